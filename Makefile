@@ -1,0 +1,41 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint bench soak docs
+
+demo: $(VENV)/.installed
+	$(BIN)/bibgraph build examples --answers
+	$(BIN)/bibgraph query work -p doi=10.1145/3468044.3468053
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -n auto --dist loadfile
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+# RECORDS is a folder of real records. BENCH names the parts to run, as in BENCH="speed scale".
+bench: $(VENV)/.installed-dev
+	$(BIN)/python -m benchmarks $(if $(RECORDS),--records $(RECORDS)) $(BENCH)
+
+soak: $(VENV)/.installed-dev
+	BIBGRAPH_SOAK=1 $(BIN)/pytest -q tests/faults
+
+# Writes the manual's generated tables and output/ again.
+docs: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.generated
+	$(BIN)/bibgraph build examples --answers
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@ $(VENV)/.installed

@@ -1,0 +1,34 @@
+"""The one family of exceptions. Every message is a line that says where, what, and what to do."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class BibgraphError(Exception):
+    """The job was not done, and nothing was changed."""
+
+
+class InputError(BibgraphError):
+    """A file, record, mapping, shape or option cannot be used."""
+
+
+class OutputError(BibgraphError):
+    """The result cannot be written."""
+
+
+class QueryError(BibgraphError):
+    """A query cannot be found, bound or run."""
+
+
+class QueryTimeout(QueryError):
+    """A query ran past its time limit and was stopped."""
+
+
+class RecordError(InputError):
+    """One record cannot be read. A build sets it aside and goes on."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, if any is near."""
+    nearest = get_close_matches(name, sorted(known), n=1, cutoff=0.5)
+    return f"; did you mean {nearest[0]}?" if nearest else ""

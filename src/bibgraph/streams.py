@@ -1,0 +1,128 @@
+"""Bytes as iterators of chunks: gzip undone, UTF-16 recoded, and never more than a buffer read ahead."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO, Any, BinaryIO
+
+from bibgraph import limits
+from bibgraph.errors import InputError
+
+HEAD_BYTES = 1 << 16
+_SIZE = 1 << 18
+
+
+class _Chunks(io.RawIOBase):
+    """A readable stream over chunks of bytes."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not self._rest:
+            chunk = next(self._chunks, None)
+            if chunk is None:
+                return 0
+            self._rest = memoryview(chunk)
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+
+def stream_of(chunks: Iterator[bytes]) -> BinaryIO:
+    return io.BufferedReader(_Chunks(chunks), _SIZE)
+
+
+def chunks_of(stream: IO[bytes] | io.BufferedIOBase, counted: Callable[[int], None] | None = None) -> Iterator[bytes]:
+    while chunk := stream.read(_SIZE):
+        if counted:
+            counted(len(chunk))
+        yield chunk
+
+
+def with_head(chunks: Iterator[bytes], size: int = HEAD_BYTES) -> tuple[bytes, Iterator[bytes]]:
+    """The first `size` bytes, and all the chunks again."""
+    start = b""
+    while len(start) < size and (chunk := next(chunks, None)) is not None:
+        start += chunk
+
+    def again() -> Iterator[bytes]:
+        yield start
+        yield from chunks
+
+    return start[:size], again()
+
+
+def is_gzip(head: bytes) -> bool:
+    return head.startswith(b"\x1f\x8b")
+
+
+def decompressed(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """The chunks with one layer of gzip undone, if they have one."""
+    head, chunks = with_head(chunks, 2)
+    if not is_gzip(head):
+        yield from chunks
+        return
+    packed = unpacked = 0
+
+    def count(size: int) -> None:
+        nonlocal packed
+        packed += size
+
+    with _gzip_errors(), gzip.GzipFile(fileobj=stream_of(chunks_of(stream_of(chunks), count))) as stream:
+        for chunk in chunks_of(stream):
+            unpacked += len(chunk)
+            if unpacked > max(limits.EXPANSION_ALLOWANCE, limits.EXPANSION_RATIO * packed):
+                raise InputError(
+                    f"it expands more than {limits.EXPANSION_RATIO} times, which is past the limit; unpack it first"
+                )
+            yield chunk
+
+
+@contextmanager
+def _gzip_errors() -> Iterator[None]:
+    try:
+        yield
+    except EOFError:
+        raise InputError("the gzip data is truncated; download or copy the file again") from None
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"the gzip data is damaged ({error}); download or copy the file again") from None
+
+
+def as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Text without its byte-order mark, recoded if it is UTF-16 or UTF-32. Other bytes pass unchanged."""
+    head, chunks = with_head(chunks, 64)
+    encoding = _wide_encoding(head)
+    if not encoding:
+        yield next(chunks).removeprefix(codecs.BOM_UTF8)
+        yield from chunks
+        return
+    decoder = codecs.getincrementaldecoder(encoding)()
+    try:
+        yield from (decoder.decode(chunk).encode() for chunk in chunks)
+        yield decoder.decode(b"", final=True).encode()
+    except UnicodeError:
+        raise InputError(
+            f"it begins as {encoding.upper()} but is cut short or damaged; save it again as UTF-8"
+        ) from None
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    for encoding, letters, zeros in (
+        ("utf-16-le", head[0:16:2], head[1:16:2]),
+        ("utf-16-be", head[1:16:2], head[0:16:2]),
+    ):
+        if len(head) >= 4 and not any(zeros) and all(letters):
+            return encoding
+    return None
