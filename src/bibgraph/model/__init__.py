@@ -1,0 +1,1 @@
+"""The Work record and its values. No I/O and no RDF."""

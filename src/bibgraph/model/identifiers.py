@@ -1,0 +1,118 @@
+"""Identifiers. Each function takes any usual spelling and gives the one normal spelling, or None."""
+
+import re
+from urllib.parse import unquote
+
+_DOI = re.compile(r"10\.[0-9]{3,9}(?:\.[0-9]{1,9}){0,8}/\S{1,2000}")
+_DOI_START = re.compile(r"(?:(?:urn:|info:)?doi ?[:/]? *)?((?:https?://)?(?:dx\.|www\.)?doi\.org/)?(?:doi: *)?", re.I)
+_DOI_BRACKET = re.compile("&lt;|%3c|(&gt;|%3e)", re.I)
+_DOI_SPELLING = {**{code: code + 32 for code in range(65, 91)}, **dict.fromkeys(range(0x2010, 0x2016), 45)}
+_HYPHENS = str.maketrans("", "", "- \u2010\u2011\u2012\u2013\u2014\u2015\u2212")
+_ORCID = re.compile(r"(?:orcid:? *)?(?:(?:https?://)?(?:www\.)?orcid\.org/)?([^/]{16,19})/?", re.I)
+_ROR = re.compile(r"(?:ror: *)?(?:(?:https?://)?(?:www\.)?ror\.org/)?(0[0-9a-hjkmnp-tv-z]{6}[0-9]{2})/?", re.I)
+_OPENALEX = re.compile(r"(?:openalex:|(?:https?://)?(?:api\.)?openalex\.org/(?:[a-z]+/)?)?([a-z][0-9]{1,20})", re.I)
+_NCBI = r"(?:https?://)?(?:www\.|pubmed\.|pmc\.)?ncbi\.nlm\.nih\.gov/(?:pubmed/|pmc/)?(?:articles/)?"
+_PMID = re.compile(rf"(?:pmid:? *|{_NCBI})?0*([1-9][0-9]{{0,9}})(?:\.0|/)?", re.I)
+_PMCID = re.compile(rf"(?:pmcid:? *|{_NCBI})?(?:pmc)?([0-9]{{1,10}})/?", re.I)
+_ARXIV = re.compile(
+    r"(?:arxiv: *|(?:https?://)?(?:www\.)?arxiv\.org/(?:abs|pdf)/)?"
+    r"(?:([0-9]{4}\.[0-9]{4,5})|([a-z-]{2,20})(?:\.[a-z]{2})?(/[0-9]{7}))"
+    r"(?:v[0-9]{1,3})?(?:\.pdf)?(?: ?\[[\w.-]{1,30}\])?",
+    re.I,
+)
+_HANDLE = re.compile(r"(?:hdl: *|(?:https?://)?hdl\.handle\.net/)?([0-9][0-9.]{0,30}/\S{1,500})", re.I)
+
+
+def doi(value: str) -> str | None:
+    if not value.startswith("10.") or value[-1] <= " " or not value.isascii():
+        value = value.strip()
+        start = _DOI_START.match(value)
+        assert start  # every part of the pattern is optional
+        value = unquote(value[start.end() :]) if start[1] else value[start.end() :]
+    if "%" in value or "&" in value:
+        value = _DOI_BRACKET.sub(lambda match: ">" if match[1] else "<", value)
+    value = value.lower() if value.isascii() else value.translate(_DOI_SPELLING)
+    return value if _DOI.fullmatch(value) and value.isprintable() else None
+
+
+def doi_is_escaped(value: str) -> bool:
+    """Whether doi() has to decode angle brackets that are not simply part of a URL."""
+    return ("%" in value or "&" in value) and bool(
+        _DOI_BRACKET.search(unquote(value) if "doi.org/" in value.lower() else value)
+    )
+
+
+def orcid(value: str) -> str | None:
+    match = _ORCID.fullmatch(value.strip())
+    digits = match[1].translate(_HYPHENS).upper() if match else ""
+    if not re.fullmatch("[0-9]{15}[0-9X]", digits):
+        return None
+    total = 0
+    for digit in digits[:15]:
+        total = (total + int(digit)) * 2
+    if digits[15] != "0123456789X"[(12 - total % 11) % 11]:
+        return None
+    return f"{digits[:4]}-{digits[4:8]}-{digits[8:12]}-{digits[12:]}"
+
+
+def ror(value: str) -> str | None:
+    match = _ROR.fullmatch(value.strip())
+    return match[1].lower() if match and value.isascii() else None
+
+
+def issn(value: str) -> str | None:
+    digits = value.strip().upper().removeprefix("ISSN").lstrip(": ").translate(_HYPHENS)
+    if not re.fullmatch("[0-9]{7}[0-9X]", digits) or digits == "00000000" or _modulo_11(digits):
+        return None
+    return f"{digits[:4]}-{digits[4:]}"
+
+
+def isbn(value: str) -> str | None:
+    """The ISBN-13, also of an ISBN-10."""
+    digits = value.strip().rpartition("/")[2].upper().removeprefix("ISBN").lstrip(": ").translate(_HYPHENS)
+    if re.fullmatch("[0-9]{9}[0-9X]", digits) and digits != "0" * 10 and not _modulo_11(digits):
+        return "978" + digits[:9] + _ean_check("978" + digits[:9])
+    return digits if re.fullmatch("97[89][0-9]{10}", digits) and _ean_check(digits[:12]) == digits[12] else None
+
+
+def _modulo_11(digits: str) -> int:
+    return sum(weight * "0123456789X".index(digit) for weight, digit in enumerate(reversed(digits), 1)) % 11
+
+
+def _ean_check(digits: str) -> str:
+    return str(-sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(digits)) % 10)
+
+
+def openalex(value: str) -> str | None:
+    """The id of any OpenAlex entity, as W123 or A456."""
+    match = _OPENALEX.fullmatch(value.strip())
+    return match[1].upper() if match and value.isascii() else None
+
+
+def openalex_work(value: str) -> str | None:
+    found = openalex(value)
+    return found if found and found[0] == "W" else None
+
+
+def pmid(value: str) -> str | None:
+    match = _PMID.fullmatch(value.strip())
+    return match[1] if match else None
+
+
+def pmcid(value: str) -> str | None:
+    match = _PMCID.fullmatch(value.strip())
+    return "PMC" + match[1] if match else None
+
+
+def arxiv(value: str) -> str | None:
+    """The id without its version: all versions are one work."""
+    match = _ARXIV.fullmatch(value.strip())
+    return (match[1] or match[2].lower() + match[3]) if match and value.isascii() else None
+
+
+def handle(value: str) -> str | None:
+    match = _HANDLE.fullmatch(value.strip())
+    return match[1] if match and match[1].isprintable() else None
+
+
+WORK_SCHEMES = {"doi": doi, "openalex": openalex_work, "pmid": pmid, "pmcid": pmcid, "arxiv": arxiv, "handle": handle}

@@ -1,0 +1,65 @@
+"""Which work a record is about. An identity is a string such as `doi:10.5555/x`, and decides the work's IRI."""
+
+from hashlib import sha256
+
+from bibgraph.model.text import fold
+from bibgraph.model.work import Work
+
+# From the strongest to the weakest. `key` is a hash of the description.
+SCHEMES = ("doi", "openalex", "pmid", "arxiv", "handle", "key")
+_JOINING = frozenset(SCHEMES[1:-1])
+
+
+def key_hash(*parts: str) -> str:
+    """Sixteen hex digits. Each part is preceded by its length, so that no two lists of parts read alike."""
+    return sha256("".join([f"{len(part)}:{part}," for part in parts]).encode()).hexdigest()[:16]
+
+
+def aliases(work: Work) -> list[str]:
+    """The identifiers, besides a DOI, by which records of one work find each other."""
+    return [f"{found.scheme}:{found.value}" for found in work.identifiers if found.scheme in _JOINING]
+
+
+def strength(identity: str) -> tuple[int, int, str]:
+    """Sorts the identity that a merged work takes first. Of two numbers, the lower is the older."""
+    return SCHEMES.index(identity.partition(":")[0]), len(identity), identity
+
+
+def identity_of(work: Work) -> str:
+    """The identity that a record has on its own."""
+    if work.doi:
+        return "doi:" + work.doi
+    if others := aliases(work):
+        return min(others, key=strength)
+    if not work.title:
+        return "key:" + key_hash("content", work.records[0].sha256)
+    container = work.venue or work.series
+    return "key:" + key_hash(
+        "description",
+        work.kind or "other",
+        fold(work.title),
+        str(work.year or ""),
+        _first_contributor(work),
+        fold(container.titles[0]) if container and container.titles else "",
+        fold(work.pages.first or work.pages.range) if work.pages else "",
+    )
+
+
+def likeness(work: Work) -> str | None:
+    """Equal for works that are likely duplicates: the same folded title, year and first author."""
+    first = _first_contributor(work).rpartition(" ")[2]
+    return key_hash(fold(work.title), str(work.year), first) if work.title and work.year and first else None
+
+
+def label(identity: str, work: Work) -> str:
+    """How messages name a work."""
+    scheme, _, value = identity.partition(":")
+    if scheme == "key":
+        return f'"{work.title[:60]}"' if work.title else identity
+    return value if scheme in ("doi", "openalex") else identity
+
+
+def _first_contributor(work: Work) -> str:
+    # Formats differ in whether they abbreviate given names, and in the order of their roles.
+    first = next((c for c in work.contributors if c.role == "author"), next(iter(work.contributors), None))
+    return fold(first.family or first.name or "") if first else ""

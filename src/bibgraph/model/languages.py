@@ -1,0 +1,32 @@
+"""Language codes and names as BCP 47 tags."""
+
+import re
+from functools import lru_cache
+
+_TAG = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{2,8}){0,4})")
+
+
+@lru_cache(maxsize=1024)
+def language_tag(value: str) -> str | None:
+    """`en`, `ger`, `en_us` or `German` as a tag; None for anything that names no language."""
+    value = value.strip()
+    match = _TAG.fullmatch(value.lower().replace("_", "-"))
+    if not match:
+        return _shortest_code(value.title())
+    code = match[1] if len(match[1]) == 2 else _shortest_code(match[1])
+    subtags = [
+        part.upper() if len(part) == 2 else part.title() if len(part) == 4 else part for part in match[2].split("-")
+    ]
+    return code + "-".join(subtags) if code else None
+
+
+def _shortest_code(value: str) -> str | None:
+    # Imported here because its tables take a while to load, and most sources already give two letters.
+    from iso639 import Lang
+    from iso639.exceptions import DeprecatedLanguageValue, InvalidLanguageValue
+
+    try:
+        language = Lang({"Greek": "el"}.get(value, value))
+    except (InvalidLanguageValue, DeprecatedLanguageValue):
+        return None
+    return str(language.pt1 or language.pt3 or language.pt5)

@@ -1,0 +1,103 @@
+"""Text as it is published, and as it is compared."""
+
+import re
+import unicodedata
+
+from bibgraph import limits
+from bibgraph.errors import RecordError
+from bibgraph.model.markup import strip_markup
+
+_C1 = re.compile("[\x80-\x9f]")
+_UTF8_READ_AS_LATIN1 = re.compile("[\xc2-\xdf][\x80-\xbf]|[\xe1-\xef][\x80-\xbf]{2}")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+_WINDOWS_1252 = {code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
+_WORD = re.compile(r"[^\W_]+")
+_UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
+# Every repeat is bounded, so that the search is linear in the length of the text.
+_EMAIL = re.compile(
+    r"(?:\b(?:e-?\s?mails?(?: address(?:es)?)?|electronic address)\s?[:.]?\s{0,2})?(?:mailto:)?"
+    r"(?:\{[^{}@]{1,200}\}|(?<![\w.%+'-])[\w.%+'-]{1,64}+) ?@ ?"
+    r"[\w-]{1,63}+(?:\.[\w-]{1,63}| \. ?[a-z]{2,63}\b|\. (?-i:[a-z]{2,3})\b){1,8}",
+    re.IGNORECASE,
+)
+_EMPTY_BRACKETS = re.compile(r"[(\[<][ ,;]{0,20}[)\]>]")
+_DOUBLED_SEPARATOR = re.compile(r" ?([,;])(?: ?[,;])+")
+
+
+def clean_text(text: str | None) -> str | None:
+    """Markup and entities removed, white space folded, NFC. None when nothing is left."""
+    if not text:
+        return None
+    if len(text) > limits.FIELD_CHARACTERS:
+        raise RecordError(f"a field is longer than the limit of {limits.FIELD_CHARACTERS:,} characters; shorten it")
+    if "<" in text or "&" in text:
+        text = strip_markup(text)
+    return plain_text(text)
+
+
+def plain_text(text: str | None) -> str | None:
+    """As clean_text, for a value that holds no markup: a key, a number, a code."""
+    if not text:
+        return None
+    if text.isprintable():
+        text = " ".join(text.split()) if "  " in text else text.strip()
+    else:
+        if _C1.search(text):
+            # These controls never occur as such: they are UTF-8 or Windows-1252 that was read as Latin-1.
+            text = _UTF8_READ_AS_LATIN1.sub(_reread, text).translate(_WINDOWS_1252)
+        text = " ".join(_INVISIBLE.sub("", text).split())
+    return (text if text.isascii() else unicodedata.normalize("NFC", text)) or None
+
+
+def _reread(match: re.Match[str]) -> str:
+    return match[0].encode("latin-1").decode("utf-8", "replace") if _C1.search(match[0]) else match[0]
+
+
+def clean_name(text: str | None) -> str | None:
+    """A name or an affiliation: clean text without e-mail addresses. Never for titles, which have `Fe3O4@ZIF-8`."""
+    text = clean_text(text)
+    if not text or "@" not in text:
+        return text
+    rest = _EMAIL.sub("", text)
+    if rest == text:
+        return text
+    rest = _DOUBLED_SEPARATOR.sub(r"\1", " ".join(_EMPTY_BRACKETS.sub("", rest).split()))
+    rest = rest.replace(". .", ".").removesuffix(" .").strip(" ,;:")
+    return rest if _WORD.search(rest) else None
+
+
+def once(text: str) -> str:
+    """One copy of a string that is written twice, as ACM deposits reference texts and sponsors."""
+    half = len(text) // 2
+    if half >= 10 and text[half] == " " and text[:half] == text[half + 1 :]:
+        return text[:half]
+    return text
+
+
+def fold(text: str) -> str:
+    """The words of a text without case, accents or punctuation, for comparing and for keys."""
+    text = text.lower() if text.isascii() else _unaccented(text)
+    return " ".join(_WORD.findall(text)) or text
+
+
+def _unaccented(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text).casefold().translate(_UNDECOMPOSED)
+    # Only Latin, Greek and Cyrillic accents go. In other scripts a mark tells words apart, so it is spelt out.
+    return "".join(
+        f"m{ord(c):x}" if unicodedata.category(c)[0] == "M" else c for c in letters if not "\u0300" <= c <= "\u036f"
+    )
+
+
+def names_agree(one: str, other: str, one_family: str | None = None, other_family: str | None = None) -> bool:
+    """Whether the family name (or last word) of either occurs as whole words in the other."""
+    return _occurs(one_family or _last_word(one), other) or _occurs(other_family or _last_word(other), one)
+
+
+def _last_word(name: str) -> str:
+    words = fold(name.partition(",")[0] or name).split()
+    # In "Tester A" the last word is an initial, which would agree with far too much.
+    return next((word for word in reversed(words) if len(word) > 1), words[-1] if words else "")
+
+
+def _occurs(family: str, name: str) -> bool:
+    return bool(family) and f" {fold(family)} " in f" {fold(name)} "
