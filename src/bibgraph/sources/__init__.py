@@ -1,0 +1,1 @@
+"""From bytes to records to works. One module per format; formats.py lists them."""

@@ -1,0 +1,42 @@
+"""What a format must provide."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, BinaryIO, NamedTuple
+
+from bibgraph.model.work import Work
+from bibgraph.sources.reading import Reading
+from bibgraph.tables import Tables
+
+
+class Entry(NamedTuple):
+    """One record, cut out of its file but not yet read. It travels to a worker, so its content must pickle."""
+
+    line: int | None
+    item: int | None
+    content: Any
+    error: str | None = None  # why it is broken, if that shows already
+
+
+@dataclass(frozen=True)
+class JsonFormat:
+    """A format whose records are JSON objects. Envelopes, lists and JSON Lines are undone before it sees one."""
+
+    name: str
+    recognises: Callable[[dict[str, Any]], bool]
+    read: Callable[[dict[str, Any], Reading], Work]
+
+
+@dataclass(frozen=True)
+class FileFormat:
+    """A format with a syntax of its own.
+
+    `recognises` gets the first 64 KB. `split` gets the whole file, already decompressed and, if it was UTF-16,
+    recoded as UTF-8. It runs in the main process, so it leaves the slow work to `read`. It raises InputError,
+    without the file's name, when the file as a whole cannot be used. `read` raises RecordError for one record.
+    """
+
+    name: str
+    recognises: Callable[[bytes, Tables], bool]
+    split: Callable[[BinaryIO, Tables], Iterator[Entry]]
+    read: Callable[[Any, Reading], Work]

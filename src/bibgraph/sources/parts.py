@@ -1,0 +1,118 @@
+"""Rules for the parts of a work that hold whatever the format."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from bibgraph.model import identifiers
+from bibgraph.model.text import clean_name, clean_text, plain_text
+from bibgraph.model.urls import canonical_licence, web_iri
+from bibgraph.model.work import Contributor, Identifier, Licence, Pages, Term, Venue, Work
+from bibgraph.sources.reading import Reading
+
+_PAGE = r"[A-Za-z]{0,4}[0-9]{1,9}[A-Za-z]{0,2}|[ivxlcdm]{1,12}|[IVXLCDM]{1,12}"
+_SIMPLE_RANGE = re.compile(rf"({_PAGE})(?: ?(?:-{{1,3}}|[\u2010-\u2015]) ?({_PAGE}))?")
+_SCHEME_AND_WWW = re.compile(r"^[a-z]+://(?:www\.)?")
+
+
+def texts(values: Iterable[str | None]) -> tuple[str, ...]:
+    """Clean texts in their order, without blanks and repeats."""
+    return tuple(dict.fromkeys(text for value in values if (text := clean_text(value))))
+
+
+def terms(scheme: str, labels: Iterable[str | None]) -> tuple[Term, ...]:
+    return tuple(Term(scheme, label) for label in texts(labels))
+
+
+def person(role: str, given: str | None, family: str | None, suffix: str | None = None) -> Contributor:
+    """A person from the parts of a name. The name is None if they are all blank."""
+    given, family = clean_name(given), clean_name(family)
+    name = f"{given} {family}" if given and family else given or family
+    return Contributor(role, name, given, family, clean_name(suffix))
+
+
+def pages(text: str | None, last: str | None = None) -> Pages | None:
+    """Pages from a range, or from a first and a last page. Only a simple range is split."""
+    text, last = plain_text(text), plain_text(last)
+    if last and text and last != text and not text.endswith("-" + last):
+        return Pages(f"{text}-{last}", text, last)
+    text = text or last
+    if not text:
+        return None
+    simple = _SIMPLE_RANGE.fullmatch(text)
+    if not simple:
+        return Pages(text)
+    return Pages(f"{simple[1]}-{simple[2]}" if simple[2] else text, simple[1], simple[2])
+
+
+def licence(
+    reading: Reading, url: str, *, version: str | None = None, start: str | None = None, as_of: str | None = None
+) -> Licence:
+    """A licence entry. It is the work's own if it is for the work itself and had started when the record was made."""
+    rules = reading.tables.table("values", "licences", dict[str, tuple[str, ...]])
+    own = (
+        (version is None or version in rules["own-versions"])
+        and not (start and as_of and start > as_of[:10])
+        and not _SCHEME_AND_WWW.sub("", url.lower()).startswith(rules["text-mining"])
+    )
+    return Licence(url, None, start, version, canonical_licence(url) if own else None)
+
+
+def contained(
+    work: Work,
+    reading: Reading,
+    titles: Sequence[str] = (),
+    *,
+    short_titles: Sequence[str] = (),
+    issns: Sequence[str] = (),
+    isbns: Sequence[str] = (),
+    series_title: str | None = None,
+    container: str | None = None,
+) -> Work:
+    """The work with its venue and series, which depend on its kind.
+
+    `titles` are the container's, with the name first. `issns` and `isbns` are the record's valid ones, with the
+    key first, whatever they belong to. `container` is what the source says that the container is, if it does.
+    """
+    kind = reading.tables.kinds[work.kind or "other"]
+    titles, issns, isbns, member = tuple(titles), tuple(issns), tuple(isbns), work.records[0].member
+    short = tuple(title for title in short_titles if title not in titles)
+    if not titles:
+        titles, short = short[:1], short[1:]
+    own_title = (work.title,) if work.title else ()
+    as_venue = venue = None
+    if kind.venue in ("book", "proceedings") and isbns:
+        as_venue, isbns = Venue(kind.venue, own_title, isbns=isbns), ()
+    elif kind.venue in ("journal", "series") and issns:
+        as_venue, issns = Venue(kind.venue, own_title, issns=issns), ()
+        titles = tuple(title for title in titles if title != work.title)
+    level = kind.container
+    if level == "container":
+        level = container or ("book" if isbns and titles else "journal" if issns else "container")
+    series_titles: tuple[str, ...] = (series_title,) if series_title else ()
+    if level == "series":
+        series_titles = tuple(dict.fromkeys(titles + series_titles))
+    elif level in ("book", "proceedings"):
+        if titles or isbns:
+            venue, isbns = Venue(level, titles, short, isbns=isbns, member=member), ()
+    elif titles or issns:
+        venue, issns = Venue(level, titles, short, issns=issns, member=member), ()
+    series = None
+    if series_titles or issns:
+        series = Venue("series", series_titles, short if level == "series" else (), issns, member=member)
+    # A report or thesis can have an ISBN, and Schema.org allows that property only on a book.
+    others = (*work.identifiers, *(Identifier("isbn", isbn) for isbn in isbns))
+    return replace(work, venue=venue, series=series, as_venue=as_venue, identifiers=others)
+
+
+def related(reading: Reading, field: str, scheme: str | None, value: str | None) -> Identifier | None:
+    """The other end of a relation: a DOI, a web address, or else text that names its scheme."""
+    scheme, text = (plain_text(scheme) or "").lower(), plain_text(value)
+    if not text:
+        return None
+    if doi := (reading.doi(field, text) if scheme == "doi" else identifiers.doi(text)):
+        return Identifier("doi", doi)
+    if url := web_iri(text):
+        return Identifier("url", url)
+    return Identifier("text", text if scheme in ("", "doi") or text.lower().startswith(scheme) else f"{scheme}:{text}")

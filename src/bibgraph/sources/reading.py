@@ -1,0 +1,153 @@
+"""What a reader has at hand while it reads one record: the tables, and checks that warn when they drop a value."""
+
+from collections.abc import Callable, Iterable, Sequence
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+import msgspec
+
+from bibgraph.errors import InputError
+from bibgraph.model import dates, identifiers
+from bibgraph.model.identity import key_hash
+from bibgraph.model.languages import language_tag
+from bibgraph.model.problem import shortened
+from bibgraph.model.text import clean_text, plain_text
+from bibgraph.model.urls import web_iri
+from bibgraph.model.work import Identifier, SourceRecord
+from bibgraph.tables import Tables
+
+_CANONICAL_JSON = msgspec.json.Encoder(order="sorted")
+
+
+class Note(NamedTuple):
+    """A warning about a record, which gets its place and work later."""
+
+    kind: str
+    field: str
+    value: str
+    message: str
+
+
+class Reading:
+    def __init__(self, tables: Tables, *, abstracts: bool = False) -> None:
+        self.tables = tables
+        self.abstracts = abstracts
+        self.notes: list[Note] = []
+        self.unmapped: set[str] = set()
+        """Fields that have a value, were not read, and are not listed in ignored.toml."""
+        self.withheld: set[str] = set()
+        """Fields that an option would have published."""
+
+    def warn(self, kind: str, field: str, value: str, message: str) -> None:
+        self.notes.append(Note(kind, field, value, message))
+
+    def record(self, source: str, own_id: str | None, content: object, **facts: Any) -> SourceRecord:
+        """The source record. `content` is any JSON value; its formatting and key order do not matter."""
+        digest = sha256(_CANONICAL_JSON.encode(content)).hexdigest()
+        return SourceRecord(source, key_hash("id", own_id) if own_id else key_hash("content", digest), digest, **facts)
+
+    def kind(self, crosswalks: Sequence[str], word: str | None, qualifier: str | None = None) -> str | None:
+        """The kind of work, by the first of these tables of types.toml that knows the word."""
+        if not word:
+            self.warn("no-type", "type", "", "no type; published as a plain creative work")
+            return None
+        word = word.lower()
+        for name in crosswalks:
+            table = self.tables.table("types", name, dict[str, str])
+            if kind := table.get(f"{word}/{qualifier}") or table.get(word):
+                if kind not in self.tables.kinds:
+                    raise InputError(f"mapping types.toml: [{name}]: {word} leads to {kind}, which is not in [kinds]")
+                return kind
+        if word in self.tables.kinds:
+            return word
+        advice = f"published as a plain creative work; add it to [{crosswalks[0]}] in types.toml"
+        self.warn("unknown-type", "type", word, f"type {shortened(word)} is unknown; {advice}")
+        return None
+
+    def abstract(self, field: str, value: str | None) -> str | None:
+        if value and not self.abstracts:
+            self.withheld.add(field)
+        return clean_text(value) if self.abstracts else None
+
+    def doi(self, field: str, value: str | None) -> str | None:
+        """The DOI. Where there is a value and this gives None, the caller keeps the value as text."""
+        if not value or value.isspace():
+            return None
+        found = identifiers.doi(value)
+        if not found:
+            self.warn("bad-doi", field, value, f"{shortened(value)} is not a DOI; kept as text, with no link")
+        elif identifiers.doi_is_escaped(value):
+            self.warn("escaped-doi", field, value, f"the DOI has escaped angle brackets; read as {shortened(found)}")
+        return found
+
+    def own_doi(self, field: str, value: str | None) -> tuple[str | None, tuple[Identifier, ...]]:
+        """The work's DOI, or else the value as a text identifier."""
+        found = self.doi(field, value)
+        text = None if found else plain_text(value)
+        return found, (Identifier("text", text),) if text else ()
+
+    def identifier(self, scheme: str, field: str, value: str | None) -> tuple[Identifier, ...]:
+        """One id in a scheme of identifiers.WORK_SCHEMES, or none."""
+        found = self._checked(scheme, field, value, identifiers.WORK_SCHEMES[scheme], f"is not a valid {scheme} id")
+        return (Identifier(scheme, found),) if found else ()
+
+    def orcid(self, field: str, value: str | None) -> str | None:
+        return self._checked("orcid", field, value, identifiers.orcid, "is no ORCID, or fails its checksum")
+
+    def ror(self, field: str, value: str | None) -> str | None:
+        return self._checked("ror", field, value, identifiers.ror, "is not a ROR id")
+
+    def issns(self, field: str, values: Iterable[str | None]) -> tuple[str, ...]:
+        return self._all_checked("issn", field, values, identifiers.issn, "is no ISSN, or fails its checksum")
+
+    def isbns(self, field: str, values: Iterable[str | None]) -> tuple[str, ...]:
+        return self._all_checked("isbn", field, values, identifiers.isbn, "is no ISBN, or fails its checksum")
+
+    def url(self, field: str, value: str | None) -> str | None:
+        return self._checked("url", field, value, web_iri, "is not an http, https or ftp address")
+
+    def language(self, field: str, value: str | None) -> str | None:
+        return self._checked("language", field, value, language_tag, "is not a language code or name")
+
+    def timestamp(self, field: str, value: str | None) -> str | None:
+        return self._checked("date", field, value, dates.timestamp, "is not a date or time")
+
+    def date(self, field: str, parts: Sequence[int]) -> str | None:
+        """A date from year, month and day, cut short before a part that is impossible."""
+        found = dates.from_parts(parts)
+        if parts and (not found or found.count("-") + 1 < min(len(parts), 3)):
+            given = shortened("-".join(map(str, parts)))
+            self.warn(
+                "bad-date", field, given, f"{given} is no date; published " + (f"as {found}" if found else "without it")
+            )
+        return found
+
+    def iso_date(self, field: str, value: str | None) -> str | None:
+        parts = dates.iso_parts(value or "")
+        if value and value.strip() and not parts:
+            self.warn(
+                "bad-date", field, value, f"{shortened(value)} is not a date like 2021-03-04; published without it"
+            )
+        return self.date(field, parts)
+
+    def count(self, field: str, value: int | None) -> int | None:
+        if value is not None and not 0 <= value < 2**53:
+            self.warn("bad-count", field, str(value), f"{shortened(str(value))} is not a count; published without it")
+            return None
+        return value
+
+    def _checked(
+        self, kind: str, field: str, value: str | None, normalise: Callable[[str], str | None], fault: str
+    ) -> str | None:
+        if not value or value.isspace():
+            return None
+        found = normalise(value)
+        if found is None:
+            self.warn(f"bad-{kind}", field, value, f"{shortened(value)} {fault}; published without it")
+        return found
+
+    def _all_checked(
+        self, kind: str, field: str, values: Iterable[str | None], normalise: Callable[[str], str | None], fault: str
+    ) -> tuple[str, ...]:
+        found = (self._checked(kind, field, value, normalise, fault) for value in dict.fromkeys(values))
+        return tuple(dict.fromkeys(value for value in found if value))

@@ -1,0 +1,127 @@
+"""From an entry to works: parse it, undo its envelope, and hand each record to its format's reader."""
+
+import gc
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+
+from bibgraph import limits
+from bibgraph.errors import RecordError
+from bibgraph.model.problem import shortened
+from bibgraph.model.work import Work
+from bibgraph.sources import json_entries
+from bibgraph.sources.formats import FILE_FORMATS, JSON_FORMATS, NAMES
+from bibgraph.sources.interface import Entry
+from bibgraph.sources.reading import Note, Reading
+from bibgraph.tables import Tables
+
+_UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
+_NO_NOTES: list[Note] = []
+
+
+class Outcome(NamedTuple):
+    """What came of one record: a work, or the cause of having none."""
+
+    item: int | None
+    format: str | None  # None if no format recognises it
+    work: Work | None
+    reading: Reading
+    error: str = ""
+
+
+def read_entry(entry: Entry, format: str, forced: str | None, tables: Tables, abstracts: bool) -> Iterator[Outcome]:
+    """`format` is the document's, and `forced` the one that the user named."""
+    known = format if format in FILE_FORMATS else None
+    try:
+        if entry.error:
+            raise RecordError(entry.error)
+        value, notes = (entry.content, _NO_NOTES) if known else _parsed(entry.content)
+    except RecordError as error:
+        yield Outcome(entry.item, known, None, Reading(tables), str(error))
+        return
+    for item, record in [(None, value)] if known else _unwrapped(value):
+        reading = Reading(tables, abstracts=abstracts)
+        reading.notes += notes
+        name = known
+        try:
+            name = name or _json_format(record, forced)
+            read = FILE_FORMATS[name].read if known else JSON_FORMATS[name].read
+            yield Outcome(entry.item or item, name, read(record, reading), reading)
+        except RecordError as error:
+            yield Outcome(entry.item or item, name, None, reading, str(error))
+
+
+def _parsed(content: bytes) -> tuple[Any, list[Note]]:
+    if len(content) > limits.RECORD_BYTES:
+        raise RecordError(json_entries.TOO_LARGE)
+    try:
+        try:
+            value, notes = msgspec.json.decode(content), _NO_NOTES
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            value, notes = _parsed_leniently(content)
+        too_deep = _nests_past(value, limits.NESTING)
+    except RecursionError:
+        too_deep = True
+    if too_deep:
+        raise RecordError(f"the record nests deeper than the limit of {limits.NESTING}")
+    return value, notes
+
+
+def _nests_past(value: Any, depth: int) -> bool:
+    level = [value]
+    for _ in range(depth + 1):
+        # The members of every list and dict of one level, in one call.
+        level = gc.get_referents(*level)
+        if not level:
+            return False
+    return True
+
+
+def _parsed_leniently(content: bytes) -> tuple[Any, list[Note]]:
+    """What real exporters write and strict JSON forbids: Windows-1252, NaN, raw tabs, half a surrogate pair."""
+    notes = []
+    try:
+        text = content.decode()
+    except UnicodeDecodeError:
+        if _UTF8_SEQUENCE.search(content):
+            raise RecordError("the text is damaged UTF-8; export it again") from None
+        text = content.decode("cp1252", "replace")
+        notes.append(Note("encoding", "", "", "the text is not UTF-8, and was read as Windows-1252; check its accents"))
+    try:
+        value = json.loads(text.rstrip(","), strict=False, parse_constant=lambda _: None)
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False)
+        whole = re.sub("[\ud800-\udfff]", "\ufffd", text)
+        if whole != text:
+            notes.append(Note("encoding", "", "", "the text has half a character; published with U+FFFD in its place"))
+        return msgspec.json.decode(whole), notes
+    except json.JSONDecodeError as error:
+        raise RecordError(
+            f"not valid JSON ({error.msg.removesuffix(' at')} at character {error.pos + 1}); mend or remove it"
+        ) from None
+    except (ValueError, msgspec.DecodeError):
+        raise RecordError("the JSON has a number that is out of range; mend or remove it") from None
+
+
+def _unwrapped(value: Any) -> Iterator[tuple[int | None, Any]]:
+    if isinstance(value, dict) and "DOI" not in value:
+        if isinstance(value.get("message"), dict) and value.get("message-type", "work") in ("work", "work-list"):
+            value = value["message"]
+        elif isinstance(value.get("data"), dict):
+            value = value["data"]
+        value = next((value[key] for key in json_entries.LIST_KEYS if isinstance(value.get(key), list)), value)
+    if not isinstance(value, list):
+        yield None, value
+        return
+    for item, (_, record) in enumerate((found for member in value for found in _unwrapped(member)), 1):
+        yield item, record
+
+
+def _json_format(record: Any, forced: str | None) -> str:
+    recognising = (name for name, format in JSON_FORMATS.items() if format.recognises(record))
+    if isinstance(record, dict) and record and (name := forced or next(recognising, None)):
+        return name
+    shown = shortened(msgspec.json.encode(record).decode(), 60)
+    raise RecordError(f"{shown} is not a record in a format that bibgraph reads ({', '.join(NAMES)})")
