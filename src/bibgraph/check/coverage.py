@@ -1,0 +1,52 @@
+"""How many nodes each shape checked. Shapes that match nothing would otherwise "conform"."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+from pyoxigraph import Quad, Triple
+
+from bibgraph.check.shapes import RDF_TYPE, Shapes
+
+_SUBCLASS = "http://www.w3.org/2000/01/rdf-schema#subClassOf"
+
+
+def only_targets_classes(shapes: Shapes) -> bool:
+    return all(kind == "targetClass" for targets in shapes.targets.values() for kind, _ in targets)
+
+
+def count_by_classes(shapes: Shapes, nodes: Mapping[frozenset[str], int]) -> Counter[str]:
+    """The quick way, where only_targets_classes: from how many nodes have each set of classes."""
+    counts: Counter[str] = Counter()
+    for shape, targets in shapes.targets.items():
+        wanted = {term[1:-1] for _, term in targets}
+        counts[shapes.name(shape)] += sum(count for classes, count in nodes.items() if classes & wanted)
+    return counts
+
+
+def count_in_triples(shapes: Shapes, triples: Iterable[Triple | Quad]) -> Counter[str]:
+    """A shape whose target is a SPARQL query is left out, since only the engine knows what that selects."""
+    wanted = {target for targets in shapes.targets.values() for target in targets}
+    by_property = {term[1:-1] for kind, term in wanted if kind in ("targetSubjectsOf", "targetObjectsOf")}
+    named = {term for kind, term in wanted if kind == "targetNode"}
+    found: defaultdict[tuple[str, str], set[object]] = defaultdict(set)
+    subclasses = defaultdict(set)
+    for triple in triples:
+        predicate = triple.predicate.value
+        if predicate == RDF_TYPE:
+            found["targetClass", str(triple.object)].add(triple.subject)
+        elif predicate == _SUBCLASS:
+            subclasses[str(triple.object)].add(str(triple.subject))
+        if predicate in by_property:
+            found["targetSubjectsOf", f"<{predicate}>"].add(triple.subject)
+            found["targetObjectsOf", f"<{predicate}>"].add(triple.object)
+        if named and str(triple.subject) in named:
+            found["targetNode", str(triple.subject)].add(triple.subject)
+    counts: Counter[str] = Counter()
+    for shape, targets in shapes.targets.items():
+        reached = [target for target in targets if target[0] != "target"]
+        for kind, term in reached:
+            if kind == "targetClass":
+                reached.extend({(kind, subclass) for subclass in subclasses[term]} - set(reached))
+        if reached:
+            counts[shapes.name(shape)] += len(set().union(*(found[target] for target in reached)))
+    return counts

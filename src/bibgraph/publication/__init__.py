@@ -1,0 +1,1 @@
+"""A publication on disk: its layout, reading it, and replacing it safely."""

@@ -1,0 +1,58 @@
+"""The names of a publication's files, and the blocks that its data files consist of.
+
+A data file is a header of prefixes followed by blocks, each for one page: first the works, then the shared nodes,
+each run in the order of the pages' paths. The header and any one block together are a valid Turtle document.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+FORMAT = 1
+
+DATA_FILES = ("works", "provenance", "predictions")
+REPORT = "report.json"
+PROBLEMS = "problems.csv"
+DATASET = "dataset.ttl"
+TERMS = "terms.ttl"
+VALIDATION = "validation.ttl"
+
+# A literal never holds a raw line break, so an empty line can only come before a block.
+_BLOCK_START = re.compile(rb"\n(?:@prefix w: <([^>]*)#> \.|# \./(\S*))\n")
+
+
+class Block(NamedTuple):
+    page: str  # the path below the base; empty for the home page
+    text: bytes
+    is_work: bool
+
+
+def data_file(name: str, compressed: bool) -> str:
+    return f"{name}.ttl.gz" if compressed else f"{name}.ttl"
+
+
+def work_block_start(base: str, page: str) -> str:
+    return f"\n@prefix w: <{base}{page}#> .\n"
+
+
+def shared_block_start(page: str) -> str:
+    return f"\n# ./{page}\n"
+
+
+def split_blocks(chunks: Iterable[bytes], base: str) -> Iterator[Block]:
+    """The blocks of a data file. Text that is in no block, as the header is, is passed over."""
+    for text in _paragraphs(chunks):
+        if start := _BLOCK_START.match(text):
+            is_work = start[1] is not None
+            yield Block(start[1].decode().removeprefix(base) if is_work else start[2].decode(), text, is_work)
+
+
+def _paragraphs(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for chunk in chunks:
+        buffer, start = rest + chunk, 0
+        while (end := buffer.find(b"\n\n", start)) >= 0:
+            yield buffer[start : end + 1]
+            start = end + 1
+        rest = buffer[start:]
+    yield rest

@@ -1,0 +1,1 @@
+"""From works to Turtle, driven by mapping/."""

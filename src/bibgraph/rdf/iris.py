@@ -1,0 +1,127 @@
+"""Every IRI and page path is made here. A page is a path below the base that ends in `/`."""
+
+import re
+from functools import lru_cache
+from urllib.parse import quote
+
+from bibgraph.errors import InputError
+from bibgraph.model.identity import key_hash
+from bibgraph.model.text import fold
+from bibgraph.model.urls import web_iri
+from bibgraph.model.work import Organization, Term, Venue
+
+DEFAULT_BASE = "https://example.org/"
+DOI = "https://doi.org/"
+OPENALEX = "https://openalex.org/"
+ORCID = "https://orcid.org/"
+ROR = "https://ror.org/"
+PUBMED = "https://pubmed.ncbi.nlm.nih.gov/"
+
+_PLAIN_DOI = re.compile(r"[a-z0-9._~/:;()@!$&'*,=-]+")
+_DOT_SEGMENT = re.compile(r"/(\.\.?)(?=/|$)(/?)")
+_UNSAFE_IN_SEGMENT = re.compile(rb"[^a-z0-9._-]|\A\.|\.\Z")
+_UNSAFE_IN_KEY = re.compile(rb"[^a-z0-9._]|\A\.|\.\Z")
+# Windows has devices of these names, with any extension, and a page's own files are named index.*
+_RESERVED = re.compile(r"(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:\.|$)|index\.")
+_LONGEST_SEGMENT = 120
+
+
+def checked_base(base: str) -> str:
+    """The base with its closing slash."""
+    base = base if base.endswith("/") else base + "/"
+    if web_iri(base) != base or not base.startswith("http") or "#" in base or "?" in base:
+        raise InputError(f"the base {base} is not a plain http or https address, such as https://data.example.edu/")
+    return base
+
+
+def doi_iri(doi: str) -> str:
+    path = doi if _PLAIN_DOI.fullmatch(doi) else quote(doi, safe="/:;()@!$&'*,=")
+    if "/." in path:
+        # A browser would resolve `.` and `..` segments away.
+        path = _DOT_SEGMENT.sub(lambda match: "%2F" + match[1] + ("%2F" if match[2] else ""), path)
+    return DOI + path
+
+
+def segment(text: str) -> str:
+    """A folder name that is safe everywhere, and that no web server decodes."""
+    name = _encoded(text, _UNSAFE_IN_SEGMENT)
+    return f"~{ord(name[0]):02x}{name[1:]}" if _RESERVED.match(name) else name
+
+
+def _encoded(text: str, unsafe: re.Pattern[bytes]) -> str:
+    name = unsafe.sub(lambda match: b"~%02x" % match[0][0], text.encode()).decode()
+    return name if len(name) <= _LONGEST_SEGMENT else f"{name[:100]}~~{key_hash(text)}"
+
+
+def work_page(identity: str) -> str:
+    scheme, _, value = identity.partition(":")
+    if scheme == "doi":
+        prefix, _, suffix = value.partition("/")
+        return f"work/{prefix}/{segment(suffix)}/"
+    if scheme == "openalex":
+        return f"work/openalex/{value.lower()}/"
+    return f"work/key/{value if scheme == 'key' else key_hash(scheme, value)}/"
+
+
+def work_iri(identity: str, base: str) -> str:
+    scheme, _, value = identity.partition(":")
+    if scheme == "doi":
+        return doi_iri(value)
+    return OPENALEX + value if scheme == "openalex" else f"{base}{work_page(identity)}#id"
+
+
+def person_page(orcid: str) -> str:
+    return f"person/orcid/{orcid.lower()}/"
+
+
+def identified_organization(organization: Organization) -> tuple[str, str] | None:
+    """The IRI and page of an organisation that the world has an IRI for."""
+    if organization.doi:
+        name = organization.doi.removeprefix("10.13039/")
+        return doi_iri(organization.doi), f"org/funder/{segment(name)}/"
+    return (ROR + organization.ror, f"org/ror/{organization.ror}/") if organization.ror else None
+
+
+@lru_cache(maxsize=4096)
+def named_organization_page(name: str) -> str:
+    return f"org/name/{key_hash(fold(name))}/"
+
+
+def venue_page(venue: Venue, year: int | None) -> str:
+    if venue.isbns:
+        return f"venue/isbn/{venue.isbns[0]}/"
+    if venue.issns:
+        return f"venue/issn/{venue.issns[0].lower()}/"
+    # Next year's proceedings often have the same name.
+    dated = str(year or "") if venue.kind in ("book", "proceedings") else ""
+    return f"venue/name/{key_hash(venue.kind, venue.member or '', dated, *sorted(map(fold, venue.titles)))}/"
+
+
+def volume_fragment(volume: str) -> str:
+    return "v" + _encoded(volume, _UNSAFE_IN_KEY)
+
+
+def issue_fragment(volume: str | None, year: int | None, issue: str) -> str | None:
+    """Issue numbers repeat, so an issue needs its volume or its year."""
+    within = volume_fragment(volume) if volume else f"y{year}" if year else None
+    return f"{within}-i{_encoded(issue, _UNSAFE_IN_KEY)}" if within else None
+
+
+def scheme_page(scheme: str) -> str:
+    return f"term/{segment(scheme)}/"
+
+
+def term_page(term: Term) -> str:
+    return f"{scheme_page(term.scheme)}{segment(term.id) if term.id else key_hash(fold(term.label))}/"
+
+
+def source_fragment(source: str) -> str:
+    return f"source-{segment(source)}"
+
+
+def model_fragment(model: str) -> str:
+    return f"model-{segment(model)}"
+
+
+def graph_iri(base: str, name: str) -> str:
+    return f"{base}#graph-{name}"

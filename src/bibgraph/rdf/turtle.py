@@ -1,0 +1,60 @@
+"""Turtle terms as text. All escaping is here. Each function passes None through, so that absent values stay absent."""
+
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+
+NEXT_OBJECT = ",\n        "
+
+_ESCAPES = {
+    **{code: f"\\u{code:04X}" for code in (*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029)},
+    **dict.fromkeys(range(0xD800, 0xE000), "\ufffd"),
+    **str.maketrans({'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}),
+}
+_DATE_TYPES = {4: "gYear", 7: "gYearMonth", 10: "date"}
+
+
+def literal(text: str | None) -> str | None:
+    if text is None:
+        return None
+    if '"' in text or "\\" in text or not text.isprintable():
+        text = text.translate(_ESCAPES)
+    return f'"{text}"'
+
+
+def iri(value: str | None) -> str | None:
+    """The value must be a valid IRI already: from iris.py or model/urls.py."""
+    return f"<{value}>" if value else None
+
+
+def date(value: str | None) -> str | None:
+    """A date of any precision, or a time."""
+    return f'"{value}"^^xsd:{_DATE_TYPES.get(len(value), "dateTime")}' if value else None
+
+
+def integer(value: int | None) -> str | None:
+    return None if value is None else str(value)
+
+
+def boolean(value: bool | None) -> str | None:
+    return None if value is None else str(value).lower()
+
+
+def decimal(value: float | None) -> str | None:
+    """Every digit of the number. A double would lose some in rdflib, and a trailing zero would go in Oxigraph."""
+    if value is None:
+        return None
+    digits = format(Decimal(repr(value + 0.0)).normalize(), "f")
+    return digits if "." in digits else f'"{digits}"^^xsd:decimal'
+
+
+def objects(terms: Iterable[str | None]) -> str:
+    """An object list, one to a line, without repeats."""
+    return NEXT_OBJECT.join(filter(None, dict.fromkeys(terms)))
+
+
+def literals(texts: Iterable[str | None]) -> str:
+    return objects(map(literal, texts)) if texts else ""
+
+
+def header(base: str, prefixes: Mapping[str, str]) -> str:
+    return f"@base <{base}> .\n" + "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in prefixes.items())
