@@ -1,0 +1,3 @@
+from bibgraph.cli import main
+
+main()

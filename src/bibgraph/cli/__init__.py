@@ -1,0 +1,64 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` stays quick."""
+
+import os
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from bibgraph.cli.build import build
+from bibgraph.cli.export import export
+from bibgraph.cli.query import query
+from bibgraph.cli.terminal import say
+from bibgraph.cli.validate import validate
+from bibgraph.errors import BibgraphError
+
+
+@click.group(commands=[build, validate, query, export], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="bibgraph")
+def bibgraph() -> None:
+    """Publish scholarly records as SHACL-checked linked data.
+
+    Exit codes: 0, done. 1, done, but records were set aside or the data does not conform. 2, not done, and nothing
+    was changed.
+    """
+
+
+def main() -> NoReturn:
+    # A job that is told to stop clears up as it does after Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with bibgraph.make_context("bibgraph", sys.argv[1:]) as context:
+            bibgraph.invoke(context)
+        sys.stdout.flush()
+    except click.exceptions.Exit as done:
+        sys.exit(done.exit_code)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except BrokenPipeError:
+        # The reader has seen enough, as with `| head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        say("Interrupted.")
+        sys.exit(130)
+    except Exception as error:
+        if os.environ.get("BIBGRAPH_DEBUG"):
+            raise
+        say(f"Error: {_cause(error)}")
+        sys.exit(2)
+    sys.exit(0)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, BibgraphError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    return (
+        f"a fault in bibgraph ({type(error).__name__}: {error}); "
+        "please report it, with the trace that BIBGRAPH_DEBUG=1 shows"
+    )

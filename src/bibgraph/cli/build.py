@@ -1,0 +1,78 @@
+"""bibgraph build"""
+
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from bibgraph.cli import options
+from bibgraph.cli.terminal import counted, problem_line, progress_bars, say
+
+if TYPE_CHECKING:
+    from bibgraph.pipeline.report import BuildResult
+
+_SHOWN = 10
+
+
+@click.command(short_help="Map records, check them, and write a publication.")
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=options.PATH)
+@click.option(
+    "-o", "--output", type=options.PATH, default="output", show_default=True, help="The publication's folder."
+)
+@click.option("--base", metavar="IRI", help="The address at which you will publish.")
+@click.option("--title", help="The dataset's name.")
+@click.option("--description", help="A sentence or two about the dataset.")
+@click.option("--publisher", help="Who publishes the dataset.")
+@click.option("--license", metavar="URL", help="The dataset's licence.")
+@click.option("--answers", is_flag=True, help="Also write the answer to each stored query that needs no parameter.")
+@click.option("--strict", is_flag=True, help="Publish nothing if a record is set aside or a shape is violated.")
+@click.option("--gzip", is_flag=True, help="Compress the three data files.")
+@click.option("--abstracts", is_flag=True, help="Publish abstracts, which may be under copyright.")
+@click.option("--from", "format", metavar="FORMAT", help="The format of every input, instead of recognising it.")
+@click.option("--mapping", type=options.PATH, help="A folder of tables that override the built-in mapping.")
+@options.shapes
+@options.queries
+@options.engine
+@options.jobs
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+def build(base: str | None, **given: Any) -> None:
+    """Map records, check them, and write a publication.
+
+    Each INPUT is a file, a folder, a tar file, or - for standard input. Formats are recognised by content.
+    """
+    from bibgraph.pipeline.build import build as run
+    from bibgraph.pipeline.options import BuildOptions
+    from bibgraph.rdf.iris import DEFAULT_BASE
+
+    with progress_bars() as progress:
+        result = run(BuildOptions(base=base or DEFAULT_BASE, **given), progress)
+    if not base:
+        say(f"IRIs are minted under {DEFAULT_BASE}; give your own address with --base before you publish.")
+    tell(result)
+    raise click.exceptions.Exit(0 if result.ok else 1)
+
+
+def tell(result: "BuildResult") -> None:
+    for name, reason in islice(result.skipped.items(), _SHOWN):
+        say(f"Skipped {name} ({reason}).")
+    if len(result.skipped) > _SHOWN:
+        say(f"Skipped {len(result.skipped) - _SHOWN} more, which report.json names.")
+    for notice in result.notices:
+        say(f"Note: {notice}.")
+    problems = list(islice(result.problems(), _SHOWN + 1))
+    for problem in problems[:_SHOWN]:
+        say(problem_line(problem))
+    if problems:
+        more = "All" if len(problems) > _SHOWN else "These"
+        say(
+            f"{more} are in {result.output / 'problems.csv'}: {counted(result.violations, 'violation')}, "
+            f"{counted(result.warnings, 'warning')}."
+        )
+    fates = {"merged": result.merged, "set aside": result.rejected, "excluded": result.excluded}
+    records = ", ".join(
+        [counted(result.read, "record") + " read", *(f"{n:,} {fate}" for fate, n in fates.items() if n)]
+    )
+    say(
+        f"Published {counted(result.works, 'work')} as "
+        f"{counted(result.triples, 'triple')} in {result.output} ({records})."
+    )

@@ -1,0 +1,85 @@
+"""Messages and progress on standard error, and tables on standard output."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from bibgraph.progress import Progress, no_progress
+
+if TYPE_CHECKING:
+    from bibgraph.model.problem import Problem
+
+
+def printable(text: str) -> str:
+    """One line, with nothing that a terminal would obey."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def say(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def problem_line(problem: "Problem") -> str:
+    return printable(f"{problem.severity}: {problem}")
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """A bar with rate and time left for each stage. In a pipe, nothing."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich import progress as rich
+    from rich.console import Console
+
+    bars = rich.Progress(
+        rich.TextColumn("{task.description}"),
+        rich.BarColumn(bar_width=20),
+        rich.TaskProgressColumn(),
+        rich.TextColumn("{task.fields[rate]}"),
+        rich.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=False,
+    )
+    tasks: dict[str, rich.Task] = {}
+
+    def show(stage: str, unit: str, done: int, total: int | None) -> None:
+        if stage not in tasks:
+            bars.add_task(stage, total=total, rate="")
+            tasks[stage] = bars.tasks[-1]
+        speed = tasks[stage].speed or 0
+        rate = f"{speed / 1e6:,.1f} MB/s" if unit == "bytes" else f"{speed:,.0f} {unit}/s"
+        bars.update(tasks[stage].id, completed=done, total=total, rate=rate)
+
+    with bars:
+        yield show
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Fitted to a terminal. In a pipe each row stays on one line, for grep."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    if sys.stdout.isatty() and len(cells) <= 2000:
+        from rich import box
+        from rich.console import Console
+        from rich.table import Column, Table
+        from rich.text import Text
+
+        table = Table(
+            *(Column(name, overflow="fold") for name in columns), box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False
+        )
+        for row in cells:
+            table.add_row(*map(Text, row))
+        Console().print(table)
+        return
+    widths = [min(max(map(len, column)), 100) for column in zip(columns, *cells, strict=True)]
+    for line in (columns, ["-" * width for width in widths], *cells):
+        sys.stdout.write("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip() + "\n")

@@ -1,0 +1,1 @@
+"""The three passes of a build, and checking a publication again."""

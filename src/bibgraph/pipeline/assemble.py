@@ -1,0 +1,71 @@
+"""From the spooled records of some works to the works that will be published."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from bibgraph.model.identity import identity_of, label
+from bibgraph.model.merge import best_first, merge
+from bibgraph.model.problem import Place, Problem, problem_at
+from bibgraph.model.work import Identifier, Work
+from bibgraph.pipeline import spool
+from bibgraph.pipeline.index import Group, Known, look_up
+from bibgraph.pipeline.options import Job
+
+
+@dataclass(frozen=True, slots=True)
+class Assembled:
+    work: Work
+    identity: str
+    former: list[str]  # the identities that its records would have had alone
+    label: str
+    place: Place  # of its best record
+    records: int
+    problems: list[Problem]
+
+
+def assemble(job: Job, groups: Sequence[Group], passed_over: Counter[str]) -> list[Assembled]:
+    loaded = spool.load(job.scratch, (group.spans for group in groups))
+    cited = {f"{found.scheme}:{found.value}" for records in loaded for record in records for found in record.work.cites}
+    known = look_up(job.scratch, [group.identity for group in groups], cited)
+    return [_assembled(job, g.identity, records, known, passed_over) for g, records in zip(groups, loaded, strict=True)]
+
+
+def _assembled(
+    job: Job, identity: str, records: list[spool.Spooled], known: Known, passed_over: Counter[str]
+) -> Assembled:
+    if len(records) > 1:
+        by_work = {id(record.work): record for record in records}
+        records = [by_work[id(work)] for work in best_first((record.work for record in records), job.tables.ranks)]
+    work = merge([record.work for record in records], passed_over)
+    if work.cites:
+        cites = (
+            known.identities.get(f"{found.scheme}:{found.value}") or f"{found.scheme}:{found.value}"
+            for found in work.cites
+        )
+        work = replace(work, cites=tuple(Identifier(*cited.split(":", 1)) for cited in cites))
+    if identity in known.retracted:
+        work = replace(work, retracted=True)
+    name, place = label(identity, work), records[0].place
+    problems = [
+        problem_at(record.place, "warning", note.kind, note.message, work=name, field=note.field, value=note.value)
+        for record in records
+        for note in record.notes
+    ]
+    if identity.startswith("key:"):
+        message = (
+            f"has no identifier, and was merged with the record at {place}, whose type, title, "
+            "year, first contributor, container and first page are the same"
+        )
+        problems += [
+            problem_at(record.place, "warning", "merged-by-description", message, work=name) for record in records[1:]
+        ]
+    if identity in known.torn:
+        message = (
+            "has no DOI, and its other ids lead to several, so it joins none; declare the right one in corrections.csv"
+        )
+        problems.append(problem_at(place, "warning", "several-dois", message, work=name, value=known.torn[identity]))
+    former = sorted({identity_of(record.work) for record in records} - {identity})
+    return Assembled(work, identity, former, name, place, len(records), problems)

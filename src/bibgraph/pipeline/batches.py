@@ -1,0 +1,203 @@
+"""What a worker does in passes 2 and 3: write a batch as Turtle, check it, and hand back what may be published."""
+
+import gzip
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import msgspec
+from pyoxigraph import RdfFormat, parse
+
+from bibgraph.check import coverage
+from bibgraph.check.engines import Finding, check, missed_by_native
+from bibgraph.check.wording import as_problem, plain, report_result
+from bibgraph.model.identity import likeness
+from bibgraph.model.problem import Place, Problem
+from bibgraph.pipeline.assemble import Assembled, assemble
+from bibgraph.pipeline.index import Group
+from bibgraph.pipeline.options import Job
+from bibgraph.publication.layout import DATA_FILES
+from bibgraph.rdf.shared import Mention, write_shared
+from bibgraph.rdf.turtle import header
+from bibgraph.rdf.vocabulary import Form, Nodes, count_nodes, count_triples, vocabulary_of
+from bibgraph.rdf.works import Description, describe
+
+SharedPage = tuple[str, str, list[bytes]]  # file, page, and the encoded mentions from each batch
+
+_decode_mentions = msgspec.msgpack.Decoder(list[tuple[Mention, int]]).decode
+
+
+@dataclass
+class Counts:
+    """Sums over batches. Each field is a number or a Counter."""
+
+    works: int = 0
+    merged: int = 0
+    rejected: int = 0
+    triples: int = 0
+    classes: Counter[str] = field(default_factory=Counter)
+    checked: Counter[str] = field(default_factory=Counter)  # nodes, by shape
+    sources: Counter[str] = field(default_factory=Counter)  # published records
+    passed_over: Counter[str] = field(default_factory=Counter)
+    unwritten: Counter[str] = field(default_factory=Counter)
+
+    def add(self, other: "Counts") -> None:
+        for name, value in vars(other).items():
+            if isinstance(value, Counter):
+                getattr(self, name).update(value)
+            else:
+                setattr(self, name, getattr(self, name) + value)
+
+
+@dataclass
+class Batch:
+    data: dict[str, bytes] = field(default_factory=dict)  # by file, compressed if the publication is
+    counts: Counts = field(default_factory=Counts)
+    problems: list[Problem] = field(default_factory=list)
+    results: str = ""  # for validation.ttl
+    mentions: list[tuple[str, str, bytes]] = field(default_factory=list)  # file, page, encoded mentions
+    likenesses: list[tuple[str, str, str, int | None, int | None]] = field(default_factory=list)  # key, label, place
+
+
+def packed(job: Job, text: str) -> bytes:
+    """Each batch is a gzip member of its own, so that workers share the compressing."""
+    return gzip.compress(text.encode(), compresslevel=4, mtime=0) if job.gzip and text else text.encode()
+
+
+def file_header(job: Job) -> str:
+    return header(job.base, job.tables.prefixes)
+
+
+def write_works(job: Job, groups: Sequence[Group]) -> Batch:
+    batch = Batch()
+    works = assemble(job, groups, batch.counts.passed_over)
+    described = [describe(item.work, item.identity, item.former, job.base, job.tables) for item in works]
+    pages = _mentions_by_page(described)
+    findings = check(_as_checked(job, described, pages), job.shapes, job.engine)
+    by_work = _by_work(job, findings, described, pages)
+    accepted = []
+    for number, (item, description) in enumerate(zip(works, described, strict=True)):
+        own, prefix = by_work.get(number, ()), f"{job.base}{description.page}#"
+        batch.problems += item.problems
+        batch.problems += [as_problem(finding, item.place, item.label, prefix, job.tables.prefixes) for finding in own]
+        if any(finding.severity == "violation" for finding in own):
+            batch.counts.rejected += item.records
+        else:
+            accepted.append(description)
+            _count_accepted(batch, item, description)
+    batch.results = "".join(report_result(finding) for own in by_work.values() for finding in own)
+    texts = {name: "".join([found.blocks.get(name, "") for found in accepted]) for name in DATA_FILES}
+    _finish(job, batch, texts, [form for found in accepted for form in found.forms])
+    if len(accepted) < len(described):
+        pages = _mentions_by_page(accepted)
+        left_out = [found for found in described if found not in accepted]
+        text = "".join(block for found in left_out for block in found.blocks.values())
+        batch.counts.checked.update(
+            _checked(job, [text], count_nodes(form for found in left_out for form in found.forms))
+        )
+    batch.mentions = [(*key, msgspec.msgpack.encode(list(mentions.items()))) for key, mentions in pages.items()]
+    return batch
+
+
+def write_shared_pages(job: Job, pages: Sequence[SharedPage]) -> Batch:
+    """Batches cannot see conflicts between records, so shared nodes are checked here, after their merge."""
+    batch, nodes = Batch(), {name: Nodes() for name in DATA_FILES}
+    for file, page, encoded in pages:
+        mentions: Counter[Mention] = Counter()
+        for part in encoded:
+            mentions.update(dict(_decode_mentions(part)))
+        write_shared(nodes[file], page, mentions, vocabulary_of(job.tables))
+    texts = {name: nodes[name].text() for name in DATA_FILES}
+    _finish(job, batch, texts, [form for found in nodes.values() for form in found.forms])
+    subjects = {_absolute(job, text.partition(" ")[0]) for found in nodes.values() for text in found.texts}
+    findings = [
+        f for f in check(file_header(job) + "".join(texts.values()), job.shapes, job.engine) if f.focus in subjects
+    ]
+    batch.problems = [
+        as_problem(finding, Place(""), plain(finding.focus), None, job.tables.prefixes) for finding in findings
+    ]
+    batch.results = "".join(map(report_result, findings))
+    return batch
+
+
+def cross_check(job: Job, groups: Sequence[Group]) -> list[Finding]:
+    """What pySHACL finds in these works and the native engine does not."""
+    described = [describe(a.work, a.identity, a.former, job.base, job.tables) for a in assemble(job, groups, Counter())]
+    return missed_by_native(_as_checked(job, described, _mentions_by_page(described)), job.shapes)
+
+
+def _mentions_by_page(described: Iterable[Description]) -> dict[tuple[str, str], dict[Mention, int]]:
+    pages: defaultdict[tuple[str, str], dict[Mention, int]] = defaultdict(dict)
+    for mention, count in Counter([mention for found in described for mention in found.mentions]).items():
+        pages[mention.file, mention.page][mention] = count
+    return pages
+
+
+def _as_checked(
+    job: Job, described: Iterable[Description], pages: Mapping[tuple[str, str], Mapping[Mention, int]]
+) -> str:
+    """The works' blocks exactly as they will be published, with the shared nodes that they refer to."""
+    shared = Nodes()
+    for (_, page), mentions in pages.items():
+        write_shared(shared, page, mentions, vocabulary_of(job.tables))
+    return "".join(
+        [file_header(job), *(block for found in described for block in found.blocks.values()), *shared.texts]
+    )
+
+
+def _by_work(
+    job: Job,
+    findings: Iterable[Finding],
+    described: Sequence[Description],
+    pages: Mapping[tuple[str, str], Iterable[Mention]],
+) -> dict[int, list[Finding]]:
+    """Findings by the number of their work. Those about shared nodes are left to pass 3."""
+    numbers = {key: n for n, found in enumerate(described) for key in (f"<{found.iri}>", f"<{job.base}{found.page}")}
+    shared = {_absolute(job, mention.subject) for mentions in pages.values() for mention in mentions}
+    by_work = defaultdict(list)
+    for finding in findings:
+        number = numbers.get(finding.focus, numbers.get(finding.focus.partition("#")[0].removesuffix(">")))
+        if number is not None:
+            by_work[number].append(finding)
+        elif finding.focus not in shared:
+            # A user's shape can target a value, such as each cited work. That counts against the works that have it.
+            term = finding.focus.partition("^^")[0]
+            spellings = (term, f" {plain(term)} ")
+            for number, found in enumerate(described):
+                if any(spelling in block for block in found.blocks.values() for spelling in spellings):
+                    by_work[number].append(finding)
+    return by_work
+
+
+def _absolute(job: Job, term: str) -> str:
+    return term if term.startswith("<http") else f"<{job.base}{term[1:]}"
+
+
+def _count_accepted(batch: Batch, item: Assembled, description: Description) -> None:
+    counts = batch.counts
+    counts.works += 1
+    counts.merged += item.records - 1
+    for record in item.work.records:
+        counts.sources[record.source] += 1
+    for name in description.unwritten:
+        counts.unwritten[f"{item.work.kind or 'other'}: {name}"] += 1
+    if key := likeness(item.work):
+        batch.likenesses.append((key, item.label, *item.place))
+
+
+def _finish(job: Job, batch: Batch, texts: Mapping[str, str], forms: Iterable[Form]) -> None:
+    nodes = count_nodes(forms)
+    batch.data = {name: packed(job, text) for name, text in texts.items()}
+    batch.counts.triples = count_triples(texts.values(), nodes)
+    batch.counts.checked = _checked(job, texts.values(), nodes)
+    for classes, count in nodes.items():
+        batch.counts.classes.update(dict.fromkeys(classes, count))
+
+
+def _checked(job: Job, texts: Iterable[str], nodes: Mapping[tuple[str, ...], int]) -> Counter[str]:
+    if not coverage.only_targets_classes(job.shapes):
+        return coverage.count_in_triples(job.shapes, parse(file_header(job) + "".join(texts), RdfFormat.TURTLE))
+    expanded: Counter[frozenset[str]] = Counter()
+    for classes, count in nodes.items():
+        expanded[frozenset(map(vocabulary_of(job.tables).expanded, classes))] += count
+    return coverage.count_by_classes(job.shapes, expanded)

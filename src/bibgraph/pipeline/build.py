@@ -1,0 +1,184 @@
+"""A build from end to end. Nothing in the output folder changes until the last step."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, slow_notice
+from bibgraph.check.shapes import BUILT_IN, load_shapes
+from bibgraph.data import data_folder
+from bibgraph.errors import InputError, OutputError, suggestion
+from bibgraph.model.text import plain_text
+from bibgraph.model.urls import canonical_licence, web_iri
+from bibgraph.pipeline.batches import Counts, cross_check
+from bibgraph.pipeline.executors import Runner, runner
+from bibgraph.pipeline.files import NewFiles, replaceable
+from bibgraph.pipeline.index import Index
+from bibgraph.pipeline.options import BuildOptions, Job
+from bibgraph.pipeline.problems import ProblemLog, problems_file
+from bibgraph.pipeline.read_pass import read_records
+from bibgraph.pipeline.report import BuildResult, encode_report, make_report, result_of
+from bibgraph.pipeline.write_pass import Written, write_data
+from bibgraph.progress import Progress, no_progress
+from bibgraph.publication import layout
+from bibgraph.publication.folder import Publication
+from bibgraph.publication.switch import staged
+from bibgraph.rdf.dataset import Dataset, Download, describe_dataset
+from bibgraph.rdf.iris import checked_base
+from bibgraph.rdf.vocabulary import vocabulary_of
+from bibgraph.sources.formats import NAMES
+from bibgraph.sources.inputs import Inputs
+from bibgraph.sparql.catalog import Query, load_queries
+from bibgraph.sparql.results import formatted
+from bibgraph.sparql.run import LocalData
+from bibgraph.tables import load_tables
+
+_SAMPLE_WORKS = 5
+_SAMPLE_WEIGHT = 80
+_FIXED_FILES = (layout.REPORT, layout.PROBLEMS, layout.DATASET, layout.TERMS, layout.VALIDATION)
+
+
+def build(
+    options: BuildOptions, progress: Progress = no_progress, approve: Callable[[Path], None] | None = None
+) -> BuildResult:
+    """`approve` gets the folder of the finished publication before the switch, and can stop that by raising."""
+    if options.format and options.format not in NAMES:
+        raise InputError(f"{options.format} is not a format ({', '.join(NAMES)}){suggestion(options.format, NAMES)}")
+    base, dataset, tables = checked_base(options.base), _dataset(options), load_tables(options.mapping)
+    vocabulary_of(tables)
+    shapes = load_shapes(options.shapes)
+    engine, notice = choose_engine(options.engine, shapes)
+    notices = [notice] if notice else []
+    queries = [query for query in load_queries(options.queries).values() if options.answers and query.is_answerable]
+    inputs = Inputs(options.inputs, never=[options.output])
+    names = [
+        *_FIXED_FILES,
+        *(layout.data_file(name, options.gzip) for name in layout.DATA_FILES),
+        *map(_answer_file, queries),
+    ]
+    with _output_errors(options.output), staged(options.output) as staging:
+        replaceable(options.output, names)
+        job = Job(
+            base=base,
+            tables=tables,
+            shapes=shapes,
+            engine=engine,
+            format=options.format,
+            abstracts=options.abstracts,
+            gzip=options.gzip,
+            scratch=staging.scratch.resolve(),
+        )
+        files, read_log = NewFiles(staging.files), ProblemLog(job.scratch, "read")
+        with runner(options.jobs, inputs.size, options.scheduler) as running, closing(Index(job.scratch)) as index:
+            read = read_records(inputs, job, running, index, read_log, progress)
+            read.superseded = index.resolve()
+            job, written = _write_checked(job, running, index, files, progress, notices)
+        logs = [read_log, written.log]
+        report = make_report(read, written.counts, logs, base=base, engine=job.engine, skipped=inputs.skipped)
+        result = result_of(report, options.output, notices + _idle_shapes(written.counts))
+        _refuse_if_unfit(result, logs, written.counts, options.strict)
+        _write_descriptions(job, files, dataset, written.counts, logs)
+        if queries:
+            _write_answers(files, report, queries, options.output, progress)
+        _write_report(files, report)
+        if approve:
+            approve(staging.files)
+        staging.commit(obsolete=replaceable(options.output, names) - set(names))
+    return result
+
+
+def _dataset(options: BuildOptions) -> Dataset:
+    licence = web_iri(options.license or "")
+    if options.license and not licence:
+        raise InputError(
+            "give the dataset's licence by its address, such as https://creativecommons.org/publicdomain/zero/1.0/"
+        )
+    return Dataset(
+        title=plain_text(options.title) or "Scholarly works",
+        description=plain_text(options.description)
+        or "Bibliographic records of scholarly works, published as linked data.",
+        publisher=plain_text(options.publisher),
+        licence=licence and canonical_licence(licence),
+    )
+
+
+@contextmanager
+def _output_errors(output: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.OperationalError) as error:
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else error
+        raise OutputError(f"{output}: cannot write the publication: {cause}") from None
+
+
+def _write_checked(
+    job: Job, running: Runner, index: Index, files: NewFiles, progress: Progress, notices: list[str]
+) -> tuple[Job, Written]:
+    """pySHACL checks a sample meanwhile, and takes over if it finds what the native engine missed."""
+    if job.engine == NATIVE:
+        sample = running.executor.submit(cross_check, job, index.sample(_SAMPLE_WORKS, _SAMPLE_WEIGHT))
+        written = write_data(job, running, index, files, progress)
+        if not (missed := sample.result()):
+            return job, written
+        notices.append(slow_notice(f"the native SHACL engine missed a finding of {missed[0].shape}"))
+        job = replace(job, engine=PYSHACL)
+    return job, write_data(job, running, index, files, progress)
+
+
+def _idle_shapes(counts: Counts) -> list[str]:
+    own = (shape for shape, count in counts.checked.items() if not count and not shape.startswith(BUILT_IN))
+    return [f"the shape {shape} matched no node, so it checked nothing; check its target" for shape in sorted(own)]
+
+
+def _refuse_if_unfit(result: BuildResult, logs: Iterable[ProblemLog], counts: Counts, strict: bool) -> None:
+    first = next((log.first_serious for log in logs if log.first_serious), None)
+    if not result.works:
+        raise InputError(
+            "every record was set aside or excluded, so nothing was published"
+            + (f". The first: {first}" if first else "")
+        )
+    if strict and not result.ok:
+        raise InputError(
+            f"nothing was published, because the build is strict; records set aside: {result.rejected}, "
+            f"violations: {result.violations}. The first: {first}"
+        )
+    if not any(counts.checked.values()):
+        raise InputError(
+            "no shape matched any node, so nothing was checked; the shapes must target the mapping's classes"
+        )
+
+
+def _write_descriptions(
+    job: Job, files: NewFiles, dataset: Dataset, counts: Counts, logs: Sequence[ProblemLog]
+) -> None:
+    checksums = files.checksums()
+    names = [layout.data_file(name, job.gzip) for name in layout.DATA_FILES]
+    downloads = [Download(name, files.size(name), checksums[name]) for name in names]
+    text = describe_dataset(
+        dataset, job.base, vocabulary_of(job.tables), downloads, counts.sources, counts.triples, counts.classes
+    )
+    files.write(layout.DATASET, [text.encode()])
+    files.write(layout.TERMS, [(data_folder("mapping") / layout.TERMS).read_bytes()])
+    files.write(layout.PROBLEMS, problems_file(logs))
+
+
+def _answer_file(query: Query) -> str:
+    return f"answers/{query.name}.csv"
+
+
+def _write_answers(
+    files: NewFiles, report: Mapping[str, Any], queries: Sequence[Query], home: Path, progress: Progress
+) -> None:
+    _write_report(files, report)
+    with Publication(files.folder) as publication, LocalData(publication, progress, home=home) as data:
+        for number, query in enumerate(queries, 1):
+            files.write(_answer_file(query), [formatted(data.run(query.bound({})), "csv")])
+            progress("Answering", "queries", number, len(queries))
+
+
+def _write_report(files: NewFiles, report: Mapping[str, Any]) -> None:
+    """It lists the other files, which is how the next build knows what it may replace."""
+    (files.folder / layout.REPORT).write_bytes(encode_report({**report, "files": files.checksums()}))

@@ -1,0 +1,183 @@
+"""The index of pass 1, in SQLite: which records make which work, and what the works say of each other."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from bibgraph.model.identity import strength
+from bibgraph.pipeline.spool import Span
+from bibgraph.rdf.iris import work_page
+
+_SCHEMA = """
+CREATE TABLE record (offset INTEGER PRIMARY KEY, length, weight, identity, page, copy, indexed, sha256);
+CREATE TABLE alias (offset, alias);
+CREATE TABLE notice (offset, target);
+CREATE TABLE link (alias, identity, PRIMARY KEY (alias, identity)) WITHOUT ROWID;
+CREATE TABLE retracted (identity PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE moved (old PRIMARY KEY, identity, page) WITHOUT ROWID;
+CREATE TABLE torn (identity PRIMARY KEY, candidates) WITHOUT ROWID;
+"""
+
+
+class Indexed(NamedTuple):
+    """What the index keeps of one record."""
+
+    length: int
+    weight: int  # about a tenth of its triples
+    identity: str
+    page: str
+    copy: str  # equal for copies of one record of one source
+    indexed: str
+    sha256: str
+    aliases: list[str]
+    retracts: list[str]  # identities
+
+
+class Group(NamedTuple):
+    """The records of one work."""
+
+    identity: str
+    weight: int
+    spans: list[Span]
+
+
+def scratch_database(path: Path) -> sqlite3.Connection:
+    """Nothing in it outlives the job, so it needs no journal."""
+    path.unlink(missing_ok=True)
+    database = sqlite3.connect(path)
+    database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -16000;")
+    return database
+
+
+class Index:
+    def __init__(self, scratch: Path) -> None:
+        self._database = scratch_database(scratch / "index")
+        self._database.executescript(_SCHEMA)
+        self._end = 0
+
+    def close(self) -> None:
+        self._database.close()
+
+    def add(self, records: Sequence[Indexed]) -> None:
+        """Records in the order in which they were appended to the spool."""
+        rows, aliases, notices = [], [], []
+        for record in records:
+            rows.append((self._end, *record[:7]))
+            aliases += [(self._end, alias) for alias in record.aliases]
+            notices += [(self._end, target) for target in record.retracts]
+            self._end += record.length
+        self._database.executemany("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self._database.executemany("INSERT INTO alias VALUES (?, ?)", aliases)
+        self._database.executemany("INSERT INTO notice VALUES (?, ?)", notices)
+
+    def resolve(self) -> int:
+        """Decide which records are one work. Gives the number of older copies that were dropped."""
+        run = self._database.execute
+        older = run(
+            """DELETE FROM record WHERE offset IN (SELECT offset FROM (
+                SELECT offset, row_number() OVER (PARTITION BY copy ORDER BY indexed DESC, sha256, offset) AS n
+                FROM record
+            ) WHERE n > 1)"""
+        ).rowcount
+        run("INSERT OR IGNORE INTO link SELECT alias, identity FROM alias JOIN record USING (offset) ORDER BY 1, 2")
+        run("INSERT OR IGNORE INTO retracted SELECT target FROM notice JOIN record USING (offset)")
+        self._move(self._joined_by_aliases())
+        run("CREATE INDEX by_page ON record (page, identity, weight, length)")
+        self._database.commit()
+        return older
+
+    def _joined_by_aliases(self) -> Iterator[tuple[str, str]]:
+        """Records without a DOI that share an id are one work, and join a work with a DOI if they lead to just one."""
+        shared = self._database.execute(
+            """SELECT json_group_array(identity) FROM link GROUP BY alias
+            HAVING count(*) > 1 AND max(identity NOT LIKE 'doi:%')"""
+        )
+        leader: dict[str, str] = {}
+        leads_to: defaultdict[str, set[str]] = defaultdict(set)
+
+        def find(identity: str) -> str:
+            while (above := leader.setdefault(identity, identity)) != identity:
+                leader[identity] = identity = leader[above]
+            return identity
+
+        for (listed,) in shared:
+            identities = msgspec.json.decode(listed, type=list[str])
+            roots = {find(identity) for identity in identities if not identity.startswith("doi:")}
+            best = min(roots, key=strength)
+            leads_to[best].update(identity for identity in identities if identity.startswith("doi:"))
+            for root in roots - {best}:
+                leader[root] = best
+                leads_to[best] |= leads_to.pop(root, set())
+        torn = [(root, ", ".join(sorted(doi[4:] for doi in dois))) for root, dois in leads_to.items() if len(dois) > 1]
+        self._database.executemany("INSERT INTO torn VALUES (?, ?)", torn)
+        for identity in leader:
+            root = find(identity)
+            target = min(leads_to[root]) if len(leads_to[root]) == 1 else root
+            if target != identity:
+                yield identity, target
+
+    def _move(self, moves: Iterable[tuple[str, str]]) -> None:
+        rows = [(old, new, work_page(new)) for old, new in moves]
+        if not rows:
+            return
+        self._database.executemany("INSERT OR REPLACE INTO moved VALUES (?, ?, ?)", rows)
+        moved = "(SELECT {} FROM moved WHERE old = {}.identity) WHERE identity IN (SELECT old FROM moved)"
+        self._database.execute("UPDATE record SET (identity, page) = " + moved.format("identity, page", "record"))
+        self._database.execute("UPDATE OR REPLACE link SET identity = " + moved.format("identity", "link"))
+
+    def count(self) -> int:
+        """The number of works."""
+        return int(self._database.execute("SELECT count(*) FROM (SELECT DISTINCT page FROM record)").fetchone()[0])
+
+    def groups(self) -> Iterator[Group]:
+        """Every work, in the order of the pages' paths."""
+        return _grouped(self._database.execute("SELECT identity, weight, offset, length FROM record ORDER BY page"))
+
+    def sample(self, size: int, heaviest: int) -> list[Group]:
+        """A few works that depend on the records' content alone."""
+        rows = self._database.execute(
+            """SELECT identity, weight, offset, length FROM record WHERE page IN (
+                SELECT page FROM record ORDER BY weight > ?, sha256 LIMIT ?
+            ) ORDER BY page""",
+            (heaviest, size),
+        )
+        return list(_grouped(rows))
+
+
+def _grouped(rows: Iterable[Any]) -> Iterator[Group]:
+    for identity, same in groupby(rows, key=lambda row: row[0]):
+        records = list(same)
+        yield Group(identity, sum(row[1] for row in records), [(row[2], row[3]) for row in records])
+
+
+class Known(NamedTuple):
+    """What the whole collection says about some works."""
+
+    identities: dict[str, str]  # of the cited ids that lead to exactly one work
+    retracted: set[str]
+    torn: dict[str, str]  # for a work whose ids lead to several DOIs: those DOIs
+
+
+def look_up(scratch: Path, identities: Sequence[str], cited: Iterable[str]) -> Known:
+    """For a worker, once the index is resolved. It takes no lock, so it also works on a network file system."""
+    with closing(sqlite3.connect((scratch / "index").as_uri() + "?immutable=1", uri=True)) as database:
+
+        def rows(query: str, values: Iterable[str]) -> list[Any]:
+            listed = msgspec.json.encode(sorted(values)).decode()
+            return database.execute(query.format("(SELECT value FROM json_each(?))"), (listed,)).fetchall()
+
+        return Known(
+            dict(
+                rows(
+                    "SELECT alias, min(identity) FROM link WHERE alias IN {} GROUP BY alias HAVING count(*) = 1", cited
+                )
+            ),
+            {row[0] for row in rows("SELECT identity FROM retracted WHERE identity IN {}", identities)},
+            dict(rows("SELECT identity, candidates FROM torn WHERE identity IN {}", identities)),
+        )

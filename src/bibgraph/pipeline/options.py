@@ -1,0 +1,43 @@
+"""What a build is asked to do, and the part of that which travels to every worker."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bibgraph.check.shapes import Shapes
+from bibgraph.rdf.iris import DEFAULT_BASE
+from bibgraph.tables import Tables
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildOptions:
+    inputs: Sequence[Path]
+    output: Path
+    base: str = DEFAULT_BASE
+    title: str | None = None
+    description: str | None = None
+    publisher: str | None = None
+    license: str | None = None
+    answers: bool = False
+    strict: bool = False
+    gzip: bool = False
+    abstracts: bool = False
+    jobs: int | None = None
+    engine: str = "auto"
+    mapping: Path | None = None
+    shapes: Sequence[Path] = ()
+    queries: Sequence[Path] = ()
+    format: str | None = None
+    scheduler: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    base: str
+    tables: Tables
+    shapes: Shapes
+    engine: str
+    format: str | None
+    abstracts: bool
+    gzip: bool
+    scratch: Path  # absolute, since a cluster's workers have their own working folders

@@ -1,0 +1,49 @@
+"""problems.csv: gathered on disk, with the rows that set something aside first."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from operator import attrgetter
+from pathlib import Path
+from typing import BinaryIO
+
+from bibgraph.model.problem import Problem
+from bibgraph.spreadsheet import csv_lines
+from bibgraph.streams import chunks_of
+
+SERIOUS = ("error", "violation")
+COLUMNS = [field.name for field in fields(Problem)]
+
+_row = attrgetter(*COLUMNS)
+
+
+class ProblemLog:
+    def __init__(self, scratch: Path, name: str) -> None:
+        self.counts: Counter[tuple[str, str]] = Counter()  # by severity and kind
+        self.first_serious: Problem | None = None
+        self.paths = {serious: scratch / f"problems-{name}-{serious}" for serious in (True, False)}
+        for path in self.paths.values():
+            path.write_bytes(b"")
+
+    def add(self, problems: list[Problem]) -> None:
+        self.counts.update((problem.severity, problem.kind) for problem in problems)
+        self.first_serious = self.first_serious or next((p for p in problems if p.severity in SERIOUS), None)
+        for serious, path in self.paths.items():
+            if rows := [_row(problem) for problem in problems if (problem.severity in SERIOUS) == serious]:
+                with path.open("ab") as out:
+                    out.write(csv_lines(rows).encode())
+
+
+def problems_file(logs: Iterable[ProblemLog]) -> Iterator[bytes]:
+    yield csv_lines([COLUMNS]).encode()
+    for path in [log.paths[serious] for serious in (True, False) for log in logs]:
+        with path.open("rb") as rows:
+            yield from chunks_of(rows)
+
+
+def read_problems(stream: BinaryIO) -> Iterator[Problem]:
+    for row in csv.DictReader(io.TextIOWrapper(stream, encoding="utf-8", newline="")):
+        line, index = (int(number) if number else None for number in (row.pop("line"), row.pop("index")))
+        yield Problem(line=line, index=index, **row)

@@ -1,0 +1,41 @@
+"""Records between the passes: one file of MessagePack, appended to once and then read by offset."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from bibgraph.errors import InputError
+from bibgraph.model.problem import Place
+from bibgraph.model.work import Part, Work
+from bibgraph.sources.reading import Note
+
+Span = tuple[int, int]  # offset and length
+
+
+class Spooled(Part, frozen=True):
+    work: Work
+    place: Place
+    notes: tuple[Note, ...]
+
+
+encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(Spooled).decode
+
+
+def spool_path(scratch: Path) -> Path:
+    return scratch / "records"
+
+
+def load(scratch: Path, groups: Iterable[Iterable[Span]]) -> list[list[Spooled]]:
+    try:
+        descriptor = os.open(spool_path(scratch), os.O_RDONLY)
+    except FileNotFoundError:
+        raise InputError(
+            "a worker cannot see the output folder; on a cluster it must be on a shared file system"
+        ) from None
+    try:
+        return [[_decode(os.pread(descriptor, length, offset)) for offset, length in spans] for spans in groups]
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,91 @@
+"""Passes 2 and 3: the works in the order of their pages, and then the nodes that they share."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+
+from bibgraph.check.wording import report_start
+from bibgraph.model.problem import Place, Problem, problem_at
+from bibgraph.pipeline.batches import Batch, Counts, SharedPage, file_header, packed, write_shared_pages, write_works
+from bibgraph.pipeline.executors import Runner
+from bibgraph.pipeline.files import NewFiles
+from bibgraph.pipeline.index import Index, scratch_database
+from bibgraph.pipeline.options import Job
+from bibgraph.pipeline.problems import ProblemLog
+from bibgraph.progress import Progress
+from bibgraph.publication.layout import DATA_FILES, VALIDATION, data_file
+from bibgraph.workers import batched
+
+# Batches depend on the works alone, never on the number of jobs, so that compressed output has the same bytes too.
+_BATCH_WEIGHT = 3000
+_SHARED_PAGES = 600
+
+
+@dataclass(frozen=True)
+class Written:
+    counts: Counts
+    log: ProblemLog
+
+
+def write_data(job: Job, runner: Runner, index: Index, files: NewFiles, progress: Progress) -> Written:
+    """Write the three data files and validation.ttl."""
+    written, has_results = Written(Counts(), ProblemLog(job.scratch, "write")), False
+    for name in DATA_FILES:
+        files.write(data_file(name, job.gzip), [packed(job, file_header(job))])
+    report = job.base + VALIDATION
+    files.write(VALIDATION, [report_start(report, conforms=False).encode()])
+
+    def take(batch: Batch) -> None:
+        nonlocal has_results
+        for name, data in batch.data.items():
+            files.append(data_file(name, job.gzip), [data])
+        files.append(VALIDATION, [batch.results.encode()])
+        has_results = has_results or bool(batch.results)
+        written.counts.add(batch.counts)
+        written.log.add(batch.problems)
+
+    with closing(scratch_database(job.scratch / "shared")) as database:
+        database.executescript(
+            "CREATE TABLE mention (file, page, mentions); CREATE TABLE likeness (key, work, file, line, item);"
+        )
+        total = index.count()
+        for batch in runner.map(partial(write_works, job), batched(index.groups(), lambda g: g.weight, _BATCH_WEIGHT)):
+            take(batch)
+            database.executemany("INSERT INTO mention VALUES (?, ?, ?)", batch.mentions)
+            database.executemany("INSERT INTO likeness VALUES (?, ?, ?, ?, ?)", batch.likenesses)
+            progress("Writing and checking", "works", min(written.counts.works + written.counts.rejected, total), total)
+        database.execute("CREATE INDEX by_page ON mention (file, page)")
+        total = database.execute("SELECT count(*) FROM (SELECT DISTINCT file, page FROM mention)").fetchone()[0]
+        pages = batched(_shared_pages(database), lambda _: 1, _SHARED_PAGES)
+        for number, batch in enumerate(runner.map(partial(write_shared_pages, job), pages), 1):
+            take(batch)
+            progress("Merging venues, organisations and terms", "pages", min(number * _SHARED_PAGES, total), total)
+        for problems in batched(_likely_duplicates(database), lambda _: 1, 1000):
+            written.log.add(problems)
+    if not has_results:
+        files.write(VALIDATION, [report_start(report, conforms=True).encode()])
+    return written
+
+
+def _shared_pages(database: sqlite3.Connection) -> Iterator[SharedPage]:
+    rows = database.execute("SELECT file, page, mentions FROM mention ORDER BY file, page")
+    for (file, page), same in groupby(rows, key=lambda row: row[:2]):
+        yield file, page, [row[2] for row in same]
+
+
+def _likely_duplicates(database: sqlite3.Connection) -> Iterator[Problem]:
+    rows = database.execute(
+        """SELECT key, work, file, line, item FROM likeness
+        WHERE key IN (SELECT key FROM likeness GROUP BY key HAVING count(*) > 1) ORDER BY key, rowid"""
+    )
+    for _, same in groupby(rows, key=lambda row: row[0]):
+        _, first, *first_place = next(same)
+        message = (
+            f"has the same title, year and first author as {first} at {Place(*first_place)}; both are published. "
+            "If they are one work, declare that in corrections.csv"
+        )
+        for _, work, *place in same:  # noqa: B031  # the rest of the group
+            yield problem_at(Place(*place), "warning", "likely-duplicate", message, work=work, value=first)

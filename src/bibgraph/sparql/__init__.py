@@ -1,0 +1,1 @@
+"""Stored queries, the store that answers them, and the formats of their results."""

@@ -1,0 +1,112 @@
+"""Parameters as grlc names them: `?_name` is required, `?__name` optional, and `_iri` or `_integer` gives the type.
+
+A value becomes an RDF term, and that term takes the place of the variable's token. So no value is ever read as
+SPARQL, and the bound query is plain SPARQL that any server runs.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pyoxigraph import Literal, NamedNode
+
+from bibgraph.errors import QueryError, suggestion
+from bibgraph.model import identifiers
+from bibgraph.model.problem import shortened
+from bibgraph.rdf import iris
+from bibgraph.sparql_text import Token, tokens
+
+_PARAMETER = re.compile(r"[?$](__?)([^\W_]\w*?)(?:_(iri|integer))?")
+_IDENTIFIERS = {
+    "doi": (identifiers.doi, iris.doi_iri, "a DOI, such as 10.1145/3468044.3468053"),
+    "orcid": (identifiers.orcid, iris.ORCID.__add__, "an ORCID with a valid checksum, such as 0000-0002-1825-0097"),
+    "ror": (identifiers.ror, iris.ROR.__add__, "a ROR id, such as 026vcq606"),
+    "openalex": (identifiers.openalex, iris.OPENALEX.__add__, "an OpenAlex id, such as W4289828123"),
+}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: str  # iri, integer or text
+    required: bool
+    default: str | None
+
+
+def parameters_of(text: str, defaults: Mapping[str, str]) -> tuple[Parameter, ...]:
+    found: dict[str, Parameter] = {}
+    for token in tokens(text):
+        if match := _parameter(token):
+            marks, name, type = match.groups()
+            found.setdefault(
+                name, Parameter(name, type or "text", marks == "_" and name not in defaults, defaults.get(name))
+            )
+    return tuple(found.values())
+
+
+def bind(query: str, text: str, parameters: Sequence[Parameter], given: Mapping[str, str]) -> str:
+    names = [parameter.name for parameter in parameters]
+    for name in given.keys() - set(names):
+        advice = suggestion(name, names) or f"; it takes {', '.join(names) or 'none'}"
+        raise QueryError(f"{query} has no parameter {shortened(name)}{advice}")
+    values = {p.name: value for p in parameters if (value := given.get(p.name) or p.default)}
+    for parameter in parameters:
+        if parameter.required and parameter.name not in values:
+            raise QueryError(f"{query} needs the parameter {parameter.name}")
+    out: list[str] = []
+    words: list[str] = []  # the tokens so far, without white space
+    listing, depth = False, 0  # whether this is the list after SELECT or GROUP BY, and how deep in its brackets
+    for token in tokens(text):
+        match = _parameter(token)
+        if match and match[2] in values:
+            term = _term(match[2], match[3], values[match[2]])
+            # Three places take only a variable.
+            if words[-2:] == ["BOUND", "("]:
+                out[max(n for n, earlier in enumerate(out) if earlier.upper() == "BOUND")], term = "", "true"
+            elif listing and not depth:
+                term = f"({term})" if "BY" in words[-8:] else f"({term} AS {token.text})"
+            elif "ORDER" in words[-8:] and "}" not in words[-2:] and not depth:
+                term = f"({term})"
+            out.append(f" {term} ")
+        else:
+            out.append(token.text)
+        if token.kind != "space":
+            words.append(word := token.text.upper())
+            depth = 0 if word in "{}" else depth + (word == "(") - (word == ")")
+            listing = word == "SELECT" or words[-2:] == ["GROUP", "BY"] or (listing and word not in ("{", "}", "WHERE"))
+    return "".join(out)
+
+
+def _parameter(token: Token) -> re.Match[str] | None:
+    return _PARAMETER.fullmatch(token.text) if token.kind == "variable" else None
+
+
+def _term(name: str, type: str | None, value: str) -> str:
+    wanted = _IDENTIFIERS[name][2] if name in _IDENTIFIERS else "a DOI, ORCID, ROR id or full IRI"
+    try:
+        if type == "integer":
+            wanted = "a whole number"
+            return str(int(value))
+        if type == "iri":
+            return str(NamedNode(_iri(name, value)))
+        if name not in _IDENTIFIERS:
+            wanted = "text"
+            return str(Literal(value))
+        if found := _IDENTIFIERS[name][0](value):
+            return str(Literal(found))
+    except ValueError:
+        pass
+    raise QueryError(f"{name} must be {wanted}, not {shortened(value)}")
+
+
+def _iri(name: str, value: str) -> str:
+    """`doi` also takes the IRI of a work that has no DOI, and `ror` that of an organisation that has no ROR id."""
+    for scheme in {"doi": ("doi", "openalex"), "orcid": ("orcid",), "ror": ("ror",)}.get(name, _IDENTIFIERS):
+        normalised, as_iri, _ = _IDENTIFIERS[scheme]
+        if found := normalised(value):
+            return str(as_iri(found))
+    if name == "orcid" or (
+        name in _IDENTIFIERS and not re.match(r"\s*https?://(?!(dx\.)?doi\.org/(?!10\.13039)|ror\.org/)", value)
+    ):
+        raise ValueError
+    return value.strip()

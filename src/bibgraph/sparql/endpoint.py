@@ -1,0 +1,67 @@
+"""Running a query on any SPARQL 1.1 server."""
+
+from contextlib import closing
+from functools import partial
+
+import httpx
+from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results, serialize
+
+from bibgraph.errors import QueryError, QueryTimeout
+from bibgraph.model.problem import shortened
+from bibgraph.sparql.evaluate import Answer
+from bibgraph.sparql_text import refuse_update
+from bibgraph.workers import Worker
+
+
+def ask_endpoint(url: str, text: str, is_graph: bool, timeout: float | None) -> Answer:
+    refuse_update(text)
+    # HTTP clients time each read, not the whole reply, so only a worker that can be killed holds the limit.
+    with closing(Worker()) as worker:
+        try:
+            worker.call(partial(_shown, ""))  # so that starting up is not on the query's time
+            return worker.call(partial(_fetch, url, text, is_graph), timeout)
+        except TimeoutError:
+            raise QueryTimeout(f"{_shown(url)} did not answer within the time limit of {timeout:g} s") from None
+
+
+def _fetch(url: str, text: str, is_graph: bool) -> Answer:
+    accept = (
+        "application/n-triples, text/turtle;q=0.9"
+        if is_graph
+        else "application/sparql-results+json, application/sparql-results+xml;q=0.9"
+    )
+    try:
+        reply = httpx.post(
+            url, data={"query": text}, headers={"Accept": accept}, timeout=httpx.Timeout(None, connect=15)
+        )
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise QueryError(f"{_shown(url)}: cannot be reached: {error}") from None
+    if reply.status_code != httpx.codes.OK:
+        detail = (
+            f"it has moved to {reply.headers['location']}"
+            if reply.has_redirect_location
+            else " ".join(reply.text.split())
+        )
+        raise QueryError(f"{_shown(url)} answered {reply.status_code}: {shortened(detail)}")
+    # Virtuoso answers 200 with a part of the result when it meets one of its limits, and says so only here.
+    if "x-sparql-maxrows" in reply.headers or "x-sql-state" in reply.headers:
+        raise QueryError(f"{_shown(url)} cut the result short; raise its ResultSetMaxRows or MaxQueryExecutionTime")
+    media_type = reply.headers.get("content-type", "").partition(";")[0]
+    try:
+        if is_graph:
+            triples = parse(reply.content, RdfFormat.from_media_type(media_type) or RdfFormat.TURTLE)
+            return Answer(True, serialize(triples, format=RdfFormat.N_TRIPLES) or b"")
+        result = parse_query_results(
+            reply.content, QueryResultsFormat.XML if "xml" in media_type else QueryResultsFormat.JSON
+        )
+        return Answer(False, result.serialize(format=QueryResultsFormat.JSON) or b"")
+    except SyntaxError:
+        raise QueryError(
+            f"{_shown(url)} answered with {media_type or 'something'} that is no SPARQL result; check the address"
+        ) from None
+
+
+def _shown(url: str) -> str:
+    """The address without a password or key."""
+    scheme, _, rest = url.partition("?")[0].rpartition("://")
+    return (scheme + "://" if scheme else "") + rest.rpartition("@")[2]

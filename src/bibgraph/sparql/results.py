@@ -1,0 +1,110 @@
+"""An answer as Python values, and in each format."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results, serialize
+
+from bibgraph.errors import QueryError
+from bibgraph.sparql.evaluate import Answer
+from bibgraph.spreadsheet import FORMULA_STARTS, csv_lines
+
+if TYPE_CHECKING:
+    import rdflib
+
+Value = str | int | float | bool | None
+
+_XSD = "http://www.w3.org/2001/XMLSchema#"
+_NUMBER = re.compile(r"[+-]?[0-9]{1,300}(\.[0-9]+)?([eE][+-]?[0-9]+)?")
+_CONVERSIONS = {_XSD + name: float for name in ("decimal", "double", "float")} | {
+    _XSD + name: int for name in ("integer", "int", "long")
+}
+_TSV_FORMULA = re.compile(rf'(?<=[\t\n]")( *)([{re.escape("".join(FORMULA_STARTS[:4]))}])')
+
+
+@dataclass(frozen=True, kw_only=True)
+class QueryResult:
+    """IRIs, text and dates are strings, and an unbound value is None.
+
+    ASK gives one row with the column `answer`. CONSTRUCT and DESCRIBE give `subject`, `predicate` and `object`,
+    and also a graph.
+    """
+
+    columns: tuple[str, ...]
+    rows: tuple[dict[str, Value], ...]
+    graph: "rdflib.Graph | None" = None
+
+
+def table_of(answer: Answer) -> QueryResult:
+    if answer.is_graph:
+        columns = ("subject", "predicate", "object")
+        triples = ((q.subject, q.predicate, q.object) for q in parse(_sorted_lines(answer), RdfFormat.N_TRIPLES))
+        rows = (
+            {name: getattr(term, "value", str(term)) for name, term in zip(columns, triple, strict=True)}
+            for triple in triples
+        )
+        return QueryResult(columns=columns, rows=tuple(rows))
+    document = msgspec.json.decode(answer.content)
+    if "boolean" in document:
+        return QueryResult(columns=("answer",), rows=({"answer": document["boolean"]},))
+    names = tuple(document["head"]["vars"])
+    return QueryResult(
+        columns=names, rows=tuple({n: _value(row.get(n)) for n in names} for row in document["results"]["bindings"])
+    )
+
+
+def _value(term: Mapping[str, Any] | None) -> Value:
+    if term is None:
+        return None
+    text, datatype = str(term["value"]), term.get("datatype")
+    if datatype == _XSD + "boolean":
+        return text in ("true", "1")
+    if datatype in _CONVERSIONS and (number := _NUMBER.fullmatch(text)):
+        return int(text) if _CONVERSIONS[datatype] is int and not any(number.groups()) else float(text)
+    return "_:" + text if term["type"] == "bnode" else text
+
+
+def shown(value: Value) -> str:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def formatted(answer: Answer, format: str, prefixes: Mapping[str, str] | None = None) -> bytes:
+    """`format` is csv, tsv, json, xml or turtle. For a graph, json is JSON-LD and xml is RDF/XML."""
+    if format == "csv":
+        table = table_of(answer)
+        cells = ([shown(v) if isinstance(v, bool) else v for v in row.values()] for row in table.rows)
+        return csv_lines([table.columns, *cells]).encode()
+    if answer.is_graph:
+        return _graph(answer, format, dict(prefixes or {}))
+    if format == "turtle":
+        raise QueryError("this query gives a table, which has no Turtle form; use csv, tsv, json or xml")
+    if format == "json":
+        return answer.content + b"\n"
+    result = parse_query_results(answer.content, QueryResultsFormat.JSON)
+    if format == "xml":
+        return (result.serialize(format=QueryResultsFormat.XML) or b"") + b"\n"
+    # Escaped, the first character is the same to an RDF parser, and no formula to a spreadsheet.
+    text = (result.serialize(format=QueryResultsFormat.TSV) or b"").decode()
+    return _TSV_FORMULA.sub(lambda match: f"{match[1]}\\u{ord(match[2]):04X}", text).encode()
+
+
+def _graph(answer: Answer, format: str, prefixes: dict[str, str]) -> bytes:
+    from bibgraph.rdf.export import json_ld
+
+    triples = parse(_sorted_lines(answer), RdfFormat.N_TRIPLES)
+    used = {name: iri for name, iri in prefixes.items() if iri.encode() in answer.content}
+    if format == "json":
+        return b"".join(json_ld(triples, used))
+    if format == "tsv":
+        raise QueryError("this query gives a graph, which has no TSV form; use turtle, json, xml or csv")
+    return (
+        serialize(triples, format=RdfFormat.TURTLE if format == "turtle" else RdfFormat.RDF_XML, prefixes=used) or b""
+    )
+
+
+def _sorted_lines(answer: Answer) -> bytes:
+    """Triples in a fixed order, without the repeats that CONSTRUCT can give."""
+    return b"".join(sorted(set(answer.content.splitlines(keepends=True))))

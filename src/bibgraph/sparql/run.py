@@ -1,0 +1,67 @@
+"""Running queries on a publication, with a time limit that holds."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from bibgraph.errors import QueryError, QueryTimeout
+from bibgraph.progress import Progress, no_progress
+from bibgraph.publication.folder import Publication
+from bibgraph.sparql.catalog import Query
+from bibgraph.sparql.evaluate import Answer, DamagedStore, evaluate
+from bibgraph.sparql.store import discard, query_store
+from bibgraph.sparql_text import refuse_remote
+from bibgraph.workers import Worker, WorkerDied
+
+
+def run_query(
+    query: Query,
+    values: Mapping[str, str],
+    folder: Path,
+    endpoint: str | None,
+    timeout: float | None,
+    progress: Progress = no_progress,
+) -> Answer:
+    text = query.bound(values)
+    if endpoint:
+        from bibgraph.sparql.endpoint import ask_endpoint
+
+        return ask_endpoint(endpoint, text, query.form in ("CONSTRUCT", "DESCRIBE"), timeout)
+    with Publication(folder) as publication, LocalData(publication, progress) as data:
+        return data.run(text, timeout)
+
+
+class LocalData:
+    """A publication's three data files as one graph."""
+
+    def __init__(self, publication: Publication, progress: Progress, *, home: Path | None = None) -> None:
+        self._store = partial(query_store, publication, progress, home=home)
+        self._worker = Worker()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._worker.close()
+
+    def run(self, text: str, timeout: float | None = None) -> Answer:
+        """The time limit does not count the loading of the store."""
+        refuse_remote(text)
+        store = self._store()
+        try:
+            return self._call(store, text, timeout)
+        except DamagedStore:
+            discard(store)
+            return self._call(self._store(), text, timeout)
+
+    def _call(self, store: Path, text: str, timeout: float | None) -> Answer:
+        if not self._worker.is_alive():
+            self._worker = Worker()
+        try:
+            self._worker.call(partial(evaluate, store, "ASK {}"))  # so that starting up is not on the query's time
+            return self._worker.call(partial(evaluate, store, text), timeout)
+        except TimeoutError:
+            raise QueryTimeout(f"the query was stopped at its time limit of {timeout:g} s") from None
+        except WorkerDied:
+            raise QueryError("the query's process died: the query needs too much memory, or nests too deeply") from None

@@ -1,0 +1,72 @@
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import bibgraph
+from tests import support
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["BIBGRAPH_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ.pop("BIBGRAPH_DEBUG", None)
+
+
+@dataclass
+class Built:
+    result: bibgraph.BuildResult
+    folder: Path
+
+    @cached_property
+    def graph(self):
+        return support.graph_of(self.folder)
+
+    @cached_property
+    def report(self):
+        return support.report_of(self.folder)
+
+    @cached_property
+    def problems(self):
+        return support.problems_of(self.folder)
+
+    @property
+    def kinds(self):
+        return [problem["kind"] for problem in self.problems]
+
+
+@pytest.fixture
+def publish(tmp_path):
+    """Builds JSON records and files into a new folder."""
+    count = 0
+
+    def build(*given, **options):
+        nonlocal count
+        count += 1
+        inputs = [item for item in given if isinstance(item, Path)]
+        if records := [item for item in given if not isinstance(item, Path)]:
+            inputs.append(support.write_lines(tmp_path / f"in{count}" / "records.jsonl", records))
+        result = bibgraph.build(inputs, tmp_path / f"out{count}", **options)
+        return Built(result, result.output)
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def examples(tmp_path_factory):
+    result = bibgraph.build(support.EXAMPLES, tmp_path_factory.mktemp("examples") / "output")
+    return Built(result, result.output)
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    """The real Crossref and OpenAlex records. Too large to load into rdflib."""
+    inputs = [support.shared("corpus", name) for name in ("crossref", "openalex")]
+    result = bibgraph.build(inputs, tmp_path_factory.mktemp("corpus") / "output")
+    return Built(result, result.output)
