@@ -1,9 +1,10 @@
 """Running a query on a store. This runs in a worker, because the engine has no time limit and ignores Ctrl-C."""
 
+import io
 import re
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pyoxigraph import QueryResultsFormat, QueryTriples, RdfFormat, Store
 
@@ -25,16 +26,36 @@ class DamagedStore(QueryError):
     pass
 
 
-def evaluate(store: Path, text: str) -> Answer:
+class ResultTooLarge(QueryError):
+    pass
+
+
+class _Bounded(io.BytesIO):
+    """Results are made as they are written, so refusing a write also stops the query."""
+
+    def __init__(self, limit: int | None) -> None:
+        super().__init__()
+        self._limit = limit
+
+    def write(self, content: Any, /) -> int:
+        if self._limit is not None and self.tell() + len(content) > self._limit:
+            raise ResultTooLarge(f"the result is larger than {self._limit / (1 << 20):g} MB; ask for less, with LIMIT")
+        return super().write(content)
+
+
+def evaluate(store: Path, text: str, limit: int | None = None) -> Answer:
+    """`limit` is the most bytes that the answer may have."""
     refuse_remote(text)
     try:
         # The parser's own word that SERVICE and FROM occur only in names and strings: misspelt, the query still parses.
         if _FETCHING_WORD.search(text):
             Store().query(_FETCHING_WORD.sub(lambda word: word[1] + ("ǫ" if word[0][-1].islower() else "Ǫ"), text))
-        result = _opened(store).query(text)
+        result, out = _opened(store).query(text), _Bounded(limit)
         if isinstance(result, QueryTriples):
-            return Answer(True, result.serialize(format=RdfFormat.N_TRIPLES) or b"")
-        return Answer(False, result.serialize(format=QueryResultsFormat.JSON) or b"")
+            result.serialize(out, RdfFormat.N_TRIPLES)
+        else:
+            result.serialize(out, QueryResultsFormat.JSON)
+        return Answer(isinstance(result, QueryTriples), out.getvalue())
     except SyntaxError as error:
         raise QueryError(f"the query is not valid SPARQL: {shortened(' '.join(error.msg.split()), 160)}") from None
     except (OSError, RuntimeError) as error:

@@ -1,0 +1,27 @@
+"""bibgraph site"""
+
+from pathlib import Path
+
+import click
+
+from bibgraph.cli import options
+from bibgraph.cli.terminal import counted, progress_bars, say
+
+
+@click.command(short_help="Write a publication as a static site.")
+@options.publication
+@click.option("-o", "--output", type=options.PATH, default="site", show_default=True, help="The site's folder.")
+@options.queries
+@options.jobs
+def site(folder: Path, output: Path, queries: tuple[Path, ...], jobs: int | None) -> None:
+    """Write a site for any static host, with a page for every IRI under the publication's base.
+
+    An older site in the folder is replaced. Files that this command did not write are kept.
+    """
+    from bibgraph.web.site import write_site
+
+    with progress_bars() as progress:
+        result = write_site(folder, output, queries=queries, jobs=jobs, progress=progress)
+    for notice in result.notices:
+        say(f"Note: {notice}.")
+    say(f"Wrote {counted(result.pages, 'page')} in {result.folder}, to be hosted at {result.base}")

@@ -1,0 +1,99 @@
+"""The pages about the whole collection: its home, and its quality."""
+
+import csv
+import io
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from bibgraph.model import identifiers
+from bibgraph.publication.folder import Publication
+from bibgraph.publication.layout import PROBLEMS
+from bibgraph.rdf import iris
+from bibgraph.streams import stream_of
+from bibgraph.web.answers import Shown
+from bibgraph.web.charts import bar_chart, timeline
+from bibgraph.web.edition import Edition
+from bibgraph.web.index import Index
+from bibgraph.web.lists import DIRECTORIES
+from bibgraph.web.nodes import nodes_of, triples_of
+from bibgraph.web.page import Description, Link, Page, Signpost, inside, outside
+from bibgraph.web.work_head import ABOUT_PAGE
+from bibgraph.web.work_page import licence_link
+
+_SEVERITIES = ("error", "violation", "warning", "info")
+_CONTENTS = {
+    "works": "The works, with their people, venues, funding and references",
+    "provenance": "Source records and citation counts",
+    "predictions": "Machine predictions, which are not facts",
+    "dataset": "This dataset’s description, with checksums",
+    "terms": "The bg: vocabulary",
+    "validation": "The SHACL report",
+}
+
+
+class Example(NamedTuple):
+    message: str
+    work: Link
+
+
+def home_page(index: Index, edition: Edition) -> Page:
+    turtle = edition.dataset + index.blocks("")
+    description = Description(turtle, triples_of(turtle), edition.prefixes)
+    nodes = nodes_of(description.triples)
+    dataset = nodes[edition.base + "#dataset"]
+    types = index.tally("type")
+    works = sum(count for _, _, count in types)
+    counts = [(works, "Works", inside("work/")), (index.work_count() - works, "Grant records", "")]
+    counts += [(index.list_length(path), DIRECTORIES[path][0], inside(path)) for path in ("person/", "venue/", "org/")]
+    counts += [(edition.report.get("triples", 0), "Triples", "#downloads")]
+    charts = {
+        name: bar_chart((Link(label, page and inside(page)), count) for label, page, count in index.tally(name)[:10])
+        for name in ("type", "venue", "funder")
+    }
+    licence = dataset.one("schema:license", "dcterms:license")
+    agents = [node for node in nodes.values() if node.fragment.startswith(("source-", "model-"))]
+    values = {
+        "dataset": dataset,
+        "about": dataset.one("schema:description", "dcterms:description"),
+        "publisher": nodes[dataset.one("schema:publisher", "dcterms:publisher")].name,
+        "licence": licence_link(licence) if licence else None,
+        "counts": [count for count in counts if count[0] or count[1] == "Works"],
+        "years": timeline({year: count for year, _, count in index.tally("year")}),
+        "charts": charts,
+        "more_types": max(0, len(types) - 10),
+        "agents": [Link(node.name or node.fragment, outside(node.one("schema:url")), node.fragment) for node in agents],
+        "downloads": [(name, size, _CONTENTS[name.partition(".")[0]]) for name, size in edition.downloads.items()],
+    }
+    posts = [Signpost("cite-as", dataset.iri), Signpost("type", "https://schema.org/Dataset"), ABOUT_PAGE]
+    posts += [Signpost("license", licence)] if outside(licence) else []
+    posts += [Signpost("item", inside(name), download_type(name)) for name in list(edition.downloads)[:3]]
+    return Page("", "home", edition.title, values, description, posts)
+
+
+def download_type(name: str) -> str:
+    return "application/gzip" if name.endswith(".gz") else "text/turtle"
+
+
+def examples_of(publication: Publication, index: Index) -> dict[tuple[str, str], Example]:
+    """For each severity and kind of finding, the first about a published work. Nothing set aside is ever quoted."""
+    found: dict[tuple[str, str], Example] = {}
+    if PROBLEMS in publication.files():
+        text = io.TextIOWrapper(stream_of(publication.chunks(PROBLEMS)), "utf-8", "replace", newline="")
+        for row in csv.DictReader(text, restval=""):
+            key, work = (row.get("severity", ""), row.get("kind", "")), row.get("work", "")
+            if key not in found and key[0] in _SEVERITIES[2:] and work:
+                doi = identifiers.doi(work)
+                if entry := index.entry(iris.work_page(f"doi:{doi}" if doi else f"openalex:{work}")):
+                    found[key] = Example(row.get("message", ""), Link(work, inside(entry.path)))
+    return found
+
+
+def quality_page(edition: Edition, examples: Mapping[tuple[str, str], Example], coverage: Shown | str) -> Page:
+    """`coverage` is the answer to the stored query of that name, or the reason why there is none."""
+    problems = edition.report.get("problems", {})
+    findings = [
+        (severity, kind, count, examples.get((severity, kind)))
+        for severity in _SEVERITIES
+        for kind, count in sorted(problems.get(severity, {}).items(), key=lambda item: -item[1])
+    ]
+    return Page("quality/", "quality", "Data quality", {"findings": findings, "answer": coverage})

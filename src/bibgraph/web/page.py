@@ -1,0 +1,69 @@
+"""A page before it is written out, and the links on it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pyoxigraph import Quad
+
+from bibgraph.web.index import PER_PAGE
+
+ROOT = "\ud800"
+"""Stands for the way from a page up to the site's top, until the page is written. No decoded text can hold it."""
+
+_WEB_ADDRESS = re.compile(r"(?:https?|ftp)://[^\s<>\"]+", re.IGNORECASE)
+
+
+class Link(NamedTuple):
+    text: str
+    href: str = ""  # empty for plain text
+    id: str = ""
+    note: str = ""
+
+
+class Signpost(NamedTuple):
+    relation: str
+    href: str
+    media_type: str = ""
+
+
+class Description(NamedTuple):
+    turtle: bytes
+    triples: list[Quad]
+    prefixes: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Page:
+    path: str
+    template: str
+    title: str
+    values: Mapping[str, Any] = field(default_factory=dict)
+    description: Description | None = None
+    signposts: Sequence[Signpost] = ()
+    number: int = 1
+    last: int = 1
+    leads_to: str | None = None
+
+
+def inside(path: str) -> str:
+    return ROOT + path
+
+
+def outside(address: str) -> str:
+    """The address if it is safe to link to. A `javascript:` one is not."""
+    return address if _WEB_ADDRESS.fullmatch(address) else ""
+
+
+def web_link(address: str) -> Link:
+    return Link(re.sub(r"^https?://(www\.)?", "", address).rstrip("/"), outside(address))
+
+
+def numbered(number: int) -> str:
+    """The file of a list's second or later page. No folder of a work or a term can have a name that begins so."""
+    return f"index.{number}.html" if number > 1 else ""
+
+
+def last_page(items: int) -> int:
+    return max(1, -(-items // PER_PAGE))
