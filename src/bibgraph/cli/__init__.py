@@ -10,13 +10,16 @@ import click
 from bibgraph.cli.build import build
 from bibgraph.cli.export import export
 from bibgraph.cli.query import query
+from bibgraph.cli.serve import serve
 from bibgraph.cli.site import site
 from bibgraph.cli.terminal import say
 from bibgraph.cli.validate import validate
 from bibgraph.errors import BibgraphError
 
 
-@click.group(commands=[build, validate, query, export, site], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[build, validate, query, export, site, serve], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="bibgraph")
 def bibgraph() -> None:
     """Publish scholarly records as SHACL-checked linked data.

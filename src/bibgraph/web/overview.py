@@ -88,8 +88,8 @@ def examples_of(publication: Publication, index: Index) -> dict[tuple[str, str],
     return found
 
 
-def quality_page(edition: Edition, examples: Mapping[tuple[str, str], Example], coverage: Shown | str) -> Page:
-    """`coverage` is the answer to the stored query of that name, or the reason why there is none."""
+def quality_page(edition: Edition, examples: Mapping[tuple[str, str], Example], coverage: Shown | str | None) -> Page:
+    """`coverage` is the answer to the stored query of that name, or the reason why it failed."""
     problems = edition.report.get("problems", {})
     findings = [
         (severity, kind, count, examples.get((severity, kind)))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from pyoxigraph import Quad
@@ -45,6 +45,9 @@ class Page:
     number: int = 1
     last: int = 1
     leads_to: str | None = None
+
+    def having(self, **more: object) -> "Page":
+        return replace(self, values={**self.values, **more})
 
 
 def inside(path: str) -> str:

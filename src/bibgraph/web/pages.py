@@ -17,6 +17,7 @@ from bibgraph.web.work_page import work_page
 
 FIXED = ("", *DIRECTORIES, "search/", "query/")
 QUALITY = "quality/"
+COVERAGE = "query/coverage/"
 ANSWER = "answer.csv"
 SITEMAP_URLS = 50_000
 

@@ -21,7 +21,7 @@ from bibgraph.web.index import DamagedIndex, Index
 from bibgraph.web.indexing import page_index, useful_jobs
 from bibgraph.web.overview import examples_of, quality_page
 from bibgraph.web.page import Page, numbered
-from bibgraph.web.pages import ANSWER, FIXED, Pages
+from bibgraph.web.pages import ANSWER, COVERAGE, FIXED, Pages
 from bibgraph.web.render import as_html, as_json_ld
 from bibgraph.web.site_switch import replaced
 from bibgraph.workers import WorkerPool, in_order
@@ -106,14 +106,14 @@ class _Job:
         return count, notices
 
     def _write_answers(self, pages: Pages, store: Path) -> tuple[int, tuple[str, ...]]:
-        coverage: Shown | str = "The stored query “coverage” gives no table."
+        coverage: Shown | str | None = None
         notices = []
         answers = in_order(self.workers, partial(_answer, store, self.folder), pages.questions.items(), self.jobs)
         for done, ((path, query), table) in enumerate(zip(pages.questions.items(), answers, strict=True), 1):
             answer = show(table, pages.index, self.edition.base) if table else "The answer is too large for a site."
             if not table:
                 notices.append(f"the answer to {query.name} is too large for the site; `bibgraph query` gives it")
-            if query.name == "coverage":
+            if path == COVERAGE:
                 coverage = answer
             _write_page(pages.question_page(path, answer), self.edition, self.folder)
             self.progress("Answering queries", "queries", done, len(pages.questions))

@@ -1,0 +1,53 @@
+"""Answering one query in the format that was asked for. All of it runs in a worker, under the time limit."""
+
+import os
+import resource
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from bibgraph.sparql.evaluate import evaluate
+from bibgraph.sparql.results import formatted
+from bibgraph.web.answers import Table, first_rows
+from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, N_TRIPLES, RDF_XML, TURTLE, negotiated
+
+TABLE_FORMATS = {
+    "application/sparql-results+json": "json",
+    "application/sparql-results+xml": "xml",
+    CSV: "csv",
+    "text/tab-separated-values": "tsv",
+    JSON: "json",
+    "application/xml": "xml",
+}
+GRAPH_FORMATS = {TURTLE: "turtle", JSON_LD: "json", N_TRIPLES: "ntriples", RDF_XML: "xml", JSON: "json", CSV: "csv"}
+
+
+class Wanted(NamedTuple):
+    accept: str
+    format: str = ""  # a name from the tables above, which goes before the Accept header where it fits
+
+
+class Content(NamedTuple):
+    media_type: str
+    body: bytes
+
+
+def confine(memory_bytes: int) -> None:
+    """Pages come before queries, and a query that takes too much memory dies alone and leaves no core file."""
+    os.nice(10)
+    for kind, limit in ((resource.RLIMIT_DATA, memory_bytes), (resource.RLIMIT_CORE, 0)):
+        with suppress(ValueError, OSError):  # the limit is lower already, or the system has none of this kind
+            resource.setrlimit(kind, (limit, limit))
+
+
+def respond(store: Path, text: str, wanted: Wanted, limit: int, prefixes: Mapping[str, str]) -> Content | Table:
+    answer = evaluate(store, text, limit)
+    formats = GRAPH_FORMATS if answer.is_graph else TABLE_FORMATS
+    named = next((media_type for media_type, name in formats.items() if name == wanted.format), None)
+    media_type = named or negotiated(wanted.accept, [*formats, HTML])
+    if media_type == HTML:
+        return first_rows(answer)
+    if media_type == N_TRIPLES:
+        return Content(media_type, answer.content)
+    return Content(media_type, formatted(answer, formats[media_type], prefixes))

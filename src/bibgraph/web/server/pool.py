@@ -1,0 +1,102 @@
+"""The processes that run queries, and the queue before them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
+
+from bibgraph.errors import QueryError
+from bibgraph.limits import MEGABYTE
+from bibgraph.sparql.evaluate import DamagedStore, ResultTooLarge, evaluate
+from bibgraph.web.server.answering import confine
+from bibgraph.web.server.limits import Limits
+from bibgraph.web.server.negotiation import Refusal
+from bibgraph.web.server.version import Version
+from bibgraph.workers import Worker, WorkerDied
+
+R = TypeVar("R")
+
+_BUSY = "too many queries are waiting; try again shortly"
+
+
+class _Seat:
+    """One worker, replaced after it was killed and whenever the data is new."""
+
+    def __init__(self) -> None:
+        self._worker: Worker | None = None
+        self._serial = -1
+
+    def call(self, task: Callable[[], R], version: Version, limits: Limits) -> R:
+        worker = self._worker
+        if not worker or not worker.is_alive() or self._serial != version.serial:
+            self.close()
+            self._worker, self._serial = (worker := Worker()), version.serial
+            worker.call(partial(confine, limits.memory_bytes))
+            worker.call(partial(evaluate, version.store, "ASK {}"))  # so that starting up is not on a query's time
+        return worker.call(task, limits.seconds)
+
+    def kill(self) -> None:
+        if worker := self._worker:
+            worker.kill()
+
+    def close(self) -> None:
+        if worker := self._worker:
+            worker.close()
+
+
+class QueryPool:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._seats = [_Seat() for _ in range(limits.running)]
+        self._free: asyncio.LifoQueue[_Seat] = asyncio.LifoQueue()
+        for seat in self._seats:
+            self._free.put_nowait(seat)
+        self._threads = ThreadPoolExecutor(limits.running)
+        self._admitted = 0
+        self.is_stopping = False
+
+    async def run(
+        self, task: Callable[[], R], version: Version, is_abandoned: Callable[[], Awaitable[bool]] | None = None
+    ) -> R:
+        """The task's result, or a Refusal. A query is killed as soon as nobody waits for it."""
+        limits = self._limits
+        if self._admitted >= limits.running + limits.waiting:
+            raise Refusal(503, _BUSY)
+        self._admitted += 1
+        try:
+            try:
+                async with asyncio.timeout(limits.waiting_seconds):
+                    seat = await self._free.get()
+            except TimeoutError:
+                raise Refusal(503, _BUSY) from None
+            call = asyncio.get_running_loop().run_in_executor(self._threads, seat.call, task, version, limits)
+            call.add_done_callback(lambda _: self._free.put_nowait(seat))
+            while not (await asyncio.wait([call], timeout=0.25))[0]:
+                if self.is_stopping or (is_abandoned and await is_abandoned()):
+                    seat.kill()
+            return self._outcome(call)
+        finally:
+            self._admitted -= 1
+
+    def _outcome(self, call: "asyncio.Future[R]") -> R:
+        try:
+            return call.result()
+        except TimeoutError:
+            raise Refusal(504, f"the query was stopped at its time limit of {self._limits.seconds:g} s") from None
+        except (WorkerDied, MemoryError, RecursionError):
+            if self.is_stopping:
+                raise Refusal(503, "the server is stopping") from None
+            allowed = self._limits.memory_bytes // MEGABYTE
+            raise Refusal(422, f"the query needs more than {allowed:,} MB of memory, or nests too deeply") from None
+        except DamagedStore:
+            raise
+        except QueryError as error:
+            raise Refusal(422 if isinstance(error, ResultTooLarge) else 400, str(error)) from None
+
+    def close(self) -> None:
+        for seat in self._seats:
+            seat.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for seat in self._seats:
+            seat.close()

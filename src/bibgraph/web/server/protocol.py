@@ -1,0 +1,132 @@
+"""/sparql: the query operation of the SPARQL 1.1 Protocol, the service's description, and the editor."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from urllib.parse import urlencode
+
+from starlette.responses import Response
+
+from bibgraph.web.answers import show
+from bibgraph.web.nodes import triples_of
+from bibgraph.web.page import Description, Link, Page
+from bibgraph.web.server.answering import GRAPH_FORMATS, TABLE_FORMATS, Content, Wanted, respond
+from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, decoded_form, in_syntax, sentence
+from bibgraph.web.server.negotiation import HTML, Refusal, negotiated, preferred
+
+_READ_ONLY = "this endpoint is read-only, and takes no update"
+_FIRST_EXAMPLE = "by-year"
+_DOWNLOADS = {
+    False: {"csv": "CSV", "tsv": "TSV", "json": "JSON", "xml": "XML"},
+    True: {"turtle": "Turtle", "json": "JSON-LD", "ntriples": "N-Triples", "xml": "RDF/XML"},
+}
+_SERVICE = """@base <{base}> .
+@prefix sd: <http://www.w3.org/ns/sparql-service-description#> .
+@prefix format: <http://www.w3.org/ns/formats/> .
+
+<sparql> a sd:Service ;
+    sd:endpoint <sparql> ;
+    sd:supportedLanguage sd:SPARQL11Query ;
+    sd:resultFormat format:SPARQL_Results_JSON, format:SPARQL_Results_XML, format:SPARQL_Results_CSV,
+        format:SPARQL_Results_TSV, format:Turtle, format:JSON-LD, format:N-Triples, format:RDF_XML ;
+    sd:defaultDataset <sparql#dataset> .
+<sparql#dataset> a sd:Dataset ;
+    sd:defaultGraph <#dataset> .
+<#dataset> a sd:Graph ;
+    <http://rdfs.org/ns/void#sparqlEndpoint> <sparql> .
+"""
+
+
+async def sparql(exchange: Exchange, body: bytes) -> Response:
+    given = exchange.parameters()
+    if exchange.request.method == "POST":
+        for name, values in _posted(exchange, body).items():
+            given.setdefault(name, []).extend(values)
+    if "update" in given:
+        raise Refusal(400, _READ_ONLY)
+    if any(given.get("default-graph-uri", ())) or any(given.get("named-graph-uri", ())):
+        raise Refusal(400, "a query sees only this publication, as one default graph; name no graph")
+    if "query" not in given and exchange.request.method != "POST":
+        return await _description_or_editor(exchange, given.get("example", [_FIRST_EXAMPLE])[0])
+    if len(given.get("query", ())) != 1:
+        raise Refusal(400, "give exactly one query")
+    text = given["query"][0]
+    if len(text.encode()) > exchange.limits.query_bytes:
+        raise exchange.too_long(413 if exchange.request.method == "POST" else 414)
+
+    def address(format: str) -> str:
+        return "sparql?" + urlencode({"query": text, **({"format": format} if format else {})})
+
+    wanted = Wanted(exchange.accept, given.get("format", [""])[0])
+    return await answer_query(exchange, lambda: text, wanted, _editor(exchange, text), address)
+
+
+async def read_body(exchange: Exchange) -> bytes:
+    body = bytearray()
+    try:
+        async with asyncio.timeout(exchange.limits.body_seconds):
+            async for chunk in exchange.request.stream():
+                body += chunk
+                if len(body) > exchange.limits.request_bytes:
+                    raise exchange.too_long(413)
+    except TimeoutError:
+        raise Refusal(408, f"the request did not arrive within {exchange.limits.body_seconds:g} s") from None
+    return bytes(body)
+
+
+def _posted(exchange: Exchange, body: bytes) -> dict[str, list[str]]:
+    media_type = exchange.request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if media_type == "application/x-www-form-urlencoded":
+        return decoded_form(body)
+    if media_type == "application/sparql-update":
+        raise Refusal(400, _READ_ONLY)
+    if media_type != "application/sparql-query":
+        raise Refusal(415, "send a query as application/sparql-query or application/x-www-form-urlencoded")
+    try:
+        return {"query": [body.decode("utf-8-sig")]}
+    except UnicodeDecodeError:
+        raise Refusal(400, "the query is not UTF-8 text") from None
+
+
+async def answer_query(
+    exchange: Exchange, text: Callable[[], str], wanted: Wanted, form: Page, address: Callable[[str], str]
+) -> Response:
+    """A browser gets `form` back, with the result or the error. `address` gives the query's link in a format."""
+    version, offers = exchange.version, [*TABLE_FORMATS, *GRAPH_FORMATS, HTML]
+    is_named = wanted.format in (*TABLE_FORMATS.values(), *GRAPH_FORMATS.values())
+    is_browser = not is_named and negotiated(wanted.accept, offers) == HTML
+    try:
+        task = partial(respond, version.store, text(), wanted, exchange.limits.result_bytes, version.edition.prefixes)
+        outcome = await exchange.pool.run(task, version, exchange.request.is_disconnected)
+    except Refusal as refusal:
+        if not is_browser:
+            raise
+        return await exchange.html(form.having(error=sentence(refusal)), refusal.status)
+    if isinstance(outcome, Content):
+        return await asyncio.to_thread(exchange.reply, outcome.body, outcome.media_type, VARY)
+    answer = await asyncio.to_thread(show, outcome, version.index, version.edition.base)
+    downloads = [Link(label, address(format)) for format, label in _DOWNLOADS[outcome.is_graph].items()]
+    return await exchange.html(form.having(answer=answer, downloads=downloads, share=address("")))
+
+
+async def _description_or_editor(exchange: Exchange, example: str) -> Response:
+    if preferred(exchange.accept, [*TABLE_FORMATS]) and not preferred(exchange.accept, [*RDF_TYPES, HTML]):
+        raise Refusal(400, "give exactly one query")
+    media_type = negotiated(exchange.accept, [*RDF_TYPES, HTML])
+    if media_type != HTML:
+        turtle = _SERVICE.format(base=exchange.version.edition.base).encode()
+        return exchange.reply(in_syntax(Description(turtle, triples_of(turtle), {}), media_type), media_type, VARY)
+    query = exchange.version.pages.queries.get(example)
+    if not query:
+        raise Refusal(404, "there is no stored query of this name")
+    unset = any(parameter.required for parameter in query.parameters)
+    text = query.text if unset else query.bound({})
+    return await exchange.html(_editor(exchange, text).having(example=example, unset=unset))
+
+
+def _editor(exchange: Exchange, text: str) -> Page:
+    queries = exchange.version.pages.queries.values()
+    # A browser sends a text area's line breaks as CRLF.
+    example = next((query.name for query in queries if query.text == text.replace("\r\n", "\n")), "")
+    values = {"text": text, "queries": queries, "example": example, "seconds": exchange.limits.seconds}
+    return Page("sparql", "editor", "SPARQL", values)

@@ -1,0 +1,111 @@
+"""The paths that the static site has too."""
+
+import asyncio
+import re
+from functools import partial
+from pathlib import PurePosixPath
+
+from starlette.responses import Response, StreamingResponse
+
+from bibgraph.publication.layout import DATA_FILES
+from bibgraph.web.answers import Shown, Table, show, table_and_csv
+from bibgraph.web.overview import download_type, quality_page
+from bibgraph.web.pages import ANSWER, COVERAGE, FIXED, QUALITY
+from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, bare, sentence, with_common
+from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, TURTLE, Refusal, negotiated
+
+_PAGE_FILE = re.compile(r"index\.(?:([2-9]|[1-9][0-9]{1,8})\.html|html|ttl|jsonld)|")
+_MEDIA_TYPES = {
+    ".html": HTML,
+    ".ttl": TURTLE,
+    ".jsonld": JSON_LD,
+    ".json": JSON,
+    ".xml": "application/xml",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_NOT_FOUND = "there is no page at this address"
+
+
+async def resource(exchange: Exchange) -> Response:
+    pages, (folder, slash, name) = exchange.version.pages, exchange.path.rpartition("/")
+    path = folder + slash
+    if exchange.path in exchange.version.edition.downloads:
+        return await _download(exchange)
+    if path in pages.questions and name == ANSWER:
+        return exchange.reply((await _answered(exchange, path))[1], CSV)
+    if (path in pages.questions or path == QUALITY) and name in ("", "index.html"):
+        if not name:
+            negotiated(exchange.accept, [HTML])
+        return await (_quality(exchange) if path == QUALITY else _question(exchange, path))
+    return await asyncio.to_thread(_page_or_file, exchange, path, name)
+
+
+def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
+    pages, media_type = exchange.version.pages, _MEDIA_TYPES.get(PurePosixPath(name).suffix)
+    if named := _PAGE_FILE.fullmatch(name):
+        page = pages.page(path, int(named[1] or 1))
+        if not page or (media_type in RDF_TYPES and not page.description):
+            raise Refusal(404, _NOT_FOUND)
+        if media_type:
+            return exchange.represent(page, media_type)
+        if page.leads_to:
+            return exchange.redirect(303, page.leads_to)
+        return exchange.represent(
+            page, negotiated(exchange.accept, [HTML, *(RDF_TYPES if page.description else ())]), VARY
+        )
+    if media_type and (content := pages.file(exchange.path)):
+        return exchange.reply(content, media_type)
+    slashed = exchange.path + "/"
+    if slashed in (*FIXED, QUALITY, *pages.questions) or pages.index.entry(slashed):
+        query = exchange.request.url.query
+        return exchange.redirect(301, slashed + (query and f"?{query}"))
+    raise Refusal(404, _NOT_FOUND)
+
+
+async def _download(exchange: Exchange) -> Response:
+    version, name = exchange.version, exchange.path
+    if name.partition(".")[0] not in DATA_FILES:
+        return exchange.reply(await asyncio.to_thread(version.publication.read, name), download_type(name))
+    headers = {"ETag": f'"{version.edition.report["files"][name]}"'}
+    if exchange.has_already(headers["ETag"]):
+        return bare(304, headers)
+    headers["Content-Length"] = str(version.edition.downloads[name])
+    chunks = () if exchange.request.method == "HEAD" else version.chunks(name)
+    return StreamingResponse(chunks, headers=with_common(headers), media_type=download_type(name))
+
+
+async def _answered(exchange: Exchange, path: str) -> tuple[Table, bytes]:
+    """Each question is answered once for each version, however many ask at once. A failure is not kept."""
+    version = exchange.version
+    if path not in version.answers:
+        text = version.pages.questions[path].bound({})
+        task = partial(table_and_csv, version.store, text, exchange.limits.result_bytes)
+        version.answers[path] = asyncio.ensure_future(exchange.pool.run(task, version))
+    answer = version.answers[path]
+    try:
+        return await asyncio.shield(answer)
+    except Exception:
+        if version.answers.get(path) is answer:
+            del version.answers[path]
+        raise
+
+
+async def _shown(exchange: Exchange, path: str) -> tuple[Shown | str, int]:
+    try:
+        table, _ = await _answered(exchange, path)
+    except Refusal as refusal:
+        return sentence(refusal), refusal.status
+    return await asyncio.to_thread(show, table, exchange.version.index, exchange.version.edition.base), 200
+
+
+async def _question(exchange: Exchange, path: str) -> Response:
+    answer, status = await _shown(exchange, path)
+    return await exchange.html(exchange.version.pages.question_page(path, answer), status)
+
+
+async def _quality(exchange: Exchange) -> Response:
+    version = exchange.version
+    coverage, status = await _shown(exchange, COVERAGE) if COVERAGE in version.pages.questions else (None, 200)
+    return await exchange.html(quality_page(version.edition, version.examples, coverage), status)

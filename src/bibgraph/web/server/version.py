@@ -1,0 +1,124 @@
+"""The version of the publication that is being served, and switching to the next."""
+
+import asyncio
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from bibgraph.errors import BibgraphError
+from bibgraph.progress import Progress, no_progress
+from bibgraph.publication.folder import Publication
+from bibgraph.publication.layout import DATA_FILES, DATASET, REPORT, data_file
+from bibgraph.sparql.catalog import Query
+from bibgraph.sparql.store import discard, query_store
+from bibgraph.web.answers import Table
+from bibgraph.web.edition import edition_of
+from bibgraph.web.index import DamagedIndex, Index
+from bibgraph.web.indexing import page_index
+from bibgraph.web.overview import examples_of
+from bibgraph.web.pages import Pages
+from bibgraph.workers import Worker
+
+_WATCHED = (REPORT, DATASET, *(data_file(data, packed) for data in DATA_FILES for packed in (False, True)))
+_WATCH_SECONDS = 0.5
+_RETRY_SECONDS = 30
+_serials = count()
+
+
+class Version:
+    """It holds its files open until the last request that uses it has ended."""
+
+    def __init__(self, folder: Path, queries: Mapping[str, Query], progress: Progress) -> None:
+        held = ExitStack()
+        weakref.finalize(self, held.close)
+        self.serial = next(_serials)
+        self.publication = held.enter_context(Publication(folder))
+        self.edition = edition_of(self.publication, is_served=True)
+        try:
+            self._open_index(held, progress)
+        except DamagedIndex:
+            discard(page_index(self.publication, progress))
+            self._open_index(held, progress)
+        self.store = query_store(self.publication, progress)
+        self.pages = Pages(self.index, self.edition, queries)
+        self.answers: dict[str, asyncio.Future[tuple[Table, bytes]]] = {}
+        """Of the stored queries that have pages, by path."""
+
+    def chunks(self, name: str) -> Iterator[bytes]:
+        """A download. As a generator of this object's, it keeps the file open through a switch."""
+        yield from self.publication.chunks(name)
+
+    def _open_index(self, held: ExitStack, progress: Progress) -> None:
+        self.index = Index(page_index(self.publication, progress))
+        held.callback(self.index.close)
+        self.examples = examples_of(self.publication, self.index)
+
+
+class Watch:
+    """Keeps `version` current. Until a new one is wholly ready, the old one is served."""
+
+    def __init__(
+        self, folder: Path, queries: Mapping[str, Query], progress: Progress, tell: Callable[[str], None]
+    ) -> None:
+        self._folder, self._queries, self._tell = folder, queries, tell
+        self._seen: object = self._state()
+        self.version = Version(folder, queries, progress)
+        self.is_unusable = False
+        """Whether the folder now holds something that cannot be served, so that the old version would be stale."""
+        self._damage: tuple[int, Path] | None = None
+        self._stopped = threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def mend(self, version: Version, derived: Path) -> None:
+        """Have a damaged index or store made again."""
+        self._damage = version.serial, derived
+
+    def close(self) -> None:
+        self._stopped.set()
+
+    def _state(self) -> list[object]:
+        states: list[object] = []
+        for name in _WATCHED:
+            with suppress(OSError):
+                state = (self._folder / name).stat()
+                states.append((name, state.st_ino, state.st_size, state.st_ctime_ns))
+        return states
+
+    def _watch(self) -> None:
+        waited = 0.0
+        while not self._stopped.wait(_WATCH_SECONDS):
+            state, damage, self._damage = self._state(), self._damage, None
+            damaged = damage[1] if damage and damage[0] == self.version.serial else None
+            # What failed for lack of disk space can succeed later, with no change to the publication.
+            waited = waited + _WATCH_SECONDS if self.is_unusable else 0
+            if state != self._seen or damaged or waited >= _RETRY_SECONDS:
+                is_news, self._seen, waited = state != self._seen or not self.is_unusable, state, 0
+                self._renew(damaged, is_news)
+
+    def _renew(self, damaged: Path | None, is_news: bool) -> None:
+        try:
+            if damaged:
+                discard(damaged)
+            # Loading takes much memory and time, and neither should be the server's.
+            worker = Worker()
+            try:
+                worker.call(partial(_prepare, self._folder))
+            finally:
+                worker.close()
+            self.version, self.is_unusable = Version(self._folder, self._queries, no_progress), False
+            self._tell(f"Serving the publication as it is now, with {self.version.index.work_count():,} works.")
+        except Exception as error:  # this thread must outlive any fault, or the server would go stale unseen
+            self.is_unusable = True
+            if is_news:
+                cause = error if isinstance(error, BibgraphError | OSError) else repr(error)
+                self._tell(f"Error: {cause}. Until then, requests get 503.")
+
+
+def _prepare(folder: Path) -> None:
+    with Publication(folder) as publication:
+        page_index(publication, no_progress)
+        query_store(publication, no_progress)
