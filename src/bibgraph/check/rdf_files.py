@@ -61,7 +61,11 @@ def read_triples(path: Path, label: str) -> Iterator[Triple]:
                 renamed(value) if isinstance(value, BlankNode) else value,
             )
     except SyntaxError as error:
-        advice = "; bibgraph fetches nothing, so put the context in the file" if "LoadDocument" in str(error) else ""
+        advice = (
+            "; bibgraph fetches nothing, so put the context in the file"
+            if re.search("LoadDocument|remote context", str(error))
+            else ""
+        )
         raise InputError(f"{path}: cannot be read as RDF: {shortened(error.msg, 300)}{advice}") from None
     except (InputError, TypeError, ValueError, MemoryError) as error:
         raise InputError(f"{path}: {error}") from None

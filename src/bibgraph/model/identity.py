@@ -55,7 +55,7 @@ def label(identity: str, work: Work) -> str:
     """How messages name a work."""
     scheme, _, value = identity.partition(":")
     if scheme == "key":
-        return f'"{work.title[:60]}"' if work.title else identity
+        return f'{identity} "{work.title[:60]}"' if work.title else identity
     return value if scheme in ("doi", "openalex") else identity
 
 

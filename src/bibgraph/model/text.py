@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from bibgraph import limits
 from bibgraph.errors import RecordError
+from bibgraph.limits import FIELD_CHARACTERS
 from bibgraph.model.markup import strip_markup
 
 _C1 = re.compile("[\x80-\x9f]")
@@ -28,9 +28,7 @@ def clean_text(text: str | None) -> str | None:
     """Markup and entities removed, white space folded, NFC. None when nothing is left."""
     if not text:
         return None
-    if len(text) > limits.FIELD_CHARACTERS:
-        raise RecordError(f"a field is longer than the limit of {limits.FIELD_CHARACTERS:,} characters; shorten it")
-    if "<" in text or "&" in text:
+    if ("<" in text or "&" in text) and len(text) <= FIELD_CHARACTERS:
         text = strip_markup(text)
     return plain_text(text)
 
@@ -39,6 +37,8 @@ def plain_text(text: str | None) -> str | None:
     """As clean_text, for a value that holds no markup: a key, a number, a code."""
     if not text:
         return None
+    if len(text) > FIELD_CHARACTERS:
+        raise RecordError(f"a field is longer than the limit of {FIELD_CHARACTERS:,} characters; shorten it")
     if text.isprintable():
         text = " ".join(text.split()) if "  " in text else text.strip()
     else:

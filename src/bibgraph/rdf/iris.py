@@ -18,7 +18,7 @@ ROR = "https://ror.org/"
 PUBMED = "https://pubmed.ncbi.nlm.nih.gov/"
 
 _PLAIN_DOI = re.compile(r"[a-z0-9._~/:;()@!$&'*,=-]+")
-_DOT_SEGMENT = re.compile(r"/(\.\.?)(?=/|$)(/?)")
+_DOT_SEGMENTS = re.compile(r"(?:/\.\.?(?=/|$))+/?")
 _UNSAFE_IN_SEGMENT = re.compile(rb"[^a-z0-9._-]|\A\.|\.\Z")
 _UNSAFE_IN_KEY = re.compile(rb"[^a-z0-9._]|\A\.|\.\Z")
 # Windows has devices of these names, with any extension, and a page's own files are named index.*
@@ -38,7 +38,7 @@ def doi_iri(doi: str) -> str:
     path = doi if _PLAIN_DOI.fullmatch(doi) else quote(doi, safe="/:;()@!$&'*,=")
     if "/." in path:
         # A browser would resolve `.` and `..` segments away.
-        path = _DOT_SEGMENT.sub(lambda match: "%2F" + match[1] + ("%2F" if match[2] else ""), path)
+        path = _DOT_SEGMENTS.sub(lambda match: match[0].replace("/", "%2F"), path)
     return DOI + path
 
 

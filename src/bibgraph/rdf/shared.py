@@ -110,7 +110,9 @@ def write_shared(nodes: Nodes, page: str, mentions: Mapping[Mention, int], vocab
     nodes.texts.append(shared_block_start(page))
     for subject in sorted(by_subject, key=lambda term: term[:-1]):
         counted = by_subject[subject]
-        form = vocabulary.forms[_by_votes((mention.form, count) for mention, count in counted)[0]]
+        kinds = _by_votes((mention.form, count) for mention, count in counted)
+        # A book's ISSN is taken for a series' only for want of knowing better.
+        form = vocabulary.forms["journal" if "journal" in kinds else kinds[0]]
         names = [literal(name) for name in _by_votes((m.name, count) for m, count in counted if m.name)]
         values: defaultdict[str, set[str]] = defaultdict(set)
         for mention, _ in counted:

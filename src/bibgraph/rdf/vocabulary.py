@@ -13,6 +13,7 @@ from bibgraph.tables import Tables
 
 _PREFIXED_NAME = re.compile(r"([A-Za-z][A-Za-z0-9_-]*):([A-Za-z0-9_](?:[A-Za-z0-9_.-]*[A-Za-z0-9_-])?)")
 _NOT_NODES = ("prefixes", "only", "individuals", "relations")
+_WORK_NODES = ("work", "grant-record")
 _NEXT_TRIPLE = "\n    "
 
 Leads = tuple[str, ...]
@@ -75,14 +76,14 @@ class Vocabulary:
                 )
         self._only = self._table(tables, "only")
         nodes = {name: self._table(tables, name) for name in tables.names("properties") if name not in _NOT_NODES}
-        self.forms = {name: self._form(name, table, ()) for name, table in nodes.items() if name != "grant-record"}
+        self.forms = {name: self._form(name, table, ()) for name, table in nodes.items() if name not in _WORK_NODES}
         self.individuals = tables.table("properties", "individuals", dict[str, str])
         self._check("properties.toml: [individuals]", self.individuals.values())
         shortcuts = self._table(tables, "relations")
         self.works: dict[str, Form] = {}
         for name, kind in tables.kinds.items():
             self._check(f"types.toml: {name}", kind.classes)
-            if kind.node not in ("work", "grant-record"):
+            if kind.node not in _WORK_NODES:
                 raise InputError(f"mapping types.toml: {name}: node is either work or grant-record")
             table = {
                 **nodes[kind.node],

@@ -40,7 +40,7 @@ def describe(work: Work, identity: str, former: Sequence[str], base: str, tables
     is_grant = tables.kinds[kind].node == "grant-record"
     fields = {
         "page": f"<{page}>",
-        **_titles(work, tables),
+        **_titles(work),
         **_identifiers(work, subject, [iris.work_iri(other, base) for other in former], is_grant, mentions),
         **_dates(work, is_grant, parts),
         **parts.contributors(work.contributors),
@@ -70,15 +70,12 @@ def effect(update_type: str, tables: Tables) -> str:
     return found if found in ("retracts", "corrects") else "updates"
 
 
-def _titles(work: Work, tables: Tables) -> Fields:
-    retracted = work.retracted or any(
-        update.target in (None, work.doi) and effect(update.type, tables) == "retracts" for update in work.updates
-    )
+def _titles(work: Work) -> Fields:
     return {
         "title": literal(work.title),
         "subtitle": literal(work.subtitle),
         "other_title": literals([title for title in work.other_titles if title != work.title]),
-        "status": '"Retracted"' if retracted else None,
+        "status": '"Retracted"' if work.retracted else None,
         "abstract": literal(work.abstract),
         "description": literal(work.description),
         "language": literal(work.language),

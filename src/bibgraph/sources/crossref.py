@@ -27,15 +27,15 @@ from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
 from bibgraph.sources.typed import typed
 
-_OWN_FIELDS = ("member", "indexed", "deposited", "is-referenced-by-count", "published-print", "published-online")
+OWN_FIELDS = ("member", "indexed", "deposited", "is-referenced-by-count", "published-print", "published-online")
 
 
 def recognises(record: dict[str, Any]) -> bool:
     if "DOI" not in record:
         return "member" in record and "indexed" in record
-    # CSL-JSON has a DOI too, but an id of its own and its titles as strings.
+    # CSL-JSON has a DOI too, but an id of its own or its titles as strings. That holds for Crossref's own CSL as well.
     plain_titles = isinstance(record.get("title"), str) or isinstance(record.get("container-title"), str)
-    return any(name in record for name in _OWN_FIELDS) or not (plain_titles or "id" in record)
+    return not plain_titles and ("id" not in record or any(name in record for name in OWN_FIELDS))
 
 
 def read(content: dict[str, Any], reading: Reading) -> Work:
@@ -153,15 +153,9 @@ def _contributor(role: str, item: fields.Person, field: str, reading: Reading) -
 
 
 def _institution(item: fields.Institution, field: str, reading: Reading) -> Organization:
-    name = clean_name(item.name)
-    if not (item.id or item.department or item.place):
-        return Organization(name)
-    ror = _id(item.id, "ROR", field, reading)
-    if ror := reading.ror(field, ror):
-        if item.department or item.place:
-            reading.unmapped.add("department or place beside a ROR id")
-        return Organization(name, ror)
-    return Organization(clean_name(", ".join(parts.texts([*item.department, name, *item.place]))))
+    return Organization(
+        clean_name(item.name), reading.ror(field, _id(item.id, "ROR", field, reading)) if item.id else None
+    )
 
 
 def _id(ids: Sequence[fields.Id], wanted: str, field: str, reading: Reading, *also_read: str) -> str | None:

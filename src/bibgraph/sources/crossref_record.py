@@ -20,8 +20,6 @@ class Id(Fields, frozen=True):
 
 class Institution(Fields, frozen=True):
     name: str | None = None
-    department: tuple[str, ...] = ()
-    place: tuple[str, ...] = ()
     id: tuple[Id, ...] = ()
 
 

@@ -260,16 +260,21 @@ def _contained(work: Work, location: fields.Location, reading: Reading) -> Work:
         work = replace(work, publisher=clean_name(source.host_organization_name or source.publisher))
         issns = reading.issns("source issn", [source.issn_l, *(source.issn or ())])
     in_book = reading.tables.kinds[work.kind or "other"].container in ("book", "proceedings")
-    # The deposited name is a book's title only for a chapter or paper. For other works it can be anything.
-    book = [deposited] if in_book and deposited and deposited not in (name, work.provider, work.title) else []
     if name and (source.type == "book series" or (in_book and source.type == "journal")):
-        return parts.contained(work, reading, book, issns=issns, series_title=name, container="book")
-    if not name and deposited and not book and deposited != work.provider:
-        reading.unmapped.add("primary_location.raw_source_name")
-    titles, others = ([name], [deposited] if deposited else []) if name else (book, [])
-    return parts.contained(
-        work, reading, titles, short_titles=others, issns=issns, container=_CONTAINERS.get(source.type or "")
-    )
+        # The deposited name is then the series' again, spelt otherwise, and the book's title is not known.
+        work = parts.contained(work, reading, issns=issns, series_title=name, container="book")
+        return (
+            replace(work, series=replace(work.series, short_titles=(deposited,))) if work.series and deposited else work
+        )
+    if not name and deposited and deposited not in (work.provider, work.title):
+        # Without a source, the deposited name is a container's only for a chapter or paper. Else it can be anything.
+        if in_book:
+            name = deposited
+        else:
+            reading.unmapped.add("primary_location.raw_source_name")
+    titles, others = ([name], [deposited] if deposited else []) if name else ([], [])
+    container = _CONTAINERS.get(source.type or "")
+    return parts.contained(work, reading, titles, short_titles=others, issns=issns, container=container)
 
 
 FORMAT = JsonFormat("openalex", recognises, read)

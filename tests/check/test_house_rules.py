@@ -1,0 +1,106 @@
+import pytest
+from rdflib import SH, Literal
+
+import bibgraph
+from bibgraph.check import engines
+from tests.support import BG, SCHEMA, crossref, doi, graph_of, run, write_lines
+
+PREFIXES = """@prefix sh: <http://www.w3.org/ns/shacl#> . @prefix schema: <https://schema.org/> .
+@prefix bg: <https://w3id.org/bibgraph/terms#> . @prefix : <https://library.example/shapes#> .
+"""
+LICENCE_RULE = """:Licensed a sh:NodeShape ; sh:targetClass schema:ScholarlyArticle ;
+    sh:property [ sh:path schema:license ; sh:minCount 1 ; sh:message "every article has a licence" ] ."""
+LICENSED = crossref("a", license=[{"URL": "https://creativecommons.org/licenses/by/4.0/"}], publisher="Kept Press")
+UNLICENSED = crossref("b", publisher="Lost Press")
+
+
+@pytest.fixture
+def rule(tmp_path):
+    def write(text):
+        (tmp_path / "house.ttl").write_text(PREFIXES + text)
+        return tmp_path / "house.ttl"
+
+    return write
+
+
+@pytest.mark.parametrize("engine", ["auto", "pyshacl"])
+def test_a_violation_sets_its_work_aside_and_is_placed(tmp_path, rule, engine):
+    write_lines(tmp_path / "in.jsonl", [LICENSED, UNLICENSED])
+    done = run("build", "in.jsonl", "--shapes", rule(LICENCE_RULE), "--engine", engine, cwd=tmp_path)
+    assert done.returncode == 1
+    assert "violation: in.jsonl:2: 10.5555/b: schema:license: every article has a licence" in done.stderr
+    published = (tmp_path / "output" / "works.ttl").read_text()
+    assert "Kept Press" in published and "Lost Press" not in published
+    report = graph_of(tmp_path / "output", ["validation.ttl"])
+    assert list(report.objects(None, SH.focusNode)) == [doi("b")]
+    assert list(report.objects(None, SH.conforms)) == [Literal(False)]
+
+
+def test_strict_publishes_nothing_but_lets_warnings_pass(publish, rule):
+    with pytest.raises(bibgraph.InputError, match="every article has a licence"):
+        publish(LICENSED, UNLICENSED, shapes=rule(LICENCE_RULE), strict=True)
+    assert publish(crossref(title=None), strict=True).kinds == ["work-title"]
+
+
+def test_a_shared_node_is_checked_after_its_merge(publish, rule):
+    shape = ":OneName sh:targetClass schema:Periodical ; sh:property [ sh:path schema:alternateName ; sh:maxCount 0 ] ."
+    built = publish(*(crossref(name, ISSN=["0028-0836"], container_title=[name]) for name in "ab"), shapes=rule(shape))
+    assert (built.result.works, built.result.violations, built.result.ok) == (2, 1, False)
+    assert built.problems[0]["work"].endswith("venue/issn/0028-0836/#id")
+
+
+def test_a_rule_about_a_value_counts_against_the_work_that_has_it(publish, rule):
+    shape = ':Local sh:targetObjectsOf schema:citation ; sh:pattern "10.5555" .'
+    built = publish(
+        crossref("a", reference=[{"DOI": "10.5555/x"}]),
+        crossref("b", reference=[{"DOI": "10.9999/x"}]),
+        shapes=rule(shape),
+    )
+    assert [(problem["work"], problem["kind"]) for problem in built.problems] == [("10.5555/b", "Local")]
+    assert built.report["checked"]["https://library.example/shapes#Local"] == 2
+
+
+def test_a_sparql_rule_is_run_by_pyshacl_and_the_build_says_so(publish, rule):
+    select = 'SELECT $this WHERE { $this <https://schema.org/name> \\"Work b\\" }'
+    built = publish(
+        LICENSED, UNLICENSED, shapes=rule(f':S sh:targetClass bg:Publication ; sh:sparql [ sh:select "{select}" ] .')
+    )
+    assert (built.report["engine"], built.result.rejected) == ("pyshacl", 1)
+    assert "sh:s" in built.result.notices[0]
+
+
+def test_pyshacl_takes_over_when_the_native_engine_misses_something(publish, rule, monkeypatch):
+    monkeypatch.setattr(engines, "_native", lambda turtle, shapes: [])
+    built = publish(LICENSED, UNLICENSED, shapes=rule(LICENCE_RULE), jobs=1)
+    assert (built.report["engine"], built.result.rejected) == ("pyshacl", 1)
+    assert "missed" in built.result.notices[0]
+    assert set(built.graph.subjects(BG.year)) == {doi("a")}
+
+
+def test_without_the_native_engine_the_bytes_are_the_same(publish, monkeypatch):
+    fast = publish(LICENSED, crossref("b", title=None))
+    monkeypatch.setattr(engines, "find_spec", lambda name: None)
+    slow = publish(LICENSED, crossref("b", title=None))
+    assert "not installed" in slow.result.notices[0]
+    for name in ("works.ttl", "validation.ttl", "problems.csv"):
+        assert (slow.folder / name).read_bytes() == (fast.folder / name).read_bytes()
+
+
+def test_a_shape_that_matches_nothing_is_named(publish, rule):
+    built = publish(LICENSED, shapes=rule(LICENCE_RULE.replace("ScholarlyArticle", "ScholarlyArtcle")))
+    assert "shapes#Licensed matched no node" in built.result.notices[0]
+    assert (doi(), SCHEMA.name, None) in built.graph
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (LICENCE_RULE.replace("minCount", "mincount"), "did you mean minCount"),
+        (LICENCE_RULE.replace("minCount 1", 'minCount "many"'), "shapes cannot be used"),
+        (":a :b", "cannot be read as RDF"),
+        (":a :b :c .", "no SHACL shapes"),
+    ],
+)
+def test_a_broken_rule_is_refused(publish, rule, text, message):
+    with pytest.raises(bibgraph.InputError, match=message):
+        publish(LICENSED, shapes=rule(text))

@@ -1,0 +1,104 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bibgraph.model import identifiers
+from bibgraph.model.languages import language_tag
+from bibgraph.model.urls import canonical_licence, web_iri
+
+
+@pytest.mark.parametrize(
+    ("spelling", "doi"),
+    [
+        ("10.5555/AbC", "10.5555/abc"),
+        (" doi:10.5555/abc\n", "10.5555/abc"),
+        ("DOI: 10.5555/abc", "10.5555/abc"),
+        ("https://doi.org/10.5555/a%2Fb%23", "10.5555/a/b#"),
+        ("http://dx.doi.org/10.5555/a%2525", "10.5555/a%25"),
+        ("10.5555/a%2Fb", "10.5555/a%2fb"),
+        ("10.5555/1\u20102\u20133", "10.5555/1-2-3"),
+        ("10.5555/É", "10.5555/É"),
+        ("10.5555/1&lt;2%3E", "10.5555/1<2>"),
+        ("10.5488/cmp.", "10.5488/cmp."),
+        ("10.5555/abc. Epub 2020", None),
+        ("10.5555/ abc", None),
+        ("10.5555/", None),
+        ("", None),
+    ],
+)
+def test_doi_spellings(spelling, doi):
+    assert identifiers.doi(spelling) == doi
+
+
+@pytest.mark.parametrize(
+    ("normalise", "spelling", "expected"),
+    [
+        (identifiers.orcid, "http://orcid.org/0000-0002-1694-233x", "0000-0002-1694-233X"),
+        (identifiers.orcid, "0000000218250097", "0000-0002-1825-0097"),
+        (identifiers.orcid, "0000-0002-1825-0098", None),
+        (identifiers.ror, "https://ror.org/02TWCFP32/", "02twcfp32"),
+        (identifiers.ror, "grid.5037.1", None),
+        (identifiers.issn, "00280836", "0028-0836"),
+        (identifiers.issn, "0028-0837", None),
+        (identifiers.issn, "0000-0000", None),
+        (identifiers.isbn, "0-306-40615-2", "9780306406157"),
+        (identifiers.isbn, "http://id.crossref.org/isbn/978-0-306-40615-7", "9780306406157"),
+        (identifiers.isbn, "9780306406158", None),
+        (identifiers.pmid, "https://pubmed.ncbi.nlm.nih.gov/31986264", "31986264"),
+        (identifiers.pmcid, "https://www.ncbi.nlm.nih.gov/pmc/articles/7159299", "PMC7159299"),
+        (identifiers.arxiv, "arXiv:2311.16162v2", "2311.16162"),
+        (identifiers.arxiv, "https://arxiv.org/abs/math.GT/0309136", "math/0309136"),
+        (identifiers.openalex_work, "https://openalex.org/A1", None),
+        (language_tag, "ger", "de"),
+        (language_tag, "pt_br", "pt-BR"),
+        (language_tag, "ENGLISH", "en"),
+        (language_tag, "not a language", None),
+        (web_iri, "https://a.example/x y[1]%z#a#b", "https://a.example/x%20y%5B1%5D%25z#a%23b"),
+        (web_iri, "javascript:alert(1)", None),
+        (web_iri, "http:///no/host", None),
+        (
+            canonical_licence,
+            "http://creativecommons.org/licenses/by/4.0/legalcode",
+            "https://creativecommons.org/licenses/by/4.0/",
+        ),
+        (
+            canonical_licence,
+            "http://creativecommons.org/licenses/by/3.0/de",
+            "https://creativecommons.org/licenses/by/3.0/de/",
+        ),
+    ],
+)
+def test_other_spellings(normalise, spelling, expected):
+    assert normalise(spelling) == expected
+
+
+PIECES = [
+    "10.5555/",
+    "doi:",
+    "https://doi.org/",
+    "%3C",
+    "%25",
+    "&lt;",
+    "&",
+    "0000-0002-1825-0097",
+    "0028-0836",
+    "W1",
+    "PMC",
+]
+PIECES += ["0-306-40615-2", "2311.16162", "02twcfp32", "https://a.example/", "/../", "#", "1", " ", "\u2010"]
+NEARLY_IDS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=5).map("".join)
+NORMALISERS = [
+    *identifiers.WORK_SCHEMES.values(),
+    identifiers.orcid,
+    identifiers.ror,
+    identifiers.issn,
+    identifiers.isbn,
+    web_iri,
+]
+
+
+@pytest.mark.parametrize("normalise", NORMALISERS)
+@given(NEARLY_IDS)
+def test_normalising_twice_changes_nothing(normalise, text):
+    once = normalise(text)
+    assert once is None or normalise(once) == once

@@ -1,0 +1,84 @@
+"""The stored queries on a real Virtuoso, loaded as docs/queries.md says."""
+
+import shutil
+import socket
+import subprocess
+
+import pytest
+
+import bibgraph
+from bibgraph.sparql.catalog import load_queries
+from tests.sparql.collection import EXPECTED, RECORDS, A
+from tests.support import BASE, DATA_FILES, EXAMPLES, free_port, is_listening, program, run, wait_until, write_lines
+
+SETTINGS = """[Database]
+DatabaseFile = db
+[Parameters]
+ServerPort = 127.0.0.1:{sql}
+DisableUnixSocket = 1
+DirsAllowed = ., {folder}
+[HTTPServer]
+ServerPort = 127.0.0.1:{http}
+ServerThreads = 4
+[SPARQL]
+ResultSetMaxRows = 5000
+"""
+
+
+@pytest.fixture(scope="module")
+def both(tmp_path_factory):
+    """A publication, and the address of a server that holds it."""
+    server, isql = program("virtuoso-t"), shutil.which("isql-vt") or program("isql")
+    folder, sql, http = tmp_path_factory.mktemp("virtuoso"), free_port(), free_port()
+    output = bibgraph.build([write_lines(folder / "in.jsonl", RECORDS), EXAMPLES], folder / "output").output
+    (folder / "virtuoso.ini").write_text(SETTINGS.format(sql=sql, http=http, folder=output))
+    with subprocess.Popen(
+        [server, "+foreground"], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
+        try:
+            wait_until(lambda: is_listening(sql) and is_listening(http), 120)
+            script = (
+                "".join(f"ld_add('{output / name}', '{BASE}'); " for name in DATA_FILES)
+                + "rdf_loader_run(); checkpoint;"
+            )
+            loaded = subprocess.run(
+                [isql, f"127.0.0.1:{sql}", "dba", "dba", f"exec={script}"], capture_output=True, text=True
+            )
+            assert "Error" not in loaded.stdout + loaded.stderr
+            yield output, f"http://127.0.0.1:{http}/sparql?default-graph-uri={BASE}"
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("name", load_queries())
+def test_a_stored_query_gives_the_same_rows_on_virtuoso(both, name):
+    folder, endpoint = both
+    parameters = {"doi": A} if name == "describe-work" else EXPECTED.get(name, [{}])[0]
+    for given in [parameters, *([{}] if name == "works" else [])]:
+        local = bibgraph.query(name, folder, parameters=given).rows
+        remote = bibgraph.query(name, endpoint=endpoint, parameters=given).rows
+        # Virtuoso keeps fifteen places of a decimal, and three of the examples' scores have more.
+        assert local and list(remote) == [pytest.approx(row, abs=1e-15, rel=0) for row in local]
+
+
+def test_a_result_that_the_server_cut_short_is_an_error(both):
+    with pytest.raises(bibgraph.QueryError, match="cut the result short"):
+        bibgraph.query("SELECT * { ?s ?p ?o . VALUES ?twice { 1 2 } }", endpoint=both[1])
+
+
+def test_the_servers_complaint_is_passed_on(both):
+    done = run("query", "SELECT { oops", "--endpoint", both[1])
+    assert done.returncode == 2 and "answered 400" in done.stderr
+
+
+def test_a_server_that_never_answers_is_left_at_the_time_limit():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        done = run(
+            "query",
+            "overview",
+            "--endpoint",
+            f"http://me:s3cret@127.0.0.1:{silent.getsockname()[1]}/",
+            "--timeout",
+            0.5,
+        )
+    assert done.returncode == 2 and "time limit" in done.stderr and "s3cret" not in done.stderr
