@@ -1,4 +1,5 @@
 import os
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,6 +9,7 @@ from hypothesis import settings
 
 import bibgraph
 from tests import support
+from tests.harvest.services import Services
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -70,3 +72,12 @@ def corpus(tmp_path_factory):
     inputs = [support.shared("corpus", name) for name in ("crossref", "openalex")]
     result = bibgraph.build(inputs, tmp_path_factory.mktemp("corpus") / "output")
     return Built(result, result.output)
+
+
+@pytest.fixture
+def services(monkeypatch):
+    for variable in ("OPENALEX_API_KEY", "CROSSREF_PLUS_API_TOKEN"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    with closing(Services()) as running:
+        yield running

@@ -3,13 +3,18 @@
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import NoReturn
 
 import click
 
 from bibgraph.cli.build import build
+from bibgraph.cli.diff import diff
 from bibgraph.cli.export import export
+from bibgraph.cli.harvest import harvest
+from bibgraph.cli.init import init
 from bibgraph.cli.query import query
+from bibgraph.cli.refresh import refresh
 from bibgraph.cli.serve import serve
 from bibgraph.cli.site import site
 from bibgraph.cli.terminal import say
@@ -18,20 +23,40 @@ from bibgraph.errors import BibgraphError
 
 
 @click.group(
-    commands=[build, validate, query, export, site, serve], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[build, validate, query, export, init, harvest, refresh, diff, site, serve],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="bibgraph")
-def bibgraph() -> None:
+@click.pass_context
+def bibgraph(context: click.Context) -> None:
     """Publish scholarly records as SHACL-checked linked data.
 
     Exit codes: 0, done. 1, done, but records were set aside or the data does not conform. 2, not done, and nothing
     was changed.
     """
+    if os.path.exists("bibgraph.toml") and context.invoked_subcommand != "init":
+        _use_project(context)
+
+
+def _use_project(context: click.Context) -> None:
+    """The project's settings become the defaults of every command, so that flags win."""
+    from bibgraph.project import PROJECT_FILE, build_settings, load_project
+
+    context.obj = project = load_project(Path(PROJECT_FILE))
+    settings = build_settings(project)
+    reading = {"folder": settings.get("output"), "queries": settings["queries"]}
+    context.default_map = {
+        **dict.fromkeys(("query", "export", "serve"), reading),
+        "build": settings,
+        "validate": {"paths": [settings.get("output")], "shapes": settings["shapes"]},
+        "site": reading | ({"output": project.site} if project.site else {}),
+    }
 
 
 def main() -> NoReturn:
     # A job that is told to stop clears up as it does after Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     try:
         with bibgraph.make_context("bibgraph", sys.argv[1:]) as context:
             bibgraph.invoke(context)

@@ -24,11 +24,12 @@ _SHOWN = 10
 @click.option("--description", help="A sentence or two about the dataset.")
 @click.option("--publisher", help="Who publishes the dataset.")
 @click.option("--license", metavar="URL", help="The dataset's licence.")
-@click.option("--answers", is_flag=True, help="Also write the answer to each stored query that needs no parameter.")
-@click.option("--strict", is_flag=True, help="Publish nothing if a record is set aside or a shape is violated.")
-@click.option("--gzip", is_flag=True, help="Compress the three data files.")
-@click.option("--abstracts", is_flag=True, help="Publish abstracts, which may be under copyright.")
+@click.option("--answers/--no-answers", help="Also write the answer to each stored query that needs no parameter.")
+@click.option("--strict/--no-strict", help="Publish nothing if a record is set aside or a shape is violated.")
+@click.option("--gzip/--no-gzip", help="Compress the three data files.")
+@click.option("--abstracts/--no-abstracts", help="Publish abstracts, which may be under copyright.")
 @click.option("--from", "format", metavar="FORMAT", help="The format of every input, instead of recognising it.")
+@click.option("--corrections", type=options.PATH, help="A CSV file of local corrections.")
 @click.option("--mapping", type=options.PATH, help="A folder of tables that override the built-in mapping.")
 @options.shapes
 @options.queries
@@ -46,13 +47,15 @@ def build(base: str | None, **given: Any) -> None:
 
     with progress_bars() as progress:
         result = run(BuildOptions(base=base or DEFAULT_BASE, **given), progress)
-    if not base:
-        say(f"IRIs are minted under {DEFAULT_BASE}; give your own address with --base before you publish.")
-    tell(result)
+    tell_built(result, base)
     raise click.exceptions.Exit(0 if result.ok else 1)
 
 
-def tell(result: "BuildResult") -> None:
+def tell_built(result: "BuildResult", base: str | None) -> None:
+    from bibgraph.rdf.iris import DEFAULT_BASE
+
+    if not base:
+        say(f"IRIs are minted under {DEFAULT_BASE}; give your own address as the base before you publish.")
     for name, reason in islice(result.skipped.items(), _SHOWN):
         say(f"Skipped {name} ({reason}).")
     if len(result.skipped) > _SHOWN:

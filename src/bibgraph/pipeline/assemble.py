@@ -6,13 +6,16 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from bibgraph.model.corrections import Report, corrected
 from bibgraph.model.identity import identity_of, label
 from bibgraph.model.merge import best_first, merge
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.model.work import Identifier, Work
 from bibgraph.pipeline import spool
+from bibgraph.pipeline.correcting import correction_problem
 from bibgraph.pipeline.index import Group, Known, look_up
 from bibgraph.pipeline.options import Job
+from bibgraph.rdf.works import effect
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,15 +33,18 @@ def assemble(job: Job, groups: Sequence[Group], passed_over: Counter[str]) -> li
     loaded = spool.load(job.scratch, (group.spans for group in groups))
     cited = {f"{found.scheme}:{found.value}" for records in loaded for record in records for found in record.work.cites}
     known = look_up(job.scratch, [group.identity for group in groups], cited)
-    return [_assembled(job, g.identity, records, known, passed_over) for g, records in zip(groups, loaded, strict=True)]
+    return [_assembled(job, g, records, known, passed_over) for g, records in zip(groups, loaded, strict=True)]
 
 
 def _assembled(
-    job: Job, identity: str, records: list[spool.Spooled], known: Known, passed_over: Counter[str]
+    job: Job, group: Group, records: list[spool.Spooled], known: Known, passed_over: Counter[str]
 ) -> Assembled:
+    identity = group.identity
     if len(records) > 1:
         by_work = {id(record.work): record for record in records}
         records = [by_work[id(work)] for work in best_first((record.work for record in records), job.tables.ranks)]
+        # Where a correction has merged two DOIs, the records of the one that stays come first.
+        records.sort(key=lambda record: bool(record.work.doi) and f"doi:{record.work.doi}" != identity)
     work = merge([record.work for record in records], passed_over)
     if work.cites:
         cites = (
@@ -46,21 +52,27 @@ def _assembled(
             for found in work.cites
         )
         work = replace(work, cites=tuple(Identifier(*cited.split(":", 1)) for cited in cites))
-    if identity in known.retracted:
+    own_notices = (update for update in work.updates if update.target in (None, work.doi))
+    if identity in known.retracted or any(effect(update.type, job.tables) == "retracts" for update in own_notices):
         work = replace(work, retracted=True)
+    idle: list[Report] = []
+    work = corrected(work, group.corrections, idle)
     name, place = label(identity, work), records[0].place
     problems = [
         problem_at(record.place, "warning", note.kind, note.message, work=name, field=note.field, value=note.value)
         for record in records
         for note in record.notes
     ]
+    problems += [correction_problem(*report) for report in idle]
     if identity.startswith("key:"):
         message = (
             f"has no identifier, and was merged with the record at {place}, whose type, title, "
             "year, first contributor, container and first page are the same"
         )
         problems += [
-            problem_at(record.place, "warning", "merged-by-description", message, work=name) for record in records[1:]
+            problem_at(record.place, "warning", "merged-by-description", message, work=name)
+            for record in records[1:]
+            if identity_of(record.work) == identity_of(records[0].work)
         ]
     if identity in known.torn:
         message = (

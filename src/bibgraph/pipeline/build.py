@@ -14,6 +14,7 @@ from bibgraph.errors import InputError, OutputError, suggestion
 from bibgraph.model.text import plain_text
 from bibgraph.model.urls import canonical_licence, web_iri
 from bibgraph.pipeline.batches import Counts, cross_check
+from bibgraph.pipeline.correcting import place_corrections
 from bibgraph.pipeline.executors import Runner, runner
 from bibgraph.pipeline.files import NewFiles, replaceable
 from bibgraph.pipeline.index import Index
@@ -29,6 +30,7 @@ from bibgraph.publication.switch import staged
 from bibgraph.rdf.dataset import Dataset, Download, describe_dataset
 from bibgraph.rdf.iris import checked_base
 from bibgraph.rdf.vocabulary import vocabulary_of
+from bibgraph.sources.corrections import read_corrections
 from bibgraph.sources.formats import NAMES
 from bibgraph.sources.inputs import Inputs
 from bibgraph.sparql.catalog import Query, load_queries
@@ -53,7 +55,8 @@ def build(
     engine, notice = choose_engine(options.engine, shapes)
     notices = [notice] if notice else []
     queries = [query for query in load_queries(options.queries).values() if options.answers and query.is_answerable]
-    inputs = Inputs(options.inputs, never=[options.output])
+    corrections = read_corrections(options.corrections, tables) if options.corrections else []
+    inputs = Inputs(options.inputs, never=[options.output, *filter(None, [options.corrections])])
     names = [
         *_FIXED_FILES,
         *(layout.data_file(name, options.gzip) for name in layout.DATA_FILES),
@@ -75,10 +78,12 @@ def build(
         with runner(options.jobs, inputs.size, options.scheduler) as running, closing(Index(job.scratch)) as index:
             read = read_records(inputs, job, running, index, read_log, progress)
             read.superseded = index.resolve()
+            read.excluded, idle = place_corrections(corrections, index)
+            read_log.add(idle)
             job, written = _write_checked(job, running, index, files, progress, notices)
         logs = [read_log, written.log]
         report = make_report(read, written.counts, logs, base=base, engine=job.engine, skipped=inputs.skipped)
-        result = result_of(report, options.output, notices + _idle_shapes(written.counts))
+        result = result_of(report, options.output, notices + _idle_shapes(written.counts) + _unused_columns(report))
         _refuse_if_unfit(result, logs, written.counts, options.strict)
         _write_descriptions(job, files, dataset, written.counts, logs)
         if queries:
@@ -131,6 +136,12 @@ def _write_checked(
 def _idle_shapes(counts: Counts) -> list[str]:
     own = (shape for shape, count in counts.checked.items() if not count and not shape.startswith(BUILT_IN))
     return [f"the shape {shape} matched no node, so it checked nothing; check its target" for shape in sorted(own)]
+
+
+def _unused_columns(report: Mapping[str, Any]) -> list[str]:
+    columns = sorted({name for table in ("csv", "tsv", "xlsx") for name in report["not_mapped"].get(table, ())})
+    advice = "an alias in a --mapping folder puts one to use"
+    return [f"these columns were not used: {', '.join(columns)}; {advice}"] if columns else []
 
 
 def _refuse_if_unfit(result: BuildResult, logs: Iterable[ProblemLog], counts: Counts, strict: bool) -> None:

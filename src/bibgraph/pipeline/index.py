@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from bibgraph.model.corrections import Correction
 from bibgraph.model.identity import strength
 from bibgraph.pipeline.spool import Span
 from bibgraph.rdf.iris import work_page
@@ -20,7 +21,6 @@ CREATE TABLE alias (offset, alias);
 CREATE TABLE notice (offset, target);
 CREATE TABLE link (alias, identity, PRIMARY KEY (alias, identity)) WITHOUT ROWID;
 CREATE TABLE retracted (identity PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE moved (old PRIMARY KEY, identity, page) WITHOUT ROWID;
 CREATE TABLE torn (identity PRIMARY KEY, candidates) WITHOUT ROWID;
 """
 
@@ -45,6 +45,7 @@ class Group(NamedTuple):
     identity: str
     weight: int
     spans: list[Span]
+    corrections: Sequence[Correction]
 
 
 def scratch_database(path: Path) -> sqlite3.Connection:
@@ -60,6 +61,7 @@ class Index:
         self._database = scratch_database(scratch / "index")
         self._database.executescript(_SCHEMA)
         self._end = 0
+        self.corrections: Mapping[str, Sequence[Correction]] = {}  # by identity
 
     def close(self) -> None:
         self._database.close()
@@ -87,9 +89,9 @@ class Index:
         ).rowcount
         run("INSERT OR IGNORE INTO link SELECT alias, identity FROM alias JOIN record USING (offset) ORDER BY 1, 2")
         run("INSERT OR IGNORE INTO retracted SELECT target FROM notice JOIN record USING (offset)")
-        self._move(self._joined_by_aliases())
         run("CREATE INDEX by_page ON record (page, identity, weight, length)")
-        self._database.commit()
+        run("CREATE INDEX by_identity ON link (identity)")
+        self.move(self._joined_by_aliases())
         return older
 
     def _joined_by_aliases(self) -> Iterator[tuple[str, str]]:
@@ -122,14 +124,29 @@ class Index:
             if target != identity:
                 yield identity, target
 
-    def _move(self, moves: Iterable[tuple[str, str]]) -> None:
-        rows = [(old, new, work_page(new)) for old, new in moves]
-        if not rows:
-            return
-        self._database.executemany("INSERT OR REPLACE INTO moved VALUES (?, ?, ?)", rows)
-        moved = "(SELECT {} FROM moved WHERE old = {}.identity) WHERE identity IN (SELECT old FROM moved)"
-        self._database.execute("UPDATE record SET (identity, page) = " + moved.format("identity, page", "record"))
-        self._database.execute("UPDATE OR REPLACE link SET identity = " + moved.format("identity", "link"))
+    def move(self, moves: Iterable[tuple[str, str]]) -> None:
+        """Give the records of each first identity to the second."""
+        run = self._database.execute
+        for old, new in moves:
+            run("UPDATE record SET identity = ?, page = ? WHERE page = ?", (new, work_page(new), work_page(old)))
+            run("UPDATE OR REPLACE link SET identity = ? WHERE identity = ?", (new, old))
+            run("UPDATE OR REPLACE retracted SET identity = ? WHERE identity = ?", (new, old))
+            run("DELETE FROM torn WHERE identity = ?", (old,))
+            run("INSERT OR IGNORE INTO link VALUES (?, ?)", (old, new))
+        self._database.commit()
+
+    def find(self, identity: str) -> str | None:
+        """The one work that an identity, an alias or the identity of a merged record leads to."""
+        run = self._database.execute
+        found = run("SELECT DISTINCT identity FROM record WHERE page = ?", (work_page(identity),)).fetchall()
+        found = found or run("SELECT identity FROM link WHERE alias = ?", (identity,)).fetchall()
+        return str(found[0][0]) if len(found) == 1 else None
+
+    def remove(self, identity: str) -> int:
+        """Leave a work out. Gives the number of its records."""
+        removed = self._database.execute("DELETE FROM record WHERE page = ?", (work_page(identity),)).rowcount
+        self._database.commit()
+        return removed
 
     def count(self) -> int:
         """The number of works."""
@@ -137,7 +154,9 @@ class Index:
 
     def groups(self) -> Iterator[Group]:
         """Every work, in the order of the pages' paths."""
-        return _grouped(self._database.execute("SELECT identity, weight, offset, length FROM record ORDER BY page"))
+        return self._grouped(
+            self._database.execute("SELECT identity, weight, offset, length FROM record ORDER BY page")
+        )
 
     def sample(self, size: int, heaviest: int) -> list[Group]:
         """A few works that depend on the records' content alone."""
@@ -147,13 +166,13 @@ class Index:
             ) ORDER BY page""",
             (heaviest, size),
         )
-        return list(_grouped(rows))
+        return list(self._grouped(rows))
 
-
-def _grouped(rows: Iterable[Any]) -> Iterator[Group]:
-    for identity, same in groupby(rows, key=lambda row: row[0]):
-        records = list(same)
-        yield Group(identity, sum(row[1] for row in records), [(row[2], row[3]) for row in records])
+    def _grouped(self, rows: Iterable[Any]) -> Iterator[Group]:
+        for identity, same in groupby(rows, key=lambda row: row[0]):
+            records = list(same)
+            spans = [(row[2], row[3]) for row in records]
+            yield Group(identity, sum(row[1] for row in records), spans, self.corrections.get(identity, ()))
 
 
 class Known(NamedTuple):

@@ -24,6 +24,7 @@ class BuildOptions:
     abstracts: bool = False
     jobs: int | None = None
     engine: str = "auto"
+    corrections: Path | None = None
     mapping: Path | None = None
     shapes: Sequence[Path] = ()
     queries: Sequence[Path] = ()

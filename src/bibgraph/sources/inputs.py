@@ -12,6 +12,7 @@ from typing import NamedTuple
 from bibgraph import streams
 from bibgraph.errors import InputError
 from bibgraph.model.problem import shortened
+from bibgraph.publication.switch import settle
 from bibgraph.sources import archives, json_entries
 from bibgraph.sources.formats import FILE_FORMATS, JSON_FORMATS, NAMES
 from bibgraph.sources.interface import Entry
@@ -30,6 +31,7 @@ _COMPANIONS = {
     **dict.fromkeys(("bibgraph.toml", "corrections.csv"), "a project file"),
     "__MACOSX": "hidden",
 }
+_SHEETS = {".csv": "csv", ".tsv": "csv", ".xlsx": "xlsx", ".xls": "xlsx"}
 _OTHER_ENTITIES = re.compile(r"(?:^|/)(?!works/)[a-z-]+/updated_date=[0-9-]+$")
 
 
@@ -88,7 +90,8 @@ class Inputs:
         if not head.strip() and len(head) < streams.HEAD_BYTES:
             self.skipped[name] = "empty"
             return
-        found = _recognised(head, tables)
+        # A sheet whose header is not known goes to its reader all the same, which can say what is missing.
+        found = _recognised(head, tables) or _SHEETS.get(PurePosixPath(name).suffix.lower())
         if forced and (found or meant_as_data):
             found = JSON if forced in JSON_FORMATS else forced
         if found:
@@ -111,7 +114,7 @@ class Inputs:
         elif not path.exists():
             raise InputError(f"{_printable(str(path))}: no such file or folder")
         elif path.resolve() in self._never:
-            raise InputError(f"{path} is both an input and the output; choose another output folder")
+            raise InputError(f"{path} cannot be an input, since it is also the output or the corrections")
         elif path.is_dir():
             yield from self._inside(path, PurePosixPath(_shown(path)), {path.resolve()})
         else:
@@ -119,10 +122,11 @@ class Inputs:
 
     def _inside(self, folder: Path, shown: PurePosixPath, seen: set[Path]) -> Iterator[File]:
         with _named_errors(str(shown)):
+            settle(folder)  # a harvest may be switching to its new files
             paths = sorted(folder.iterdir())
         for path in paths:
             name = shown / _printable(path.name)
-            if path.is_dir() and path.resolve() in self._never:
+            if path.resolve() in self._never:
                 continue
             if reason := _passed_over(name) or self._written_here(path, seen):
                 self.skipped[str(name)] = reason

@@ -1,0 +1,60 @@
+"""Changes for a person, and for a program."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import msgspec
+
+from bibgraph.changes.compare import KINDS, Changes, Difference
+from bibgraph.model.problem import shortened
+
+_HEADINGS = {"retracted": "Newly retracted", "added": "Added", "removed": "Removed", "changed": "Changed"}
+_VALUES_SHOWN = 3
+
+
+def summary(changes: Changes, most: int | None = None) -> Iterator[str]:
+    """Lines of text, with at most `most` works of each kind. Every retraction is listed."""
+    counts = changes.counts
+    yield (
+        f"Works: {changes.old_works:,} before, {changes.new_works:,} now. {counts['added']:,} added, "
+        f"{counts['removed']:,} removed, {counts['changed']:,} changed, {counts['retracted']:,} newly retracted."
+    )
+    for kind, heading in _HEADINGS.items():
+        limit = None if kind == "retracted" else most
+        yield from ("", heading) if counts[kind] else ()
+        for change in islice(changes.of_kind(kind), limit):
+            yield f"  {change.work}  {shortened(change.title or '', 90)}".rstrip() + (
+                f"  (now {change.now})" if change.now else ""
+            )
+            yield from (f"    {difference.field}: {_said(difference)}" for difference in change.fields)
+        if limit is not None and counts[kind] > limit:
+            yield f"  and {counts[kind] - limit:,} more"
+
+
+def _said(difference: Difference) -> str:
+    before, after = difference.before, difference.after
+    if len(before) <= 1 and len(after) <= 1:
+        return f"{_listed(before)} -> {_listed(after)}"
+    had, has = set(before), set(after)
+    gone, come = [value for value in before if value not in has], [value for value in after if value not in had]
+    if not gone and not come:
+        return f"reordered, now {_listed(after)}"
+    return "; ".join(f"{word} {_listed(values)}" for word, values in (("lost", gone), ("gained", come)) if values)
+
+
+def _listed(values: Sequence[str]) -> str:
+    more = f" and {len(values) - _VALUES_SHOWN:,} more" if len(values) > _VALUES_SHOWN else ""
+    return ", ".join(f'"{shortened(value, 160)}"' for value in values[:_VALUES_SHOWN]) + more or "(none)"
+
+
+def as_json(changes: Changes) -> Iterator[bytes]:
+    counts = {"before": changes.old_works, "after": changes.new_works, **{kind: changes.counts[kind] for kind in KINDS}}
+    yield b'{"format": 1, "counts": ' + msgspec.json.encode(counts)
+    for kind in KINDS:
+        yield f',\n"{kind}": ['.encode()
+        yield from (
+            (b",\n" if number else b"\n") + msgspec.json.encode(change)
+            for number, change in enumerate(changes.of_kind(kind))
+        )
+        yield b"]"
+    yield b"}\n"

@@ -1,0 +1,67 @@
+"""bibgraph harvest"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from bibgraph.cli.terminal import counted, progress_bars, say
+
+if TYPE_CHECKING:
+    from bibgraph.harvest.run import Harvested
+    from bibgraph.project import Project
+
+
+@click.command(short_help="Save records from Crossref, OpenAlex and DataCite.")
+@click.argument("dois", metavar="[DOI]...", nargs=-1)
+@click.option("--doi-file", metavar="FILE", help="A text file with a DOI on each line.")
+@click.option("--orcid", metavar="ID", help="A person's works.")
+@click.option("--ror", metavar="ID", help="An institution's works, found in OpenAlex.")
+@click.option("--issn", metavar="ISSN", help="A journal's works.")
+@click.option("--funder", metavar="ID", help="A funder's works, by its DOI or OpenAlex id.")
+@click.option("--filter", metavar="FILTER", help="A filter in the service's own words.")
+@click.option(
+    "--service",
+    type=click.Choice(["crossref", "openalex"]),
+    help="Where to search.  [default: crossref, or openalex for --ror]",
+)
+@click.option("--from-year", type=click.IntRange(1, 9999), metavar="YEAR", help="The first year of publication.")
+@click.option("--until-year", type=click.IntRange(1, 9999), metavar="YEAR", help="The last year of publication.")
+@click.option("--name", help="The name of the file in records/. Alone, it picks one of the project's sources.")
+@click.option("--mailto", metavar="ADDRESS", help="Your e-mail address, for Crossref's polite pool.")
+@click.pass_obj
+def harvest(project: "Project | None", /, mailto: str | None, name: str | None, **wanted: Any) -> None:
+    """Save raw records into records/. With no DOI or condition, harvest the sources in bibgraph.toml.
+
+    An interrupted harvest goes on where it stopped. Keys come from OPENALEX_API_KEY and CROSSREF_PLUS_API_TOKEN.
+    """
+    from msgspec.structs import replace
+
+    from bibgraph.errors import InputError, suggestion
+    from bibgraph.harvest.run import harvest as run
+    from bibgraph.project import Project, Source
+
+    project = project or Project()
+    sources = [source for source in project.sources if name in (None, source.name)]
+    if any(wanted.values()):
+        sources = [Source(name=name, **wanted)]
+    elif name and not sources:
+        raise InputError(
+            f"the project has no source {name}{suggestion(name, (s.name for s in project.sources if s.name))}"
+        )
+    elif not sources:
+        raise InputError(
+            "nothing to harvest; give DOIs or a condition such as --ror, or list [[sources]] in bibgraph.toml"
+        )
+    with progress_bars() as progress:
+        results = run(sources, replace(project.services, mailto=mailto or project.services.mailto), progress)
+    tell_harvested(results)
+    raise click.exceptions.Exit(1 if any(result.not_found for result in results) else 0)
+
+
+def tell_harvested(results: Sequence["Harvested"]) -> None:
+    for result in results:
+        for doi in result.not_found:
+            say(f"Not found at Crossref or DataCite: {doi}")
+        resumed = ", going on from an earlier run" if result.resumed else ""
+        say(f"Saved {counted(result.records, 'record')} in {result.path}{resumed}.")

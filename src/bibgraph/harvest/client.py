@@ -1,0 +1,162 @@
+"""One service, asked politely: a request at a time, at the rate that its headers allow, backing off on faults."""
+
+import os
+import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from importlib.metadata import version
+from typing import Any
+
+import httpx
+import msgspec
+
+from bibgraph.errors import BibgraphError, InputError
+from bibgraph.limits import MEGABYTE
+from bibgraph.model.problem import shortened
+from bibgraph.model.text import clean_text
+from bibgraph.project import Services
+
+# The environment variable that holds each service's key, and the header that carries it. Never the address:
+# that ends up in logs.
+_KEYS = {
+    "crossref": ("CROSSREF_PLUS_API_TOKEN", "Crossref-Plus-API-Token"),
+    "openalex": ("OPENALEX_API_KEY", "Authorization"),
+}
+_NAMES = {"crossref": "Crossref", "openalex": "OpenAlex", "datacite": "DataCite"}
+# Seconds between requests until a reply states the rate: Crossref's lowest, and well within the others'.
+_FIRST_GAPS = {"crossref": 1.0, "openalex": 0.02, "datacite": 0.2}
+_LONGEST_WAIT = 600
+_LARGEST_REPLY = 512 * MEGABYTE
+
+
+class ServiceError(BibgraphError):
+    """A service cannot give what is needed now."""
+
+
+class Refused(ServiceError):
+    """A service rejects the request itself, so asking again will not help."""
+
+
+class _Passing(Exception):
+    def __init__(self, cause: str, wait: float = 0) -> None:
+        super().__init__(cause)
+        self.wait = wait
+
+
+class Client:
+    def __init__(self, service: str, settings: Services) -> None:
+        self.name = _NAMES[service]
+        self._address = getattr(settings, service).rstrip("/")
+        if not re.fullmatch(r"https?://[!-~]+", self._address):
+            raise InputError(f"[services] {service} must be an http or https address")
+        self._retries = settings.retries
+        self._always = {"mailto": settings.mailto} if settings.mailto and service == "crossref" else {}
+        variable, header = _KEYS.get(service, ("", ""))
+        self._key = os.environ.get(variable, "").strip()
+        if not re.fullmatch("[!-~]*", self._key):
+            raise InputError(f"{variable} has characters that no key has; set it again")
+        self._variable = variable
+        headers = {
+            "User-Agent": f"bibgraph/{version('bibgraph')}",
+            **({header: f"Bearer {self._key}"} if self._key else {}),
+        }
+        self._http = httpx.Client(headers=headers, timeout=httpx.Timeout(120, connect=20))
+        self._first_gap = _FIRST_GAPS[service]
+        self._gaps: dict[bool, float] = {}  # Crossref has one rate for lists, and another for single records
+        self._last_reply = float("-inf")
+
+    def close(self) -> None:
+        self._http.close()
+
+    def get(self, path: str, parameters: Mapping[str, str | int] | None = None) -> dict[str, Any] | None:
+        """A JSON object, or None for 404."""
+        url = httpx.URL(self._address + path, params={**(parameters or {}), **self._always})
+        for attempt in range(self._retries + 1):
+            try:
+                return self._attempt(url, is_list=path == "/works")
+            except _Passing as fault:
+                cause = str(fault)
+                if fault.wait > _LONGEST_WAIT:
+                    raise ServiceError(f"{self.name} {cause}, and asks for a wait of {_duration(fault.wait)}") from None
+                if attempt < self._retries:
+                    time.sleep(max(fault.wait, min(2**attempt, 60)))
+        raise ServiceError(f"{self.name} {cause} (tries: {self._retries + 1})")
+
+    def _attempt(self, url: httpx.URL, is_list: bool) -> dict[str, Any] | None:
+        reply, content = self._fetch(url, is_list)
+        # An aliased DOI redirects. The key is only for this service, so no other host is followed.
+        for _ in range(5):
+            target = reply.next_request.url if reply.next_request else None
+            if not target or (target.scheme, target.netloc) != (url.scheme, url.netloc):
+                break
+            reply, content = self._fetch(target, is_list)
+        status = reply.status_code
+        if status == httpx.codes.NOT_FOUND:
+            return None
+        if status == httpx.codes.OK:
+            try:
+                return msgspec.json.decode(content, type=dict[str, Any])
+            except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+                raise _Passing(f"answered with something that is not JSON: {self._said(content)}") from None
+        cause = f"answered {status}: {self._said(content)}"
+        if (
+            status == httpx.codes.TOO_MANY_REQUESTS
+            and _number(reply.headers.get("x-ratelimit-remaining")) == 0
+            and self.name == "OpenAlex"
+        ):
+            reset = _number(reply.headers.get("x-ratelimit-reset"))
+            when = f"in {_duration(reset)}" if reset else "at midnight UTC"
+            more = "" if self._key else f"; a free key in {self._variable} has a larger one"
+            raise ServiceError(f"today's OpenAlex budget is spent, and is renewed {when}{more}")
+        if status in (httpx.codes.TOO_MANY_REQUESTS, httpx.codes.REQUEST_TIMEOUT) or reply.is_server_error:
+            raise _Passing(cause, _retry_after(reply.headers.get("retry-after", "")))
+        if status in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN) or reply.is_redirect:
+            advice = (
+                "check its address in [services]" if reply.is_redirect else f"check {self._variable or 'the address'}"
+            )
+            raise ServiceError(f"{self.name} {cause}; {advice}")
+        raise Refused(f"{self.name} {cause}")
+
+    def _fetch(self, url: httpx.URL, is_list: bool) -> tuple[httpx.Response, bytes]:
+        time.sleep(max(0.0, self._last_reply + self._gaps.get(is_list, self._first_gap) - time.monotonic()))
+        content = bytearray()
+        try:
+            with self._http.stream("GET", url) as reply:
+                for chunk in reply.iter_bytes():
+                    content += chunk
+                    if len(content) > _LARGEST_REPLY:
+                        raise ServiceError(
+                            f"{self.name} sent more than the limit of {_LARGEST_REPLY // MEGABYTE} MB in one reply"
+                        )
+        except httpx.HTTPError as error:
+            raise _Passing(f"cannot be reached: {self._said(str(error).encode())}") from None
+        finally:
+            self._last_reply = time.monotonic()
+        limit = _number(reply.headers.get("x-rate-limit-limit"))
+        if limit:
+            self._gaps[is_list] = min(
+                (_number(reply.headers.get("x-rate-limit-interval", "").removesuffix("s")) or 1) / limit, _LONGEST_WAIT
+            )
+        return reply, bytes(content)
+
+    def _said(self, content: bytes) -> str:
+        """The start of an error's text. It may be an HTML page, and may repeat the key."""
+        text = content[:20_000].decode(errors="replace")
+        text = text.replace(self._key, "[key]") if self._key else text
+        return shortened(clean_text(re.sub(r"<[^<>]*>", " ", text)) or "nothing more", 160)
+
+
+def _number(text: str | None) -> float | None:
+    return float(text) if text and re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", text) else None
+
+
+def _retry_after(text: str) -> float:
+    try:
+        return _number(text) or parsedate_to_datetime(text).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return 0
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds / 3600:.1f} hours" if seconds >= 5400 else f"{max(round(seconds / 60), 1)} minutes"

@@ -1,0 +1,118 @@
+"""From a source's settings to what must be asked of which service."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from bibgraph.errors import InputError
+from bibgraph.model import identifiers
+from bibgraph.model.identity import key_hash
+from bibgraph.model.problem import shortened
+from bibgraph.project import Source
+from bibgraph.streams import as_utf8
+
+_FILTERS = {
+    "crossref": {
+        "orcid": "orcid:{}",
+        "issn": "issn:{}",
+        "funder": "funder:{}",
+        "from": "from-pub-date:{:04}-01-01",
+        "until": "until-pub-date:{:04}-12-31",
+    },
+    "openalex": {
+        "orcid": "authorships.author.orcid:{}",
+        "ror": "authorships.institutions.ror:{}",
+        "issn": "primary_location.source.issn:{}",
+        "funder": "funders.id:{}",
+        "from": "from_publication_date:{:04}-01-01",
+        "until": "to_publication_date:{:04}-12-31",
+    },
+}
+
+
+class Plan(msgspec.Struct, frozen=True):
+    name: str
+    service: str | None  # the one to search; None for a list of DOIs
+    filter: str = ""
+    dois: tuple[str, ...] = ()
+
+    def fingerprint(self) -> str:
+        return key_hash(self.service or "", self.filter, *self.dois)
+
+
+def plan_of(source: Source) -> Plan:
+    if source.name is not None and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,80}", source.name):
+        raise InputError(
+            f"the source name {shortened(source.name)} may have only letters, digits, dots, hyphens and underscores"
+        )
+    if source.dois or source.doi_file:
+        if source != Source(name=source.name, dois=source.dois, doi_file=source.doi_file):
+            raise InputError("a list of DOIs takes no condition, year or service; make those a source of their own")
+        dois = tuple(
+            sorted({*(_checked(doi, identifiers.doi, "a DOI") for doi in source.dois), *_listed(source.doi_file)})
+        )
+        named = re.sub(r"[^A-Za-z0-9_-]+", "-", Path(source.doi_file).stem) if source.doi_file else key_hash(*dois)[:8]
+        return Plan(source.name or f"dois-{named}", None, dois=dois)
+    ids = {
+        "ror": source.ror and _checked(source.ror, identifiers.ror, "a ROR id"),
+        "orcid": source.orcid and _checked(source.orcid, identifiers.orcid, "an ORCID with a valid checksum"),
+        "issn": source.issn and _checked(source.issn, identifiers.issn, "an ISSN with a valid checksum"),
+        "funder": source.funder and _checked(source.funder, _funder, "a funder's DOI (10.13039/…) or OpenAlex id (F…)"),
+    }
+    if not any(ids.values()) and not source.filter:
+        raise InputError(
+            f"the source {source.name or ''} needs DOIs, or one of ror, orcid, issn, funder and filter".replace(
+                "  ", " "
+            )
+        )
+    if source.from_year and source.until_year and source.from_year > source.until_year:
+        raise InputError(f"the years run backwards, from {source.from_year} until {source.until_year}")
+    funder_service = ids["funder"] and ("openalex" if ids["funder"].startswith("F") else "crossref")
+    service = source.service or ("openalex" if ids["ror"] else funder_service or "crossref")
+    if ids["ror"] and service == "crossref":
+        raise InputError(
+            "Crossref's affiliations rarely have ROR ids, "
+            "so an institution is searched in OpenAlex; leave the service out"
+        )
+    if funder_service and funder_service != service:
+        raise InputError("Crossref knows a funder by its DOI (10.13039/…), and OpenAlex by its own id (F…)")
+    conditions = {**ids, "from": source.from_year, "until": source.until_year}
+    filter = ",".join(
+        [
+            *(_FILTERS[service][key].format(value) for key, value in conditions.items() if value),
+            *([source.filter] if source.filter else []),
+        ]
+    )
+    # The name leaves out the years, so that a new range replaces the old one's records.
+    words = [f"{key}-{value.rpartition('/')[2]}" for key, value in ids.items() if value]
+    words += [f"filter-{key_hash(source.filter)[:8]}"] if source.filter else []
+    return Plan(source.name or "-".join([*words, service]), service, filter)
+
+
+def _funder(value: str) -> str | None:
+    found = identifiers.doi(f"10.13039/{value}" if value.isdigit() else value) or identifiers.openalex(value) or ""
+    return found if re.fullmatch(r"10\.13039/[0-9]+|F[0-9]+", found) else None
+
+
+def _checked(value: str, normalise: Callable[[str], str | None], wanted: str) -> str:
+    if not (found := normalise(value)):
+        raise InputError(f"{shortened(value)} is not {wanted}")
+    return found
+
+
+def _listed(file: str | None) -> Iterator[str]:
+    if not file:
+        return
+    try:
+        text = b"".join(as_utf8(iter([Path(file).read_bytes()]))).decode(errors="replace")
+    except OSError as error:
+        raise InputError(f"{file}: cannot be read: {error.strerror}") from None
+    for number, line in enumerate(text.splitlines(), 1):
+        # A list that comes out of a spreadsheet may have a heading and quotes.
+        line = line.strip().strip('"')
+        if line and not line.startswith("#") and line.lower() not in ("doi", "dois"):
+            if not (doi := identifiers.doi(line)):
+                raise InputError(f"{file}:{number}: {shortened(line)} is not a DOI; mend it, or begin the line with #")
+            yield doi

@@ -1,0 +1,110 @@
+import json
+import random
+
+import pyoxigraph
+import pytest
+
+from tests.support import DATA_FILES, crossref, openalex, read_lines, run, shared
+
+ANN, BO = {"given": "Ann", "family": "Tester"}, {"given": "Bo", "family": "Sample"}
+
+
+def changes(old, new):
+    done = run("diff", old.folder, new.folder, "--format", "json")
+    assert done.returncode == 0
+    return json.loads(done.stdout)
+
+
+def store_of(built, graph=None):
+    store = pyoxigraph.Store()
+    for name in DATA_FILES:
+        store.bulk_load(path=built.folder / name, to_graph=graph and pyoxigraph.NamedNode(graph))
+    return store
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "field", "old", "new"),
+    [
+        ({}, {"title": ["New"]}, "title", ["Work a"], ["New"]),
+        ({}, {"issued": {"date-parts": [[2022]]}}, "date", ["2021-03-04"], ["2022"]),
+        (
+            {"author": [ANN, BO]},
+            {"author": [BO, ANN]},
+            "authors",
+            ["Ann Tester", "Bo Sample"],
+            ["Bo Sample", "Ann Tester"],
+        ),
+        (
+            {"author": [ANN]},
+            {"author": [ANN | {"affiliation": [{"name": "Lab"}]}]},
+            "authors",
+            ["Ann Tester"],
+            ["Ann Tester (affiliation Lab)"],
+        ),
+        ({"publisher": "Old Press"}, {"publisher": "New Press"}, "publisher", ["Old Press"], ["New Press"]),
+        ({"reference": [{"key": "a"}]}, {"reference": [{"key": "b"}]}, "details", ['key "a"'], ['key "b"']),
+    ],
+)
+def test_a_change_names_its_field_with_before_and_after(publish, before, after, field, old, new):
+    (changed,) = changes(publish(crossref(**before)), publish(crossref(**after), gzip=True))["changed"]
+    assert (changed["work"], changed["fields"]) == (
+        "https://doi.org/10.5555/a",
+        [{"field": field, "before": old, "after": new}],
+    )
+
+
+def test_a_new_count_index_date_or_base_is_no_change(publish):
+    old = publish(crossref(is_referenced_by_count=1, author=[ANN], publisher="Press"))
+    record = crossref(
+        is_referenced_by_count=2, author=[ANN], publisher="Press", indexed={"date-time": "2026-05-05T00:00:00Z"}
+    )
+    for new in (publish(record), publish(record, base="https://data.example/")):
+        assert changes(old, new)["counts"] == {
+            "before": 1,
+            "after": 1,
+            "added": 0,
+            "removed": 0,
+            "changed": 0,
+            "retracted": 0,
+        }
+
+
+def test_a_changed_prediction_is_a_change(publish):
+    old, new = (
+        publish({"id": "W1", "title": "A", "prediction": {"genre_gemma": label}}) for label in ("review", "methods")
+    )
+    (changed,) = changes(old, new)["changed"]
+    assert [difference["field"] for difference in changed["fields"]] == ["predictions"]
+
+
+def test_a_work_that_gains_a_doi_leads_on_to_its_new_iri(publish):
+    found = changes(publish(openalex(1), openalex(2)), publish(openalex(1, doi="10.5555/a")))
+    assert [(work["work"][-2:], work.get("now")) for work in found["removed"]] == [
+        ("W1", "https://doi.org/10.5555/a"),
+        ("W2", None),
+    ]
+
+
+def test_the_update_can_be_for_a_named_graph_and_can_be_empty(publish):
+    old, new = publish(crossref(title=['"} ; DROP ALL \\'])), publish(crossref("b"), base="https://data.example/")
+    store = store_of(old, "urn:x:works")
+    for one, other in ((old, old), (old, new)):
+        store.update(run("diff", one.folder, other.folder, "-f", "sparql", "--graph", "urn:x:works").stdout)
+        assert set(store) == set(store_of(other, "urn:x:works"))
+
+
+def test_the_update_is_exact_on_real_records(publish):
+    records = read_lines([shared("corpus", source, "commonmeta-py.jsonl.gz") for source in ("crossref", "openalex")])
+    old, new = (publish(*random.Random(seed).sample(records, 400)) for seed in (1, 2))
+    store = store_of(old)
+    store.update(run("diff", old.folder, new.folder, "-f", "sparql").stdout)
+    assert set(store) == set(store_of(new))
+    counts = changes(old, new)["counts"]
+    assert counts["before"] + counts["added"] - counts["removed"] == counts["after"] and counts["changed"]
+
+
+def test_an_edited_publication_is_not_compared(publish):
+    old, new = publish(crossref()), publish(crossref())
+    (old.folder / "works.ttl").write_text("")
+    done = run("diff", old.folder, new.folder)
+    assert done.returncode == 2 and "was edited" in done.stderr
