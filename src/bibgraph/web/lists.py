@@ -61,7 +61,8 @@ def list_page(entry: Entry, number: int, index: Index, edition: Edition) -> Page
     roles = [(_ROLES[role], count) for role, count in index.roles(entry.lead).items() if role in _ROLES]
     values |= {
         "about": node.one("schema:description"),
-        "facts": [fact for fact in facts if fact[1]] + [(role, [Link(f"{count:,}")]) for role, count in roles],
+        "facts": [fact for fact in facts if fact[1]]
+        + [(role, [Link(f"{count:,} work{'s' * (count != 1)}")]) for role, count in roles],
         "volumes": _volumes(nodes) if entry.kind == "venue" else [],
     }
     if entry.kind != "scheme":
@@ -74,14 +75,14 @@ def list_page(entry: Entry, number: int, index: Index, edition: Edition) -> Page
 def _person_facts(entry: Entry, index: Index) -> Iterator[tuple[str, list[Link]]]:
     orcid = entry.path.split("/")[2].upper()
     yield "ORCID", [Link(orcid, iris.ORCID + orcid)]
-    yield "Also written", [Link(name) for name in index.spellings(entry.path) if name != entry.name]
+    yield "Other spellings", [Link(name) for name in index.spellings(entry.path) if name != entry.name]
 
 
 def _facts(entry: Entry, node: Node, index: Index, edition: Edition) -> Iterator[tuple[str, list[Link]]]:
     twins = {path: main_node(nodes_of(edition.described(index.blocks(path)).triples)) for path in index.twins(entry)}
     same = [node, *twins.values()]
     names = (name for one in same for name in one.every("schema:name", "schema:alternateName"))
-    yield "Also called", [Link(name) for name in dict.fromkeys(names) if name != entry.name]
+    yield "Other names in the records", [Link(name) for name in dict.fromkeys(names) if name != entry.name]
     yield "ISSN", [Link(issn) for issn in sorted({issn for one in same for issn in one.every("schema:issn")})]
     yield "ISBN", list(map(Link, node.every("schema:isbn")))
     yield "Identifier", [web_link(iri) for iri in (node.iri, *node.every("schema:sameAs")) if not iri.endswith("/#id")]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -11,16 +12,16 @@ from bibgraph.publication.layout import PROBLEMS
 from bibgraph.rdf import iris
 from bibgraph.streams import stream_of
 from bibgraph.web.answers import Shown
-from bibgraph.web.charts import bar_chart, timeline
+from bibgraph.web.charts import Chart, bar_chart, timeline
 from bibgraph.web.edition import Edition
 from bibgraph.web.index import Index
-from bibgraph.web.lists import DIRECTORIES
 from bibgraph.web.nodes import nodes_of, triples_of
 from bibgraph.web.page import Description, Link, Page, Signpost, inside, outside
 from bibgraph.web.work_head import ABOUT_PAGE
 from bibgraph.web.work_page import licence_link
 
 _SEVERITIES = ("error", "violation", "warning", "info")
+_KEYS = {"funder": "by DOI", "ror": "by ROR id", "issn": "by ISSN", "isbn": "by ISBN"}
 _CONTENTS = {
     "works": "The works, with their people, venues, funding and references",
     "provenance": "Source records and citation counts",
@@ -43,13 +44,15 @@ def home_page(index: Index, edition: Edition) -> Page:
     dataset = nodes[edition.base + "#dataset"]
     types = index.tally("type")
     works = sum(count for _, _, count in types)
-    counts = [(works, "Works", inside("work/")), (index.work_count() - works, "Grant records", "")]
-    counts += [(index.list_length(path), DIRECTORIES[path][0], inside(path)) for path in ("person/", "venue/", "org/")]
-    counts += [(edition.report.get("triples", 0), "Triples", "#downloads")]
-    charts = {
-        name: bar_chart((Link(label, page and inside(page)), count) for label, page, count in index.tally(name)[:10])
-        for name in ("type", "venue", "funder")
-    }
+    counts = [
+        (works, "Work", "Works", inside("work/")),
+        (index.work_count() - works, "Grant record", "Grant records", ""),
+        (index.list_length("person/"), "ORCID", "ORCIDs", inside("person/")),
+        (index.list_length("venue/"), "Venue", "Venues", inside("venue/")),
+        (index.list_length("org/"), "Organisation", "Organisations", inside("org/")),
+        (edition.report.get("triples", 0), "Triple", "Triples", "#downloads"),
+    ]
+    charts = {name: _top_ten(index.tally(name)) for name in ("type", "venue", "funder")}
     licence = dataset.one("schema:license", "dcterms:license")
     agents = [node for node in nodes.values() if node.fragment.startswith(("source-", "model-"))]
     values = {
@@ -57,10 +60,9 @@ def home_page(index: Index, edition: Edition) -> Page:
         "about": dataset.one("schema:description", "dcterms:description"),
         "publisher": nodes[dataset.one("schema:publisher", "dcterms:publisher")].name,
         "licence": licence_link(licence) if licence else None,
-        "counts": [count for count in counts if count[0] or count[1] == "Works"],
+        "counts": [(count, one if count == 1 else many, href) for count, one, many, href in counts if count],
         "years": timeline({year: count for year, _, count in index.tally("year")}),
         "charts": charts,
-        "more_types": max(0, len(types) - 10),
         "agents": [Link(node.name or node.fragment, outside(node.one("schema:url")), node.fragment) for node in agents],
         "downloads": [(name, size, _CONTENTS[name.partition(".")[0]]) for name, size in edition.downloads.items()],
     }
@@ -68,6 +70,19 @@ def home_page(index: Index, edition: Edition) -> Page:
     posts += [Signpost("license", licence)] if outside(licence) else []
     posts += [Signpost("item", inside(name), download_type(name)) for name in list(edition.downloads)[:3]]
     return Page("", "home", edition.title, values, description, posts)
+
+
+def _top_ten(tally: list[tuple[str, str, int]]) -> Chart | None:
+    """Nothing is joined by name, so one funder can be there under its DOI and its ROR id. Those say which."""
+    names = Counter(label for label, _, _ in tally)
+    return bar_chart(
+        (Link(label, page and inside(page), note=_keyed_by(page) if names[label] > 1 else ""), count)
+        for label, page, count in tally[:10]
+    )
+
+
+def _keyed_by(page: str) -> str:
+    return _KEYS.get(page and page.split("/")[1], "by name")
 
 
 def download_type(name: str) -> str:

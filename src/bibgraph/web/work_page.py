@@ -15,7 +15,13 @@ from bibgraph.web.page import Link, Page, inside, last_page, outside, web_link
 from bibgraph.web.work_head import Person, Placing, citation_tags, signposts
 
 _CREATIVE_COMMONS = re.compile(r"https?://creativecommons\.org/(?:licenses|publicdomain)/([a-z+-]+)/([0-9.]+)/?")
-_VERSIONS = {"vor": "published version", "am": "accepted manuscript", "tdm": "text mining", "unspecified": ""}
+_VERSIONS = {
+    "vor": "published version",
+    "am": "accepted manuscript",
+    "tdm": "text mining",
+    "submittedVersion": "submitted version",
+    "unspecified": "",
+}
 _FORMATS = {
     "application/pdf": "PDF",
     "text/html": "HTML",
@@ -201,7 +207,8 @@ class _View:
             yield label, [Link(value, outside(resolver + value)) for value in work.get(name, ())]
         profiles = (iri for iri in (work.iri, *work.every("schema:sameAs")) if iri.startswith(iris.OPENALEX))
         yield "OpenAlex", [Link(iri.removeprefix(iris.OPENALEX), iri) for iri in profiles]
-        yield "Identifier", [Link(value, outside(value)) for value in work.every("schema:identifier")]
+        others = (value for value in work.every("schema:identifier") if value != f"doi:{byline.doi_of(work)}")
+        yield "Identifier", [Link(value, outside(value)) for value in others]
 
     def _other_terms(self, in_force: list[str]) -> Iterator[Link]:
         shown = {licence_link(address).text for address in in_force}

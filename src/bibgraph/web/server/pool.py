@@ -17,6 +17,7 @@ from bibgraph.workers import Worker, WorkerDied
 
 R = TypeVar("R")
 
+_STOPPING = "the server is stopping"
 _BUSY = "too many queries are waiting; try again shortly"
 
 
@@ -70,6 +71,9 @@ class QueryPool:
                     seat = await self._free.get()
             except TimeoutError:
                 raise Refusal(503, _BUSY) from None
+            if self.is_stopping:
+                self._free.put_nowait(seat)
+                raise Refusal(503, _STOPPING)
             call = asyncio.get_running_loop().run_in_executor(self._threads, seat.call, task, version, limits)
             call.add_done_callback(lambda _: self._free.put_nowait(seat))
             while not (await asyncio.wait([call], timeout=0.25))[0]:
@@ -86,7 +90,7 @@ class QueryPool:
             raise Refusal(504, f"the query was stopped at its time limit of {self._limits.seconds:g} s") from None
         except (WorkerDied, MemoryError, RecursionError):
             if self.is_stopping:
-                raise Refusal(503, "the server is stopping") from None
+                raise Refusal(503, _STOPPING) from None
             allowed = self._limits.memory_bytes // MEGABYTE
             raise Refusal(422, f"the query needs more than {allowed:,} MB of memory, or nests too deeply") from None
         except DamagedStore:

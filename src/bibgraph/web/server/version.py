@@ -115,7 +115,7 @@ class Watch:
             self.is_unusable = True
             if is_news:
                 cause = error if isinstance(error, BibgraphError | OSError) else repr(error)
-                self._tell(f"Error: {cause}. Until then, requests get 503.")
+                self._tell(f"Error: {cause}. Requests get 503 until that is mended.")
 
 
 def _prepare(folder: Path) -> None:

@@ -1,0 +1,120 @@
+"""The static site's cost, and the server under load."""
+
+import http.client
+import json
+import os
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlencode
+
+from benchmarks.measure import BIBGRAPH, measure, table
+
+CLIENTS = 20
+TIME_LIMIT = 5
+LOAD_SECONDS = 8
+RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
+SAMPLE = """SELECT ?page ?work {
+    ?work <http://prismstandard.org/namespaces/basic/2.0/doi> ?doi ; <https://schema.org/mainEntityOfPage> ?page
+} LIMIT 2000"""
+
+Call = tuple[str, str]  # a path and its Accept header
+
+
+def site(publication: Path, scratch: Path) -> None:
+    """With an empty cache, so that making the page index and loading the query store are counted."""
+    folder, cache = scratch / "site", scratch / "site-cache"
+    try:
+        cost = measure(["env", f"BIBGRAPH_CACHE={cache}", *BIBGRAPH, "site", "-d", publication, "-o", folder])
+        pages = size = 0
+        for place, _, names in os.walk(folder):
+            pages += sum(name.startswith("index") and name.endswith(".html") for name in names)
+            size += sum(os.path.getsize(f"{place}/{name}") for name in names)
+        search = max(path.stat().st_size for path in (folder / "search").iterdir())
+    finally:
+        for made in (folder, cache):
+            shutil.rmtree(made, ignore_errors=True)
+    works = json.loads((publication / "report.json").read_bytes())["works"]
+    table(
+        "Static site",
+        ("Works", "Seconds", "Pages", "Size (MB)", "Largest search file (kB)", "Peak memory (MB)"),
+        [[f"{value:,.0f}" for value in (works, cost.seconds, pages, size / 1e6, search / 1e3, cost.megabytes)]],
+    )
+
+
+def serve(publication: Path) -> None:
+    """The clients share the machine's cores with the server."""
+    command = [*BIBGRAPH, "serve", "-d", str(publication), "--port", "0", "--timeout", str(TIME_LIMIT)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stderr
+            line = process.stderr.readline()
+            if not (address := re.search(r"http://127\.0\.0\.1:([0-9]+)/", line)):
+                raise SystemExit(f"bibgraph serve failed: {line}")
+            port = int(address[1])
+            base = json.loads((publication / "report.json").read_bytes())["base"]
+            rows = json.loads(_once(port, SAMPLE)[1])["results"]["bindings"]
+            pages = ["/" + row["page"]["value"].removeprefix(base) for row in rows]
+            look_ups = ["/sparql?" + urlencode({"query": f"SELECT * {{ <{r['work']['value']}> ?p ?o }}"}) for r in rows]
+            loads = {
+                "Work pages as HTML": [(page, "text/html") for page in pages],
+                "Work pages as Turtle": [(page, "text/turtle") for page in pages],
+                "SPARQL look-ups": [(path, "*/*") for path in look_ups],
+            }
+            results = [[name, *_load(port, calls)] for name, calls in loads.items()]
+        finally:
+            process.terminate()
+    table(
+        f"Server: {CLIENTS} clients for {LOAD_SECONDS} s, while a runaway query meets a limit of {TIME_LIMIT} s",
+        ("Requests", "A second", "Median (ms)", "99th percentile (ms)", "Errors", "The runaway query"),
+        results,
+    )
+
+
+def _load(port: int, calls: Sequence[Call]) -> list[object]:
+    with ThreadPoolExecutor(CLIENTS + 1) as threads:
+        started = time.perf_counter()
+        runaway = threads.submit(lambda: (_once(port, RUNAWAY)[0], time.perf_counter() - started))
+        clients = [threads.submit(_client, port, calls, seed, started + LOAD_SECONDS) for seed in range(CLIENTS)]
+        replies = [reply for client in clients for reply in client.result()]
+        seconds = time.perf_counter() - started
+    times = [1000 * taken for is_good, taken in replies if is_good]
+    status, stopped = runaway.result()
+    return [
+        f"{len(times) / seconds:,.0f}",
+        f"{statistics.median(times):,.0f}",
+        f"{statistics.quantiles(times, n=100)[-1]:,.0f}",
+        len(replies) - len(times),
+        f"{status} after {stopped:.1f} s",
+    ]
+
+
+def _client(port: int, calls: Sequence[Call], seed: int, until: float) -> list[tuple[bool, float]]:
+    choose, replies = random.Random(seed).choice, []
+    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as link:
+        while (started := time.perf_counter()) < until:
+            try:
+                is_good = _get(link, choose(calls))[0] == 200
+            except (OSError, http.client.HTTPException):
+                is_good = False
+                link.close()
+            replies.append((is_good, time.perf_counter() - started))
+    return replies
+
+
+def _once(port: int, query: str) -> tuple[int, bytes]:
+    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=120)) as link:
+        return _get(link, ("/sparql?" + urlencode({"query": query}), "*/*"))
+
+
+def _get(link: http.client.HTTPConnection, call: Call) -> tuple[int, bytes]:
+    link.request("GET", call[0], headers={"Accept": call[1]})
+    reply = link.getresponse()
+    return reply.status, reply.read()

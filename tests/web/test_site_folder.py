@@ -1,0 +1,156 @@
+import itertools
+import os
+import resource
+import shutil
+from functools import partial
+
+import pytest
+
+from bibgraph.errors import OutputError
+from bibgraph.publication.switch import locked
+from bibgraph.web import site_switch
+from bibgraph.web.site import write_site
+from tests.support import crossref, run, snapshot
+from tests.web.hosts import spoil_cache
+
+OWN = {"CNAME": b"data.example.edu", ".git/HEAD": b"ref", "work/10.5555/gone/notes.txt": b"mine", "work/a b\n.txt": b""}
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+@pytest.fixture
+def old_site(publish, tmp_path):
+    write_site(publish(crossref("gone"), crossref("kept")).folder, tmp_path / "site")
+    write_files(tmp_path / "site", OWN)
+    return tmp_path / "site"
+
+
+def test_the_same_publication_gives_the_same_bytes_with_any_jobs(publish, tmp_path):
+    built = publish(*(crossref(n, publisher=f"Press {n % 7}") for n in range(250)))
+    shutil.copytree(built.folder, tmp_path / "copy")
+    write_site(built.folder, tmp_path / "one", jobs=1)
+    done = run("site", "-d", tmp_path / "copy", "-o", tmp_path / "two", "--jobs", 2)
+    assert snapshot(tmp_path / "one") == snapshot(tmp_path / "two")
+    assert f"Wrote {len(list((tmp_path / 'two').rglob('index*.html')))} pages" in done.stderr
+    assert (tmp_path / "one/.nojekyll").exists()
+
+
+def test_pages_that_are_gone_are_removed_and_the_users_files_kept(publish, old_site, tmp_path):
+    (old_site / "work/empty").mkdir()
+    (old_site / "work/link").symlink_to("nowhere")
+    built = publish(crossref("kept"))
+    write_site(built.folder, old_site)
+    write_site(built.folder, tmp_path / "fresh")
+    assert snapshot(old_site) == snapshot(tmp_path / "fresh") | OWN
+    assert (old_site / "work/empty").is_dir() and (old_site / "work/link").is_symlink()
+
+
+@pytest.mark.parametrize("name", ["work/10.5555/new/index.html", "work/10.5555/new"])
+def test_a_users_file_is_never_overwritten(publish, old_site, name):
+    write_files(old_site, {name: b"mine"})
+    before = snapshot(old_site)
+    with pytest.raises(OutputError, match=f"{name}: `bibgraph site` did not write this"):
+        write_site(publish(crossref("new")).folder, old_site)
+    assert snapshot(old_site) == before
+
+
+def test_another_site_or_the_publication_is_not_written_over(examples, tmp_path):
+    write_files(tmp_path, {"index.html": b"mine"})
+    for folder in (tmp_path, examples.folder):
+        before = snapshot(folder)
+        assert run("site", "-d", examples.folder, "-o", folder).returncode == 2
+        assert snapshot(folder) == before
+
+
+def test_the_users_own_error_page_is_used(examples, tmp_path):
+    write_files(tmp_path, {"404.html": b"mine"})
+    for _ in range(2):
+        write_site(examples.folder, tmp_path)
+        assert (tmp_path / "404.html").read_bytes() == b"mine"
+
+
+def test_a_second_writer_is_turned_away(examples, old_site):
+    before = snapshot(old_site)
+    with locked(old_site):
+        done = run("site", "-d", examples.folder, "-o", old_site)
+    assert done.returncode == 2 and "another bibgraph is writing here" in done.stderr
+    assert snapshot(old_site) == before
+
+
+def test_a_write_that_fails_leaves_the_old_site(examples, old_site, tmp_path):
+    write_site(examples.folder, tmp_path / "warm")
+    before = snapshot(old_site)
+    small_files = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (30_000, 30_000))
+    done = run("site", "-d", examples.folder, "-o", old_site, preexec_fn=small_files)
+    assert done.returncode == 2 and "cannot write the site" in done.stderr
+    assert snapshot(old_site) == before
+
+
+def test_a_broken_stored_query_is_named_and_leaves_the_old_site(examples, old_site, tmp_path):
+    (tmp_path / "broken.rq").write_text("SELECT * {")
+    before = snapshot(old_site)
+    done = run("site", "-d", examples.folder, "-o", old_site, "--queries", tmp_path / "broken.rq")
+    assert done.returncode == 2 and "the stored query broken" in done.stderr
+    assert snapshot(old_site) == before
+
+
+def test_a_switch_cut_short_at_any_step_ends_as_the_old_site_or_the_new(tmp_path, monkeypatch):
+    old = {"index.html": b"1", "work/10.5555/gone/index.html": b"1", "person/x/index.html": b"1", "works.ttl": b"1"}
+    new = {"index.html": b"2", "work/10.5555/new/index.html": b"2", "venue/x/index.html": b"2", "works.ttl.gz": b"2"}
+
+    def switch(folder, files):
+        with site_switch.replaced(folder) as staged:
+            write_files(staged, files)
+
+    site, states = tmp_path / "site", []
+    switch(site, old)
+    write_files(site, OWN)
+    before = snapshot(site)
+
+    def recorded(step):
+        """A kill leaves the folder as it was before some step, so keep a copy from before each."""
+
+        def call(*args, **options):
+            states.append((snapshot(site), [path.relative_to(site) for path in site.rglob("*") if path.is_dir()]))
+            return step(*args, **options)
+
+        return call
+
+    with monkeypatch.context() as patch:
+        for name in ("rename", "replace", "unlink", "rmdir", "link"):
+            patch.setattr(os, name, recorded(getattr(os, name)))
+        switch(site, new)
+    after = snapshot(site)
+    assert {name: content for name, content in after.items() if name != site_switch.LISTING} == new | OWN
+    outcomes = []
+    for number, (files, folders) in enumerate(states):
+        killed = tmp_path / str(number)
+        for folder in folders:
+            (killed / folder).mkdir(parents=True, exist_ok=True)
+        write_files(killed, files)
+        site_switch.finish(killed)
+        outcomes.append([before, after].index(snapshot(killed)))
+        assert not list(killed.glob(".bibgraph-site-*"))
+    assert [outcome for outcome, _ in itertools.groupby(outcomes)] == [0, 1]
+
+
+def test_a_publication_edited_by_hand_is_refused(publish, tmp_path):
+    built = publish(crossref())
+    write_site(built.folder, tmp_path / "site")
+    works = built.folder / "works.ttl"
+    works.write_text(works.read_text().replace("Work a", "Work b"))
+    for command in (["site", "-o", tmp_path / "site"], ["serve", "--port", 0]):
+        done = run(*command, "-d", built.folder)
+        assert done.returncode == 2 and "was changed after the build" in done.stderr
+
+
+def test_a_damaged_index_and_store_are_made_again(publish, tmp_path):
+    output = publish(crossref()).folder
+    write_site(output, tmp_path / "one")
+    spoil_cache(output)
+    write_site(output, tmp_path / "two")
+    assert snapshot(tmp_path / "one") == snapshot(tmp_path / "two")
