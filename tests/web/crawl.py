@@ -9,7 +9,7 @@ from functools import lru_cache
 from tests.support import report_of
 from tests.web.hosts import links_of, statements
 
-_SCRIPT = re.compile(r'<script type="application/ld\+json">(.*?)</script>', re.DOTALL)
+_SCRIPT = re.compile(r'<script type="application/ld\+json">([^<]*)</script>')
 _LOADED = re.compile(r'<(?:script|img|link rel="(?:stylesheet|icon)")[^>]* (?:src|href)="([^"]*)"')
 
 

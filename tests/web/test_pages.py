@@ -5,16 +5,13 @@ from html import unescape
 from xml.etree import ElementTree
 
 import pytest
+from rdflib import RDF
 
-from bibgraph.publication.layout import Block
-from bibgraph.rdf.turtle import header
 from bibgraph.sparql.catalog import load_queries
-from bibgraph.tables import load_tables
 from bibgraph.web import pages
 from bibgraph.web.charts import timeline
-from bibgraph.web.index_rows import index_rows
 from bibgraph.web.site import write_site
-from tests.support import BASE, crossref
+from tests.support import BASE, BG, crossref
 from tests.web.hosts import HOSTILE_TITLE, ORCID, SUB_BASE, html_of, links_of, statements, text_of
 
 MAIN = "work/10.5555/main"
@@ -102,11 +99,14 @@ def test_a_merged_records_page_leads_on_to_the_work(published, page):
     }
 
 
-def test_a_former_key_of_a_work_gets_a_page_that_leads_on():
-    former = f"{BASE}work/key/0123456789abcdef/#id"
-    block = Block("work/10.5555/a/", f"<https://doi.org/10.5555/a> schema:sameAs <{former}> .".encode(), True)
-    rows = index_rows(BASE, header(BASE, load_tables().prefixes).encode(), 1, [(3, block)])
-    assert rows["alias"] == [("work/key/0123456789abcdef/", former, 3)]
+def test_a_former_key_of_a_work_gets_a_page_that_leads_on(publish, tmp_path):
+    item = {"id": "x", "type": "article-journal", "title": "Work a", "PMID": "123456"}
+    alone = publish(item)
+    merged = publish(item, item | {"id": "y", "DOI": "10.5555/a"})
+    former = str(next(alone.graph.subjects(RDF.type, BG.Publication)))
+    write_site(merged.folder, tmp_path / "site")
+    page = former.removeprefix(BASE).removesuffix("#id")
+    assert page.startswith("work/key/") and "url=../../../work/10.5555/a/" in html_of(tmp_path / "site", page)
 
 
 def test_journals_that_share_an_issn_are_one(page):

@@ -53,9 +53,8 @@ def write_site(
             raise OutputError(f"{site_folder}: this is the publication's own folder; name another for the site")
         edition, jobs = edition_of(publication, is_served=False), useful_jobs(publication, jobs)
         try:
-            with replaced(site_folder) as new, WorkerPool(jobs) as workers:
-                job = _Job(publication, edition, stored, new.absolute(), workers, jobs, progress)
-                pages, notices = job.run()
+            with replaced(site_folder) as new:
+                pages, notices = _Job(publication, edition, stored, new.absolute(), jobs, progress).run()
         except OSError as error:
             raise OutputError(f"{site_folder}: cannot write the site: {error.strerror or error}") from None
     return SiteResult(site_folder, pages, edition.base, notices)
@@ -67,7 +66,6 @@ class _Job:
     edition: Edition
     queries: Mapping[str, Query]
     folder: Path
-    workers: Executor
     jobs: int
     progress: Progress
 
@@ -78,15 +76,16 @@ class _Job:
         mend: dict[type, Callable[[], Path]] = {DamagedIndex: index, DamagedStore: store}
         while True:
             try:
-                with closing(Index(index())) as opened:
-                    return self._write(Pages(opened, self.edition, self.queries), store())
+                # New workers each time, because a worker keeps its store open.
+                with closing(Index(index())) as opened, WorkerPool(self.jobs) as workers:
+                    return self._write(Pages(opened, self.edition, self.queries), store(), workers)
             except (DamagedIndex, DamagedStore) as error:
                 if type(error) not in mend:
                     raise
                 discard(mend.pop(type(error))())
 
-    def _write(self, pages: Pages, store: Path) -> tuple[int, tuple[str, ...]]:
-        count, notices = self._write_answers(pages, store)
+    def _write(self, pages: Pages, store: Path, workers: Executor) -> tuple[int, tuple[str, ...]]:
+        count, notices = self._write_answers(pages, store, workers)
         for path, content in pages.files():
             _write_file(f"{self.folder}/{path}", content)
         for name in self.edition.downloads:
@@ -100,15 +99,15 @@ class _Job:
         total = pages.index.page_count()
         starts = range(0, total, _BATCH)
         write = partial(_write_batch, pages.index.folder, self.edition, self.folder)
-        for start, written in zip(starts, in_order(self.workers, write, starts, self.jobs), strict=True):
+        for start, written in zip(starts, in_order(workers, write, starts, self.jobs), strict=True):
             count += written
             self.progress("Writing pages", "pages", min(start + _BATCH, total), total)
         return count, notices
 
-    def _write_answers(self, pages: Pages, store: Path) -> tuple[int, tuple[str, ...]]:
+    def _write_answers(self, pages: Pages, store: Path, workers: Executor) -> tuple[int, tuple[str, ...]]:
         coverage: Shown | str | None = None
         notices = []
-        answers = in_order(self.workers, partial(_answer, store, self.folder), pages.questions.items(), self.jobs)
+        answers = in_order(workers, partial(_answer, store, self.folder), pages.questions.items(), self.jobs)
         for done, ((path, query), table) in enumerate(zip(pages.questions.items(), answers, strict=True), 1):
             answer = show(table, pages.index, self.edition.base) if table else "The answer is too large for a site."
             if not table:

@@ -136,7 +136,7 @@ class _View:
         for role, node, name, orcid in holders:
             places = list(map(self.link, node.every("schema:affiliation")))
             places = places or [Link(text) for text in node.every("bg:affiliationText")]
-            marks = [numbers.setdefault(place, len(numbers) + 1) for place in places]
+            marks = sorted({numbers.setdefault(place, len(numbers) + 1) for place in places})
             people[role].append(Person(name, node.fragment, orcid and inside(iris.person_page(orcid)), orcid, marks))
         return dict(people), list(numbers)
 

@@ -59,7 +59,7 @@ def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
         return exchange.reply(content, media_type)
     slashed = exchange.path + "/"
     if slashed in (*FIXED, QUALITY, *pages.questions) or pages.index.entry(slashed):
-        query = exchange.request.url.query
+        query = exchange.request.scope["query_string"].decode("latin-1")
         return exchange.redirect(301, slashed + (query and f"?{query}"))
     raise Refusal(404, _NOT_FOUND)
 
