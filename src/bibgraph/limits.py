@@ -8,3 +8,12 @@ NESTING = 64
 # Real records compress 5 to 20 times. The ratio is held only past the allowance, so a small file is never refused.
 EXPANSION_RATIO = 200
 EXPANSION_ALLOWANCE = 64 * MEGABYTE
+
+# The most that Excel allows in one sheet.
+SHEET_ROWS = 1_048_576
+SHEET_COLUMNS = 16_384
+# Empty cells between filled ones cost time too.
+SHEET_CELLS = 100_000_000
+# A workbook's shared strings and styles are held in memory; its sheets stream.
+WORKBOOK_PART_BYTES = 256 * MEGABYTE
+HEADER_ROWS = 50

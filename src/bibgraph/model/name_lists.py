@@ -1,0 +1,111 @@
+"""A list of names in one piece of text, cut into single names."""
+
+import re
+from typing import NamedTuple
+
+from bibgraph.model.names import NameWords, is_initials, is_organization
+
+_AND_OTHERS = re.compile(r"(?:^|[ ,;])(?:et\.? ?al\.?|(?:and|&) others|u\. ?a\.)$", re.I)
+_ELLIPSIS = re.compile(r"…|\. ?\. ?\.")
+_HARD = re.compile(r"[;|]| / ")
+_AND = re.compile(r"(?:^| )(?:and|AND|&|und) ")
+# A capital after these is inside one name.
+_NAME_PREFIX = re.compile(r"(?:^|[ -])(?:Mc|Mac|De|Di|Du|Da|La|Le|Van|Von|Del|Fitz|Al|El|de|van|al|el)$")
+
+
+class NameList(NamedTuple):
+    names: list[str]
+    truncated: bool = False
+    doubtful: bool = False  # a comma could part two people, or the family and given names of one
+
+
+def split_names(text: str, words: NameWords, *, commas_part_names: bool = True) -> NameList:
+    """Where semicolons part the names, a comma is inside a name."""
+    shorter = _ELLIPSIS.sub(",", _AND_OTHERS.sub("", text))
+    pieces = [piece for piece in _HARD.split(shorter) if piece.strip()]
+    listed = len(pieces) > 1
+    names, doubtful = [], False
+    for piece in pieces:
+        for run in [piece.strip()] if listed and is_organization(piece.strip(), words) else _round_and(piece, words):
+            found, doubt = _round_commas(run, words, commas_part_names and not listed)
+            names += found
+            doubtful |= doubt and not listed
+    # PubMed writes initials without dots, and ends the list with one.
+    if len(names) > 1 and shorter.count(".") == 1 and is_initials(names[0].rpartition(" ")[2]):
+        names[-1] = names[-1].removesuffix(".")
+    return NameList(names, shorter != text, doubtful)
+
+
+def _round_and(text: str, words: NameWords) -> list[str]:
+    runs = [run.strip(" ,") for run in _AND.split(text) if run.strip(" ,")]
+    bodies = [is_organization(run, words) for run in runs]
+    # "Food and Drug Board" is one name; "Ada Tester and the Drug Board" is two.
+    if any(bodies) and all(body or " " not in run for body, run in zip(bodies, runs, strict=True)):
+        return [text.strip(" ,")]
+    return runs
+
+
+def _round_commas(text: str, words: NameWords, commas_part_names: bool) -> tuple[list[str], bool]:
+    pieces: list[list[str]] = []  # each with its suffix, if one follows
+    for piece in filter(None, map(str.strip, text.split(","))):
+        if pieces and piece.rstrip(".") in words.suffixes and (" " in pieces[-1][0] or "." in pieces[-1][0] + piece):
+            pieces[-1].append(piece)
+        else:
+            pieces.append([piece])
+    cut = [", ".join(piece) for piece in pieces]
+    shapes = "".join(_shape(piece[0], words) for piece in pieces)
+    if len(cut) < 2 or ("o" in shapes and not set(shapes) & set("in") and shapes.count("w") < 2):
+        if shapes not in ("wo", "ow") or not commas_part_names:
+            return [text], False
+        return (cut, True) if shapes == "wo" else ([text], True)
+    if shapes == "ww":
+        return (cut if commas_part_names else [text]), True
+    if len(cut) == 2 and not set(shapes) <= set("nwo"):
+        return [text], False
+    if shapes == "wn":
+        return ([text] if is_initials(cut[1].split()[-1]) else cut), False
+    if "i" in shapes:
+        return _with_initials(cut, shapes), False
+    if shapes.startswith("ss") and "s" not in shapes[2:]:  # Chicago style inverts only the first name
+        return [f"{cut[0]}, {cut[1]}", *cut[2:]], False
+    if len(cut) % 2 == 0 and set(shapes[::2]) == {"s"}:
+        return [f"{family}, {given}" for family, given in zip(cut[::2], cut[1::2], strict=True)], set(shapes) == {"s"}
+    return cut, "s" in shapes
+
+
+def _shape(piece: str, words: NameWords) -> str:
+    """i: initials; o: an organisation; n: a name with initials; s: a single word; w: several words."""
+    written = [word for word in piece.split() if word.lower() not in words.particles] or [piece]
+    initials = sum(map(is_initials, written))
+    if initials == len(written):
+        return "i"
+    if len(written) > 1 and is_organization(piece, words):
+        return "o"
+    return "n" if initials else "s" if len(written) == 1 else "w"
+
+
+def _with_initials(pieces: list[str], shapes: str) -> list[str]:
+    """`Tester, A., Sample, Bo`: what follows a bare family name belongs to it."""
+    names: list[str] = []
+    waiting = ""
+    for piece, shape in zip(pieces, shapes, strict=True):
+        if (waiting and shape == "i") or (waiting == "s" and shape != "o"):
+            names[-1] += ", " + piece
+            waiting = ""
+        else:
+            names.append(piece)
+            waiting = shape if shape in "sw" else ""
+    return names
+
+
+def with_separators(text: str) -> str:
+    """Springer writes `Ada TesterBo Sample`. This puts a semicolon where a capital follows a small letter."""
+    return "".join(
+        "; " + letter
+        if letter.isupper()
+        and text[place - 1 : place].islower()
+        and not _NAME_PREFIX.search(text, max(place - 6, 0), place)
+        and " " in text[place : place + 40]
+        else letter
+        for place, letter in enumerate(text)
+    )

@@ -1,0 +1,151 @@
+"""A record as reference managers and spreadsheets hold it: a flat list of labelled texts.
+
+A format only says which field each label stands for, by its table in mapping/. What the fields mean is decided
+once, in citation_work, so that one work reads alike in every format.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from bibgraph import limits
+from bibgraph.errors import InputError, RecordError, suggestion
+from bibgraph.model.names import NameWords
+from bibgraph.model.text import fold
+from bibgraph.model.work import Contributor
+from bibgraph.sources import privacy
+from bibgraph.sources.reading import Reading
+from bibgraph.tables import Tables
+
+# The fields that make up the byline. They are kept in one list, because their order is a fact.
+BYLINE = ("authors", "short-authors", "joined-authors", "group-authors", "author-address")
+PEOPLE = (*BYLINE, "editors", "translators", "contributors")
+TITLES = ("title", "subtitle", "other-title")
+DATES = ("date", "year", "month", "day", "online-date", "event-date")
+VERBATIM = ("doi", "pmid", "pmcid", "arxiv", "handle", "openalex", "identifiers", "url", "full-text")
+FIELDS = frozenset(
+    {
+        *(*PEOPLE, *TITLES, *DATES, *VERBATIM),
+        *("type", "genre", "openalex-type", "container-type", "language", "abstract", "notes", "scopus-notes"),
+        *("container", "journal", "book-title", "short-container", "series", "citation", "issn", "eissn", "isbn"),
+        *("volume", "issue", "number", "pages", "first-page", "last-page", "article-number", "edition", "version"),
+        *("publisher", "place", "institution", "degree", "event", "event-place", "event-sponsors"),
+        *("affiliations", "author-affiliations", "orcids", "openalex-orcids", "keywords", "index-terms", "mesh"),
+        *("funding", "licence", "rights", "is-open", "open-status", "retracted", "citation-count", "references"),
+    }
+)
+TOO_LONG = f"a field is longer than the limit of {limits.FIELD_CHARACTERS:,} characters; shorten it"
+
+_BLANK = re.compile(r"NA|NaN|nan|None|(?i:#?n/a|null|n\.? ?d\.?)|[-–—?+]{1,3}")
+
+
+class Value(NamedTuple):
+    rank: int  # of two labels for one field, the lower is preferred
+    field: str
+    label: str  # the source's own
+    text: str
+
+
+class Target(NamedTuple):
+    field: str  # empty for a label that is not read
+    rank: int
+
+
+def label_key(label: str) -> str:
+    """A label without case, accents, spaces or punctuation."""
+    return fold(label[:200]).replace(" ", "")
+
+
+def targets(table: Mapping[str, str], where: str) -> dict[str, Target]:
+    for label, field in table.items():
+        if field and field not in FIELDS:
+            raise InputError(f"mapping {where}: {label} leads to {field}, which is no field{suggestion(field, FIELDS)}")
+    return {label: Target(field, rank) for rank, (label, field) in enumerate(table.items())}
+
+
+@lru_cache(maxsize=32)
+def tags(tables: Tables, source: str) -> dict[str, Target]:
+    found = targets(tables.table("tags", source, dict[str, str]), f"tags.toml: [{source}]")
+    return {tag.lower(): target for tag, target in found.items()}
+
+
+def tag_target(known: Mapping[str, Target], tag: str, qualifiers: Iterable[str]) -> Target:
+    """The field of a tag. `tag/qualifier` is tried before `tag`."""
+    keys = (*(f"{tag}/{qualifier}" for qualifier in qualifiers), tag)
+    return next((known[key] for key in map(str.lower, keys) if key in known), Target("", 0))
+
+
+@lru_cache(maxsize=32)
+def _ignored(tables: Tables, source: str) -> frozenset[str]:
+    return frozenset(map(label_key, tables.table("ignored", source, dict[str, str])))
+
+
+class Citation:
+    """Values are taken out as they are used. Whatever is left in the end was not mapped."""
+
+    def __init__(self, source: str, reading: Reading, *, one_item_each: bool = False) -> None:
+        self.source = source
+        self.reading = reading
+        self.words = reading.tables.table("names", "words", NameWords)
+        self.one_item_each = one_item_each
+        """Whether the format repeats a label for each name or keyword, so that commas part nothing."""
+        self.people: list[Contributor] = []
+        """From a format that has a syntax of its own for names."""
+        self.truncated = False
+        self.day_first: dict[str, bool] = {}
+        """By label, where other rows of the column show it."""
+        self.with_semicolons: Iterable[str] = ()
+        """The labels of the columns whose lists have semicolons."""
+        self._values: defaultdict[str, list[Value]] = defaultdict(list)
+
+    def add(self, target: Target, label: str, text: str) -> None:
+        field, text = target.field, text.strip()
+        if not text or (field != "title" and _BLANK.fullmatch(text)):
+            return
+        if not field:
+            self.unused(label)
+            return
+        if len(text) > limits.FIELD_CHARACTERS:
+            raise RecordError(f"{label[:100]}: {TOO_LONG}")
+        if field not in ("abstract", "notes", "scopus-notes", "references") and privacy.is_local_path(
+            text[:12] if field in TITLES else text
+        ):
+            self.unused(label)
+            return
+        if field not in (*TITLES, *VERBATIM, *PEOPLE, "affiliations", "author-affiliations", "publisher"):
+            text = privacy.without_addresses(text)
+        self._values["authors" if field in BYLINE else field].append(Value(target.rank, field, label, text))
+
+    def has(self, field: str) -> bool:
+        return bool(self._values.get(field))
+
+    def all(self, field: str) -> list[Value]:
+        found = self._values.pop(field, [])
+        return sorted(found, key=lambda value: value.rank) if len(found) > 1 else found
+
+    def texts(self, field: str) -> list[str]:
+        return [value.text for value in self.all(field)]
+
+    def best(self, *fields: str) -> Value | None:
+        """The first value of the first of these fields that has one. Any that says something else is unused."""
+        found = [value for field in fields for value in self.all(field)]
+        for other in found[1:]:
+            if fold(other.text) != fold(found[0].text):
+                self.unused(other.label)
+        return found[0] if found else None
+
+    def text(self, *fields: str) -> str | None:
+        found = self.best(*fields)
+        return found.text if found else None
+
+    def unused(self, label: str) -> None:
+        if label_key(label) not in _ignored(self.reading.tables, self.source):
+            self.reading.unmapped.add(label[:100])
+
+    def close(self) -> None:
+        for values in self._values.values():
+            for value in values:
+                self.unused(value.label)
+        privacy.withhold_from_report(self.reading)

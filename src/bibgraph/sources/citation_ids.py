@@ -1,0 +1,127 @@
+"""The identifiers and addresses of a flat record."""
+
+import re
+from typing import NamedTuple
+
+from bibgraph.model import identifiers
+from bibgraph.model.work import Identifier, Link
+from bibgraph.sources.citation import Citation, Value
+
+_SCHEMES = ("pmid", "pmcid", "arxiv", "handle", "openalex")
+# How a value shows its scheme, where its label does not.
+_SIGNS = {
+    "doi": re.compile(r"^10\.|^doi|//(?:dx\.|www\.)?doi\.org/", re.I),
+    "pmcid": re.compile(r"^pmc|ncbi\.nlm\.nih\.gov/(?:pmc/)?articles/pmc", re.I),
+    "pmid": re.compile(r"^pmid|//pubmed\.ncbi\.|nih\.gov/pubmed/", re.I),
+    "arxiv": re.compile(r"^arxiv:|arxiv\.org/", re.I),
+    "handle": re.compile(r"^hdl:|hdl\.handle\.net/", re.I),
+    "openalex": re.compile(r"openalex\.org/", re.I),
+}
+_VENDOR_IDS = {
+    "wos": re.compile(r"(?:WOS|ISI):([0-9A-Z]{15})"),
+    "scopus": re.compile(r"(2-s2\.0-[0-9]{1,15})"),
+    "lens": re.compile(r"((?:[0-9]{3}-){4}[0-9]{2}[0-9X])"),
+}
+_LIBRARY_PROXY = re.compile(r"https?://(?:dx[.-])?doi[.-]org\.[\w.-]{1,200}(?::[0-9]+)?/", re.I)
+_NEXT_ADDRESS = re.compile(r"[;,]? (?=(?:https?|ftp)://|www\.)")
+_LABELS = re.compile(r"\([^()]{0,40}\)|\b(?:[ep]-?)?IS[SB]N(?:-1[03]\b)?:?", re.I)
+_ARXIV_DOI = "10.48550/arxiv."
+
+
+class Identified(NamedTuple):
+    doi: str | None
+    others: tuple[Identifier, ...]
+    url: str | None
+    links: tuple[Link, ...]
+
+
+def recognised(text: str) -> Identifier | None:
+    """An identifier that shows by itself what it is."""
+    for scheme, sign in _SIGNS.items():
+        if sign.search(text) and (found := identifiers.WORK_SCHEMES[scheme](text)):
+            return Identifier(scheme, found)
+    for scheme, pattern in _VENDOR_IDS.items():
+        if match := pattern.fullmatch(text):
+            return Identifier(scheme, match[1])
+    return None
+
+
+def arxiv_of(doi: str | None) -> tuple[Identifier, ...]:
+    found = identifiers.arxiv(doi.removeprefix(_ARXIV_DOI)) if doi and doi.startswith(_ARXIV_DOI) else None
+    return (Identifier("arxiv", found),) if found else ()
+
+
+def identifiers_of(citation: Citation) -> Identified:
+    reading = citation.reading
+    found: list[tuple[str, Identifier]] = []
+    for value in citation.all("doi"):
+        doi = reading.doi(value.label, _LIBRARY_PROXY.sub("https://doi.org/", value.text))
+        if doi or "@" not in value.text:
+            found += [
+                (value.label, Identifier("doi", doi) if doi else Identifier("text", " ".join(value.text.split())))
+            ]
+    for scheme in _SCHEMES:
+        for value in citation.all(scheme):
+            found += [(value.label, one) for one in reading.identifier(scheme, value.label, value.text)]
+    for value in citation.all("identifiers"):
+        # MEDLINE writes "10.5555/x [doi]", and ProQuest several ids in one line.
+        for text in value.text.removesuffix(" [doi]").split("; "):
+            if one := recognised(text):
+                found.append((value.label, one))
+            else:
+                citation.unused(value.label)
+    pages, files = _addresses(citation, "url"), _addresses(citation, "full-text")
+    # Only the first address is surely the work's own. Later ones can lead to its data or its reviews.
+    found += [(label, one) for label, url in pages[:1] if (one := recognised(url))]
+    by_scheme: dict[str, Identifier] = {}
+    for label, one in found:
+        if by_scheme.setdefault(one.scheme, one) != one:
+            citation.unused(label)
+    doi = by_scheme.pop("doi").value if "doi" in by_scheme else None
+    pages, files = ([(label, url) for label, url in urls if not _resolves(url, doi)] for urls in (pages, files))
+    for label, url in pages[1:]:
+        if url != pages[0][1]:
+            citation.unused(label)
+    others = tuple(sorted({*by_scheme.values(), *arxiv_of(doi)}))
+    return Identified(doi, others, pages[0][1] if pages else None, tuple(dict.fromkeys(Link(url) for _, url in files)))
+
+
+def _resolves(url: str, doi: str | None) -> bool:
+    return bool(doi) and identifiers.doi(url) == doi
+
+
+def _addresses(citation: Citation, field: str) -> list[tuple[str, str]]:
+    found = []
+    for value in citation.all(field):
+        for text in _NEXT_ADDRESS.split(" ".join(value.text.split())):
+            if text.lower().startswith(("10.", "doi")) and (doi := identifiers.doi(text)):
+                text = "https://doi.org/" + doi.replace("%", "%25")
+            if url := citation.reading.url(value.label, text):
+                found.append((value.label, url))
+    return found
+
+
+def serial_numbers(citation: Citation) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """ISSNs and ISBNs, each with the key first. Exporters put either in the other's field, so the form decides."""
+    issns: list[tuple[bool, str]] = []
+    isbns: list[str] = []
+    for value in (*citation.all("issn"), *citation.all("eissn"), *citation.all("isbn")):
+        for part in re.split(r"[;,|\n]", value.text):
+            electronic = value.field == "eissn" or "electronic" in part.lower()
+            for text in _numbers(_LABELS.sub(" ", part).strip(), value, citation.source == "spreadsheet"):
+                if issn := identifiers.issn(text):
+                    issns.append((electronic, issn))
+                elif value.field == "isbn" or len(text.replace("-", "")) > 9:
+                    isbns += citation.reading.isbns(value.label, [text])
+                else:
+                    citation.reading.issns(value.label, [text])
+    issns.sort(key=lambda found: found[0])
+    return tuple(dict.fromkeys(issn for _, issn in issns)), tuple(sorted(set(isbns)))
+
+
+def _numbers(text: str, value: Value, from_sheet: bool) -> list[str]:
+    text = text.removesuffix(".0")
+    if from_sheet and value.field != "isbn" and re.fullmatch("[0-9]{5,7}", text) and identifiers.issn(text.zfill(8)):
+        return [text.zfill(8)]  # a spreadsheet took it for a number, and dropped its zeros
+    words = text.split()
+    return words if all(len(word) >= 8 for word in words) else [text]

@@ -1,0 +1,72 @@
+"""Facts that vendors pack into one text: a source line, a note, a range of days."""
+
+import re
+
+from bibgraph.model import identifiers
+from bibgraph.sources.citation import Citation, Target, Value
+
+# Embase: Sample Letters (2021) 12:3 (45-67). Date of Publication: 4 Mar 2021
+_EMBASE = re.compile(
+    r"(?P<journal>.{1,300}?) \((?P<year>[0-9]{4})\)(?: (?P<volume>[^ :(.]{1,20})(?::(?P<issue>[^(.]{1,30}?))?)?"
+    r"(?: Article Number: (?P<article_number>[^ ]{1,30}?))?(?: \((?P<pages>[^()]{1,30})\))?\."
+    r"(?: Date of Publication: (?P<date>.{4,30}))?"
+)
+# PubMed: Sample Lett. 2021 Mar 4;12(3):45-67. doi: 10.5555/x.
+_PUBMED = re.compile(
+    r"(?P<journal>.{1,300}?)\. (?P<date>[0-9]{4}(?: [A-Za-z0-9 -]{1,20})?)"
+    r"(?:;(?P<volume>[^(:.]{0,30})(?:\((?P<issue>[^()]{1,30})\))?)?(?::(?P<pages>[^ ]{1,40}?))?\.(?: .*)?"
+)
+_NOTE_LINE = re.compile(
+    r"(doi|pmid|pmcid|arxiv|cited by|times cited in web of science core collection) ?: *(\S+)(?: \[[\w.-]+\])?", re.I
+)
+_SCOPUS_NOTE = re.compile(r"(References|Funding details): (.*)", re.DOTALL)
+_DAYS = re.compile(r"(.{0,12}?)\b([0-9]{1,2}) ?[-–] ?([0-9]{1,2})(,? (?:[^\W\d]{3,10}\.? )?[0-9]{4})")
+
+
+def derived(field: str) -> Target:
+    """For a value that is found inside another. It yields to one that has a label of its own."""
+    return Target(field, 1 << 30)
+
+
+def unpack(citation: Citation) -> None:
+    for value in citation.all("citation"):
+        _source_line(citation, value)
+    for value in citation.all("scopus-notes"):
+        if match := _SCOPUS_NOTE.fullmatch(value.text):
+            citation.add(derived("references" if match[1] == "References" else "funding"), value.label, match[2])
+        else:
+            _note(citation, value)
+    for value in citation.all("notes"):
+        _note(citation, value)
+
+
+def _source_line(citation: Citation, value: Value) -> None:
+    text = " ".join(value.text.split())
+    match = _EMBASE.fullmatch(text) or _PUBMED.fullmatch(text)
+    if not match:
+        citation.unused(value.label)
+        return
+    for name, found in match.groupdict().items():
+        if found:
+            citation.add(derived(name.replace("_", "-")), value.label, found)
+
+
+def _note(citation: Citation, value: Value) -> None:
+    """Notes are private. Only a line that is wholly an identifier or a count is read, as Zotero keeps them there."""
+    for line in value.text.splitlines():
+        match = _NOTE_LINE.fullmatch(line.strip())
+        scheme = match[1].lower() if match else ""
+        if match and scheme in identifiers.WORK_SCHEMES and identifiers.WORK_SCHEMES[scheme](match[2]):
+            citation.add(derived(scheme), value.label, match[2])
+        elif match and "cited" in scheme and match[2].isdigit():
+            citation.add(derived("citation-count"), value.label, match[2])
+        else:
+            citation.unused(value.label)
+
+
+def ends_of_range(text: str) -> tuple[str, str | None]:
+    """The first and last day of `MAR 25-29, 2006`, `25-29 March 2006`, `… through …` or `2006-03-25/2006-03-29`."""
+    if match := _DAYS.fullmatch(text):
+        return match[1] + match[2] + match[4], match[1] + match[3] + match[4]
+    start, *end = re.split(r" through |/(?=[0-9]{4}-)", text, maxsplit=1)
+    return start, end[0] if end else None

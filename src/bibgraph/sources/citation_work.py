@@ -1,0 +1,267 @@
+"""From a flat record to a work."""
+
+import re
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from bibgraph.errors import RecordError
+from bibgraph.model.problem import shortened
+from bibgraph.model.text import clean_name, clean_text, fold, plain_text
+from bibgraph.model.work import Event, Identifier, Organization, Pages, SourceRecord, Work
+from bibgraph.model.written_dates import written_date
+from bibgraph.sources import citation_ids, citation_lists, citation_people, citation_texts, parts
+from bibgraph.sources.citation import Citation, Value
+from bibgraph.sources.reading import Reading
+
+_WHOLE_NUMBER = re.compile(r"([0-9]{1,15})[.,]0+")
+_MADE_A_DATE = re.compile(
+    r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[-.] ?(?:MONTH)|(?:MONTH)[- ][0-9]{2}".replace(
+        "MONTH", "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+    )
+)
+_NO_PAGES = re.compile(r"no(?: pagination.*|-specified)?|specified|n/a-n/a|n\.? ?pag\.?", re.I)
+_DASH = re.compile(r" ?(?:-{1,3}|[\u2010-\u2015]) ?")
+_CAMEL = re.compile("(?<=[a-z])(?=[A-Z])")
+_YES_OR_NO = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
+_OPEN_STATUS = re.compile(r"\b(diamond|hybrid|gold|bronze|green|closed)\b")
+_NO_RECORD = SourceRecord("", "", "")
+
+
+def work_of(citation: Citation) -> Work:
+    reading = citation.reading
+    citation_texts.unpack(citation)
+    types = [word.strip() for text in citation.texts("type") for word in text.split(";") if word.strip()]
+    word, kind = _kind(citation, types)
+    doi, identifiers, url, links = citation_ids.identifiers_of(citation)
+    title = clean_text(citation.text("title"))
+    contributors, institutions = citation_people.people_of(citation)
+    if not (title or doi or identifiers or url or contributors):
+        raise RecordError("the record has no title, author or identifier; mend or remove it")
+    publisher, institution = clean_name(citation.text("publisher")), clean_name(citation.text("institution"))
+    status = _OPEN_STATUS.search((citation.text("open-status") or "").lower())
+    is_open = _yes_or_no(citation, "is-open")
+    abstract = citation.best("abstract")
+    online = _date(citation, citation.best("online-date"))
+    work = Work(
+        records=(_NO_RECORD,),
+        kind=kind,
+        doi=doi,
+        identifiers=identifiers,
+        url=url,
+        title=title,
+        subtitle=clean_text(citation.text("subtitle")),
+        other_titles=tuple(other for other in parts.texts(citation.texts("other-title")) if other != title),
+        abstract=clean_text(abstract.text) if abstract and abstract.text != "[No abstract available]" else None,
+        language=_language(citation),
+        issued=_issued(citation) or online,
+        online=online,
+        contributors=contributors,
+        authors_truncated=citation.truncated,
+        institutions=tuple(dict.fromkeys((*([Organization(institution)] if institution else ()), *institutions))),
+        volume=_number(citation, "volume"),
+        issue=_number(citation, "issue"),
+        pages=_pages(citation),
+        article_number=_number(citation, "article-number"),
+        publisher=publisher,
+        place=clean_name(citation.text("place")),
+        edition=_number(citation, "edition"),
+        version=plain_text(citation.text("version")),
+        degrees=parts.texts(citation.texts("degree")),
+        event=_event(citation),
+        funding=citation_lists.funding_of(citation),
+        licences=citation_lists.licences_of(citation),
+        is_open=status[1] != "closed" if status and is_open is None else is_open,
+        open_status=status[1] if status else None,
+        links=links,
+        references=citation_lists.references_of(citation),
+        retracted=bool(_yes_or_no(citation, "retracted")) or "retracted publication" in map(str.lower, types),
+        topics=citation_lists.terms_of(citation, "index-terms", "index-term")
+        + citation_lists.terms_of(citation, "mesh", "mesh"),
+        keywords=citation_lists.terms_of(citation, "keywords", "keyword"),
+    )
+    work = _contained(_numbered(work, citation), citation)
+    count = _count(citation)
+    # The hash is of what was read, so that it does not depend on spelling, layout or anything private.
+    record = reading.record(citation.source, None, [_stated(work), word, count], type=word, citation_count=count)
+    if abstract and work.abstract and not reading.abstracts:
+        reading.withheld.add(abstract.label)
+    citation.close()
+    return replace(work, records=(record,), abstract=work.abstract if reading.abstracts else None)
+
+
+def _stated(value: Any) -> Any:
+    """Named fields that have a value, so that a field added to the model changes no hash."""
+    if isinstance(value, msgspec.Struct):
+        members = zip(value.__struct_fields__, msgspec.structs.astuple(value), strict=True)
+        return {name: member if type(member) is str else _stated(member) for name, member in members if member}
+    return [_stated(member) for member in value] if isinstance(value, tuple) else value
+
+
+def _type_key(word: str) -> str:
+    return fold(_CAMEL.sub(" ", word[:100]).replace("Ph D", "PhD")).replace(" ", "-")
+
+
+def _kind(citation: Citation, types: list[str]) -> tuple[str | None, str | None]:
+    """The source's word for the type, and the kind."""
+    reading = citation.reading
+    if word := plain_text(citation.text("openalex-type")):
+        return word, reading.kind(["openalex", "crossref"], word, citation.text("container-type"))
+    genre = citation.best("genre")
+    types = types or ([genre.text] if genre else [])
+    if not types and citation.has("journal"):
+        return None, "journal-article"
+    crosswalks = [citation.source, "spreadsheet", "crossref"]
+    tables = [reading.tables.table("types", name, dict[str, str]) for name in crosswalks]
+    known = (word for word in types if any(_type_key(word) in table for table in (*tables, reading.tables.kinds)))
+    word = plain_text(next(known, types[0] if types else None))
+    key, qualifier = _type_key(word or ""), _type_key(genre.text) if genre else None
+    kind = reading.kind(crosswalks, key, qualifier)
+    if genre and genre.text != word and not any(f"{key}/{qualifier}" in table for table in tables):
+        if kind == "dissertation" and not citation.has("degree"):
+            citation.add(citation_texts.derived("degree"), genre.label, genre.text)
+        elif qualifier != key:
+            citation.unused(genre.label)
+    return word, kind
+
+
+def _date(citation: Citation, value: Value | None, year: int | None = None) -> str | None:
+    if not value:
+        return None
+    written = written_date(value.text, year, citation.day_first.get(value.label))
+    found = citation.reading.date(value.label, written.parts)
+    if written.doubt:
+        outcome = f"read as {found}" if found else "left out"
+        kind = "ambiguous-date" if "could have" in written.doubt else "bad-date"
+        citation.reading.warn(kind, value.label, value.text, f"{shortened(value.text)} {written.doubt}; {outcome}")
+    return found
+
+
+def _issued(citation: Citation) -> str | None:
+    """The year, made more exact by a date, or a month and day, that agree with it."""
+    month, day = citation.best("month"), _number(citation, "day")
+    issued = None
+    for value in (*citation.all("year"), *citation.all("date")):
+        found = _date(citation, value, int(issued[:4]) if issued else None)
+        if found and found.startswith(issued or ""):
+            issued = found
+        elif found and issued and not issued.startswith(found):
+            message = f"{shortened(value.text)} disagrees with {issued}, which is published; mend one of them"
+            citation.reading.warn("conflicting-date", value.label, value.text, message)
+    if month and issued and len(issued) == 4:
+        text = _whole(month.text)
+        text = f"{issued}-{text}" + (f"-{day}" if day else "") if text.isdigit() else f"{text} {day or ''}"
+        found = _date(citation, month._replace(text=text), int(issued))
+        return found if found and found.startswith(issued) else issued
+    if month and not issued:
+        return _date(citation, month)
+    return issued
+
+
+def _whole(text: str) -> str:
+    """Data frames write 12 as 12.0."""
+    match = _WHOLE_NUMBER.fullmatch(text)
+    return match[1] if match else text
+
+
+def _number(citation: Citation, field: str) -> str | None:
+    value = citation.best(field)
+    if value and citation.source == "spreadsheet" and _MADE_A_DATE.fullmatch(value.text):
+        advice = "looks like a range that a spreadsheet turned into a date; left out; format the column as text"
+        citation.reading.warn("damaged-number", value.label, value.text, f"{value.text} {advice}")
+        return None
+    return clean_text(_whole(value.text)) if value else None
+
+
+def _pages(citation: Citation) -> Pages | None:
+    whole, first, last = (
+        None if text is None or _NO_PAGES.fullmatch(text) else re.sub(r"^pp?\. ?", "", text)
+        for text in [_number(citation, field) for field in ("pages", "first-page", "last-page")]
+    )
+    if whole or (first and _DASH.search(first)):
+        return parts.pages(_DASH.sub("-", whole or first or "").removesuffix("-+").removesuffix("+"))
+    return parts.pages(first, last)
+
+
+def _numbered(work: Work, citation: Citation) -> Work:
+    """BibTeX's `number` is the issue of an article, and the number of anything else."""
+    if not citation.has("number"):
+        return work
+    if not work.issue and (citation.has("journal") or work.kind == "journal-article"):
+        return replace(work, issue=_number(citation, "number"))
+    number = _number(citation, "number")
+    if not number or number == work.issue or any(found.value == number for found in work.identifiers):
+        return work
+    return replace(work, identifiers=(*work.identifiers, Identifier("number", number)))
+
+
+def _contained(work: Work, citation: Citation) -> Work:
+    level = citation.reading.tables.kinds[work.kind or "other"].container
+    said = "journal" if citation.has("journal") else "book" if citation.has("book-title") else None
+    order = ("journal", "container", "book-title")
+    title = clean_text(citation.text(*(order[::-1] if level in ("book", "proceedings") else order)))
+    # Catalogues repeat a book's own title as its booktitle.
+    if title and level == "series" and (said == "book" or fold(title) == fold(work.title or "")):
+        title = None
+    issns, isbns = citation_ids.serial_numbers(citation)
+    return parts.contained(
+        work,
+        citation.reading,
+        [title] if title else [],
+        short_titles=parts.texts(citation.texts("short-container")),
+        issns=issns,
+        isbns=isbns,
+        series_title=clean_text(citation.text("series")),
+        container=said or ("journal" if issns and not isbns else None),
+    )
+
+
+def _event(citation: Citation) -> Event | None:
+    start = end = None
+    if when := citation.best("event-date"):
+        ends = citation_texts.ends_of_range(when.text)
+        start, end = (_date(citation, when._replace(text=text)) if text else None for text in ends)
+    sponsors = (clean_name(name) for text in citation.texts("event-sponsors") for name in citation_lists.items(text))
+    event = Event(
+        name=clean_text(citation.text("event")),
+        location=clean_text(citation.text("event-place")),
+        start=start,
+        end=end if start and end and end >= start else None,
+        sponsors=tuple(dict.fromkeys(filter(None, sponsors))),
+    )
+    return None if event == Event() else event
+
+
+def _language(citation: Citation) -> str | None:
+    values = citation.all("language")
+    if not values:
+        return None
+    first, *others = re.split("[;,]", values[0].text[:200])
+    if others:
+        citation.unused(values[0].label)
+    # These are babel's names, which BibLaTeX uses.
+    babel = {"american": "en-US", "british": "en-GB", "ngerman": "de", "brazilian": "pt-BR"}
+    return citation.reading.language(values[0].label, babel.get(first.lower(), first))
+
+
+def _yes_or_no(citation: Citation, field: str) -> bool | None:
+    value = citation.best(field)
+    found = _YES_OR_NO.get(_whole(value.text).lower()) if value else None
+    if value and found is None:
+        _warn_of_value(citation.reading, "bad-flag", value, "is neither yes nor no")
+    return found
+
+
+def _count(citation: Citation) -> int | None:
+    value = citation.best("citation-count")
+    digits = re.sub(r"[,. ](?=[0-9]{3}\b)", "", _whole(value.text)) if value else ""
+    if re.fullmatch("[0-9]{1,12}", digits):
+        return int(digits)
+    if value:
+        _warn_of_value(citation.reading, "bad-count", value, "is not a count")
+    return None
+
+
+def _warn_of_value(reading: Reading, kind: str, value: Value, fault: str) -> None:
+    reading.warn(kind, value.label, value.text, f"{shortened(value.text)} {fault}; published without it")

@@ -1,0 +1,143 @@
+"""CSL-JSON, as Zotero, Pandoc and DOI content negotiation write it."""
+
+from itertools import takewhile
+from typing import Any
+
+import msgspec
+
+from bibgraph.model import names
+from bibgraph.model.text import clean_name, fold
+from bibgraph.model.work import Contributor, Organization, Work
+from bibgraph.sources import crossref, parts
+from bibgraph.sources.citation import DATES, Citation, Target, tag_target, tags
+from bibgraph.sources.citation_work import work_of
+from bibgraph.sources.interface import JsonFormat
+from bibgraph.sources.reading import Reading
+
+_ROLES = {"authors": "author", "editors": "editor", "translators": "translator", "contributors": "contributor"}
+_SIGNS = ("title", "author", "issued", "container-title", "DOI", "URL")
+_NAME_PARTS = ("given", "dropping-particle", "non-dropping-particle", "family", "suffix", "literal", "name", "ORCID")
+_NAME_KEYS = {
+    *_NAME_PARTS,
+    "affiliation",
+    "isInstitution",
+    "sequence",
+    "parse-names",
+    "comma-suffix",
+    "static-ordering",
+}
+_SEASONS = frozenset(map(str, range(13, 25)))  # written in place of the month
+_CROSSREF_LISTS = ("title", "container-title", "original-title", "short-title", "subtitle", "short-container-title")
+
+
+def recognises(record: dict[str, Any]) -> bool:
+    signs = sum(name in record for name in _SIGNS)
+    return signs >= 2 or (signs == 1 and ("type" in record or "DOI" in record))
+
+
+def read(content: dict[str, Any], reading: Reading) -> Work:
+    if "DOI" in content and any(name in content for name in crossref.OWN_FIELDS):
+        return crossref.read(_as_crossref(content, reading), reading)
+    citation, known = Citation("csl", reading), tags(reading.tables, "csl")
+    qualifiers = [word for word in (content.get("type"), content.get("publisher")) if isinstance(word, str)]
+    for name in sorted(content):
+        target, value = tag_target(known, name, qualifiers), content[name]
+        for item in value if isinstance(value, list) and target.field not in DATES else [value]:
+            if item in (None, "", [], {}):
+                continue
+            if not target.field:
+                citation.unused(name)
+            elif target.field in _ROLES and isinstance(item, dict):
+                citation.people += filter(None, [_contributor(citation, _ROLES[target.field], name, item)])
+            elif target.field in _ROLES and isinstance(item, str) and isinstance(value, list):
+                citation.people += filter(None, [_contributor(citation, _ROLES[target.field], name, {"name": item})])
+            else:
+                _add(citation, target, name, item)
+    return work_of(citation)
+
+
+def _as_crossref(content: dict[str, Any], reading: Reading) -> dict[str, Any]:
+    """Crossref's CSL is its own record under a few other names, so it is read in full, and ranks as Crossref."""
+    record = {name: value for name, value in content.items() if name != "id"}
+    if "container-title-short" in record:
+        record["short-container-title"] = record.pop("container-title-short")
+    record |= {name: [record[name]] for name in _CROSSREF_LISTS if isinstance(record.get(name), str)}
+    if isinstance(record.get("event"), str):
+        record["event"] = {"name": record["event"]}
+    word = record.get("type")
+    if word in ("article-journal", "paper-conference", "chapter", "thesis", "entry", "entry-encyclopedia"):
+        record["type"] = reading.kind(["csl"], word)
+    return record
+
+
+def _scalar(value: Any) -> str | None:
+    if type(value) is float and value.is_integer():
+        value = int(value)
+    return str(value) if type(value) in (str, int, float) else None
+
+
+def _add(citation: Citation, target: Target, name: str, value: Any) -> None:
+    if target.field in DATES and isinstance(value, dict | list):
+        text = _date(value if isinstance(value, dict) else {"date-parts": value})
+    else:
+        text = _scalar(value.get("name") if isinstance(value, dict) else value)
+    if text is None:
+        _warn_of_type(citation, name, value)
+    else:
+        citation.add(target, name, text)
+
+
+def _warn_of_type(citation: Citation, field: str, value: Any) -> None:
+    shown = "" if field.lower() == "note" else msgspec.json.encode(value).decode()
+    citation.reading.warn(
+        "wrong-type", field, shown, "the value is not of the type that this field has; published without it"
+    )
+
+
+def _date(date: dict[str, Any]) -> str | None:
+    """The date as text, with a slash between the ends of a range."""
+    given = date.get("date-parts") or [[]]
+    if not isinstance(given, list):
+        return None
+    ends = [end for end in given if isinstance(end, list)] or [given]
+    numbers = [[_scalar(part) for part in takewhile(lambda part: part not in (None, ""), end[:3])] for end in ends[:2]]
+    if any(None in end for end in numbers):
+        return None
+    numbers = [end[:1] if len(end) == 2 and end[1] in _SEASONS else end for end in numbers]
+    text = "/".join("-".join(filter(None, end)) for end in numbers if end)
+    return text or _scalar(date.get("raw") or date.get("literal") or "")
+
+
+def _contributor(citation: Citation, role: str, field: str, item: dict[str, Any]) -> Contributor | None:
+    for key, value in item.items():
+        if value and key not in _NAME_KEYS:
+            citation.unused(f"{field}.{key}")
+        elif value and key in _NAME_PARTS and _scalar(value) is None:
+            _warn_of_type(citation, f"{field}.{key}", value)
+    given, dropped, particle, family, suffix, literal, name, orcid = (_scalar(item.get(key)) for key in _NAME_PARTS)
+    # A particle that ends in an apostrophe or a hyphen, as d' or al-, joins the family name without a space.
+    family = "".join(p if p[-1] in "'’-" else p + " " for p in (dropped, particle) if p) + (family or "")
+    person: Contributor | None = parts.person(role, given, family, suffix)
+    whole = clean_name(literal or name) or (person.name if person else None) or ""
+    if names.is_nobody(whole, citation.words):
+        citation.truncated |= role == "author" and fold(whole) in citation.words.and_others
+        if not whole:
+            citation.reading.warn("nameless-contributor", field, "", "the entry has no name; left out of the list")
+        return None
+    if not (given and family):
+        if item.get("isInstitution") or names.is_organization(whole, citation.words):
+            person = Contributor(role, whole, is_organization=True)
+        elif literal or name:
+            person = names.unsplit(role, whole, citation.words)
+    places = item.get("affiliation") or []
+    texts = (
+        _scalar(p.get("name") if isinstance(p, dict) else p) for p in (places if isinstance(places, list) else [places])
+    )
+    return person and msgspec.structs.replace(
+        person,
+        orcid=citation.reading.orcid(field, orcid),
+        affiliations=tuple(Organization(text) for text in dict.fromkeys(map(clean_name, texts)) if text),
+    )
+
+
+FORMAT = JsonFormat("csl", recognises, read)
