@@ -85,9 +85,9 @@ class Generator:
             elif chance < 0.03:
                 yield self._openalex(number, record)
 
-    def _popular(self, among: int) -> int:
+    def _popular(self, among: int, skew: int = 3) -> int:
         """Low numbers come up far more often, with a long tail."""
-        return int(max(among, 1) * self._random.random() ** 3)
+        return int(max(among, 1) * self._random.random() ** skew)
 
     def _text(self, words: int) -> str:
         return " ".join(self._random.choices(_WORDS, k=words)).capitalize()
@@ -142,7 +142,7 @@ class Generator:
         return record
 
     def _author(self) -> Record:
-        person = self._popular(self._works * 2)
+        person = self._popular(self._works * 4, skew=2)
         author: Record = {
             "given": _name(person + 1),
             "family": _name(person, 2),
@@ -160,7 +160,7 @@ class Generator:
     def _reference(self, number: int, place: int) -> Record:
         reference: Record = {"key": f"ref{number}_{place}"}
         if self._random.random() < 0.75:
-            reference |= {"DOI": work_doi(self._popular(self._works * 20)), "doi-asserted-by": "crossref"}
+            reference |= {"DOI": work_doi(self._popular(self._works * 20, skew=2)), "doi-asserted-by": "crossref"}
         if (chance := self._random.random()) < 0.25:
             reference["unstructured"] = self._text(20)
         elif chance < 0.85:

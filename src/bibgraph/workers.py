@@ -4,6 +4,7 @@ multiprocessing does not serve here. Forking is unsafe once the native libraries
 the caller's script again, and neither can kill one runaway task.
 """
 
+import gc
 import os
 import pickle
 import queue
@@ -36,6 +37,14 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def tune_process() -> None:
+    """For a process that is ours alone: a worker or the command line, never a caller's program."""
+    # Records are many small objects without cycles, which the default threshold has the collector scan over and over.
+    gc.set_threshold(100_000)
+    # A job is one core, so the SHACL engine's own threads would only get in the way.
+    os.environ.setdefault("RAYON_NUM_THREADS", "1")
+
+
 class Worker:
     """A process that runs one call at a time, and never outlives its parent."""
 
@@ -47,8 +56,6 @@ class Worker:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
-            # There is a worker for each core, so the SHACL engine's own threads would only get in the way.
-            env={**os.environ, "RAYON_NUM_THREADS": "1"},
         )
         self.pid = self._process.pid
 
@@ -96,6 +103,7 @@ class Worker:
 
 def serve() -> None:
     """The worker's side."""
+    tune_process()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()

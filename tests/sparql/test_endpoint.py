@@ -50,6 +50,12 @@ def both(tmp_path_factory):
             process.kill()
 
 
+def rounded(rows):
+    return [
+        {name: round(value, 14) if isinstance(value, float) else value for name, value in row.items()} for row in rows
+    ]
+
+
 @pytest.mark.parametrize("name", load_queries())
 def test_a_stored_query_gives_the_same_rows_on_virtuoso(both, name):
     folder, endpoint = both
@@ -58,7 +64,7 @@ def test_a_stored_query_gives_the_same_rows_on_virtuoso(both, name):
         local = bibgraph.query(name, folder, parameters=given).rows
         remote = bibgraph.query(name, endpoint=endpoint, parameters=given).rows
         # Virtuoso keeps fifteen places of a decimal, and three of the examples' scores have more.
-        assert local and list(remote) == [pytest.approx(row, abs=1e-15, rel=0) for row in local]
+        assert local and rounded(remote) == rounded(local)
 
 
 def test_a_result_that_the_server_cut_short_is_an_error(both):

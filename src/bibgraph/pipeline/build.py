@@ -54,7 +54,9 @@ def build(
     shapes = load_shapes(options.shapes)
     engine, notice = choose_engine(options.engine, shapes)
     notices = [notice] if notice else []
-    queries = [query for query in load_queries(options.queries).values() if options.answers and query.is_answerable]
+    queries = (
+        [query for query in load_queries(options.queries).values() if query.is_answerable] if options.answers else []
+    )
     corrections = read_corrections(options.corrections, tables) if options.corrections else []
     inputs = Inputs(options.inputs, never=[options.output, *filter(None, [options.corrections])])
     names = [

@@ -159,14 +159,15 @@ class Index:
         )
 
     def sample(self, size: int, heaviest: int) -> list[Group]:
-        """A few works that depend on the records' content alone."""
+        """A few works, light ones if there are any, that depend on the records' content alone."""
         rows = self._database.execute(
             """SELECT identity, weight, offset, length FROM record WHERE page IN (
-                SELECT page FROM record ORDER BY weight > ?, sha256 LIMIT ?
+                SELECT page FROM record ORDER BY max(weight, ?), sha256 LIMIT ?
             ) ORDER BY page""",
             (heaviest, size),
         )
-        return list(self._grouped(rows))
+        groups = sorted(self._grouped(rows), key=lambda group: group.weight)
+        return [group for group in groups if group.weight <= 3 * heaviest] or groups[:1]
 
     def _grouped(self, rows: Iterable[Any]) -> Iterator[Group]:
         for identity, same in groupby(rows, key=lambda row: row[0]):

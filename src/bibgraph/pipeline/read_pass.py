@@ -23,7 +23,7 @@ from bibgraph.sources.interface import Entry
 from bibgraph.sources.records import read_entry
 from bibgraph.workers import batched
 
-_CHUNK_BYTES = 1_500_000
+_CHUNK_BYTES = 800_000
 _MOST_UNMAPPED = 2000
 
 

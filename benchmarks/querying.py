@@ -1,0 +1,26 @@
+"""Each stored query as a whole command, once the store is loaded."""
+
+import os
+from pathlib import Path
+
+from benchmarks import generate
+from benchmarks.measure import BIBGRAPH, measure, table
+from bibgraph.sparql.catalog import load_queries
+
+# The generator makes low numbers the commonest, so these are its busiest person, institution and funder.
+_VALUES = {"orcid": generate.orcid(0), "ror": generate.ror(0), "funder": generate.funder_doi(0), "text": "kalo"}
+
+
+def queries(publication: Path) -> None:
+    command = (*BIBGRAPH, "query", "-d", publication, "--format", "csv")
+    load = measure([*command, "ASK {}"])
+    size = sum(path.stat().st_size for path in Path(os.environ["BIBGRAPH_CACHE"]).rglob("*.sst"))
+    # The first work that has a reference list. Being early, it is also among the most cited.
+    with_references = next(r for r in generate.Generator(100_000).records() if len(r.get("reference", ())) > 20)
+    values, rows = _VALUES | {"doi": with_references["DOI"]}, []
+    for name, query in load_queries().items():
+        required = [parameter.name for parameter in query.parameters if parameter.required]
+        cost = measure([*command, name, *(f"--param={key}={values[key]}" for key in required)])
+        rows.append((f"`{name}`", ", ".join(required), f"{cost.output.count(chr(10)) - 1:,}", f"{cost.seconds:.2f}"))
+    table("Stored queries", ("Query", "About one", "Rows", "Seconds"), sorted(rows, key=lambda row: not row[1]))
+    print(f"\nLoading the store: {load.seconds:.0f} s, peak {load.megabytes:,.0f} MB, {size / 1e6:,.0f} MB on disk.")

@@ -1,0 +1,173 @@
+"""Whether cost is linear: one part of a record at ten and a hundred times its usual size, in every format.
+
+It times reading and mapping in this process, since start-up and the SHACL check would hide a reader's cost.
+"""
+
+import csv
+import io
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import openpyxl
+
+from benchmarks.measure import table
+from bibgraph.rdf.works import describe
+from bibgraph.sources.inputs import Inputs
+from bibgraph.sources.records import read_entry
+from bibgraph.tables import load_tables
+
+_RECORDS = 30
+
+
+@dataclass(frozen=True)
+class Size:
+    title: int = 12  # words
+    authors: int = 5
+    references: int = 10
+    line: int = 30  # words in a field that is not published
+
+    def words(self, count: int) -> str:
+        return " ".join(["kite", "<i>Größe</i>", "a&b", "x<y"][number % 4] for number in range(count))
+
+    def names(self) -> list[str]:
+        return [f"Tester{chr(97 + number % 26)}, A. B." for number in range(self.authors)]
+
+    def cited(self) -> list[str]:
+        return [f"10.5555/r{number}" for number in range(self.references)]
+
+
+def _json(make: Callable[[Size], object]) -> Callable[[Size], bytes]:
+    return lambda size: (json.dumps(make(size)) + "\n").encode() * _RECORDS
+
+
+def _rows(s: Size) -> list[list[str]]:
+    row = [s.words(s.title), "; ".join(s.names()), "2021", "; ".join(s.cited()), s.words(s.line)]
+    return [["Title", "Authors", "Year", "References", "Remark"], *[row] * _RECORDS]
+
+
+def _csv(size: Size) -> bytes:
+    out = io.StringIO()
+    csv.writer(out).writerows(_rows(size))
+    return out.getvalue().encode()
+
+
+def _xlsx(size: Size) -> bytes:
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    for row in _rows(size):
+        book.worksheets[0].append(row)
+    book.save(out)
+    return out.getvalue()
+
+
+def _bibtex(s: Size) -> bytes:
+    fields = {
+        "title": s.words(s.title),
+        "author": " and ".join(s.names()),
+        "references": "; ".join(s.cited()),
+        "remark": s.words(s.line),
+    }
+    return (
+        "@article{k,\n" + "".join(f" {name} = {{{value}}},\n" for name, value in fields.items()) + "}\n"
+    ).encode() * _RECORDS
+
+
+def _ris(s: Size) -> bytes:
+    tags = [
+        ("TY", "JOUR"),
+        ("TI", s.words(s.title)),
+        *(("AU", n) for n in s.names()),
+        *(("CR", d) for d in s.cited()),
+        ("U1", s.words(s.line)),
+        ("ER", ""),
+    ]
+    return "".join(f"{tag}  - {value}\n" for tag, value in tags).encode() * _RECORDS
+
+
+_FORMATS: dict[str, Callable[[Size], bytes]] = {
+    "Crossref": _json(
+        lambda s: {
+            "DOI": "10.5555/a",
+            "title": [s.words(s.title)],
+            "author": [{"family": n} for n in s.names()],
+            "reference": [{"DOI": d} for d in s.cited()],
+            "remark": s.words(s.line),
+        }
+    ),
+    "OpenAlex": _json(
+        lambda s: {
+            "id": "W1",
+            "title": s.words(s.title),
+            "authorships": [{"raw_author_name": n} for n in s.names()],
+            "referenced_works": [f"W{n}" for n in range(s.references)],
+            "remark": s.words(s.line),
+        }
+    ),
+    # It has no authors or references, so its two lists stand in for them.
+    "MétaCan": _json(
+        lambda s: {
+            "id": "W1",
+            "title": s.words(s.title),
+            "ca_institutions": "; ".join(s.names()),
+            "keywords": "; ".join(s.cited()),
+            "remark": s.words(s.line),
+        }
+    ),
+    "DataCite": _json(
+        lambda s: {
+            "doi": "10.5555/a",
+            "types": {"resourceTypeGeneral": "Dataset"},
+            "titles": [{"title": s.words(s.title)}],
+            "creators": [{"name": n} for n in s.names()],
+            "relatedIdentifiers": [
+                {"relatedIdentifier": d, "relatedIdentifierType": "DOI", "relationType": "References"}
+                for d in s.cited()
+            ],
+            "remark": s.words(s.line),
+        }
+    ),
+    "CSL-JSON": _json(
+        lambda s: {
+            "id": "a",
+            "type": "article-journal",
+            "title": s.words(s.title),
+            "author": [{"family": n} for n in s.names()],
+            "references": "; ".join(s.cited()),
+            "remark": s.words(s.line),
+        }
+    ),
+    "BibTeX": _bibtex,
+    "RIS": _ris,
+    "CSV": _csv,
+    "xlsx": _xlsx,
+}
+
+
+def _seconds(path: Path) -> float:
+    tables, started, works = load_tables(), time.process_time(), 0
+    for document in Inputs([path], never=()).documents(tables, None):
+        for entry in document.entries:
+            for outcome in read_entry(entry, document.format, None, tables, False):
+                assert outcome.work, outcome.error
+                works += bool(describe(outcome.work, "doi:10.5555/a", (), "https://example.org/", tables))
+    assert works == _RECORDS
+    return time.process_time() - started
+
+
+def sizes(scratch: Path) -> None:
+    usual, parts, rows = Size(), ("title", "authors", "references", "line"), []
+    for name, make in _FORMATS.items():
+
+        def cost(size: Size, make: Callable[[Size], bytes] = make) -> float:
+            (scratch / "sized").write_bytes(make(size))
+            return min(_seconds(scratch / "sized") for _ in range(3))
+
+        base = cost(usual)
+        grown = [
+            [cost(replace(usual, **{part: getattr(usual, part) * times})) / base for times in (10, 100)]
+            for part in parts
+        ]
+        rows.append([name, *(f"{ten:.1f}, {hundred:.1f}" for ten, hundred in grown)])
+    table("Cost at 10 and 100 times the usual size, against the usual", ("Format", *parts), rows)
