@@ -142,7 +142,7 @@ def test_a_spent_budget_stops_at_once_and_the_next_run_goes_on(services, harvest
     ):
         harvesting(INSTITUTION, retries=3)
     assert (waits(), saved()) == ([], [])
-    with Path("records/.harvest/us.jsonl.gz").open("ab") as cut_short:
+    with Path("records/.bibgraph-harvest/us.jsonl.gz").open("ab") as cut_short:
         cut_short.write(b"\x1f\x8b half a page")
     services.fault, services.requests = lambda request: None, []
     (result,) = harvesting(INSTITUTION)
@@ -156,7 +156,7 @@ def test_a_walk_that_cannot_be_resumed_starts_again(services, harvesting, change
     services.fault = lambda request: HANG_UP if request.query["cursor"] != "*" else None
     with pytest.raises(bibgraph.BibgraphError, match="goes on from there"):
         harvesting(INSTITUTION)
-    checkpoint = Path("records/.harvest/us.json")
+    checkpoint = Path("records/.bibgraph-harvest/us.json")
     checkpoint.write_text(json.dumps(json.loads(checkpoint.read_text()) | change))
     services.fault = lambda request: None
     assert not harvesting(INSTITUTION)[0].resumed

@@ -29,9 +29,11 @@ def refresh(project: "Project | None", force: bool, jobs: int | None) -> None:
     from bibgraph.pipeline.build import build as run_build
     from bibgraph.pipeline.options import BuildOptions
     from bibgraph.project import build_settings
+    from bibgraph.publication.switch import locked
 
     if project is None:
         raise InputError("there is no bibgraph.toml in this folder; start a project with `bibgraph init`")
+    click.get_current_context().with_resource(locked(Path.cwd()))
     try:
         with progress_bars() as progress:
             harvested = run_harvest(project.sources, project.services, progress) if project.sources else []

@@ -16,7 +16,7 @@ from bibgraph.progress import Progress
 from bibgraph.project import RECORDS_FOLDER, Services, Source
 from bibgraph.publication.switch import staged
 
-_UNDER_WAY = ".harvest"
+_UNDER_WAY = ".bibgraph-harvest"
 _SUFFIX = ".harvest.jsonl.gz"
 # A result set can shift while it is walked, so one work in this many may be missing from a walk that is complete.
 _DRIFT = 1000

@@ -126,7 +126,7 @@ class Inputs:
             paths = sorted(folder.iterdir())
         for path in paths:
             name = shown / _printable(path.name)
-            if path.resolve() in self._never:
+            if path.resolve() in self._never or path.name.startswith(".bibgraph-"):
                 continue
             if reason := _passed_over(name) or self._written_here(path, seen):
                 self.skipped[str(name)] = reason
