@@ -178,9 +178,10 @@ SMALL = {
     ("limit", "message"), [("FIELD_CHARACTERS", "longer than the limit"), ("RECORD_BYTES", "larger than the limit")]
 )
 def test_a_record_past_a_limit_is_set_aside_alone(name, limit, message, monkeypatch):
-    monkeypatch.setattr(limits, limit, 1000)
+    if limit == "RECORD_BYTES":
+        monkeypatch.setattr(limits, limit, 1000)
     head, record = SMALL[name]
-    found = outcomes(head + "".join(record.format(title) for title in ("A", "x" * 3000, "B")))
+    found = outcomes(head + "".join(record.format(title) for title in ("A", "x" * (getattr(limits, limit) + 1), "B")))
     assert [outcome.work and outcome.work.title for outcome in found] == ["A", None, "B"]
     assert message in found[1].error
 

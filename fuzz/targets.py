@@ -1,0 +1,111 @@
+"""Each target takes bytes, and comes with inputs to start from."""
+
+import io
+import json
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import msgspec
+from pyoxigraph import NamedNode
+
+from bibgraph import sparql_text
+from bibgraph.model import dates, identifiers
+from bibgraph.model.latex import latex_text, verbatim
+from bibgraph.model.text import clean_name, clean_text, fold
+from bibgraph.model.urls import web_iri
+from bibgraph.model.written_dates import written_date
+from bibgraph.sources import json_entries
+from bibgraph.sources.formats import FILE_FORMATS
+from bibgraph.sources.interface import Entry
+from bibgraph.sources.records import read_entry
+from bibgraph.sparql import binding
+from bibgraph.tables import load_tables
+from tests import support
+from tests.sources.formats.test_json_formats import CSL, DATACITE
+from tests.sources.formats.test_vendors import EXPORTS
+
+TABLES = load_tables()
+
+
+def _read(entries: Iterable[Entry], format: str) -> None:
+    for entry in entries:
+        for outcome in read_entry(entry, format, None, TABLES, True):
+            assert (outcome.work is None) == bool(outcome.error)
+            msgspec.msgpack.encode([outcome.work, outcome.reading.notes])
+
+
+def file(format: str, data: bytes) -> None:
+    FILE_FORMATS[format].recognises(data, TABLES)
+    _read(FILE_FORMATS[format].split(io.BytesIO(data), TABLES), format)
+
+
+def json_records(data: bytes) -> None:
+    _read(json_entries.split(iter([data])), "json")
+
+
+def cell(data: bytes) -> None:
+    """One text under every heading that has a parser of its own."""
+    headings = "Title,Authors,Date,Conference Date,Citation,Funding,Cited References,ISSN,ORCIDs,Addresses,Pages,URL"
+    quoted = b'"' + data.replace(b'"', b'""') + b'"'
+    file("csv", headings.encode() + b"\nKites" + (b"," + quoted) * headings.count(","))
+
+
+def latex(data: bytes) -> None:
+    latex_text(data.decode(errors="ignore"), set())
+    verbatim(data.decode(errors="ignore"))
+
+
+def text(data: bytes) -> None:
+    for clean in (clean_text, clean_name):
+        if found := clean(data.decode(errors="ignore")):
+            assert found == found.strip() and "\n" not in found and fold(found)
+
+
+def values(data: bytes) -> None:
+    given = data.decode(errors="ignore")
+    for normalise in (
+        *identifiers.WORK_SCHEMES.values(),
+        identifiers.orcid,
+        identifiers.ror,
+        identifiers.issn,
+        identifiers.isbn,
+    ):
+        if found := normalise(given):
+            assert normalise(found) == found
+    if url := web_iri(given):
+        NamedNode(url)
+    dates.timestamp(given)
+    dates.from_parts(dates.iso_parts(given))
+    dates.from_parts(written_date(given, 2021).parts)
+
+
+def sparql(data: bytes) -> None:
+    query, _, value = data.decode(errors="ignore").partition("\0")
+    assert "".join(token.text for token in sparql_text.tokens(query)) == query
+    parameters = binding.parameters_of(query, {})
+    sparql_text.refuse_remote(binding.bind("query", query, parameters, {p.name: value for p in parameters}))
+
+
+def _exports(*endings: str) -> list[str]:
+    return [content for vendor, content in EXPORTS.items() if vendor.endswith(endings)]
+
+
+_RECORDS = [support.crossref(), support.openalex(), CSL, {"data": [{"type": "dois", "attributes": DATACITE}]}]
+_STRINGS = '@string{a = "b"}\n@inbook(k, title = a # {\\"o $x_2$}, crossref = {w})\n@book{w, title = {W}}'
+TARGETS: dict[str, tuple[Callable[[bytes], None], list[str]]] = {
+    "bibtex": (partial(file, "bibtex"), [*_exports("bibtex", "biblatex"), _STRINGS]),
+    "ris": (partial(file, "ris"), _exports("ris")),
+    "medline": (partial(file, "medline"), _exports("medline")),
+    "wos": (partial(file, "wos"), _exports("wos text")),
+    "endnote": (partial(file, "endnote"), _exports("endnote text")),
+    "csv": (partial(file, "csv"), _exports("csv", "tab")),
+    "cell": (cell, ["Tester, A., Jr., & Bo van Sample et al.", "4-7 March 2021", "[Tester, A] Lab; Fund [A-1]"]),
+    "latex": (latex, [r"\'{e} \v c $\frac{a}{b}^\circ$ \href{a}{b} \enquote{c} ``d''--"]),
+    "json": (json_records, [*map(json.dumps, _RECORDS), json.dumps({"message": {"items": _RECORDS[:2]}})]),
+    "text": (text, ["a<mml:math><mml:mi>K</mml:mi></mml:math> &amp;lt; <![CDATA[b]]> (a@example.org)"]),
+    "values": (values, ["https://doi.org/10.5555/a%3Cb", "0000-0002-1825-0097", "2021-03-04T05:06:07Z", "4 Mar 2021"]),
+    "sparql": (
+        sparql,
+        [path.read_text(encoding="utf-8") + "\0a" for path in sorted(support.ROOT.glob("queries/*.rq"))],
+    ),
+}
