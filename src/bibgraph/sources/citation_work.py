@@ -255,7 +255,7 @@ def _yes_or_no(citation: Citation, field: str) -> bool | None:
 
 def _count(citation: Citation) -> int | None:
     value = citation.best("citation-count")
-    digits = re.sub(r"[,. ](?=[0-9]{3}\b)", "", _whole(value.text)) if value else ""
+    digits = re.sub(r"[,.'’\s](?=[0-9]{3}\b)", "", _whole(value.text)) if value else ""
     if re.fullmatch("[0-9]{1,12}", digits):
         return int(digits)
     if value:

@@ -118,7 +118,11 @@ def _kind(types: fields.Types, reading: Reading) -> tuple[str | None, str | None
         known = (reading.tables.table("types", name, dict[str, str]) for name in ("datacite", "spreadsheet"))
         if _key(own) in reading.tables.kinds or any(_key(own) in table for table in known):
             return word, reading.kind(["datacite", "spreadsheet"], _key(own))
-    return word, reading.kind(["datacite"], _key(general or own), _key(own))
+    # In one case throughout, JournalArticle no longer shows where its words part.
+    key = _key(general or own)
+    words = (*reading.tables.kinds, *reading.tables.table("types", "datacite", dict[str, str]))
+    key = next((known for known in words if known.replace("-", "") == key), key)
+    return word, reading.kind(["datacite"], key, _key(own))
 
 
 def _issued(record: fields.Record, reading: Reading) -> str | None:

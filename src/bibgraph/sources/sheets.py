@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from bibgraph import limits
-from bibgraph.errors import InputError
+from bibgraph.errors import InputError, RecordError
 from bibgraph.model import identifiers
 from bibgraph.model.problem import shortened
 from bibgraph.model.work import Work
@@ -26,6 +26,7 @@ from bibgraph.tables import Tables
 _IDENTIFYING = frozenset({"title", "doi", "pmid", "arxiv", "openalex"})
 _LISTS = (*PEOPLE, "keywords", "index-terms")
 _NUMBERED = re.compile(r"(.*[a-z])([0-9]{1,3})")
+_NO_WORK = re.compile(r"(?:grand |sub)?totals?:?(?: [0-9]+)?|sum:?|summe:?|[-=_`*#]{3,}", re.I)
 _UNREAD = Target("", 0)
 _RANKS = 1000  # room for numbered columns between two aliases
 _FROM_THE_LEFT: dict[str, Callable[[str], object]] = {
@@ -205,6 +206,11 @@ def read(content: bytes, reading: Reading) -> Work:
     if record.doubted:
         fault = f"the row and the header differ in length, so its cells {record.doubted} may be out of place"
         reading.warn("uneven-row", "", "", f"{fault}; published without them; give every row the header's columns")
+    described = [
+        text.strip() for _, field, _, text in record.cells if field in (*_IDENTIFYING, *PEOPLE) and text.strip()
+    ]
+    if len(described) == 1 and _NO_WORK.fullmatch(described[0]):
+        raise RecordError(f"the row {shortened(described[0])} is a total or a rule, not a work; remove it")
     citation = Citation("spreadsheet", reading)
     citation.day_first, citation.with_semicolons = record.day_first, record.with_semicolons
     lists: dict[str, int] = {}

@@ -103,7 +103,7 @@ class _Dialect:
     def _tagged(self, text: str, known: Mapping[str, Target]) -> tuple[str | None, str]:
         match = self.line.fullmatch(text)
         # With one space before its hyphen, "UK - based" is more likely wrapped text than an unknown tag.
-        if not match or (text[2:4] == " -" and match[1] != self.last and match[1].lower() not in known):
+        if not match or (text[2:4] in (" -", " –", " —") and match[1] != self.last and match[1].lower() not in known):
             return None, ""
         return match[1], match[2] or ""
 
@@ -138,7 +138,7 @@ RIS = _format(
     "ris",
     _Dialect(
         "ris",
-        re.compile(r"[ \t]{0,8}([A-Z][A-Z0-9])[ \t\xa0]{1,3}-(?:(?:\s|(?<=  -))(.*))?"),
+        re.compile(r"[ \t]{0,8}([A-Z][A-Z0-9])[ \t\xa0]{1,3}[-–—](?:(?:\s|(?<=  -))(.*))?"),
         "TY",
         "ER",
         _WITH_KEYWORDS,

@@ -260,3 +260,15 @@ def test_what_is_left_of_a_damaged_record_conforms(publish):
         record["doi" if "creators" in record or "titles" in record else "DOI"] = f"10.5555/{number}"
     built = publish(*records)
     assert (built.report["works"], built.report["records"]["rejected"]) == (len(records), 0)
+
+
+def test_a_datacite_type_is_known_in_any_case():
+    assert work(DATACITE | {"types": {"resourceTypeGeneral": "CONFERENCEPAPER"}}).kind == "proceedings-article"
+
+
+def test_kinds_beyond_scholarly_text_conform(publish):
+    kinds = ["magazine-article", "newspaper-article", "blog-post", "manuscript", "patent", "presentation", "poster"]
+    kinds += ["image", "video", "audio", "collection"]
+    built = publish(*(CSL | {"type": kind, "DOI": f"10.5555/{kind}"} for kind in kinds))
+    assert (built.report["works"], built.report["records"]["rejected"]) == (len(kinds), 0)
+    assert "unknown-type" not in built.kinds

@@ -203,3 +203,9 @@ def test_the_size_that_a_sheet_claims_is_not_believed():
 def test_an_old_workbook_is_refused_with_advice():
     with pytest.raises(InputError, match=r"old \.xls workbook.*save it as \.xlsx"):
         outcomes(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "savedrecs.xls")
+
+
+def test_a_total_or_a_rule_under_the_rows_is_no_work():
+    found = outcomes("Title,Authors,Cited by\nTotal,Ada Tester,1\u00a0234\nTotal,,1234\n```\n")
+    assert [outcome.work and outcome.work.records[0].citation_count for outcome in found] == [1234, None, None]
+    assert [outcome.work is None for outcome in found] == [False, True, True]

@@ -61,3 +61,7 @@ def test_medline_keeps_a_group_in_its_place_and_knows_a_retraction():
         "PMID- 1\nTI  - A\nCN  - KITE\nFAU - Tester, Ada\nAU  - Tester A\nPT  - Journal Article\nPT  - Retracted Publication\nMH  - *Wind, Solar\n"
     )
     assert (people(found), found.retracted, found.topics[0].label) == (["KITE", ("Ada", "Tester")], True, "Wind, Solar")
+
+
+def test_a_word_processors_dashes_still_mark_tags():
+    assert work(ris("A").replace("  -", "  –")) == work(ris("A"))
