@@ -13,7 +13,7 @@ from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Work
 from bibgraph.sources import parts
 from bibgraph.sources.bibtex_entries import START, BibEntry, entries_of
-from bibgraph.sources.citation import VERBATIM, Citation, Target, tag_target, tags
+from bibgraph.sources.citation import ROLES, VERBATIM, Citation, Target, tag_target, tags
 from bibgraph.sources.citation_work import work_of
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.lines import head_lines, lines_of, warn_of_encoding
@@ -21,7 +21,6 @@ from bibgraph.sources.reading import Reading
 from bibgraph.sources.spill import spilled
 from bibgraph.tables import Tables
 
-_ROLES = {"authors": "author", "editors": "editor", "translators": "translator", "contributors": "contributor"}
 _WHEN = frozenset({"year", "month", "day", "date"})
 # What a part shares with its whole. Never an identifier, which would merge the two.
 _INHERITED = _WHEN | {
@@ -106,10 +105,10 @@ def read(content: bytes, reading: Reading) -> Work:
     for name, value in entry.fields:
         target = tag_target(known, name, qualifiers)
         unknown: set[str] = set()
-        if target.field in _ROLES and name not in seen:
-            _add_people(citation, _ROLES[target.field], " ".join(value.split()), unknown)
+        if target.field in ROLES and name not in seen:
+            _add_people(citation, ROLES[target.field], " ".join(value.split()), unknown)
             seen.add(name)
-        elif target.field in _ROLES:
+        elif target.field in ROLES:
             citation.unused(name)
         elif not (name == "type" and value in _DEGREES):
             _add(citation, target, name, value, unknown)

@@ -22,6 +22,7 @@ from bibgraph.tables import Tables
 # The fields that make up the byline. They are kept in one list, because their order is a fact.
 BYLINE = ("authors", "short-authors", "joined-authors", "group-authors", "author-address")
 PEOPLE = (*BYLINE, "editors", "translators", "contributors")
+ROLES = {"authors": "author", "editors": "editor", "translators": "translator", "contributors": "contributor"}
 TITLES = ("title", "subtitle", "other-title")
 DATES = ("date", "year", "month", "day", "online-date", "event-date")
 VERBATIM = ("doi", "pmid", "pmcid", "arxiv", "handle", "openalex", "identifiers", "url", "full-text")

@@ -10,11 +10,10 @@ from bibgraph.model.name_lists import split_names, with_separators
 from bibgraph.model.problem import shortened
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
-from bibgraph.sources.citation import Citation, Value
+from bibgraph.sources.citation import ROLES, Citation, Value
 from bibgraph.sources.citation_lists import items
 
-_ROLES = {"editors": "editor", "translators": "translator", "contributors": "contributor"}
-_ORDER = ("author", *_ROLES.values())
+_ORDER = tuple(ROLES.values())
 _NAMED_ORCID = re.compile(r"([^;/\n]{1,200}+)/ ?([0-9X-]{19})")
 _BRACKETED = re.compile(r"\[([^\[\]]++)\] ?(.*)", re.DOTALL)
 _ADDRESS = re.compile(r"(?:\[[^\[\]]*+\]|&#?\w{1,10};|[^;\n])++")
@@ -56,7 +55,7 @@ def people_of(citation: Citation) -> tuple[tuple[Contributor, ...], tuple[Organi
             byline.authors += _listed(citation, "author", value)
     others = [person for person in citation.people if person.role != "author"]
     others += [
-        p for field, role in _ROLES.items() for value in citation.all(field) for p in _listed(citation, role, value)
+        p for field, role in ROLES.items() for value in citation.all(field) for p in _listed(citation, role, value)
     ]
     for value in citation.all("author-affiliations"):
         _tie_by_position(byline, value)

@@ -9,12 +9,11 @@ from bibgraph.model import names
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization, Work
 from bibgraph.sources import crossref, parts
-from bibgraph.sources.citation import DATES, Citation, Target, tag_target, tags
+from bibgraph.sources.citation import DATES, ROLES, Citation, Target, tag_target, tags
 from bibgraph.sources.citation_work import work_of
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
 
-_ROLES = {"authors": "author", "editors": "editor", "translators": "translator", "contributors": "contributor"}
 _SIGNS = ("title", "author", "issued", "container-title", "DOI", "URL")
 _NAME_PARTS = ("given", "dropping-particle", "non-dropping-particle", "family", "suffix", "literal", "name", "ORCID")
 _NAME_KEYS = {
@@ -47,10 +46,10 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
                 continue
             if not target.field:
                 citation.unused(name)
-            elif target.field in _ROLES and isinstance(item, dict):
-                citation.people += filter(None, [_contributor(citation, _ROLES[target.field], name, item)])
-            elif target.field in _ROLES and isinstance(item, str) and isinstance(value, list):
-                citation.people += filter(None, [_contributor(citation, _ROLES[target.field], name, {"name": item})])
+            elif target.field in ROLES and isinstance(item, dict):
+                citation.people += filter(None, [_contributor(citation, ROLES[target.field], name, item)])
+            elif target.field in ROLES and isinstance(item, str) and isinstance(value, list):
+                citation.people += filter(None, [_contributor(citation, ROLES[target.field], name, {"name": item})])
             else:
                 _add(citation, target, name, item)
     return work_of(citation)
