@@ -98,7 +98,10 @@ def _check_keys(path: Path, table: str, settings: dict[str, Any], shape: type[_T
     known = {field.encode_name: field for field in msgspec.structs.fields(shape)}
     for key, value in settings.items():
         if key not in known:
-            homes = {"above the first table": Project, **{f"under [{name}]": inner for name, inner in _TABLES.items()}}
+            homes: dict[str, type[_Table]] = {
+                "above the first table": Project,
+                **{f"under [{name}]": inner for name, inner in _TABLES.items()},
+            }
             home = next((where for where, inner in homes.items() if key in inner.__struct_encode_fields__), None)
             advice = f"; it belongs {home}" if home else suggestion(key, known) or f"; the keys are {', '.join(known)}"
             raise InputError(f"{path}: {table}{key} is not a setting{advice}")

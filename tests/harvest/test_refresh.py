@@ -31,7 +31,7 @@ def test_three_weeks_in_the_life_of_a_library(services, tmp_path):
     services.write_project(project, [f'ror = "{ROR}"'], 'base = "https://data.example/"\nsite = "site"')
     add(services, 1, SEED)
     for number in range(2, 131):
-        add(services, number, crossref(number, is_referenced_by_count=1))
+        add(services, number, crossref(number, is_referenced_by_count=1, author=[{"given": "A", "family": "Tester"}]))
 
     first = run("refresh", cwd=project)
     assert first.returncode == 0 and "Published 130 works" in first.stderr and "first publication" in first.stdout
@@ -42,7 +42,7 @@ def test_three_weeks_in_the_life_of_a_library(services, tmp_path):
     records[3] |= {"is-referenced-by-count": 2, "indexed": {"date-time": "2026-01-08T00:00:00Z"}}
     add(services, 131, crossref("notice", update_to=[{"DOI": "10.5555/3", "type": "retraction"}]))
     with (project / "corrections.csv").open("a", encoding="utf-8") as corrections:
-        corrections.write(f"set,{SEED['DOI']},orcid,Gibson Chikafa,0000-0002-1825-0097,a sample id\n")
+        corrections.write("set,10.5555/5,orcid,A Tester,0000-0002-1825-0097,a sample id\n")
     second = run("refresh", cwd=project)
     assert second.returncode == 0
     assert "1 added, 0 removed, 3 changed, 1 newly retracted" in second.stdout
@@ -63,7 +63,7 @@ def test_three_weeks_in_the_life_of_a_library(services, tmp_path):
     fourth = run("refresh", cwd=project)
     assert fourth.returncode == 0 and "going on from an earlier run" in fourth.stderr
     assert "1 added, 0 removed, 0 changed, 0 newly retracted" in fourth.stdout
-    assert "0000-0002-1825-0097" in run("query", "work", "-p", f"doi={SEED['DOI']}", cwd=project).stdout
+    assert "0000-0002-1825-0097" in run("query", "work", "-p", "doi=10.5555/5", cwd=project).stdout
 
 
 def test_a_tenth_of_the_works_may_vanish_but_no_more_unless_forced(services, tmp_path):

@@ -20,6 +20,7 @@ from bibgraph.model.text import clean_name, clean_text, fold, names_agree, once
         (" line\r\n\tbreak\u00a0here\x7f ", "line break here"),
         ("1\x962 and â\x80\x9cquoted", "1–2 and “quoted"),
         ("e\u0301", "é"),
+        ("\x1b[32mgreen\x1b[0m", "green"),
         ("Fe3O4@ZIF-8.a", "Fe3O4@ZIF-8.a"),
         (" <i></i> ", None),
     ],
@@ -50,6 +51,7 @@ def test_a_text_written_twice_is_kept_once():
 
 def test_folding_drops_accents_but_keeps_words_of_other_scripts_apart():
     assert fold("Größe: É-tude!") == fold("GROSSE e tude")
+    assert fold("\u0338") and fold("?") != fold("!")
     assert fold("かき") != fold("かぎ")
 
 

@@ -23,6 +23,7 @@ def correct(publish, tmp_path):
     [
         ("title", "'=Better", [SCHEMA.name], "=Better"),
         ("date", "2020-05", [SCHEMA.datePublished], "2020-05"),
+        ("date", "6 May 2020", [SCHEMA.datePublished], "2020-05-06"),
         ("language", "German", [SCHEMA.inLanguage], "de"),
         ("pages", "3-9", [PRISM.endingPage], "9"),
         ("venue", "Example Journal", [BG.venue, SCHEMA.name], "Example Journal"),

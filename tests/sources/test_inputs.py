@@ -162,3 +162,10 @@ def test_from_names_the_format_of_a_record_that_is_not_recognised(publish):
     assert publish({"title": ["Only a title"], "type": "report"}, format="crossref").result.works == 1
     with pytest.raises(bibgraph.InputError, match="did you mean crossref"):
         publish(*RECORDS, format="crosref")
+
+
+@pytest.mark.parametrize("damage", [lambda text: text[:-40], lambda text: text.replace('",', '"', 1)])
+def test_a_broken_record_in_a_file_of_its_own_is_set_aside(publish, tmp_path, damage):
+    (tmp_path / "one.json").write_text(damage(json.dumps({"message": crossref("x")}, indent=1)))
+    built = publish(tmp_path / "one.json", *RECORDS)
+    assert (built.result.works, [(p["file"], p["severity"]) for p in built.problems]) == (3, [("one.json", "error")])

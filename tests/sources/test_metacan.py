@@ -68,3 +68,8 @@ def test_its_retraction_field_may_hold_a_correction(publish, nature, status):
     graph = publish(SEED | {"retraction": {"nature": nature, "date": "3/4/2023 0:00"}}).graph
     assert values(graph, WORK, SCHEMA.creativeWorkStatus) == status
     assert values(graph, WORK, BG.update, URIRef("http://purl.org/dc/terms/date")) == ["2023"]
+
+
+def test_a_score_written_as_text_is_still_a_score(publish):
+    graph = publish(SEED | {"prediction": {"about_ca_topic_score_codex": "0.25"}}).graph
+    assert [values(graph, node, BG.score) for node in predicted(graph, "about_ca_topic_score", "codex")] == [["0.25"]]

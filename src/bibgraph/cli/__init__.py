@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` stays quick."""
 
+import io
 import os
 import signal
 import sys
@@ -60,6 +61,8 @@ def main() -> NoReturn:
     # A job that is told to stop clears up as it does after Ctrl-C.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that is not UTF-8
     try:
         with bibgraph.make_context("bibgraph", sys.argv[1:]) as context:
             bibgraph.invoke(context)

@@ -9,7 +9,7 @@ from bibgraph.model.markup import strip_markup
 
 _C1 = re.compile("[\x80-\x9f]")
 _UTF8_READ_AS_LATIN1 = re.compile("[\xc2-\xdf][\x80-\xbf]|[\xe1-\xef][\x80-\xbf]{2}")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 _WINDOWS_1252 = {code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
 _WORD = re.compile(r"[^\W_]+")
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
@@ -76,8 +76,7 @@ def once(text: str) -> str:
 
 def fold(text: str) -> str:
     """The words of a text without case, accents or punctuation, for comparing and for keys."""
-    text = text.lower() if text.isascii() else _unaccented(text)
-    return " ".join(_WORD.findall(text)) or text
+    return " ".join(_WORD.findall(text.lower() if text.isascii() else _unaccented(text))) or text
 
 
 def _unaccented(text: str) -> str:

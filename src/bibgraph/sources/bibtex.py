@@ -13,8 +13,8 @@ from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Work
 from bibgraph.sources import parts
 from bibgraph.sources.bibtex_entries import START, BibEntry, entries_of
-from bibgraph.sources.citation import ROLES, VERBATIM, Citation, Target, tag_target, tags
-from bibgraph.sources.citation_work import work_of
+from bibgraph.sources.citation.fields import ROLES, VERBATIM, Citation, Target, tag_target, tags
+from bibgraph.sources.citation.works import work_of
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.lines import head_lines, lines_of, warn_of_encoding
 from bibgraph.sources.reading import Reading

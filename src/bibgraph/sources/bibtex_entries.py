@@ -7,7 +7,7 @@ import msgspec
 
 from bibgraph import limits
 from bibgraph.errors import RecordError
-from bibgraph.sources.citation import TOO_LONG
+from bibgraph.sources.citation.fields import TOO_LONG
 from bibgraph.sources.json_entries import TOO_LARGE
 from bibgraph.sources.lines import Line
 

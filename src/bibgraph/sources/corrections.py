@@ -1,7 +1,5 @@
 """corrections.csv. A row that cannot be understood stops the build: a skipped exclusion would publish the work."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Iterator
 from hashlib import sha256
@@ -17,9 +15,12 @@ from bibgraph.model.identity import SCHEMES
 from bibgraph.model.problem import Place, shortened
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.work import Organization, Venue
+from bibgraph.model.written_dates import written_date
 from bibgraph.sources import parts
+from bibgraph.sources.delimited import SEPARATORS, rows_of
+from bibgraph.sources.lines import lines_of
 from bibgraph.sources.reading import Reading
-from bibgraph.streams import as_utf8
+from bibgraph.streams import as_utf8, chunks_of, stream_of
 from bibgraph.tables import Tables
 
 COLUMNS = ("action", "work", "field", "author", "value", "note")
@@ -34,6 +35,13 @@ Values = dict[str, Any]
 
 def _text(name: str) -> Callable[[str, Reading], Values]:
     return lambda value, _: {name: clean_text(value)}
+
+
+def _date(value: str, reading: Reading) -> Values:
+    written = written_date(value)
+    if value and (written.doubt or not written.parts):
+        raise InputError(f"{shortened(value)} is not a date like 2021-03-04 that can be read in only one way")
+    return {"issued": reading.date("value", written.parts)}
 
 
 def _type(value: str, reading: Reading) -> Values:
@@ -64,7 +72,7 @@ def _licence(value: str, reading: Reading) -> Values:
 # For each field, what a value becomes. An empty value gives what clearing the field leaves.
 FIELDS: dict[str, Callable[[str, Reading], Values]] = {
     **{name: _text(name) for name in ("title", "subtitle", "description", "volume", "issue", "publisher", "edition")},
-    "date": lambda value, reading: {"issued": reading.iso_date("value", value.removesuffix(".0"))},
+    "date": _date,
     "type": _type,
     "language": lambda value, reading: {"language": reading.language("value", value)},
     "url": lambda value, reading: {"url": reading.url("value", value)},
@@ -120,6 +128,7 @@ def _correction(place: Place, row: dict[str, str], reading: Reading) -> Correcti
         if reading.notes:
             raise InputError(reading.notes[0].message.partition("; published")[0])
         value = str(values["orcid"]) if value and field == "orcid" else clean_name(value) or "" if author else value
+        value = values.get("issued") or value
     digest = sha256(msgspec.json.encode([action, work, field, author, values or value])).hexdigest()
     return Correction(place, action, work, field, author, value, values, digest)
 
@@ -140,30 +149,23 @@ def _identity(text: str) -> str:
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     """The rows below the headings, however a spreadsheet has saved them."""
     try:
-        content = b"".join(as_utf8(iter([path.read_bytes()])))
+        with path.open("rb") as stream:
+            lines = list(lines_of(stream_of(as_utf8(chunks_of(stream)))))
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    try:
-        text = content.decode()
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", "replace")
-    for delimiter in ",;\t|" if text.strip() else "":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
+    for separator in SEPARATORS:
         headings: list[str] = []
-        try:
-            for cells in reader:
-                cells = [plain_text(cell) or "" for cell in cells]
-                if headings and any(cells):
-                    yield reader.line_num, _by_heading(headings, cells, Place(path.name, reader.line_num))
-                elif {"action", "work"} <= {cell.lower() for cell in cells}:
-                    headings = [cell.lower() for cell in cells]
-        except csv.Error as error:
-            if headings:
-                raise InputError(f"{path.name}:{reader.line_num}: not valid CSV ({error}); check the quotes") from None
+        for row in rows_of(iter(lines), separator):
+            cells, place = [plain_text(cell) or "" for cell in row.cells], Place(path.name, row.line)
+            if headings and row.error:
+                raise InputError(f"{place}: {row.error}")
+            if headings and any(cells):
+                yield row.line, _by_heading(headings, cells, place)
+            elif {"action", "work"} <= {cell.lower() for cell in cells}:
+                headings = [cell.lower() for cell in cells]
         if headings:
             return
-    if text.strip():
-        raise InputError(f"{path}: there is no row of headings; they are {', '.join(COLUMNS)}")
+    raise InputError(f"{path}: there is no row of headings; they are {', '.join(COLUMNS)}")
 
 
 def _by_heading(headings: list[str], cells: list[str], place: Place) -> dict[str, str]:

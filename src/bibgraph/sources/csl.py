@@ -9,8 +9,8 @@ from bibgraph.model import names
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization, Work
 from bibgraph.sources import crossref, parts
-from bibgraph.sources.citation import DATES, ROLES, Citation, Target, tag_target, tags
-from bibgraph.sources.citation_work import work_of
+from bibgraph.sources.citation.fields import DATES, ROLES, Citation, Target, tag_target, tags
+from bibgraph.sources.citation.works import work_of
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
 

@@ -21,8 +21,9 @@ from bibgraph.model.work import (
     Work,
 )
 from bibgraph.model.written_dates import written_date
-from bibgraph.sources import citation_ids, parts, privacy
 from bibgraph.sources import datacite_record as fields
+from bibgraph.sources import parts, privacy
+from bibgraph.sources.citation import ids
 from bibgraph.sources.datacite_people import contributors_of, funding_of
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
@@ -77,7 +78,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         records=(source,),
         kind=kind,
         doi=doi,
-        identifiers=tuple(sorted({*unusable_doi, *citation_ids.arxiv_of(doi), *_other_ids(others, doi)})),
+        identifiers=tuple(sorted({*unusable_doi, *ids.arxiv_of(doi), *_other_ids(others, doi)})),
         url=reading.url("url", record.url),
         title=titles[0] if titles else None,
         subtitle=subtitles[0] if subtitles else None,

@@ -15,7 +15,7 @@ from bibgraph.sources.sheets import Row
 from bibgraph.streams import HEAD_BYTES
 from bibgraph.tables import Tables
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 _OPENING = re.compile(' *+"')
 _QUOTED = re.compile('(?:[^"]++|"")*+')
 _CLOSING = re.compile('" *+')
@@ -43,9 +43,7 @@ def split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
 
 def _separator(head: list[Line], tables: Tables) -> str | None:
     """The one that makes the best header. A `sep=` line can only say the same."""
-    scores = {
-        s: sheets.header_among(list(islice(_filled(head, s), limits.HEADER_ROWS)), tables)[0] for s in _SEPARATORS
-    }
+    scores = {s: sheets.header_among(list(islice(_filled(head, s), limits.HEADER_ROWS)), tables)[0] for s in SEPARATORS}
     best = max(scores, key=lambda separator: scores[separator])
     # A single column has no separator, and its commas are text.
     if scores[best] == scores["\t"]:

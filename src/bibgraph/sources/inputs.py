@@ -15,10 +15,9 @@ from bibgraph.model.problem import shortened
 from bibgraph.publication.switch import settle
 from bibgraph.sources import archives, json_entries
 from bibgraph.sources.formats import FILE_FORMATS, JSON_FORMATS, NAMES
-from bibgraph.sources.interface import Entry
+from bibgraph.sources.interface import JSON, Entry
 from bibgraph.tables import Tables
 
-JSON = "json"
 STANDARD_INPUT = "-"
 
 # A file with such a name is meant as data, so failing to recognise it is an error even inside a folder.

@@ -8,6 +8,9 @@ from bibgraph.model.work import Work
 from bibgraph.sources.reading import Reading
 from bibgraph.tables import Tables
 
+JSON = "json"
+"""The format of a document whose records are JSON. Each record's own format is found when it is read."""
+
 
 class Entry(NamedTuple):
     """One record, cut out of its file but not yet read. It travels to a worker, so its content must pickle."""

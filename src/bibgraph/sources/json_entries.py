@@ -79,6 +79,10 @@ def _ended(chunks: Iterator[bytes]) -> Iterator[bytes]:
     yield b"\n"
 
 
+class _CutShort(InputError):
+    pass
+
+
 class _Scanner:
     """Walks one or more JSON values, and goes into the lists that hold records."""
 
@@ -96,7 +100,13 @@ class _Scanner:
                 yield from self._list()
             elif first == b"{":
                 line, self._kept = self._line_here(), self._at
-                yield from self._envelope(may_nest=True)
+                try:
+                    yield from self._envelope(may_nest=True)
+                except _CutShort:
+                    # What is left is one broken record, unless a list has begun or another record follows.
+                    if self._kept is None or b"\n{" in self._buffer[self._kept :]:
+                        raise
+                    self._at = len(self._buffer)
                 if self._kept is not None:
                     yield Entry(line, None, self._buffer[self._kept : self._at])
                 self._kept = None
@@ -144,7 +154,8 @@ class _Scanner:
             if not self._fill():
                 self._broken(
                     "the JSON is cut short, has unbalanced brackets or quotes, "
-                    f"or nests past the limit of {limits.NESTING}"
+                    f"or nests past the limit of {limits.NESTING}",
+                    _CutShort,
                 )
         self._at = match.end()
         return match[0]
@@ -170,6 +181,6 @@ class _Scanner:
         self._counted = self._at
         return self._line
 
-    def _broken(self, cause: str) -> NoReturn:
+    def _broken(self, cause: str, error: type[InputError] = InputError) -> NoReturn:
         place = f"line {self._line_here()}" + (f", item {self._item}" if self._item else "")
-        raise InputError(f"{place}: {cause}; the records from there on cannot be told apart")
+        raise error(f"{place}: {cause}; the records from there on cannot be told apart")

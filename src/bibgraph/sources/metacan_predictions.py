@@ -13,6 +13,7 @@ from bibgraph.sources.reading import Reading
 
 _UNVALIDATED = "machine_predicted_unvalidated"
 _FACET_AND_PREDICTOR = re.compile(r"(\w{1,60}?)_(codex|gemma|candidate|consensus)")
+_NUMBER = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,30})?([eE][-+]?[0-9]{1,2})?")
 _CATEGORIES = re.compile(r"(candidate|consensus)_categories")
 
 
@@ -82,7 +83,7 @@ def _hybrid(values: Mapping[str, Any], reading: Reading) -> Iterator[Prediction]
     families = reading.tables.table("values", "metacan", dict[str, dict[str, tuple[str, ...]]])
     known_labels = next((labels for family, labels in families.items() if model.startswith(family)), {})
     for name in sorted(values.keys() - {"model_version", "prediction_status"}):
-        value, field = values[name], f"prediction.{name}"
+        value, field = _as_numbers(values[name]) if "score" in name else values[name], f"prediction.{name}"
         if match := _CATEGORIES.fullmatch(name):
             about = Prediction(model, status, "category", match[1])
         elif match := _FACET_AND_PREDICTOR.fullmatch(name):
@@ -110,6 +111,13 @@ def _valued(about: Prediction, value: Any, field: str, reading: Reading) -> Iter
             yield msgspec.structs.replace(about, label=label)
         elif item not in (None, ""):
             reading.unmapped.add(field[:100])
+
+
+def _as_numbers(value: Any) -> Any:
+    """A score that an export wrote as text must not pass for a label."""
+    if isinstance(value, list):
+        return [_as_numbers(item) for item in value]
+    return float(value) if isinstance(value, str) and _NUMBER.fullmatch(value.strip()) else value
 
 
 def _is_score(value: Any) -> bool:

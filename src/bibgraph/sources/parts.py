@@ -35,8 +35,8 @@ def person(role: str, given: str | None, family: str | None, suffix: str | None 
 def pages(text: str | None, last: str | None = None) -> Pages | None:
     """Pages from a range, or from a first and a last page. Only a simple range is split."""
     text, last = plain_text(text), plain_text(last)
-    if last and text and last != text and not text.endswith("-" + last):
-        return Pages(f"{text}-{last}", text, last)
+    if last and text and not text.endswith("-" + last):
+        return Pages(text if text == last else f"{text}-{last}", text, last)
     text = text or last
     if not text:
         return None

@@ -14,11 +14,12 @@ from bibgraph.model.problem import shortened
 from bibgraph.model.work import Work
 from bibgraph.sources import json_entries
 from bibgraph.sources.formats import FILE_FORMATS, JSON_FORMATS, NAMES
-from bibgraph.sources.interface import Entry
+from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.reading import Note, Reading
 from bibgraph.tables import Tables
 
 _UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
+_MEANT_AS_RECORD = re.compile(rb'(?i)"(?:doi|title|authorships|message-type)"\s*:|openalex\.org/W')
 _NO_NOTES: list[Note] = []
 
 
@@ -40,7 +41,8 @@ def read_entry(entry: Entry, format: str, forced: str | None, tables: Tables, ab
             raise RecordError(entry.error)
         value, notes = (entry.content, _NO_NOTES) if known else _parsed(entry.content)
     except RecordError as error:
-        yield Outcome(entry.item, known, None, Reading(tables), str(error))
+        meant = known or (JSON if _MEANT_AS_RECORD.search(entry.content[:10_000]) else None)
+        yield Outcome(entry.item, meant, None, Reading(tables), str(error))
         return
     for item, record in [(None, value)] if known else _unwrapped(value):
         reading = Reading(tables, abstracts=abstracts)

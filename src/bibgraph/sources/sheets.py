@@ -14,9 +14,9 @@ from bibgraph.model import identifiers
 from bibgraph.model.problem import shortened
 from bibgraph.model.work import Work
 from bibgraph.model.written_dates import day_comes_first
-from bibgraph.sources.citation import DATES, PEOPLE, Citation, Target, label_key, tags, targets
-from bibgraph.sources.citation_ids import recognised
-from bibgraph.sources.citation_work import work_of
+from bibgraph.sources.citation.fields import DATES, PEOPLE, Citation, Target, label_key, tags, targets
+from bibgraph.sources.citation.ids import recognised
+from bibgraph.sources.citation.works import work_of
 from bibgraph.sources.interface import Entry
 from bibgraph.sources.lines import warn_of_encoding
 from bibgraph.sources.reading import Reading
@@ -181,7 +181,7 @@ def _is_header_again(row: Row, tables: Tables) -> bool:
     return header_score(row.cells, tables, len(row.cells) == 1) >= min(filled, 3)
 
 
-def _surely_in_place(columns: Sequence[Column], cells: Sequence[str]) -> tuple[list[str], str]:
+def _surely_in_place(columns: Sequence[Column], cells: Sequence[str]) -> tuple[list[str], str | None]:
     """A row of the wrong length, with the cells blanked that could be under the wrong heading, and which those are.
 
     From the left, the cells are in place up to the last that has the form of its field. So they are from the right.
@@ -195,6 +195,11 @@ def _surely_in_place(columns: Sequence[Column], cells: Sequence[str]) -> tuple[l
     left = max((place + 1 for place in range(width) if proves(place, 0, _FROM_THE_LEFT)), default=0)
     after = range(max(left, left - shift), width)
     right = min((place for place in after if proves(place, shift, _FROM_THE_RIGHT)), default=width)
+    # Scopus numbers a column that repeats, as Funding Text 1, and gives it more cells than headings.
+    numbered = [place + 1 for place in range(left, right) if _NUMBERED.fullmatch(label_key(columns[place].label))]
+    if shift > 0 and right < width and numbered:
+        end = numbered[-1]
+        return [*cells[: end - 1], " ".join(cells[end - 1 : end + shift]).strip(), *cells[end + shift :]], None
     doubted = f"after {columns[left - 1].label}" if left else "at its start"
     doubted += f" and before {columns[right].label}" if right < width else ""
     return [*cells[:left], *[""] * (right - left), *cells[right + shift :]][:width], doubted

@@ -10,8 +10,8 @@ import msgspec
 from bibgraph import limits
 from bibgraph.errors import RecordError
 from bibgraph.model.work import Work
-from bibgraph.sources.citation import PEOPLE, Citation, Target, tag_target, tags
-from bibgraph.sources.citation_work import work_of
+from bibgraph.sources.citation.fields import PEOPLE, Citation, Target, tag_target, tags
+from bibgraph.sources.citation.works import work_of
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.json_entries import TOO_LARGE
 from bibgraph.sources.lines import Line, head_lines, lines_of, warn_of_encoding

@@ -196,7 +196,9 @@ def test_every_real_export_gives_the_number_of_records_that_it_holds():
     counts = re.findall(r"\| ((?:datacite|csl|bibtex|ris|csv)/\S+) \| (\d+) \|", (folder / "README.md").read_text())
     found = {name: outcomes_of(folder / name) for name, _ in counts}
     assert counts and {name: len(read) for name, read in found.items()} == {name: int(count) for name, count in counts}
-    # Six examples of how to cite a constitution have no title, author or identifier.
-    assert [name for name, read in found.items() for outcome in read if outcome.error] == [
-        "bibtex/biblatex-apa.bib"
-    ] * 6
+    assert [name for name, read in found.items() for outcome in read if outcome.error] == []
+
+
+def test_entries_with_only_unread_fields_are_published_and_kept_apart():
+    first, second = outcomes("@constitution{a, article = {I}}\n@constitution{b, article = {IX}}\n")
+    assert first.work.records[0].sha256 != second.work.records[0].sha256

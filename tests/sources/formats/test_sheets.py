@@ -119,6 +119,15 @@ def test_of_a_row_with_a_cell_too_many_both_sure_ends_are_kept():
     assert (found.publisher, found.funding, warnings(outcome)) == (None, (), ["uneven-row"])
 
 
+def test_a_numbered_column_takes_the_cell_too_many():
+    [outcome] = outcomes("Title,DOI,Funding Text 1,Publisher,ISSN\nKites,10.5555/a,Thanks,More,A press,0000-0019\n")
+    assert (outcome.work.publisher, outcome.work.venue.issns, warnings(outcome)) == (
+        "A press",
+        ("0000-0019",),
+        ["no-type"],
+    )
+
+
 def test_a_row_that_describes_no_work_is_counted():
     assert [bool(outcome.error) for outcome in outcomes("Title,Year\nKites,2021\n,2022\n")] == [False, True]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bibgraph.model import identifiers
 from bibgraph.model.work import Identifier, Link
-from bibgraph.sources.citation import Citation, Value
+from bibgraph.sources.citation.fields import Citation, Value
 
 _SCHEMES = ("pmid", "pmcid", "arxiv", "handle", "openalex")
 # How a value shows its scheme, where its label does not.

@@ -1,7 +1,7 @@
 """A record as reference managers and spreadsheets hold it: a flat list of labelled texts.
 
 A format only says which field each label stands for, by its table in mapping/. What the fields mean is decided
-once, in citation_work, so that one work reads alike in every format.
+once, in works.py, so that one work reads alike in every format.
 """
 
 import re
@@ -99,6 +99,7 @@ class Citation:
         """By label, where other rows of the column show it."""
         self.with_semicolons: Iterable[str] = ()
         """The labels of the columns whose lists have semicolons."""
+        self.unread: list[tuple[str, str]] = []
         self._values: defaultdict[str, list[Value]] = defaultdict(list)
 
     def add(self, target: Target, label: str, text: str) -> None:
@@ -107,6 +108,7 @@ class Citation:
             return
         if not field:
             self.unused(label)
+            self.unread.append((label_key(label), text))
             return
         if len(text) > limits.FIELD_CHARACTERS:
             raise RecordError(f"{label[:100]}: {TOO_LONG}")

@@ -3,7 +3,7 @@
 import re
 
 from bibgraph.model import identifiers
-from bibgraph.sources.citation import Citation, Target, Value
+from bibgraph.sources.citation.fields import Citation, Target, Value
 
 # Embase: Sample Letters (2021) 12:3 (45-67). Date of Publication: 4 Mar 2021
 _EMBASE = re.compile(

@@ -11,8 +11,9 @@ from bibgraph.model.problem import shortened
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.work import Event, Identifier, Organization, Pages, SourceRecord, Work
 from bibgraph.model.written_dates import written_date
-from bibgraph.sources import citation_ids, citation_lists, citation_people, citation_texts, parts
-from bibgraph.sources.citation import Citation, Value
+from bibgraph.sources import parts
+from bibgraph.sources.citation import ids, lists, people, texts
+from bibgraph.sources.citation.fields import Citation, Value
 from bibgraph.sources.reading import Reading
 
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,15})[.,]0+")
@@ -31,13 +32,15 @@ _NO_RECORD = SourceRecord("", "", "")
 
 def work_of(citation: Citation) -> Work:
     reading = citation.reading
-    citation_texts.unpack(citation)
+    texts.unpack(citation)
     types = [word.strip() for text in citation.texts("type") for word in text.split(";") if word.strip()]
     word, kind = _kind(citation, types)
-    doi, identifiers, url, links = citation_ids.identifiers_of(citation)
+    doi, identifiers, url, links = ids.identifiers_of(citation)
     title = clean_text(citation.text("title"))
-    contributors, institutions = citation_people.people_of(citation)
-    if not (title or doi or identifiers or url or contributors):
+    contributors, institutions = people.people_of(citation)
+    # An entry such as an article of a constitution has only fields that are not read. A sheet's row is then no work.
+    is_bare = not (title or doi or identifiers or url or contributors)
+    if is_bare and (citation.source == "spreadsheet" or not (types and citation.unread)):
         raise RecordError("the record has no title, author or identifier; mend or remove it")
     publisher, institution = clean_name(citation.text("publisher")), clean_name(citation.text("institution"))
     status = _OPEN_STATUS.search((citation.text("open-status") or "").lower())
@@ -70,21 +73,21 @@ def work_of(citation: Citation) -> Work:
         version=plain_text(citation.text("version")),
         degrees=parts.texts(citation.texts("degree")),
         event=_event(citation),
-        funding=citation_lists.funding_of(citation),
-        licences=citation_lists.licences_of(citation),
+        funding=lists.funding_of(citation),
+        licences=lists.licences_of(citation),
         is_open=status[1] != "closed" if status and is_open is None else is_open,
         open_status=status[1] if status else None,
         links=links,
-        references=citation_lists.references_of(citation),
+        references=lists.references_of(citation),
         retracted=bool(_yes_or_no(citation, "retracted")) or "retracted publication" in map(str.lower, types),
-        topics=citation_lists.terms_of(citation, "index-terms", "index-term")
-        + citation_lists.terms_of(citation, "mesh", "mesh"),
-        keywords=citation_lists.terms_of(citation, "keywords", "keyword"),
+        topics=lists.terms_of(citation, "index-terms", "index-term") + lists.terms_of(citation, "mesh", "mesh"),
+        keywords=lists.terms_of(citation, "keywords", "keyword"),
     )
     work = _contained(_numbered(work, citation), citation)
     count = _count(citation)
     # The hash is of what was read, so that it does not depend on spelling, layout or anything private.
-    record = reading.record(citation.source, None, [_stated(work), word, count], type=word, citation_count=count)
+    content = [_stated(work), word, count, *([sorted(citation.unread)] if is_bare else [])]
+    record = reading.record(citation.source, None, content, type=word, citation_count=count)
     if abstract and work.abstract and not reading.abstracts:
         reading.withheld.add(abstract.label)
     citation.close()
@@ -120,7 +123,7 @@ def _kind(citation: Citation, types: list[str]) -> tuple[str | None, str | None]
     kind = reading.kind(crosswalks, key, qualifier)
     if genre and genre.text != word and not any(f"{key}/{qualifier}" in table for table in tables):
         if kind == "dissertation" and not citation.has("degree"):
-            citation.add(citation_texts.derived("degree"), genre.label, genre.text)
+            citation.add(texts.derived("degree"), genre.label, genre.text)
         elif qualifier != key:
             citation.unused(genre.label)
     return word, kind
@@ -204,7 +207,7 @@ def _contained(work: Work, citation: Citation) -> Work:
     # Catalogues repeat a book's own title as its booktitle.
     if title and level == "series" and (said == "book" or fold(title) == fold(work.title or "")):
         title = None
-    issns, isbns = citation_ids.serial_numbers(citation)
+    issns, isbns = ids.serial_numbers(citation)
     return parts.contained(
         work,
         citation.reading,
@@ -220,9 +223,9 @@ def _contained(work: Work, citation: Citation) -> Work:
 def _event(citation: Citation) -> Event | None:
     start = end = None
     if when := citation.best("event-date"):
-        ends = citation_texts.ends_of_range(when.text)
+        ends = texts.ends_of_range(when.text)
         start, end = (_date(citation, when._replace(text=text)) if text else None for text in ends)
-    sponsors = (clean_name(name) for text in citation.texts("event-sponsors") for name in citation_lists.items(text))
+    sponsors = (clean_name(name) for text in citation.texts("event-sponsors") for name in lists.items(text))
     event = Event(
         name=clean_text(citation.text("event")),
         location=clean_text(citation.text("event-place")),

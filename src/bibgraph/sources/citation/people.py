@@ -10,8 +10,8 @@ from bibgraph.model.name_lists import split_names, with_separators
 from bibgraph.model.problem import shortened
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
-from bibgraph.sources.citation import ROLES, Citation, Value
-from bibgraph.sources.citation_lists import items
+from bibgraph.sources.citation.fields import ROLES, Citation, Value
+from bibgraph.sources.citation.lists import items
 
 _ORDER = tuple(ROLES.values())
 _NAMED_ORCID = re.compile(r"([^;/\n]{1,200}+)/ ?([0-9X-]{19})")

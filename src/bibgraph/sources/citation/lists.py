@@ -8,7 +8,7 @@ from bibgraph.model.text import clean_name, clean_text, plain_text
 from bibgraph.model.urls import web_iri
 from bibgraph.model.work import Award, Funding, Licence, Organization, Reference, Term
 from bibgraph.sources import parts, privacy
-from bibgraph.sources.citation import Citation
+from bibgraph.sources.citation.fields import Citation
 
 _KEPT_WHOLE = r"&#?\w{1,10};|\([^()\n]{0,300}+\)|\[[^\[\]\n]{0,2000}+\]"
 _ITEM = re.compile(rf"(?:{_KEPT_WHOLE}|[^;|\n])++")

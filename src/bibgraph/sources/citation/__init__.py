@@ -1,0 +1,1 @@
+"""Flat records, as reference managers and spreadsheets hold them, and how each becomes a work."""
