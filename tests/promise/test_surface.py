@@ -1,0 +1,89 @@
+"""surface.txt lists what a release has promised. A line may be added to it, and none may go."""
+
+import dataclasses
+import inspect
+import re
+from pathlib import Path
+
+import click
+import httpx
+import msgspec
+import pytest
+
+import bibgraph
+from bibgraph import project
+from bibgraph.cli import bibgraph as command_line
+from bibgraph.sources.corrections import COLUMNS, FIELDS
+from bibgraph.sources.formats import NAMES
+from bibgraph.sparql.catalog import load_queries
+from bibgraph.tables import load_tables
+from tests.support import ROOT
+from tests.web.hosts import serving
+
+PROMISED = set(Path(__file__).with_name("surface.txt").read_text().splitlines())
+
+
+def api():
+    for name in bibgraph.__all__:
+        found = getattr(bibgraph, name)
+        yield f"api {name}"
+        if inspect.isfunction(found):
+            for number, (argument, p) in enumerate(inspect.signature(found).parameters.items()):
+                place = "keyword" if p.kind is p.KEYWORD_ONLY else f"at {number}"
+                yield f"api {name} takes {argument} {place}" + ("" if p.default is p.empty else f" = {p.default!r}")
+        elif dataclasses.is_dataclass(found):
+            members = {field.name for field in dataclasses.fields(found)} | {
+                member for member in vars(found) if member[0] != "_"
+            }
+            yield from (f"api {name}.{member}" for member in members)
+        else:
+            yield f"api {name} is a {found.__base__.__name__}"
+
+
+def flags():
+    for name, command in command_line.commands.items():
+        yield f"command {name}"
+        for option in (param for param in command.params if isinstance(param, click.Option)):
+            yield from (f"command {name} {flag}" for flag in (*option.opts, *option.secondary_opts))
+            yield from (f"command {name} {option.opts[-1]} {choice}" for choice in getattr(option.type, "choices", ()))
+    yield from (f"command build --from {name}" for name in NAMES)
+
+
+def stored():
+    for query in load_queries().values():
+        columns = re.findall(
+            r"\?(\w+)",
+            re.sub(r"\((?!\?\w+ )[^\n]*? AS ", "(", re.search("^(SELECT|CONSTRUCT) .*", query.text, re.MULTILINE)[0]),
+        )
+        yield f"query {query.name} gives {' '.join(columns)}"
+        yield from (f"query {query.name} takes {p.name}{'' if p.required else ' (optional)'}" for p in query.parameters)
+    for table in (project.Project, project.Dataset, project.Services, project.Source):
+        yield from (f"setting {table.__name__} {field.encode_name}" for field in msgspec.structs.fields(table))
+    yield from (f"corrections column {name}" for name in COLUMNS)
+    yield from (f"corrections field {name}" for name in FIELDS)
+    tables = load_tables()
+    yield from (
+        f"mapping {path.name} {name}" for path in (ROOT / "mapping").glob("*.toml") for name in tables.names(path.stem)
+    )
+    yield from (f"kind {name}" for name in tables.kinds)
+
+
+def test_nothing_promised_has_gone():
+    assert sorted(line for line in PROMISED - {*api(), *flags(), *stored()} if not line.startswith("route ")) == []
+
+
+def test_nothing_is_offered_without_being_promised():
+    assert sorted({*api(), *flags(), *stored()} - PROMISED) == []
+
+
+@pytest.fixture(scope="module")
+def server(examples):
+    with serving(examples.folder) as running:
+        yield running
+
+
+@pytest.mark.parametrize("route", sorted(line.removeprefix("route ") for line in PROMISED if line.startswith("route ")))
+def test_a_promised_route_answers(server, route):
+    assert (
+        httpx.get(server.url.rstrip("/") + route, follow_redirects=True, trust_env=False, timeout=60).status_code == 200
+    )
