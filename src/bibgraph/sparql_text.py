@@ -6,8 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bibgraph.errors import QueryError
+from bibgraph.patterns import possessive
 
-_TOKEN = re.compile(
+_TOKEN = possessive(
     r"""(?P<space>\s++|\#[^\r\n]*+)
     |(?P<string>'''(?:[^'\\]++|\\.|'(?!''))*+'''|\"\"\"(?:[^"\\]++|\\.|"(?!""))*+\"\"\"
         |'(?:[^'\\\r\n]++|\\.)*+'|"(?:[^"\\\r\n]++|\\.)*+")
@@ -41,6 +42,8 @@ def refuse_update(query: str) -> None:
 def refuse_remote(query: str) -> None:
     """Refuse an update, and anything that would make an engine fetch from elsewhere."""
     unescaped = _CODE_POINT.sub(lambda match: chr(int(match[1] or match[2], 16)), query)
+    if unescaped.upper().count("SERVICE") > query.upper().count("SERVICE"):
+        raise QueryError("SERVICE is refused, also when it is spelt with escapes")
     for spelling in {query, unescaped}:
         refuse_update(spelling)
         # Parsers need no space round a keyword, so `1SERVICE<…>` and `SERVICE:x` call a service too.

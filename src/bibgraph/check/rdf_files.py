@@ -10,6 +10,7 @@ from pyoxigraph import BlankNode, Quad, RdfFormat, Triple, parse
 from bibgraph import limits
 from bibgraph.errors import InputError
 from bibgraph.model.problem import shortened
+from bibgraph.patterns import possessive
 from bibgraph.streams import as_utf8, chunks_of, decompressed
 
 EXTENSIONS = {
@@ -26,9 +27,9 @@ EXTENSIONS = {
 _XML = re.compile(rb"\s*<(?:\?xml|!DOCTYPE|!--|[\w.-]+:RDF\s|[\w:.-]+\s+xmlns)")
 _JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
 _ENTITY = re.compile(rb"<!ENTITY\s([^>]{0,1001})")
-_JSON_TOKEN = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"|([{\[])|([}\]])', re.DOTALL)
+_JSON_TOKEN = possessive(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"|([{\[])|([}\]])', re.DOTALL)
 _XML_TOKEN = re.compile(rb"<[^<>/!?][^<>]*+(?<=/)>|(<)[^/!?]|(</)")
-_TURTLE_TOKEN = re.compile(rb'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"|(<<)|(>>)')
+_TURTLE_TOKEN = possessive(rb'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"|(<<)|(>>)')
 
 
 def rdf_files(path: Path) -> list[Path]:

@@ -7,6 +7,7 @@ import msgspec
 
 from bibgraph import limits
 from bibgraph.errors import RecordError
+from bibgraph.patterns import possessive
 from bibgraph.sources.citation.fields import TOO_LONG
 from bibgraph.sources.json_entries import TOO_LARGE
 from bibgraph.sources.lines import Line
@@ -17,7 +18,7 @@ _AT_LINE_START = re.compile(r"[ \t]*+@[ \t]*+[A-Za-z][\w-]*+[ \t]*+(?:[{(]|$)")
 _NEXT = re.compile(r"%[^\n]*+|(?<![\w.])@[ \t]*+([A-Za-z][\w-]*+)(?:\s*+([{(])|[^\n,{(@]{0,200}+,\s*+[\w-]++\s*+=)")
 _GAP = r"(?:[\s,]|%[^\n]*+)*+"
 _KEY = re.compile(r"\s*+([^,={}\n]*+)\s*+(?=[,}])|\s*+([^,={}()\s]*+)\s*+(?=\))")
-_NAME = re.compile(_GAP + r"(?:([^\s=,{}()\"#%@][^=,{}\"#%@\n]{0,100}+)\s*+=|([})]))")
+_NAME = possessive(_GAP + r"(?:([^\s=,{}()\"#%@][^=,{}\"#%@\n]{0,100}+)\s*+=|([})]))")
 _PIECE = re.compile(r"\s*+(?:([{\"])|([^\s,#{}()\"%]++)|(?=[,})]))")
 _MORE = re.compile(r"\s*+#")
 _AFTER_VALUE = re.compile(r"[ \t]*+(?:[,})%\n]|$)")

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import BinaryIO
 
 from bibgraph import limits
+from bibgraph.patterns import possessive
 from bibgraph.sources import sheets
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.json_entries import TOO_LARGE
@@ -17,7 +18,7 @@ from bibgraph.tables import Tables
 
 SEPARATORS = ",;\t|"
 _OPENING = re.compile(' *+"')
-_QUOTED = re.compile('(?:[^"]++|"")*+')
+_QUOTED = possessive('(?:[^"]++|"")*+')
 _CLOSING = re.compile('" *+')
 _UNCLOSED = "a quote opens a cell and nothing closes it; add the closing quote, and double any quote inside the cell"
 

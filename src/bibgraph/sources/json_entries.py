@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from bibgraph import limits
 from bibgraph.errors import InputError
+from bibgraph.patterns import possessive
 from bibgraph.sources.interface import Entry
 from bibgraph.streams import with_head
 
@@ -24,9 +25,9 @@ def _brackets(depth: int) -> bytes:
     return pattern
 
 
-_VALUE = re.compile(_brackets(limits.NESTING) + rb'|[^\s",:{}\[\]]++(?=[\s",:{}\[\]])', re.DOTALL)
-_SPACE = re.compile(rb"(?:[\s\x1e\x1a\x00]|\xef\xbb\xbf)*+")
-_BEGINNING = re.compile(rb'[\s\x1e]*+(?:\[\s*+(?:\[\s*+)*+(?:\{|\]|null|$)|\{\s*+["}])')
+_VALUE = possessive(_brackets(limits.NESTING) + rb'|[^\s",:{}\[\]]++(?=[\s",:{}\[\]])', re.DOTALL)
+_SPACE = possessive(rb"(?:[\s\x1e\x1a\x00]|\xef\xbb\xbf)*+")
+_BEGINNING = possessive(rb'[\s\x1e]*+(?:\[\s*+(?:\[\s*+)*+(?:\{|\]|null|$)|\{\s*+["}])')
 _RECORD_LINE = re.compile(rb'^\{\s*+"[^\r\n]*+(?<=\})\r?$|^\{\s*+"[^\r\n]{2000,}+\Z', re.MULTILINE)
 _LOOKAHEAD = 4 * limits.MEGABYTE
 

@@ -7,12 +7,13 @@ from bibgraph.model import identifiers
 from bibgraph.model.text import clean_name, clean_text, plain_text
 from bibgraph.model.urls import web_iri
 from bibgraph.model.work import Award, Funding, Licence, Organization, Reference, Term
+from bibgraph.patterns import possessive
 from bibgraph.sources import parts, privacy
 from bibgraph.sources.citation.fields import Citation
 
 _KEPT_WHOLE = r"&#?\w{1,10};|\([^()\n]{0,300}+\)|\[[^\[\]\n]{0,2000}+\]"
-_ITEM = re.compile(rf"(?:{_KEPT_WHOLE}|[^;|\n])++")
-_BETWEEN_COMMAS = re.compile(rf"(?:{_KEPT_WHOLE}|,(?=[0-9])|[^,])++")
+_ITEM = possessive(rf"(?:{_KEPT_WHOLE}|[^;|\n])++")
+_BETWEEN_COMMAS = possessive(rf"(?:{_KEPT_WHOLE}|,(?=[0-9])|[^,])++")
 # Web of Science, IEEE, Scopus since 2023, and Scopus before.
 _AWARDS = re.compile(r"\[([^\[\]]++)\]$|\(grant numbers?: ?([^()]++)\)$|, \(([^()]++)\)$|: ([^:]++)$")
 _BARE_NAME = re.compile(r"[^,;0-9]{1,50} (?:[^\W\d_]\.-?){1,5}")

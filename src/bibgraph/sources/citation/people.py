@@ -10,13 +10,14 @@ from bibgraph.model.name_lists import split_names, with_separators
 from bibgraph.model.problem import shortened
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
+from bibgraph.patterns import possessive
 from bibgraph.sources.citation.fields import ROLES, Citation, Value
 from bibgraph.sources.citation.lists import items
 
 _ORDER = tuple(ROLES.values())
 _NAMED_ORCID = re.compile(r"([^;/\n]{1,200}+)/ ?([0-9X-]{19})")
 _BRACKETED = re.compile(r"\[([^\[\]]++)\] ?(.*)", re.DOTALL)
-_ADDRESS = re.compile(r"(?:\[[^\[\]]*+\]|&#?\w{1,10};|[^;\n])++")
+_ADDRESS = possessive(r"(?:\[[^\[\]]*+\]|&#?\w{1,10};|[^;\n])++")
 
 
 class _Byline:
