@@ -20,7 +20,9 @@ from benchmarks.measure import BIBGRAPH, measure, table
 CLIENTS = 20
 TIME_LIMIT = 5
 LOAD_SECONDS = 8
-RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
+# Endless in little memory. A plain cross product would meet the memory limit before the time limit.
+RUNAWAY = """SELECT * { ?a ?b ?c FILTER EXISTS { ?d ?e ?f FILTER EXISTS { ?g ?h ?i
+    FILTER(CONCAT(STR(?c), STR(?f), STR(?i)) = "never") } } }"""
 SAMPLE = """SELECT ?page ?work {
     ?work <http://prismstandard.org/namespaces/basic/2.0/doi> ?doi ; <https://schema.org/mainEntityOfPage> ?page
 } LIMIT 2000"""

@@ -38,7 +38,7 @@ def crawl(publication, site):
                     anchors[target].add(fragment)
                 if target.endswith(".html"):
                     leads[name].add(target)
-        waiting += leads[name] - leads.keys()
+        waiting += [target for target in leads[name] if target not in leads]
         turtle = posixpath.join(folder, "index.ttl")
         if name.endswith("index.html") and turtle in files:
             triples, linked_data = (

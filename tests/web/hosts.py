@@ -27,7 +27,9 @@ ORCID = "0000-0002-1825-0097"
 # The readers strip well-formed tags. These are tags only to a browser, so they reach the page.
 HOSTILE_TITLE = '</script x><script/x>window.hit=1</script x> <!-- "quoted" {{ 7*7 }}'
 SUB_BASE = "https://example.org/bib/"
-RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
+# Endless in little memory. A plain cross product would meet the memory limit before the time limit.
+RUNAWAY = """SELECT * { ?a ?b ?c FILTER EXISTS { ?d ?e ?f FILTER EXISTS { ?g ?h ?i
+    FILTER(CONCAT(STR(?c), STR(?f), STR(?i)) = "never") } } }"""
 _WITH_LIMITS = """
 import sys
 from pathlib import Path
