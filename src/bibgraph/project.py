@@ -89,9 +89,19 @@ def load_project(path: Path) -> Project:
         project = msgspec.convert(settings, Project)
     except msgspec.ValidationError as error:
         raise InputError(f"{path}: {str(error).replace('$.', '')}") from None
+    if any((source.dois or source.filter) and not source.name for source in project.sources):
+        raise InputError(
+            f"{path}: a source with dois or a filter needs a name, so that an edit replaces its old records"
+        )
+    if project.sources and not any(_holds_records(Path(name)) for name in project.inputs):
+        project = msgspec.structs.replace(project, inputs=(*project.inputs, RECORDS_FOLDER))
     if project.corrections is None and path.with_name(CORRECTIONS_FILE).exists():
         return msgspec.structs.replace(project, corrections=CORRECTIONS_FILE)
     return project
+
+
+def _holds_records(path: Path) -> bool:
+    return Path(RECORDS_FOLDER).resolve().is_relative_to(path.resolve())
 
 
 def _check_keys(path: Path, table: str, settings: dict[str, Any], shape: type[_Table]) -> None:

@@ -187,6 +187,15 @@ def test_an_incomplete_walk_replaces_nothing_not_even_another_sources_file(servi
     assert saved() == before
 
 
+@pytest.mark.parametrize("reply", [(400, {}, b"no"), (404, {}, b"no"), None])
+def test_a_look_up_that_is_refused_or_finds_nothing_is_no_complete_harvest(services, harvesting, reply):
+    services.records["openalex"] = [ours(number, doi=f"10.5555/{number}") for number in range(1, 51)]
+    services.fault = lambda request: reply if request.service == "crossref" else None
+    with pytest.raises(bibgraph.BibgraphError, match="Crossref"):
+        harvesting(INSTITUTION)
+    assert saved() == []
+
+
 def test_a_key_goes_in_a_header_to_its_own_service_and_nowhere_else(services, tmp_path, monkeypatch):
     monkeypatch.setenv("OPENALEX_API_KEY", "s3cret-key")
     services.records["openalex"] = [ours(number, doi="10.5555/a") for number in range(1, 151)]
@@ -208,11 +217,12 @@ def test_a_key_goes_in_a_header_to_its_own_service_and_nowhere_else(services, tm
     ("source", "message"),
     [
         ('orcid = "0000-0002-1825-0098"', "valid checksum"),
-        ('dois = ["10.5555/a"]\nfrom-year = 2020', "takes no condition"),
+        ('dois = ["10.5555/a"]', "needs a name"),
+        ('name = "x"\ndois = ["10.5555/a"]\nfrom-year = 2020', "takes no condition"),
         ("from-year = 2020", "needs DOIs"),
         (f'ror = "{ROR}"\nservice = "crossref"', "searched in OpenAlex"),
         ('name = "../x"\nissn = "0028-0836"', "only letters"),
-        ('filter = "colour:red"', "400.*colour"),
+        ('name = "x"\nfilter = "colour:red"', "400.*colour"),
     ],
 )
 def test_a_source_that_makes_no_sense_is_refused(services, harvesting, source, message):

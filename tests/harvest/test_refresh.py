@@ -81,3 +81,11 @@ def test_a_tenth_of_the_works_may_vanish_but_no_more_unless_forced(services, tmp
     services.fault = lambda request: HANG_UP
     forced = refresh(1, "--force")
     assert forced.returncode == 1 and "Published 16 works" in forced.stderr
+
+
+def test_what_is_harvested_is_built_and_a_dropped_sources_file_is_named(services, tmp_path):
+    services.records["crossref"] = [crossref("a"), crossref("b")]
+    for name in "ab":
+        services.write_project(tmp_path, [f'name = "{name}"\ndois = ["10.5555/{name}"]'], f'inputs = ["{EXAMPLES}"]')
+        done = run("refresh", cwd=tmp_path)
+    assert "Published 7 works" in done.stderr and "a.harvest.jsonl.gz is from no source" in done.stderr

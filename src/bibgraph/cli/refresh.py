@@ -26,6 +26,7 @@ def refresh(project: "Project | None", force: bool, jobs: int | None) -> None:
 
     from bibgraph.changes.guard import Guard
     from bibgraph.harvest.run import harvest as run_harvest
+    from bibgraph.harvest.run import unclaimed
     from bibgraph.pipeline.build import build as run_build
     from bibgraph.pipeline.options import BuildOptions
     from bibgraph.project import build_settings
@@ -38,6 +39,8 @@ def refresh(project: "Project | None", force: bool, jobs: int | None) -> None:
         with progress_bars() as progress:
             harvested = run_harvest(project.sources, project.services, progress) if project.sources else []
         tell_harvested(harvested)
+        for path in unclaimed(harvested):
+            say(f"Note: {path} is from no source in bibgraph.toml. It is published as it is, until you delete it.")
         complete = not any(result.not_found for result in harvested)
     except BibgraphError as error:
         if not force:

@@ -62,6 +62,11 @@ def harvest(sources: Sequence[Source], settings: Services, progress: Progress) -
     ]
 
 
+def unclaimed(results: Sequence[Harvested]) -> list[Path]:
+    """Harvested files besides these, which a build still reads."""
+    return sorted(set(Path(RECORDS_FOLDER).glob("*" + _SUFFIX)) - {result.path for result in results})
+
+
 def _walked(plan: Plan, walk: Walk, clients: Mapping[str, Client], progress: Progress) -> Walk:
     try:
         if plan.service:
@@ -120,6 +125,8 @@ def _look_up(plan: Plan, dois: Sequence[str], walk: Walk, clients: Mapping[str, 
         for doi in batch:
             if doi not in found and (record := services.datacite_work(clients["datacite"], doi)):
                 found[doi] = record
+        if plan.service and len(batch) == services.DOIS_AT_ONCE and not found and not checkpoint.fetched:
+            raise ServiceError(f"neither Crossref nor DataCite knows any of {len(batch)} DOIs, which cannot be right")
         # A work that OpenAlex found still has its OpenAlex record, so it is not missing.
         checkpoint.not_found += [doi for doi in batch if doi not in found and not plan.service]
         checkpoint.fetched += len(batch)

@@ -1,5 +1,6 @@
 """The requests that Crossref, OpenAlex and DataCite understand."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -10,6 +11,8 @@ from bibgraph.model import identifiers
 
 PAGE_SIZES = {"crossref": 1000, "openalex": 100}
 DOIS_AT_ONCE = 40
+
+_PLAIN_DOI = re.compile("[a-z0-9./_-]+")
 
 
 class Page(NamedTuple):
@@ -31,7 +34,7 @@ def _page(client: Client, reply: dict[str, Any] | None) -> Page:
         case {"results": list(records), "meta": {"count": int(total)} as about}:
             cursor = about.get("next_cursor")
         case None:
-            raise Refused(f"{client.name} answered 404 to a search; check its address in [services]")
+            raise ServiceError(f"{client.name} answered 404 to a search; check its address in [services]")
         case _:
             raise ServiceError(f"{client.name} answered a search with something that is no list of works")
     if not all(isinstance(record, dict) for record in records):
@@ -59,19 +62,22 @@ def crossref_works(client: Client, dois: Sequence[str]) -> dict[str, Record]:
         pass  # how many DOIs a filter takes is not documented, and one odd DOI spoils it
     # A list does not follow aliases, and a single request does.
     for doi in dois:
-        if doi not in found and (record := _single(client, f"/works/{quote(doi, safe='')}", "message")):
+        if doi not in found and (record := _single(client, "/works/", doi, "message")):
             found[doi] = record
     return found
 
 
 def datacite_work(client: Client, doi: str) -> Record | None:
-    return _single(client, f"/dois/{quote(doi, safe='')}", "data", {"affiliation": "true"})
+    return _single(client, "/dois/", doi, "data", {"affiliation": "true"})
 
 
-def _single(client: Client, path: str, key: str, parameters: dict[str, str] | None = None) -> Record | None:
+def _single(client: Client, path: str, doi: str, key: str, parameters: dict[str, str] | None = None) -> Record | None:
     try:
-        reply = client.get(path, parameters)
+        reply = client.get(path + quote(doi, safe=""), parameters)
     except Refused:
+        # A service may reject a DOI with odd characters as malformed. Refusing a plain one says nothing of the DOI.
+        if _PLAIN_DOI.fullmatch(doi):
+            raise
         return None
     if reply is not None and not isinstance(reply.get(key), dict):
         raise ServiceError(f"{client.name} answered with something that is no work")
