@@ -66,6 +66,7 @@ def test_a_new_count_index_date_or_base_is_no_change(publish):
             "removed": 0,
             "changed": 0,
             "retracted": 0,
+            "renamed": 0,
         }
 
 
@@ -82,6 +83,23 @@ def test_a_work_that_gains_a_doi_leads_on_to_its_new_iri(publish):
     assert [(work["work"][-2:], work.get("now")) for work in found["removed"]] == [
         ("W1", "https://doi.org/10.5555/a"),
         ("W2", None),
+    ]
+
+
+def test_a_work_with_only_a_pmid_leads_on_too(publish):
+    old, new = (
+        publish({"title": "A", "authorships": [], "ids": {"pmid": "5"}, "doi": doi}) for doi in (None, "10.5555/a")
+    )
+    assert [work["now"] for work in changes(old, new)["removed"]] == ["https://doi.org/10.5555/a"]
+
+
+def test_a_renamed_journal_is_listed_once(publish):
+    old, new = (
+        publish(*(crossref(suffix, ISSN=["0028-0836"], container_title=[name]) for suffix in "ab"))
+        for name in ("One", "Two")
+    )
+    assert [node["fields"] for node in changes(old, new)["renamed"]] == [
+        [{"field": "name", "before": ["One"], "after": ["Two"]}]
     ]
 
 

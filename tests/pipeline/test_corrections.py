@@ -75,6 +75,45 @@ def test_an_authors_row_never_lands_on_someone_else(correct, authors, named, lan
     assert built.kinds == ["unmatched-correction"] * (not lands)
 
 
+@pytest.mark.parametrize(("value", "issns"), [("Right Journal", []), ("Right Journal (1476-4687)", ["1476-4687"])])
+def test_a_new_venue_takes_the_work_out_of_the_old_one(correct, value, issns):
+    records = [crossref(suffix, container_title=["Wrong Journal"], ISSN=["0028-0836"]) for suffix in "abc"]
+    graph = correct(f"set,10.5555/a,venue,,{value},\n", *records).graph
+    assert (values(graph, doi(), BG.venue, SCHEMA.name), values(graph, doi(), BG.venue, SCHEMA.issn)) == (
+        ["Right Journal"],
+        issns,
+    )
+    assert values(graph, doi("b"), BG.venue, SCHEMA.alternateName) == []
+
+
+def test_a_book_that_becomes_an_article_is_no_longer_a_venue(correct):
+    graph = correct("set,10.5555/a,type,,journal-article,\n", crossref(type="book", ISBN=["9780306406157"])).graph
+    assert values(graph, doi(), SCHEMA.sameAs) == []
+
+
+def test_an_author_who_is_also_the_editor_is_corrected_in_both_roles(correct):
+    graph = correct(f"set,10.5555/a,orcid,Ann Müller,{ORCID},\n", crossref(author=[ANN], editor=[ANN])).graph
+    assert (
+        values(graph, doi(), SCHEMA.author, SCHEMA.sameAs)
+        == values(graph, doi(), SCHEMA.editor, SCHEMA.sameAs)
+        == [ORCID]
+    )
+
+
+def test_a_new_name_for_the_same_ror_id_is_needed(correct):
+    place = {"name": "Old name", "id": [{"id": "02twcfp32", "id-type": "ROR"}]}
+    built = correct(
+        "set,10.5555/a,affiliation,Ann Müller,New name (ror.org/02twcfp32),\n",
+        crossref(author=[ANN | {"affiliation": [place]}]),
+    )
+    assert (values(built.graph, doi(), SCHEMA.author, BG.affiliationText), built.kinds) == (["New name"], [])
+
+
+def test_rows_that_disagree_are_found_however_they_name_the_work(correct):
+    with pytest.raises(bibgraph.InputError, match="another value"):
+        correct("set,10.5555/a,title,,x,\nset,W1,title,,y,\n", openalex(1, doi="10.5555/a"))
+
+
 def test_an_excluded_work_is_counted_and_leaves_no_trace(correct):
     built = correct(
         "exclude,W1,,,,not ours\n", crossref("a", publisher="Gone Press"), openalex(1, doi="10.5555/a"), crossref("b")

@@ -16,8 +16,9 @@ from bibgraph.changes.pairs import Pair, differing, require_as_built
 from bibgraph.pipeline.index import scratch_database
 from bibgraph.progress import Progress
 from bibgraph.publication.folder import Publication
+from bibgraph.rdf.iris import work_iri
 
-KINDS = ("added", "removed", "changed", "retracted")
+KINDS = ("added", "removed", "changed", "retracted", "renamed")
 
 _SCHEMA = """
 CREATE TABLE change (page, kind, work, title, fields, PRIMARY KEY (kind, page)) WITHOUT ROWID;
@@ -77,18 +78,26 @@ def compared(old: Publication, new: Publication, progress: Progress) -> Iterator
                     pair,
                     before,
                     fields_of(pair.new, new.base, partial(_name, database, 1)),
-                    old.base == new.base,
+                    old.base,
+                    new.base,
                 )
             if number % 100 == 0:
                 progress("Comparing", "pages", number, None)
         for pair in differing(old, new, "predictions"):
             if pair.is_work:
                 _add_predictions(database, pair)
+        renamed = (
+            "SELECT node, a.name, b.name FROM name a JOIN name b USING "
+            "(node) WHERE a.side < b.side AND a.name != b.name"
+        )
+        for node, was, name in database.execute(renamed):
+            fields = msgspec.json.encode([Difference("name", [was], [name])])
+            database.execute("INSERT INTO change VALUES (?, 'renamed', ?, ?, ?)", (node, node, name, fields))
         yield Changes(database, old.report["works"], new.report["works"])
 
 
 def _names(publication: Publication) -> Iterator[tuple[str, str]]:
-    """What to call each node under the base that works share."""
+    """What to call each node that works share."""
     header = publication.header()
     for block in publication.blocks("works"):
         for quad in () if block.is_work else parse(header + block.text, RdfFormat.TURTLE):
@@ -101,7 +110,9 @@ def _name(database: sqlite3.Connection, side: int, node: str) -> str | None:
     return str(found[0]) if found else None
 
 
-def _add_work(database: sqlite3.Connection, pair: Pair, before: Fields, after: Fields, same_base: bool) -> None:
+def _add_work(
+    database: sqlite3.Connection, pair: Pair, before: Fields, after: Fields, old_base: str, new_base: str
+) -> None:
     work, title = str((pair.new or pair.old)[0].subject)[1:-1], next(iter((after or before).get("title", ())), None)
     differences = [
         Difference(name, before.get(name, []), after.get(name, []))
@@ -111,7 +122,7 @@ def _add_work(database: sqlite3.Connection, pair: Pair, before: Fields, after: F
     if not (pair.old and pair.new):
         kinds, differences = ["added" if pair.new else "removed"], []
     else:
-        if not differences and same_base:
+        if not differences and old_base == new_base:
             differences = _triples_that_differ(pair)
         kinds = ["changed"] if differences else []
     if after.get("status") == ["Retracted"] != before.get("status"):
@@ -119,14 +130,14 @@ def _add_work(database: sqlite3.Connection, pair: Pair, before: Fields, after: F
     for kind in kinds:
         fields = msgspec.json.encode(differences if kind == "changed" else [])
         database.execute("INSERT INTO change VALUES (?, ?, ?, ?, ?)", (pair.page, kind, work, title, fields))
-    own = (
-        quad
-        for quad in pair.new
-        if quad.subject == pair.new[0].subject and local_name(quad.predicate.value) == "sameAs"
-    )
-    database.executemany(
-        "INSERT OR IGNORE INTO successor VALUES (?, ?)", ((str(quad.object)[1:-1], work) for quad in own)
-    )
+    own = (q for q in pair.new if q.subject == pair.new[0].subject and local_name(q.predicate.value) == "sameAs")
+    former = [str(quad.object)[1:-1] for quad in own]
+    former += [
+        work_iri(f"{scheme}:{value}", old_base)
+        for scheme in ("pmid", "arxiv", "handle")
+        for value in after.get(scheme, ())
+    ]
+    database.executemany("INSERT OR IGNORE INTO successor VALUES (?, ?)", ((iri, work) for iri in former))
 
 
 def _triples_that_differ(pair: Pair) -> list[Difference]:

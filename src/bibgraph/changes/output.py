@@ -8,7 +8,13 @@ import msgspec
 from bibgraph.changes.compare import KINDS, Changes, Difference
 from bibgraph.model.problem import shortened
 
-_HEADINGS = {"retracted": "Newly retracted", "added": "Added", "removed": "Removed", "changed": "Changed"}
+_HEADINGS = {
+    "retracted": "Newly retracted",
+    "added": "Added",
+    "removed": "Removed",
+    "changed": "Changed",
+    "renamed": "Renamed venues, organisations and terms",
+}
 _VALUES_SHOWN = 3
 
 

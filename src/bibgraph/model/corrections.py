@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from bibgraph.errors import InputError
 from bibgraph.model.identity import key_hash
 from bibgraph.model.problem import Place
 from bibgraph.model.text import fold
@@ -38,7 +39,18 @@ Report = tuple[Correction, str, str]  # with the kind of problem and the message
 
 def corrected(work: Work, corrections: Iterable[Correction], reports: list[Report]) -> Work:
     """The work with its corrections, each of which becomes a source record. Those that do nothing are reported."""
+    settled: dict[tuple[str, str], Correction] = {}
     for correction in _with_affiliations_joined(corrections):
+        if (
+            correction.field
+            and (other := settled.setdefault((correction.field, _words(correction.author)), correction))
+            is not correction
+        ):
+            if other.values == correction.values:
+                continue
+            raise InputError(
+                f"{correction.place}: line {other.place.line} gives this field another value; keep one of the two"
+            )
         changed: Work | None = work
         if correction.author:
             changed = _with_contributor(work, correction, reports)
@@ -71,12 +83,13 @@ def _with_affiliations_joined(corrections: Iterable[Correction]) -> Iterator[Cor
 
 
 def _with_values(work: Work, values: dict[str, Any]) -> Work:
-    values = dict(values)
     venue: Venue | None = values.get("venue")
-    if venue and work.venue:
-        values["venue"] = (
-            work.venue if work.venue.titles[:1] == venue.titles else replace(work.venue, titles=venue.titles)
-        )
+    if venue and work.venue and work.venue.titles[:1] == venue.titles and set(venue.issns) <= set(work.venue.issns):
+        return work
+    if venue and not venue.issns:
+        # The old venue's ISSNs and ISBNs must go, or the work would stay in it.
+        kind = work.venue.kind if work.venue else "journal" if work.kind == "journal-article" else venue.kind
+        values = {"venue": replace(venue, kind=kind)}
     if values.get("licences") and {licence.in_force for licence in work.licences} - {None} == {
         values["licences"][0].in_force
     }:
@@ -96,7 +109,8 @@ def _with_contributor(work: Work, correction: Correction, reports: list[Report])
         positions[contributor.role] = positions.get(contributor.role, 0) + 1
         if _words(contributor.name or "") == _words(name) and position in (None, positions[contributor.role]):
             found.append((index, positions[contributor.role]))
-    if len(found) != 1:
+    # One person can be both an author and an editor of a work.
+    if not found or len({work.contributors[index].role for index, _ in found}) < len(found):
         listed = "; ".join(contributor.name or "" for contributor in work.contributors[:8]) or "none"
         message = (
             f"{len(found)} contributors have this name; add the position, as {name} #{found[0][1]}" if found else ""
@@ -106,7 +120,8 @@ def _with_contributor(work: Work, correction: Correction, reports: list[Report])
         )
         return None
     contributors = list(work.contributors)
-    contributors[found[0][0]] = _changed(contributors[found[0][0]], correction.values)
+    for index, _ in found:
+        contributors[index] = _changed(contributors[index], correction.values)
     return replace(work, contributors=tuple(contributors))
 
 
@@ -121,9 +136,11 @@ def _changed(contributor: Contributor, values: dict[str, Any]) -> Contributor:
             contributor, orcid=values["orcid"], orcid_authenticated=None, same_as=same_as, asserted_by=asserted_by
         )
     places: tuple[Organization, ...] = values["affiliations"]
-    if {place.ror or place.name for place in places} == {place.ror or place.name for place in contributor.affiliations}:
+    known = {*contributor.affiliations, *(Organization(None, place.ror) for place in contributor.affiliations)}
+    if len(places) == len(contributor.affiliations) and known.issuperset(places):
         return contributor
-    return replace(contributor, affiliations=places, affiliation_texts=())
+    texts = tuple(place.name for place in places if place.name and place.ror)
+    return replace(contributor, affiliations=places, affiliation_texts=texts)
 
 
 def _words(name: str) -> str:

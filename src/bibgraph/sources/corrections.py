@@ -13,7 +13,7 @@ from bibgraph.model import identifiers
 from bibgraph.model.corrections import Correction
 from bibgraph.model.identity import SCHEMES
 from bibgraph.model.problem import Place, shortened
-from bibgraph.model.text import clean_name, clean_text, fold, plain_text
+from bibgraph.model.text import clean_name, clean_text, plain_text
 from bibgraph.model.work import Organization, Venue
 from bibgraph.model.written_dates import written_date
 from bibgraph.sources import parts
@@ -28,6 +28,7 @@ COLUMNS = ("action", "work", "field", "author", "value", "note")
 _ACTIONS = ("set", "clear", "exclude", "merge")
 _AUTHOR_FIELDS = ("orcid", "affiliation")
 _KEY = re.compile(r"(?:key:|.*/work/key/)([0-9a-f]{16})\b.*")
+_ISSN_IN_TEXT = re.compile(r"\((?:ISSN:? ?)?([0-9]{4}-[0-9]{3}[0-9Xx])\)$")
 _ROR_IN_TEXT = re.compile(r"[(<\[]?((?:https?://)?ror\.org/\w+)[)>\]]?")
 
 Values = dict[str, Any]
@@ -47,7 +48,16 @@ def _date(value: str, reading: Reading) -> Values:
 def _type(value: str, reading: Reading) -> Values:
     if value and value.lower() not in reading.tables.kinds:
         raise InputError(f"{shortened(value)} is not a kind of work{suggestion(value, reading.tables.kinds)}")
-    return {"kind": value.lower() or None}
+    is_venue = value and reading.tables.kinds[value.lower()].venue
+    return {"kind": value.lower() or None, **({} if is_venue else {"as_venue": None})}
+
+
+def _venue(value: str, reading: Reading) -> Values:
+    """A name, or a journal's name with its ISSN."""
+    given = _ISSN_IN_TEXT.search(value)
+    titles = parts.texts([value[: given.start()].rstrip(" ,;") if given else value])
+    issns = reading.issns("value", [given[1]] if given else [])
+    return {"venue": Venue("journal" if issns else "container", titles, issns=issns) if titles or issns else None}
 
 
 def _retracted(value: str, _: Reading) -> Values:
@@ -76,7 +86,7 @@ FIELDS: dict[str, Callable[[str, Reading], Values]] = {
     "type": _type,
     "language": lambda value, reading: {"language": reading.language("value", value)},
     "url": lambda value, reading: {"url": reading.url("value", value)},
-    "venue": lambda value, _: {"venue": Venue("container", parts.texts([value])) if value else None},
+    "venue": _venue,
     "pages": lambda value, _: {"pages": parts.pages(value)},
     "license": _licence,
     "retracted": _retracted,
@@ -86,17 +96,14 @@ FIELDS: dict[str, Callable[[str, Reading], Values]] = {
 
 
 def read_corrections(path: Path, tables: Tables) -> list[Correction]:
-    corrections: dict[object, Correction] = {}
+    corrections: dict[str, Correction] = {}
     for line, row in _rows(path):
         place = Place(path.name, line)
         try:
             correction = _correction(place, row, Reading(tables))
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
-        single = correction.field not in ("", "affiliation")
-        key = (correction.work, correction.field, fold(correction.author)) if single else correction.sha256
-        if (earlier := corrections.setdefault(key, correction)).values != correction.values:
-            raise InputError(f"{place}: line {earlier.place.line} gives this field another value; keep one of the two")
+        corrections.setdefault(correction.sha256, correction)
     return list(corrections.values())
 
 
