@@ -46,6 +46,7 @@ def test_names_lose_their_email_addresses(deposited, published):
 
 def test_a_text_written_twice_is_kept_once():
     assert once("Tester 2006. A view. Tester 2006. A view.") == "Tester 2006. A view."
+    assert once("A Tester . 2006 . A view. A Tester. 2006. A view.") == "A Tester. 2006. A view."
     assert once("Sing Sing") == "Sing Sing"
 
 

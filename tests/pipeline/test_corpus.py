@@ -15,6 +15,8 @@ import rdflib
 import bibgraph
 from tests.support import CITO, DATA_FILES, FRAPO, PRO, ROOT, SCHEMA, graph_of, read_lines, shared, write_lines
 
+DELETED_WORK = "https://openalex.org/W4285719527"
+
 
 class Published:
     """Just enough of a graph for two million triples."""
@@ -148,9 +150,9 @@ def test_openalex_works_say_what_their_records_say(publish, records):
             given = {entry.get("raw_orcid"), entry["author"].get("orcid")} - {None}
             assert orcids <= given, work
             linked, offered = linked + len(orcids), offered + bool(given)
-        assert set(graph.get(work, CITO.cites)) == {iris.get(cited, cited) for cited in record["referenced_works"]}, (
-            work
-        )
+        assert set(graph.get(work, CITO.cites)) == {
+            iris.get(cited, cited) for cited in record["referenced_works"] if cited != DELETED_WORK
+        }, work
         numbers = [a["funder_award_id"] for a in record.get("awards", [])] + [
             g["award_id"] for g in record.get("grants", [])
         ]

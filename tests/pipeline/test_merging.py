@@ -62,6 +62,47 @@ def test_ids_are_added_to_a_contributor_only_where_position_and_name_agree(publi
     assert linked == [([ORCID], ["https://ror.org/02twcfp32"]), ([], [])]
 
 
+def test_an_orcid_does_not_pass_to_a_namesake_of_the_family(publish):
+    own = [{"given": given, "family": "Wang"} for given in ("Wei", "Li")]
+    others = [{"raw_author_name": "Li Wang", "raw_orcid": ORCID}, {"raw_author_name": "Wei Wang"}]
+    graph = publish(crossref(author=own), openalex(doi="10.5555/a", authorships=others)).graph
+    assert values(graph, doi(), SCHEMA.author, SCHEMA.sameAs) == []
+
+
+def test_a_publishers_orcid_is_not_credited_to_openalex(publish):
+    others = [{"raw_author_name": "A Tester", "author": {"id": "A1", "display_name": "A Tester", "orcid": ORCID}}]
+    graph = publish(
+        crossref(author=[{"family": "Tester", "ORCID": ORCID}]), openalex(doi="10.5555/a", authorships=others)
+    ).graph
+    assert values(graph, doi(), SCHEMA.author, SCHEMA.sameAs) == ["https://openalex.org/A1", ORCID]
+    assert values(graph, doi(), SCHEMA.author, BG.assertedBy) == []
+
+
+def test_copies_that_differ_and_have_no_date_are_reported(publish):
+    record = {"id": "W1", "title": "A", "year": 2020, "type": "article", "cited_by": 0}
+    assert (publish(record, record).kinds, publish(record, record | {"is_retracted": True}).kinds) == (
+        [],
+        ["differing-copies"],
+    )
+
+
+def test_a_repository_does_not_become_a_venue_through_metacan(publish):
+    hosted = openalex(1, primary_location={"source": {"display_name": "Example Archive", "type": "repository"}})
+    graph = publish(hosted, {"id": "W1", "type": "article", "venue": "Example Archive", "cited_by": 0}).graph
+    assert (values(graph, work(1), BG.venue), values(graph, work(1), SCHEMA.provider, SCHEMA.name)) == (
+        [],
+        ["Example Archive"],
+    )
+
+
+def test_terms_that_differ_by_a_sign_stay_apart(publish):
+    assert values(publish(crossref(subject=["C", "C++", "C#"])).graph, doi(), SCHEMA.about, SCHEMA.name) == [
+        "C",
+        "C#",
+        "C++",
+    ]
+
+
 def test_a_list_cut_short_is_marked_until_crossref_completes_it(publish):
     cut = openalex(doi="10.5555/a", authorships=[{"raw_author_name": f"Tester {n}"} for n in range(100)])
     assert values(publish(cut).graph, doi(), BG.authorsTruncated) == ["true"]

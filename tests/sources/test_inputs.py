@@ -169,3 +169,10 @@ def test_a_broken_record_in_a_file_of_its_own_is_set_aside(publish, tmp_path, da
     (tmp_path / "one.json").write_text(damage(json.dumps({"message": crossref("x")}, indent=1)))
     built = publish(tmp_path / "one.json", *RECORDS)
     assert (built.result.works, [(p["file"], p["severity"]) for p in built.problems]) == (3, [("one.json", "error")])
+
+
+@pytest.mark.parametrize("record", [openalex(data=[]), openalex(items=[{"x": 1}]), {"results": []} | openalex()])
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_record_with_a_list_of_its_own_is_no_envelope(publish, tmp_path, record, indent):
+    (tmp_path / "one.json").write_text(json.dumps(record, indent=indent))
+    assert publish(tmp_path / "one.json").result.works == 1

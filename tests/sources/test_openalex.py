@@ -88,3 +88,9 @@ def test_a_topics_scheme_says_that_a_machine_assigned_it(publish):
     graph = publish(openalex(topics=[{"id": "https://openalex.org/T1", "display_name": "Kites"}])).graph
     assert values(graph, W1, SCHEMA.about) == ["https://example.org/term/openalex-topic/t1/#id"]
     assert values(graph, W1, SCHEMA.about, SCHEMA.inDefinedTermSet, SCHEMA.description) == ["Assigned by machine."]
+
+
+def test_the_placeholder_for_deleted_works_is_not_cited(publish):
+    built = publish(openalex(referenced_works=["W2", "https://openalex.org/W4285719527"]))
+    assert values(built.graph, W1, SCHEMA.citation) == ["https://openalex.org/W2"]
+    assert list(built.report["not_mapped"]["openalex"].values()) == [1]

@@ -27,6 +27,10 @@ def test_a_value_is_a_term_and_never_sparql(collection, text):
     assert bibgraph.query("SELECT ?_text { }", collection, parameters={"text": text}).rows == ({"_text": text},)
 
 
+def test_a_parameter_can_be_the_limit(collection):
+    assert len(bibgraph.query(TITLES + " LIMIT ?_most_integer", collection, parameters={"most": 2}).rows) == 2
+
+
 def test_parameters_follow_grlc(collection):
     query = """#+ defaults:
 #+   - low: 2

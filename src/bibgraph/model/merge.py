@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bibgraph.model.text import fold, names_agree
+from bibgraph.model.text import fold, given_names_fit, names_agree
 from bibgraph.model.work import Contributor, Work
 
 _UNITED = ("records", "other_titles", "licences", "links", "updates", "relations", "topics", "keywords", "predictions")
@@ -45,6 +45,10 @@ def merge(works: Sequence[Work], passed_over: Counter[str]) -> Work:
     values["identifiers"] = tuple(sorted({found for work in works for found in work.identifiers}))
     values["retracted"] = any(work.retracted for work in works)
     values["subtitle"] = _unless_in_title(values["subtitle"], values["title"], works)
+    for name in ("venue", "series"):
+        # A source that gives only a name cannot say that it is a repository's.
+        if values[name] and values[name].titles[:1] == (values["provider"],):
+            values[name] = None
     for work in works:
         values["contributors"] = _enriched(values["contributors"], work.contributors)
     return Work(**values)
@@ -67,12 +71,14 @@ def _with_ids(own: Contributor, other: Contributor | None) -> Contributor:
     """Add the ids of the contributor at the same position in another record, if the names agree."""
     if not other or not own.name or not other.name or not names_agree(own.name, other.name, own.family, other.family):
         return own
+    if not given_names_fit(own.name, other.name):
+        return own
     if other.orcid and not own.orcid:
         own = replace(
             own, orcid=other.orcid, orcid_authenticated=other.orcid_authenticated, asserted_by=other.asserted_by
         )
-    if other.same_as and not own.same_as and other.orcid in (None, own.orcid):
-        own = replace(own, same_as=other.same_as, asserted_by=own.asserted_by or other.asserted_by)
+    if other.same_as and not own.same_as and other.orcid == own.orcid:
+        own = replace(own, same_as=other.same_as, asserted_by=own.asserted_by if own.orcid else other.asserted_by)
     known = {organization.ror for organization in own.affiliations}
     added = [organization for organization in other.affiliations if organization.ror and organization.ror not in known]
     return replace(own, affiliations=(*own.affiliations, *added)) if added else own

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import accumulate
 
 from bibgraph.errors import RecordError
 from bibgraph.limits import FIELD_CHARACTERS
@@ -11,7 +12,7 @@ _C1 = re.compile("[\x80-\x9f]")
 _UTF8_READ_AS_LATIN1 = re.compile("[\xc2-\xdf][\x80-\xbf]|[\xe1-\xef][\x80-\xbf]{2}")
 _INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 _WINDOWS_1252 = {code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"[^\W_]+[+#]*")  # C, C++ and C# are three words
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
 # Every repeat is bounded, so that the search is linear in the length of the text.
 _EMAIL = re.compile(
@@ -71,6 +72,14 @@ def once(text: str) -> str:
     half = len(text) // 2
     if half >= 10 and text[half] == " " and text[:half] == text[half + 1 :]:
         return text[:half]
+    # The two copies can differ in their spaces, and then the second is the tidier.
+    if half >= 10 and text.count(text.partition(" ")[0]) > 1:
+        letters = text.replace(" ", "")
+        if len(letters) % 2 == 0 and letters[: len(letters) // 2] == letters[len(letters) // 2 :]:
+            words = text.split(" ")
+            ends = list(accumulate(map(len, words)))
+            if len(letters) // 2 in ends:
+                return " ".join(words[ends.index(len(letters) // 2) + 1 :])
     return text
 
 
@@ -90,6 +99,20 @@ def _unaccented(text: str) -> str:
 def names_agree(one: str, other: str, one_family: str | None = None, other_family: str | None = None) -> bool:
     """Whether the family name (or last word) of either occurs as whole words in the other."""
     return _occurs(one_family or _last_word(one), other) or _occurs(other_family or _last_word(other), one)
+
+
+def given_names_fit(one: str, other: str) -> bool:
+    """For names that agree in the family name: whether the rest can be one person's, as A. and Ann can."""
+    words, other_words = fold(one).split(), fold(other).split()
+    rest, other_rest = [w for w in words if w not in other_words], [w for w in other_words if w not in words]
+    if not rest or not other_rest or len(words) - len(rest) > 1:
+        return True
+    # A word of one or two letters can be initials.
+    return any(
+        a.startswith(b) or b.startswith(a) or (a[0] == b[0] and min(len(a), len(b)) <= 2)
+        for a in rest
+        for b in other_rest
+    )
 
 
 def _last_word(name: str) -> str:

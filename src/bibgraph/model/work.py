@@ -153,6 +153,11 @@ class SourceRecord(Part, frozen=True):
     routes: tuple[str, ...] = ()
     note: str | None = None
 
+    @property
+    def name(self) -> str:
+        """Equal for copies of one record of one source."""
+        return f"{self.source}-{self.key}"
+
 
 class Work(Part, frozen=True):
     records: tuple[SourceRecord, ...]

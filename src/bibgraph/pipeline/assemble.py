@@ -32,7 +32,9 @@ class Assembled:
 def assemble(job: Job, groups: Sequence[Group], passed_over: Counter[str]) -> list[Assembled]:
     loaded = spool.load(job.scratch, (group.spans for group in groups))
     cited = {f"{found.scheme}:{found.value}" for records in loaded for record in records for found in record.work.cites}
-    known = look_up(job.scratch, [group.identity for group in groups], cited)
+    known = look_up(
+        job.scratch, [group.identity for group in groups], cited, (r.work.records[0].name for rs in loaded for r in rs)
+    )
     return [_assembled(job, g, records, known, passed_over) for g, records in zip(groups, loaded, strict=True)]
 
 
@@ -63,6 +65,13 @@ def _assembled(
         for record in records
         for note in record.notes
     ]
+    for record in records:
+        if record.work.records[0].name in known.tied:
+            message = (
+                "another copy of this record differs, and neither is dated later; "
+                "this one is published. Remove the older"
+            )
+            problems.append(problem_at(record.place, "warning", "differing-copies", message, work=name))
     problems += [correction_problem(*report) for report in idle]
     if identity.startswith("key:"):
         message = (

@@ -21,6 +21,7 @@ CREATE TABLE alias (offset, alias);
 CREATE TABLE notice (offset, target);
 CREATE TABLE link (alias, identity, PRIMARY KEY (alias, identity)) WITHOUT ROWID;
 CREATE TABLE retracted (identity PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE tied (copy PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE torn (identity PRIMARY KEY, candidates) WITHOUT ROWID;
 """
 
@@ -81,6 +82,11 @@ class Index:
     def resolve(self) -> int:
         """Decide which records are one work. Gives the number of older copies that were dropped."""
         run = self._database.execute
+        run(
+            """INSERT INTO tied SELECT copy FROM (
+                SELECT copy, sha256, rank() OVER (PARTITION BY copy ORDER BY indexed DESC) AS n FROM record
+            ) WHERE n = 1 GROUP BY copy HAVING min(sha256) != max(sha256)"""
+        )
         older = run(
             """DELETE FROM record WHERE offset IN (SELECT offset FROM (
                 SELECT offset, row_number() OVER (PARTITION BY copy ORDER BY indexed DESC, sha256, offset) AS n
@@ -182,9 +188,10 @@ class Known(NamedTuple):
     identities: dict[str, str]  # of the cited ids that lead to exactly one work
     retracted: set[str]
     torn: dict[str, str]  # for a work whose ids lead to several DOIs: those DOIs
+    tied: set[str]  # records with a copy that differs and is no older
 
 
-def look_up(scratch: Path, identities: Sequence[str], cited: Iterable[str]) -> Known:
+def look_up(scratch: Path, identities: Sequence[str], cited: Iterable[str], copies: Iterable[str]) -> Known:
     """For a worker, once the index is resolved. It takes no lock, so it also works on a network file system."""
     with closing(sqlite3.connect((scratch / "index").as_uri() + "?immutable=1", uri=True)) as database:
 
@@ -200,4 +207,5 @@ def look_up(scratch: Path, identities: Sequence[str], cited: Iterable[str]) -> K
             ),
             {row[0] for row in rows("SELECT identity FROM retracted WHERE identity IN {}", identities)},
             dict(rows("SELECT identity, candidates FROM torn WHERE identity IN {}", identities)),
+            {row[0] for row in rows("SELECT copy FROM tied WHERE copy IN {}", copies)},
         )

@@ -122,7 +122,7 @@ def _indexed(work: Work, length: int, job: Job) -> Indexed:
         weight=8 + sum(map(len, parts)) + len(work.cites) // 5,
         identity=identity,
         page=work_page(identity),
-        copy=f"{record.source}-{record.key}",
+        copy=record.name,
         indexed=record.indexed or "",
         sha256=record.sha256,
         aliases=aliases(work),

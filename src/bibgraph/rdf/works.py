@@ -168,10 +168,9 @@ def _links(work: Work, subject: str, base: str, tables: Tables, parts: Parts, fo
 def _provenance(nodes: Nodes, work: Work, subject: str, tables: Tables, mentions: Mentions) -> None:
     forms = vocabulary_of(tables).forms
     for record in work.records:
-        key = f"{record.source}-{record.key}"
         described = nodes.add(
             forms["source-record"],
-            f"w:record-{key}",
+            f"w:record-{record.name}",
             work=subject,
             source=mentions.source(record.source),
             type=literal(record.type),
@@ -185,7 +184,7 @@ def _provenance(nodes: Nodes, work: Work, subject: str, tables: Tables, mentions
         if record.citation_count is not None:
             nodes.add(
                 forms["citation-count"],
-                f"w:citations-{key}",
+                f"w:citations-{record.name}",
                 work=subject,
                 variable='"citation count"',
                 count=integer(record.citation_count),

@@ -11,6 +11,8 @@ from bibgraph.sources.interface import Entry
 from bibgraph.streams import with_head
 
 LIST_KEYS = ("items", "results", "data", "records", "works")
+# An object that has one of these is a record, whatever lists it has.
+RECORD_KEYS = frozenset({"DOI", "doi", "id", "title"})
 TOO_LARGE = f"the record is larger than the limit of {limits.RECORD_BYTES // limits.MEGABYTE} MB"
 
 _STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
@@ -29,6 +31,7 @@ _VALUE = possessive(_brackets(limits.NESTING) + rb'|[^\s",:{}\[\]]++(?=[\s",:{}\
 _SPACE = possessive(rb"(?:[\s\x1e\x1a\x00]|\xef\xbb\xbf)*+")
 _BEGINNING = possessive(rb'[\s\x1e]*+(?:\[\s*+(?:\[\s*+)*+(?:\{|\]|null|$)|\{\s*+["}])')
 _RECORD_LINE = re.compile(rb'^\{\s*+"[^\r\n]*+(?<=\})\r?$|^\{\s*+"[^\r\n]{2000,}+\Z', re.MULTILINE)
+_LIST_START = re.compile(rb"\[\s*+(.)", re.DOTALL)
 _LOOKAHEAD = 4 * limits.MEGABYTE
 
 
@@ -128,6 +131,7 @@ class _Scanner:
 
     def _envelope(self, may_nest: bool) -> Iterator[Entry]:
         self._at += 1
+        is_record = False
         while (first := self._peek()) != b"}":
             if first in (b",", b":"):
                 self._at += 1
@@ -136,12 +140,20 @@ class _Scanner:
             if self._peek() != b":":
                 continue
             self._at += 1
-            if name in LIST_KEYS and self._peek() == b"[":
+            is_record = is_record or name in RECORD_KEYS
+            if is_record and self._kept is None:
+                self._broken("an object has a list of records and is a record itself")
+            if name in LIST_KEYS and not is_record and self._peek() == b"[" and self._holds_objects():
                 self._kept = None
                 yield from self._list()
             elif name == "message" and may_nest and self._peek() == b"{":
                 yield from self._envelope(may_nest=False)
         self._at += 1
+
+    def _holds_objects(self) -> bool:
+        while not (start := _LIST_START.match(self._buffer, self._at)) and self._fill():
+            pass
+        return not start or start[1] == b"{"
 
     def _peek(self) -> bytes:
         while True:

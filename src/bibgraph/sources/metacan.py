@@ -83,7 +83,11 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         keywords=parts.terms("metacan-keyword", (record.keywords or "").split("; ")),
         predictions=predictions(record, reading),
     )
-    return parts.contained(work, reading, parts.texts([record.venue]))
+    venues = parts.texts([record.venue])
+    # OpenAlex names its e-book platforms so, and a platform provides a book but does not contain it.
+    if venues and venues[0].endswith(" eBooks"):
+        return msgspec.structs.replace(work, provider=venues[0])
+    return parts.contained(work, reading, venues)
 
 
 def _with_nested_routes(content: dict[str, Any]) -> dict[str, Any]:

@@ -49,7 +49,6 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
     titles = parts.texts([record.title, record.display_name])
     landing_page = reading.url("primary_location", location.landing_page_url)
     contributors, institutions = _contributors(record.authorships, reading)
-    cited = (reading.identifier("openalex", "referenced_works", item) for item in record.referenced_works)
     work = Work(
         records=(source,),
         kind=reading.kind(["openalex", "crossref"], source.type, location.source.type if location.source else None),
@@ -79,7 +78,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         is_open=access.is_oa,
         open_status=plain_text(access.oa_status),
         links=_links((location, *record.locations), access.oa_url, doi, reading),
-        cites=tuple(found for one in cited for found in one),
+        cites=tuple(_cited(record.referenced_works, reading)),
         retracted=bool(record.is_retracted),
         topics=tuple(dict.fromkeys(filter(None, _topics(record, reading)))),
         keywords=tuple(filter(None, (_term("keyword", k.id, k.display_name or k.keyword) for k in record.keywords))),
@@ -181,6 +180,15 @@ def _with_affiliations(author: Contributor, item: fields.Authorship, field: str,
 def _organization(item: fields.Organization, field: str, reading: Reading) -> Organization:
     ror = reading.ror(field, item.ror)
     return Organization(clean_name(item.display_name), ror, same_as=None if ror else web_iri(item.id or ""))
+
+
+def _cited(works: Sequence[str], reading: Reading) -> Iterator[Identifier]:
+    placeholders = reading.tables.table("values", "openalex", dict[str, tuple[str, ...]])["placeholder-works"]
+    for found in (found for work in works for found in reading.identifier("openalex", "referenced_works", work)):
+        if found.value in placeholders:
+            reading.unmapped.add("referenced_works that OpenAlex has deleted")
+        else:
+            yield found
 
 
 def _funding(record: fields.Record, reading: Reading) -> tuple[Funding, ...]:

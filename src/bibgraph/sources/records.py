@@ -108,17 +108,22 @@ def _parsed_leniently(content: bytes) -> tuple[Any, list[Note]]:
 
 
 def _unwrapped(value: Any) -> Iterator[tuple[int | None, Any]]:
-    if isinstance(value, dict) and "DOI" not in value:
+    if _is_envelope(value):
         if isinstance(value.get("message"), dict) and value.get("message-type", "work") in ("work", "work-list"):
             value = value["message"]
         elif isinstance(value.get("data"), dict):
             value = value["data"]
+    if _is_envelope(value):
         value = next((value[key] for key in json_entries.LIST_KEYS if isinstance(value.get(key), list)), value)
     if not isinstance(value, list):
         yield None, value
         return
     for item, (_, record) in enumerate((found for member in value for found in _unwrapped(member)), 1):
         yield item, record
+
+
+def _is_envelope(value: Any) -> bool:
+    return isinstance(value, dict) and json_entries.RECORD_KEYS.isdisjoint(value)
 
 
 def _json_format(record: Any, forced: str | None) -> str:

@@ -63,6 +63,8 @@ def bind(query: str, text: str, parameters: Sequence[Parameter], given: Mapping[
             # Three places take only a variable.
             if words[-2:] == ["BOUND", "("]:
                 out[max(n for n, earlier in enumerate(out) if earlier.upper() == "BOUND")], term = "", "true"
+            elif words[-1:] in (["LIMIT"], ["OFFSET"]):
+                pass
             elif listing and not depth:
                 term = f"({term})" if "BY" in words[-8:] else f"({term} AS {token.text})"
             elif "ORDER" in words[-8:] and "}" not in words[-2:] and not depth:

@@ -57,7 +57,7 @@ def derived(publication: Publication, kind: str, make: Make, progress: Progress,
                     raise InputError(f"{publication.folder} was edited while it was being loaded; try again")
     except (OSError, RuntimeError) as error:
         raise OutputError(
-            f"{slot}: cannot write the query store: {error}; BIBGRAPH_CACHE names another folder for it"
+            f"{slot}: cannot write to the cache: {error}; BIBGRAPH_CACHE names another folder for it"
         ) from None
     return folder
 
