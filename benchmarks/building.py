@@ -15,13 +15,11 @@ from benchmarks.measure import BIBGRAPH, Cost, measure, table
 _COLUMNS = ("Works", "Seconds", "Works/s", "Triples/s", "Peak MB")
 
 
-def build(inputs: Sequence[Path], output: Path, *flags: str, repeats: int = 1) -> tuple[Cost, int, int]:
-    """The median run, with its works and triples."""
-    costs = sorted(
-        (measure([*BIBGRAPH, "build", *inputs, "-o", output, *flags]) for _ in range(repeats)), key=lambda c: c.seconds
-    )
+def build(inputs: Sequence[Path], output: Path, *flags: str) -> tuple[Cost, int, int]:
+    """The cost, the works and the triples."""
+    cost = measure([*BIBGRAPH, "build", *inputs, "-o", output, *flags])
     report = json.loads((output / "report.json").read_text())
-    return costs[len(costs) // 2], report["works"], report["triples"]
+    return cost, report["works"], report["triples"]
 
 
 def _cells(cost: Cost, works: int, triples: int) -> list[str]:
@@ -44,15 +42,20 @@ def speed(records: Path | None, scratch: Path) -> None:
     (scratch / "one.jsonl").write_bytes(b"\n".join(lines))
     (scratch / "sample.jsonl").write_bytes(b"\n".join(random.Random(1).sample(lines, min(500, len(lines)))))
     _, works, triples = build([scratch / "sample.jsonl"], scratch / "sample")
-    runs = [measure([sys.executable, "-m", "benchmarks.baseline", scratch / "sample"]) for _ in range(3)]
-    baseline = Cost(statistics.median(float(run.output) for run in runs), runs[0].megabytes, "")
-    rows = [["rdflib and pySHACL", *_cells(baseline, works, triples), "1", "1"]]
-    results = {
-        "bibgraph": build(files, scratch / "out", repeats=3),
-        "bibgraph `--jobs 1`": build(files, scratch / "out", "--jobs", "1", repeats=3),
-        "one big file, `--jobs 2`": build([scratch / "one.jsonl"], scratch / "out", "--jobs", "2", repeats=3),
-        "one big file, `--jobs 1`": build([scratch / "one.jsonl"], scratch / "out", "--jobs", "1", repeats=3),
+    runs = {
+        "bibgraph": (files, ()),
+        "bibgraph `--jobs 1`": (files, ("--jobs", "1")),
+        "one big file, `--jobs 2`": ([scratch / "one.jsonl"], ("--jobs", "2")),
+        "one big file, `--jobs 1`": ([scratch / "one.jsonl"], ("--jobs", "1")),
     }
+    # In rounds, so that a machine whose speed drifts treats every side alike.
+    baselines, rounds = [], []
+    for _ in range(3):
+        baselines.append(measure([sys.executable, "-m", "benchmarks.baseline", scratch / "sample"]))
+        rounds.append({name: build(inputs, scratch / "out", *flags) for name, (inputs, flags) in runs.items()})
+    baseline = Cost(statistics.median(float(run.output) for run in baselines), baselines[0].megabytes, "")
+    rows = [["rdflib and pySHACL", *_cells(baseline, works, triples), "1", "1"]]
+    results = {name: sorted((found[name] for found in rounds), key=lambda run: run[0].seconds)[1] for name in runs}
     for name, (cost, own_works, own_triples) in results.items():
         ratios = (
             own / other * baseline.seconds / cost.seconds for own, other in ((own_works, works), (own_triples, triples))

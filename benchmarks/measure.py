@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -23,14 +24,21 @@ class Cost:
 
 def measure(command: Sequence[str | Path]) -> Cost:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        started, peak = time.perf_counter(), 0
-        process = psutil.Popen([str(word) for word in command], stdout=output, stderr=errors)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
-            with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
-                process.wait(0.005 if time.perf_counter() - started < 1 else 0.1)
+        started, peak, ended = time.perf_counter(), 0, threading.Event()
+        process = subprocess.Popen([str(word) for word in command], stdout=output, stderr=errors)
+
+        def watch() -> None:
+            # Seldom, because looking takes a core from the command.
+            nonlocal peak
+            while not ended.wait(0.2):
+                with suppress(psutil.Error):
+                    top = psutil.Process(process.pid)
+                    peak = max(peak, sum(one.memory_info().rss for one in (top, *top.children(recursive=True))))
+
+        threading.Thread(target=watch, daemon=True).start()
+        process.wait()
         seconds = time.perf_counter() - started
+        ended.set()
         output.seek(0)
         errors.seek(0)
         if process.returncode:

@@ -4,6 +4,7 @@ multiprocessing does not serve here. Forking is unsafe once the native libraries
 the caller's script again, and neither can kill one runaway task.
 """
 
+import fcntl
 import gc
 import os
 import pickle
@@ -57,7 +58,11 @@ class Worker:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        self.pid = self._process.pid
+        # A task or result is about a megabyte, and with the default pipe both sides would wait on each 64 KB of it.
+        for pipe in filter(None, (self._process.stdin, self._process.stdout)):
+            if sys.platform == "linux":
+                with suppress(OSError):
+                    fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
 
     def call(self, task: Callable[[], R], timeout: float | None = None) -> R:
         """Run a task that pickles, such as a partial of a module's function. On TimeoutError the worker is dead."""

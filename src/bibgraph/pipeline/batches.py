@@ -51,6 +51,7 @@ class Counts:
 
 @dataclass
 class Batch:
+    pages: int
     data: dict[str, bytes] = field(default_factory=dict)  # by file, compressed if the publication is
     counts: Counts = field(default_factory=Counts)
     problems: list[Problem] = field(default_factory=list)
@@ -69,7 +70,7 @@ def file_header(job: Job) -> str:
 
 
 def write_works(job: Job, groups: Sequence[Group]) -> Batch:
-    batch = Batch()
+    batch = Batch(len(groups))
     works = assemble(job, groups, batch.counts.passed_over)
     described = [describe(item.work, item.identity, item.former, job.base, job.tables) for item in works]
     pages = _mentions_by_page(described)
@@ -101,7 +102,7 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
 
 def write_shared_pages(job: Job, pages: Sequence[SharedPage]) -> Batch:
     """Batches cannot see conflicts between records, so shared nodes are checked here, after their merge."""
-    batch, nodes = Batch(), {name: Nodes() for name in DATA_FILES}
+    batch, nodes = Batch(len(pages)), {name: Nodes() for name in DATA_FILES}
     for file, page, encoded in pages:
         mentions: Counter[Mention] = Counter()
         for part in encoded:

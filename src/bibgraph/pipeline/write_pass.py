@@ -21,7 +21,7 @@ from bibgraph.workers import batched
 
 # Batches depend on the works alone, never on the number of jobs, so that compressed output has the same bytes too.
 _BATCH_WEIGHT = 3000
-_SHARED_PAGES = 600
+_SHARED_BYTES = 500_000
 
 
 @dataclass(frozen=True)
@@ -51,18 +51,20 @@ def write_data(job: Job, runner: Runner, index: Index, files: NewFiles, progress
         database.executescript(
             "CREATE TABLE mention (file, page, mentions); CREATE TABLE likeness (key, work, file, line, item);"
         )
-        total = index.count()
+        done, total = 0, index.count()
         for batch in runner.map(partial(write_works, job), batched(index.groups(), lambda g: g.weight, _BATCH_WEIGHT)):
             take(batch)
             database.executemany("INSERT INTO mention VALUES (?, ?, ?)", batch.mentions)
             database.executemany("INSERT INTO likeness VALUES (?, ?, ?, ?, ?)", batch.likenesses)
-            progress("Writing and checking", "works", min(written.counts.works + written.counts.rejected, total), total)
+            done += batch.pages
+            progress("Writing and checking", "works", done, total)
         database.execute("CREATE INDEX by_page ON mention (file, page)")
         total = database.execute("SELECT count(*) FROM (SELECT DISTINCT file, page FROM mention)").fetchone()[0]
-        pages = batched(_shared_pages(database), lambda _: 1, _SHARED_PAGES)
-        for number, batch in enumerate(runner.map(partial(write_shared_pages, job), pages), 1):
+        pages, done = batched(_shared_pages(database), lambda page: sum(map(len, page[2])), _SHARED_BYTES), 0
+        for batch in runner.map(partial(write_shared_pages, job), pages):
             take(batch)
-            progress("Merging venues, organisations and terms", "pages", min(number * _SHARED_PAGES, total), total)
+            done += batch.pages
+            progress("Merging venues, organisations and terms", "pages", done, total)
         for problems in batched(_likely_duplicates(database), lambda _: 1, 1000):
             written.log.add(problems)
     if not has_results:
