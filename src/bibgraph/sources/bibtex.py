@@ -13,8 +13,8 @@ from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Work
 from bibgraph.sources import parts
 from bibgraph.sources.bibtex_entries import START, BibEntry, entries_of
-from bibgraph.sources.citation.fields import ROLES, VERBATIM, Citation, Target, tag_target, tags
-from bibgraph.sources.citation.works import work_of
+from bibgraph.sources.flat.record import ROLES, VERBATIM, FlatRecord, Target, tag_target, tags
+from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.lines import head_lines, lines_of, warn_of_encoding
 from bibgraph.sources.reading import Reading
@@ -92,47 +92,47 @@ def _inheriting(entry: BibEntry, parents: dict[str, BibEntry], levels: int) -> B
 def read(content: bytes, reading: Reading) -> Work:
     entry = _DECODER.decode(content)
     warn_of_encoding(reading, entry.encoding)
-    citation, known = Citation("bibtex", reading), tags(reading.tables, "bibtex")
+    flat, known = FlatRecord("bibtex", reading), tags(reading.tables, "bibtex")
     given = dict(entry.fields)
     archive = verbatim(given.get("eprinttype") or given.get("archiveprefix") or "")
     qualifiers = [entry.type, archive, *(["web-of-science"] if "unique-id" in given else [])]
     for kind, field, message in entry.faults:
         reading.warn(kind, field, "", message)
-    citation.add(Target("type", 0), "entry type", entry.type)
+    flat.add(Target("type", 0), "entry type", entry.type)
     if degree := _DEGREES.get(given.get("type") or entry.type):
-        citation.add(Target("degree", 0), "type", degree)
+        flat.add(Target("degree", 0), "type", degree)
     seen: set[str] = set()
     for name, value in entry.fields:
         target = tag_target(known, name, qualifiers)
         unknown: set[str] = set()
         if target.field in ROLES and name not in seen:
-            _add_people(citation, ROLES[target.field], " ".join(value.split()), unknown)
+            _add_people(flat, ROLES[target.field], " ".join(value.split()), unknown)
             seen.add(name)
         elif target.field in ROLES:
-            citation.unused(name)
+            flat.unused(name)
         elif not (name == "type" and value in _DEGREES):
-            _add(citation, target, name, value, unknown)
+            _add(flat, target, name, value, unknown)
         if unknown and target.field not in ("notes", "abstract", "identifiers"):
             commands = " ".join("\\" + command[:30] for command in sorted(unknown)[:5])
             reading.warn("unknown-latex", name, commands, f"{commands} is not known; check the text that was kept")
-    return work_of(citation)
+    return work_of(flat)
 
 
-def _add(citation: Citation, target: Target, name: str, value: str, unknown: set[str]) -> None:
+def _add(flat: FlatRecord, target: Target, name: str, value: str, unknown: set[str]) -> None:
     if not target.field:
-        citation.add(target, name, value)
+        flat.add(target, name, value)
     elif target.field in (*VERBATIM, "licence", "rights"):
-        citation.add(target, name, verbatim(value).strip())
+        flat.add(target, name, verbatim(value).strip())
     else:
         # Elsewhere a line end is only where the exporter wrapped the text.
         lines = value.split("\n") if target.field in (*_ONE_PER_LINE, "notes") else [value]
         text = "\n".join(latex_text(" ".join(line.split()), unknown).replace("\n", " ") for line in lines)
         if target.field == "journal" and (match := _ARXIV.fullmatch(text)):
             # Google Scholar gives a preprint's id as its journal.
-            citation.add(Target("arxiv", target.rank), name, match[1])
-            citation.add(Target("genre", -1), name, "preprint")
+            flat.add(Target("arxiv", target.rank), name, match[1])
+            flat.add(Target("genre", -1), name, "preprint")
         else:
-            citation.add(target, name, text)
+            flat.add(target, name, text)
 
 
 def _outside_braces(text: str, marks: re.Pattern[str]) -> list[str]:
@@ -146,27 +146,27 @@ def _outside_braces(text: str, marks: re.Pattern[str]) -> list[str]:
     return [piece.strip() for piece in (*pieces, text[start:]) if piece.strip()]
 
 
-def _add_people(citation: Citation, role: str, value: str, unknown: set[str]) -> None:
+def _add_people(flat: FlatRecord, role: str, value: str, unknown: set[str]) -> None:
     for written in _outside_braces(value, _BETWEEN_NAMES):
         text = clean_name(latex_text(written, unknown)) or ""
-        if names.is_nobody(text, citation.words):
-            citation.truncated |= role == "author" and fold(text) in citation.words.and_others
+        if names.is_nobody(text, flat.words):
+            flat.truncated |= role == "author" and fold(text) in flat.words.and_others
         elif text.count(",") > 2 and "=" not in text and "{" not in written.replace("{\\", ""):
             # A list with commas in place of "and", which BibTeX itself refuses.
-            citation.people += _listed(citation, role, text)
+            flat.people += _listed(flat, role, text)
         else:
-            citation.people += filter(None, [_contributor(citation, role, written, text, unknown)])
+            flat.people += filter(None, [_contributor(flat, role, written, text, unknown)])
 
 
-def _listed(citation: Citation, role: str, text: str) -> list[Contributor]:
-    found = split_names(text, citation.words)
-    citation.truncated |= found.truncated and role == "author"
+def _listed(flat: FlatRecord, role: str, text: str) -> list[Contributor]:
+    found = split_names(text, flat.words)
+    flat.truncated |= found.truncated and role == "author"
     message = f'a name has more than two commas; read as {len(found.names)}; put "and" between names'
-    citation.reading.warn("ambiguous-names", role, text, message)
-    return [person for name in found.names if (person := names.named(role, name, citation.words))]
+    flat.reading.warn("ambiguous-names", role, text, message)
+    return [person for name in found.names if (person := names.named(role, name, flat.words))]
 
 
-def _contributor(citation: Citation, role: str, written: str, text: str, unknown: set[str]) -> Contributor | None:
+def _contributor(flat: FlatRecord, role: str, written: str, text: str, unknown: set[str]) -> Contributor | None:
     segments = _outside_braces(written, _BETWEEN_COMMAS)
     if keyed := {m[1]: latex_text(m[2], unknown) for segment in segments if (m := _NAME_PART.fullmatch(segment))}:
         family = f"{keyed.get('prefix', '')} {keyed.get('family', '')}"
@@ -174,12 +174,12 @@ def _contributor(citation: Citation, role: str, written: str, text: str, unknown
         return person if person.name else None
     words = [_outside_braces(segment, _BETWEEN_WORDS) for segment in segments]
     braced = sum(map(len, words)) == 1 and re.fullmatch(r"\{(?!\\[^A-Za-z]).*\}", written) and _is_one_group(written)
-    if braced or names.is_organization(text, citation.words):
+    if braced or names.is_organization(text, flat.words):
         return Contributor(role, text, is_organization=True)
     if "@" in written:
-        return names.named(role, text, citation.words)
+        return names.named(role, text, flat.words)
     plain = [[word for raw in segment if (word := clean_name(latex_text(raw, unknown)))] for segment in words]
-    return names.person_of(role, plain, citation.words) if any(plain) else None
+    return names.person_of(role, plain, flat.words) if any(plain) else None
 
 
 def _is_one_group(text: str) -> bool:

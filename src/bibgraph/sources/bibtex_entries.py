@@ -8,7 +8,7 @@ import msgspec
 from bibgraph import limits
 from bibgraph.errors import RecordError
 from bibgraph.patterns import possessive
-from bibgraph.sources.citation.fields import TOO_LONG
+from bibgraph.sources.flat.record import TOO_LONG
 from bibgraph.sources.json_entries import TOO_LARGE
 from bibgraph.sources.lines import Line
 

@@ -9,8 +9,8 @@ from bibgraph.model import names
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization, Work
 from bibgraph.sources import crossref, parts
-from bibgraph.sources.citation.fields import DATES, ROLES, Citation, Target, tag_target, tags
-from bibgraph.sources.citation.works import work_of
+from bibgraph.sources.flat.record import DATES, ROLES, FlatRecord, Target, tag_target, tags
+from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
 
@@ -37,7 +37,7 @@ def recognises(record: dict[str, Any]) -> bool:
 def read(content: dict[str, Any], reading: Reading) -> Work:
     if "DOI" in content and any(name in content for name in crossref.OWN_FIELDS):
         return crossref.read(_as_crossref(content, reading), reading)
-    citation, known = Citation("csl", reading), tags(reading.tables, "csl")
+    flat, known = FlatRecord("csl", reading), tags(reading.tables, "csl")
     qualifiers = [word for word in (content.get("type"), content.get("publisher")) if isinstance(word, str)]
     for name in sorted(content):
         target, value = tag_target(known, name, qualifiers), content[name]
@@ -45,14 +45,14 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
             if item in (None, "", [], {}):
                 continue
             if not target.field:
-                citation.unused(name)
+                flat.unused(name)
             elif target.field in ROLES and isinstance(item, dict):
-                citation.people += filter(None, [_contributor(citation, ROLES[target.field], name, item)])
+                flat.people += filter(None, [_contributor(flat, ROLES[target.field], name, item)])
             elif target.field in ROLES and isinstance(item, str) and isinstance(value, list):
-                citation.people += filter(None, [_contributor(citation, ROLES[target.field], name, {"name": item})])
+                flat.people += filter(None, [_contributor(flat, ROLES[target.field], name, {"name": item})])
             else:
-                _add(citation, target, name, item)
-    return work_of(citation)
+                _add(flat, target, name, item)
+    return work_of(flat)
 
 
 def _as_crossref(content: dict[str, Any], reading: Reading) -> dict[str, Any]:
@@ -75,20 +75,20 @@ def _scalar(value: Any) -> str | None:
     return str(value) if type(value) in (str, int, float) else None
 
 
-def _add(citation: Citation, target: Target, name: str, value: Any) -> None:
+def _add(flat: FlatRecord, target: Target, name: str, value: Any) -> None:
     if target.field in DATES and isinstance(value, dict | list):
         text = _date(value if isinstance(value, dict) else {"date-parts": value})
     else:
         text = _scalar(value.get("name") if isinstance(value, dict) else value)
     if text is None:
-        _warn_of_type(citation, name, value)
+        _warn_of_type(flat, name, value)
     else:
-        citation.add(target, name, text)
+        flat.add(target, name, text)
 
 
-def _warn_of_type(citation: Citation, field: str, value: Any) -> None:
+def _warn_of_type(flat: FlatRecord, field: str, value: Any) -> None:
     shown = "" if field.lower() == "note" else msgspec.json.encode(value).decode()
-    citation.reading.warn(
+    flat.reading.warn(
         "wrong-type", field, shown, "the value is not of the type that this field has; published without it"
     )
 
@@ -107,34 +107,34 @@ def _date(date: dict[str, Any]) -> str | None:
     return text or _scalar(date.get("raw") or date.get("literal") or "")
 
 
-def _contributor(citation: Citation, role: str, field: str, item: dict[str, Any]) -> Contributor | None:
+def _contributor(flat: FlatRecord, role: str, field: str, item: dict[str, Any]) -> Contributor | None:
     for key, value in item.items():
         if value and key not in _NAME_KEYS:
-            citation.unused(f"{field}.{key}")
+            flat.unused(f"{field}.{key}")
         elif value and key in _NAME_PARTS and _scalar(value) is None:
-            _warn_of_type(citation, f"{field}.{key}", value)
+            _warn_of_type(flat, f"{field}.{key}", value)
     given, dropped, particle, family, suffix, literal, name, orcid = (_scalar(item.get(key)) for key in _NAME_PARTS)
     # A particle that ends in an apostrophe or a hyphen, as d' or al-, joins the family name without a space.
     family = "".join(p if p[-1] in "'’-" else p + " " for p in (dropped, particle) if p) + (family or "")
     person: Contributor | None = parts.person(role, given, family, suffix)
     whole = clean_name(literal or name) or (person.name if person else None) or ""
-    if names.is_nobody(whole, citation.words):
-        citation.truncated |= role == "author" and fold(whole) in citation.words.and_others
+    if names.is_nobody(whole, flat.words):
+        flat.truncated |= role == "author" and fold(whole) in flat.words.and_others
         if not whole:
-            citation.reading.warn("nameless-contributor", field, "", "the entry has no name; left out of the list")
+            flat.reading.warn("nameless-contributor", field, "", "the entry has no name; left out of the list")
         return None
     if not (given and family):
-        if item.get("isInstitution") or names.is_organization(whole, citation.words):
+        if item.get("isInstitution") or names.is_organization(whole, flat.words):
             person = Contributor(role, whole, is_organization=True)
         elif literal or name:
-            person = names.unsplit(role, whole, citation.words)
+            person = names.unsplit(role, whole, flat.words)
     places = item.get("affiliation") or []
     texts = (
         _scalar(p.get("name") if isinstance(p, dict) else p) for p in (places if isinstance(places, list) else [places])
     )
     return person and msgspec.structs.replace(
         person,
-        orcid=citation.reading.orcid(field, orcid),
+        orcid=flat.reading.orcid(field, orcid),
         affiliations=tuple(Organization(text) for text in dict.fromkeys(map(clean_name, texts)) if text),
     )
 

@@ -23,8 +23,8 @@ from bibgraph.model.work import (
 from bibgraph.model.written_dates import written_date
 from bibgraph.sources import datacite_record as fields
 from bibgraph.sources import parts, privacy
-from bibgraph.sources.citation import ids
 from bibgraph.sources.datacite_people import contributors_of, funding_of
+from bibgraph.sources.flat import ids
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
 from bibgraph.sources.typed import typed

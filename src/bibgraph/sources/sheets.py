@@ -14,9 +14,9 @@ from bibgraph.model import identifiers
 from bibgraph.model.problem import shortened
 from bibgraph.model.work import Work
 from bibgraph.model.written_dates import day_comes_first
-from bibgraph.sources.citation.fields import DATES, PEOPLE, Citation, Target, label_key, tags, targets
-from bibgraph.sources.citation.ids import recognised
-from bibgraph.sources.citation.works import work_of
+from bibgraph.sources.flat.ids import recognised
+from bibgraph.sources.flat.record import DATES, PEOPLE, FlatRecord, Target, label_key, tags, targets
+from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.interface import Entry
 from bibgraph.sources.lines import warn_of_encoding
 from bibgraph.sources.reading import Reading
@@ -216,8 +216,8 @@ def read(content: bytes, reading: Reading) -> Work:
     ]
     if len(described) == 1 and _NO_WORK.fullmatch(described[0]):
         raise RecordError(f"the row {shortened(described[0])} is a total or a rule, not a work; remove it")
-    citation = Citation("spreadsheet", reading)
-    citation.day_first, citation.with_semicolons = record.day_first, record.with_semicolons
+    flat = FlatRecord("spreadsheet", reading)
+    flat.day_first, flat.with_semicolons = record.day_first, record.with_semicolons
     lists: dict[str, int] = {}
     for label, field, rank, text in sorted(record.cells, key=lambda cell: cell[2]):
         guarded = _GUARDED.fullmatch(text) if text[0] in "='" else None
@@ -228,7 +228,7 @@ def read(content: bytes, reading: Reading) -> Work:
             and text.strip()
             and lists.setdefault(field, rank // _RANKS) != rank // _RANKS
         )
-        citation.add(
+        flat.add(
             _UNREAD if repeated else Target(field, rank), label, guarded[guarded.lastindex or 0] if guarded else text
         )
-    return work_of(citation)
+    return work_of(flat)

@@ -10,8 +10,8 @@ import msgspec
 from bibgraph import limits
 from bibgraph.errors import RecordError
 from bibgraph.model.work import Work
-from bibgraph.sources.citation.fields import PEOPLE, Citation, Target, tag_target, tags
-from bibgraph.sources.citation.works import work_of
+from bibgraph.sources.flat.record import PEOPLE, FlatRecord, Target, tag_target, tags
+from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.json_entries import TOO_LARGE
 from bibgraph.sources.lines import Line, head_lines, lines_of, warn_of_encoding
@@ -112,7 +112,7 @@ class _Dialect:
         warn_of_encoding(reading, record.encoding)
         if self.last and not record.ended:
             reading.warn("unended-record", self.last, "", f"the record has no {self.last} line; check that it is whole")
-        citation, known = Citation(self.source, reading, one_item_each=self.repeats), tags(reading.tables, self.source)
+        flat, known = FlatRecord(self.source, reading, one_item_each=self.repeats), tags(reading.tables, self.source)
         qualifiers = list(
             dict.fromkeys(lines[0].strip() for tag, lines in record.fields if tag in ("TY", "DB", "DP", "%0"))
         )[:4]
@@ -124,9 +124,9 @@ class _Dialect:
             target = tag_target(known, tag, qualifiers)
             text = ("\n" if target.field in self.lists else " ").join(lines)
             # The order of a list of people is the file's, whichever tags it uses.
-            citation.add(target._replace(rank=0) if target.field in PEOPLE else target, tag, text)
-        citation.with_semicolons = () if self.repeats else ("DE", "ID", "WC", "SC", "AU", "AF", "BE")
-        return work_of(citation)
+            flat.add(target._replace(rank=0) if target.field in PEOPLE else target, tag, text)
+        flat.with_semicolons = () if self.repeats else ("DE", "ID", "WC", "SC", "AU", "AF", "BE")
+        return work_of(flat)
 
 
 def _format(name: str, dialect: _Dialect) -> FileFormat:

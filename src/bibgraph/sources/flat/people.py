@@ -11,8 +11,8 @@ from bibgraph.model.problem import shortened
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
 from bibgraph.patterns import possessive
-from bibgraph.sources.citation.fields import ROLES, Citation, Value
-from bibgraph.sources.citation.lists import items
+from bibgraph.sources.flat.lists import items
+from bibgraph.sources.flat.record import ROLES, FlatRecord, Value
 
 _ORDER = tuple(ROLES.values())
 _NAMED_ORCID = re.compile(r"([^;/\n]{1,200}+)/ ?([0-9X-]{19})")
@@ -23,9 +23,9 @@ _ADDRESS = possessive(r"(?:\[[^\[\]]*+\]|&#?\w{1,10};|[^;\n])++")
 class _Byline:
     """The authors, and what has been tied to each."""
 
-    def __init__(self, citation: Citation) -> None:
-        self.citation = citation
-        self.authors = [person for person in citation.people if person.role == "author"]
+    def __init__(self, flat: FlatRecord) -> None:
+        self.flat = flat
+        self.authors = [person for person in flat.people if person.role == "author"]
         self.places: defaultdict[int, list[str]] = defaultdict(list)
         self._by_name: dict[tuple[str, str], int | None] = {}
 
@@ -34,7 +34,7 @@ class _Byline:
         if not self._by_name:
             for place, author in enumerate(self.authors):
                 self._by_name[_key(author)] = None if _key(author) in self._by_name else place
-        person = names.named("author", clean_name(text) or "", self.citation.words)
+        person = names.named("author", clean_name(text) or "", self.flat.words)
         return self._by_name.get(_key(person)) if person else None
 
 
@@ -42,35 +42,33 @@ def _key(person: Contributor) -> tuple[str, str]:
     return fold(person.family or person.name or ""), fold(person.given or "")[:1]
 
 
-def people_of(citation: Citation) -> tuple[tuple[Contributor, ...], tuple[Organization, ...]]:
+def people_of(flat: FlatRecord) -> tuple[tuple[Contributor, ...], tuple[Organization, ...]]:
     """The contributors, and the affiliations that belong to nobody in particular."""
-    byline = _Byline(citation)
-    values = citation.all("authors")
+    byline = _Byline(flat)
+    values = flat.all("authors")
     has_full_names = any(value.field == "authors" for value in values)
     for value in values:
         if value.field == "author-address" and byline.authors:
             byline.places[len(byline.authors) - 1].append(value.text)
         elif value.field == "author-address":
-            citation.unused(value.label)
+            flat.unused(value.label)
         elif value.field != "short-authors" or not has_full_names:
-            byline.authors += _listed(citation, "author", value)
-    others = [person for person in citation.people if person.role != "author"]
-    others += [
-        p for field, role in ROLES.items() for value in citation.all(field) for p in _listed(citation, role, value)
-    ]
-    for value in citation.all("author-affiliations"):
+            byline.authors += _listed(flat, "author", value)
+    others = [person for person in flat.people if person.role != "author"]
+    others += [p for field, role in ROLES.items() for value in flat.all(field) for p in _listed(flat, role, value)]
+    for value in flat.all("author-affiliations"):
         _tie_by_position(byline, value)
     # A list with no names in it only repeats the one that is in the authors' order.
     repeated = bool(byline.places)
-    loose = [text for value in citation.all("affiliations") if not repeated for text in _tie_by_name(byline, value)]
-    for value in (*citation.all("orcids"), *citation.all("openalex-orcids")):
+    loose = [text for value in flat.all("affiliations") if not repeated for text in _tie_by_name(byline, value)]
+    for value in (*flat.all("orcids"), *flat.all("openalex-orcids")):
         _tie_orcids(byline, value)
     for place, texts in byline.places.items():
         byline.authors[place] = replace(byline.authors[place], affiliations=_organizations(texts))
     families = {fold(author.family) for author in byline.authors if author.family} if loose else set()
     return (
         tuple(sorted([*byline.authors, *others], key=lambda person: _ORDER.index(person.role))),
-        _organizations([text for text in loose if not _is_for_letters(text, families, citation)]),
+        _organizations([text for text in loose if not _is_for_letters(text, families, flat)]),
     )
 
 
@@ -78,38 +76,38 @@ def _organizations(texts: list[str]) -> tuple[Organization, ...]:
     return tuple(Organization(name) for name in dict.fromkeys(map(clean_name, texts)) if name and name != "NA")
 
 
-def _is_for_letters(text: str, families: set[str], citation: Citation) -> bool:
+def _is_for_letters(text: str, families: set[str], flat: FlatRecord) -> bool:
     """Some vendors put the corresponding author's name and address among the affiliations."""
     start = re.split("[,:]", text[:200], maxsplit=1)[0]
     words = fold(start).split()
     named = any(" ".join(words[place:]) in families for place in range(len(words)))
-    return named and not names.is_organization(start, citation.words)
+    return named and not names.is_organization(start, flat.words)
 
 
-def _listed(citation: Citation, role: str, value: Value) -> list[Contributor]:
+def _listed(flat: FlatRecord, role: str, value: Value) -> list[Contributor]:
     text = clean_name(value.text.replace("\n", "; ")) or ""
     if value.field == "group-authors":
-        bodies = [name for name in items(text) if not names.is_nobody(name, citation.words)]
+        bodies = [name for name in items(text) if not names.is_nobody(name, flat.words)]
         return [Contributor(role, name, is_organization=True) for name in bodies]
-    if citation.one_item_each:
+    if flat.one_item_each:
         written = items(text)
-    elif names.is_nobody(text, citation.words):
+    elif names.is_nobody(text, flat.words):
         written = [text]
     else:
         joined = value.field == "joined-authors" and not re.search("[;,]", text)
-        commas = value.label not in citation.with_semicolons
+        commas = value.label not in flat.with_semicolons
         written, cut, doubtful = split_names(
-            with_separators(text) if joined else text, citation.words, commas_part_names=commas
+            with_separators(text) if joined else text, flat.words, commas_part_names=commas
         )
-        citation.truncated |= cut and role == "author"
+        flat.truncated |= cut and role == "author"
         if doubtful:
             count = "one name" if len(written) == 1 else f"{len(written)} names"
             message = (
                 f"its commas could part people or the names of one; read as {count}; put semicolons between people"
             )
-            citation.reading.warn("ambiguous-names", value.label, text, f"{shortened(text)}: {message}")
-    citation.truncated |= role == "author" and any(fold(name) in citation.words.and_others for name in written[-1:])
-    return [person for name in written if (person := names.named(role, name, citation.words))]
+            flat.reading.warn("ambiguous-names", value.label, text, f"{shortened(text)}: {message}")
+    flat.truncated |= role == "author" and any(fold(name) in flat.words.and_others for name in written[-1:])
+    return [person for name in written if (person := names.named(role, name, flat.words))]
 
 
 def _tie_by_name(byline: _Byline, value: Value) -> list[str]:
@@ -128,7 +126,7 @@ def _tie_by_name(byline: _Byline, value: Value) -> list[str]:
 def _tie_by_position(byline: _Byline, value: Value) -> None:
     listed = [item.strip() for item in re.split(r"(?<!&amp);", value.text)]
     if len(listed) != len(byline.authors):
-        byline.citation.unused(value.label)
+        byline.flat.unused(value.label)
         return
     for place, (author, item) in enumerate(zip(byline.authors, listed, strict=True)):
         # Scopus begins each with "Tester A.," or "Tester, A.,". IEEE gives the affiliation alone.
@@ -140,7 +138,7 @@ def _tie_by_position(byline: _Byline, value: Value) -> None:
 
 
 def _tie_orcids(byline: _Byline, value: Value) -> None:
-    reading = byline.citation.reading
+    reading = byline.flat.reading
     found: list[tuple[int | None, str]]
     listed = re.split("[;|,]", value.text)
     if named := [
@@ -156,7 +154,7 @@ def _tie_orcids(byline: _Byline, value: Value) -> None:
         found = [(None, "")]
     for place, text in found:
         if place is None:
-            byline.citation.unused(value.label)
+            byline.flat.unused(value.label)
         elif orcid := reading.orcid(value.label, text):
             by = "openalex" if value.field == "openalex-orcids" else None
             byline.authors[place] = replace(byline.authors[place], orcid=orcid, asserted_by=by)

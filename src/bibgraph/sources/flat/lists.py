@@ -9,7 +9,7 @@ from bibgraph.model.urls import web_iri
 from bibgraph.model.work import Award, Funding, Licence, Organization, Reference, Term
 from bibgraph.patterns import possessive
 from bibgraph.sources import parts, privacy
-from bibgraph.sources.citation.fields import Citation
+from bibgraph.sources.flat.record import FlatRecord
 
 _KEPT_WHOLE = r"&#?\w{1,10};|\([^()\n]{0,300}+\)|\[[^\[\]\n]{0,2000}+\]"
 _ITEM = possessive(rf"(?:{_KEPT_WHOLE}|[^;|\n])++")
@@ -25,18 +25,18 @@ def items(text: str) -> list[str]:
     return [item for found in _ITEM.findall(text) if (item := found.strip())]
 
 
-def terms_of(citation: Citation, field: str, scheme: str) -> tuple[Term, ...]:
+def terms_of(flat: FlatRecord, field: str, scheme: str) -> tuple[Term, ...]:
     labels: list[str] = []
-    for value in citation.all(field):
+    for value in flat.all(field):
         found = items(value.text)
-        commas = not citation.one_item_each and field != "mesh" and value.label not in citation.with_semicolons
+        commas = not flat.one_item_each and field != "mesh" and value.label not in flat.with_semicolons
         labels += _BETWEEN_COMMAS.findall(found[0]) if len(found) == 1 and commas else found
     # MEDLINE stars a major topic.
     return parts.terms(scheme, (label.replace("*", "") if field == "mesh" else label for label in labels))
 
 
-def funding_of(citation: Citation) -> tuple[Funding, ...]:
-    return tuple(dict.fromkeys(found for text in citation.texts("funding") for found in _funding(text)))
+def funding_of(flat: FlatRecord) -> tuple[Funding, ...]:
+    return tuple(dict.fromkeys(found for text in flat.texts("funding") for found in _funding(text)))
 
 
 def _funding(text: str) -> Iterator[Funding]:
@@ -52,21 +52,21 @@ def _funding(text: str) -> Iterator[Funding]:
             yield Funding(Organization(name) if name else None, awards)
 
 
-def licences_of(citation: Citation) -> tuple[Licence, ...]:
+def licences_of(flat: FlatRecord) -> tuple[Licence, ...]:
     found = []
-    for value in (*citation.all("licence"), *citation.all("rights")):
+    for value in (*flat.all("licence"), *flat.all("rights")):
         if " " not in value.text and (url := web_iri(value.text)):
-            found.append(parts.licence(citation.reading, url))
+            found.append(parts.licence(flat.reading, url))
         elif value.field == "licence" or value.text.lower().startswith(("cc", "creative commons")):
             found += [Licence(name=name) for name in parts.texts([value.text])]
         else:
-            citation.unused(value.label)  # a copyright line grants nothing
+            flat.unused(value.label)  # a copyright line grants nothing
     return tuple(dict.fromkeys(found))
 
 
-def references_of(citation: Citation) -> tuple[Reference, ...]:
+def references_of(flat: FlatRecord) -> tuple[Reference, ...]:
     found = []
-    for value in citation.all("references"):
+    for value in flat.all("references"):
         authors: list[str] = []
         # A DOI can hold a semicolon, but no space after it.
         for piece in re.split(r";?\n|; ", value.text):

@@ -12,8 +12,8 @@ from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.work import Event, Identifier, Organization, Pages, SourceRecord, Work
 from bibgraph.model.written_dates import written_date
 from bibgraph.sources import parts
-from bibgraph.sources.citation import ids, lists, people, texts
-from bibgraph.sources.citation.fields import Citation, Value
+from bibgraph.sources.flat import ids, lists, packed, people
+from bibgraph.sources.flat.record import FlatRecord, Value
 from bibgraph.sources.reading import Reading
 
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,15})[.,]0+")
@@ -30,23 +30,23 @@ _OPEN_STATUS = re.compile(r"\b(diamond|hybrid|gold|bronze|green|closed)\b")
 _NO_RECORD = SourceRecord("", "", "")
 
 
-def work_of(citation: Citation) -> Work:
-    reading = citation.reading
-    texts.unpack(citation)
-    types = [word.strip() for text in citation.texts("type") for word in text.split(";") if word.strip()]
-    word, kind = _kind(citation, types)
-    doi, identifiers, url, links = ids.identifiers_of(citation)
-    title = clean_text(citation.text("title"))
-    contributors, institutions = people.people_of(citation)
+def work_of(flat: FlatRecord) -> Work:
+    reading = flat.reading
+    packed.unpack(flat)
+    types = [word.strip() for text in flat.texts("type") for word in text.split(";") if word.strip()]
+    word, kind = _kind(flat, types)
+    doi, identifiers, url, links = ids.identifiers_of(flat)
+    title = clean_text(flat.text("title"))
+    contributors, institutions = people.people_of(flat)
     # An entry such as an article of a constitution has only fields that are not read. A sheet's row is then no work.
     is_bare = not (title or doi or identifiers or url or contributors)
-    if is_bare and (citation.source == "spreadsheet" or not (types and citation.unread)):
+    if is_bare and (flat.source == "spreadsheet" or not (types and flat.unread)):
         raise RecordError("the record has no title, author or identifier; mend or remove it")
-    publisher, institution = clean_name(citation.text("publisher")), clean_name(citation.text("institution"))
-    status = _OPEN_STATUS.search((citation.text("open-status") or "").lower())
-    is_open = _yes_or_no(citation, "is-open")
-    abstract = citation.best("abstract")
-    online = _date(citation, citation.best("online-date"))
+    publisher, institution = clean_name(flat.text("publisher")), clean_name(flat.text("institution"))
+    status = _OPEN_STATUS.search((flat.text("open-status") or "").lower())
+    is_open = _yes_or_no(flat, "is-open")
+    abstract = flat.best("abstract")
+    online = _date(flat, flat.best("online-date"))
     work = Work(
         records=(_NO_RECORD,),
         kind=kind,
@@ -54,43 +54,43 @@ def work_of(citation: Citation) -> Work:
         identifiers=identifiers,
         url=url,
         title=title,
-        subtitle=clean_text(citation.text("subtitle")),
-        other_titles=tuple(other for other in parts.texts(citation.texts("other-title")) if other != title),
+        subtitle=clean_text(flat.text("subtitle")),
+        other_titles=tuple(other for other in parts.texts(flat.texts("other-title")) if other != title),
         abstract=clean_text(abstract.text) if abstract and abstract.text != "[No abstract available]" else None,
-        language=_language(citation),
-        issued=_issued(citation) or online,
+        language=_language(flat),
+        issued=_issued(flat) or online,
         online=online,
         contributors=contributors,
-        authors_truncated=citation.truncated,
+        authors_truncated=flat.truncated,
         institutions=tuple(dict.fromkeys((*([Organization(institution)] if institution else ()), *institutions))),
-        volume=_number(citation, "volume"),
-        issue=_number(citation, "issue"),
-        pages=_pages(citation),
-        article_number=_number(citation, "article-number"),
+        volume=_number(flat, "volume"),
+        issue=_number(flat, "issue"),
+        pages=_pages(flat),
+        article_number=_number(flat, "article-number"),
         publisher=publisher,
-        place=clean_name(citation.text("place")),
-        edition=_number(citation, "edition"),
-        version=plain_text(citation.text("version")),
-        degrees=parts.texts(citation.texts("degree")),
-        event=_event(citation),
-        funding=lists.funding_of(citation),
-        licences=lists.licences_of(citation),
+        place=clean_name(flat.text("place")),
+        edition=_number(flat, "edition"),
+        version=plain_text(flat.text("version")),
+        degrees=parts.texts(flat.texts("degree")),
+        event=_event(flat),
+        funding=lists.funding_of(flat),
+        licences=lists.licences_of(flat),
         is_open=status[1] != "closed" if status and is_open is None else is_open,
         open_status=status[1] if status else None,
         links=links,
-        references=lists.references_of(citation),
-        retracted=bool(_yes_or_no(citation, "retracted")) or "retracted publication" in map(str.lower, types),
-        topics=lists.terms_of(citation, "index-terms", "index-term") + lists.terms_of(citation, "mesh", "mesh"),
-        keywords=lists.terms_of(citation, "keywords", "keyword"),
+        references=lists.references_of(flat),
+        retracted=bool(_yes_or_no(flat, "retracted")) or "retracted publication" in map(str.lower, types),
+        topics=lists.terms_of(flat, "index-terms", "index-term") + lists.terms_of(flat, "mesh", "mesh"),
+        keywords=lists.terms_of(flat, "keywords", "keyword"),
     )
-    work = _contained(_numbered(work, citation), citation)
-    count = _count(citation)
+    work = _contained(_numbered(work, flat), flat)
+    count = _count(flat)
     # The hash is of what was read, so that it does not depend on spelling, layout or anything private.
-    content = [_stated(work), word, count, *([sorted(citation.unread)] if is_bare else [])]
-    record = reading.record(citation.source, None, content, type=word, citation_count=count)
+    content = [_stated(work), word, count, *([sorted(flat.unread)] if is_bare else [])]
+    record = reading.record(flat.source, None, content, type=word, citation_count=count)
     if abstract and work.abstract and not reading.abstracts:
         reading.withheld.add(abstract.label)
-    citation.close()
+    flat.close()
     return replace(work, records=(record,), abstract=work.abstract if reading.abstracts else None)
 
 
@@ -106,59 +106,59 @@ def _type_key(word: str) -> str:
     return fold(_CAMEL.sub(" ", word[:100]).replace("Ph D", "PhD")).replace(" ", "-")
 
 
-def _kind(citation: Citation, types: list[str]) -> tuple[str | None, str | None]:
+def _kind(flat: FlatRecord, types: list[str]) -> tuple[str | None, str | None]:
     """The source's word for the type, and the kind."""
-    reading = citation.reading
-    if word := plain_text(citation.text("openalex-type")):
-        return word, reading.kind(["openalex", "crossref"], word, citation.text("container-type"))
-    genre = citation.best("genre")
+    reading = flat.reading
+    if word := plain_text(flat.text("openalex-type")):
+        return word, reading.kind(["openalex", "crossref"], word, flat.text("container-type"))
+    genre = flat.best("genre")
     types = types or ([genre.text] if genre else [])
-    if not types and citation.has("journal"):
+    if not types and flat.has("journal"):
         return None, "journal-article"
-    crosswalks = [citation.source, "spreadsheet", "crossref"]
+    crosswalks = [flat.source, "spreadsheet", "crossref"]
     tables = [reading.tables.table("types", name, dict[str, str]) for name in crosswalks]
     known = (word for word in types if any(_type_key(word) in table for table in (*tables, reading.tables.kinds)))
     word = plain_text(next(known, types[0] if types else None))
     key, qualifier = _type_key(word or ""), _type_key(genre.text) if genre else None
     kind = reading.kind(crosswalks, key, qualifier)
     if genre and genre.text != word and not any(f"{key}/{qualifier}" in table for table in tables):
-        if kind == "dissertation" and not citation.has("degree"):
-            citation.add(texts.derived("degree"), genre.label, genre.text)
+        if kind == "dissertation" and not flat.has("degree"):
+            flat.add(packed.derived("degree"), genre.label, genre.text)
         elif qualifier != key:
-            citation.unused(genre.label)
+            flat.unused(genre.label)
     return word, kind
 
 
-def _date(citation: Citation, value: Value | None, year: int | None = None) -> str | None:
+def _date(flat: FlatRecord, value: Value | None, year: int | None = None) -> str | None:
     if not value:
         return None
-    written = written_date(value.text, year, citation.day_first.get(value.label))
-    found = citation.reading.date(value.label, written.parts)
+    written = written_date(value.text, year, flat.day_first.get(value.label))
+    found = flat.reading.date(value.label, written.parts)
     if written.doubt:
         outcome = f"read as {found}" if found else "left out"
         kind = "ambiguous-date" if "could have" in written.doubt else "bad-date"
-        citation.reading.warn(kind, value.label, value.text, f"{shortened(value.text)} {written.doubt}; {outcome}")
+        flat.reading.warn(kind, value.label, value.text, f"{shortened(value.text)} {written.doubt}; {outcome}")
     return found
 
 
-def _issued(citation: Citation) -> str | None:
+def _issued(flat: FlatRecord) -> str | None:
     """The year, made more exact by a date, or a month and day, that agree with it."""
-    month, day = citation.best("month"), _number(citation, "day")
+    month, day = flat.best("month"), _number(flat, "day")
     issued = None
-    for value in (*citation.all("year"), *citation.all("date")):
-        found = _date(citation, value, int(issued[:4]) if issued else None)
+    for value in (*flat.all("year"), *flat.all("date")):
+        found = _date(flat, value, int(issued[:4]) if issued else None)
         if found and found.startswith(issued or ""):
             issued = found
         elif found and issued and not issued.startswith(found):
             message = f"{shortened(value.text)} disagrees with {issued}, which is published; mend one of them"
-            citation.reading.warn("conflicting-date", value.label, value.text, message)
+            flat.reading.warn("conflicting-date", value.label, value.text, message)
     if month and issued and len(issued) == 4:
         text = _whole(month.text)
         text = f"{issued}-{text}" + (f"-{day}" if day else "") if text.isdigit() else f"{text} {day or ''}"
-        found = _date(citation, month._replace(text=text), int(issued))
+        found = _date(flat, month._replace(text=text), int(issued))
         return found if found and found.startswith(issued) else issued
     if month and not issued:
-        return _date(citation, month)
+        return _date(flat, month)
     return issued
 
 
@@ -168,67 +168,67 @@ def _whole(text: str) -> str:
     return match[1] if match else text
 
 
-def _number(citation: Citation, field: str) -> str | None:
-    value = citation.best(field)
-    if value and citation.source == "spreadsheet" and _MADE_A_DATE.fullmatch(value.text):
+def _number(flat: FlatRecord, field: str) -> str | None:
+    value = flat.best(field)
+    if value and flat.source == "spreadsheet" and _MADE_A_DATE.fullmatch(value.text):
         advice = "looks like a range that a spreadsheet turned into a date; left out; format the column as text"
-        citation.reading.warn("damaged-number", value.label, value.text, f"{value.text} {advice}")
+        flat.reading.warn("damaged-number", value.label, value.text, f"{value.text} {advice}")
         return None
     return clean_text(_whole(value.text)) if value else None
 
 
-def _pages(citation: Citation) -> Pages | None:
+def _pages(flat: FlatRecord) -> Pages | None:
     whole, first, last = (
         None if text is None or _NO_PAGES.fullmatch(text) else re.sub(r"^pp?\. ?", "", text)
-        for text in [_number(citation, field) for field in ("pages", "first-page", "last-page")]
+        for text in [_number(flat, field) for field in ("pages", "first-page", "last-page")]
     )
     if whole or (first and _DASH.search(first)):
         return parts.pages(_DASH.sub("-", whole or first or "").removesuffix("-+").removesuffix("+"))
     return parts.pages(first, last)
 
 
-def _numbered(work: Work, citation: Citation) -> Work:
+def _numbered(work: Work, flat: FlatRecord) -> Work:
     """BibTeX's `number` is the issue of an article, and the number of anything else."""
-    if not citation.has("number"):
+    if not flat.has("number"):
         return work
-    if not work.issue and (citation.has("journal") or work.kind == "journal-article"):
-        return replace(work, issue=_number(citation, "number"))
-    number = _number(citation, "number")
+    if not work.issue and (flat.has("journal") or work.kind == "journal-article"):
+        return replace(work, issue=_number(flat, "number"))
+    number = _number(flat, "number")
     if not number or number == work.issue or any(found.value == number for found in work.identifiers):
         return work
     return replace(work, identifiers=(*work.identifiers, Identifier("number", number)))
 
 
-def _contained(work: Work, citation: Citation) -> Work:
-    level = citation.reading.tables.kinds[work.kind or "other"].container
-    said = "journal" if citation.has("journal") else "book" if citation.has("book-title") else None
+def _contained(work: Work, flat: FlatRecord) -> Work:
+    level = flat.reading.tables.kinds[work.kind or "other"].container
+    said = "journal" if flat.has("journal") else "book" if flat.has("book-title") else None
     order = ("journal", "container", "book-title")
-    title = clean_text(citation.text(*(order[::-1] if level in ("book", "proceedings") else order)))
+    title = clean_text(flat.text(*(order[::-1] if level in ("book", "proceedings") else order)))
     # Catalogues repeat a book's own title as its booktitle.
     if title and level == "series" and (said == "book" or fold(title) == fold(work.title or "")):
         title = None
-    issns, isbns = ids.serial_numbers(citation)
+    issns, isbns = ids.serial_numbers(flat)
     return parts.contained(
         work,
-        citation.reading,
+        flat.reading,
         [title] if title else [],
-        short_titles=parts.texts(citation.texts("short-container")),
+        short_titles=parts.texts(flat.texts("short-container")),
         issns=issns,
         isbns=isbns,
-        series_title=clean_text(citation.text("series")),
+        series_title=clean_text(flat.text("series")),
         container=said or ("journal" if issns and not isbns else None),
     )
 
 
-def _event(citation: Citation) -> Event | None:
+def _event(flat: FlatRecord) -> Event | None:
     start = end = None
-    if when := citation.best("event-date"):
-        ends = texts.ends_of_range(when.text)
-        start, end = (_date(citation, when._replace(text=text)) if text else None for text in ends)
-    sponsors = (clean_name(name) for text in citation.texts("event-sponsors") for name in lists.items(text))
+    if when := flat.best("event-date"):
+        ends = packed.ends_of_range(when.text)
+        start, end = (_date(flat, when._replace(text=text)) if text else None for text in ends)
+    sponsors = (clean_name(name) for text in flat.texts("event-sponsors") for name in lists.items(text))
     event = Event(
-        name=clean_text(citation.text("event")),
-        location=clean_text(citation.text("event-place")),
+        name=clean_text(flat.text("event")),
+        location=clean_text(flat.text("event-place")),
         start=start,
         end=end if start and end and end >= start else None,
         sponsors=tuple(dict.fromkeys(filter(None, sponsors))),
@@ -236,33 +236,33 @@ def _event(citation: Citation) -> Event | None:
     return None if event == Event() else event
 
 
-def _language(citation: Citation) -> str | None:
-    values = citation.all("language")
+def _language(flat: FlatRecord) -> str | None:
+    values = flat.all("language")
     if not values:
         return None
     first, *others = re.split("[;,]", values[0].text[:200])
     if others:
-        citation.unused(values[0].label)
+        flat.unused(values[0].label)
     # These are babel's names, which BibLaTeX uses.
     babel = {"american": "en-US", "british": "en-GB", "ngerman": "de", "brazilian": "pt-BR"}
-    return citation.reading.language(values[0].label, babel.get(first.lower(), first))
+    return flat.reading.language(values[0].label, babel.get(first.lower(), first))
 
 
-def _yes_or_no(citation: Citation, field: str) -> bool | None:
-    value = citation.best(field)
+def _yes_or_no(flat: FlatRecord, field: str) -> bool | None:
+    value = flat.best(field)
     found = _YES_OR_NO.get(_whole(value.text).lower()) if value else None
     if value and found is None:
-        _warn_of_value(citation.reading, "bad-flag", value, "is neither yes nor no")
+        _warn_of_value(flat.reading, "bad-flag", value, "is neither yes nor no")
     return found
 
 
-def _count(citation: Citation) -> int | None:
-    value = citation.best("citation-count")
+def _count(flat: FlatRecord) -> int | None:
+    value = flat.best("citation-count")
     digits = re.sub(r"[,.'’\s](?=[0-9]{3}\b)", "", _whole(value.text)) if value else ""
     if re.fullmatch("[0-9]{1,12}", digits):
         return int(digits)
     if value:
-        _warn_of_value(citation.reading, "bad-count", value, "is not a count")
+        _warn_of_value(flat.reading, "bad-count", value, "is not a count")
     return None
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bibgraph.model import identifiers
 from bibgraph.model.work import Identifier, Link
-from bibgraph.sources.citation.fields import Citation, Value
+from bibgraph.sources.flat.record import FlatRecord, Value
 
 _SCHEMES = ("pmid", "pmcid", "arxiv", "handle", "openalex")
 # How a value shows its scheme, where its label does not.
@@ -51,37 +51,37 @@ def arxiv_of(doi: str | None) -> tuple[Identifier, ...]:
     return (Identifier("arxiv", found),) if found else ()
 
 
-def identifiers_of(citation: Citation) -> Identified:
-    reading = citation.reading
+def identifiers_of(flat: FlatRecord) -> Identified:
+    reading = flat.reading
     found: list[tuple[str, Identifier]] = []
-    for value in citation.all("doi"):
+    for value in flat.all("doi"):
         doi = reading.doi(value.label, _LIBRARY_PROXY.sub("https://doi.org/", value.text))
         if doi or "@" not in value.text:
             found += [
                 (value.label, Identifier("doi", doi) if doi else Identifier("text", " ".join(value.text.split())))
             ]
     for scheme in _SCHEMES:
-        for value in citation.all(scheme):
+        for value in flat.all(scheme):
             found += [(value.label, one) for one in reading.identifier(scheme, value.label, value.text)]
-    for value in citation.all("identifiers"):
+    for value in flat.all("identifiers"):
         # MEDLINE writes "10.5555/x [doi]", and ProQuest several ids in one line.
         for text in value.text.removesuffix(" [doi]").split("; "):
             if one := recognised(text):
                 found.append((value.label, one))
             else:
-                citation.unused(value.label)
-    pages, files = _addresses(citation, "url"), _addresses(citation, "full-text")
+                flat.unused(value.label)
+    pages, files = _addresses(flat, "url"), _addresses(flat, "full-text")
     # Only the first address is surely the work's own. Later ones can lead to its data or its reviews.
     found += [(label, one) for label, url in pages[:1] if (one := recognised(url))]
     by_scheme: dict[str, Identifier] = {}
     for label, one in found:
         if by_scheme.setdefault(one.scheme, one) != one:
-            citation.unused(label)
+            flat.unused(label)
     doi = by_scheme.pop("doi").value if "doi" in by_scheme else None
     pages, files = ([(label, url) for label, url in urls if not _resolves(url, doi)] for urls in (pages, files))
     for label, url in pages[1:]:
         if url != pages[0][1]:
-            citation.unused(label)
+            flat.unused(label)
     others = tuple(sorted({*by_scheme.values(), *arxiv_of(doi)}))
     return Identified(doi, others, pages[0][1] if pages else None, tuple(dict.fromkeys(Link(url) for _, url in files)))
 
@@ -90,31 +90,31 @@ def _resolves(url: str, doi: str | None) -> bool:
     return bool(doi) and identifiers.doi(url) == doi
 
 
-def _addresses(citation: Citation, field: str) -> list[tuple[str, str]]:
+def _addresses(flat: FlatRecord, field: str) -> list[tuple[str, str]]:
     found = []
-    for value in citation.all(field):
+    for value in flat.all(field):
         for text in _NEXT_ADDRESS.split(" ".join(value.text.split())):
             if text.lower().startswith(("10.", "doi")) and (doi := identifiers.doi(text)):
                 text = "https://doi.org/" + doi.replace("%", "%25")
-            if url := citation.reading.url(value.label, text):
+            if url := flat.reading.url(value.label, text):
                 found.append((value.label, url))
     return found
 
 
-def serial_numbers(citation: Citation) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def serial_numbers(flat: FlatRecord) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """ISSNs and ISBNs, each with the key first. Exporters put either in the other's field, so the form decides."""
     issns: list[tuple[bool, str]] = []
     isbns: list[str] = []
-    for value in (*citation.all("issn"), *citation.all("eissn"), *citation.all("isbn")):
+    for value in (*flat.all("issn"), *flat.all("eissn"), *flat.all("isbn")):
         for part in re.split(r"[;,|\n]", value.text):
             electronic = value.field == "eissn" or "electronic" in part.lower()
-            for text in _numbers(_LABELS.sub(" ", part).strip(), value, citation.source == "spreadsheet"):
+            for text in _numbers(_LABELS.sub(" ", part).strip(), value, flat.source == "spreadsheet"):
                 if issn := identifiers.issn(text):
                     issns.append((electronic, issn))
                 elif value.field == "isbn" or len(text.replace("-", "")) > 9:
-                    isbns += citation.reading.isbns(value.label, [text])
+                    isbns += flat.reading.isbns(value.label, [text])
                 else:
-                    citation.reading.issns(value.label, [text])
+                    flat.reading.issns(value.label, [text])
     issns.sort(key=lambda found: found[0])
     return tuple(dict.fromkeys(issn for _, issn in issns)), tuple(sorted(set(isbns)))
 

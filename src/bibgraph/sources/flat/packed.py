@@ -3,7 +3,7 @@
 import re
 
 from bibgraph.model import identifiers
-from bibgraph.sources.citation.fields import Citation, Target, Value
+from bibgraph.sources.flat.record import FlatRecord, Target, Value
 
 # Embase: Sample Letters (2021) 12:3 (45-67). Date of Publication: 4 Mar 2021
 _EMBASE = re.compile(
@@ -28,40 +28,40 @@ def derived(field: str) -> Target:
     return Target(field, 1 << 30)
 
 
-def unpack(citation: Citation) -> None:
-    for value in citation.all("citation"):
-        _source_line(citation, value)
-    for value in citation.all("scopus-notes"):
+def unpack(flat: FlatRecord) -> None:
+    for value in flat.all("citation"):
+        _source_line(flat, value)
+    for value in flat.all("scopus-notes"):
         if match := _SCOPUS_NOTE.fullmatch(value.text):
-            citation.add(derived("references" if match[1] == "References" else "funding"), value.label, match[2])
+            flat.add(derived("references" if match[1] == "References" else "funding"), value.label, match[2])
         else:
-            _note(citation, value)
-    for value in citation.all("notes"):
-        _note(citation, value)
+            _note(flat, value)
+    for value in flat.all("notes"):
+        _note(flat, value)
 
 
-def _source_line(citation: Citation, value: Value) -> None:
+def _source_line(flat: FlatRecord, value: Value) -> None:
     text = " ".join(value.text.split())
     match = _EMBASE.fullmatch(text) or _PUBMED.fullmatch(text)
     if not match:
-        citation.unused(value.label)
+        flat.unused(value.label)
         return
     for name, found in match.groupdict().items():
         if found:
-            citation.add(derived(name.replace("_", "-")), value.label, found)
+            flat.add(derived(name.replace("_", "-")), value.label, found)
 
 
-def _note(citation: Citation, value: Value) -> None:
+def _note(flat: FlatRecord, value: Value) -> None:
     """Notes are private. Only a line that is wholly an identifier or a count is read, as Zotero keeps them there."""
     for line in value.text.splitlines():
         match = _NOTE_LINE.fullmatch(line.strip())
         scheme = match[1].lower() if match else ""
         if match and scheme in identifiers.WORK_SCHEMES and identifiers.WORK_SCHEMES[scheme](match[2]):
-            citation.add(derived(scheme), value.label, match[2])
+            flat.add(derived(scheme), value.label, match[2])
         elif match and "cited" in scheme and match[2].isdigit():
-            citation.add(derived("citation-count"), value.label, match[2])
+            flat.add(derived("citation-count"), value.label, match[2])
         else:
-            citation.unused(value.label)
+            flat.unused(value.label)
 
 
 def ends_of_range(text: str) -> tuple[str, str | None]:

@@ -83,7 +83,7 @@ def _ignored(tables: Tables, source: str) -> frozenset[str]:
     return frozenset(map(label_key, tables.table("ignored", source, dict[str, str])))
 
 
-class Citation:
+class FlatRecord:
     """Values are taken out as they are used. Whatever is left in the end was not mapped."""
 
     def __init__(self, source: str, reading: Reading, *, one_item_each: bool = False) -> None:
