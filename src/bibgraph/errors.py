@@ -32,3 +32,11 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, if any is near."""
     nearest = get_close_matches(name, sorted(known), n=1, cutoff=0.5)
     return f"; did you mean {nearest[0]}?" if nearest else ""
+
+
+def refuse_newer(what: object, found: object, newest: int) -> None:
+    """`found` is the format that a stored file says it is in."""
+    if isinstance(found, int) and found > newest:
+        raise InputError(
+            f"{what} is in format {found}, and this bibgraph reads up to format {newest}; upgrade bibgraph"
+        )

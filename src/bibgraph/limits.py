@@ -17,3 +17,6 @@ SHEET_CELLS = 100_000_000
 # A workbook's shared strings and styles are held in memory; its sheets stream.
 WORKBOOK_PART_BYTES = 256 * MEGABYTE
 HEADER_ROWS = 50
+
+RECORD_TOO_LARGE = f"the record is larger than the limit of {RECORD_BYTES // MEGABYTE} MB"
+FIELD_TOO_LONG = f"a field is longer than the limit of {FIELD_CHARACTERS:,} characters"

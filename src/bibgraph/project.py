@@ -1,12 +1,12 @@
 """bibgraph.toml: a project's settings."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 
-from bibgraph.errors import InputError, suggestion
+from bibgraph.errors import InputError, refuse_newer, suggestion
+from bibgraph.tables import read_toml
 
 FORMAT = 1
 PROJECT_FILE = "bibgraph.toml"
@@ -76,14 +76,8 @@ _TABLES: dict[str, type[_Table]] = {"dataset": Dataset, "services": Services, "s
 
 
 def load_project(path: Path) -> Project:
-    try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError, RecursionError) as error:
-        raise InputError(f"{path}: cannot be read as TOML: {error}") from None
-    if isinstance(settings.get("format"), int) and settings["format"] > FORMAT:
-        raise InputError(
-            f"{path} is in format {settings['format']}, and this bibgraph reads up to format {FORMAT}; upgrade bibgraph"
-        )
+    settings = read_toml(path)
+    refuse_newer(path, settings.get("format"), FORMAT)
     _check_keys(path, "", settings, Project)
     try:
         project = msgspec.convert(settings, Project)

@@ -10,6 +10,7 @@ import msgspec
 
 from bibgraph.data import data_folder
 from bibgraph.errors import InputError, suggestion
+from bibgraph.model.names import NameWords
 
 T = TypeVar("T")
 
@@ -77,6 +78,15 @@ class Tables:
     def prefixes(self) -> Mapping[str, str]:
         return self.table("properties", "prefixes", dict[str, str])
 
+    @cached_property
+    def name_words(self) -> NameWords:
+        return self.table("names", "words", NameWords)
+
+    def effect(self, update_type: str) -> str:
+        """What a notice of this type does to its target: retracts, corrects or updates."""
+        found = self.table("values", "updates", dict[str, str]).get(update_type)
+        return found if found in ("retracts", "corrects") else "updates"
+
 
 @lru_cache(maxsize=4)
 def _decoded(encoded: bytes) -> Tables:
@@ -85,7 +95,7 @@ def _decoded(encoded: bytes) -> Tables:
 
 def load_tables(overrides: Path | None = None) -> Tables:
     """The built-in tables. Entries in the files of the same names in `overrides` replace or add to them."""
-    files = {path.stem: _read(path) for path in sorted(data_folder("mapping").glob("*.toml"))}
+    files = {path.stem: read_toml(path) for path in sorted(data_folder("mapping").glob("*.toml"))}
     if overrides is not None:
         own = sorted(overrides.glob("*.toml"))
         if not own:
@@ -93,14 +103,14 @@ def load_tables(overrides: Path | None = None) -> Tables:
         for path in own:
             if path.stem not in files:
                 raise InputError(f"{path}: not a mapping file{suggestion(path.name, (f'{n}.toml' for n in files))}")
-            _override(files[path.stem], _read(path), path)
+            _override(files[path.stem], read_toml(path), path)
     return _decoded(msgspec.json.encode(files))
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"{path}: cannot be read as TOML: {error}") from None
 
 

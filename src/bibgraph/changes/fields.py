@@ -6,11 +6,11 @@ from functools import cache
 
 from pyoxigraph import Literal, Quad
 
+from bibgraph.namespaces import RDF_TYPE
 from bibgraph.tables import load_tables
 
 Fields = dict[str, list[str]]
 
-_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 _NAME = "https://schema.org/name"
 # These say again what another field says.
 _IMPLIED = ("page", "role", "year", "issued_year", "related")
@@ -28,7 +28,7 @@ _NAMES = {
 @cache
 def _field_names() -> dict[str, str]:
     """For each property of a work, the field of the built-in mapping that writes it."""
-    tables, names = load_tables(), {_TYPE: "type"}
+    tables, names = load_tables(), {RDF_TYPE: "type"}
     for node in ("work", "grant-record"):
         for field, properties in tables.table("properties", node, dict[str, tuple[str, ...]]).items():
             for prefix, _, local in (name.partition(":") for name in properties):
@@ -57,7 +57,7 @@ def fields_of(quads: Sequence[Quad], base: str, shared_name: Callable[[str], str
     by_property: defaultdict[str, list[str]] = defaultdict(list)
     for quad in about[quads[0].subject] if quads else ():
         by_property[quad.predicate.value].append(
-            local_name(text(quad, 0)) if quad.predicate.value == _TYPE else text(quad, 0)
+            local_name(text(quad, 0)) if quad.predicate.value == RDF_TYPE else text(quad, 0)
         )
     fields: Fields = {}
     for predicate, values in by_property.items():

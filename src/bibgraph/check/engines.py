@@ -11,6 +11,7 @@ from pyoxigraph import BlankNode, Literal, RdfFormat, parse
 from bibgraph.check.shapes import SH, Shapes
 from bibgraph.errors import InputError
 from bibgraph.model.problem import shortened
+from bibgraph.namespaces import XSD_STRING
 
 if TYPE_CHECKING:
     import rdflib
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 NATIVE = "native"
 PYSHACL = "pyshacl"
 
-_STRING = "http://www.w3.org/2001/XMLSchema#string"
 _ONE_IRI = re.compile("<[^<>]*>")
 
 
@@ -141,7 +141,7 @@ def _graph(turtle: str) -> "rdflib.Graph":
 
     def term(node: Any) -> rdflib.term.Identifier:
         if isinstance(node, Literal):
-            datatype = None if node.language or node.datatype.value == _STRING else node.datatype.value
+            datatype = None if node.language or node.datatype.value == XSD_STRING else node.datatype.value
             return rdflib.Literal(node.value, lang=node.language, datatype=datatype, normalize=False)
         return rdflib.BNode(node.value) if isinstance(node, BlankNode) else rdflib.URIRef(node.value)
 

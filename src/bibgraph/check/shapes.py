@@ -11,11 +11,11 @@ from pyoxigraph import NamedNode, Triple
 from bibgraph.check.rdf_files import rdf_files, read_triples
 from bibgraph.data import data_folder
 from bibgraph.errors import InputError, QueryError, suggestion
+from bibgraph.namespaces import RDF_TYPE
 from bibgraph.sparql_text import refuse_remote
 
 SH = "http://www.w3.org/ns/shacl#"
 BUILT_IN = "https://w3id.org/bibgraph/shapes#"
-RDF_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 
 _TARGETS = ("targetClass", "targetNode", "targetSubjectsOf", "targetObjectsOf", "target")
 _CLASS_TYPES = ("http://www.w3.org/2000/01/rdf-schema#Class", "http://www.w3.org/2002/07/owl#Class")

@@ -16,13 +16,14 @@ from bibgraph.cli.terminal import counted, problem_line, progress_bars, say
 @click.option("--whole-graph", is_flag=True, help="Load a publication whole, for shapes that compare different works.")
 def validate(paths: tuple[Path, ...], shapes: tuple[Path, ...], engine: str, whole_graph: bool) -> None:
     """Check a publication in bounded memory, or any RDF files and folders as one graph."""
+    from bibgraph.model.problem import SERIOUS
     from bibgraph.pipeline.validate import validate as run
 
     with progress_bars() as progress:
         result = run(paths, shapes, engine, whole_graph, progress)
     for notice in result.notices:
         say(f"Note: {notice}.")
-    for problem in sorted(result.problems, key=lambda problem: problem.severity in ("warning", "info")):
+    for problem in sorted(result.problems, key=lambda problem: problem.severity not in SERIOUS):
         click.echo(problem_line(problem))
     severities = Counter(problem.severity for problem in result.problems)
     found = f"{counted(severities['violation'], 'violation')}, {counted(severities['warning'], 'warning')}"

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from bibgraph.errors import InputError
+from bibgraph.errors import refuse_newer
 from bibgraph.harvest.plan import Plan
 
 FORMAT = 1
@@ -44,11 +44,7 @@ class Walk:
     def _resume(self) -> bool:
         try:
             stored = msgspec.json.decode(self._checkpoint_path.read_bytes(), type=dict[str, Any])
-            if isinstance(stored.get("format"), int) and stored["format"] > FORMAT:
-                raise InputError(
-                    f"{self._checkpoint_path} is in format {stored['format']}, "
-                    "which is newer than this bibgraph; upgrade bibgraph"
-                )
+            refuse_newer(self._checkpoint_path, stored.get("format"), FORMAT)
             found = msgspec.convert(stored, Checkpoint)
             if found.fingerprint != self.checkpoint.fingerprint or time.time() - found.saved_at > _RESUMABLE_SECONDS:
                 return False

@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+SERIOUS = ("error", "violation")
+"""The severities that set a record aside."""
+SEVERITIES = (*SERIOUS, "warning", "info")
+
 
 class Place(NamedTuple):
     """Where a record stands. The item counts from 1, and is given for the items of a list."""

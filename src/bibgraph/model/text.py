@@ -5,7 +5,7 @@ import unicodedata
 from itertools import accumulate
 
 from bibgraph.errors import RecordError
-from bibgraph.limits import FIELD_CHARACTERS
+from bibgraph.limits import FIELD_CHARACTERS, FIELD_TOO_LONG
 from bibgraph.model.markup import strip_markup
 
 _C1 = re.compile("[\x80-\x9f]")
@@ -39,7 +39,7 @@ def plain_text(text: str | None) -> str | None:
     if not text:
         return None
     if len(text) > FIELD_CHARACTERS:
-        raise RecordError(f"a field is longer than the limit of {FIELD_CHARACTERS:,} characters; shorten it")
+        raise RecordError(f"{FIELD_TOO_LONG}; shorten it")
     if text.isprintable():
         text = " ".join(text.split()) if "  " in text else text.strip()
     else:

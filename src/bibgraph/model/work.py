@@ -38,6 +38,10 @@ class Contributor(Part, frozen=True):
     affiliation_texts: tuple[str, ...] = ()  # the deposited strings of affiliations that have a ROR id
 
 
+BOOKLIKE = ("book", "proceedings")
+"""The kinds of venue that have an ISBN, and that can be part of a series."""
+
+
 class Venue(Part, frozen=True):
     kind: str  # journal, book, proceedings, series, or container where the source does not say
     titles: tuple[str, ...] = ()  # the first is the name

@@ -40,6 +40,7 @@ _YEAR_LAST = re.compile(r"([0-9]{1,2})([-/. ]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{
 _MONTH_AND_YEAR = re.compile(r"([0-9]{1,2})[-/.]([0-9]{4})")
 _SERIAL = re.compile(r"([1-7][0-9]{4})(?:[.,][0-9]+)?")
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+")
+EITHER_ORDER = "could have the day or the month first; write it like 2021-03-04"
 _NO_DATE = "is not a date like 2021-03-04"
 
 
@@ -93,7 +94,7 @@ def _year_last(match: re.Match[str], known_year: int | None, day_first: bool | N
     elif day_first is None and match[2] == ".":
         day_first = True  # no country puts the month first with dots
     if day_first is None:
-        return Written((year,), "could have the day or the month first; write it like 2021-03-04")
+        return Written((year,), EITHER_ORDER)
     return Written((year, other, one) if day_first else (year, one, other))
 
 

@@ -15,7 +15,6 @@ from bibgraph.pipeline import spool
 from bibgraph.pipeline.correcting import correction_problem
 from bibgraph.pipeline.index import Group, Known, look_up
 from bibgraph.pipeline.options import Job
-from bibgraph.rdf.works import effect
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +54,7 @@ def _assembled(
         )
         work = replace(work, cites=tuple(Identifier(*cited.split(":", 1)) for cited in cites))
     own_notices = (update for update in work.updates if update.target in (None, work.doi))
-    if identity in known.retracted or any(effect(update.type, job.tables) == "retracts" for update in own_notices):
+    if identity in known.retracted or any(job.tables.effect(update.type) == "retracts" for update in own_notices):
         work = replace(work, retracted=True)
     idle: list[Report] = []
     work = corrected(work, group.corrections, idle)

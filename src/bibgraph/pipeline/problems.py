@@ -1,19 +1,15 @@
 """problems.csv: gathered on disk, with the rows that set something aside first."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from operator import attrgetter
 from pathlib import Path
-from typing import BinaryIO
 
-from bibgraph.model.problem import Problem
+from bibgraph.model.problem import SERIOUS, Problem
 from bibgraph.spreadsheet import csv_lines
 from bibgraph.streams import chunks_of
 
-SERIOUS = ("error", "violation")
 COLUMNS = [field.name for field in fields(Problem)]
 
 _row = attrgetter(*COLUMNS)
@@ -41,9 +37,3 @@ def problems_file(logs: Iterable[ProblemLog]) -> Iterator[bytes]:
     for path in [log.paths[serious] for serious in (True, False) for log in logs]:
         with path.open("rb") as rows:
             yield from chunks_of(rows)
-
-
-def read_problems(stream: BinaryIO) -> Iterator[Problem]:
-    for row in csv.DictReader(io.TextIOWrapper(stream, encoding="utf-8", newline="")):
-        line, index = (int(number) if number else None for number in (row.pop("line"), row.pop("index")))
-        yield Problem(line=line, index=index, **row)

@@ -17,7 +17,6 @@ from bibgraph.pipeline.options import Job
 from bibgraph.pipeline.problems import ProblemLog
 from bibgraph.progress import Progress
 from bibgraph.rdf.iris import work_page
-from bibgraph.rdf.works import effect
 from bibgraph.sources.inputs import Inputs
 from bibgraph.sources.interface import Entry
 from bibgraph.sources.records import read_entry
@@ -126,5 +125,5 @@ def _indexed(work: Work, length: int, job: Job) -> Indexed:
         indexed=record.indexed or "",
         sha256=record.sha256,
         aliases=aliases(work),
-        retracts=[f"doi:{u.target}" for u in work.updates if u.target and effect(u.type, job.tables) == "retracts"],
+        retracts=[f"doi:{u.target}" for u in work.updates if u.target and job.tables.effect(u.type) == "retracts"],
     )

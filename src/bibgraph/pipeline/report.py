@@ -9,8 +9,9 @@ from typing import Any
 
 from bibgraph.model.problem import Problem
 from bibgraph.pipeline.batches import Counts
-from bibgraph.pipeline.problems import ProblemLog, read_problems
+from bibgraph.pipeline.problems import ProblemLog
 from bibgraph.pipeline.read_pass import ReadCounts
+from bibgraph.publication.folder import read_problems
 from bibgraph.publication.layout import FORMAT, PROBLEMS
 
 

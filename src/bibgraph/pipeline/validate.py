@@ -18,7 +18,7 @@ from bibgraph.check.rdf_files import rdf_files, read_triples
 from bibgraph.check.shapes import Shapes, load_shapes
 from bibgraph.check.wording import as_problem, plain
 from bibgraph.errors import InputError
-from bibgraph.model.problem import Place, Problem, problem_at
+from bibgraph.model.problem import SERIOUS, Place, Problem, problem_at
 from bibgraph.pipeline.executors import runner
 from bibgraph.pipeline.index import scratch_database
 from bibgraph.progress import Progress, no_progress
@@ -45,7 +45,7 @@ class ValidationResult:
     @property
     def ok(self) -> bool:
         """Whether something was checked, and nothing violates a shape. Warnings do not count."""
-        return not any(problem.severity in ("error", "violation") for problem in self.problems)
+        return not any(problem.severity in SERIOUS for problem in self.problems)
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,24 @@
 """Reading a publication."""
 
+import csv
 import gzip
 import hashlib
+import io
 import json
 import os
 import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 from pyoxigraph import Quad, RdfFormat, parse
 
-from bibgraph.errors import InputError
+from bibgraph.errors import InputError, refuse_newer
+from bibgraph.model.problem import Problem
+from bibgraph.progress import Progress
 from bibgraph.publication import switch
 from bibgraph.publication.layout import DATA_FILES, FORMAT, REPORT, Block, data_file, split_blocks
 from bibgraph.streams import chunks_of, stream_of
@@ -30,12 +35,16 @@ def read_report(folder: Path) -> dict[str, Any] | None:
         return None
     if not isinstance(report, dict) or not isinstance(report.get("format"), int) or "records" not in report:
         return None
-    if report["format"] > FORMAT:
-        raise InputError(
-            f"{folder}: this publication is in format {report['format']}, "
-            f"and this bibgraph reads up to format {FORMAT}; upgrade bibgraph"
-        )
+    refuse_newer(f"{folder}: this publication", report["format"], FORMAT)
     return report if isinstance(report.get("files"), dict) and isinstance(report.get("base"), str) else None
+
+
+def read_problems(stream: BinaryIO) -> Iterator[Problem]:
+    """The rows of problems.csv, also after a person has saved it with columns added or removed."""
+    for row in csv.DictReader(io.TextIOWrapper(stream, "utf-8-sig", "replace", newline=""), restval=""):
+        cells = {field.name: row.get(field.name, "") for field in fields(Problem)}
+        line, index = (int(cell) if cell.isdecimal() else None for cell in (cells.pop("line"), cells.pop("index")))
+        yield Problem(line=line, index=index, **cells)
 
 
 class Publication:
@@ -102,6 +111,17 @@ class Publication:
 
     def data_size(self) -> int:
         return sum(self.size(self.file_name(data)) for data in DATA_FILES)
+
+    def counter(self, progress: Progress, stage: str) -> Callable[[int], None]:
+        """A `counted` for the methods below, which shows progress through all the data files."""
+        done, total = 0, self.data_size()
+
+        def count(size: int) -> None:
+            nonlocal done
+            done += size
+            progress(stage, "bytes", done, total)
+
+        return count
 
     def chunks(self, name: str, counted: Callable[[int], None] | None = None) -> Iterator[bytes]:
         """A file's bytes as they are on disk. Any number of readers can be under way at once."""

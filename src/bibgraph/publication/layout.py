@@ -31,6 +31,10 @@ def data_file(name: str, compressed: bool) -> str:
     return f"{name}.ttl.gz" if compressed else f"{name}.ttl"
 
 
+def media_type_of(name: str) -> str:
+    return "application/gzip" if name.endswith(".gz") else "text/turtle"
+
+
 def work_block_start(base: str, page: str) -> str:
     return f"\n@prefix w: <{base}{page}#> .\n"
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bibgraph.publication.layout import media_type_of
 from bibgraph.rdf import iris
 from bibgraph.rdf.turtle import header, iri, literal, objects
 from bibgraph.rdf.vocabulary import Nodes, Vocabulary
@@ -44,7 +45,7 @@ def describe_dataset(
             f"<#distribution-{download.name.partition('.')[0]}>",
             name=literal(download.name),
             url=iri(download.name),
-            media_type=literal("application/gzip" if download.name.endswith(".gz") else "text/turtle"),
+            media_type=literal(media_type_of(download.name)),
             size=str(download.size),
             sha256=literal(download.sha256),
         )

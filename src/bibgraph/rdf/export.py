@@ -7,19 +7,17 @@ from typing import IO, Any
 import msgspec
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, Triple, serialize
 
+from bibgraph.namespaces import RDF_TYPE, XSD_STRING
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATA_FILES
 from bibgraph.rdf.iris import graph_iri
 
-FORMATS = {
+_SYNTAXES = {
     "ntriples": RdfFormat.N_TRIPLES,
     "nquads": RdfFormat.N_QUADS,
     "trig": RdfFormat.TRIG,
-    "jsonld": RdfFormat.JSON_LD,
     "rdfxml": RdfFormat.RDF_XML,
 }
-_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
-_STRING = "http://www.w3.org/2001/XMLSchema#string"
 
 
 def export(publication: Publication, format: str, out: IO[bytes]) -> None:
@@ -28,7 +26,7 @@ def export(publication: Publication, format: str, out: IO[bytes]) -> None:
     if format == "jsonld":
         out.writelines(json_ld(quads, prefixes))
     else:
-        serialize(quads, out, FORMATS[format], prefixes=prefixes)
+        serialize(quads, out, _SYNTAXES[format], prefixes=prefixes)
 
 
 def _quads(publication: Publication, named: bool) -> Iterator[Quad]:
@@ -58,14 +56,14 @@ def json_ld(triples: Iterable[Quad | Triple], prefixes: Mapping[str, str]) -> It
             return {"@value": term.value, "@language": term.language}
         return (
             term.value
-            if term.datatype.value == _STRING
+            if term.datatype.value == XSD_STRING
             else {"@value": term.value, "@type": short(term.datatype.value)}
         )
 
     for number, (subject, about) in enumerate(groupby(triples, key=lambda triple: triple.subject)):
         node: dict[str, list[Any]] = {}
         for triple in about:
-            if triple.predicate.value == _TYPE and isinstance(triple.object, NamedNode):
+            if triple.predicate.value == RDF_TYPE and isinstance(triple.object, NamedNode):
                 node.setdefault("@type", []).append(short(triple.object.value))
             else:
                 node.setdefault(short(triple.predicate.value), []).append(value(triple.object))

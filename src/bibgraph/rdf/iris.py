@@ -8,7 +8,7 @@ from bibgraph.errors import InputError
 from bibgraph.model.identity import key_hash
 from bibgraph.model.text import fold
 from bibgraph.model.urls import web_iri
-from bibgraph.model.work import Organization, Term, Venue
+from bibgraph.model.work import BOOKLIKE, Organization, Term, Venue
 
 DEFAULT_BASE = "https://example.org/"
 DOI = "https://doi.org/"
@@ -93,7 +93,7 @@ def venue_page(venue: Venue, year: int | None) -> str:
     if venue.issns:
         return f"venue/issn/{venue.issns[0].lower()}/"
     # Next year's proceedings often have the same name.
-    dated = str(year or "") if venue.kind in ("book", "proceedings") else ""
+    dated = str(year or "") if venue.kind in BOOKLIKE else ""
     return f"venue/name/{key_hash(venue.kind, venue.member or '', dated, *sorted(map(fold, venue.titles)))}/"
 
 

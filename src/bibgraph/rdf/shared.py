@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from bibgraph.model.work import Organization, Term, Venue, Work
+from bibgraph.model.work import BOOKLIKE, Organization, Term, Venue, Work
 from bibgraph.publication.layout import shared_block_start
 from bibgraph.rdf import iris
 from bibgraph.rdf.turtle import iri, literal, objects
@@ -62,7 +62,7 @@ class Mentions:
         """The work's fields that say where it appeared. A volume or issue that gets no node stays on the work."""
         volume, issue = work.volume, work.issue
         series = self.venue(work.series, None) if work.series else None
-        in_book = work.venue is not None and work.venue.kind in ("book", "proceedings")
+        in_book = work.venue is not None and work.venue.kind in BOOKLIKE
         venue = parent = self.venue(work.venue, work.year, series if in_book else None) if work.venue else None
         if work.venue and work.venue.kind == "journal":
             page = iris.venue_page(work.venue, work.year)

@@ -64,12 +64,6 @@ def describe(work: Work, identity: str, former: Sequence[str], base: str, tables
     )
 
 
-def effect(update_type: str, tables: Tables) -> str:
-    """What a notice of this type does to its target: retracts, corrects or updates."""
-    found = tables.table("values", "updates", dict[str, str]).get(update_type)
-    return found if found in ("retracts", "corrects") else "updates"
-
-
 def _titles(work: Work) -> Fields:
     return {
         "title": literal(work.title),
@@ -150,7 +144,7 @@ def _links(work: Work, subject: str, base: str, tables: Tables, parts: Parts, fo
     for update in work.updates:
         terms["update"].append(parts.update(update, subject))
         if update.on_notice and update.target and update.target != work.doi:
-            terms[effect(update.type, tables)].append(iri(iris.doi_iri(update.target)))
+            terms[tables.effect(update.type)].append(iri(iris.doi_iri(update.target)))
     for relation in work.relations:
         terms["relation"].append(parts.relation(relation.type, relation.target, relation.asserted_by))
         terms["related"].append(related_iri(relation.target))

@@ -8,8 +8,6 @@ import msgspec
 from bibgraph import limits
 from bibgraph.errors import RecordError
 from bibgraph.patterns import possessive
-from bibgraph.sources.flat.record import TOO_LONG
-from bibgraph.sources.json_entries import TOO_LARGE
 from bibgraph.sources.lines import Line
 
 START = re.compile(r"[ \t]*+@[ \t]*+([A-Za-z][\w-]*+)\s*+([{(])")
@@ -55,7 +53,7 @@ def entries_of(lines: Iterable[Line]) -> Iterator[BibEntry]:
 
 def _in_block(block: list[Line], size: int, strings: dict[str, str]) -> Iterator[BibEntry]:
     if size > limits.RECORD_BYTES:
-        yield BibEntry(block[0].number, error=TOO_LARGE)
+        yield BibEntry(block[0].number, error=limits.RECORD_TOO_LARGE)
         return
     text = "\n".join(line.text for line in block)
     encoding = next((line.encoding for line in block if line.encoding), None)
@@ -99,7 +97,7 @@ def _read_fields(text: str, position: int, entry: BibEntry, strings: dict[str, s
         entry.fields.append((field, value))
         size += len(value)
         if size > limits.RECORD_BYTES:
-            raise RecordError(TOO_LARGE)
+            raise RecordError(limits.RECORD_TOO_LARGE)
         if not _AFTER_VALUE.match(text, position) and not _NAME.match(text, position):
             raise RecordError(f"text follows the value of {field[:30]}, so a brace, quote or comma is wrong")
     if not name:
@@ -135,7 +133,7 @@ def _value(text: str, position: int, field: str, entry: BibEntry, strings: dict[
         size += len(word)
         more = _MORE.match(text, position)
         if size > limits.FIELD_CHARACTERS:
-            raise RecordError(TOO_LONG.partition(";")[0])
+            raise RecordError(limits.FIELD_TOO_LONG)
         if not more:
             return "".join(pieces), position
         position = more.end()

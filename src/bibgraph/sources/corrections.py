@@ -61,10 +61,9 @@ def _venue(value: str, reading: Reading) -> Values:
 
 
 def _retracted(value: str, _: Reading) -> Values:
-    answers = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False, "": False}
-    if value.lower() not in answers:
+    if value and value.lower() not in parts.YES_OR_NO:
         raise InputError(f"retracted is yes or no, not {shortened(value)}")
-    return {"retracted": answers[value.lower()]}
+    return {"retracted": parts.YES_OR_NO.get(value.lower(), False)}
 
 
 def _affiliation(value: str, reading: Reading) -> Values:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from bibgraph.model import dates
 from bibgraph.model.text import clean_name, clean_text, once, plain_text
 from bibgraph.model.work import (
+    BOOKLIKE,
     Award,
     Contributor,
     Event,
@@ -128,7 +129,7 @@ def _contributors(record: fields.Record, reading: Reading) -> tuple[tuple[Contri
             if contributor.name or contributor.orcid:
                 contributors.append(contributor)
             else:
-                reading.warn("nameless-contributor", field, "", "the entry has no name; left out of the list")
+                reading.warn_of_no_name(field)
                 institutions += contributor.affiliations
     return tuple(contributors), tuple(dict.fromkeys(found for found in institutions if found.name or found.ror))
 
@@ -266,7 +267,7 @@ def _relations(record: fields.Record, reading: Reading) -> Iterator[Relation]:
 def _contained(work: Work, record: fields.Record, reading: Reading) -> Work:
     titles = parts.texts(record.container_title)
     # A chapter has the titles of its book and its series, in either order. The last is taken as the book's.
-    in_book = reading.tables.kinds[work.kind or "other"].container in ("book", "proceedings") or bool(record.isbn)
+    in_book = reading.tables.kinds[work.kind or "other"].container in BOOKLIKE or bool(record.isbn)
     issns = [n for group in _print_first(record.issn_type, record.issn) for n in reading.issns("ISSN", group)]
     isbns = [n for group in _print_first(record.isbn_type, record.isbn) for n in sorted(reading.isbns("ISBN", group))]
     return parts.contained(

@@ -13,6 +13,7 @@ from bibgraph.sources.flat.record import DATES, ROLES, FlatRecord, Target, tag_t
 from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
+from bibgraph.sources.typed import scalar_text
 
 _SIGNS = ("title", "author", "issued", "container-title", "DOI", "URL")
 _NAME_PARTS = ("given", "dropping-particle", "non-dropping-particle", "family", "suffix", "literal", "name", "ORCID")
@@ -69,17 +70,11 @@ def _as_crossref(content: dict[str, Any], reading: Reading) -> dict[str, Any]:
     return record
 
 
-def _scalar(value: Any) -> str | None:
-    if type(value) is float and value.is_integer():
-        value = int(value)
-    return str(value) if type(value) in (str, int, float) else None
-
-
 def _add(flat: FlatRecord, target: Target, name: str, value: Any) -> None:
     if target.field in DATES and isinstance(value, dict | list):
         text = _date(value if isinstance(value, dict) else {"date-parts": value})
     else:
-        text = _scalar(value.get("name") if isinstance(value, dict) else value)
+        text = scalar_text(value.get("name") if isinstance(value, dict) else value)
     if text is None:
         _warn_of_type(flat, name, value)
     else:
@@ -87,10 +82,7 @@ def _add(flat: FlatRecord, target: Target, name: str, value: Any) -> None:
 
 
 def _warn_of_type(flat: FlatRecord, field: str, value: Any) -> None:
-    shown = "" if field.lower() == "note" else msgspec.json.encode(value).decode()
-    flat.reading.warn(
-        "wrong-type", field, shown, "the value is not of the type that this field has; published without it"
-    )
+    flat.reading.warn_of_type(field, "" if field.lower() == "note" else msgspec.json.encode(value).decode())
 
 
 def _date(date: dict[str, Any]) -> str | None:
@@ -99,21 +91,23 @@ def _date(date: dict[str, Any]) -> str | None:
     if not isinstance(given, list):
         return None
     ends = [end for end in given if isinstance(end, list)] or [given]
-    numbers = [[_scalar(part) for part in takewhile(lambda part: part not in (None, ""), end[:3])] for end in ends[:2]]
+    numbers = [
+        [scalar_text(part) for part in takewhile(lambda part: part not in (None, ""), end[:3])] for end in ends[:2]
+    ]
     if any(None in end for end in numbers):
         return None
     numbers = [end[:1] if len(end) == 2 and end[1] in _SEASONS else end for end in numbers]
     text = "/".join("-".join(filter(None, end)) for end in numbers if end)
-    return text or _scalar(date.get("raw") or date.get("literal") or "")
+    return text or scalar_text(date.get("raw") or date.get("literal") or "")
 
 
 def _contributor(flat: FlatRecord, role: str, field: str, item: dict[str, Any]) -> Contributor | None:
     for key, value in item.items():
         if value and key not in _NAME_KEYS:
             flat.unused(f"{field}.{key}")
-        elif value and key in _NAME_PARTS and _scalar(value) is None:
+        elif value and key in _NAME_PARTS and scalar_text(value) is None:
             _warn_of_type(flat, f"{field}.{key}", value)
-    given, dropped, particle, family, suffix, literal, name, orcid = (_scalar(item.get(key)) for key in _NAME_PARTS)
+    given, dropped, particle, family, suffix, literal, name, orcid = (scalar_text(item.get(key)) for key in _NAME_PARTS)
     # A particle that ends in an apostrophe or a hyphen, as d' or al-, joins the family name without a space.
     family = "".join(p if p[-1] in "'’-" else p + " " for p in (dropped, particle) if p) + (family or "")
     person: Contributor | None = parts.person(role, given, family, suffix)
@@ -121,7 +115,7 @@ def _contributor(flat: FlatRecord, role: str, field: str, item: dict[str, Any]) 
     if names.is_nobody(whole, flat.words):
         flat.truncated |= role == "author" and fold(whole) in flat.words.and_others
         if not whole:
-            flat.reading.warn("nameless-contributor", field, "", "the entry has no name; left out of the list")
+            flat.reading.warn_of_no_name(field)
         return None
     if not (given and family):
         if item.get("isInstitution") or names.is_organization(whole, flat.words):
@@ -130,7 +124,8 @@ def _contributor(flat: FlatRecord, role: str, field: str, item: dict[str, Any]) 
             person = names.unsplit(role, whole, flat.words)
     places = item.get("affiliation") or []
     texts = (
-        _scalar(p.get("name") if isinstance(p, dict) else p) for p in (places if isinstance(places, list) else [places])
+        scalar_text(p.get("name") if isinstance(p, dict) else p)
+        for p in (places if isinstance(places, list) else [places])
     )
     return person and msgspec.structs.replace(
         person,

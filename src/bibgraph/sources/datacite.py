@@ -20,16 +20,15 @@ from bibgraph.model.work import (
     Term,
     Work,
 )
-from bibgraph.model.written_dates import written_date
 from bibgraph.sources import datacite_record as fields
 from bibgraph.sources import parts, privacy
 from bibgraph.sources.datacite_people import contributors_of, funding_of
 from bibgraph.sources.flat import ids
 from bibgraph.sources.interface import JsonFormat
+from bibgraph.sources.parts import type_key
 from bibgraph.sources.reading import Reading
 from bibgraph.sources.typed import typed
 
-_CAMEL = re.compile("(?<=[a-z])(?=[A-Z])")
 _ACCESS = re.compile(
     r"(?:info:eu-repo|https?://purl\.org/eprint/accessRights)\S*/(open|closed|restricted|embargoed)Access", re.I
 )
@@ -72,7 +71,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         for item in record.rights_list
         if (found := _ACCESS.match(item.rights_uri or item.rights or ""))
     ]
-    words = reading.tables.table("names", "words", names.NameWords)
+    words = reading.tables.name_words
     publisher = clean_name(record.publisher.name) if record.publisher else None
     work = Work(
         records=(source,),
@@ -107,23 +106,19 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
     return work
 
 
-def _key(word: str | None) -> str:
-    return fold(_CAMEL.sub(" ", (word or "")[:100])).replace(" ", "-")
-
-
 def _kind(types: fields.Types, reading: Reading) -> tuple[str | None, str | None]:
     general, own = plain_text(types.resource_type_general), privacy.public(types.resource_type)
-    word = f"{general}/{own}" if general and own and _key(own) != _key(general) else general or own
+    word = f"{general}/{own}" if general and own and type_key(own) != type_key(general) else general or own
     # Before schema 4.4, an article or a thesis was a Text, and said more only in free words.
-    if own and _key(general) in ("text", "other", "collection", ""):
+    if own and type_key(general) in ("text", "other", "collection", ""):
         known = (reading.tables.table("types", name, dict[str, str]) for name in ("datacite", "spreadsheet"))
-        if _key(own) in reading.tables.kinds or any(_key(own) in table for table in known):
-            return word, reading.kind(["datacite", "spreadsheet"], _key(own))
+        if type_key(own) in reading.tables.kinds or any(type_key(own) in table for table in known):
+            return word, reading.kind(["datacite", "spreadsheet"], type_key(own))
     # In one case throughout, JournalArticle no longer shows where its words part.
-    key = _key(general or own)
+    key = type_key(general or own)
     words = (*reading.tables.kinds, *reading.tables.table("types", "datacite", dict[str, str]))
     key = next((known for known in words if known.replace("-", "") == key), key)
-    return word, reading.kind(["datacite"], key, _key(own))
+    return word, reading.kind(["datacite"], key, type_key(own))
 
 
 def _issued(record: fields.Record, reading: Reading) -> str | None:
@@ -137,23 +132,8 @@ def _issued(record: fields.Record, reading: Reading) -> str | None:
         *(("dates", d.date) for d in record.dates if d.date_type == "Issued"),
     ]
     for field, text in given:
-        if not text or not text.strip():
-            continue
-        written = written_date(text)
-        found = reading.date(field, written.parts)
-        if written.doubt:
-            reading.warn(
-                "bad-date", field, text, f"the date {written.doubt}; " + (f"read as {found}" if found else "left out")
-            )
-        if found and found.startswith(issued or ""):
-            issued = found
-        elif found and issued and not issued.startswith(found):
-            reading.warn(
-                "conflicting-date",
-                field,
-                text,
-                f"the date of issue {found} disagrees with {issued}, which is published",
-            )
+        if text and text.strip():
+            issued = reading.more_exact(issued, reading.written_date(field, text), field, text)
     return issued
 
 
@@ -224,7 +204,7 @@ def _related(record: fields.Record, reading: Reading) -> tuple[tuple[Reference, 
         )
         if not target or (target.scheme == "text" and privacy.without_addresses(target.value) != target.value):
             continue
-        type = renamed.get(_key(word), _key(word)) or "unspecified"
+        type = renamed.get(type_key(word), type_key(word)) or "unspecified"
         if type == "references":
             references.append(Reference(doi=target.value) if target.scheme == "doi" else Reference(text=target.value))
         else:

@@ -28,7 +28,7 @@ def contributors_of(record: fields.Record, words: names.NameWords, reading: Read
             reading.unmapped.add("contributors.contributorType")
         found = _name(role, item, words)
         if not found:
-            reading.warn("nameless-contributor", field, item.name or "", "the entry names nobody; left out of the list")
+            reading.warn_of_no_name(field, item.name or "")
             continue
         orcid, same_as = None, []
         for given in item.name_identifiers:

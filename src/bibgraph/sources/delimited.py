@@ -10,7 +10,6 @@ from bibgraph import limits
 from bibgraph.patterns import possessive
 from bibgraph.sources import sheets
 from bibgraph.sources.interface import Entry, FileFormat
-from bibgraph.sources.json_entries import TOO_LARGE
 from bibgraph.sources.lines import Line, head_lines, lines_of
 from bibgraph.sources.sheets import Row
 from bibgraph.streams import HEAD_BYTES
@@ -101,7 +100,7 @@ def rows_of(lines: Iterator[Line], separator: str) -> Iterator[Row]:
             if position > len(text):
                 break
         if size > limits.RECORD_BYTES:
-            row.error = TOO_LARGE
+            row.error = limits.RECORD_TOO_LARGE
         elif len(row.cells) > limits.SHEET_COLUMNS:
             row.error = f"the row has more cells than the limit of {limits.SHEET_COLUMNS:,}; mend or remove it"
         yield Row(row.line, [], error=row.error) if row.error else row

@@ -13,7 +13,6 @@ from bibgraph.streams import with_head
 LIST_KEYS = ("items", "results", "data", "records", "works")
 # An object that has one of these is a record, whatever lists it has.
 RECORD_KEYS = frozenset({"DOI", "doi", "id", "title"})
-TOO_LARGE = f"the record is larger than the limit of {limits.RECORD_BYTES // limits.MEGABYTE} MB"
 
 _STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
 _BETWEEN = rb'[^"{}\[\]]*+'
@@ -70,7 +69,7 @@ def _lines(chunks: Iterator[bytes]) -> Iterator[Entry]:
         *ends, rest = chunk.split(b"\n")
         for end in ends:
             if size + len(end) > limits.RECORD_BYTES:
-                yield Entry(number, None, b"", TOO_LARGE)
+                yield Entry(number, None, b"", limits.RECORD_TOO_LARGE)
             elif line := b"".join([*pending, end]).removeprefix(b"\xef\xbb\xbf").strip(b" \t\r\x1e\x1a"):
                 yield Entry(number, None, line)
             number, size, pending = number + 1, 0, []
@@ -179,7 +178,10 @@ class _Scanner:
         start = self._at if self._kept is None else self._kept
         parts = [self._buffer[start:]]
         if len(parts[0]) > limits.RECORD_BYTES:
-            self._broken(f"{TOO_LARGE}, nests past the limit of {limits.NESTING}, or has unbalanced brackets or quotes")
+            self._broken(
+                f"{limits.RECORD_TOO_LARGE}, nests past the limit of {limits.NESTING}, "
+                "or has unbalanced brackets or quotes"
+            )
         wanted = min(max(len(parts[0]), limits.MEGABYTE), limits.RECORD_BYTES + 1 - len(parts[0]))
         while wanted > 0 and (chunk := next(self._chunks, None)) is not None:
             parts.append(chunk)

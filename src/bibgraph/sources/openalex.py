@@ -9,7 +9,18 @@ from bibgraph.errors import RecordError
 from bibgraph.model import dates, identifiers
 from bibgraph.model.text import clean_name, clean_text, names_agree, plain_text
 from bibgraph.model.urls import web_iri
-from bibgraph.model.work import Award, Contributor, Funding, Identifier, Licence, Link, Organization, Term, Work
+from bibgraph.model.work import (
+    BOOKLIKE,
+    Award,
+    Contributor,
+    Funding,
+    Identifier,
+    Licence,
+    Link,
+    Organization,
+    Term,
+    Work,
+)
 from bibgraph.sources import openalex_record as fields
 from bibgraph.sources import parts
 from bibgraph.sources.interface import JsonFormat
@@ -129,7 +140,7 @@ def _contributors(
         if contributor.name or contributor.orcid:
             contributors.append(contributor)
         else:
-            reading.warn("nameless-contributor", field, "", "the entry has no name; left out of the list")
+            reading.warn_of_no_name(field)
             institutions += contributor.affiliations
     return tuple(contributors), tuple(dict.fromkeys(institutions))
 
@@ -267,7 +278,7 @@ def _contained(work: Work, location: fields.Location, reading: Reading) -> Work:
     else:
         work = replace(work, publisher=clean_name(source.host_organization_name or source.publisher))
         issns = reading.issns("source issn", [source.issn_l, *(source.issn or ())])
-    in_book = reading.tables.kinds[work.kind or "other"].container in ("book", "proceedings")
+    in_book = reading.tables.kinds[work.kind or "other"].container in BOOKLIKE
     if name and (source.type == "book series" or (in_book and source.type == "journal")):
         # The deposited name is then the series' again, spelt otherwise, and the book's title is not known.
         work = parts.contained(work, reading, issns=issns, series_title=name, container="book")

@@ -6,19 +6,27 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from bibgraph.model import identifiers
-from bibgraph.model.text import clean_name, clean_text, plain_text
+from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.urls import canonical_licence, web_iri
-from bibgraph.model.work import Contributor, Identifier, Licence, Pages, Term, Venue, Work
+from bibgraph.model.work import BOOKLIKE, Contributor, Identifier, Licence, Pages, Term, Venue, Work
 from bibgraph.sources.reading import Reading
+
+YES_OR_NO = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
 
 _PAGE = r"[A-Za-z]{0,4}[0-9]{1,9}[A-Za-z]{0,2}|[ivxlcdm]{1,12}|[IVXLCDM]{1,12}"
 _SIMPLE_RANGE = re.compile(rf"({_PAGE})(?: ?(?:-{{1,3}}|[\u2010-\u2015]) ?({_PAGE}))?")
+_CAMEL = re.compile("(?<=[a-z])(?=[A-Z])")
 _SCHEME_AND_WWW = re.compile(r"^[a-z]+://(?:www\.)?")
 
 
 def texts(values: Iterable[str | None]) -> tuple[str, ...]:
     """Clean texts in their order, without blanks and repeats."""
     return tuple(dict.fromkeys(text for value in values if (text := clean_text(value))))
+
+
+def type_key(word: str | None) -> str:
+    """A type as types.toml spells it: `JournalArticle` and `Journal article` are both `journal-article`."""
+    return fold(_CAMEL.sub(" ", (word or "")[:100]).replace("Ph D", "PhD")).replace(" ", "-")
 
 
 def terms(scheme: str, labels: Iterable[str | None]) -> tuple[Term, ...]:
@@ -82,7 +90,7 @@ def contained(
         titles, short = short[:1], short[1:]
     own_title = (work.title,) if work.title else ()
     as_venue = venue = None
-    if kind.venue in ("book", "proceedings") and isbns:
+    if kind.venue in BOOKLIKE and isbns:
         as_venue, isbns = Venue(kind.venue, own_title, isbns=isbns), ()
     elif kind.venue in ("journal", "series") and issns:
         as_venue, issns = Venue(kind.venue, own_title, issns=issns), ()
@@ -93,7 +101,7 @@ def contained(
     series_titles: tuple[str, ...] = (series_title,) if series_title else ()
     if level == "series":
         series_titles = tuple(dict.fromkeys(titles + series_titles))
-    elif level in ("book", "proceedings"):
+    elif level in BOOKLIKE:
         if titles or isbns:
             venue, isbns = Venue(level, titles, short, isbns=isbns, member=member), ()
     elif titles or issns:

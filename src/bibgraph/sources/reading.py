@@ -14,6 +14,7 @@ from bibgraph.model.problem import shortened
 from bibgraph.model.text import clean_text, plain_text
 from bibgraph.model.urls import web_iri
 from bibgraph.model.work import Identifier, SourceRecord
+from bibgraph.model.written_dates import EITHER_ORDER, written_date
 from bibgraph.tables import Tables
 
 _CANONICAL_JSON = msgspec.json.Encoder(order="sorted")
@@ -40,6 +41,12 @@ class Reading:
 
     def warn(self, kind: str, field: str, value: str, message: str) -> None:
         self.notes.append(Note(kind, field, value, message))
+
+    def warn_of_type(self, field: str, shown: str) -> None:
+        self.warn("wrong-type", field, shown, "the value is not of the type that this field has; published without it")
+
+    def warn_of_no_name(self, field: str, placeholder: str = "") -> None:
+        self.warn("nameless-contributor", field, placeholder, "the entry names nobody; left out of the list")
 
     def record(self, source: str, own_id: str | None, content: object, **facts: Any) -> SourceRecord:
         """The source record. `content` is any JSON value; its formatting and key order do not matter."""
@@ -129,6 +136,25 @@ class Reading:
                 "bad-date", field, value, f"{shortened(value)} is not a date like 2021-03-04; published without it"
             )
         return self.date(field, parts)
+
+    def written_date(self, field: str, text: str, year: int | None = None, day_first: bool | None = None) -> str | None:
+        """A date as people write it, as far as it is certain."""
+        written = written_date(text, year, day_first)
+        found = self.date(field, written.parts)
+        if written.doubt:
+            outcome = f"read as {found}" if found else "left out"
+            kind = "ambiguous-date" if written.doubt == EITHER_ORDER else "bad-date"
+            self.warn(kind, field, text, f"{shortened(text)} {written.doubt}; {outcome}")
+        return found
+
+    def more_exact(self, date: str | None, other: str | None, field: str, text: str) -> str | None:
+        """`other`, which was read from `text`, if it agrees with the date and says more. Else the date."""
+        if other and other.startswith(date or ""):
+            return other
+        if other and date and not date.startswith(other):
+            message = f"{shortened(text)} disagrees with {date}, which is published; mend one of them"
+            self.warn("conflicting-date", field, text, message)
+        return date
 
     def count(self, field: str, value: int | None) -> int | None:
         if value is not None and not 0 <= value < 2**53:

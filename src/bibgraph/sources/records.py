@@ -58,7 +58,7 @@ def read_entry(entry: Entry, format: str, forced: str | None, tables: Tables, ab
 
 def _parsed(content: bytes) -> tuple[Any, list[Note]]:
     if len(content) > limits.RECORD_BYTES:
-        raise RecordError(json_entries.TOO_LARGE)
+        raise RecordError(limits.RECORD_TOO_LARGE)
     try:
         try:
             value, notes = msgspec.json.decode(content), _NO_NOTES

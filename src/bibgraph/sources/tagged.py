@@ -13,7 +13,6 @@ from bibgraph.model.work import Work
 from bibgraph.sources.flat.record import PEOPLE, FlatRecord, Target, tag_target, tags
 from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.interface import Entry, FileFormat
-from bibgraph.sources.json_entries import TOO_LARGE
 from bibgraph.sources.lines import Line, head_lines, lines_of, warn_of_encoding
 from bibgraph.sources.reading import Reading
 from bibgraph.tables import Tables
@@ -53,7 +52,7 @@ class _Dialect:
     def split(self, stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
         for record in self._records(lines_of(stream), tables):
             if record.size > limits.RECORD_BYTES:
-                yield Entry(record.line, None, b"", TOO_LARGE)
+                yield Entry(record.line, None, b"", limits.RECORD_TOO_LARGE)
             else:
                 yield Entry(record.line, None, msgspec.msgpack.encode(record))
 

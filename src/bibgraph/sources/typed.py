@@ -36,6 +36,13 @@ def typed(record: dict[str, Any], shape: type[R], source: str, reading: Reading)
         return msgspec.convert(_mended(record, _type_info(shape), "", reading), shape)
 
 
+def scalar_text(value: Any) -> str | None:
+    """A string or number as text. Data frames write 12 as 12.0."""
+    if type(value) is float and value.is_integer():
+        value = int(value)
+    return str(value) if type(value) in (str, int, float) else None
+
+
 @lru_cache(maxsize=32)
 def _type_info(shape: type) -> inspect.Type:
     return inspect.type_info(shape)
@@ -107,18 +114,13 @@ def _mended(value: Any, expected: inspect.Type, path: str, reading: Reading) -> 
         return {name: member for name, member in members.items() if member is not _DROPPED}
     mended = _scalar(value, expected)
     if mended is _DROPPED and value not in ("", [], {}):
-        shown = msgspec.json.encode(value).decode()
-        reading.warn(
-            "wrong-type", path, shown, "the value is not of the type that this field has; published without it"
-        )
+        reading.warn_of_type(path, msgspec.json.encode(value).decode())
     return mended
 
 
 def _scalar(value: Any, expected: inspect.Type) -> Any:
     if isinstance(expected, inspect.StrType):
-        if type(value) is float and value.is_integer():
-            value = int(value)
-        return str(value) if type(value) in (str, int, float) else _DROPPED
+        return _DROPPED if (text := scalar_text(value)) is None else text
     target = {inspect.IntType: int, inspect.FloatType: float, inspect.BoolType: bool}.get(type(expected))
     try:
         mended = (

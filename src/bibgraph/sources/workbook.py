@@ -15,7 +15,6 @@ from bibgraph import limits
 from bibgraph.errors import InputError
 from bibgraph.sources import sheets
 from bibgraph.sources.interface import Entry, FileFormat
-from bibgraph.sources.json_entries import TOO_LARGE
 from bibgraph.sources.sheets import Row
 from bibgraph.tables import Tables
 
@@ -104,7 +103,7 @@ def _rows(sheet: Any) -> Iterator[Row]:
                 f"{limits.SHEET_CELLS:,} cells; delete its empty rows and columns, or save it as CSV"
             )
         if sum(map(len, texts)) > limits.RECORD_BYTES:
-            yield Row(number, [], error=TOO_LARGE)
+            yield Row(number, [], error=limits.RECORD_TOO_LARGE)
         elif "".join(texts).strip():
             yield Row(number, texts)
 

@@ -31,6 +31,10 @@ class Query:
         """Whether it gives a table without being given any parameter."""
         return self.form == "SELECT" and not any(parameter.required for parameter in self.parameters)
 
+    @property
+    def gives_graph(self) -> bool:
+        return self.form in ("CONSTRUCT", "DESCRIBE")
+
     def bound(self, values: Mapping[str, str]) -> str:
         """The text to run, with each given parameter as an RDF term."""
         return bind(self.name, self.text, self.parameters, values)

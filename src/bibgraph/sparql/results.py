@@ -9,6 +9,7 @@ import msgspec
 from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results, serialize
 
 from bibgraph.errors import QueryError
+from bibgraph.namespaces import XSD
 from bibgraph.sparql.evaluate import Answer
 from bibgraph.spreadsheet import FORMULA_STARTS, csv_lines
 
@@ -17,10 +18,9 @@ if TYPE_CHECKING:
 
 Value = str | int | float | bool | None
 
-_XSD = "http://www.w3.org/2001/XMLSchema#"
 _NUMBER = re.compile(r"[+-]?[0-9]{1,300}(\.[0-9]+)?([eE][+-]?[0-9]+)?")
-_CONVERSIONS = {_XSD + name: float for name in ("decimal", "double", "float")} | {
-    _XSD + name: int for name in ("integer", "int", "long")
+_CONVERSIONS = {XSD + name: float for name in ("decimal", "double", "float")} | {
+    XSD + name: int for name in ("integer", "int", "long")
 }
 _TSV_FORMULA = re.compile(rf'(?<=[\t\n]")( *)([{re.escape("".join(FORMULA_STARTS[:4]))}])')
 
@@ -60,7 +60,7 @@ def _value(term: Mapping[str, Any] | None) -> Value:
     if term is None:
         return None
     text, datatype = str(term["value"]), term.get("datatype")
-    if datatype == _XSD + "boolean":
+    if datatype == XSD + "boolean":
         return text in ("true", "1")
     if datatype in _CONVERSIONS and (number := _NUMBER.fullmatch(text)):
         return int(text) if _CONVERSIONS[datatype] is int and not any(number.groups()) else float(text)

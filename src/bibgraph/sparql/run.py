@@ -27,7 +27,7 @@ def run_query(
     if endpoint:
         from bibgraph.sparql.endpoint import ask_endpoint
 
-        return ask_endpoint(endpoint, text, query.form in ("CONSTRUCT", "DESCRIBE"), timeout)
+        return ask_endpoint(endpoint, text, query.gives_graph, timeout)
     with Publication(folder) as publication, LocalData(publication, progress) as data:
         return data.run(text, timeout)
 

@@ -78,14 +78,7 @@ def _make(publication: Publication, folder: Path, make: Make, progress: Progress
 
 
 def _load(publication: Publication, folder: Path, progress: Progress) -> None:
-    done, total = 0, publication.data_size()
-
-    def count(size: int) -> None:
-        nonlocal done
-        done += size
-        progress("Loading the query store", "bytes", done, total)
-
-    store = pyoxigraph.Store(folder)
+    store, count = pyoxigraph.Store(folder), publication.counter(progress, "Loading the query store")
     for data in DATA_FILES:
         with publication.turtle(data, count) as stream:
             store.bulk_load(stream, pyoxigraph.RdfFormat.TURTLE, base_iri=publication.base)

@@ -140,13 +140,7 @@ def _make(jobs: int, publication: Publication, folder: Path, progress: Progress)
 
 
 def _read(database: sqlite3.Connection, publication: Publication, shards: int, jobs: int, progress: Progress) -> None:
-    done = 0
-
-    def count(size: int) -> None:
-        nonlocal done
-        done += size
-        progress("Indexing pages", "bytes", done, publication.data_size())
-
+    count = publication.counter(progress, "Indexing pages")
     batches = batched(enumerate(publication.blocks("works", count)), lambda item: len(item[1].text), _BATCH_BYTES)
     read = partial(index_rows, publication.base, publication.header(), shards)
     with local_executor(jobs) as executor:

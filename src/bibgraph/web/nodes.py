@@ -7,9 +7,8 @@ from typing import Any
 
 from pyoxigraph import Quad, RdfFormat, parse
 
+from bibgraph.namespaces import RDF_TYPE
 from bibgraph.tables import load_tables
-
-TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PLAINER = {
@@ -56,7 +55,7 @@ class Node(dict[str, list[str]]):
 
     @property
     def classes(self) -> list[str]:
-        return [prefixed(iri) for iri in self.get(TYPE, ())]
+        return [prefixed(iri) for iri in self.get(RDF_TYPE, ())]
 
     @property
     def type(self) -> str:

@@ -1,14 +1,13 @@
 """The pages about the whole collection: its home, and its quality."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from bibgraph.model import identifiers
-from bibgraph.publication.folder import Publication
-from bibgraph.publication.layout import PROBLEMS
+from bibgraph.model.problem import SERIOUS, SEVERITIES
+from bibgraph.publication.folder import Publication, read_problems
+from bibgraph.publication.layout import PROBLEMS, media_type_of
 from bibgraph.rdf import iris
 from bibgraph.streams import stream_of
 from bibgraph.web.answers import Shown
@@ -20,7 +19,6 @@ from bibgraph.web.page import Description, Link, Page, Signpost, inside, outside
 from bibgraph.web.work_head import ABOUT_PAGE
 from bibgraph.web.work_page import licence_link
 
-_SEVERITIES = ("error", "violation", "warning", "info")
 _KEYS = {"funder": "by DOI", "ror": "by ROR id", "issn": "by ISSN", "isbn": "by ISBN"}
 _CONTENTS = {
     "works": "The works, with their people, venues, funding and references",
@@ -68,7 +66,7 @@ def home_page(index: Index, edition: Edition) -> Page:
     }
     posts = [Signpost("cite-as", dataset.iri), Signpost("type", "https://schema.org/Dataset"), ABOUT_PAGE]
     posts += [Signpost("license", licence)] if outside(licence) else []
-    posts += [Signpost("item", inside(name), download_type(name)) for name in list(edition.downloads)[:3]]
+    posts += [Signpost("item", inside(name), media_type_of(name)) for name in list(edition.downloads)[:3]]
     return Page("", "home", edition.title, values, description, posts)
 
 
@@ -85,21 +83,15 @@ def _keyed_by(page: str) -> str:
     return _KEYS.get(page and page.split("/")[1], "by name")
 
 
-def download_type(name: str) -> str:
-    return "application/gzip" if name.endswith(".gz") else "text/turtle"
-
-
 def examples_of(publication: Publication, index: Index) -> dict[tuple[str, str], Example]:
     """For each severity and kind of finding, the first about a published work. Nothing set aside is ever quoted."""
     found: dict[tuple[str, str], Example] = {}
-    if PROBLEMS in publication.files():
-        text = io.TextIOWrapper(stream_of(publication.chunks(PROBLEMS)), "utf-8", "replace", newline="")
-        for row in csv.DictReader(text, restval=""):
-            key, work = (row.get("severity", ""), row.get("kind", "")), row.get("work", "")
-            if key not in found and key[0] in _SEVERITIES[2:] and work:
-                doi = identifiers.doi(work)
-                if entry := index.entry(iris.work_page(f"doi:{doi}" if doi else f"openalex:{work}")):
-                    found[key] = Example(row.get("message", ""), Link(work, inside(entry.path)))
+    for problem in read_problems(stream_of(publication.chunks(PROBLEMS))) if PROBLEMS in publication.files() else ():
+        key, work = (problem.severity, problem.kind), problem.work
+        if key not in found and problem.severity not in SERIOUS and work:
+            doi = identifiers.doi(work)
+            if entry := index.entry(iris.work_page(f"doi:{doi}" if doi else f"openalex:{work}")):
+                found[key] = Example(problem.message, Link(work, inside(entry.path)))
     return found
 
 
@@ -108,7 +100,7 @@ def quality_page(edition: Edition, examples: Mapping[tuple[str, str], Example], 
     problems = edition.report.get("problems", {})
     findings = [
         (severity, kind, count, examples.get((severity, kind)))
-        for severity in _SEVERITIES
+        for severity in SEVERITIES
         for kind, count in sorted(problems.get(severity, {}).items(), key=lambda item: -item[1])
     ]
     return Page("quality/", "quality", "Data quality", {"findings": findings, "answer": coverage})

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from bibgraph.namespaces import RDF_TYPE
 from bibgraph.rdf import iris
 from bibgraph.web import byline
-from bibgraph.web.nodes import TYPE, Node, Nodes
+from bibgraph.web.nodes import Node, Nodes
 from bibgraph.web.page import Link, Signpost, outside
 
 ABOUT_PAGE = Signpost("type", "https://schema.org/AboutPage")
@@ -81,7 +82,7 @@ def citation_tags(
 def signposts(nodes: Nodes, work: Node, holders: Sequence[byline.Holder]) -> Iterator[Signpost]:
     """The profile allows one type besides AboutPage and one licence, and an item must have its media type."""
     yield Signpost("cite-as", work.iri)
-    classes = (iri for iri in work.get(TYPE, ()) if iri.startswith("https://schema.org/"))
+    classes = (iri for iri in work.get(RDF_TYPE, ()) if iri.startswith("https://schema.org/"))
     yield Signpost("type", next(classes, "https://schema.org/CreativeWork"))
     yield ABOUT_PAGE
     licences = work.every("schema:license")

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from bibgraph import limits
 from bibgraph.errors import InputError, RecordError, suggestion
-from bibgraph.model.names import NameWords
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor
 from bibgraph.sources import privacy
@@ -37,7 +36,6 @@ FIELDS = frozenset(
         *("funding", "licence", "rights", "is-open", "open-status", "retracted", "citation-count", "references"),
     }
 )
-TOO_LONG = f"a field is longer than the limit of {limits.FIELD_CHARACTERS:,} characters; shorten it"
 
 _BLANK = re.compile(r"NA|NaN|nan|None|(?i:#?n/a|null|n\.? ?d\.?)|[-–—?+]{1,3}")
 
@@ -89,7 +87,7 @@ class FlatRecord:
     def __init__(self, source: str, reading: Reading, *, one_item_each: bool = False) -> None:
         self.source = source
         self.reading = reading
-        self.words = reading.tables.table("names", "words", NameWords)
+        self.words = reading.tables.name_words
         self.one_item_each = one_item_each
         """Whether the format repeats a label for each name or keyword, so that commas part nothing."""
         self.people: list[Contributor] = []
@@ -111,7 +109,7 @@ class FlatRecord:
             self.unread.append((label_key(label), text))
             return
         if len(text) > limits.FIELD_CHARACTERS:
-            raise RecordError(f"{label[:100]}: {TOO_LONG}")
+            raise RecordError(f"{label[:100]}: {limits.FIELD_TOO_LONG}; shorten it")
         if field not in ("abstract", "notes", "scopus-notes", "references") and privacy.is_local_path(
             text[:12] if field in TITLES else text
         ):

@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from bibgraph.errors import RecordError
 from bibgraph.model.problem import shortened
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
-from bibgraph.model.work import Event, Identifier, Organization, Pages, SourceRecord, Work
-from bibgraph.model.written_dates import written_date
+from bibgraph.model.work import BOOKLIKE, Event, Identifier, Organization, Pages, SourceRecord, Work
 from bibgraph.sources import parts
 from bibgraph.sources.flat import ids, lists, packed, people
 from bibgraph.sources.flat.record import FlatRecord, Value
@@ -24,8 +23,6 @@ _MADE_A_DATE = re.compile(
 )
 _NO_PAGES = re.compile(r"no(?: pagination.*|-specified)?|specified|n/a-n/a|n\.? ?pag\.?", re.I)
 _DASH = re.compile(r" ?(?:-{1,3}|[\u2010-\u2015]) ?")
-_CAMEL = re.compile("(?<=[a-z])(?=[A-Z])")
-_YES_OR_NO = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
 _OPEN_STATUS = re.compile(r"\b(diamond|hybrid|gold|bronze|green|closed)\b")
 _NO_RECORD = SourceRecord("", "", "")
 
@@ -102,10 +99,6 @@ def _stated(value: Any) -> Any:
     return [_stated(member) for member in value] if isinstance(value, tuple) else value
 
 
-def _type_key(word: str) -> str:
-    return fold(_CAMEL.sub(" ", word[:100]).replace("Ph D", "PhD")).replace(" ", "-")
-
-
 def _kind(flat: FlatRecord, types: list[str]) -> tuple[str | None, str | None]:
     """The source's word for the type, and the kind."""
     reading = flat.reading
@@ -117,9 +110,9 @@ def _kind(flat: FlatRecord, types: list[str]) -> tuple[str | None, str | None]:
         return None, "journal-article"
     crosswalks = [flat.source, "spreadsheet", "crossref"]
     tables = [reading.tables.table("types", name, dict[str, str]) for name in crosswalks]
-    known = (word for word in types if any(_type_key(word) in table for table in (*tables, reading.tables.kinds)))
+    known = (word for word in types if any(parts.type_key(word) in table for table in (*tables, reading.tables.kinds)))
     word = plain_text(next(known, types[0] if types else None))
-    key, qualifier = _type_key(word or ""), _type_key(genre.text) if genre else None
+    key, qualifier = parts.type_key(word), parts.type_key(genre.text) if genre else None
     kind = reading.kind(crosswalks, key, qualifier)
     if genre and genre.text != word and not any(f"{key}/{qualifier}" in table for table in tables):
         if kind == "dissertation" and not flat.has("degree"):
@@ -130,15 +123,7 @@ def _kind(flat: FlatRecord, types: list[str]) -> tuple[str | None, str | None]:
 
 
 def _date(flat: FlatRecord, value: Value | None, year: int | None = None) -> str | None:
-    if not value:
-        return None
-    written = written_date(value.text, year, flat.day_first.get(value.label))
-    found = flat.reading.date(value.label, written.parts)
-    if written.doubt:
-        outcome = f"read as {found}" if found else "left out"
-        kind = "ambiguous-date" if "could have" in written.doubt else "bad-date"
-        flat.reading.warn(kind, value.label, value.text, f"{shortened(value.text)} {written.doubt}; {outcome}")
-    return found
+    return flat.reading.written_date(value.label, value.text, year, flat.day_first.get(value.label)) if value else None
 
 
 def _issued(flat: FlatRecord) -> str | None:
@@ -147,11 +132,7 @@ def _issued(flat: FlatRecord) -> str | None:
     issued = None
     for value in (*flat.all("year"), *flat.all("date")):
         found = _date(flat, value, int(issued[:4]) if issued else None)
-        if found and found.startswith(issued or ""):
-            issued = found
-        elif found and issued and not issued.startswith(found):
-            message = f"{shortened(value.text)} disagrees with {issued}, which is published; mend one of them"
-            flat.reading.warn("conflicting-date", value.label, value.text, message)
+        issued = flat.reading.more_exact(issued, found, value.label, value.text)
     if month and issued and len(issued) == 4:
         text = _whole(month.text)
         text = f"{issued}-{text}" + (f"-{day}" if day else "") if text.isdigit() else f"{text} {day or ''}"
@@ -203,7 +184,7 @@ def _contained(work: Work, flat: FlatRecord) -> Work:
     level = flat.reading.tables.kinds[work.kind or "other"].container
     said = "journal" if flat.has("journal") else "book" if flat.has("book-title") else None
     order = ("journal", "container", "book-title")
-    title = clean_text(flat.text(*(order[::-1] if level in ("book", "proceedings") else order)))
+    title = clean_text(flat.text(*(order[::-1] if level in BOOKLIKE else order)))
     # Catalogues repeat a book's own title as its booktitle.
     if title and level == "series" and (said == "book" or fold(title) == fold(work.title or "")):
         title = None
@@ -250,7 +231,7 @@ def _language(flat: FlatRecord) -> str | None:
 
 def _yes_or_no(flat: FlatRecord, field: str) -> bool | None:
     value = flat.best(field)
-    found = _YES_OR_NO.get(_whole(value.text).lower()) if value else None
+    found = parts.YES_OR_NO.get(_whole(value.text).lower()) if value else None
     if value and found is None:
         _warn_of_value(flat.reading, "bad-flag", value, "is neither yes nor no")
     return found

@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 
 from starlette.responses import Response, StreamingResponse
 
-from bibgraph.publication.layout import DATA_FILES
+from bibgraph.publication.layout import DATA_FILES, media_type_of
 from bibgraph.web.answers import Shown, Table, show, table_and_csv
-from bibgraph.web.overview import download_type, quality_page
+from bibgraph.web.overview import quality_page
 from bibgraph.web.pages import ANSWER, COVERAGE, FIXED, QUALITY
 from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, bare, sentence, with_common
 from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, TURTLE, Refusal, negotiated
@@ -67,13 +67,13 @@ def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
 async def _download(exchange: Exchange) -> Response:
     version, name = exchange.version, exchange.path
     if name.partition(".")[0] not in DATA_FILES:
-        return exchange.reply(await asyncio.to_thread(version.publication.read, name), download_type(name))
+        return exchange.reply(await asyncio.to_thread(version.publication.read, name), media_type_of(name))
     headers = {"ETag": f'"{version.edition.report["files"][name]}"'}
     if exchange.has_already(headers["ETag"]):
         return bare(304, headers)
     headers["Content-Length"] = str(version.edition.downloads[name])
     chunks = () if exchange.request.method == "HEAD" else version.chunks(name)
-    return StreamingResponse(chunks, headers=with_common(headers), media_type=download_type(name))
+    return StreamingResponse(chunks, headers=with_common(headers), media_type=media_type_of(name))
 
 
 async def _answered(exchange: Exchange, path: str) -> tuple[Table, bytes]:

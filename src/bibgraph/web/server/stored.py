@@ -70,7 +70,7 @@ def openapi(exchange: Exchange) -> Response:
 
 
 def _formats(query: Query) -> dict[str, str]:
-    return GRAPH_FORMATS if query.form in ("CONSTRUCT", "DESCRIBE") else TABLE_FORMATS
+    return GRAPH_FORMATS if query.gives_graph else TABLE_FORMATS
 
 
 def _format_names(query: Query) -> list[str]:
