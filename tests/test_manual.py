@@ -57,7 +57,7 @@ def test_every_command_flag_query_setting_and_name_is_documented():
 
 
 def test_every_limit_is_stated():
-    numbers = [value for name, value in vars(limits).items() if name.isupper() and name != "MEGABYTE"]
+    numbers = [value for name, value in vars(limits).items() if isinstance(value, int) and name != "MEGABYTE"]
     assert [
         n
         for n in numbers

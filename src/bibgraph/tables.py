@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from bibgraph.data import data_folder
+from bibgraph.built_in import data_folder
 from bibgraph.errors import InputError, suggestion
 from bibgraph.model.names import NameWords
 

@@ -4,7 +4,7 @@ import pytest
 from rdflib import Graph
 
 import bibgraph
-from bibgraph.pipeline import validate
+from bibgraph.pipeline import validate_blocks
 from tests.support import crossref, run
 
 FOREIGN = """@prefix s: <https://schema.org/> .
@@ -40,7 +40,7 @@ def test_a_graph_in_memory_is_checked():
 
 
 def test_a_publication_in_batches_gives_what_the_whole_graph_gives(examples, tmp_path, monkeypatch):
-    monkeypatch.setattr(validate, "_BATCH_BYTES", 1)
+    monkeypatch.setattr(validate_blocks, "_BATCH_BYTES", 1)
     (tmp_path / "house.ttl").write_text(HOUSE)
     batched, whole = (
         bibgraph.validate(examples.folder, shapes=tmp_path / "house.ttl", whole_graph=w) for w in (False, True)

@@ -3,7 +3,8 @@
 import psutil
 
 from bibgraph.publication.folder import Publication
-from bibgraph.publication.switch import locked, settle
+from bibgraph.publication.locks import locked
+from bibgraph.publication.switch import settle
 from bibgraph.web.site_switch import finish
 from tests.support import snapshot
 

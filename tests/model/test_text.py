@@ -1,7 +1,8 @@
 import pytest
 
 from bibgraph.model import dates
-from bibgraph.model.text import clean_name, clean_text, fold, names_agree, once
+from bibgraph.model.name_matching import names_agree
+from bibgraph.model.text import clean_name, clean_text, fold, once
 
 
 @pytest.mark.parametrize(

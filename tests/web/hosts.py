@@ -20,7 +20,7 @@ from pyoxigraph import RdfFormat, parse, serialize
 from bibgraph.progress import no_progress
 from bibgraph.publication.folder import Publication
 from bibgraph.sparql.store import query_store
-from bibgraph.web.indexing import page_index
+from bibgraph.web.index.making import page_index
 from tests.support import BIBGRAPH, wait_until
 
 ORCID = "0000-0002-1825-0097"

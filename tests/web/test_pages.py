@@ -8,7 +8,7 @@ import pytest
 from rdflib import RDF
 
 from bibgraph.sparql.catalog import load_queries
-from bibgraph.web import pages
+from bibgraph.web import contents
 from bibgraph.web.charts import timeline
 from bibgraph.web.site import write_site
 from tests.support import BASE, BG, crossref
@@ -179,8 +179,8 @@ def test_the_quality_page_has_coverage_and_findings(page):
 
 
 def test_sitemaps_keep_within_their_limit_and_list_every_page(publish, tmp_path, monkeypatch):
-    assert pages.SITEMAP_URLS == 50_000
-    monkeypatch.setattr(pages, "SITEMAP_URLS", 7)
+    assert contents.SITEMAP_URLS == 50_000
+    monkeypatch.setattr(contents, "SITEMAP_URLS", 7)
     site = tmp_path / "site"
     write_site(publish(*map(crossref, "abcdefghijkl")).folder, site)
 

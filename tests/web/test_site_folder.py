@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from bibgraph.errors import OutputError
-from bibgraph.publication.switch import locked
+from bibgraph.publication.locks import locked
 from bibgraph.web import site_switch
 from bibgraph.web.site import write_site
 from tests.support import crossref, run, snapshot

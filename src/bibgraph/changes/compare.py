@@ -1,22 +1,20 @@
 """The works that were added, removed, changed or newly retracted, gathered on disk."""
 
 import sqlite3
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
 import msgspec
 from pyoxigraph import Quad, RdfFormat, parse
 
 from bibgraph.changes.fields import Fields, fields_of, local_name
 from bibgraph.changes.pairs import Pair, differing, require_as_built
-from bibgraph.pipeline.index import scratch_database
 from bibgraph.progress import Progress
 from bibgraph.publication.folder import Publication
 from bibgraph.rdf.iris import work_iri
+from bibgraph.scratch import temporary_database
 
 KINDS = ("added", "removed", "changed", "retracted", "renamed")
 
@@ -49,8 +47,8 @@ class Changes:
 
     def of_kind(self, kind: str) -> Iterator[Change]:
         query = (
-            "SELECT work, title, fields, new FROM change LEFT JOIN successor ON old "
-            "= work AND kind = 'removed' WHERE kind = ? ORDER BY page"
+            "SELECT work, title, fields, new FROM change LEFT JOIN successor "
+            "ON old = work AND kind = 'removed' WHERE kind = ? ORDER BY page"
         )
         for work, title, fields, now in self._database.execute(query, (kind,)):
             yield Change(work, title, msgspec.json.decode(fields, type=list[Difference]), now)
@@ -64,7 +62,7 @@ class Changes:
 def compared(old: Publication, new: Publication, progress: Progress) -> Iterator[Changes]:
     """provenance.ttl is left out: a new citation count or index date is no change to a work."""
     require_as_built(old, new)
-    with tempfile.TemporaryDirectory() as scratch, closing(scratch_database(Path(scratch, "changes"))) as database:
+    with temporary_database() as database:
         database.executescript(_SCHEMA)
         for side, publication in enumerate((old, new)):
             database.executemany(
@@ -73,22 +71,16 @@ def compared(old: Publication, new: Publication, progress: Progress) -> Iterator
         for number, pair in enumerate(differing(old, new, "works"), 1):
             if pair.is_work:
                 before = fields_of(pair.old, old.base, partial(_name, database, 0))
-                _add_work(
-                    database,
-                    pair,
-                    before,
-                    fields_of(pair.new, new.base, partial(_name, database, 1)),
-                    old.base,
-                    new.base,
-                )
+                after = fields_of(pair.new, new.base, partial(_name, database, 1))
+                _add_work(database, pair, before, after, old.base, new.base)
             if number % 100 == 0:
                 progress("Comparing", "pages", number, None)
         for pair in differing(old, new, "predictions"):
             if pair.is_work:
                 _add_predictions(database, pair)
         renamed = (
-            "SELECT node, a.name, b.name FROM name a JOIN name b USING "
-            "(node) WHERE a.side < b.side AND a.name != b.name"
+            "SELECT node, a.name, b.name FROM name a JOIN name b USING (node) "
+            "WHERE a.side < b.side AND a.name != b.name"
         )
         for node, was, name in database.execute(renamed):
             fields = msgspec.json.encode([Difference("name", [was], [name])])

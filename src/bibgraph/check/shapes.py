@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pyoxigraph import NamedNode, Triple
 
+from bibgraph.built_in import data_folder
 from bibgraph.check.rdf_files import rdf_files, read_triples
-from bibgraph.data import data_folder
 from bibgraph.errors import InputError, QueryError, suggestion
 from bibgraph.namespaces import RDF_TYPE
 from bibgraph.sparql_text import refuse_remote

@@ -30,7 +30,7 @@ def refresh(project: "Project | None", force: bool, jobs: int | None) -> None:
     from bibgraph.pipeline.build import build as run_build
     from bibgraph.pipeline.options import BuildOptions
     from bibgraph.project import build_settings
-    from bibgraph.publication.switch import locked
+    from bibgraph.publication.locks import locked
 
     if project is None:
         raise InputError("there is no bibgraph.toml in this folder; start a project with `bibgraph init`")

@@ -62,11 +62,8 @@ def plan_of(source: Source) -> Plan:
         "funder": source.funder and _checked(source.funder, _funder, "a funder's DOI (10.13039/…) or OpenAlex id (F…)"),
     }
     if not any(ids.values()) and not source.filter:
-        raise InputError(
-            f"the source {source.name or ''} needs DOIs, or one of ror, orcid, issn, funder and filter".replace(
-                "  ", " "
-            )
-        )
+        which = f"the source {source.name}" if source.name else "a source"
+        raise InputError(f"{which} needs DOIs, or one of ror, orcid, issn, funder and filter")
     if source.from_year and source.until_year and source.from_year > source.until_year:
         raise InputError(f"the years run backwards, from {source.from_year} until {source.until_year}")
     funder_service = ids["funder"] and ("openalex" if ids["funder"].startswith("F") else "crossref")

@@ -1,6 +1,7 @@
 """Local corrections, and what they do to a work."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -41,11 +42,8 @@ def corrected(work: Work, corrections: Iterable[Correction], reports: list[Repor
     """The work with its corrections, each of which becomes a source record. Those that do nothing are reported."""
     settled: dict[tuple[str, str], Correction] = {}
     for correction in _with_affiliations_joined(corrections):
-        if (
-            correction.field
-            and (other := settled.setdefault((correction.field, _words(correction.author)), correction))
-            is not correction
-        ):
+        other = settled.setdefault((correction.field, _words(correction.author)), correction)
+        if correction.field and other is not correction:
             if other.values == correction.values:
                 continue
             raise InputError(
@@ -66,37 +64,36 @@ def corrected(work: Work, corrections: Iterable[Correction], reports: list[Repor
 def _with_affiliations_joined(corrections: Iterable[Correction]) -> Iterator[Correction]:
     """Several rows for one author's affiliation make the whole list, so they act as one."""
     rows = sorted(corrections, key=lambda row: row.sha256)
+    by_author = defaultdict(list)
+    for row in rows:
+        if row.field == "affiliation":
+            by_author[_words(row.author)].append(row)
     for row in rows:
         if row.field != "affiliation":
             yield row
-        elif (
-            row
-            is (
-                same := [
-                    other for other in rows if other.field == row.field and _words(other.author) == _words(row.author)
-                ]
-            )[0]
-        ):
+        elif same := by_author.pop(_words(row.author), None):
             places = tuple(place for other in same for place in other.values["affiliations"])
             text = "; ".join(filter(None, (other.text for other in same)))
             yield replace(row, text=text, values=row.values | {"affiliations": places})
 
 
 def _with_values(work: Work, values: dict[str, Any]) -> Work:
-    venue: Venue | None = values.get("venue")
-    if venue and work.venue and work.venue.titles[:1] == venue.titles and set(venue.issns) <= set(work.venue.issns):
+    if venue := values.get("venue"):
+        return _with_venue(work, venue)
+    in_force = {licence.in_force for licence in work.licences} - {None}
+    if values.get("licences") and in_force == {values["licences"][0].in_force}:
         return work
-    if venue and not venue.issns:
-        # The old venue's ISSNs and ISBNs must go, or the work would stay in it.
-        kind = work.venue.kind if work.venue else "journal" if work.kind == "journal-article" else venue.kind
-        values = {"venue": replace(venue, kind=kind)}
-    if values.get("licences") and {licence.in_force for licence in work.licences} - {None} == {
-        values["licences"][0].in_force
-    }:
-        return work
-    if venue and not work.venue and work.kind == "journal-article":
-        values["venue"] = replace(venue, kind="journal")
     return replace(work, **values)
+
+
+def _with_venue(work: Work, venue: Venue) -> Work:
+    """The old venue goes whole. With its ISSNs or ISBNs, the work would stay in it."""
+    if work.venue and work.venue.titles[:1] == venue.titles and set(venue.issns) <= set(work.venue.issns):
+        return work
+    if not venue.issns:
+        kind = work.venue.kind if work.venue else "journal" if work.kind == "journal-article" else venue.kind
+        venue = replace(venue, kind=kind)
+    return replace(work, venue=venue)
 
 
 def _with_contributor(work: Work, correction: Correction, reports: list[Report]) -> Work | None:

@@ -7,7 +7,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bibgraph.model.text import fold, given_names_fit, names_agree
+from bibgraph.model.name_matching import given_names_fit, names_agree
+from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor, Work
 
 _UNITED = ("records", "other_titles", "licences", "links", "updates", "relations", "topics", "keywords", "predictions")

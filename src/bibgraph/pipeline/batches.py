@@ -19,8 +19,9 @@ from bibgraph.pipeline.options import Job
 from bibgraph.publication.layout import DATA_FILES
 from bibgraph.rdf.shared import Mention, write_shared
 from bibgraph.rdf.turtle import header
-from bibgraph.rdf.vocabulary import Form, Nodes, count_nodes, count_triples, vocabulary_of
-from bibgraph.rdf.works import Description, describe
+from bibgraph.rdf.vocabulary import vocabulary_of
+from bibgraph.rdf.works import DescribedWork, describe
+from bibgraph.rdf.writer import Form, NodeWriter, count_nodes, count_triples
 
 SharedPage = tuple[str, str, list[bytes]]  # file, page, and the encoded mentions from each batch
 
@@ -102,7 +103,7 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
 
 def write_shared_pages(job: Job, pages: Sequence[SharedPage]) -> Batch:
     """Batches cannot see conflicts between records, so shared nodes are checked here, after their merge."""
-    batch, nodes = Batch(len(pages)), {name: Nodes() for name in DATA_FILES}
+    batch, nodes = Batch(len(pages)), {name: NodeWriter() for name in DATA_FILES}
     for file, page, encoded in pages:
         mentions: Counter[Mention] = Counter()
         for part in encoded:
@@ -127,7 +128,7 @@ def cross_check(job: Job, groups: Sequence[Group]) -> list[Finding]:
     return missed_by_native(_as_checked(job, described, _mentions_by_page(described)), job.shapes)
 
 
-def _mentions_by_page(described: Iterable[Description]) -> dict[tuple[str, str], dict[Mention, int]]:
+def _mentions_by_page(described: Iterable[DescribedWork]) -> dict[tuple[str, str], dict[Mention, int]]:
     pages: defaultdict[tuple[str, str], dict[Mention, int]] = defaultdict(dict)
     for mention, count in Counter([mention for found in described for mention in found.mentions]).items():
         pages[mention.file, mention.page][mention] = count
@@ -135,10 +136,10 @@ def _mentions_by_page(described: Iterable[Description]) -> dict[tuple[str, str],
 
 
 def _as_checked(
-    job: Job, described: Iterable[Description], pages: Mapping[tuple[str, str], Mapping[Mention, int]]
+    job: Job, described: Iterable[DescribedWork], pages: Mapping[tuple[str, str], Mapping[Mention, int]]
 ) -> str:
     """The works' blocks exactly as they will be published, with the shared nodes that they refer to."""
-    shared = Nodes()
+    shared = NodeWriter()
     for (_, page), mentions in pages.items():
         write_shared(shared, page, mentions, vocabulary_of(job.tables))
     return "".join(
@@ -149,7 +150,7 @@ def _as_checked(
 def _by_work(
     job: Job,
     findings: Iterable[Finding],
-    described: Sequence[Description],
+    described: Sequence[DescribedWork],
     pages: Mapping[tuple[str, str], Iterable[Mention]],
 ) -> dict[int, list[Finding]]:
     """Findings by the number of their work. Those about shared nodes are left to pass 3."""
@@ -174,7 +175,7 @@ def _absolute(job: Job, term: str) -> str:
     return term if term.startswith("<http") else f"<{job.base}{term[1:]}"
 
 
-def _count_accepted(batch: Batch, item: Assembled, description: Description) -> None:
+def _count_accepted(batch: Batch, item: Assembled, description: DescribedWork) -> None:
     counts = batch.counts
     counts.works += 1
     counts.merged += item.records - 1

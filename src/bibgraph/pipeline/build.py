@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from bibgraph.built_in import data_folder
 from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, slow_notice
 from bibgraph.check.shapes import BUILT_IN, load_shapes
-from bibgraph.data import data_folder
 from bibgraph.errors import InputError, OutputError, suggestion
 from bibgraph.model.text import plain_text
 from bibgraph.model.urls import canonical_licence, web_iri

@@ -14,6 +14,7 @@ from bibgraph.model.corrections import Correction
 from bibgraph.model.identity import strength
 from bibgraph.pipeline.spool import Span
 from bibgraph.rdf.iris import work_page
+from bibgraph.scratch import scratch_database
 
 _SCHEMA = """
 CREATE TABLE record (offset INTEGER PRIMARY KEY, length, weight, identity, page, copy, indexed, sha256);
@@ -47,14 +48,6 @@ class Group(NamedTuple):
     weight: int
     spans: list[Span]
     corrections: Sequence[Correction]
-
-
-def scratch_database(path: Path) -> sqlite3.Connection:
-    """Nothing in it outlives the job, so it needs no journal."""
-    path.unlink(missing_ok=True)
-    database = sqlite3.connect(path)
-    database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -16000;")
-    return database
 
 
 class Index:

@@ -7,7 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from bibgraph.model.problem import SERIOUS, Problem
-from bibgraph.spreadsheet import csv_lines
+from bibgraph.safe_csv import csv_lines
 from bibgraph.streams import chunks_of
 
 COLUMNS = [field.name for field in fields(Problem)]

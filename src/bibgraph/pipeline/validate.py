@@ -1,38 +1,28 @@
-"""Checking RDF that is already written: any files as one graph, or a publication a batch at a time."""
+"""Checking RDF that is already written: any files as one graph, or a publication block by block."""
 
-import re
-import tempfile
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from pyoxigraph import RdfFormat, Triple, parse
+from pyoxigraph import Triple
 
 from bibgraph.check.coverage import count_in_triples
-from bibgraph.check.engines import NATIVE, PYSHACL, Finding, check, choose_engine
+from bibgraph.check.engines import NATIVE, PYSHACL, check, choose_engine
 from bibgraph.check.rdf_files import rdf_files, read_triples
 from bibgraph.check.shapes import Shapes, load_shapes
 from bibgraph.check.wording import as_problem, plain
 from bibgraph.errors import InputError
 from bibgraph.model.problem import SERIOUS, Place, Problem, problem_at
-from bibgraph.pipeline.executors import runner
-from bibgraph.pipeline.index import scratch_database
+from bibgraph.pipeline.validate_blocks import validate_blocks
 from bibgraph.progress import Progress, no_progress
 from bibgraph.publication.folder import Publication, read_report
 from bibgraph.publication.layout import DATA_FILES, DATASET
 from bibgraph.publication.switch import settle
 from bibgraph.tables import load_tables
-from bibgraph.workers import batched
 
-_BATCH_BYTES = 1_500_000
 # Up to this size pySHACL takes about a second, so the authority itself does the check.
 _SMALL_GRAPH = 5000
-_SUBJECT = re.compile(rb"^(<[^>]*>|w:\S+) a ", re.MULTILINE)
-_SHARED_OBJECT = re.compile(rb"<(?:(?:venue|org|term)/|#|https://ror\.org/|https://doi\.org/10\.13039/)[^>]*>")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,16 +38,6 @@ class ValidationResult:
         return not any(problem.severity in SERIOUS for problem in self.problems)
 
 
-@dataclass(frozen=True)
-class _Piece:
-    """Blocks of a publication that belong together."""
-
-    file: str
-    line: int
-    text: bytes
-    own_prefix: str | None  # for a work
-
-
 def validate(
     paths: Sequence[Path], own_shapes: Sequence[Path], wanted: str, whole_graph: bool, progress: Progress = no_progress
 ) -> ValidationResult:
@@ -69,7 +49,7 @@ def validate(
     if len(paths) == 1 and not whole_graph and _is_publication(paths[0]):
         with Publication(paths[0]) as publication:
             if publication.is_as_built():
-                problems, checked = _in_batches(publication, shapes, engine, progress)
+                problems, checked = validate_blocks(publication, shapes, engine, progress)
                 return ValidationResult(problems=tuple(problems), checked=checked, notices=tuple(notices))
         notices.append(f"{paths[0]} was edited after it was built, so it is checked as one graph, in memory")
     problems, checked = _as_one_graph([file for path in paths for file in _files(path)], shapes, engine)
@@ -125,97 +105,3 @@ def _why_nothing_matched(triples: Sequence[Triple]) -> str:
             "such as bg:Publication or schema:ScholarlyArticle; add shapes with --shapes"
         )
     return f"no shape matched any node, so nothing was checked: {cause}"
-
-
-def _in_batches(
-    publication: Publication, shapes: Shapes, engine: str, progress: Progress
-) -> tuple[list[Problem], dict[str, int]]:
-    problems: list[Problem] = []
-    checked: Counter[str] = Counter()
-    task = partial(_check_batch, shapes, engine, publication.header(), publication.prefixes())
-    with tempfile.TemporaryDirectory() as scratch, closing(scratch_database(Path(scratch, "shared"))) as shared:
-        shared.execute("CREATE TABLE node (subject PRIMARY KEY, text) WITHOUT ROWID")
-        for piece in _shared_pieces(publication):
-            for node in re.split(rb"\n(?=<)", piece.text)[1:]:
-                shared.execute("INSERT OR IGNORE INTO node VALUES (?, ?)", (node.partition(b" ")[0], node + b"\n"))
-
-        def with_context(pieces: list[_Piece]) -> tuple[list[_Piece], bytes]:
-            """The shared nodes that these pieces refer to, and those that they in turn refer to."""
-            text, context = b"".join(piece.text for piece in pieces), []
-            seen = set(_SUBJECT.findall(text))
-            while wanted := sorted(set(_SHARED_OBJECT.findall(text)) - seen):
-                seen.update(wanted)
-                text = b"".join(
-                    row[0]
-                    for term in wanted
-                    for row in shared.execute("SELECT text FROM node WHERE subject = ?", (term,))
-                )
-                context.append(text)
-            return pieces, b"".join(context)
-
-        pieces = chain(_work_pieces(publication, progress), _shared_pieces(publication))
-        with runner(None, publication.data_size()) as running:
-            for found, counts in running.map(
-                task, map(with_context, batched(pieces, lambda p: len(p.text), _BATCH_BYTES))
-            ):
-                problems += found
-                checked.update(counts)
-    return problems, dict(sorted(checked.items()))
-
-
-def _numbered(publication: Publication, data: str, works: bool) -> Iterator[tuple[str, _Piece]]:
-    line, file = publication.header().count(b"\n") + 2, str(publication.folder / publication.file_name(data))
-    for block in publication.blocks(data):
-        if block.is_work == works:
-            yield block.page, _Piece(file, line, block.text, f"{publication.base}{block.page}#" if works else None)
-        elif works:
-            return
-        line += block.text.count(b"\n")
-
-
-def _shared_pieces(publication: Publication) -> Iterator[_Piece]:
-    yield from (piece for data in DATA_FILES for _, piece in _numbered(publication, data, works=False))
-    if DATASET in publication.files():
-        yield _Piece(str(publication.folder / DATASET), 1, publication.read(DATASET), None)
-
-
-def _work_pieces(publication: Publication, progress: Progress) -> Iterator[_Piece]:
-    """Each work with its provenance and predictions. The three files are in the same order."""
-    others = [_numbered(publication, data, works=True) for data in DATA_FILES[1:]]
-    heads = [next(other, None) for other in others]
-    for done, (page, piece) in enumerate(_numbered(publication, "works", works=True), 1):
-        text = piece.text
-        for number, head in enumerate(heads):
-            if head and head[0] == page:
-                text, heads[number] = text + head[1].text, next(others[number], None)
-        yield _Piece(piece.file, piece.line, text, piece.own_prefix)
-        if done % 100 == 0:
-            progress("Checking", "works", done, publication.report["works"])
-
-
-def _check_batch(
-    shapes: Shapes, engine: str, header: bytes, prefixes: Mapping[str, str], batch: tuple[list[_Piece], bytes]
-) -> tuple[list[Problem], Counter[str]]:
-    pieces, context = batch
-    text = header + b"".join(piece.text for piece in pieces)
-    findings = check((text + context).decode(), shapes, engine)
-    return list(_placed(findings, pieces, header, prefixes)), count_in_triples(shapes, parse(text, RdfFormat.TURTLE))
-
-
-def _placed(
-    findings: Iterable[Finding], pieces: Sequence[_Piece], header: bytes, prefixes: Mapping[str, str]
-) -> Iterator[Problem]:
-    """A finding belongs to the piece that describes its node, else to the first that has it as a value."""
-    findings = list(findings)
-    subjects: dict[str, tuple[_Piece, str]] = {}
-    values: dict[str, tuple[_Piece, str]] = {}
-    for piece in pieces if findings else ():
-        quads = list(parse(header + piece.text, RdfFormat.TURTLE))
-        for quad in quads:
-            subjects.setdefault(str(quad.subject), (piece, str(quads[0].subject if piece.own_prefix else quad.subject)))
-            if not _SHARED_OBJECT.search(str(quad.object).replace(header[7:].partition(b">")[0].decode(), "").encode()):
-                values.setdefault(str(quad.object), (piece, str(quads[0].subject)))
-    for finding in findings:
-        if found := subjects.get(finding.focus) or values.get(finding.focus):
-            piece, work = found
-            yield as_problem(finding, Place(piece.file, piece.line), plain(work), piece.own_prefix, prefixes)

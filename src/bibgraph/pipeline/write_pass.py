@@ -12,11 +12,12 @@ from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.pipeline.batches import Batch, Counts, SharedPage, file_header, packed, write_shared_pages, write_works
 from bibgraph.pipeline.executors import Runner
 from bibgraph.pipeline.files import NewFiles
-from bibgraph.pipeline.index import Index, scratch_database
+from bibgraph.pipeline.index import Index
 from bibgraph.pipeline.options import Job
 from bibgraph.pipeline.problems import ProblemLog
 from bibgraph.progress import Progress
 from bibgraph.publication.layout import DATA_FILES, VALIDATION, data_file
+from bibgraph.scratch import scratch_database
 from bibgraph.workers import batched
 
 # Batches depend on the works alone, never on the number of jobs, so that compressed output has the same bytes too.

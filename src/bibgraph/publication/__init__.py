@@ -1,1 +1,1 @@
-"""A publication on disk: its layout, reading it, and replacing it safely."""
+"""A publication on disk: its layout, reading it, replacing it safely, and caching what is derived from it."""

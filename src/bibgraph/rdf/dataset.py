@@ -7,7 +7,8 @@ from typing import NamedTuple
 from bibgraph.publication.layout import media_type_of
 from bibgraph.rdf import iris
 from bibgraph.rdf.turtle import header, iri, literal, objects
-from bibgraph.rdf.vocabulary import Nodes, Vocabulary
+from bibgraph.rdf.vocabulary import Vocabulary
+from bibgraph.rdf.writer import NodeWriter
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def describe_dataset(
     triples: int,
     classes: Mapping[str, int],
 ) -> str:
-    nodes, forms, downloads = Nodes(), vocabulary.forms, list(downloads)
+    nodes, forms, downloads = NodeWriter(), vocabulary.forms, list(downloads)
     publisher = (
         nodes.add(forms["organization"], "<#publisher>", name=literal(dataset.publisher)) if dataset.publisher else None
     )

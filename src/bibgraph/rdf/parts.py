@@ -7,7 +7,8 @@ from bibgraph.model.work import Contributor, Event, Funding, Identifier, Licence
 from bibgraph.rdf import iris
 from bibgraph.rdf.shared import Mentions
 from bibgraph.rdf.turtle import NEXT_OBJECT, boolean, date, iri, literal, literals, objects
-from bibgraph.rdf.vocabulary import Nodes, Vocabulary
+from bibgraph.rdf.vocabulary import Vocabulary
+from bibgraph.rdf.writer import NodeWriter
 
 Fields = dict[str, str | None]
 
@@ -15,7 +16,7 @@ Fields = dict[str, str | None]
 class Parts:
     """Each method writes some parts, and gives the terms by which the work refers to them."""
 
-    def __init__(self, nodes: Nodes, mentions: Mentions, vocabulary: Vocabulary) -> None:
+    def __init__(self, nodes: NodeWriter, mentions: Mentions, vocabulary: Vocabulary) -> None:
         self._add = nodes.add
         self._mentions = mentions
         self._forms = vocabulary.forms

@@ -11,7 +11,8 @@ from bibgraph.model.work import BOOKLIKE, Organization, Term, Venue, Work
 from bibgraph.publication.layout import shared_block_start
 from bibgraph.rdf import iris
 from bibgraph.rdf.turtle import iri, literal, objects
-from bibgraph.rdf.vocabulary import Nodes, Vocabulary
+from bibgraph.rdf.vocabulary import Vocabulary
+from bibgraph.rdf.writer import NodeWriter
 from bibgraph.tables import Tables
 
 
@@ -102,7 +103,7 @@ class Mentions:
         return subject
 
 
-def write_shared(nodes: Nodes, page: str, mentions: Mapping[Mention, int], vocabulary: Vocabulary) -> None:
+def write_shared(nodes: NodeWriter, page: str, mentions: Mapping[Mention, int], vocabulary: Vocabulary) -> None:
     """One page's block, from its mentions and how many works made each."""
     by_subject: defaultdict[str, list[tuple[Mention, int]]] = defaultdict(list)
     for mention, count in mentions.items():

@@ -1,69 +1,18 @@
 """mapping/properties.toml, compiled for writing."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from bibgraph.errors import InputError, suggestion
 from bibgraph.model.urls import web_iri
+from bibgraph.rdf.writer import NEXT_TRIPLE, Form
 from bibgraph.tables import Tables
 
 _PREFIXED_NAME = re.compile(r"([A-Za-z][A-Za-z0-9_-]*):([A-Za-z0-9_](?:[A-Za-z0-9_.-]*[A-Za-z0-9_-])?)")
 _NOT_NODES = ("prefixes", "only", "individuals", "relations")
 _WORK_NODES = ("work", "grant-record")
-_NEXT_TRIPLE = "\n    "
-
-Leads = tuple[str, ...]
-
-
-@dataclass(frozen=True, eq=False, slots=True)
-class Form:
-    """How one kind of node is written."""
-
-    classes: tuple[str, ...]
-    head: str
-    leads: Mapping[str, Leads]
-    """For each field, what stands before the value under each property. `value.join(leads)` writes them all."""
-    unfit: frozenset[str] = frozenset()
-    """Fields that have properties, but none that fits this kind of work."""
-
-
-class Nodes:
-    """Turtle under construction. Every triple but the classes has a line of its own, which makes it easy to diff."""
-
-    __slots__ = ("forms", "texts")
-
-    def __init__(self) -> None:
-        self.texts: list[str] = []
-        self.forms: list[Form] = []
-
-    def add(self, form: Form, subject: str, /, **values: str | None) -> str:
-        """Write a node from Turtle terms, and give back its subject."""
-        leads = form.leads
-        properties = "".join([value.join(leads[field]) for field, value in values.items() if value])
-        self.texts.append(f"{subject}{form.head}{properties} .\n")
-        self.forms.append(form)
-        return subject
-
-    def text(self) -> str:
-        return "".join(self.texts)
-
-
-def count_nodes(forms: Iterable[Form]) -> Counter[tuple[str, ...]]:
-    """How many nodes have each set of classes."""
-    counts: Counter[tuple[str, ...]] = Counter()
-    for form, count in Counter(forms).items():
-        counts[form.classes] += count
-    return counts
-
-
-def count_triples(texts: Iterable[str], nodes: Counter[tuple[str, ...]]) -> int:
-    return sum(text.count(_NEXT_TRIPLE) for text in texts) + sum(
-        len(classes) * count for classes, count in nodes.items()
-    )
 
 
 class Vocabulary:
@@ -130,7 +79,7 @@ class Vocabulary:
                 for p in table.get(field, ())
                 if not (own_classes and p in self._only) or set(self._only[p]) & set(classes)
             ]
-            leads[field] = (*(f" ;{_NEXT_TRIPLE}{name} " for name in fitting), "")
+            leads[field] = (*(f" ;{NEXT_TRIPLE}{name} " for name in fitting), "")
             if not fitting and table.get(field, True):
                 unfit.add(field)
         return Form(classes, " a " + ", ".join(classes), leads, frozenset(unfit))

@@ -11,7 +11,8 @@ from bibgraph.rdf import iris
 from bibgraph.rdf.parts import Fields, Parts, related_iri
 from bibgraph.rdf.shared import Mention, Mentions
 from bibgraph.rdf.turtle import boolean, date, decimal, integer, iri, literal, literals, objects
-from bibgraph.rdf.vocabulary import Form, Nodes, vocabulary_of
+from bibgraph.rdf.vocabulary import vocabulary_of
+from bibgraph.rdf.writer import Form, NodeWriter
 from bibgraph.tables import Tables
 
 _OWN_PROPERTY = ("pmid", "pmcid", "arxiv", "handle")
@@ -20,7 +21,7 @@ _NOT_IN_FRAGMENT = re.compile("[^a-z0-9]+")
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Description:
+class DescribedWork:
     iri: str
     page: str
     blocks: dict[str, str]  # by data file
@@ -29,13 +30,13 @@ class Description:
     unwritten: list[str]  # fields with a value that no property of this kind of work can hold
 
 
-def describe(work: Work, identity: str, former: Sequence[str], base: str, tables: Tables) -> Description:
+def describe(work: Work, identity: str, former: Sequence[str], base: str, tables: Tables) -> DescribedWork:
     """`former` are the identities that the work's records would have had alone."""
     vocabulary, mentions = vocabulary_of(tables), Mentions(tables)
     work_iri, page = iris.work_iri(identity, base), iris.work_page(identity)
     subject = "w:id" if work_iri.endswith("#id") else f"<{work_iri}>"
     kind = work.kind or "other"
-    form, facts, provenance, predictions = vocabulary.works[kind], Nodes(), Nodes(), Nodes()
+    form, facts, provenance, predictions = vocabulary.works[kind], NodeWriter(), NodeWriter(), NodeWriter()
     parts = Parts(facts, mentions, vocabulary)
     is_grant = tables.kinds[kind].node == "grant-record"
     fields = {
@@ -54,7 +55,7 @@ def describe(work: Work, identity: str, former: Sequence[str], base: str, tables
     _predictions(predictions, work.predictions, subject, tables, mentions)
     start = work_block_start(base, page)
     written = {"works": facts, "provenance": provenance, "predictions": predictions}
-    return Description(
+    return DescribedWork(
         work_iri,
         page,
         {name: start + nodes.text() for name, nodes in written.items() if nodes.texts},
@@ -159,7 +160,7 @@ def _links(work: Work, subject: str, base: str, tables: Tables, parts: Parts, fo
     }
 
 
-def _provenance(nodes: Nodes, work: Work, subject: str, tables: Tables, mentions: Mentions) -> None:
+def _provenance(nodes: NodeWriter, work: Work, subject: str, tables: Tables, mentions: Mentions) -> None:
     forms = vocabulary_of(tables).forms
     for record in work.records:
         described = nodes.add(
@@ -188,7 +189,7 @@ def _provenance(nodes: Nodes, work: Work, subject: str, tables: Tables, mentions
 
 
 def _predictions(
-    nodes: Nodes, predictions: Sequence[Prediction], subject: str, tables: Tables, mentions: Mentions
+    nodes: NodeWriter, predictions: Sequence[Prediction], subject: str, tables: Tables, mentions: Mentions
 ) -> None:
     vocabulary = vocabulary_of(tables)
     taken: set[str] = set()

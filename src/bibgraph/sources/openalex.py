@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from bibgraph.errors import RecordError
 from bibgraph.model import dates, identifiers
-from bibgraph.model.text import clean_name, clean_text, names_agree, plain_text
+from bibgraph.model.name_matching import names_agree
+from bibgraph.model.text import clean_name, clean_text, plain_text
 from bibgraph.model.urls import web_iri
 from bibgraph.model.work import (
     BOOKLIKE,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from bibgraph.data import data_folder
+from bibgraph.built_in import data_folder
 from bibgraph.errors import QueryError, suggestion
 from bibgraph.sparql.binding import Parameter, bind, parameters_of
 from bibgraph.sparql_text import tokens

@@ -10,8 +10,8 @@ from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results
 
 from bibgraph.errors import QueryError
 from bibgraph.namespaces import XSD
+from bibgraph.safe_csv import FORMULA_STARTS, csv_lines
 from bibgraph.sparql.evaluate import Answer
-from bibgraph.spreadsheet import FORMULA_STARTS, csv_lines
 
 if TYPE_CHECKING:
     import rdflib

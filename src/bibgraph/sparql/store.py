@@ -1,80 +1,18 @@
-"""The query store: derived from a publication, kept in the user's cache folder, and disposable.
+"""The query store: a publication's three data files, loaded into Oxigraph."""
 
-Each publication has a slot there, named after its path. A store in it is named after the checksums of the data
-files, so it can never be taken for the store of other data.
-"""
-
-import json
-import os
-import shutil
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
 import pyoxigraph
 
-from bibgraph.errors import InputError, OutputError
-from bibgraph.model.identity import key_hash
 from bibgraph.progress import Progress
+from bibgraph.publication.cache import derived
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATA_FILES
-from bibgraph.publication.switch import Busy, locked
-
-_READY = "ready.json"
-_ABOUT = "publication.json"
-
-Make = Callable[[Publication, Path, Progress], None]
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("BIBGRAPH_CACHE") or platformdirs.user_cache_dir("bibgraph")).absolute() / "publications"
 
 
 def query_store(publication: Publication, progress: Progress, *, home: Path | None = None) -> Path:
     """`home` is where the publication will be, if it is still being staged."""
     return derived(publication, f"store{pyoxigraph.__version__}", _load, progress, home=home)
-
-
-def derived(publication: Publication, kind: str, make: Make, progress: Progress, *, home: Path | None = None) -> Path:
-    """A folder that `make` fills from the publication: once, and again if the data changes or it is damaged."""
-    home = (home or publication.folder).resolve()
-    slot = cache_folder() / key_hash(os.fsencode(home).hex())
-    stamp, about = publication.stamp(), _read_json(slot / _ABOUT)
-    content = about.get("content") if about.get("stamp") == stamp else key_hash(*publication.checksums().values())
-    folder = slot / f"{kind}-{content}"
-    if about.get("stamp") == stamp and _is_whole(folder):
-        return folder
-    try:
-        slot.mkdir(parents=True, exist_ok=True)
-        with locked(slot, patience=float("inf")):
-            (slot / _ABOUT).write_text(json.dumps({"path": str(home), "stamp": stamp, "content": content}))
-            if not _is_whole(folder):
-                _clear(slot, kind, str(content))
-                _make(publication, folder, make, progress)
-                if publication.stamp() != stamp and key_hash(*publication.checksums().values()) != content:
-                    discard(folder)
-                    raise InputError(f"{publication.folder} was edited while it was being loaded; try again")
-    except (OSError, RuntimeError) as error:
-        raise OutputError(
-            f"{slot}: cannot write to the cache: {error}; BIBGRAPH_CACHE names another folder for it"
-        ) from None
-    return folder
-
-
-def discard(folder: Path) -> None:
-    """Have a damaged store made again."""
-    (folder / _READY).unlink(missing_ok=True)
-
-
-def _make(publication: Publication, folder: Path, make: Make, progress: Progress) -> None:
-    try:
-        folder.mkdir()
-        make(publication, folder, progress)
-        (folder / _READY).write_text(json.dumps(_listing(folder)))
-    except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
 
 
 def _load(publication: Publication, folder: Path, progress: Progress) -> None:
@@ -84,36 +22,3 @@ def _load(publication: Publication, folder: Path, progress: Progress) -> None:
             store.bulk_load(stream, pyoxigraph.RdfFormat.TURTLE, base_iri=publication.base)
     store.optimize()
     store.flush()
-
-
-def _listing(folder: Path) -> dict[str, list[int]]:
-    files = (path for path in folder.iterdir() if path.name != _READY and not path.name.startswith("LOG"))
-    return {path.name: [(state := path.stat()).st_size, state.st_mtime_ns] for path in files}
-
-
-def _is_whole(folder: Path) -> bool:
-    ready = _read_json(folder / _READY)
-    try:
-        return bool(ready) and ready == _listing(folder)
-    except FileNotFoundError:
-        return False
-
-
-def _clear(slot: Path, kind: str, content: str) -> None:
-    """Remove what was made from older data, and the slots of publications that are gone."""
-    for old in slot.iterdir():
-        if old.is_dir() and (not old.name.endswith(content) or old.name.startswith(kind.rstrip("0123456789."))):
-            shutil.rmtree(old)
-    for other in slot.parent.iterdir():
-        path = _read_json(other / _ABOUT).get("path")
-        if other != slot and path and not os.path.exists(str(path)):
-            with suppress(Busy, OSError), locked(other, patience=0):
-                shutil.rmtree(other)
-
-
-def _read_json(path: Path) -> dict[str, object]:
-    try:
-        found = json.loads(path.read_bytes())
-    except (OSError, ValueError):
-        return {}
-    return found if isinstance(found, dict) else {}

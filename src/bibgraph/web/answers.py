@@ -9,7 +9,7 @@ from bibgraph.rdf import iris
 from bibgraph.sparql.evaluate import Answer, evaluate
 from bibgraph.sparql.results import Value, formatted, shown, table_of
 from bibgraph.web.charts import MOST_BARS, Chart, bar_chart, timeline
-from bibgraph.web.index import Index
+from bibgraph.web.index.lookup import PageIndex
 from bibgraph.web.page import Link, inside, outside, web_link
 
 SHOWN_ROWS = 500
@@ -43,7 +43,7 @@ def table_and_csv(store: Path, text: str, limit: int) -> tuple[Table, bytes]:
     return first_rows(answer), formatted(answer, "csv")
 
 
-def show(table: Table, index: Index, base: str) -> Shown:
+def show(table: Table, index: PageIndex, base: str) -> Shown:
     addresses = {value for row in table.rows for value in row if isinstance(value, str) and outside(value)}
     known = index.known(addresses)
     links = {
@@ -58,7 +58,7 @@ def show(table: Table, index: Index, base: str) -> Shown:
     return Shown(table, cells, numeric, _chart(table, cells, numeric))
 
 
-def _own_page(address: str, index: Index, base: str) -> str:
+def _own_page(address: str, index: PageIndex, base: str) -> str:
     orcid = identifiers.orcid(address) if address.startswith(iris.ORCID) else None
     path = iris.person_page(orcid) if orcid else address.removeprefix(base)
     return inside(path) if index.entry(path.partition("#")[0]) else ""

@@ -11,6 +11,8 @@ from bibgraph.tables import load_tables
 from bibgraph.web.nodes import nodes_of, triples_of
 from bibgraph.web.page import Description
 
+_BUILT_IN = {name: load_tables().prefixes[name] for name in ("schema", "dcterms")}
+
 
 @dataclass(frozen=True)
 class Edition:
@@ -40,9 +42,6 @@ def extended(description: Description, more: str) -> Description:
         description.triples + triples_of(("".join(declared.values()) + more).encode()),
         description.prefixes | used,
     )
-
-
-_BUILT_IN = {name: load_tables().prefixes[name] for name in ("schema", "dcterms")}
 
 
 def edition_of(publication: Publication, *, is_served: bool) -> Edition:

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from bibgraph.rdf import iris
 from bibgraph.web.charts import timeline
 from bibgraph.web.edition import Edition
-from bibgraph.web.index import Entry, Index
-from bibgraph.web.index_rows import main_node
-from bibgraph.web.nodes import Node, Nodes, nodes_of
+from bibgraph.web.index.lookup import Entry, PageIndex
+from bibgraph.web.nodes import Node, Nodes, main_node, nodes_of
 from bibgraph.web.page import Link, Page, inside, last_page, web_link
 
 DIRECTORIES = {
@@ -30,7 +29,7 @@ _ROLES = {
 }
 
 
-def directory_page(path: str, number: int, index: Index) -> Page:
+def directory_page(path: str, number: int, index: PageIndex) -> Page:
     title, about = DIRECTORIES[path]
     if path == "work/":
         total, items = index.work_count(), {"works": index.works(None, number)}
@@ -42,7 +41,7 @@ def directory_page(path: str, number: int, index: Index) -> Page:
     return Page(path, "list", title, values, number=number, last=last_page(total))
 
 
-def list_page(entry: Entry, number: int, index: Index, edition: Edition) -> Page:
+def list_page(entry: Entry, number: int, index: PageIndex, edition: Edition) -> Page:
     """For a work, this is a later page of the works that cite it."""
     values: dict[str, object] = {"type": entry.type, "heading": "Cited by" if entry.kind == "work" else "Works"}
     if entry.kind == "scheme":
@@ -72,13 +71,13 @@ def list_page(entry: Entry, number: int, index: Index, edition: Edition) -> Page
     return Page(entry.path, "list", entry.name, values, description, last=last_page(total))
 
 
-def _person_facts(entry: Entry, index: Index) -> Iterator[tuple[str, list[Link]]]:
+def _person_facts(entry: Entry, index: PageIndex) -> Iterator[tuple[str, list[Link]]]:
     orcid = entry.path.split("/")[2].upper()
     yield "ORCID", [Link(orcid, iris.ORCID + orcid)]
     yield "Other spellings", [Link(name) for name in index.spellings(entry.path) if name != entry.name]
 
 
-def _facts(entry: Entry, node: Node, index: Index, edition: Edition) -> Iterator[tuple[str, list[Link]]]:
+def _facts(entry: Entry, node: Node, index: PageIndex, edition: Edition) -> Iterator[tuple[str, list[Link]]]:
     twins = {path: main_node(nodes_of(edition.described(index.blocks(path)).triples)) for path in index.twins(entry)}
     same = [node, *twins.values()]
     names = (name for one in same for name in one.every("schema:name", "schema:alternateName"))

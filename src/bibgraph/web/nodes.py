@@ -102,3 +102,8 @@ def prefixed(iri: str) -> str:
 @lru_cache(maxsize=1)
 def _prefixes() -> list[tuple[str, str]]:
     return list(load_tables().prefixes.items())
+
+
+def main_node(nodes: Nodes) -> Node:
+    """The node that a shared page is about, as against a journal's volumes and issues."""
+    return next((node for node in nodes.values() if node.fragment in ("id", "")), nodes.first)

@@ -13,11 +13,10 @@ from bibgraph.streams import stream_of
 from bibgraph.web.answers import Shown
 from bibgraph.web.charts import Chart, bar_chart, timeline
 from bibgraph.web.edition import Edition
-from bibgraph.web.index import Index
+from bibgraph.web.index.lookup import PageIndex
 from bibgraph.web.nodes import nodes_of, triples_of
-from bibgraph.web.page import Description, Link, Page, Signpost, inside, outside
+from bibgraph.web.page import Description, Link, Page, Signpost, inside, licence_link, outside
 from bibgraph.web.work_head import ABOUT_PAGE
-from bibgraph.web.work_page import licence_link
 
 _KEYS = {"funder": "by DOI", "ror": "by ROR id", "issn": "by ISSN", "isbn": "by ISBN"}
 _CONTENTS = {
@@ -35,7 +34,7 @@ class Example(NamedTuple):
     work: Link
 
 
-def home_page(index: Index, edition: Edition) -> Page:
+def home_page(index: PageIndex, edition: Edition) -> Page:
     turtle = edition.dataset + index.blocks("")
     description = Description(turtle, triples_of(turtle), edition.prefixes)
     nodes = nodes_of(description.triples)
@@ -83,7 +82,7 @@ def _keyed_by(page: str) -> str:
     return _KEYS.get(page and page.split("/")[1], "by name")
 
 
-def examples_of(publication: Publication, index: Index) -> dict[tuple[str, str], Example]:
+def examples_of(publication: Publication, index: PageIndex) -> dict[tuple[str, str], Example]:
     """For each severity and kind of finding, the first about a published work. Nothing set aside is ever quoted."""
     found: dict[tuple[str, str], Example] = {}
     for problem in read_problems(stream_of(publication.chunks(PROBLEMS))) if PROBLEMS in publication.files() else ():

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import Quad
 
-from bibgraph.web.index import PER_PAGE
+from bibgraph.web.index.lookup import PER_PAGE
 
 ROOT = "\ud800"
 """Stands for the way from a page up to the site's top, until the page is written. No decoded text can hold it."""
 
+_CREATIVE_COMMONS = re.compile(r"https?://creativecommons\.org/(?:licenses|publicdomain)/([a-z+-]+)/([0-9.]+)/?")
 _WEB_ADDRESS = re.compile(r"(?:https?|ftp)://[^\s<>\"]+", re.IGNORECASE)
 
 
@@ -61,6 +62,13 @@ def outside(address: str) -> str:
 
 def web_link(address: str) -> Link:
     return Link(re.sub(r"^https?://(www\.)?", "", address).rstrip("/"), outside(address))
+
+
+def licence_link(address: str) -> Link:
+    if found := _CREATIVE_COMMONS.fullmatch(address):
+        name = {"zero": "CC0", "mark": "Public Domain Mark"}.get(found[1], f"CC {found[1].upper()}")
+        return Link(f"{name} {found[2]}", address)
+    return web_link(address)
 
 
 def numbered(number: int) -> str:

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from bibgraph.rdf.export import json_ld
 from bibgraph.web.edition import Edition
-from bibgraph.web.index import PER_PAGE
+from bibgraph.web.index.lookup import PER_PAGE
 from bibgraph.web.lists import DIRECTORIES
 from bibgraph.web.page import ROOT, Description, Page, Signpost, numbered, outside, web_link
 

@@ -11,17 +11,18 @@ from urllib.parse import urlsplit
 
 from bibgraph.errors import OutputError, QueryError
 from bibgraph.progress import Progress, no_progress
+from bibgraph.publication.cache import discard
 from bibgraph.publication.folder import Publication
 from bibgraph.sparql.catalog import Query, load_queries
 from bibgraph.sparql.evaluate import DamagedStore, ResultTooLarge
-from bibgraph.sparql.store import discard, query_store
+from bibgraph.sparql.store import query_store
 from bibgraph.web.answers import Shown, Table, show, table_and_csv
+from bibgraph.web.contents import ANSWER, COVERAGE, FIXED, Contents
 from bibgraph.web.edition import Edition, edition_of
-from bibgraph.web.index import DamagedIndex, Index
-from bibgraph.web.indexing import page_index, useful_jobs
+from bibgraph.web.index.lookup import DamagedIndex, PageIndex
+from bibgraph.web.index.making import page_index, useful_jobs
 from bibgraph.web.overview import examples_of, quality_page
 from bibgraph.web.page import Page, numbered
-from bibgraph.web.pages import ANSWER, COVERAGE, FIXED, Pages
 from bibgraph.web.render import as_html, as_json_ld
 from bibgraph.web.site_switch import replaced
 from bibgraph.workers import WorkerPool, in_order
@@ -77,16 +78,16 @@ class _Job:
         while True:
             try:
                 # New workers each time, because a worker keeps its store open.
-                with closing(Index(index())) as opened, WorkerPool(self.jobs) as workers:
-                    return self._write(Pages(opened, self.edition, self.queries), store(), workers)
+                with closing(PageIndex(index())) as opened, WorkerPool(self.jobs) as workers:
+                    return self._write(Contents(opened, self.edition, self.queries), store(), workers)
             except (DamagedIndex, DamagedStore) as error:
                 if type(error) not in mend:
                     raise
                 discard(mend.pop(type(error))())
 
-    def _write(self, pages: Pages, store: Path, workers: Executor) -> tuple[int, tuple[str, ...]]:
-        count, notices = self._write_answers(pages, store, workers)
-        for path, content in pages.files():
+    def _write(self, contents: Contents, store: Path, workers: Executor) -> tuple[int, tuple[str, ...]]:
+        count, notices = self._write_answers(contents, store, workers)
+        for path, content in contents.files():
             _write_file(f"{self.folder}/{path}", content)
         for name in self.edition.downloads:
             with (self.folder / name).open("wb") as out:
@@ -95,30 +96,30 @@ class _Job:
         # A host sends this page for any path, so its links cannot be relative.
         missing = Page("", "error", "Page not found", {"message": "There is no page at this address."})
         _write_file(f"{self.folder}/404.html", as_html(missing, self.edition, root=urlsplit(self.edition.base).path))
-        count += sum(_write_all(pages, self.folder, path) for path in FIXED)
-        total = pages.index.page_count()
+        count += sum(_write_all(contents, self.folder, path) for path in FIXED)
+        total = contents.index.page_count()
         starts = range(0, total, _BATCH)
-        write = partial(_write_batch, pages.index.folder, self.edition, self.folder)
+        write = partial(_write_batch, contents.index.folder, self.edition, self.folder)
         for start, written in zip(starts, in_order(workers, write, starts, self.jobs), strict=True):
             count += written
             self.progress("Writing pages", "pages", min(start + _BATCH, total), total)
         return count, notices
 
-    def _write_answers(self, pages: Pages, store: Path, workers: Executor) -> tuple[int, tuple[str, ...]]:
+    def _write_answers(self, contents: Contents, store: Path, workers: Executor) -> tuple[int, tuple[str, ...]]:
         coverage: Shown | str | None = None
         notices = []
-        answers = in_order(workers, partial(_answer, store, self.folder), pages.questions.items(), self.jobs)
-        for done, ((path, query), table) in enumerate(zip(pages.questions.items(), answers, strict=True), 1):
-            answer = show(table, pages.index, self.edition.base) if table else "The answer is too large for a site."
+        answers = in_order(workers, partial(_answer, store, self.folder), contents.questions.items(), self.jobs)
+        for done, ((path, query), table) in enumerate(zip(contents.questions.items(), answers, strict=True), 1):
+            answer = show(table, contents.index, self.edition.base) if table else "The answer is too large for a site."
             if not table:
                 notices.append(f"the answer to {query.name} is too large for the site; `bibgraph query` gives it")
             if path == COVERAGE:
                 coverage = answer
-            _write_page(pages.question_page(path, answer), self.edition, self.folder)
-            self.progress("Answering queries", "queries", done, len(pages.questions))
-        examples = examples_of(self.publication, pages.index)
+            _write_page(contents.question_page(path, answer), self.edition, self.folder)
+            self.progress("Answering queries", "queries", done, len(contents.questions))
+        examples = examples_of(self.publication, contents.index)
         _write_page(quality_page(self.edition, examples, coverage), self.edition, self.folder)
-        return len(pages.questions) + 1, tuple(notices)
+        return len(contents.questions) + 1, tuple(notices)
 
 
 def _answer(store: Path, folder: Path, question: tuple[str, Query]) -> Table | None:
@@ -136,16 +137,16 @@ def _answer(store: Path, folder: Path, question: tuple[str, Query]) -> Table | N
 
 
 def _write_batch(index_folder: Path, edition: Edition, folder: Path, start: int) -> int:
-    with closing(Index(index_folder)) as index:
-        pages = Pages(index, edition, {})
-        return sum(_write_all(pages, folder, entry.path) for entry in index.entries(start, _BATCH))
+    with closing(PageIndex(index_folder)) as index:
+        contents = Contents(index, edition, {})
+        return sum(_write_all(contents, folder, entry.path) for entry in index.entries(start, _BATCH))
 
 
-def _write_all(pages: Pages, folder: Path, path: str) -> int:
+def _write_all(contents: Contents, folder: Path, path: str) -> int:
     """Write a path's page, and the later pages of its list."""
     number, last = 0, 1
-    while number < last and (page := pages.page(path, number + 1)):
-        _write_page(page, pages.edition, folder)
+    while number < last and (page := contents.page(path, number + 1)):
+        _write_page(page, contents.edition, folder)
         number, last = page.number, page.last
     return number
 

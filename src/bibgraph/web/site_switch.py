@@ -13,7 +13,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bibgraph.errors import OutputError
-from bibgraph.publication.switch import created, is_inside, locked
+from bibgraph.publication.locks import created, locked
+from bibgraph.publication.switch import is_inside
 
 LISTING = ".bibgraph-site"
 STAGING = ".bibgraph-site-staging"

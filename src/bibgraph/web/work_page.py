@@ -1,6 +1,5 @@
 """A work's landing page."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,12 +8,11 @@ from bibgraph.rdf import iris
 from bibgraph.rdf.turtle import literal
 from bibgraph.web import byline
 from bibgraph.web.edition import Edition, extended
-from bibgraph.web.index import Entry, Index, Known
+from bibgraph.web.index.lookup import Entry, Known, PageIndex
 from bibgraph.web.nodes import Node, Nodes, nodes_of
-from bibgraph.web.page import Link, Page, inside, last_page, outside, web_link
+from bibgraph.web.page import Link, Page, inside, last_page, licence_link, outside, web_link
 from bibgraph.web.work_head import Person, Placing, citation_tags, signposts
 
-_CREATIVE_COMMONS = re.compile(r"https?://creativecommons\.org/(?:licenses|publicdomain)/([a-z+-]+)/([0-9.]+)/?")
 _VERSIONS = {
     "vor": "published version",
     "am": "accepted manuscript",
@@ -63,7 +61,7 @@ class Notice(NamedTuple):
     reason: str
 
 
-def work_page(entry: Entry, index: Index, edition: Edition) -> Page:
+def work_page(entry: Entry, index: PageIndex, edition: Edition) -> Page:
     description = edition.described(index.blocks(entry.path))
     view = _View(nodes_of(description.triples), index)
     nodes, work = view.nodes, view.work
@@ -104,15 +102,8 @@ def work_page(entry: Entry, index: Index, edition: Edition) -> Page:
     return Page(entry.path, "work", entry.name, values, extended(description, more), posts, last=last_page(entry.works))
 
 
-def licence_link(address: str) -> Link:
-    if found := _CREATIVE_COMMONS.fullmatch(address):
-        name = {"zero": "CC0", "mark": "Public Domain Mark"}.get(found[1], f"CC {found[1].upper()}")
-        return Link(f"{name} {found[2]}", address)
-    return web_link(address)
-
-
 class _View:
-    def __init__(self, nodes: Nodes, index: Index) -> None:
+    def __init__(self, nodes: Nodes, index: PageIndex) -> None:
         self.nodes, self.work, self._index = nodes, nodes.first, index
         self._notices = index.notices(self.work.iri)
         mentioned = {v for node in nodes.values() for values in node.values() for v in values if v.startswith("http")}

@@ -17,16 +17,16 @@ from bibgraph.errors import InputError
 from bibgraph.progress import Progress, no_progress
 from bibgraph.sparql.catalog import load_queries
 from bibgraph.sparql.evaluate import DamagedStore
-from bibgraph.web.index import DamagedIndex
-from bibgraph.web.pages import FIXED, QUALITY
+from bibgraph.web.contents import FIXED, QUALITY
+from bibgraph.web.index.lookup import DamagedIndex
 from bibgraph.web.render import way_up
 from bibgraph.web.server.exchange import Exchange, bare
 from bibgraph.web.server.limits import Limits
 from bibgraph.web.server.negotiation import Refusal
 from bibgraph.web.server.pool import QueryPool
 from bibgraph.web.server.protocol import read_body, sparql
+from bibgraph.web.server.query_api import openapi, stored_query
 from bibgraph.web.server.resources import resource
-from bibgraph.web.server.stored import openapi, stored_query
 from bibgraph.web.server.version import Watch
 
 _OWN_FOLDERS = (*filter(None, FIXED), QUALITY, "static/", "api/")

@@ -116,7 +116,7 @@ async def _description_or_editor(exchange: Exchange, example: str) -> Response:
     if media_type != HTML:
         turtle = _SERVICE.format(base=exchange.version.edition.base).encode()
         return exchange.reply(in_syntax(Description(turtle, triples_of(turtle), {}), media_type), media_type, VARY)
-    query = exchange.version.pages.queries.get(example)
+    query = exchange.version.contents.queries.get(example)
     if not query:
         raise Refusal(404, "there is no stored query of this name")
     unset = any(parameter.required for parameter in query.parameters)
@@ -125,7 +125,7 @@ async def _description_or_editor(exchange: Exchange, example: str) -> Response:
 
 
 def _editor(exchange: Exchange, text: str) -> Page:
-    queries = exchange.version.pages.queries.values()
+    queries = exchange.version.contents.queries.values()
     # A browser sends a text area's line breaks as CRLF.
     example = next((query.name for query in queries if query.text == text.replace("\r\n", "\n")), "")
     values = {"text": text, "queries": queries, "example": example, "seconds": exchange.limits.seconds}

@@ -9,8 +9,8 @@ from starlette.responses import Response, StreamingResponse
 
 from bibgraph.publication.layout import DATA_FILES, media_type_of
 from bibgraph.web.answers import Shown, Table, show, table_and_csv
+from bibgraph.web.contents import ANSWER, COVERAGE, FIXED, QUALITY
 from bibgraph.web.overview import quality_page
-from bibgraph.web.pages import ANSWER, COVERAGE, FIXED, QUALITY
 from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, bare, sentence, with_common
 from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, TURTLE, Refusal, negotiated
 
@@ -29,13 +29,13 @@ _NOT_FOUND = "there is no page at this address"
 
 
 async def resource(exchange: Exchange) -> Response:
-    pages, (folder, slash, name) = exchange.version.pages, exchange.path.rpartition("/")
+    contents, (folder, slash, name) = exchange.version.contents, exchange.path.rpartition("/")
     path = folder + slash
     if exchange.path in exchange.version.edition.downloads:
         return await _download(exchange)
-    if path in pages.questions and name == ANSWER:
+    if path in contents.questions and name == ANSWER:
         return exchange.reply((await _answered(exchange, path))[1], CSV)
-    if (path in pages.questions or path == QUALITY) and name in ("", "index.html"):
+    if (path in contents.questions or path == QUALITY) and name in ("", "index.html"):
         if not name:
             negotiated(exchange.accept, [HTML])
         return await (_quality(exchange) if path == QUALITY else _question(exchange, path))
@@ -43,9 +43,9 @@ async def resource(exchange: Exchange) -> Response:
 
 
 def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
-    pages, media_type = exchange.version.pages, _MEDIA_TYPES.get(PurePosixPath(name).suffix)
+    contents, media_type = exchange.version.contents, _MEDIA_TYPES.get(PurePosixPath(name).suffix)
     if named := _PAGE_FILE.fullmatch(name):
-        page = pages.page(path, int(named[1] or 1))
+        page = contents.page(path, int(named[1] or 1))
         if not page or (media_type in RDF_TYPES and not page.description):
             raise Refusal(404, _NOT_FOUND)
         if media_type:
@@ -55,10 +55,10 @@ def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
         return exchange.represent(
             page, negotiated(exchange.accept, [HTML, *(RDF_TYPES if page.description else ())]), VARY
         )
-    if media_type and (content := pages.file(exchange.path)):
+    if media_type and (content := contents.file(exchange.path)):
         return exchange.reply(content, media_type)
     slashed = exchange.path + "/"
-    if slashed in (*FIXED, QUALITY, *pages.questions) or pages.index.entry(slashed):
+    if slashed in (*FIXED, QUALITY, *contents.questions) or contents.index.entry(slashed):
         query = exchange.request.scope["query_string"].decode("latin-1")
         return exchange.redirect(301, slashed + (query and f"?{query}"))
     raise Refusal(404, _NOT_FOUND)
@@ -80,7 +80,7 @@ async def _answered(exchange: Exchange, path: str) -> tuple[Table, bytes]:
     """Each question is answered once for each version, however many ask at once. A failure is not kept."""
     version = exchange.version
     if path not in version.answers:
-        text = version.pages.questions[path].bound({})
+        text = version.contents.questions[path].bound({})
         task = partial(table_and_csv, version.store, text, exchange.limits.result_bytes)
         version.answers[path] = asyncio.ensure_future(exchange.pool.run(task, version))
     answer = version.answers[path]
@@ -102,10 +102,10 @@ async def _shown(exchange: Exchange, path: str) -> tuple[Shown | str, int]:
 
 async def _question(exchange: Exchange, path: str) -> Response:
     answer, status = await _shown(exchange, path)
-    return await exchange.html(exchange.version.pages.question_page(path, answer), status)
+    return await exchange.html(exchange.version.contents.question_page(path, answer), status)
 
 
 async def _quality(exchange: Exchange) -> Response:
     version = exchange.version
-    coverage, status = await _shown(exchange, COVERAGE) if COVERAGE in version.pages.questions else (None, 200)
+    coverage, status = await _shown(exchange, COVERAGE) if COVERAGE in version.contents.questions else (None, 200)
     return await exchange.html(quality_page(version.edition, version.examples, coverage), status)

@@ -11,16 +11,17 @@ from pathlib import Path
 
 from bibgraph.errors import BibgraphError
 from bibgraph.progress import Progress, no_progress
+from bibgraph.publication.cache import discard
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATA_FILES, DATASET, REPORT, data_file
 from bibgraph.sparql.catalog import Query
-from bibgraph.sparql.store import discard, query_store
+from bibgraph.sparql.store import query_store
 from bibgraph.web.answers import Table
+from bibgraph.web.contents import Contents
 from bibgraph.web.edition import edition_of
-from bibgraph.web.index import DamagedIndex, Index
-from bibgraph.web.indexing import page_index
+from bibgraph.web.index.lookup import DamagedIndex, PageIndex
+from bibgraph.web.index.making import page_index
 from bibgraph.web.overview import examples_of
-from bibgraph.web.pages import Pages
 from bibgraph.workers import Worker
 
 _WATCHED = (REPORT, DATASET, *(data_file(data, packed) for data in DATA_FILES for packed in (False, True)))
@@ -44,7 +45,7 @@ class Version:
             discard(page_index(self.publication, progress))
             self._open_index(held, progress)
         self.store = query_store(self.publication, progress)
-        self.pages = Pages(self.index, self.edition, queries)
+        self.contents = Contents(self.index, self.edition, queries)
         self.answers: dict[str, asyncio.Future[tuple[Table, bytes]]] = {}
         """Of the stored queries that have pages, by path."""
 
@@ -53,7 +54,7 @@ class Version:
         yield from self.publication.chunks(name)
 
     def _open_index(self, held: ExitStack, progress: Progress) -> None:
-        self.index = Index(page_index(self.publication, progress))
+        self.index = PageIndex(page_index(self.publication, progress))
         held.callback(self.index.close)
         self.examples = examples_of(self.publication, self.index)
 

@@ -1,4 +1,4 @@
-// Searches the files that search.py describes. The two must split and fold words in the same way.
+// Searches the files that index/search.py describes. The two must split and fold words in the same way.
 "use strict";
 
 const STEP = 20;

@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape
 from bibgraph.sparql.catalog import Query
 from bibgraph.web.answers import Shown
 from bibgraph.web.edition import Edition
-from bibgraph.web.index import Index
+from bibgraph.web.index.lookup import PageIndex
 from bibgraph.web.lists import DIRECTORIES, directory_page, list_page
 from bibgraph.web.overview import home_page
 from bibgraph.web.page import Page
@@ -24,8 +24,8 @@ SITEMAP_URLS = 50_000
 _SITEMAP = re.compile(r"sitemap-([1-9][0-9]{0,5})\.xml")
 
 
-class Pages:
-    def __init__(self, index: Index, edition: Edition, queries: Mapping[str, Query]) -> None:
+class Contents:
+    def __init__(self, index: PageIndex, edition: Edition, queries: Mapping[str, Query]) -> None:
         self.index, self.edition, self.queries = index, edition, queries
         self.questions = {f"query/{name}/": query for name, query in queries.items() if query.is_answerable}
         """The pages that need an answer first. So does QUALITY."""

@@ -1,4 +1,4 @@
-"""Making the page index: a SQLite file that holds each page's Turtle, and who links to whom."""
+"""Making the page index."""
 
 import sqlite3
 import zlib
@@ -13,11 +13,11 @@ import msgspec
 
 from bibgraph.errors import InputError
 from bibgraph.progress import Progress
+from bibgraph.publication.cache import derived
 from bibgraph.publication.folder import Publication
-from bibgraph.sparql.store import derived
-from bibgraph.web import search
-from bibgraph.web.index import FILE
-from bibgraph.web.index_rows import block_row, index_rows
+from bibgraph.web.index import search
+from bibgraph.web.index.lookup import FILE
+from bibgraph.web.index.rows import block_row, index_rows
 from bibgraph.web.nodes import nodes_of, triples_of
 from bibgraph.workers import batched, core_count, in_order, local_executor
 

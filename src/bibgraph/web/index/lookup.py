@@ -51,7 +51,7 @@ class Known(NamedTuple):
     label: str  # the name of its page
 
 
-class Index:
+class PageIndex:
     """Safe to share between threads. It stays readable after a rebuild has removed its file."""
 
     def __init__(self, folder: Path) -> None:

@@ -10,8 +10,9 @@ from bibgraph.model import identifiers
 from bibgraph.publication.layout import Block
 from bibgraph.rdf import iris
 from bibgraph.rdf.turtle import literal
-from bibgraph.web import byline, search
-from bibgraph.web.nodes import Node, Nodes, nodes_of, triples_of
+from bibgraph.web import byline
+from bibgraph.web.index import search
+from bibgraph.web.nodes import Node, Nodes, main_node, nodes_of, triples_of
 
 Rows = defaultdict[str, list[tuple[Any, ...]]]
 
@@ -106,8 +107,3 @@ def _shared(rows: Rows, page: str, nodes: Nodes) -> None:
         rows["node"].append((node.iri, page, node.one("schema:name"), number, node.one(*_PARENTS[:2]), False))
     rows["parent"] += [(page, iri) for iri in main.every(*_PARENTS)]
     rows["issn"] += [(page, issn) for issn in main.every("schema:issn") if page.startswith("venue/issn/")]
-
-
-def main_node(nodes: Nodes) -> Node:
-    """The node that a shared page is about, as against a journal's volumes and issues."""
-    return next((node for node in nodes.values() if node.fragment in ("id", "")), nodes.first)

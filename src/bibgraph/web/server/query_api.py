@@ -27,7 +27,7 @@ _ERRORS = {
 
 
 async def stored_query(exchange: Exchange, name: str) -> Response:
-    queries = exchange.version.pages.queries
+    queries = exchange.version.contents.queries
     if name not in queries:
         name = shortened(name, 80)
         raise Refusal(404, f"there is no stored query {name}{suggestion(name, queries) or '; openapi.json lists them'}")
@@ -64,7 +64,9 @@ def openapi(exchange: Exchange) -> Response:
         "openapi": "3.1.0",
         "info": {"title": exchange.version.edition.title, "version": version("bibgraph")},
         "servers": [{"url": "."}],
-        "paths": {f"/api/{name}": {"get": _operation(query)} for name, query in exchange.version.pages.queries.items()},
+        "paths": {
+            f"/api/{name}": {"get": _operation(query)} for name, query in exchange.version.contents.queries.items()
+        },
     }
     return exchange.reply(msgspec.json.format(msgspec.json.encode(document)), JSON)
 

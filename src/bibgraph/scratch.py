@@ -1,0 +1,22 @@
+"""SQLite as working space, for what must be sorted or looked up and does not fit in memory."""
+
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+
+def scratch_database(path: Path) -> sqlite3.Connection:
+    """Nothing in it outlives the job, so it needs no journal."""
+    path.unlink(missing_ok=True)
+    database = sqlite3.connect(path)
+    database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -16000;")
+    return database
+
+
+@contextmanager
+def temporary_database() -> Iterator[sqlite3.Connection]:
+    """For a job that has no output folder to work in."""
+    with tempfile.TemporaryDirectory() as folder, closing(scratch_database(Path(folder, "scratch"))) as database:
+        yield database
