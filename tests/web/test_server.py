@@ -6,6 +6,9 @@ import psutil
 import pytest
 
 import bibgraph
+from bibgraph.progress import no_progress
+from bibgraph.publication.folder import Publication
+from bibgraph.sparql.store import query_store
 from bibgraph.web.server.negotiation import preferred
 from tests.support import crossref, run, snapshot, wait_until, write_lines
 from tests.web.hosts import ORCID, RUNAWAY, SUB_BASE, serving, spoil_cache, statements, text_of
@@ -149,6 +152,21 @@ def test_a_rebuild_is_served_without_a_restart_and_a_hand_edit_never(tmp_path):
         wait_until(lambda: "was changed after the build" in server.log.read_text())
         build("c")
         wait_until(lambda: server.get("work/10.5555/c/").is_success)
+
+
+def test_the_store_that_is_being_served_outlasts_the_loading_of_the_next(tmp_path):
+    def store_of(suffix, home):
+        folder = bibgraph.build(write_lines(tmp_path / "in.jsonl", [crossref(suffix)]), tmp_path / suffix).output
+        with Publication(folder) as publication:
+            return query_store(publication, no_progress, home=tmp_path / home)
+
+    served = store_of("a", home="a")
+    with serving(tmp_path / "a") as server:
+        # This is what a build with --answers does before its switch.
+        following = store_of("b", home="a")
+        assert served.exists() and "Work a" in server.ask(TITLES).text and following.exists()
+    store_of("c", home="a")
+    assert not served.exists() and not following.exists()
 
 
 def test_a_damaged_index_and_store_are_made_again(publish):

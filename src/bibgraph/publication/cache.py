@@ -7,8 +7,8 @@ files, so it can never be taken for one that was made from other data.
 import json
 import os
 import shutil
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -43,6 +43,7 @@ def derived(publication: Publication, kind: str, make: Make, progress: Progress,
         with locked(slot, patience=float("inf")):
             (slot / _ABOUT).write_text(json.dumps({"path": str(home), "stamp": stamp, "content": content}))
             if not _is_whole(folder):
+                shutil.rmtree(folder, ignore_errors=True)
                 _clear(slot, kind, str(content))
                 _make(publication, folder, make, progress)
                 if publication.stamp() != stamp and key_hash(*publication.checksums().values()) != content:
@@ -58,6 +59,16 @@ def derived(publication: Publication, kind: str, make: Make, progress: Progress,
 def discard(folder: Path) -> None:
     """Have a damaged folder made again."""
     (folder / _READY).unlink(missing_ok=True)
+
+
+@contextmanager
+def kept(folder: Path) -> Iterator[None]:
+    """Keep a derived folder through a rebuild. The next rebuild after this ends removes it."""
+    with ExitStack() as held:
+        # If it is being removed just now, its reader finds it damaged and has it made again.
+        with suppress(Busy, FileNotFoundError):
+            held.enter_context(locked(folder, shared=True))
+        yield
 
 
 def _make(publication: Publication, folder: Path, make: Make, progress: Progress) -> None:
@@ -84,10 +95,11 @@ def _is_whole(folder: Path) -> bool:
 
 
 def _clear(slot: Path, kind: str, content: str) -> None:
-    """Remove what was made from older data, and the slots of publications that are gone."""
+    """Remove what was made from older data and is not kept, and the slots of publications that are gone."""
     for old in slot.iterdir():
         if old.is_dir() and (not old.name.endswith(content) or old.name.startswith(kind.rstrip("0123456789."))):
-            shutil.rmtree(old)
+            with suppress(Busy), locked(old, patience=0):
+                shutil.rmtree(old)
     for other in slot.parent.iterdir():
         path = _read_json(other / _ABOUT).get("path")
         if other != slot and path and not os.path.exists(str(path)):

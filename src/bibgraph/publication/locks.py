@@ -35,14 +35,14 @@ def created(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def locked(folder: Path, patience: float = 0.2) -> Iterator[None]:
+def locked(folder: Path, patience: float = 0.2, *, shared: bool = False) -> Iterator[None]:
     """Lock the folder itself. That leaves no lock file, and the lock ends with the process however that ends."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         deadline = time.monotonic() + patience
         while True:
             try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
                 break
             except BlockingIOError:
                 if time.monotonic() >= deadline:

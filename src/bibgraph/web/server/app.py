@@ -76,7 +76,6 @@ class App:
         try:
             return await _routed(exchange, body)
         except (DamagedIndex, DamagedStore) as error:
-            # A rebuild that has taken the old store away looks the same, and has the same cure.
             old = exchange.version
             self._watch.mend(old, old.store if isinstance(error, DamagedStore) else old.index.folder)
         try:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bibgraph.errors import BibgraphError
 from bibgraph.progress import Progress, no_progress
-from bibgraph.publication.cache import discard
+from bibgraph.publication.cache import discard, kept
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATA_FILES, DATASET, REPORT, data_file
 from bibgraph.sparql.catalog import Query
@@ -45,6 +45,7 @@ class Version:
             discard(page_index(self.publication, progress))
             self._open_index(held, progress)
         self.store = query_store(self.publication, progress)
+        held.enter_context(kept(self.store))
         self.contents = Contents(self.index, self.edition, queries)
         self.answers: dict[str, asyncio.Future[tuple[Table, bytes]]] = {}
         """Of the stored queries that have pages, by path."""
