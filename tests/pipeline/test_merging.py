@@ -139,6 +139,28 @@ def test_records_without_ids_merge_on_their_description_and_that_is_reported(pub
     assert only.startswith(BASE + "work/key/") and built.kinds == ["merged-by-description"]
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ({"volume": "6016"}, {"volume": "6017"}),
+        ({"issue": "1", "page": "1"}, {"issue": "2", "page": "1"}),
+        ({"subtitle": ["Tails"]}, {"subtitle": ["Strings"]}),
+        ({"edition_number": "1"}, {"edition_number": "2"}),
+        ({"version": {"version": "1.0"}}, {"version": {"version": "1.1"}}),
+    ],
+)
+def test_works_of_one_title_and_no_identifier_stay_apart_if_their_descriptions_differ(publish, one, other):
+    built = publish(
+        *(crossref(DOI=None, title=["Kites"], author=[{"family": "Tester"}], **own) for own in (one, other))
+    )
+    assert len(works(built)) == 2 and built.kinds == ["likely-duplicate"]
+
+
+def test_a_subtitle_gives_one_key_in_the_title_or_beside_it(publish):
+    built = publish(crossref(DOI=None, title=["Kites: tails"]), crossref(DOI=None, title=["Kites"], subtitle=["Tails"]))
+    assert len(works(built)) == 1 and built.kinds == ["merged-by-description"]
+
+
 def test_likely_duplicates_are_listed_and_not_merged(publish):
     built = publish(
         *(

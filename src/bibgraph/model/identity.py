@@ -37,11 +37,14 @@ def identity_of(work: Work) -> str:
     return "key:" + key_hash(
         "description",
         work.kind or "other",
-        fold(work.title),
+        # Formats differ in whether a subtitle is a field of its own.
+        fold(f"{work.title} {work.subtitle}" if work.subtitle else work.title),
         str(work.year or ""),
         _first_contributor(work),
         fold(container.titles[0]) if container and container.titles else "",
         fold(work.pages.first or work.pages.range) if work.pages else "",
+        # The volumes of one proceedings, or the editorials of one year, differ in nothing else.
+        *(fold(number or "") for number in (work.volume, work.issue, work.edition, work.version)),
     )
 
 

@@ -75,7 +75,7 @@ def _assembled(
     if identity.startswith("key:"):
         message = (
             f"has no identifier, and was merged with the record at {place}, whose type, title, "
-            "year, first contributor, container and first page are the same"
+            "year, first contributor, container, volume, issue and first page are the same"
         )
         problems += [
             problem_at(record.place, "warning", "merged-by-description", message, work=name)
