@@ -4,6 +4,7 @@ import dataclasses
 import inspect
 import re
 from pathlib import Path
+from typing import Any
 
 import click
 import httpx
@@ -14,10 +15,11 @@ import bibgraph
 from bibgraph import project
 from bibgraph.cli import bibgraph as command_line
 from bibgraph.sources.corrections import COLUMNS, FIELDS
+from bibgraph.sources.flat import record
 from bibgraph.sources.formats import NAMES
 from bibgraph.sparql.catalog import load_queries
 from bibgraph.tables import load_tables
-from tests.support import ROOT
+from tests.support import BG, ROOT, graph_of, report_of
 from tests.web.hosts import serving
 
 PROMISED = set(Path(__file__).with_name("surface.txt").read_text().splitlines())
@@ -66,14 +68,35 @@ def stored():
         f"mapping {path.name} {name}" for path in (ROOT / "mapping").glob("*.toml") for name in tables.names(path.stem)
     )
     yield from (f"kind {name}" for name in tables.kinds)
+    # A user's mapping is refused if it names a field that is not one of these.
+    yield from (f"column field {name}" for name in record.FIELDS)
+    for name in tables.names("properties"):
+        if "classes" in (table := tables.table("properties", name, dict[str, Any])):
+            yield from (f"node {name} has {field}" for field in table)
+
+
+def written():
+    """What programs read in a publication. Another test holds that output/ is a build of today's code."""
+    report = report_of(ROOT / "output")
+    yield from (f"report {key}" for key in (*report, *(f"records.{name}" for name in report["records"])))
+    yield "problems.csv has " + (ROOT / "output/problems.csv").read_text().splitlines()[0]
+    yield from (f"file {name}" for name in report["files"] if "/" not in name)
+    terms = graph_of(ROOT / "output", ["terms.ttl"]).subjects(unique=True)
+    yield from (f"term {term.removeprefix(BG)}" for term in terms if term.startswith(BG))
+    for path in (ROOT / "src").rglob("*.py"):
+        yield from (f"variable {name}" for name in re.findall(r'"(\w+_(?:KEY|TOKEN)|BIBGRAPH_\w+)"', path.read_text()))
+
+
+def offered():
+    return {*api(), *flags(), *stored(), *written()}
 
 
 def test_nothing_promised_has_gone():
-    assert sorted(line for line in PROMISED - {*api(), *flags(), *stored()} if not line.startswith("route ")) == []
+    assert sorted(line for line in PROMISED - offered() if not line.startswith("route ")) == []
 
 
 def test_nothing_is_offered_without_being_promised():
-    assert sorted({*api(), *flags(), *stored()} - PROMISED) == []
+    assert sorted(offered() - PROMISED) == []
 
 
 @pytest.fixture(scope="module")
