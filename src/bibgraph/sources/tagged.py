@@ -133,6 +133,7 @@ def _format(name: str, dialect: _Dialect) -> FileFormat:
 
 
 _WITH_KEYWORDS = (*_LISTS, "keywords")
+# Text that was copied from a web page or a word processor has no-break spaces and long dashes round its tags.
 RIS = _format(
     "ris",
     _Dialect(
@@ -144,13 +145,13 @@ RIS = _format(
     ),
 )
 MEDLINE = _format(
-    "medline", _Dialect("medline", re.compile(r"(?=.{4}-)([A-Z]{2,4}) {0,2}-(?: (.*))?"), "PMID", None, ())
+    "medline", _Dialect("medline", re.compile(r"(?=.{4}[-–—])([A-Z]{2,4})\s{0,2}[-–—](?:\s(.*))?"), "PMID", None, ())
 )
 WOS = _format(
     "wos",
     _Dialect(
         "web-of-science",
-        re.compile(r"([A-Z][A-Z0-9])(?: (?! ?- )(.*))?"),
+        re.compile(r"([A-Z][A-Z0-9])(?:[ \xa0](?! ?- )(.*))?"),
         "PT",
         "ER",
         _LISTS,
@@ -158,4 +159,4 @@ WOS = _format(
         ("FN", "VR", "EF"),
     ),
 )
-ENDNOTE = _format("endnote", _Dialect("endnote", re.compile(r"(%\S)(?: (.*))?"), "%0", None, _WITH_KEYWORDS))
+ENDNOTE = _format("endnote", _Dialect("endnote", re.compile(r"(%\S)(?:\s(.*))?"), "%0", None, _WITH_KEYWORDS))

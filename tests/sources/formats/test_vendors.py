@@ -293,3 +293,12 @@ def test_two_exports_joined_end_to_end_give_both_records(vendor):
     text = EXPORTS[vendor]
     found = outcomes(text + text.replace("10.5555/kite", "10.5555/other"))
     assert [outcome.work.doi for outcome in found] == ["10.5555/kite", "10.5555/other"]
+
+
+@pytest.mark.parametrize("vendor", ["medline", "wos text", "endnote text", "zotero ris"])
+@pytest.mark.parametrize(("typed", "pasted"), [(" ", "\xa0"), ("-", "–")])
+def test_a_tag_that_was_pasted_from_a_web_page_is_still_a_tag(vendor, typed, pasted):
+    lines = EXPORTS[vendor].splitlines()
+    changed = [line if line[:1] == " " else line[:6].replace(typed, pasted) + line[6:] for line in lines]
+    found, plain = work("\n".join(changed)), work(EXPORTS[vendor])
+    assert (found.title, found.doi, people(found)) == (plain.title, plain.doi, people(plain))
