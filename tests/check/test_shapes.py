@@ -31,6 +31,7 @@ FAULTS = {
         "publication-page": "",
         "publication-doi": 'prism:doi "10.5555/ABC"',
         "publication-year": 'bg:year "2021"',
+        "publication-likely-year": "bg:year 2554",
         "publication-subtitle": 'fabio:hasSubtitle "a"@en',
         "publication-venue": "bg:venue <nowhere>",
         "publication-role": "pro:isDocumentContextFor <nowhere>",
