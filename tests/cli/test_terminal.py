@@ -48,3 +48,17 @@ def test_a_reader_that_has_seen_enough_gets_no_error(examples):
 def test_a_terminal_that_is_not_utf8_still_gets_its_table(tmp_path):
     run("build", write_lines(tmp_path / "in.jsonl", [crossref(title=["Größe"])]), cwd=tmp_path)
     assert "Gr\\xf6\\xdfe" in run("query", "works", cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"}).stdout
+
+
+def test_many_warnings_of_one_kind_do_not_hide_another(tmp_path):
+    records = [*(crossref(f"a{n}", title=None) for n in range(12)), crossref("z", ISSN=["1234-5678"])]
+    path = write_lines(tmp_path / "in.jsonl", records)
+    path.write_text(path.read_text() + '{"DOI": \n')
+    lines = [line for line in run("build", path, cwd=tmp_path).stderr.splitlines() if "in.jsonl" in line]
+    assert [line.partition(":")[0] for line in lines] == ["error", "warning", "warning"]
+    assert "has no title" in lines[1] and lines[1].endswith("(and 11 more of this kind)") and "1234-5678" in lines[2]
+
+
+def test_a_column_of_long_values_stays_in_line_in_a_pipe(examples):
+    lines = run("query", "work", "-p", "doi=10.1145/3468044.3468053", "-d", examples.folder).stdout.splitlines()
+    assert lines[0].index("author") == lines[2].index("Martin Svedin")

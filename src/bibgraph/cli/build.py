@@ -1,5 +1,6 @@
 """bibgraph build"""
 
+from collections import Counter
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -62,15 +63,7 @@ def tell_built(result: "BuildResult", base: str | None) -> None:
         say(f"Skipped {len(result.skipped) - _SHOWN} more, which report.json names.")
     for notice in result.notices:
         say(f"Note: {notice}.")
-    problems = list(islice(result.problems(), _SHOWN + 1))
-    for problem in problems[:_SHOWN]:
-        say(problem_line(problem))
-    if problems:
-        more = "All" if len(problems) > _SHOWN else "These"
-        say(
-            f"{more} are in {result.output / 'problems.csv'}: {counted(result.violations, 'violation')}, "
-            f"{counted(result.warnings, 'warning')}."
-        )
+    _tell_problems(result)
     fates = {"merged": result.merged, "set aside": result.rejected, "excluded": result.excluded}
     records = ", ".join(
         [counted(result.read, "record") + " read", *(f"{n:,} {fate}" for fate, n in fates.items() if n)]
@@ -79,3 +72,27 @@ def tell_built(result: "BuildResult", base: str | None) -> None:
         f"Published {counted(result.works, 'work')} as "
         f"{counted(result.triples, 'triple')} in {result.output} ({records})."
     )
+
+
+def _tell_problems(result: "BuildResult") -> None:
+    """All of them if they are few. Else the first that set something aside, and one warning of each kind."""
+    from bibgraph.model.problem import SERIOUS, Problem
+
+    shown: list[Problem] = list(islice(result.problems(), _SHOWN + 1))
+    counts: Counter[str] = Counter()
+    is_many = len(shown) > _SHOWN
+    if is_many:
+        firsts: dict[str, Problem] = {}
+        for problem in (problem for problem in result.problems() if problem.severity not in SERIOUS):
+            counts[problem.kind] += 1
+            firsts.setdefault(problem.kind, problem)
+        shown = [problem for problem in shown[:_SHOWN] if problem.severity in SERIOUS]
+        shown += [firsts[kind] for kind, _ in counts.most_common(_SHOWN)]
+    for problem in shown:
+        others = counts[problem.kind] - 1 if problem.severity not in SERIOUS else 0
+        say(problem_line(problem) + (f" (and {others:,} more of this kind)" if others > 0 else ""))
+    if shown:
+        say(
+            f"{'All' if is_many else 'These'} are in {result.output / 'problems.csv'}: "
+            f"{counted(result.violations, 'violation')}, {counted(result.warnings, 'warning')}."
+        )

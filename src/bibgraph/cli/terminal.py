@@ -80,6 +80,8 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
             table.add_row(*map(Text, row))
         Console().print(table)
         return
-    widths = [min(max(map(len, column)), 100) for column in zip(columns, *cells, strict=True)]
+    # One very long cell runs over, so that it does not push every other row apart.
+    lengths = [sorted(map(len, column)) for column in zip(columns, *cells, strict=True)]
+    widths = [min(column[-1], max(100, column[len(column) // 2])) for column in lengths]
     for line in (columns, ["-" * width for width in widths], *cells):
         sys.stdout.write("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip() + "\n")
