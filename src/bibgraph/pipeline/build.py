@@ -142,8 +142,8 @@ def _idle_shapes(counts: Counts) -> list[str]:
 
 def _unused_columns(report: Mapping[str, Any]) -> list[str]:
     columns = sorted({name for table in ("csv", "tsv", "xlsx") for name in report["not_mapped"].get(table, ())})
-    advice = "an alias in a --mapping folder puts one to use"
-    return [f"these columns were not used: {', '.join(columns)}; {advice}"] if columns else []
+    advice = "report.json has the counts, and an alias in a --mapping folder puts an unknown one to use"
+    return [f"these columns were not used, in some rows or all: {', '.join(columns)}; {advice}"] if columns else []
 
 
 def _refuse_if_unfit(result: BuildResult, logs: Iterable[ProblemLog], counts: Counts, strict: bool) -> None:

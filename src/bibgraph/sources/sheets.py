@@ -218,17 +218,14 @@ def read(content: bytes, reading: Reading) -> Work:
         raise RecordError(f"the row {shortened(described[0])} is a total or a rule, not a work; remove it")
     flat = FlatRecord("spreadsheet", reading)
     flat.day_first, flat.with_semicolons = record.day_first, record.with_semicolons
-    lists: dict[str, int] = {}
+    lists: dict[str, tuple[int, str]] = {}
     for label, field, rank, text in sorted(record.cells, key=lambda cell: cell[2]):
         guarded = _GUARDED.fullmatch(text) if text[0] in "='" else None
-        # Two columns for the same people are two spellings of one list.
-        repeated = (
-            field in PEOPLE
-            and field != "group-authors"
-            and text.strip()
-            and lists.setdefault(field, rank // _RANKS) != rank // _RANKS
-        )
-        flat.add(
-            _UNREAD if repeated else Target(field, rank), label, guarded[guarded.lastindex or 0] if guarded else text
-        )
+        text, target = guarded[guarded.lastindex or 0] if guarded else text, Target(field, rank)
+        if field in PEOPLE and field != "group-authors" and text.strip():
+            # Two columns for the same people are two spellings of one list.
+            alias, used = lists.setdefault(field, (rank // _RANKS, label))
+            if alias != rank // _RANKS:
+                label, target = f"{label} (beside {used})", _UNREAD
+        flat.add(target, label, text)
     return work_of(flat)

@@ -218,3 +218,9 @@ def test_a_total_or_a_rule_under_the_rows_is_no_work():
     found = outcomes("Title,Authors,Cited by\nTotal,Ada Tester,1\u00a0234\nTotal,,1234\n```\n")
     assert [outcome.work and outcome.work.records[0].citation_count for outcome in found] == [1234, None, None]
     assert [outcome.work is None for outcome in found] == [False, True, True]
+
+
+def test_a_second_spelling_of_the_authors_is_reported_beside_the_one_that_was_read():
+    [outcome] = outcomes('Title,Authors,Author full names\nKites,Tester A.,"Tester, Ada"\n')
+    assert [person.name for person in outcome.work.contributors] == ["Ada Tester"]
+    assert outcome.reading.unmapped == {"Authors (beside Author full names)"}

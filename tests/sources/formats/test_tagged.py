@@ -1,4 +1,6 @@
 # ruff: noqa: E501
+import pytest
+
 from tests.sources.formats.reading import outcomes, people, warnings, work, works
 
 
@@ -65,3 +67,18 @@ def test_medline_keeps_a_group_in_its_place_and_knows_a_retraction():
 
 def test_a_word_processors_dashes_still_mark_tags():
     assert work(ris("A").replace("  -", "  –")) == work(ris("A"))
+
+
+def test_an_address_before_the_authors_is_the_works_and_nobodys_own():
+    found = work("PMID- 1\nTI  - A\nAD  - Kite Lab, Oslo. someone@example.org\nFAU - Tester, Ada\n")
+    assert [place.name for place in found.institutions] == ["Kite Lab, Oslo."]
+    assert found.contributors[0].affiliations == ()
+
+
+@pytest.mark.parametrize(
+    ("written", "last"),
+    [("1453-4", "1454"), ("1453-67", "1467"), ("296-302", "302"), ("1453-2", "2"), ("073101-3", "3")],
+)
+def test_an_abbreviated_last_page_is_written_out(written, last):
+    pages = work(f"PMID- 1\nTI  - A\nPG  - {written}\n").pages
+    assert (pages.range, pages.last) == (written, last)

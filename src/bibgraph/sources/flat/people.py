@@ -47,11 +47,13 @@ def people_of(flat: FlatRecord) -> tuple[tuple[Contributor, ...], tuple[Organiza
     byline = _Byline(flat)
     values = flat.all("authors")
     has_full_names = any(value.field == "authors" for value in values)
+    unowned = []
     for value in values:
         if value.field == "author-address" and byline.authors:
             byline.places[len(byline.authors) - 1].append(value.text)
         elif value.field == "author-address":
-            flat.unused(value.label)
+            # Older MEDLINE records have one address, which stands before the authors.
+            unowned.append(value.text)
         elif value.field != "short-authors" or not has_full_names:
             byline.authors += _listed(flat, "author", value)
     others = [person for person in flat.people if person.role != "author"]
@@ -61,6 +63,7 @@ def people_of(flat: FlatRecord) -> tuple[tuple[Contributor, ...], tuple[Organiza
     # A list with no names in it only repeats the one that is in the authors' order.
     repeated = bool(byline.places)
     loose = [text for value in flat.all("affiliations") if not repeated for text in _tie_by_name(byline, value)]
+    loose += unowned
     for value in (*flat.all("orcids"), *flat.all("openalex-orcids")):
         _tie_orcids(byline, value)
     for place, texts in byline.places.items():
