@@ -74,16 +74,20 @@ def _bibtex(s: Size) -> bytes:
     ).encode() * _RECORDS
 
 
-def _ris(s: Size) -> bytes:
-    tags = [
-        ("TY", "JOUR"),
-        ("TI", s.words(s.title)),
-        *(("AU", n) for n in s.names()),
-        *(("CR", d) for d in s.cited()),
-        ("U1", s.words(s.line)),
-        ("ER", ""),
-    ]
-    return "".join(f"{tag}  - {value}\n" for tag, value in tags).encode() * _RECORDS
+def _tagged(line: str, start: str, tags: str, end: str = "") -> Callable[[Size], bytes]:
+    """`tags` are those of the title, an author, a reference or else a keyword, and a field that is not published."""
+    title, author, cited, remark = tags.split()
+
+    def make(s: Size) -> bytes:
+        fields = [
+            (title, s.words(s.title)),
+            *((author, name) for name in s.names()),
+            *((cited, doi) for doi in s.cited()),
+            (remark, s.words(s.line)),
+        ]
+        return "\n".join([start, *(line.format(*field) for field in fields), end, ""]).encode() * _RECORDS
+
+    return make
 
 
 _FORMATS: dict[str, Callable[[Size], bytes]] = {
@@ -139,7 +143,10 @@ _FORMATS: dict[str, Callable[[Size], bytes]] = {
         }
     ),
     "BibTeX": _bibtex,
-    "RIS": _ris,
+    "RIS": _tagged("{}  - {}", "TY  - JOUR", "TI AU CR U1", "ER  - "),
+    "MEDLINE": _tagged("{:4}- {}", "PMID- 1", "TI FAU OT GN"),
+    "WoS text": _tagged("{} {}", "PT J", "TI AU CR FX", "ER"),
+    "EndNote": _tagged("{} {}", "%0 Journal Article", "%T %A %K %Z"),
     "CSV": _csv,
     "xlsx": _xlsx,
 }
