@@ -173,9 +173,13 @@ def test_a_long_span_of_years_is_drawn_in_steps_and_loses_no_work():
 
 
 def test_a_few_far_off_years_are_counted_and_not_drawn():
-    chart = timeline({1: 1, 1500: 2, 2020: 50, 2022: 50, 2554: 1, None: 3})
+    chart = timeline({1: 1, 1500: 2, 2020: 50, 2022: 50, 2553: 1, 2554: 1, None: 3})
     assert [(bar.label.text, bar.value) for bar in chart.bars] == [("2020", 50), ("2021", 0), ("2022", 50)]
-    assert chart.note == "Not shown: 3 before 2020, 1 after 2022, 3 without a date."
+    assert chart.note == "Not shown: 3 before 2020, 2 after 2022, 3 without a date."
+
+
+def test_a_timeline_keeps_the_newest_year_before_the_oldest():
+    assert timeline({1946: 3, 2000: 100, 2026: 1}).note == "Not shown: 3 before 2000."
 
 
 def test_the_quality_page_has_coverage_and_findings(page):

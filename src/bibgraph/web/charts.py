@@ -1,14 +1,17 @@
 """Charts as lists of bars. The templates draw them with CSS, so they need no script and read aloud as text."""
 
-from collections import Counter, deque
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import accumulate
 from typing import NamedTuple
 
 from bibgraph.web.page import Link
 
 MOST_BARS = 20
 _MOST_COLUMNS = 80
-_OUTLIERS = 0.05
+_STEPS = (1, 2, 5, 10, 20, 50, 100, 1000)
+_LEAST_SHOWN = 0.95
 
 
 class Bar(NamedTuple):
@@ -32,11 +35,11 @@ def bar_chart(values: Iterable[tuple[Link, float]], note: str = "", *, is_timeli
 
 def timeline(counts: Mapping[int | None, int]) -> Chart | None:
     """Years without works keep their place. A long span is drawn in steps of several years."""
-    years = _without_outliers({year: count for year, count in counts.items() if year is not None})
-    if not years:
+    dated = {year: count for year, count in counts.items() if year is not None}
+    if not dated:
         return None
+    step, years = _span(dated)
     first, last = years[0], years[-1]
-    step = next(s for s in (1, 2, 5, 10, 20, 50, 100, 1000) if (last - first) // s < _MOST_COLUMNS)
     sums: Counter[int] = Counter()
     for year in years:
         sums[year - year % step] += counts[year]
@@ -46,8 +49,8 @@ def timeline(counts: Mapping[int | None, int]) -> Chart | None:
     )
     notes = [f"Each column spans {step} years."] * (step > 1)
     left_out = {
-        f"before {first}": sum(count for year, count in counts.items() if year is not None and year < first),
-        f"after {last}": sum(count for year, count in counts.items() if year is not None and year > last),
+        f"before {first}": sum(count for year, count in dated.items() if year < first),
+        f"after {last}": sum(count for year, count in dated.items() if year > last),
         "without a date": counts.get(None, 0),
     }
     if listed := ", ".join(f"{count:,} {which}" for which, count in left_out.items() if count):
@@ -55,12 +58,17 @@ def timeline(counts: Mapping[int | None, int]) -> Chart | None:
     return bar_chart(columns, " ".join(notes), is_timeline=True)
 
 
-def _without_outliers(counts: Mapping[int, int]) -> list[int]:
-    """The years to draw, in order. One work that is dated 0001 would otherwise squeeze all others into one column."""
-    years, spare = deque(sorted(counts)), sum(counts.values()) * _OUTLIERS
-    while years and years[-1] - years[0] >= _MOST_COLUMNS:
-        end = -1 if years[-1] - years[-2] > years[1] - years[0] else 0
-        if (spare := spare - counts[years[end]]) < 0:
-            break
-        del years[end]
-    return list(years)
+def _span(counts: Mapping[int, int]) -> tuple[int, list[int]]:
+    """The finest step at which the chart can hold nearly all works, and the years that it then holds, in order.
+
+    Nearly all, because a few works that are dated 0001 or 2554 would squeeze the others into one column.
+    """
+    years = sorted(counts)
+    before = [0, *accumulate(counts[year] for year in years)]
+    runs = (
+        (step, bisect_right(years, years[end - 1] - step * _MOST_COLUMNS), end)
+        for step in _STEPS
+        for end in range(len(years), 0, -1)  # the newest years are the last to go
+    )
+    step, start, end = next(run for run in runs if before[run[2]] - before[run[1]] >= _LEAST_SHOWN * before[-1])
+    return step, years[start:end]
