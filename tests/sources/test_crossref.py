@@ -16,6 +16,7 @@ from tests.support import (
     crossref,
     doi,
     names,
+    openalex,
     values,
 )
 
@@ -258,3 +259,10 @@ def test_a_value_of_the_wrong_type_is_mended_or_reported(publish):
     assert (values(built.graph, doi(), SCHEMA.name), values(built.graph, doi(), PRISM.volume)) == (["Plain"], ["7"])
     assert names(built.graph, doi()) == ["Tester"]
     assert [(p["kind"], p["field"]) for p in built.problems] == [("wrong-type", "publisher")]
+
+
+def test_a_shortened_last_page_is_written_out_whatever_the_source(publish):
+    biblio = {"first_page": "1001", "last_page": "04"}
+    graph = publish(crossref("a", page="619-28"), openalex(doi="10.5555/b", biblio=biblio)).graph
+    assert [values(graph, doi(suffix), PRISM.endingPage) for suffix in "ab"] == [["628"], ["1004"]]
+    assert values(graph, doi("a"), PRISM.pageRange) == ["619-28"]

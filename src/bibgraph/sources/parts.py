@@ -15,6 +15,7 @@ YES_OR_NO = {"true": True, "yes": True, "y": True, "1": True, "false": False, "n
 
 _PAGE = r"[A-Za-z]{0,4}[0-9]{1,9}[A-Za-z]{0,2}|[ivxlcdm]{1,12}|[IVXLCDM]{1,12}"
 _SIMPLE_RANGE = re.compile(rf"({_PAGE})(?: ?(?:-{{1,3}}|[\u2010-\u2015]) ?({_PAGE}))?")
+_PAGE_NUMBER = re.compile("[1-9][0-9]{0,4}")  # in 073101-3, the first is an article's number
 _CAMEL = re.compile("(?<=[a-z])(?=[A-Z])")
 _SCHEME_AND_WWW = re.compile(r"^[a-z]+://(?:www\.)?")
 
@@ -44,14 +45,22 @@ def pages(text: str | None, last: str | None = None) -> Pages | None:
     """Pages from a range, or from a first and a last page. Only a simple range is split."""
     text, last = plain_text(text), plain_text(last)
     if last and text and not text.endswith("-" + last):
-        return Pages(text if text == last else f"{text}-{last}", text, last)
+        return Pages(text if text == last else f"{text}-{last}", text, _written_out(text, last))
     text = text or last
     if not text:
         return None
     simple = _SIMPLE_RANGE.fullmatch(text)
     if not simple:
         return Pages(text)
-    return Pages(f"{simple[1]}-{simple[2]}" if simple[2] else text, simple[1], simple[2])
+    return Pages(
+        f"{simple[1]}-{simple[2]}" if simple[2] else text, simple[1], simple[2] and _written_out(simple[1], simple[2])
+    )
+
+
+def _written_out(first: str, last: str) -> str:
+    """PubMed and many citation styles leave out the digits that stay the same, as in 1453-4."""
+    is_short = len(last) < len(first) and last > first[-len(last) :]
+    return first[: -len(last)] + last if is_short and _PAGE_NUMBER.fullmatch(first) and last.isdecimal() else last
 
 
 def licence(

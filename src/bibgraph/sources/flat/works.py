@@ -22,7 +22,6 @@ _MADE_A_DATE = re.compile(
     )
 )
 _NO_PAGES = re.compile(r"no(?: pagination.*|-specified)?|specified|n/a-n/a|n\.? ?pag\.?", re.I)
-_PAGE = re.compile("[1-9][0-9]{0,4}")
 _DASH = re.compile(r" ?(?:-{1,3}|[\u2010-\u2015]) ?")
 _OPEN_STATUS = re.compile(r"\b(diamond|hybrid|gold|bronze|green|closed)\b")
 _NO_RECORD = SourceRecord("", "", "")
@@ -165,19 +164,8 @@ def _pages(flat: FlatRecord) -> Pages | None:
         for text in [_number(flat, field) for field in ("pages", "first-page", "last-page")]
     )
     if whole or (first and _DASH.search(first)):
-        found = parts.pages(_DASH.sub("-", whole or first or "").removesuffix("-+").removesuffix("+"))
-    else:
-        found = parts.pages(first, last)
-    return found and _written_out(found)
-
-
-def _written_out(pages: Pages) -> Pages:
-    """PubMed and many citation styles leave out the digits that stay the same, as in 1453-4."""
-    first, last = pages.first or "", pages.last or ""
-    # In 073101-3, the first is an article's number.
-    if _PAGE.fullmatch(first) and _PAGE.fullmatch(last) and len(last) < len(first) and last > first[-len(last) :]:
-        return replace(pages, last=first[: -len(last)] + last)
-    return pages
+        return parts.pages(_DASH.sub("-", whole or first or "").removesuffix("-+").removesuffix("+"))
+    return parts.pages(first, last)
 
 
 def _numbered(work: Work, flat: FlatRecord) -> Work:
