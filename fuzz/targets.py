@@ -2,8 +2,10 @@
 
 import io
 import json
+import tempfile
 from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 
 import msgspec
 from pyoxigraph import NamedNode
@@ -15,11 +17,13 @@ from bibgraph.model.text import clean_name, clean_text, fold
 from bibgraph.model.urls import web_iri
 from bibgraph.model.written_dates import written_date
 from bibgraph.sources import json_entries
+from bibgraph.sources.corrections import FIELDS, read_corrections
 from bibgraph.sources.formats import FILE_FORMATS
 from bibgraph.sources.interface import Entry
 from bibgraph.sources.records import read_entry
 from bibgraph.sparql import binding
 from bibgraph.tables import load_tables
+from bibgraph.web.server.negotiation import HTML, TURTLE, preferred
 from tests import support
 from tests.sources.formats.test_json_formats import CSL, DATACITE
 from tests.sources.formats.test_vendors import EXPORTS
@@ -86,6 +90,16 @@ def sparql(data: bytes) -> None:
     sparql_text.refuse_remote(binding.bind("query", query, parameters, {p.name: value for p in parameters}))
 
 
+def corrections(data: bytes) -> None:
+    with tempfile.NamedTemporaryFile() as file:
+        Path(file.name).write_bytes(b"action,work,field,author,value,note\n" + data)
+        msgspec.msgpack.encode(read_corrections(Path(file.name), TABLES))
+
+
+def accept(data: bytes) -> None:
+    assert preferred(data.decode("latin-1"), (HTML, TURTLE)) in (HTML, TURTLE, None)
+
+
 def _exports(*endings: str) -> list[str]:
     return [content for vendor, content in EXPORTS.items() if vendor.endswith(endings)]
 
@@ -104,6 +118,14 @@ TARGETS: dict[str, tuple[Callable[[bytes], None], list[str]]] = {
     "json": (json_records, [*map(json.dumps, _RECORDS), json.dumps({"message": {"items": _RECORDS[:2]}})]),
     "text": (text, ["a<mml:math><mml:mi>K</mml:mi></mml:math> &amp;lt; <![CDATA[b]]> (a@example.org)"]),
     "values": (values, ["https://doi.org/10.5555/a%3Cb", "0000-0002-1825-0097", "2021-03-04T05:06:07Z", "4 Mar 2021"]),
+    "corrections": (
+        corrections,
+        [
+            *(f"set,10.5555/a,{field},,2021-03-04," for field in FIELDS),
+            "set,W1,affiliation,A Tester #2,Lab (ror.org/02twcfp32),\nmerge,pmid:1,,,arXiv:2101.00001,",
+        ],
+    ),
+    "accept": (accept, ["text/turtle;q=0.9, text/*;q=0.5, */*"]),
     "sparql": (
         sparql,
         [path.read_text(encoding="utf-8") + "\0a" for path in sorted(support.ROOT.glob("queries/*.rq"))],
