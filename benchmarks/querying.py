@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks import generate
 from benchmarks.measure import BIBGRAPH, measure, table
-from bibgraph.sparql.catalog import load_queries
+from bibgraph.sparql.stored import load_queries
 
 # The generator makes low numbers the commonest, so these are its busiest person, institution and funder.
 _VALUES = {"orcid": generate.orcid(0), "ror": generate.ror(0), "funder": generate.funder_doi(0), "text": "kalo"}

@@ -14,10 +14,10 @@ from pathlib import Path
 import openpyxl
 
 from benchmarks.measure import table
+from bibgraph.config.tables import load_tables
 from bibgraph.rdf.works import describe
-from bibgraph.sources.inputs import Inputs
+from bibgraph.sources.files.inputs import Inputs
 from bibgraph.sources.records import read_entry
-from bibgraph.tables import load_tables
 
 _RECORDS = 30
 

@@ -10,19 +10,19 @@ from pathlib import Path
 import msgspec
 from pyoxigraph import NamedNode
 
-from bibgraph import sparql_text
+from bibgraph.config.tables import load_tables
+from bibgraph.corrections.file import FIELDS, read_corrections
 from bibgraph.model import dates, identifiers
 from bibgraph.model.latex import latex_text, verbatim
 from bibgraph.model.text import clean_name, clean_text, fold
 from bibgraph.model.urls import web_iri
 from bibgraph.model.written_dates import written_date
-from bibgraph.sources import json_entries
-from bibgraph.sources.corrections import FIELDS, read_corrections
-from bibgraph.sources.formats import FILE_FORMATS
+from bibgraph.sources.files import json_entries
 from bibgraph.sources.interface import Entry
+from bibgraph.sources.known_formats import FILE_FORMATS
 from bibgraph.sources.records import read_entry
 from bibgraph.sparql import binding
-from bibgraph.tables import load_tables
+from bibgraph.sparql import tokens as sparql_text
 from bibgraph.web.server.negotiation import HTML, TURTLE, preferred
 from tests import support
 from tests.sources.formats.test_json_formats import CSL, DATACITE

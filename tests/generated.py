@@ -7,8 +7,8 @@ from rdflib import SH, Graph
 
 from bibgraph.check.shapes import BUILT_IN, load_shapes
 from bibgraph.cli import bibgraph
-from bibgraph.sparql.catalog import load_queries
-from bibgraph.tables import load_tables
+from bibgraph.config.tables import load_tables
+from bibgraph.sparql.stored import load_queries
 from tests.support import ROOT
 
 _PART = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -11,9 +11,10 @@ import msgspec
 import pytest
 
 import bibgraph
-from bibgraph import limits, project
+from bibgraph import limits
 from bibgraph.cli import bibgraph as command_line
-from bibgraph.sources.corrections import FIELDS
+from bibgraph.config import project
+from bibgraph.corrections.file import FIELDS
 from tests.generated import current
 from tests.support import EXAMPLES, ROOT, run
 

@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from bibgraph.check import validate as validating
+from bibgraph.check.validate import ValidationResult
 from bibgraph.errors import InputError, QueryError
 from bibgraph.model.problem import Problem
 from bibgraph.pipeline import build as building
-from bibgraph.pipeline import validate as validating
 from bibgraph.pipeline.options import BuildOptions
 from bibgraph.pipeline.report import BuildResult
-from bibgraph.pipeline.validate import ValidationResult
 from bibgraph.publication.layout import DATA_FILES, data_file
 from bibgraph.rdf.iris import DEFAULT_BASE
-from bibgraph.sparql.catalog import find_query
 from bibgraph.sparql.results import QueryResult, table_of
 from bibgraph.sparql.run import run_query
+from bibgraph.sparql.stored import find_query
 
 if TYPE_CHECKING:
     import rdflib

@@ -40,3 +40,9 @@ def refuse_newer(what: object, found: object, newest: int) -> None:
         raise InputError(
             f"{what} is in format {found}, and this bibgraph reads up to format {newest}; upgrade bibgraph"
         )
+
+
+def shortened(value: str, length: int = 200) -> str:
+    """A value as it can stand in a one-line message, with nothing that a terminal would obey."""
+    text = "".join(c if c.isprintable() else " " for c in value[:length])
+    return text + "…" if len(value) > length else text

@@ -8,9 +8,9 @@ from rdflib import RDF, SH, Graph
 
 from bibgraph.check.engines import NATIVE, PYSHACL, check
 from bibgraph.check.shapes import BUILT_IN, load_shapes
+from bibgraph.config.tables import load_tables
 from bibgraph.rdf.turtle import header
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.tables import load_tables
 from tests.support import BASE, ROOT
 
 SHAPES = load_shapes()

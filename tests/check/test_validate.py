@@ -4,7 +4,7 @@ import pytest
 from rdflib import Graph
 
 import bibgraph
-from bibgraph.pipeline import validate_blocks
+from bibgraph.check import validate_blocks
 from tests.support import crossref, run
 
 FOREIGN = """@prefix s: <https://schema.org/> .

@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from bibgraph.project import load_project
+from bibgraph.config.project import load_project
 from tests.support import crossref, report_of, run, snapshot, write_lines
 
 

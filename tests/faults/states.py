@@ -3,9 +3,9 @@
 import psutil
 
 from bibgraph.publication.folder import Publication
-from bibgraph.publication.locks import locked
-from bibgraph.publication.switch import settle
-from bibgraph.web.site_switch import finish
+from bibgraph.system.locks import locked
+from bibgraph.system.switch import settle
+from bibgraph.web.site.switch import finish
 from tests.support import snapshot
 
 FOLDERS = ("records", "output", "site")

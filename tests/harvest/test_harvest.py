@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 import bibgraph
+from bibgraph.config.project import load_project
 from bibgraph.harvest import client
 from bibgraph.harvest.run import harvest
-from bibgraph.progress import no_progress
-from bibgraph.project import load_project
+from bibgraph.system.progress import no_progress
 from tests.harvest.services import HANG_UP, HTML
 from tests.support import crossref, openalex, read_lines, run, shared, snapshot
 

@@ -8,10 +8,10 @@ import pytest
 from rdflib import RDF
 
 import bibgraph
+from bibgraph.config.project import Services, load_project
 from bibgraph.harvest import walk
 from bibgraph.harvest.run import harvest
-from bibgraph.progress import no_progress
-from bibgraph.project import Services, load_project
+from bibgraph.system.progress import no_progress
 from tests.support import BG, SCHEMA, crossref, graph_of, problems_of, read_lines, run
 
 STORED = Path(__file__).with_name("fixtures") / "format-1"

@@ -12,13 +12,13 @@ import msgspec
 import pytest
 
 import bibgraph
-from bibgraph import project
 from bibgraph.cli import bibgraph as command_line
-from bibgraph.sources.corrections import COLUMNS, FIELDS
+from bibgraph.config import project
+from bibgraph.config.tables import load_tables
+from bibgraph.corrections.file import COLUMNS, FIELDS
 from bibgraph.sources.flat import record
-from bibgraph.sources.formats import NAMES
-from bibgraph.sparql.catalog import load_queries
-from bibgraph.tables import load_tables
+from bibgraph.sources.known_formats import NAMES
+from bibgraph.sparql.stored import load_queries
 from tests.support import BG, ROOT, graph_of, report_of
 from tests.web.hosts import serving
 

@@ -8,9 +8,9 @@ import pytest
 from rdflib import OWL, RDF, RDFS, SH, Graph, URIRef
 from rdflib.collection import Collection
 
+from bibgraph.config.tables import load_tables
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.sparql_text import tokens
-from bibgraph.tables import load_tables
+from bibgraph.sparql.tokens import tokens
 from tests.support import BG, FABIO, FRBR, ROOT, SCHEMA, shared
 
 MAPPING = vocabulary_of(load_tables())

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 import bibgraph
-from bibgraph.sparql.catalog import load_queries
+from bibgraph.sparql.stored import load_queries
 from tests.sparql.collection import EXPECTED, RECORDS, A
 from tests.support import BASE, DATA_FILES, EXAMPLES, free_port, is_listening, program, run, wait_until, write_lines
 

@@ -3,7 +3,7 @@ from rdflib import URIRef
 from rdflib.plugins.sparql import prepareQuery
 
 import bibgraph
-from bibgraph.sparql.catalog import load_queries
+from bibgraph.sparql.stored import load_queries
 from tests.sparql.collection import EXPECTED, A, C
 from tests.support import graph_of
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import bibgraph
-from bibgraph.web.site import write_site
+from bibgraph.web.site.write import write_site
 from tests.support import EXAMPLES, crossref, openalex, write_lines
 from tests.web.hosts import HOSTILE_TITLE, ORCID, SUB_BASE, serving
 

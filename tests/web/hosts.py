@@ -17,9 +17,9 @@ import httpx
 import psutil
 from pyoxigraph import RdfFormat, parse, serialize
 
-from bibgraph.progress import no_progress
 from bibgraph.publication.folder import Publication
 from bibgraph.sparql.store import query_store
+from bibgraph.system.progress import no_progress
 from bibgraph.web.index.making import page_index
 from tests.support import BIBGRAPH, wait_until
 

@@ -1,6 +1,6 @@
 import shutil
 
-from bibgraph.web.site import write_site
+from bibgraph.web.site.write import write_site
 from tests.support import EXAMPLES
 from tests.web.crawl import crawl
 from tests.web.hosts import html_of, text_of

@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 import pytest
 from rdflib import RDF
 
-from bibgraph.sparql.catalog import load_queries
-from bibgraph.web import contents
-from bibgraph.web.charts import timeline
-from bibgraph.web.site import write_site
+from bibgraph.sparql.stored import load_queries
+from bibgraph.web.pages import contents
+from bibgraph.web.pages.charts import timeline
+from bibgraph.web.site.write import write_site
 from tests.support import BASE, BG, crossref
 from tests.web.hosts import HOSTILE_TITLE, ORCID, SUB_BASE, html_of, links_of, statements, text_of
 

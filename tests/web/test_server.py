@@ -6,9 +6,9 @@ import psutil
 import pytest
 
 import bibgraph
-from bibgraph.progress import no_progress
 from bibgraph.publication.folder import Publication
 from bibgraph.sparql.store import query_store
+from bibgraph.system.progress import no_progress
 from bibgraph.web.server.negotiation import preferred
 from tests.support import crossref, run, snapshot, wait_until, write_lines
 from tests.web.hosts import ORCID, RUNAWAY, SUB_BASE, serving, spoil_cache, statements, text_of

@@ -7,9 +7,9 @@ from functools import partial
 import pytest
 
 from bibgraph.errors import OutputError
-from bibgraph.publication.locks import locked
-from bibgraph.web import site_switch
-from bibgraph.web.site import write_site
+from bibgraph.system.locks import locked
+from bibgraph.web.site import switch as site_switch
+from bibgraph.web.site.write import write_site
 from tests.support import crossref, run, snapshot
 from tests.web.hosts import spoil_cache
 

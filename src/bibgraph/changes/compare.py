@@ -11,10 +11,10 @@ from pyoxigraph import Quad, RdfFormat, parse
 
 from bibgraph.changes.fields import Fields, fields_of, local_name
 from bibgraph.changes.pairs import Pair, differing, require_as_built
-from bibgraph.progress import Progress
 from bibgraph.publication.folder import Publication
 from bibgraph.rdf.iris import work_iri
-from bibgraph.scratch import temporary_database
+from bibgraph.system.progress import Progress
+from bibgraph.system.scratch import temporary_database
 
 KINDS = ("added", "removed", "changed", "retracted", "renamed")
 

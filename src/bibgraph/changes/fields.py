@@ -6,8 +6,8 @@ from functools import cache
 
 from pyoxigraph import Literal, Quad
 
-from bibgraph.namespaces import RDF_TYPE
-from bibgraph.tables import load_tables
+from bibgraph.config.tables import load_tables
+from bibgraph.rdf.namespaces import RDF_TYPE
 
 Fields = dict[str, list[str]]
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from bibgraph.changes.compare import compared
 from bibgraph.changes.output import summary
 from bibgraph.errors import BibgraphError, InputError
-from bibgraph.progress import Progress
 from bibgraph.publication.folder import Publication, read_report
+from bibgraph.system.progress import Progress
 
 _WORKS_SHOWN = 50
 _HOW_TO_FORCE = "The old publication stays; if this is meant, run `bibgraph refresh --force`"

@@ -6,7 +6,7 @@ from itertools import islice
 import msgspec
 
 from bibgraph.changes.compare import KINDS, Changes, Difference
-from bibgraph.model.problem import shortened
+from bibgraph.errors import shortened
 
 _HEADINGS = {
     "retracted": "Newly retracted",

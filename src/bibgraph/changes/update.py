@@ -8,7 +8,7 @@ from bibgraph.changes.pairs import differing, require_as_built
 from bibgraph.errors import InputError
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATA_FILES
-from bibgraph.workers import batched
+from bibgraph.system.workers import batched
 
 # Servers limit the size of one operation.
 _TRIPLES_AT_ONCE = 500

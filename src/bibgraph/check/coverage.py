@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pyoxigraph import Quad, Triple
 
 from bibgraph.check.shapes import Shapes
-from bibgraph.namespaces import RDF_TYPE
+from bibgraph.rdf.namespaces import RDF_TYPE
 
 _SUBCLASS = "http://www.w3.org/2000/01/rdf-schema#subClassOf"
 

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pyoxigraph import BlankNode, Literal, RdfFormat, parse
 
 from bibgraph.check.shapes import SH, Shapes
-from bibgraph.errors import InputError
-from bibgraph.model.problem import shortened
-from bibgraph.namespaces import XSD_STRING
+from bibgraph.errors import InputError, shortened
+from bibgraph.rdf.namespaces import XSD_STRING
 
 if TYPE_CHECKING:
     import rdflib

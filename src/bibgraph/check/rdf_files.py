@@ -8,10 +8,9 @@ from urllib.parse import quote
 from pyoxigraph import BlankNode, Quad, RdfFormat, Triple, parse
 
 from bibgraph import limits
-from bibgraph.errors import InputError
-from bibgraph.model.problem import shortened
-from bibgraph.patterns import possessive
-from bibgraph.streams import as_utf8, chunks_of, decompressed
+from bibgraph.errors import InputError, shortened
+from bibgraph.system.patterns import possessive
+from bibgraph.system.streams import as_utf8, chunks_of, decompressed
 
 EXTENSIONS = {
     ".ttl": RdfFormat.TURTLE,

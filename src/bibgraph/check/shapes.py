@@ -8,11 +8,11 @@ from pathlib import Path
 
 from pyoxigraph import NamedNode, Triple
 
-from bibgraph.built_in import data_folder
 from bibgraph.check.rdf_files import rdf_files, read_triples
+from bibgraph.config.built_in import data_folder
 from bibgraph.errors import InputError, QueryError, suggestion
-from bibgraph.namespaces import RDF_TYPE
-from bibgraph.sparql_text import refuse_remote
+from bibgraph.rdf.namespaces import RDF_TYPE
+from bibgraph.sparql.tokens import refuse_remote
 
 SH = "http://www.w3.org/ns/shacl#"
 BUILT_IN = "https://w3id.org/bibgraph/shapes#"

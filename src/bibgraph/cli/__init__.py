@@ -35,7 +35,7 @@ def bibgraph(context: click.Context) -> None:
     Exit codes: 0, done. 1, done, but records were set aside or the data does not conform. 2, not done, and nothing
     was changed.
     """
-    from bibgraph.workers import tune_process
+    from bibgraph.system.workers import tune_process
 
     tune_process()
     if os.path.exists("bibgraph.toml") and context.invoked_subcommand != "init":
@@ -44,7 +44,7 @@ def bibgraph(context: click.Context) -> None:
 
 def _use_project(context: click.Context) -> None:
     """The project's settings become the defaults of every command, so that flags win."""
-    from bibgraph.project import PROJECT_FILE, build_settings, load_project
+    from bibgraph.config.project import PROJECT_FILE, build_settings, load_project
 
     context.obj = project = load_project(Path(PROJECT_FILE))
     settings = build_settings(project)

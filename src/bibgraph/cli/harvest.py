@@ -8,8 +8,8 @@ import click
 from bibgraph.cli.terminal import counted, progress_bars, say
 
 if TYPE_CHECKING:
+    from bibgraph.config.project import Project
     from bibgraph.harvest.run import Harvested
-    from bibgraph.project import Project
 
 
 @click.command(short_help="Save records from Crossref, OpenAlex and DataCite.")
@@ -37,9 +37,9 @@ def harvest(project: "Project | None", /, mailto: str | None, name: str | None, 
     """
     from msgspec.structs import replace
 
+    from bibgraph.config.project import Project, Source
     from bibgraph.errors import InputError, suggestion
     from bibgraph.harvest.run import harvest as run
-    from bibgraph.project import Project, Source
 
     project = project or Project()
     sources = [source for source in project.sources if name in (None, source.name)]

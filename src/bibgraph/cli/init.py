@@ -14,10 +14,10 @@ from bibgraph.errors import OutputError
 @click.option("--base", metavar="IRI", help="The address at which you will publish.")
 def init(folder: Path, base: str | None) -> None:
     """Write a commented bibgraph.toml, an empty corrections.csv and a records folder into FOLDER."""
-    from bibgraph.project import CORRECTIONS_FILE, PROJECT_FILE, RECORDS_FOLDER, new_project_text
+    from bibgraph.config.project import CORRECTIONS_FILE, PROJECT_FILE, RECORDS_FOLDER, new_project_text
+    from bibgraph.corrections.file import COLUMNS
     from bibgraph.rdf.iris import checked_base
-    from bibgraph.safe_csv import csv_lines
-    from bibgraph.sources.corrections import COLUMNS
+    from bibgraph.system.safe_csv import csv_lines
 
     text = new_project_text(base and checked_base(base))
     if (folder / PROJECT_FILE).exists():

@@ -39,10 +39,10 @@ def query(
     queries: tuple[Path, ...],
 ) -> None:
     """Run a stored query by its NAME, the query in a FILE, or the query on standard input."""
-    from bibgraph.sparql.catalog import find_query, load_queries, read_query
+    from bibgraph.config.tables import load_tables
     from bibgraph.sparql.results import formatted, shown, table_of
     from bibgraph.sparql.run import run_query
-    from bibgraph.tables import load_tables
+    from bibgraph.sparql.stored import find_query, load_queries, read_query
 
     if listing:
         rows = (

@@ -11,7 +11,7 @@ from bibgraph.cli.terminal import counted, printable, progress_bars, say
 from bibgraph.errors import BibgraphError, InputError
 
 if TYPE_CHECKING:
-    from bibgraph.project import Project
+    from bibgraph.config.project import Project
 
 
 @click.command(short_help="Harvest, build, show what changed, and rewrite the site.")
@@ -25,12 +25,12 @@ def refresh(project: "Project | None", force: bool, jobs: int | None) -> None:
     from pathlib import Path
 
     from bibgraph.changes.guard import Guard
+    from bibgraph.config.project import build_settings
     from bibgraph.harvest.run import harvest as run_harvest
     from bibgraph.harvest.run import unclaimed
     from bibgraph.pipeline.build import build as run_build
     from bibgraph.pipeline.options import BuildOptions
-    from bibgraph.project import build_settings
-    from bibgraph.publication.locks import locked
+    from bibgraph.system.locks import locked
 
     if project is None:
         raise InputError("there is no bibgraph.toml in this folder; start a project with `bibgraph init`")
@@ -57,7 +57,7 @@ def refresh(project: "Project | None", force: bool, jobs: int | None) -> None:
     for line in guard.summary:
         click.echo(printable(line))
     if project.site:
-        from bibgraph.web.site import write_site
+        from bibgraph.web.site.write import write_site
 
         try:
             with progress_bars() as progress:

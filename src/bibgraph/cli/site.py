@@ -18,7 +18,7 @@ def site(folder: Path, output: Path, queries: tuple[Path, ...], jobs: int | None
 
     An older site in the folder is replaced. Files that this command did not write are kept.
     """
-    from bibgraph.web.site import write_site
+    from bibgraph.web.site.write import write_site
 
     with progress_bars() as progress:
         result = write_site(folder, output, queries=queries, jobs=jobs, progress=progress)

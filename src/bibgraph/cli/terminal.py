@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bibgraph.progress import Progress, no_progress
+from bibgraph.system.progress import Progress, no_progress
 
 if TYPE_CHECKING:
     from bibgraph.model.problem import Problem

@@ -16,8 +16,8 @@ from bibgraph.cli.terminal import counted, problem_line, progress_bars, say
 @click.option("--whole-graph", is_flag=True, help="Load a publication whole, for shapes that compare different works.")
 def validate(paths: tuple[Path, ...], shapes: tuple[Path, ...], engine: str, whole_graph: bool) -> None:
     """Check a publication in bounded memory, or any RDF files and folders as one graph."""
+    from bibgraph.check.validate import validate as run
     from bibgraph.model.problem import SERIOUS
-    from bibgraph.pipeline.validate import validate as run
 
     with progress_bars() as progress:
         result = run(paths, shapes, engine, whole_graph, progress)

@@ -11,11 +11,10 @@ from typing import Any
 import httpx
 import msgspec
 
-from bibgraph.errors import BibgraphError, InputError
+from bibgraph.config.project import Services
+from bibgraph.errors import BibgraphError, InputError, shortened
 from bibgraph.limits import MEGABYTE
-from bibgraph.model.problem import shortened
 from bibgraph.model.text import clean_text
-from bibgraph.project import Services
 
 # The environment variable that holds each service's key, and the header that carries it. Never the address:
 # that ends up in logs.

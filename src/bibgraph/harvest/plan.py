@@ -6,12 +6,11 @@ from pathlib import Path
 
 import msgspec
 
-from bibgraph.errors import InputError
+from bibgraph.config.project import Source
+from bibgraph.errors import InputError, shortened
 from bibgraph.model import identifiers
 from bibgraph.model.identity import key_hash
-from bibgraph.model.problem import shortened
-from bibgraph.project import Source
-from bibgraph.streams import as_utf8
+from bibgraph.system.streams import as_utf8
 
 _FILTERS = {
     "crossref": {

@@ -7,14 +7,14 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from bibgraph.config.project import RECORDS_FOLDER, Services, Source
 from bibgraph.errors import InputError, OutputError
 from bibgraph.harvest import services
 from bibgraph.harvest.client import Client, Refused, ServiceError
 from bibgraph.harvest.plan import Plan, plan_of
 from bibgraph.harvest.walk import Record, Walk
-from bibgraph.progress import Progress
-from bibgraph.project import RECORDS_FOLDER, Services, Source
-from bibgraph.publication.switch import staged
+from bibgraph.system.progress import Progress
+from bibgraph.system.switch import staged
 
 _UNDER_WAY = ".bibgraph-harvest"
 _SUFFIX = ".harvest.jsonl.gz"

@@ -15,19 +15,19 @@ DOIS_AT_ONCE = 40
 _PLAIN_DOI = re.compile("[a-z0-9./_-]+")
 
 
-class Page(NamedTuple):
+class ResultPage(NamedTuple):
     records: list[Record]
     total: int
     cursor: str | None
 
 
-def search(service: str, client: Client, filter: str, cursor: str) -> Page:
+def search(service: str, client: Client, filter: str, cursor: str) -> ResultPage:
     """Every request repeats the filter, because a cursor does not carry it."""
     size = {"rows" if service == "crossref" else "per_page": PAGE_SIZES[service]}
     return _page(client, client.get("/works", {"filter": filter, **size, "cursor": cursor}))
 
 
-def _page(client: Client, reply: dict[str, Any] | None) -> Page:
+def _page(client: Client, reply: dict[str, Any] | None) -> ResultPage:
     match reply:
         case {"message": {"items": list(records), "total-results": int(total)} as about}:
             cursor = about.get("next-cursor")
@@ -39,7 +39,7 @@ def _page(client: Client, reply: dict[str, Any] | None) -> Page:
             raise ServiceError(f"{client.name} answered a search with something that is no list of works")
     if not all(isinstance(record, dict) for record in records):
         raise ServiceError(f"{client.name} answered a search with items that are no works")
-    return Page(records, total, cursor if isinstance(cursor, str) and cursor else None)
+    return ResultPage(records, total, cursor if isinstance(cursor, str) and cursor else None)
 
 
 def doi_of(record: Record) -> str | None:

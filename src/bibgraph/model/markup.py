@@ -7,7 +7,7 @@ so a tag counts only if it is well formed and also has a known name, a namespace
 import re
 from html import unescape
 
-from bibgraph.patterns import possessive
+from bibgraph.system.patterns import possessive
 
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
 _TAG = possessive(

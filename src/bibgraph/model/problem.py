@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bibgraph.errors import shortened
+
 SERIOUS = ("error", "violation")
 """The severities that set a record aside."""
 SEVERITIES = (*SERIOUS, "warning", "info")
@@ -54,9 +56,3 @@ def problem_at(
         message=message,
         kind=kind,
     )
-
-
-def shortened(value: str, length: int = 200) -> str:
-    """A value as it can stand in a one-line message, with nothing that a terminal would obey."""
-    text = "".join(c if c.isprintable() else " " for c in value[:length])
-    return text + "…" if len(value) > length else text

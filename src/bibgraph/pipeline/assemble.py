@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from bibgraph.model.corrections import Report, corrected
+from bibgraph.corrections.apply import Report, corrected
 from bibgraph.model.identity import identity_of, label
 from bibgraph.model.merge import best_first, merge
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.model.work import Identifier, Work
 from bibgraph.pipeline import spool
 from bibgraph.pipeline.correcting import correction_problem
-from bibgraph.pipeline.index import Group, Known, look_up
+from bibgraph.pipeline.index import Group, Resolved, look_up
 from bibgraph.pipeline.options import Job
 
 
@@ -38,7 +38,7 @@ def assemble(job: Job, groups: Sequence[Group], passed_over: Counter[str]) -> li
 
 
 def _assembled(
-    job: Job, group: Group, records: list[spool.Spooled], known: Known, passed_over: Counter[str]
+    job: Job, group: Group, records: list[spool.Spooled], known: Resolved, passed_over: Counter[str]
 ) -> Assembled:
     identity = group.identity
     if len(records) > 1:

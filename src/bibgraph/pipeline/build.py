@@ -7,36 +7,36 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bibgraph.built_in import data_folder
 from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, slow_notice
 from bibgraph.check.shapes import BUILT_IN, load_shapes
+from bibgraph.config.built_in import data_folder
+from bibgraph.config.tables import load_tables
+from bibgraph.corrections.file import read_corrections
 from bibgraph.errors import InputError, OutputError, suggestion
 from bibgraph.model.text import plain_text
 from bibgraph.model.urls import canonical_licence, web_iri
 from bibgraph.pipeline.batches import Counts, cross_check
 from bibgraph.pipeline.correcting import place_corrections
-from bibgraph.pipeline.executors import Runner, runner
 from bibgraph.pipeline.files import NewFiles, replaceable
 from bibgraph.pipeline.index import Index
 from bibgraph.pipeline.options import BuildOptions, Job
 from bibgraph.pipeline.problems import ProblemLog, problems_file
 from bibgraph.pipeline.read_pass import read_records
 from bibgraph.pipeline.report import BuildResult, encode_report, make_report, result_of
-from bibgraph.pipeline.write_pass import Written, write_data
-from bibgraph.progress import Progress, no_progress
+from bibgraph.pipeline.write_pass import WrittenData, write_data
 from bibgraph.publication import layout
 from bibgraph.publication.folder import Publication
-from bibgraph.publication.switch import staged
-from bibgraph.rdf.dataset import Dataset, Download, describe_dataset
+from bibgraph.rdf.dataset import Description, Download, describe_dataset
 from bibgraph.rdf.iris import checked_base
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.sources.corrections import read_corrections
-from bibgraph.sources.formats import NAMES
-from bibgraph.sources.inputs import Inputs
-from bibgraph.sparql.catalog import Query, load_queries
+from bibgraph.sources.files.inputs import Inputs
+from bibgraph.sources.known_formats import NAMES
 from bibgraph.sparql.results import formatted
 from bibgraph.sparql.run import LocalData
-from bibgraph.tables import load_tables
+from bibgraph.sparql.stored import Query, load_queries
+from bibgraph.system.executors import Runner, runner
+from bibgraph.system.progress import Progress, no_progress
+from bibgraph.system.switch import staged
 
 _SAMPLE_WORKS = 5
 _SAMPLE_WEIGHT = 80
@@ -97,13 +97,13 @@ def build(
     return result
 
 
-def _dataset(options: BuildOptions) -> Dataset:
+def _dataset(options: BuildOptions) -> Description:
     licence = web_iri(options.license or "")
     if options.license and not licence:
         raise InputError(
             "give the dataset's licence by its address, such as https://creativecommons.org/publicdomain/zero/1.0/"
         )
-    return Dataset(
+    return Description(
         title=plain_text(options.title) or "Scholarly works",
         description=plain_text(options.description)
         or "Bibliographic records of scholarly works, published as linked data.",
@@ -123,7 +123,7 @@ def _output_errors(output: Path) -> Iterator[None]:
 
 def _write_checked(
     job: Job, running: Runner, index: Index, files: NewFiles, progress: Progress, notices: list[str]
-) -> tuple[Job, Written]:
+) -> tuple[Job, WrittenData]:
     """pySHACL checks a sample meanwhile, and takes over if it finds what the native engine missed."""
     if job.engine == NATIVE:
         sample = running.executor.submit(cross_check, job, index.sample(_SAMPLE_WORKS, _SAMPLE_WEIGHT))
@@ -165,7 +165,7 @@ def _refuse_if_unfit(result: BuildResult, logs: Iterable[ProblemLog], counts: Co
 
 
 def _write_descriptions(
-    job: Job, files: NewFiles, dataset: Dataset, counts: Counts, logs: Sequence[ProblemLog]
+    job: Job, files: NewFiles, dataset: Description, counts: Counts, logs: Sequence[ProblemLog]
 ) -> None:
     checksums = files.checksums()
     names = [layout.data_file(name, job.gzip) for name in layout.DATA_FILES]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from bibgraph.model.corrections import Correction
+from bibgraph.corrections.apply import Correction
 from bibgraph.model.identity import strength
 from bibgraph.model.problem import Problem, problem_at
 from bibgraph.pipeline.index import Index

@@ -7,7 +7,7 @@ from pathlib import Path
 from bibgraph.errors import OutputError
 from bibgraph.publication.folder import read_report
 from bibgraph.publication.layout import REPORT
-from bibgraph.publication.switch import is_inside
+from bibgraph.system.switch import is_inside
 
 
 class NewFiles:

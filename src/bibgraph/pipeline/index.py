@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from bibgraph.model.corrections import Correction
+from bibgraph.corrections.apply import Correction
 from bibgraph.model.identity import strength
 from bibgraph.pipeline.spool import Span
 from bibgraph.rdf.iris import work_page
-from bibgraph.scratch import scratch_database
+from bibgraph.system.scratch import scratch_database
 
 _SCHEMA = """
 CREATE TABLE record (offset INTEGER PRIMARY KEY, length, weight, identity, page, copy, indexed, sha256);
@@ -175,7 +175,7 @@ class Index:
             yield Group(identity, sum(row[1] for row in records), spans, self.corrections.get(identity, ()))
 
 
-class Known(NamedTuple):
+class Resolved(NamedTuple):
     """What the whole collection says about some works."""
 
     identities: dict[str, str]  # of the cited ids that lead to exactly one work
@@ -184,7 +184,7 @@ class Known(NamedTuple):
     tied: set[str]  # records with a copy that differs and is no older
 
 
-def look_up(scratch: Path, identities: Sequence[str], cited: Iterable[str], copies: Iterable[str]) -> Known:
+def look_up(scratch: Path, identities: Sequence[str], cited: Iterable[str], copies: Iterable[str]) -> Resolved:
     """For a worker, once the index is resolved. It takes no lock, so it also works on a network file system."""
     with closing(sqlite3.connect((scratch / "index").as_uri() + "?immutable=1", uri=True)) as database:
 
@@ -192,7 +192,7 @@ def look_up(scratch: Path, identities: Sequence[str], cited: Iterable[str], copi
             listed = msgspec.json.encode(sorted(values)).decode()
             return database.execute(query.format("(SELECT value FROM json_each(?))"), (listed,)).fetchall()
 
-        return Known(
+        return Resolved(
             dict(
                 rows(
                     "SELECT alias, min(identity) FROM link WHERE alias IN {} GROUP BY alias HAVING count(*) = 1", cited

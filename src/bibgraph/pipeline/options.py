@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bibgraph.check.shapes import Shapes
+from bibgraph.config.tables import Tables
 from bibgraph.rdf.iris import DEFAULT_BASE
-from bibgraph.tables import Tables
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,8 +7,8 @@ from operator import attrgetter
 from pathlib import Path
 
 from bibgraph.model.problem import SERIOUS, Problem
-from bibgraph.safe_csv import csv_lines
-from bibgraph.streams import chunks_of
+from bibgraph.system.safe_csv import csv_lines
+from bibgraph.system.streams import chunks_of
 
 COLUMNS = [field.name for field in fields(Problem)]
 

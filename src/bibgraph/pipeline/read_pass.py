@@ -11,16 +11,16 @@ from bibgraph.model.identity import aliases, identity_of
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.model.work import Work
 from bibgraph.pipeline import spool
-from bibgraph.pipeline.executors import Runner
 from bibgraph.pipeline.index import Index, Indexed
 from bibgraph.pipeline.options import Job
 from bibgraph.pipeline.problems import ProblemLog
-from bibgraph.progress import Progress
 from bibgraph.rdf.iris import work_page
-from bibgraph.sources.inputs import Inputs
+from bibgraph.sources.files.inputs import Inputs
 from bibgraph.sources.interface import Entry
 from bibgraph.sources.records import read_entry
-from bibgraph.workers import batched
+from bibgraph.system.executors import Runner
+from bibgraph.system.progress import Progress
+from bibgraph.system.workers import batched
 
 _CHUNK_BYTES = 800_000
 _MOST_UNMAPPED = 2000

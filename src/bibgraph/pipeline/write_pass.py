@@ -10,15 +10,15 @@ from itertools import groupby
 from bibgraph.check.wording import report_start
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.pipeline.batches import Batch, Counts, SharedPage, file_header, packed, write_shared_pages, write_works
-from bibgraph.pipeline.executors import Runner
 from bibgraph.pipeline.files import NewFiles
 from bibgraph.pipeline.index import Index
 from bibgraph.pipeline.options import Job
 from bibgraph.pipeline.problems import ProblemLog
-from bibgraph.progress import Progress
 from bibgraph.publication.layout import DATA_FILES, VALIDATION, data_file
-from bibgraph.scratch import scratch_database
-from bibgraph.workers import batched
+from bibgraph.system.executors import Runner
+from bibgraph.system.progress import Progress
+from bibgraph.system.scratch import scratch_database
+from bibgraph.system.workers import batched
 
 # Batches depend on the works alone, never on the number of jobs, so that compressed output has the same bytes too.
 _BATCH_WEIGHT = 3000
@@ -26,14 +26,14 @@ _SHARED_BYTES = 500_000
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenData:
     counts: Counts
     log: ProblemLog
 
 
-def write_data(job: Job, runner: Runner, index: Index, files: NewFiles, progress: Progress) -> Written:
+def write_data(job: Job, runner: Runner, index: Index, files: NewFiles, progress: Progress) -> WrittenData:
     """Write the three data files and validation.ttl."""
-    written, has_results = Written(Counts(), ProblemLog(job.scratch, "write")), False
+    written, has_results = WrittenData(Counts(), ProblemLog(job.scratch, "write")), False
     for name in DATA_FILES:
         files.write(data_file(name, job.gzip), [packed(job, file_header(job))])
     report = job.base + VALIDATION

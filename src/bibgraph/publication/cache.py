@@ -15,9 +15,9 @@ import platformdirs
 
 from bibgraph.errors import InputError, OutputError
 from bibgraph.model.identity import key_hash
-from bibgraph.progress import Progress
 from bibgraph.publication.folder import Publication
-from bibgraph.publication.locks import Busy, locked
+from bibgraph.system.locks import Busy, locked
+from bibgraph.system.progress import Progress
 
 _READY = "ready.json"
 _ABOUT = "publication.json"

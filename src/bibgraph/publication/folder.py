@@ -18,10 +18,10 @@ from pyoxigraph import Quad, RdfFormat, parse
 
 from bibgraph.errors import InputError, refuse_newer
 from bibgraph.model.problem import Problem
-from bibgraph.progress import Progress
-from bibgraph.publication import switch
 from bibgraph.publication.layout import DATA_FILES, FORMAT, REPORT, Block, data_file, split_blocks
-from bibgraph.streams import chunks_of, stream_of
+from bibgraph.system import switch
+from bibgraph.system.progress import Progress
+from bibgraph.system.streams import chunks_of, stream_of
 
 _CHUNK = 1 << 20
 _PREFIX = re.compile(r"^@prefix (\S*): <([^>]*)> \.$", re.MULTILINE)

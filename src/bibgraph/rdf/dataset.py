@@ -12,7 +12,7 @@ from bibgraph.rdf.writer import NodeWriter
 
 
 @dataclass(frozen=True)
-class Dataset:
+class Description:
     """What the publisher says about the publication."""
 
     title: str
@@ -28,7 +28,7 @@ class Download(NamedTuple):
 
 
 def describe_dataset(
-    dataset: Dataset,
+    dataset: Description,
     base: str,
     vocabulary: Vocabulary,
     downloads: Iterable[Download],

@@ -7,10 +7,10 @@ from typing import IO, Any
 import msgspec
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, Triple, serialize
 
-from bibgraph.namespaces import RDF_TYPE, XSD_STRING
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATA_FILES
 from bibgraph.rdf.iris import graph_iri
+from bibgraph.rdf.namespaces import RDF_TYPE, XSD_STRING
 
 _SYNTAXES = {
     "ntriples": RdfFormat.N_TRIPLES,

@@ -7,13 +7,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from bibgraph.config.tables import Tables
 from bibgraph.model.work import BOOKLIKE, Organization, Term, Venue, Work
 from bibgraph.publication.layout import shared_block_start
 from bibgraph.rdf import iris
 from bibgraph.rdf.turtle import iri, literal, objects
 from bibgraph.rdf.vocabulary import Vocabulary
 from bibgraph.rdf.writer import NodeWriter
-from bibgraph.tables import Tables
 
 
 class Mention(NamedTuple):

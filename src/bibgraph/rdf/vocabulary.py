@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, suggestion
 from bibgraph.model.urls import web_iri
 from bibgraph.rdf.writer import NEXT_TRIPLE, Form
-from bibgraph.tables import Tables
 
 _PREFIXED_NAME = re.compile(r"([A-Za-z][A-Za-z0-9_-]*):([A-Za-z0-9_](?:[A-Za-z0-9_.-]*[A-Za-z0-9_-])?)")
 _NOT_NODES = ("prefixes", "only", "individuals", "relations")

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bibgraph.config.tables import Tables
 from bibgraph.model.work import Prediction, Work
 from bibgraph.publication.layout import work_block_start
 from bibgraph.rdf import iris
@@ -13,7 +14,6 @@ from bibgraph.rdf.shared import Mention, Mentions
 from bibgraph.rdf.turtle import boolean, date, decimal, integer, iri, literal, literals, objects
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.rdf.writer import Form, NodeWriter
-from bibgraph.tables import Tables
 
 _OWN_PROPERTY = ("pmid", "pmcid", "arxiv", "handle")
 _SAME_AS = {"openalex": iris.OPENALEX, "pmid": iris.PUBMED}

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, BinaryIO, NamedTuple
 
+from bibgraph.config.tables import Tables
 from bibgraph.model.work import Work
 from bibgraph.sources.reading import Reading
-from bibgraph.tables import Tables
 
 JSON = "json"
 """The format of a document whose records are JSON. Each record's own format is found when it is read."""

@@ -6,16 +6,15 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from bibgraph.errors import InputError
+from bibgraph.config.tables import Tables
+from bibgraph.errors import InputError, shortened
 from bibgraph.model import dates, identifiers
 from bibgraph.model.identity import key_hash
 from bibgraph.model.languages import language_tag
-from bibgraph.model.problem import shortened
 from bibgraph.model.text import clean_text, plain_text
 from bibgraph.model.urls import web_iri
 from bibgraph.model.work import Identifier, SourceRecord
 from bibgraph.model.written_dates import EITHER_ORDER, written_date
-from bibgraph.tables import Tables
 
 _CANONICAL_JSON = msgspec.json.Encoder(order="sorted")
 

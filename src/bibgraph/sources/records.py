@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 import msgspec
 
 from bibgraph import limits
-from bibgraph.errors import RecordError
-from bibgraph.model.problem import shortened
+from bibgraph.config.tables import Tables
+from bibgraph.errors import RecordError, shortened
 from bibgraph.model.work import Work
-from bibgraph.sources import json_entries
-from bibgraph.sources.formats import FILE_FORMATS, JSON_FORMATS, NAMES
+from bibgraph.sources.files import json_entries
 from bibgraph.sources.interface import JSON, Entry
+from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
 from bibgraph.sources.reading import Note, Reading
-from bibgraph.tables import Tables
 
 _UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
 _MEANT_AS_RECORD = re.compile(rb'(?i)"(?:doi|title|authorships|message-type)"\s*:|openalex\.org/W')

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 from msgspec import inspect
 
+from bibgraph.config.tables import Tables
 from bibgraph.sources.reading import Reading
-from bibgraph.tables import Tables
 
 R = TypeVar("R", bound=msgspec.Struct)
 

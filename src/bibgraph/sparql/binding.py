@@ -10,11 +10,10 @@ from dataclasses import dataclass
 
 from pyoxigraph import Literal, NamedNode
 
-from bibgraph.errors import QueryError, suggestion
+from bibgraph.errors import QueryError, shortened, suggestion
 from bibgraph.model import identifiers
-from bibgraph.model.problem import shortened
 from bibgraph.rdf import iris
-from bibgraph.sparql_text import Token, tokens
+from bibgraph.sparql.tokens import Token, tokens
 
 _PARAMETER = re.compile(r"[?$](__?)([^\W_]\w*?)(?:_(iri|integer))?")
 _IDENTIFIERS = {

@@ -6,11 +6,10 @@ from functools import partial
 import httpx
 from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results, serialize
 
-from bibgraph.errors import QueryError, QueryTimeout
-from bibgraph.model.problem import shortened
+from bibgraph.errors import QueryError, QueryTimeout, shortened
 from bibgraph.sparql.evaluate import Answer
-from bibgraph.sparql_text import refuse_update
-from bibgraph.workers import Worker
+from bibgraph.sparql.tokens import refuse_update
+from bibgraph.system.workers import Worker
 
 
 def ask_endpoint(url: str, text: str, is_graph: bool, timeout: float | None) -> Answer:

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import QueryResultsFormat, QueryTriples, RdfFormat, Store
 
-from bibgraph.errors import QueryError
-from bibgraph.model.problem import shortened
-from bibgraph.sparql_text import refuse_remote
+from bibgraph.errors import QueryError, shortened
+from bibgraph.sparql.tokens import refuse_remote
 
 _FETCHING_WORD = re.compile("(servic|fro)(?:(?<=c)e|(?<=o)m)", re.IGNORECASE)
 

@@ -9,9 +9,9 @@ import msgspec
 from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results, serialize
 
 from bibgraph.errors import QueryError
-from bibgraph.namespaces import XSD
-from bibgraph.safe_csv import FORMULA_STARTS, csv_lines
+from bibgraph.rdf.namespaces import XSD
 from bibgraph.sparql.evaluate import Answer
+from bibgraph.system.safe_csv import FORMULA_STARTS, csv_lines
 
 if TYPE_CHECKING:
     import rdflib

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Self
 
 from bibgraph.errors import QueryError, QueryTimeout
-from bibgraph.progress import Progress, no_progress
 from bibgraph.publication.cache import discard
 from bibgraph.publication.folder import Publication
-from bibgraph.sparql.catalog import Query
 from bibgraph.sparql.evaluate import Answer, DamagedStore, evaluate
 from bibgraph.sparql.store import query_store
-from bibgraph.sparql_text import refuse_remote
-from bibgraph.workers import Worker, WorkerDied
+from bibgraph.sparql.stored import Query
+from bibgraph.sparql.tokens import refuse_remote
+from bibgraph.system.progress import Progress, no_progress
+from bibgraph.system.workers import Worker, WorkerDied
 
 
 def run_query(

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pyoxigraph
 
-from bibgraph.progress import Progress
 from bibgraph.publication.cache import derived
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATA_FILES
+from bibgraph.system.progress import Progress
 
 
 def query_store(publication: Publication, progress: Progress, *, home: Path | None = None) -> Path:

@@ -4,9 +4,9 @@ import json
 import tempfile
 from pathlib import Path
 
-from bibgraph.sources.inputs import Inputs
+from bibgraph.config.tables import load_tables
+from bibgraph.sources.files.inputs import Inputs
 from bibgraph.sources.records import read_entry
-from bibgraph.tables import load_tables
 
 TABLES = load_tables()
 

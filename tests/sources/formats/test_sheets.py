@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 from bibgraph import limits
+from bibgraph.config.tables import load_tables
 from bibgraph.errors import InputError
-from bibgraph.tables import load_tables
 from tests.sources.formats.reading import outcomes, warnings, work, works
 
 HEADER = ["Title", "Authors", "Year", "Journal", "DOI"]

@@ -7,9 +7,9 @@ from bibgraph.model import identifiers
 from bibgraph.model.text import clean_name, clean_text, plain_text
 from bibgraph.model.urls import web_iri
 from bibgraph.model.work import Award, Funding, Licence, Organization, Reference, Term
-from bibgraph.patterns import possessive
 from bibgraph.sources import parts, privacy
 from bibgraph.sources.flat.record import FlatRecord
+from bibgraph.system.patterns import possessive
 
 _KEPT_WHOLE = r"&#?\w{1,10};|\([^()\n]{0,300}+\)|\[[^\[\]\n]{0,2000}+\]"
 _ITEM = possessive(rf"(?:{_KEPT_WHOLE}|[^;|\n])++")

@@ -5,14 +5,14 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
+from bibgraph.errors import shortened
 from bibgraph.model import names
 from bibgraph.model.name_lists import split_names, with_separators
-from bibgraph.model.problem import shortened
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
-from bibgraph.patterns import possessive
 from bibgraph.sources.flat.lists import items
 from bibgraph.sources.flat.record import ROLES, FlatRecord, Value
+from bibgraph.system.patterns import possessive
 
 _ORDER = tuple(ROLES.values())
 _NAMED_ORCID = re.compile(r"([^;/\n]{1,200}+)/ ?([0-9X-]{19})")

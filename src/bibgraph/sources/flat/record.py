@@ -11,12 +11,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bibgraph import limits
+from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, RecordError, suggestion
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor
 from bibgraph.sources import privacy
 from bibgraph.sources.reading import Reading
-from bibgraph.tables import Tables
 
 # The fields that make up the byline. They are kept in one list, because their order is a fact.
 BYLINE = ("authors", "short-authors", "joined-authors", "group-authors", "author-address")

@@ -6,8 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from bibgraph.errors import RecordError
-from bibgraph.model.problem import shortened
+from bibgraph.errors import RecordError, shortened
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.work import BOOKLIKE, Event, Identifier, Organization, Pages, SourceRecord, Work
 from bibgraph.sources import parts

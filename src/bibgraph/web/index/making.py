@@ -12,14 +12,14 @@ from pathlib import Path
 import msgspec
 
 from bibgraph.errors import InputError
-from bibgraph.progress import Progress
 from bibgraph.publication.cache import derived
 from bibgraph.publication.folder import Publication
+from bibgraph.system.progress import Progress
+from bibgraph.system.workers import batched, core_count, in_order, local_executor
 from bibgraph.web.index import search
 from bibgraph.web.index.lookup import FILE
 from bibgraph.web.index.rows import block_row, index_rows
-from bibgraph.web.nodes import nodes_of, triples_of
-from bibgraph.workers import batched, core_count, in_order, local_executor
+from bibgraph.web.pages.nodes import nodes_of, triples_of
 
 _LAYOUT = 1
 _BATCH_BYTES = 1 << 20

@@ -10,9 +10,9 @@ from bibgraph.model import identifiers
 from bibgraph.publication.layout import Block
 from bibgraph.rdf import iris
 from bibgraph.rdf.turtle import literal
-from bibgraph.web import byline
 from bibgraph.web.index import search
-from bibgraph.web.nodes import Node, Nodes, main_node, nodes_of, triples_of
+from bibgraph.web.pages import byline
+from bibgraph.web.pages.nodes import Node, Nodes, main_node, nodes_of, triples_of
 
 Rows = defaultdict[str, list[tuple[Any, ...]]]
 

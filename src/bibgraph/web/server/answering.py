@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bibgraph.sparql.evaluate import evaluate
 from bibgraph.sparql.results import formatted
-from bibgraph.web.answers import Table, first_rows
+from bibgraph.web.pages.answers import Table, first_rows
 from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, N_TRIPLES, RDF_XML, TURTLE, negotiated
 
 TABLE_FORMATS = {

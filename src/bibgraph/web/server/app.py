@@ -14,12 +14,12 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from bibgraph.errors import InputError
-from bibgraph.progress import Progress, no_progress
-from bibgraph.sparql.catalog import load_queries
 from bibgraph.sparql.evaluate import DamagedStore
-from bibgraph.web.contents import FIXED, QUALITY
+from bibgraph.sparql.stored import load_queries
+from bibgraph.system.progress import Progress, no_progress
 from bibgraph.web.index.lookup import DamagedIndex
-from bibgraph.web.render import way_up
+from bibgraph.web.pages.contents import FIXED, QUALITY
+from bibgraph.web.pages.render import way_up
 from bibgraph.web.server.exchange import Exchange, bare
 from bibgraph.web.server.limits import Limits
 from bibgraph.web.server.negotiation import Refusal

@@ -11,8 +11,8 @@ from pyoxigraph import RdfFormat, serialize
 from starlette.requests import Request
 from starlette.responses import Response
 
-from bibgraph.web.page import ROOT, Description, Page, Signpost
-from bibgraph.web.render import all_signposts, as_html, as_json_ld
+from bibgraph.web.pages.page import ROOT, Description, Page, Signpost
+from bibgraph.web.pages.render import all_signposts, as_html, as_json_ld
 from bibgraph.web.server.limits import Limits
 from bibgraph.web.server.negotiation import HTML, JSON_LD, N_TRIPLES, RDF_XML, TURTLE, Refusal, preferred
 from bibgraph.web.server.pool import QueryPool

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from bibgraph.limits import MEGABYTE
-from bibgraph.workers import core_count
+from bibgraph.system.workers import core_count
 
 
 @dataclass(frozen=True, kw_only=True)

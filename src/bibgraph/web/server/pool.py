@@ -9,11 +9,11 @@ from typing import TypeVar
 from bibgraph.errors import QueryError
 from bibgraph.limits import MEGABYTE
 from bibgraph.sparql.evaluate import DamagedStore, ResultTooLarge, evaluate
+from bibgraph.system.workers import Worker, WorkerDied
 from bibgraph.web.server.answering import confine
 from bibgraph.web.server.limits import Limits
 from bibgraph.web.server.negotiation import Refusal
 from bibgraph.web.server.version import Version
-from bibgraph.workers import Worker, WorkerDied
 
 R = TypeVar("R")
 

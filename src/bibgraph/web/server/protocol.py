@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 
 from starlette.responses import Response
 
-from bibgraph.web.answers import show
-from bibgraph.web.nodes import triples_of
-from bibgraph.web.page import Description, Link, Page
+from bibgraph.web.pages.answers import show
+from bibgraph.web.pages.nodes import triples_of
+from bibgraph.web.pages.page import Description, Link, Page
 from bibgraph.web.server.answering import GRAPH_FORMATS, TABLE_FORMATS, Content, Wanted, respond
 from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, decoded_form, in_syntax, sentence
 from bibgraph.web.server.negotiation import HTML, Refusal, negotiated, preferred

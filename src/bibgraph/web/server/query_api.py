@@ -7,11 +7,10 @@ from urllib.parse import urlencode
 import msgspec
 from starlette.responses import Response
 
-from bibgraph.errors import QueryError, suggestion
-from bibgraph.model.problem import shortened
+from bibgraph.errors import QueryError, shortened, suggestion
 from bibgraph.sparql.binding import Parameter
-from bibgraph.sparql.catalog import Query
-from bibgraph.web.page import Page
+from bibgraph.sparql.stored import Query
+from bibgraph.web.pages.page import Page
 from bibgraph.web.server.answering import GRAPH_FORMATS, TABLE_FORMATS, Wanted
 from bibgraph.web.server.exchange import Exchange
 from bibgraph.web.server.negotiation import HTML, JSON, Refusal, preferred

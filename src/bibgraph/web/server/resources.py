@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 from starlette.responses import Response, StreamingResponse
 
 from bibgraph.publication.layout import DATA_FILES, media_type_of
-from bibgraph.web.answers import Shown, Table, show, table_and_csv
-from bibgraph.web.contents import ANSWER, COVERAGE, FIXED, QUALITY
-from bibgraph.web.overview import quality_page
+from bibgraph.web.pages.answers import Shown, Table, show, table_and_csv
+from bibgraph.web.pages.contents import ANSWER, COVERAGE, FIXED, QUALITY
+from bibgraph.web.pages.overview import quality_page
 from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, bare, sentence, with_common
 from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, TURTLE, Refusal, negotiated
 

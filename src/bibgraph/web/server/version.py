@@ -10,19 +10,19 @@ from itertools import count
 from pathlib import Path
 
 from bibgraph.errors import BibgraphError
-from bibgraph.progress import Progress, no_progress
 from bibgraph.publication.cache import discard, kept
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATA_FILES, DATASET, REPORT, data_file
-from bibgraph.sparql.catalog import Query
 from bibgraph.sparql.store import query_store
-from bibgraph.web.answers import Table
-from bibgraph.web.contents import Contents
-from bibgraph.web.edition import edition_of
+from bibgraph.sparql.stored import Query
+from bibgraph.system.progress import Progress, no_progress
+from bibgraph.system.workers import Worker
 from bibgraph.web.index.lookup import DamagedIndex, PageIndex
 from bibgraph.web.index.making import page_index
-from bibgraph.web.overview import examples_of
-from bibgraph.workers import Worker
+from bibgraph.web.pages.answers import Table
+from bibgraph.web.pages.contents import Contents
+from bibgraph.web.pages.edition import edition_of
+from bibgraph.web.pages.overview import examples_of
 
 _WATCHED = (REPORT, DATASET, *(data_file(data, packed) for data in DATA_FILES for packed in (False, True)))
 _WATCH_SECONDS = 0.5

@@ -1,0 +1,1 @@
+"""What a user can set: the project file and the mapping's tables."""

@@ -1,0 +1,167 @@
+"""bibgraph.toml: a project's settings."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from bibgraph.config.tables import read_toml
+from bibgraph.errors import InputError, refuse_newer, suggestion
+
+FORMAT = 1
+PROJECT_FILE = "bibgraph.toml"
+CORRECTIONS_FILE = "corrections.csv"
+RECORDS_FOLDER = "records"
+
+Year = Annotated[int, msgspec.Meta(ge=1, le=9999)]
+
+
+class _Table(msgspec.Struct, frozen=True, rename="kebab", omit_defaults=True):
+    pass
+
+
+class Dataset(_Table, frozen=True):
+    title: str | None = None
+    description: str | None = None
+    publisher: str | None = None
+    license: str | None = None
+
+
+class Services(_Table, frozen=True):
+    mailto: str | None = None
+    retries: Annotated[int, msgspec.Meta(ge=0, le=20)] = 6
+    crossref: str = "https://api.crossref.org"
+    openalex: str = "https://api.openalex.org"
+    datacite: str = "https://api.datacite.org"
+
+
+class Source(_Table, frozen=True):
+    """Either a list of DOIs, or conditions that must all hold."""
+
+    name: str | None = None
+    dois: tuple[str, ...] = ()
+    doi_file: str | None = None
+    orcid: str | None = None
+    ror: str | None = None
+    issn: str | None = None
+    funder: str | None = None
+    filter: str | None = None
+    service: Literal["crossref", "openalex"] | None = None
+    from_year: Year | None = None
+    until_year: Year | None = None
+
+
+class Project(_Table, frozen=True):
+    """Paths are relative to the project's folder, which is the working folder."""
+
+    format: int = FORMAT
+    base: str | None = None
+    inputs: tuple[str, ...] = (RECORDS_FOLDER,)
+    output: str = "output"
+    site: str | None = None
+    corrections: str | None = None
+    mapping: str | None = None
+    shapes: tuple[str, ...] = ()
+    queries: tuple[str, ...] = ()
+    answers: bool = False
+    abstracts: bool = False
+    gzip: bool = False
+    strict: bool = False
+    dataset: Dataset = Dataset()
+    services: Services = Services()
+    sources: tuple[Source, ...] = ()
+
+
+_TABLES: dict[str, type[_Table]] = {"dataset": Dataset, "services": Services, "sources": Source}
+
+
+def load_project(path: Path) -> Project:
+    settings = read_toml(path)
+    refuse_newer(path, settings.get("format"), FORMAT)
+    _check_keys(path, "", settings, Project)
+    try:
+        project = msgspec.convert(settings, Project)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{path}: {str(error).replace('$.', '')}") from None
+    if any((source.dois or source.filter) and not source.name for source in project.sources):
+        raise InputError(
+            f"{path}: a source with dois or a filter needs a name, so that an edit replaces its old records"
+        )
+    if project.sources and not any(_holds_records(Path(name)) for name in project.inputs):
+        project = msgspec.structs.replace(project, inputs=(*project.inputs, RECORDS_FOLDER))
+    if project.corrections is None and path.with_name(CORRECTIONS_FILE).exists():
+        return msgspec.structs.replace(project, corrections=CORRECTIONS_FILE)
+    return project
+
+
+def _holds_records(path: Path) -> bool:
+    return Path(RECORDS_FOLDER).resolve().is_relative_to(path.resolve())
+
+
+def _check_keys(path: Path, table: str, settings: dict[str, Any], shape: type[_Table]) -> None:
+    known = {field.encode_name: field for field in msgspec.structs.fields(shape)}
+    for key, value in settings.items():
+        if key not in known:
+            homes: dict[str, type[_Table]] = {
+                "above the first table": Project,
+                **{f"under [{name}]": inner for name, inner in _TABLES.items()},
+            }
+            home = next((where for where, inner in homes.items() if key in inner.__struct_encode_fields__), None)
+            advice = f"; it belongs {home}" if home else suggestion(key, known) or f"; the keys are {', '.join(known)}"
+            raise InputError(f"{path}: {table}{key} is not a setting{advice}")
+        if isinstance(value, str) and known[key].type == tuple[str, ...]:
+            settings[key] = [value]
+        for inner in (value if isinstance(value, list) else [value]) if shape is Project and key in _TABLES else ():
+            if isinstance(inner, dict):
+                _check_keys(path, f"[{key}] ", inner, _TABLES[key])
+
+
+def build_settings(project: Project) -> dict[str, Any]:
+    """The project's values for the options of a build, by the options' names."""
+    paths = {"output": project.output, "mapping": project.mapping, "corrections": project.corrections}
+    lists = {"inputs": project.inputs, "shapes": project.shapes, "queries": project.queries}
+    return {
+        **{name: Path(value) for name, value in paths.items() if value},
+        **{name: [Path(value) for value in values] for name, values in lists.items()},
+        **{name: getattr(project, name) for name in ("answers", "abstracts", "gzip", "strict")},
+        **({"base": project.base} if project.base else {}),
+        **msgspec.to_builtins(project.dataset),
+    }
+
+
+def new_project_text(base: str | None) -> str:
+    base_line = f'base = "{base}"' if base else '# base = "https://data.example.edu/"'
+    return f"""\
+# Every bibgraph command that is run in this folder reads this file. Flags win over it.
+format = {FORMAT}
+
+# The address at which you will publish. It is part of your IRIs, so choose it once.
+{base_line}
+
+# Files and folders of records. `bibgraph harvest` writes to {RECORDS_FOLDER}.
+inputs = ["{RECORDS_FOLDER}"]
+output = "output"
+# With a site folder, `bibgraph refresh` also writes the site.
+# site = "site"
+
+# Your own mapping tables, SHACL shapes and stored queries.
+# mapping = "mapping"
+# shapes = ["shapes"]
+# queries = ["queries"]
+
+[dataset]
+# title = "Research at Example University"
+# description = "Works by the staff and students of Example University."
+# publisher = "Example University Library"
+# license = "https://creativecommons.org/publicdomain/zero/1.0/"
+
+[services]
+# Crossref serves those who give an address faster. Keys go in the environment, never here.
+# mailto = "metadata@example.edu"
+
+# What to harvest: one table for each source, with ror, orcid, issn, funder, filter, dois or doi-file.
+# [[sources]]
+# name = "university"
+# ror = "https://ror.org/026vcq606"
+# from-year = 2015
+"""

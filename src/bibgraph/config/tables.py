@@ -1,0 +1,126 @@
+"""The tables of mapping/, with a user's overrides laid over them."""
+
+import tomllib
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from bibgraph.config.built_in import data_folder
+from bibgraph.errors import InputError, suggestion
+from bibgraph.model.names import NameWords
+
+T = TypeVar("T")
+
+
+class Kind(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A row of [kinds] in types.toml."""
+
+    classes: tuple[str, ...]
+    container: str = "container"
+    venue: str | None = None
+    node: str = "work"
+
+
+class Named(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A source or a term scheme in sources.toml."""
+
+    name: str
+    url: str | None = None
+    description: str | None = None
+    rank: int = 100
+
+
+class Tables:
+    """Read-only. It pickles as its text, and a worker parses each text once."""
+
+    def __init__(self, encoded: bytes) -> None:
+        self._encoded = encoded
+        self._files: dict[str, dict[str, Any]] = msgspec.json.decode(encoded)
+        self._converted: dict[tuple[str, str], Any] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _decoded, (self._encoded,)
+
+    def names(self, file: str) -> list[str]:
+        """The names of the tables in a file."""
+        return list(self._files[file])
+
+    def table(self, file: str, name: str, shape: type[T]) -> T:
+        """Table `[name]` of `file.toml`, checked against a type. A missing table is empty."""
+        if (file, name) not in self._converted:
+            try:
+                self._converted[file, name] = msgspec.convert(self._files.get(file, {}).get(name, {}), shape)
+            except msgspec.ValidationError as error:
+                raise InputError(f"mapping {file}.toml: [{name}]: {error}") from None
+        found: T = self._converted[file, name]
+        return found
+
+    @cached_property
+    def kinds(self) -> Mapping[str, Kind]:
+        return self.table("types", "kinds", dict[str, Kind])
+
+    @cached_property
+    def sources(self) -> Mapping[str, Named]:
+        return self.table("sources", "sources", dict[str, Named])
+
+    @cached_property
+    def schemes(self) -> Mapping[str, Named]:
+        return self.table("sources", "schemes", dict[str, Named])
+
+    @cached_property
+    def ranks(self) -> Mapping[str, int]:
+        return {key: source.rank for key, source in self.sources.items()}
+
+    @cached_property
+    def prefixes(self) -> Mapping[str, str]:
+        return self.table("properties", "prefixes", dict[str, str])
+
+    @cached_property
+    def name_words(self) -> NameWords:
+        return self.table("names", "words", NameWords)
+
+    def effect(self, update_type: str) -> str:
+        """What a notice of this type does to its target: retracts, corrects or updates."""
+        found = self.table("values", "updates", dict[str, str]).get(update_type)
+        return found if found in ("retracts", "corrects") else "updates"
+
+
+@lru_cache(maxsize=4)
+def _decoded(encoded: bytes) -> Tables:
+    return Tables(encoded)
+
+
+def load_tables(overrides: Path | None = None) -> Tables:
+    """The built-in tables. Entries in the files of the same names in `overrides` replace or add to them."""
+    files = {path.stem: read_toml(path) for path in sorted(data_folder("mapping").glob("*.toml"))}
+    if overrides is not None:
+        own = sorted(overrides.glob("*.toml"))
+        if not own:
+            raise InputError(f"{overrides}: no .toml files here; --mapping takes a folder of mapping tables")
+        for path in own:
+            if path.stem not in files:
+                raise InputError(f"{path}: not a mapping file{suggestion(path.name, (f'{n}.toml' for n in files))}")
+            _override(files[path.stem], read_toml(path), path)
+    return _decoded(msgspec.json.encode(files))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"{path}: cannot be read as TOML: {error}") from None
+
+
+def _override(built_in: dict[str, Any], own: dict[str, Any], path: Path) -> None:
+    for name, table in own.items():
+        if name not in built_in or not isinstance(table, dict):
+            raise InputError(f"{path}: [{name}] is not a table of this file{suggestion(name, built_in)}")
+        for key, value in table.items():
+            # Python decides which fields a node has, so a new one could only be a slip.
+            if path.stem == "properties" and "classes" in built_in[name] and key not in built_in[name]:
+                raise InputError(f"{path}: [{name}] has no field {key}{suggestion(key, built_in[name])}")
+            old = built_in[name].get(key)
+            built_in[name][key] = {**old, **value} if isinstance(old, dict) and isinstance(value, dict) else value

@@ -1,0 +1,1 @@
+"""A library's own corrections: reading the file, and applying its rows."""

@@ -1,0 +1,1 @@
+"""Links between records: organisations, venues, people, references and duplicates."""

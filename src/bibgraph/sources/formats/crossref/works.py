@@ -1,0 +1,289 @@
+"""Crossref works."""
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import Any
+
+from msgspec.structs import replace
+
+from bibgraph.model import dates
+from bibgraph.model.text import clean_name, clean_text, once, plain_text
+from bibgraph.model.work import (
+    BOOKLIKE,
+    Award,
+    Contributor,
+    Event,
+    Funding,
+    Licence,
+    Link,
+    Organization,
+    Reference,
+    Relation,
+    Update,
+    Work,
+)
+from bibgraph.sources import parts
+from bibgraph.sources.formats.crossref import record as fields
+from bibgraph.sources.interface import JsonFormat
+from bibgraph.sources.reading import Reading
+from bibgraph.sources.typed import typed
+
+OWN_FIELDS = ("member", "indexed", "deposited", "is-referenced-by-count", "published-print", "published-online")
+
+
+def recognises(record: dict[str, Any]) -> bool:
+    if "DOI" not in record:
+        return "member" in record and "indexed" in record
+    # CSL-JSON has a DOI too, but an id of its own or its titles as strings. That holds for Crossref's own CSL as well.
+    plain_titles = isinstance(record.get("title"), str) or isinstance(record.get("container-title"), str)
+    return not plain_titles and ("id" not in record or any(name in record for name in OWN_FIELDS))
+
+
+def read(content: dict[str, Any], reading: Reading) -> Work:
+    record = typed(content, fields.Record, "crossref", reading)
+    doi, unusable_doi = reading.own_doi("DOI", record.doi)
+    source = reading.record(
+        "crossref",
+        doi,
+        {name: value for name, value in content.items() if name != "score"},
+        type=plain_text(record.type),
+        indexed=_moment(reading, "indexed", record.indexed),
+        deposited=_moment(reading, "deposited", record.deposited),
+        member=plain_text(record.member),
+        citation_count=reading.count("is-referenced-by-count", record.is_referenced_by_count),
+    )
+    titles = parts.texts([*record.title, *(t.title for project in record.project for t in project.project_title)])
+    subtitles = parts.texts(record.subtitle)
+    others = parts.texts([*titles[1:], *subtitles[1:], *record.original_title, *record.short_title])
+    printed = _date(reading, "published-print", record.published_print)
+    online = _date(reading, "published-online", record.published_online)
+    contributors, institutions = _contributors(record, reading)
+    work = Work(
+        records=(source,),
+        kind=reading.kind(["crossref"], source.type, record.subtype),
+        doi=doi,
+        identifiers=unusable_doi,
+        url=reading.url("resource", record.resource.primary.url)
+        if record.resource and record.resource.primary
+        else None,
+        title=titles[0] if titles else None,
+        subtitle=subtitles[0] if subtitles else None,
+        other_titles=tuple(title for title in others if title not in titles[:1]),
+        abstract=reading.abstract("abstract", record.abstract),
+        description=clean_text(record.description),
+        language=reading.language("language", record.language),
+        issued=_date(reading, "issued", record.issued) or dates.earliest(printed, online),
+        printed=printed,
+        online=online,
+        contributors=contributors,
+        institutions=institutions,
+        volume=plain_text(record.volume),
+        issue=plain_text(record.issue),
+        pages=parts.pages(record.page),
+        article_number=plain_text(record.article_number),
+        publisher=clean_name(record.publisher),
+        place=clean_name(record.publisher_location),
+        edition=clean_text(record.edition_number),
+        version=plain_text(record.version.version) if record.version else None,
+        degrees=parts.texts(record.degree),
+        event=_event(record.event, reading) if record.event else None,
+        funding=tuple(_funding(record, reading)),
+        licences=tuple(_licences(record.license, source.indexed, reading)),
+        links=tuple(_links(record.link, reading)),
+        references=tuple([_reference(item, number, reading) for number, item in enumerate(record.reference, 1)]),
+        updates=(*_updates(record.update_to, True, reading), *_updates(record.updated_by, False, reading)),
+        relations=tuple(_relations(record, reading)),
+        topics=parts.terms("crossref-subject", record.subject),
+    )
+    return _contained(work, record, reading)
+
+
+def _date(reading: Reading, field: str, date: fields.Date | None) -> str | None:
+    if not date or not date.date_parts:
+        return None
+    return reading.date(field, [part or 0 for part in takewhile(lambda part: part is not None, date.date_parts[0])])
+
+
+def _moment(reading: Reading, field: str, date: fields.Date | None) -> str | None:
+    return (reading.timestamp(field, date.date_time) or _date(reading, field, date)) if date else None
+
+
+def _contributors(record: fields.Record, reading: Reading) -> tuple[tuple[Contributor, ...], tuple[Organization, ...]]:
+    investigators = [
+        p for x in record.project for p in (*x.lead_investigator, *x.co_lead_investigator, *x.investigator)
+    ]
+    lists = {
+        "author": record.author,
+        "editor": record.editor,
+        "translator": record.translator,
+        "contributor": (*record.chair, *record.contributor, *investigators),
+    }
+    contributors = []
+    institutions = [_institution(item, "institution", reading) for item in record.institution]
+    if record.standards_body:
+        institutions.append(Organization(clean_name(record.standards_body.name)))
+    for role, people in lists.items():
+        for number, item in enumerate(people, 1):
+            field = f"{role} {number}"
+            contributor = _contributor(role, item, field, reading)
+            if contributor.name or contributor.orcid:
+                contributors.append(contributor)
+            else:
+                reading.warn_of_no_name(field)
+                institutions += contributor.affiliations
+    return tuple(contributors), tuple(dict.fromkeys(found for found in institutions if found.name or found.ror))
+
+
+def _contributor(role: str, item: fields.Person, field: str, reading: Reading) -> Contributor:
+    contributor = parts.person(role, item.given, item.family, item.suffix)
+    if not contributor.name and (name := clean_name(item.name)):
+        contributor = Contributor(role, name, is_organization=True)
+    if item.role and any(other.role not in (None, role) for other in item.role):
+        reading.unmapped.add(f"{role}.role")
+    if not item.orcid and not item.affiliation:
+        return contributor
+    orcid = reading.orcid(field, item.orcid)
+    places = dict.fromkeys(_institution(found, field, reading) for found in item.affiliation)
+    return replace(
+        contributor,
+        orcid=orcid,
+        orcid_authenticated=item.authenticated_orcid if orcid else None,
+        affiliations=tuple(place for place in places if place.name or place.ror),
+        affiliation_texts=tuple(place.name for place in places if place.name and place.ror),
+    )
+
+
+def _institution(item: fields.Institution, field: str, reading: Reading) -> Organization:
+    return Organization(
+        clean_name(item.name), reading.ror(field, _id(item.id, "ROR", field, reading)) if item.id else None
+    )
+
+
+def _id(ids: Sequence[fields.Id], wanted: str, field: str, reading: Reading, *also_read: str) -> str | None:
+    for other in ids:
+        if other.id and (other.id_type or "").upper() not in (wanted, *also_read):
+            reading.unmapped.add(f"{field.split()[0]} id of type {other.id_type}"[:100])
+    return next((found.id for found in ids if (found.id_type or "").upper() == wanted), None)
+
+
+def _event(item: fields.Event, reading: Reading) -> Event | None:
+    event = Event(
+        name=clean_text(item.name),
+        acronym=clean_text(item.acronym),
+        location=clean_text(item.location),
+        start=_date(reading, "event start", item.start),
+        end=_date(reading, "event end", item.end),
+        theme=clean_text(item.theme),
+        sponsors=tuple(dict.fromkeys(once(name) for sponsor in item.sponsor if (name := clean_name(sponsor)))),
+    )
+    return None if event == Event() else event
+
+
+def _funding(record: fields.Record, reading: Reading) -> Iterator[Funding]:
+    of_projects = [funding.funder for project in record.project for funding in project.funding if funding.funder]
+    for number, item in enumerate((*record.funder, *of_projects), 1):
+        field = f"funder {number}"
+        given_doi = item.doi or _id(item.id, "DOI", field, reading, "ROR")
+        doi = reading.doi(field, given_doi)
+        ror = reading.ror(field, _id(item.id, "ROR", field, reading, "DOI"))
+        name = clean_name(item.name) or (None if doi else plain_text(given_doi))
+        numbers = (*item.award, *(n for info in item.award_info for n in info.award_number), record.award)
+        awards = tuple(Award(award) for award in dict.fromkeys(map(plain_text, numbers)) if award)
+        yield Funding(Organization(name, ror, doi) if name or ror or doi else None, awards)
+    if record.award and not record.funder and not of_projects:
+        yield Funding(None, (Award(plain_text(record.award)),))
+
+
+def _licences(items: Sequence[fields.License], indexed: str | None, reading: Reading) -> Iterator[Licence]:
+    for number, item in enumerate(items, 1):
+        field = f"license {number}"
+        start, version = _date(reading, field, item.start), plain_text(item.content_version)
+        if url := reading.url(field, item.url):
+            yield parts.licence(reading, url, version=version, start=start, as_of=indexed)
+        elif text := plain_text(item.url):
+            yield Licence(name=text, start=start, version=version)
+
+
+def _links(items: Sequence[fields.Link], reading: Reading) -> Iterator[Link]:
+    for number, item in enumerate(items, 1):
+        if url := reading.url(f"link {number}", item.url):
+            media_type = None if item.content_type == "unspecified" else plain_text(item.content_type)
+            yield Link(url, plain_text(item.content_version), media_type, plain_text(item.intended_application))
+
+
+def _reference(item: fields.Reference, number: int, reading: Reading) -> Reference:
+    # Most of a build's reading time is spent here, so a field that is absent costs no call.
+    text = once(found) if item.unstructured and (found := clean_text(item.unstructured)) else None
+    doi = reading.doi(f"reference {number}", item.doi) if item.doi else None
+    others: tuple[str, ...] = ()
+    if item.issn or item.isbn or (item.doi and not doi):
+        unusable_doi = None if doi else plain_text(item.doi)
+        others = tuple(dict.fromkeys(filter(None, (unusable_doi, plain_text(item.issn), plain_text(item.isbn)))))
+        text = text or unusable_doi
+    if item.volume_title or item.series_title:
+        containers = parts.texts((item.journal_title, item.volume_title, item.series_title))
+    else:
+        containers = (journal,) if item.journal_title and (journal := clean_text(item.journal_title)) else ()
+    return Reference(
+        plain_text(item.key),
+        text,
+        doi,
+        plain_text(item.doi_asserted_by) if doi else None,
+        clean_name(item.author) if item.author else None,
+        clean_text(item.article_title) if item.article_title else None,
+        containers,
+        plain_text(item.year) if item.year else None,
+        plain_text(item.volume) if item.volume else None,
+        plain_text(item.issue) if item.issue else None,
+        plain_text(item.first_page) if item.first_page else None,
+        others,
+    )
+
+
+def _updates(items: Sequence[fields.Update], on_notice: bool, reading: Reading) -> Iterator[Update]:
+    for number, item in enumerate(items, 1):
+        field = f"{'update-to' if on_notice else 'updated-by'} {number}"
+        other = reading.doi(field, item.doi)
+        if on_notice and not other:
+            reading.warn("bad-update", field, item.doi or "", "the update names no work by DOI; published without it")
+            continue
+        yield Update(
+            type=(plain_text(item.type) or "unspecified").lower(),
+            target=other if on_notice else None,
+            notice=None if on_notice else other,
+            on_notice=on_notice,
+            asserted_by=plain_text(item.source),
+            date=_date(reading, field, item.updated),
+        )
+
+
+def _relations(record: fields.Record, reading: Reading) -> Iterator[Relation]:
+    for name, items in sorted(record.relation.items()):
+        for item in items:
+            if target := parts.related(reading, f"relation {name}", item.id_type, item.id):
+                yield Relation(plain_text(name) or "unspecified", target, plain_text(item.asserted_by))
+
+
+def _contained(work: Work, record: fields.Record, reading: Reading) -> Work:
+    titles = parts.texts(record.container_title)
+    # A chapter has the titles of its book and its series, in either order. The last is taken as the book's.
+    in_book = reading.tables.kinds[work.kind or "other"].container in BOOKLIKE or bool(record.isbn)
+    issns = [n for group in _print_first(record.issn_type, record.issn) for n in reading.issns("ISSN", group)]
+    isbns = [n for group in _print_first(record.isbn_type, record.isbn) for n in sorted(reading.isbns("ISBN", group))]
+    return parts.contained(
+        work,
+        reading,
+        titles[::-1] if in_book else titles,
+        short_titles=parts.texts(record.short_container_title),
+        issns=tuple(dict.fromkeys(issns)),
+        isbns=tuple(dict.fromkeys(isbns)),
+    )
+
+
+def _print_first(with_types: Sequence[fields.TypedNumber], plain: Sequence[str]) -> list[list[str]]:
+    printed = [number.value for number in with_types if number.value and number.type == "print"]
+    others = [number.value for number in with_types if number.value and number.value not in printed]
+    return [printed, others, [number for number in plain if number not in printed and number not in others]]
+
+
+FORMAT = JsonFormat("crossref", recognises, read)

@@ -1,0 +1,138 @@
+"""CSL-JSON, as Zotero, Pandoc and DOI content negotiation write it."""
+
+from itertools import takewhile
+from typing import Any
+
+import msgspec
+
+from bibgraph.model import names
+from bibgraph.model.text import clean_name, fold
+from bibgraph.model.work import Contributor, Organization, Work
+from bibgraph.sources import parts
+from bibgraph.sources.flat.record import DATES, ROLES, FlatRecord, Target, tag_target, tags
+from bibgraph.sources.flat.works import work_of
+from bibgraph.sources.formats.crossref import works as crossref
+from bibgraph.sources.interface import JsonFormat
+from bibgraph.sources.reading import Reading
+from bibgraph.sources.typed import scalar_text
+
+_SIGNS = ("title", "author", "issued", "container-title", "DOI", "URL")
+_NAME_PARTS = ("given", "dropping-particle", "non-dropping-particle", "family", "suffix", "literal", "name", "ORCID")
+_NAME_KEYS = {
+    *_NAME_PARTS,
+    "affiliation",
+    "isInstitution",
+    "sequence",
+    "parse-names",
+    "comma-suffix",
+    "static-ordering",
+}
+_SEASONS = frozenset(map(str, range(13, 25)))  # written in place of the month
+_CROSSREF_LISTS = ("title", "container-title", "original-title", "short-title", "subtitle", "short-container-title")
+
+
+def recognises(record: dict[str, Any]) -> bool:
+    signs = sum(name in record for name in _SIGNS)
+    return signs >= 2 or (signs == 1 and ("type" in record or "DOI" in record))
+
+
+def read(content: dict[str, Any], reading: Reading) -> Work:
+    if "DOI" in content and any(name in content for name in crossref.OWN_FIELDS):
+        return crossref.read(_as_crossref(content, reading), reading)
+    flat, known = FlatRecord("csl", reading), tags(reading.tables, "csl")
+    qualifiers = [word for word in (content.get("type"), content.get("publisher")) if isinstance(word, str)]
+    for name in sorted(content):
+        target, value = tag_target(known, name, qualifiers), content[name]
+        for item in value if isinstance(value, list) and target.field not in DATES else [value]:
+            if item in (None, "", [], {}):
+                continue
+            if not target.field:
+                flat.unused(name)
+            elif target.field in ROLES and isinstance(item, dict):
+                flat.people += filter(None, [_contributor(flat, ROLES[target.field], name, item)])
+            elif target.field in ROLES and isinstance(item, str) and isinstance(value, list):
+                flat.people += filter(None, [_contributor(flat, ROLES[target.field], name, {"name": item})])
+            else:
+                _add(flat, target, name, item)
+    return work_of(flat)
+
+
+def _as_crossref(content: dict[str, Any], reading: Reading) -> dict[str, Any]:
+    """Crossref's CSL is its own record under a few other names, so it is read in full, and ranks as Crossref."""
+    record = {name: value for name, value in content.items() if name != "id"}
+    if "container-title-short" in record:
+        record["short-container-title"] = record.pop("container-title-short")
+    record |= {name: [record[name]] for name in _CROSSREF_LISTS if isinstance(record.get(name), str)}
+    if isinstance(record.get("event"), str):
+        record["event"] = {"name": record["event"]}
+    word = record.get("type")
+    if word in ("article-journal", "paper-conference", "chapter", "thesis", "entry", "entry-encyclopedia"):
+        record["type"] = reading.kind(["csl"], word)
+    return record
+
+
+def _add(flat: FlatRecord, target: Target, name: str, value: Any) -> None:
+    if target.field in DATES and isinstance(value, dict | list):
+        text = _date(value if isinstance(value, dict) else {"date-parts": value})
+    else:
+        text = scalar_text(value.get("name") if isinstance(value, dict) else value)
+    if text is None:
+        _warn_of_type(flat, name, value)
+    else:
+        flat.add(target, name, text)
+
+
+def _warn_of_type(flat: FlatRecord, field: str, value: Any) -> None:
+    flat.reading.warn_of_type(field, "" if field.lower() == "note" else msgspec.json.encode(value).decode())
+
+
+def _date(date: dict[str, Any]) -> str | None:
+    """The date as text, with a slash between the ends of a range."""
+    given = date.get("date-parts") or [[]]
+    if not isinstance(given, list):
+        return None
+    ends = [end for end in given if isinstance(end, list)] or [given]
+    numbers = [
+        [scalar_text(part) for part in takewhile(lambda part: part not in (None, ""), end[:3])] for end in ends[:2]
+    ]
+    if any(None in end for end in numbers):
+        return None
+    numbers = [end[:1] if len(end) == 2 and end[1] in _SEASONS else end for end in numbers]
+    text = "/".join("-".join(filter(None, end)) for end in numbers if end)
+    return text or scalar_text(date.get("raw") or date.get("literal") or "")
+
+
+def _contributor(flat: FlatRecord, role: str, field: str, item: dict[str, Any]) -> Contributor | None:
+    for key, value in item.items():
+        if value and key not in _NAME_KEYS:
+            flat.unused(f"{field}.{key}")
+        elif value and key in _NAME_PARTS and scalar_text(value) is None:
+            _warn_of_type(flat, f"{field}.{key}", value)
+    given, dropped, particle, family, suffix, literal, name, orcid = (scalar_text(item.get(key)) for key in _NAME_PARTS)
+    # A particle that ends in an apostrophe or a hyphen, as d' or al-, joins the family name without a space.
+    family = "".join(p if p[-1] in "'’-" else p + " " for p in (dropped, particle) if p) + (family or "")
+    person: Contributor | None = parts.person(role, given, family, suffix)
+    whole = clean_name(literal or name) or (person.name if person else None) or ""
+    if names.is_nobody(whole, flat.words):
+        flat.truncated |= role == "author" and fold(whole) in flat.words.and_others
+        if not whole:
+            flat.reading.warn_of_no_name(field)
+        return None
+    if not (given and family):
+        if item.get("isInstitution") or names.is_organization(whole, flat.words):
+            person = Contributor(role, whole, is_organization=True)
+        elif literal or name:
+            person = names.unsplit(role, whole, flat.words)
+    places = item.get("affiliation") or []
+    texts = (
+        scalar_text(p.get("name") if isinstance(p, dict) else p)
+        for p in (places if isinstance(places, list) else [places])
+    )
+    return person and msgspec.structs.replace(
+        person,
+        orcid=flat.reading.orcid(field, orcid),
+        affiliations=tuple(Organization(text) for text in dict.fromkeys(map(clean_name, texts)) if text),
+    )
+
+
+FORMAT = JsonFormat("csl", recognises, read)

@@ -1,0 +1,1 @@
+"""MétaCan's records."""

@@ -1,0 +1,1 @@
+"""OpenAlex's works."""

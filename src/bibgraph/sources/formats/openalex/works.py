@@ -1,0 +1,300 @@
+"""OpenAlex works."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from bibgraph.errors import RecordError
+from bibgraph.model import dates, identifiers
+from bibgraph.model.name_matching import names_agree
+from bibgraph.model.text import clean_name, clean_text, plain_text
+from bibgraph.model.urls import web_iri
+from bibgraph.model.work import (
+    BOOKLIKE,
+    Award,
+    Contributor,
+    Funding,
+    Identifier,
+    Licence,
+    Link,
+    Organization,
+    Term,
+    Work,
+)
+from bibgraph.sources import parts
+from bibgraph.sources.formats.openalex import record as fields
+from bibgraph.sources.interface import JsonFormat
+from bibgraph.sources.reading import Reading
+from bibgraph.sources.typed import typed
+
+_AUTHOR_CAP = 100
+_VERSIONS = {"publishedVersion": "vor", "acceptedVersion": "am"}
+_CONTAINERS = {"journal": "journal", "conference": "proceedings"}
+
+
+def recognises(record: dict[str, Any]) -> bool:
+    own_id = record.get("id")
+    return "authorships" in record or (isinstance(own_id, str) and identifiers.openalex_work(own_id) is not None)
+
+
+def read(content: dict[str, Any], reading: Reading) -> Work:
+    record = typed(content, fields.Record, "openalex", reading)
+    ids, biblio, access = (
+        record.ids or fields.Ids(),
+        record.biblio or fields.Biblio(),
+        record.open_access or fields.OpenAccess(),
+    )
+    own_id = reading.identifier("openalex", "id", record.id)
+    doi, unusable_doi = reading.own_doi("doi", record.doi or ids.doi)
+    if not (own_id or doi or record.title or record.display_name):
+        raise RecordError("the record has no id, DOI or title")
+    source = reading.record(
+        "openalex",
+        own_id[0].value if own_id else None,
+        {name: value for name, value in content.items() if name != "relevance_score"},
+        type=plain_text(record.type),
+        indexed=reading.timestamp("updated_date", record.updated_date),
+        citation_count=reading.count("cited_by_count", record.cited_by_count),
+    )
+    location = _primary_location(record)
+    titles = parts.texts([record.title, record.display_name])
+    landing_page = reading.url("primary_location", location.landing_page_url)
+    contributors, institutions = _contributors(record.authorships, reading)
+    work = Work(
+        records=(source,),
+        kind=reading.kind(["openalex", "crossref"], source.type, location.source.type if location.source else None),
+        doi=doi,
+        identifiers=(
+            *own_id,
+            *unusable_doi,
+            *reading.identifier("pmid", "ids.pmid", ids.pmid),
+            *reading.identifier("pmcid", "ids.pmcid", ids.pmcid),
+            *([Identifier("mag", mag)] if (mag := plain_text(str(ids.mag or ""))) else []),
+            *([Identifier("arxiv", arxiv)] if (arxiv := identifiers.arxiv(landing_page or "")) else []),
+        ),
+        url=None if doi and identifiers.doi(landing_page or "") == doi else landing_page,
+        title=titles[0] if titles else None,
+        other_titles=titles[1:],
+        abstract=_abstract(record.abstract_inverted_index, reading),
+        language=reading.language("language", record.language),
+        issued=_issued(record, reading),
+        contributors=contributors,
+        authors_truncated=_truncated(record),
+        institutions=institutions,
+        volume=plain_text(biblio.volume),
+        issue=plain_text(biblio.issue),
+        pages=parts.pages(biblio.first_page, biblio.last_page),
+        funding=_funding(record, reading),
+        licences=tuple(dict.fromkeys(_licences((location, *record.locations), reading))),
+        is_open=access.is_oa,
+        open_status=plain_text(access.oa_status),
+        links=_links((location, *record.locations), access.oa_url, doi, reading),
+        cites=tuple(_cited(record.referenced_works, reading)),
+        retracted=bool(record.is_retracted),
+        topics=tuple(dict.fromkeys(filter(None, _topics(record, reading)))),
+        keywords=tuple(filter(None, (_term("keyword", k.id, k.display_name or k.keyword) for k in record.keywords))),
+    )
+    return _contained(work, location, reading)
+
+
+def _primary_location(record: fields.Record) -> fields.Location:
+    if record.primary_location or not record.host_venue:
+        return record.primary_location or fields.Location()
+    host = record.host_venue
+    return fields.Location(landing_page_url=host.url, license=host.license, version=host.version, source=host)
+
+
+def _abstract(index: dict[str, tuple[int, ...]] | None, reading: Reading) -> str | None:
+    if not index or not reading.abstracts:
+        return reading.abstract("abstract_inverted_index", "withheld" if index else None)
+    words = sorted((position, word) for word, positions in index.items() for position in positions)
+    if words and len({position for position, _ in words}) <= words[-1][0]:
+        reading.warn(
+            "abstract-gaps", "abstract_inverted_index", "", "some words are missing; published with those given"
+        )
+    return clean_text(" ".join(word for _, word in words))
+
+
+def _issued(record: fields.Record, reading: Reading) -> str | None:
+    if date := reading.iso_date("publication_date", record.publication_date):
+        return dates.unpadded(date)
+    return reading.date("publication_year", [record.publication_year] if record.publication_year else [])
+
+
+def _truncated(record: fields.Record) -> bool:
+    if record.is_authors_truncated is not None:
+        return record.is_authors_truncated
+    if record.authors_count is not None:
+        return record.authors_count > len(record.authorships)
+    return len(record.authorships) == _AUTHOR_CAP
+
+
+def _contributors(
+    authorships: Sequence[fields.Authorship], reading: Reading
+) -> tuple[tuple[Contributor, ...], tuple[Organization, ...]]:
+    contributors: list[Contributor] = []
+    institutions: list[Organization] = []
+    for number, item in enumerate(authorships, 1):
+        field = f"author {number}"
+        contributor = _with_affiliations(_author(item, field, reading), item, field, reading)
+        if contributor.name or contributor.orcid:
+            contributors.append(contributor)
+        else:
+            reading.warn_of_no_name(field)
+            institutions += contributor.affiliations
+    return tuple(contributors), tuple(dict.fromkeys(institutions))
+
+
+def _author(item: fields.Authorship, field: str, reading: Reading) -> Contributor:
+    profile = item.author or fields.Author()
+    profile_id = identifiers.openalex(profile.id or "")
+    if profile_id in reading.tables.table("values", "openalex", dict[str, tuple[str, ...]])["placeholder-authors"]:
+        profile, profile_id = fields.Author(), None
+    profile_name = clean_name(profile.display_name)
+    name = clean_name(item.raw_author_name) or profile_name
+    author = Contributor("author", name, orcid=reading.orcid(field, item.raw_orcid))
+    if not (profile_id or profile.orcid) or not name:
+        return author
+    guessed = reading.orcid(field, profile.orcid)
+    # OpenAlex guesses who an author is, and is sometimes wrong.
+    if (
+        not profile_name
+        or not names_agree(name, profile_name)
+        or (author.orcid and guessed not in (None, author.orcid))
+    ):
+        message = f"OpenAlex's profile does not agree with the byline {name}; published without the profile's ids"
+        reading.warn("profile-mismatch", field, profile_name or "", message)
+        return author
+    same_as = (f"https://openalex.org/{profile_id}",) if profile_id else ()
+    return replace(author, orcid=author.orcid or guessed, same_as=same_as, asserted_by="openalex")
+
+
+def _with_affiliations(author: Contributor, item: fields.Authorship, field: str, reading: Reading) -> Contributor:
+    by_id = {found.id: _organization(found, field, reading) for found in item.institutions}
+    matched = {found.raw_affiliation_string: found.institution_ids for found in item.affiliations}
+    deposited = [*matched, *item.raw_affiliation_strings] or [item.raw_affiliation_string]
+    identified = [organization for organization in by_id.values() if organization.ror]
+    named, texts = [], []
+    for raw in dict.fromkeys(deposited):
+        if text := clean_name(raw):
+            # Older records do not say which string led to which institution.
+            has_ror = any(by_id[i].ror for i in matched[raw] if i in by_id) if raw in matched else bool(identified)
+            if has_ror:
+                texts.append(text)
+            else:
+                named.append(Organization(text))
+    if not named:
+        named = [organization for organization in by_id.values() if organization.name and not organization.ror]
+    return replace(author, affiliations=(*identified, *named), affiliation_texts=tuple(dict.fromkeys(texts)))
+
+
+def _organization(item: fields.Organization, field: str, reading: Reading) -> Organization:
+    ror = reading.ror(field, item.ror)
+    return Organization(clean_name(item.display_name), ror, same_as=None if ror else web_iri(item.id or ""))
+
+
+def _cited(works: Sequence[str], reading: Reading) -> Iterator[Identifier]:
+    placeholders = reading.tables.table("values", "openalex", dict[str, tuple[str, ...]])["placeholder-works"]
+    for found in (found for work in works for found in reading.identifier("openalex", "referenced_works", work)):
+        if found.value in placeholders:
+            reading.unmapped.add("referenced_works that OpenAlex has deleted")
+        else:
+            yield found
+
+
+def _funding(record: fields.Record, reading: Reading) -> tuple[Funding, ...]:
+    funders = {item.id or item.display_name: _organization(item, "funders", reading) for item in record.funders}
+    awards: dict[str | None, list[Award]] = {key: [] for key in funders}
+    older = (fields.Award(g.funder, g.funder_display_name, g.award_id) for g in record.grants)
+    for item in (*record.awards, *older):
+        key = item.funder_id or item.funder_display_name
+        funders.setdefault(
+            key, _organization(fields.Organization(item.funder_id, item.funder_display_name), "", reading)
+        )
+        award = Award(plain_text(item.funder_award_id), clean_text(item.display_name), reading.url("awards", item.doi))
+        awards.setdefault(key, []).extend([award] if award != Award(None) else [])
+    return tuple(Funding(f if f.name or f.ror else None, tuple(awards[key])) for key, f in funders.items())
+
+
+def _version(copy: fields.Copy) -> str | None:
+    return _VERSIONS.get(copy.version or "") or plain_text(copy.version)
+
+
+def _licences(copies: Sequence[fields.Copy], reading: Reading) -> Iterator[Licence]:
+    for copy in copies:
+        if url := web_iri(copy.license or ""):
+            yield parts.licence(reading, url, version=_version(copy))
+        elif slug := plain_text(copy.license):
+            yield Licence(name=slug, version=_version(copy))
+
+
+def _links(copies: Sequence[fields.Copy], open_url: str | None, doi: str | None, reading: Reading) -> tuple[Link, ...]:
+    """Every PDF, and the pages of copies besides the primary one."""
+    links = []
+    for copy in copies:
+        if url := reading.url("locations", copy.pdf_url):
+            links.append(Link(url, _version(copy), "application/pdf"))
+        if copy.landing_page_url != copies[0].landing_page_url and (
+            url := reading.url("locations", copy.landing_page_url)
+        ):
+            links.append(Link(url, _version(copy)))
+    if (url := reading.url("open_access", open_url)) and all(link.url != url for link in links):
+        links.append(Link(url))
+    return tuple(dict.fromkeys(link for link in links if not doi or identifiers.doi(link.url) != doi))
+
+
+def _topics(record: fields.Record, reading: Reading) -> Iterator[Term | None]:
+    for topic in filter(None, (record.primary_topic, *record.topics)):
+        broader = None
+        for level, entity in (("domain", topic.domain), ("field", topic.field), ("subfield", topic.subfield)):
+            broader = (_term(level, entity.id, entity.display_name, broader) if entity else None) or broader
+            if level == "field" and topic is record.primary_topic:
+                yield broader
+        yield _term("topic", topic.id, topic.display_name, broader)
+    if not record.primary_topic and not record.topics:
+        yield from (_term("concept", item.id, item.display_name) for item in record.concepts)
+    elif record.concepts:
+        reading.unmapped.add("concepts beside topics")
+    yield from (_term("sdg", item.id, item.display_name) for item in record.sustainable_development_goals)
+    for heading in record.mesh:
+        address = f"http://id.nlm.nih.gov/mesh/{heading.descriptor_ui}" if heading.descriptor_ui else None
+        yield _term("mesh", address, heading.descriptor_name)
+
+
+def _term(scheme: str, address: str | None, name: str | None, broader: Term | None = None) -> Term | None:
+    label = clean_text(name)
+    own_id = plain_text((address or "").rstrip("/").rpartition("/")[2].lower())
+    return Term(f"openalex-{scheme}", label, own_id, web_iri(address or ""), broader) if label else None
+
+
+def _contained(work: Work, location: fields.Location, reading: Reading) -> Work:
+    source = location.source or fields.Source()
+    name, deposited = clean_text(source.display_name), clean_text(location.raw_source_name)
+    issns: tuple[str, ...] = ()
+    if source.type in reading.tables.table("values", "openalex", dict[str, tuple[str, ...]])["providers"]:
+        publisher = clean_name(source.host_organization_name) if source.type != "repository" else None
+        work = replace(work, provider=name, publisher=publisher)
+        name = None
+    else:
+        work = replace(work, publisher=clean_name(source.host_organization_name or source.publisher))
+        issns = reading.issns("source issn", [source.issn_l, *(source.issn or ())])
+    in_book = reading.tables.kinds[work.kind or "other"].container in BOOKLIKE
+    if name and (source.type == "book series" or (in_book and source.type == "journal")):
+        # The deposited name is then the series' again, spelt otherwise, and the book's title is not known.
+        work = parts.contained(work, reading, issns=issns, series_title=name, container="book")
+        return (
+            replace(work, series=replace(work.series, short_titles=(deposited,))) if work.series and deposited else work
+        )
+    if not name and deposited and deposited not in (work.provider, work.title):
+        # Without a source, the deposited name is a container's only for a chapter or paper. Else it can be anything.
+        if in_book:
+            name = deposited
+        else:
+            reading.unmapped.add("primary_location.raw_source_name")
+    titles, others = ([name], [deposited] if deposited else []) if name else ([], [])
+    container = _CONTAINERS.get(source.type or "")
+    return parts.contained(work, reading, titles, short_titles=others, issns=issns, container=container)
+
+
+FORMAT = JsonFormat("openalex", recognises, read)

@@ -1,0 +1,162 @@
+"""Formats with one tag to a line: RIS, PubMed's MEDLINE, Web of Science's plain text, and EndNote's."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import msgspec
+
+from bibgraph import limits
+from bibgraph.config.tables import Tables
+from bibgraph.errors import RecordError
+from bibgraph.model.work import Work
+from bibgraph.sources.files.lines import Line, head_lines, lines_of, warn_of_encoding
+from bibgraph.sources.flat.record import PEOPLE, FlatRecord, Target, tag_target, tags
+from bibgraph.sources.flat.works import work_of
+from bibgraph.sources.interface import Entry, FileFormat
+from bibgraph.sources.reading import Reading
+
+_LISTS = (*PEOPLE, "references", "affiliations", "url", "full-text", "issn", "isbn", "notes", "scopus-notes")
+_OF_A_RECORD = ("title", "authors", "doi")
+_JOINED_FILES = re.compile("(?<=^ER  -) ?\ufeff?(?=TY  - )")
+
+
+class _Record(msgspec.Struct, array_like=True):
+    line: int
+    fields: list[tuple[str, list[str]]] = []  # each tag with its lines
+    encoding: str | None = None
+    begun: bool = False
+    ended: bool = False
+    size: int = 0
+
+
+_DECODER = msgspec.msgpack.Decoder(_Record)
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    source: str
+    line: re.Pattern[str]  # gives the tag and the value
+    first: str  # the tag that begins a record
+    last: str | None  # the tag that ends one
+    lists: tuple[str, ...]  # the fields in which a further line is a further item, not wrapped text
+    repeats: bool = True  # whether a tag is repeated for each keyword
+    outside: tuple[str, ...] = ()  # tags of the file, not of a record
+
+    def recognises(self, head: bytes, tables: Tables) -> bool:
+        found = [match[1] for line in head_lines(head) if (match := self.line.fullmatch(line))]
+        known = tags(tables, self.source)
+        return self.first in found and any(tag != self.first and tag.lower() in known for tag in found)
+
+    def split(self, stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
+        for record in self._records(lines_of(stream), tables):
+            if record.size > limits.RECORD_BYTES:
+                yield Entry(record.line, None, b"", limits.RECORD_TOO_LARGE)
+            else:
+                yield Entry(record.line, None, msgspec.msgpack.encode(record))
+
+    def _records(self, lines: Iterator[Line], tables: Tables) -> Iterator[_Record]:
+        known = tags(tables, self.source)
+        previous: _Record | None = None
+        for run in self._runs(lines, known):
+            fields = {known[tag.lower()].field for tag, _ in run.fields if tag.lower() in known}
+            if previous and not run.ended and not run.begun and run.fields and fields.isdisjoint(_OF_A_RECORD):
+                # Ovid writes a tag after the end of its record.
+                previous.size += run.size
+                previous.fields += run.fields if previous.size <= limits.RECORD_BYTES else []
+                continue
+            if previous:
+                yield previous
+            previous = run
+        if previous:
+            yield previous
+
+    def _runs(self, lines: Iterator[Line], known: Mapping[str, Target]) -> Iterator[_Record]:
+        run: _Record | None = None
+        for number, whole, encoding in lines:
+            for text in _JOINED_FILES.split(whole) if whole.startswith("ER") else (whole,):
+                tag, value = self._tagged(text, known)
+                if run and (tag == self.first if run.begun else self.last and not text.strip()):
+                    yield run
+                    run = None
+                if tag in self.outside or (run is None and tag in (None, self.last)):
+                    continue
+                run = run or _Record(number)
+                run.begun |= tag == self.first
+                run.size += len(text)
+                run.encoding = run.encoding or encoding
+                if tag and tag == self.last:
+                    run.ended = True
+                    yield run
+                    run = None
+                elif run.size > limits.RECORD_BYTES:
+                    run.fields = []
+                elif tag:
+                    run.fields.append((tag, [value]))
+                elif text.strip():
+                    run.fields[-1][1].append(text.strip())
+        if run:
+            yield run
+
+    def _tagged(self, text: str, known: Mapping[str, Target]) -> tuple[str | None, str]:
+        match = self.line.fullmatch(text)
+        # With one space before its hyphen, "UK - based" is more likely wrapped text than an unknown tag.
+        if not match or (text[2:4] in (" -", " –", " —") and match[1] != self.last and match[1].lower() not in known):
+            return None, ""
+        return match[1], match[2] or ""
+
+    def read(self, content: bytes, reading: Reading) -> Work:
+        record = _DECODER.decode(content)
+        warn_of_encoding(reading, record.encoding)
+        if self.last and not record.ended:
+            reading.warn("unended-record", self.last, "", f"the record has no {self.last} line; check that it is whole")
+        flat, known = FlatRecord(self.source, reading, one_item_each=self.repeats), tags(reading.tables, self.source)
+        qualifiers = list(
+            dict.fromkeys(lines[0].strip() for tag, lines in record.fields if tag in ("TY", "DB", "DP", "%0"))
+        )[:4]
+        titles = [tag for tag, _ in record.fields if tag in ("TI", "T1", "%T")]
+        years = [tag for tag, _ in record.fields if tag in ("PY", "Y1", "%D") or (tag, self.first) == ("DP", "PMID")]
+        if len(titles) > len(set(titles)) and len(years) > len(set(years)):
+            raise RecordError(f"two records seem to run together here; give each its {self.first} line")
+        for tag, lines in record.fields:
+            target = tag_target(known, tag, qualifiers)
+            text = ("\n" if target.field in self.lists else " ").join(lines)
+            # The order of a list of people is the file's, whichever tags it uses.
+            flat.add(target._replace(rank=0) if target.field in PEOPLE else target, tag, text)
+        flat.with_semicolons = () if self.repeats else ("DE", "ID", "WC", "SC", "AU", "AF", "BE")
+        return work_of(flat)
+
+
+def _format(name: str, dialect: _Dialect) -> FileFormat:
+    return FileFormat(name, dialect.recognises, dialect.split, dialect.read)
+
+
+_WITH_KEYWORDS = (*_LISTS, "keywords")
+# Text that was copied from a web page or a word processor has no-break spaces and long dashes round its tags.
+RIS = _format(
+    "ris",
+    _Dialect(
+        "ris",
+        re.compile(r"[ \t]{0,8}([A-Z][A-Z0-9])[ \t\xa0]{1,3}[-–—](?:(?:\s|(?<=  -))(.*))?"),
+        "TY",
+        "ER",
+        _WITH_KEYWORDS,
+    ),
+)
+MEDLINE = _format(
+    "medline", _Dialect("medline", re.compile(r"(?=.{4}[-–—])([A-Z]{2,4})\s{0,2}[-–—](?:\s(.*))?"), "PMID", None, ())
+)
+WOS = _format(
+    "wos",
+    _Dialect(
+        "web-of-science",
+        re.compile(r"([A-Z][A-Z0-9])(?:[ \xa0](?! ?- )(.*))?"),
+        "PT",
+        "ER",
+        _LISTS,
+        False,
+        ("FN", "VR", "EF"),
+    ),
+)
+ENDNOTE = _format("endnote", _Dialect("endnote", re.compile(r"(%\S)(?:\s(.*))?"), "%0", None, _WITH_KEYWORDS))

@@ -1,0 +1,29 @@
+"""The formats that bibgraph reads. In each list, the first that recognises the input reads it."""
+
+from bibgraph.sources.files import delimited, workbook
+from bibgraph.sources.formats import csl, tagged
+from bibgraph.sources.formats.bibtex import works as bibtex
+from bibgraph.sources.formats.crossref import works as crossref
+from bibgraph.sources.formats.datacite import works as datacite
+from bibgraph.sources.formats.metacan import works as metacan
+from bibgraph.sources.formats.openalex import works as openalex
+from bibgraph.sources.interface import FileFormat, JsonFormat
+
+JSON_FORMATS: dict[str, JsonFormat] = {
+    f.name: f for f in (crossref.FORMAT, datacite.FORMAT, metacan.FORMAT, openalex.FORMAT, csl.FORMAT)
+}
+FILE_FORMATS: dict[str, FileFormat] = {
+    f.name: f
+    for f in (
+        workbook.FORMAT,
+        delimited.FORMAT,
+        delimited.TSV,
+        tagged.RIS,
+        tagged.MEDLINE,
+        tagged.WOS,
+        tagged.ENDNOTE,
+        bibtex.FORMAT,
+    )
+}
+
+NAMES = (*JSON_FORMATS, *FILE_FORMATS)

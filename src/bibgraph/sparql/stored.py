@@ -1,0 +1,109 @@
+"""Queries in plain SPARQL, with a header of `#+` lines as grlc reads it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from bibgraph.config.built_in import data_folder
+from bibgraph.errors import QueryError, suggestion
+from bibgraph.sparql.binding import Parameter, bind, parameters_of
+from bibgraph.sparql.tokens import tokens
+from bibgraph.system.streams import as_utf8
+
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")
+_FORMS = ("SELECT", "CONSTRUCT", "DESCRIBE", "ASK")
+
+
+@dataclass(frozen=True)
+class Query:
+    name: str
+    text: str
+    summary: str
+    tags: tuple[str, ...]
+    form: str  # SELECT, CONSTRUCT, DESCRIBE or ASK; empty if it is none of them
+    parameters: tuple[Parameter, ...]
+
+    @property
+    def is_answerable(self) -> bool:
+        """Whether it gives a table without being given any parameter."""
+        return self.form == "SELECT" and not any(parameter.required for parameter in self.parameters)
+
+    @property
+    def gives_graph(self) -> bool:
+        return self.form in ("CONSTRUCT", "DESCRIBE")
+
+    def bound(self, values: Mapping[str, str]) -> str:
+        """The text to run, with each given parameter as an RDF term."""
+        return bind(self.name, self.text, self.parameters, values)
+
+
+def parse_query(name: str, text: str) -> Query:
+    lines = [line.removeprefix("#+") for line in text.splitlines() if line.startswith("#+")]
+    try:
+        header = yaml.load("\n".join(lines), yaml.BaseLoader) or {}  # which reads every value as text
+        listed = header.get("defaults") or []
+        defaults = {
+            key: str(value)
+            for entry in ([listed] if isinstance(listed, dict) else listed)
+            for key, value in entry.items()
+        }
+    except (yaml.YAMLError, AttributeError, RecursionError) as error:
+        cause = getattr(error, "problem", None) or "expected lines such as `#+ summary: …`"
+        raise QueryError(f"{name}: its #+ header is not valid YAML: {cause}") from None
+    tags = header.get("tags") or []
+    words = (text.upper() for kind, text in tokens(text) if kind == "word")
+    return Query(
+        name=name,
+        text=text,
+        summary=str(header.get("summary", "")),
+        tags=tuple(map(str, [tags] if isinstance(tags, str) else tags)),
+        form=next((word for word in words if word in _FORMS), ""),
+        parameters=parameters_of(text, defaults),
+    )
+
+
+def read_query(name: str, content: bytes) -> Query:
+    try:
+        return parse_query(name, b"".join(as_utf8(iter([content]))).decode())
+    except UnicodeDecodeError:
+        raise QueryError(f"{name}: the query is not UTF-8 text") from None
+
+
+def query_file(path: Path) -> Query:
+    try:
+        return read_query(path.stem, path.read_bytes())
+    except OSError as error:
+        raise QueryError(f"{path}: cannot be read: {error.strerror}") from None
+
+
+def query_paths(own: Sequence[Path] = ()) -> dict[str, Path]:
+    """The stored queries by name. A user's query replaces a built-in one of the same name."""
+    paths = {}
+    for place in (data_folder("queries"), *own):
+        found = [place] if place.is_file() else sorted([*place.glob("[!.]*.rq"), *place.glob("[!.]*.sparql")])
+        if not found:
+            raise QueryError(f"{place}: no .rq files here")
+        for path in found:
+            if not _NAME.fullmatch(path.stem):
+                raise QueryError(f"{path}: a query's name may have only letters, digits, dots, hyphens and underscores")
+            paths[path.stem] = path
+    return dict(sorted(paths.items()))
+
+
+def load_queries(own: Sequence[Path] = ()) -> dict[str, Query]:
+    return {name: query_file(path) for name, path in query_paths(own).items()}
+
+
+def find_query(wanted: str, own: Sequence[Path] = ()) -> Query:
+    """A stored query by its name, a query file by its path, or a query given as text."""
+    paths = query_paths(own)
+    if wanted in paths:
+        return query_file(paths[wanted])
+    if "{" in wanted or re.search(r"(?i)\b(describe|load)\s*<|^\s*(clear|drop)\s", wanted):
+        return parse_query("query", wanted)
+    if "/" in wanted or wanted.endswith((".rq", ".sparql")) or (len(wanted) < 200 and Path(wanted).is_file()):
+        return query_file(Path(wanted))
+    raise QueryError(f"there is no stored query {wanted}{suggestion(wanted, paths) or '; see `bibgraph query --list`'}")

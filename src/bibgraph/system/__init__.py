@@ -1,0 +1,1 @@
+"""Processes, files and streams. Nothing here knows what a work is."""

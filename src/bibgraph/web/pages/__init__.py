@@ -1,0 +1,1 @@
+"""What each page shows, for both the static site and the server."""

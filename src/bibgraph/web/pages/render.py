@@ -1,0 +1,75 @@
+"""A page as HTML, and its description as JSON-LD."""
+
+import re
+from functools import lru_cache
+from urllib.parse import urlencode
+
+from jinja2 import Environment, PackageLoader
+from markupsafe import Markup
+
+from bibgraph.rdf.export import json_ld
+from bibgraph.web.index.lookup import PER_PAGE
+from bibgraph.web.pages.edition import Edition
+from bibgraph.web.pages.lists import DIRECTORIES
+from bibgraph.web.pages.page import ROOT, Description, Page, Signpost, numbered, outside, web_link
+
+_DATE = re.compile(r"([0-9]{4})-(0[1-9]|1[0-2])(?:-([0-9]{2}))?(?:T.*)?")
+# The calendar module's names follow the locale, and a site must be the same wherever it is made.
+_MONTHS = "January February March April May June July August September October November December"
+_DESCRIBED_BY = (
+    Signpost("describedby", "index.ttl", "text/turtle"),
+    Signpost("describedby", "index.jsonld", "application/ld+json"),
+)
+
+
+def as_json_ld(description: Description) -> bytes:
+    return b"".join(json_ld(description.triples, description.prefixes))
+
+
+def as_html(page: Page, edition: Edition, linked_data: bytes | None = None, root: str | None = None) -> bytes:
+    """`linked_data` is the page's JSON-LD, for a caller that has it already. `root` leads to the site's top."""
+    if page.description and linked_data is None:
+        linked_data = as_json_ld(page.description)
+    # In JSON a `<` can only be inside a string, where its escape means the same and cannot end the script element.
+    script = Markup((linked_data or b"").decode().replace("<", "\\u003c"))
+    template = _environment().get_template(f"{page.template}.html")
+    text = template.render(page.values, page=page, edition=edition, script=script, signposts=all_signposts(page))
+    return text.replace(ROOT, root or way_up(page.path)).encode()
+
+
+def all_signposts(page: Page) -> list[Signpost]:
+    return [*(_DESCRIBED_BY if page.description else ()), *page.signposts]
+
+
+def way_up(path: str) -> str:
+    return "../" * path.count("/") or "./"
+
+
+@lru_cache(maxsize=1)
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("bibgraph.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
+    )
+    environment.globals |= {"root": ROOT, "directories": DIRECTORIES, "per_page": PER_PAGE, "numbered": numbered}
+    environment.filters |= {
+        "date": _date,
+        "number": "{:,}".format,
+        "size": _size,
+        "words": lambda name: re.sub("[-_]", " ", name).capitalize(),
+        "outside": outside,
+        "web_link": web_link,
+        "parameters": urlencode,
+    }
+    return environment
+
+
+def _date(value: str) -> Markup:
+    """As precise as the record, and no more."""
+    found = _DATE.fullmatch(value)
+    text = f"{int(found[3] or 0) or ''} {_MONTHS.split()[int(found[2]) - 1]} {found[1]}".strip() if found else value
+    return Markup('<time datetime="{}">{}</time>').format(value, text)
+
+
+def _size(size: int) -> str:
+    unit, name = next(pair for pair in ((10**9, "GB"), (10**6, "MB"), (0, "kB")) if size >= pair[0])
+    return f"{size / (unit or 1000):,.1f} {name}"

@@ -1,0 +1,167 @@
+"""Writing the static site."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from bibgraph.errors import OutputError, QueryError
+from bibgraph.publication.cache import discard
+from bibgraph.publication.folder import Publication
+from bibgraph.sparql.evaluate import DamagedStore, ResultTooLarge
+from bibgraph.sparql.store import query_store
+from bibgraph.sparql.stored import Query, load_queries
+from bibgraph.system.progress import Progress, no_progress
+from bibgraph.system.workers import WorkerPool, in_order
+from bibgraph.web.index.lookup import DamagedIndex, PageIndex
+from bibgraph.web.index.making import page_index, useful_jobs
+from bibgraph.web.pages.answers import Shown, Table, show, table_and_csv
+from bibgraph.web.pages.contents import ANSWER, COVERAGE, FIXED, Contents
+from bibgraph.web.pages.edition import Edition, edition_of
+from bibgraph.web.pages.overview import examples_of, quality_page
+from bibgraph.web.pages.page import Page, numbered
+from bibgraph.web.pages.render import as_html, as_json_ld
+from bibgraph.web.site.switch import replaced
+
+_BATCH = 200
+_ANSWER_BYTES = 128 << 20
+
+
+@dataclass(frozen=True)
+class SiteResult:
+    folder: Path
+    pages: int
+    base: str
+    notices: tuple[str, ...]
+
+
+def write_site(
+    publication_folder: Path,
+    site_folder: Path,
+    *,
+    queries: Sequence[Path] = (),
+    jobs: int | None = None,
+    progress: Progress = no_progress,
+) -> SiteResult:
+    """Write a publication's site. If this fails, the folder keeps the site that it had."""
+    stored = load_queries(queries)
+    with Publication(publication_folder) as publication:
+        if site_folder.resolve() == publication_folder.resolve():
+            raise OutputError(f"{site_folder}: this is the publication's own folder; name another for the site")
+        edition, jobs = edition_of(publication, is_served=False), useful_jobs(publication, jobs)
+        try:
+            with replaced(site_folder) as new:
+                pages, notices = _Job(publication, edition, stored, new.absolute(), jobs, progress).run()
+        except OSError as error:
+            raise OutputError(f"{site_folder}: cannot write the site: {error.strerror or error}") from None
+    return SiteResult(site_folder, pages, edition.base, notices)
+
+
+@dataclass(frozen=True)
+class _Job:
+    publication: Publication
+    edition: Edition
+    queries: Mapping[str, Query]
+    folder: Path
+    jobs: int
+    progress: Progress
+
+    def run(self) -> tuple[int, tuple[str, ...]]:
+        """Damage that shows only when the index or the store is read is met by making that one again."""
+        index = partial(page_index, self.publication, self.progress, self.jobs)
+        store = partial(query_store, self.publication, self.progress)
+        mend: dict[type, Callable[[], Path]] = {DamagedIndex: index, DamagedStore: store}
+        while True:
+            try:
+                # New workers each time, because a worker keeps its store open.
+                with closing(PageIndex(index())) as opened, WorkerPool(self.jobs) as workers:
+                    return self._write(Contents(opened, self.edition, self.queries), store(), workers)
+            except (DamagedIndex, DamagedStore) as error:
+                if type(error) not in mend:
+                    raise
+                discard(mend.pop(type(error))())
+
+    def _write(self, contents: Contents, store: Path, workers: Executor) -> tuple[int, tuple[str, ...]]:
+        count, notices = self._write_answers(contents, store, workers)
+        for path, content in contents.files():
+            _write_file(f"{self.folder}/{path}", content)
+        for name in self.edition.downloads:
+            with (self.folder / name).open("wb") as out:
+                out.writelines(self.publication.chunks(name))
+        (self.folder / ".nojekyll").write_bytes(b"")
+        # A host sends this page for any path, so its links cannot be relative.
+        missing = Page("", "error", "Page not found", {"message": "There is no page at this address."})
+        _write_file(f"{self.folder}/404.html", as_html(missing, self.edition, root=urlsplit(self.edition.base).path))
+        count += sum(_write_all(contents, self.folder, path) for path in FIXED)
+        total = contents.index.page_count()
+        starts = range(0, total, _BATCH)
+        write = partial(_write_batch, contents.index.folder, self.edition, self.folder)
+        for start, written in zip(starts, in_order(workers, write, starts, self.jobs), strict=True):
+            count += written
+            self.progress("Writing pages", "pages", min(start + _BATCH, total), total)
+        return count, notices
+
+    def _write_answers(self, contents: Contents, store: Path, workers: Executor) -> tuple[int, tuple[str, ...]]:
+        coverage: Shown | str | None = None
+        notices = []
+        answers = in_order(workers, partial(_answer, store, self.folder), contents.questions.items(), self.jobs)
+        for done, ((path, query), table) in enumerate(zip(contents.questions.items(), answers, strict=True), 1):
+            answer = show(table, contents.index, self.edition.base) if table else "The answer is too large for a site."
+            if not table:
+                notices.append(f"the answer to {query.name} is too large for the site; `bibgraph query` gives it")
+            if path == COVERAGE:
+                coverage = answer
+            _write_page(contents.question_page(path, answer), self.edition, self.folder)
+            self.progress("Answering queries", "queries", done, len(contents.questions))
+        examples = examples_of(self.publication, contents.index)
+        _write_page(quality_page(self.edition, examples, coverage), self.edition, self.folder)
+        return len(contents.questions) + 1, tuple(notices)
+
+
+def _answer(store: Path, folder: Path, question: tuple[str, Query]) -> Table | None:
+    path, query = question
+    try:
+        table, csv = table_and_csv(store, query.bound({}), _ANSWER_BYTES)
+    except ResultTooLarge:
+        return None
+    except DamagedStore:
+        raise
+    except QueryError as error:
+        raise QueryError(f"the stored query {query.name}: {error}") from None
+    _write_file(f"{folder}/{path}{ANSWER}", csv)
+    return table
+
+
+def _write_batch(index_folder: Path, edition: Edition, folder: Path, start: int) -> int:
+    with closing(PageIndex(index_folder)) as index:
+        contents = Contents(index, edition, {})
+        return sum(_write_all(contents, folder, entry.path) for entry in index.entries(start, _BATCH))
+
+
+def _write_all(contents: Contents, folder: Path, path: str) -> int:
+    """Write a path's page, and the later pages of its list."""
+    number, last = 0, 1
+    while number < last and (page := contents.page(path, number + 1)):
+        _write_page(page, contents.edition, folder)
+        number, last = page.number, page.last
+    return number
+
+
+def _write_page(page: Page, edition: Edition, folder: Path) -> None:
+    place, linked_data = f"{folder}/{page.path}", None
+    if page.description:
+        linked_data = as_json_ld(page.description)
+        _write_file(place + "index.ttl", page.description.turtle)
+        _write_file(place + "index.jsonld", linked_data)
+    _write_file(place + (numbered(page.number) or "index.html"), as_html(page, edition, linked_data))
+
+
+def _write_file(path: str, content: bytes) -> None:
+    if not os.path.isdir(parent := os.path.dirname(path)):
+        os.makedirs(parent, exist_ok=True)
+    with open(path, "wb") as out:
+        out.write(content)
