@@ -2,14 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench soak docs
+SLOW := process or corpus or browser
+
+.PHONY: demo test test-slow lint bench soak docs
 
 demo: $(VENV)/.installed
 	$(BIN)/bibgraph build examples --answers
 	$(BIN)/bibgraph query work -p doi=10.1145/3468044.3468053
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n auto --dist loadfile
+	$(BIN)/pytest -q -n auto --dist loadfile -m "not ($(SLOW))"
+
+test-slow: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -n auto --dist loadfile -m "$(SLOW)"
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

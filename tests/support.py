@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import io
 import json
 import os
 import shutil
@@ -9,10 +10,15 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import chdir
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+from click.testing import CliRunner
 from rdflib import Graph, Namespace, URIRef
+
+from bibgraph.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "examples"
@@ -43,10 +49,32 @@ def program(name):
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
-def run(*args, **options):
-    """Run the real command. No run may show a traceback."""
+def run(*args, cwd=".", input=None, text=True):
+    """Run the command line in this process, which saves its start-up. The result is as from `spawn`."""
+    args = list(map(str, args))
+    with (
+        chdir(cwd),
+        patch("sys.argv", ["bibgraph", *args]),
+        patch("signal.signal"),
+        CliRunner().isolation(input) as (out, err, _),
+    ):
+        with pytest.raises(SystemExit) as ended:
+            main()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        said = [stream.getvalue() for stream in (out, err)]
+    if text:
+        said = [io.TextIOWrapper(io.BytesIO(data), "utf-8").read() for data in said]
+    return _without_fault(subprocess.CompletedProcess(args, ended.value.code, *said))
+
+
+def spawn(*args, **options):
+    """Run the real command, in a process of its own."""
     options.setdefault("text", True)
-    done = subprocess.run([*BIBGRAPH, *map(str, args)], capture_output=True, timeout=300, **options)
+    return _without_fault(subprocess.run([*BIBGRAPH, *map(str, args)], capture_output=True, timeout=300, **options))
+
+
+def _without_fault(done):
     assert "Traceback" not in str(done.stderr) and "a fault in bibgraph" not in str(done.stderr), done.stderr
     return done
 

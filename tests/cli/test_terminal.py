@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 
 from benchmarks.generate import write
-from tests.support import BIBGRAPH, crossref, run, write_lines
+from tests.support import BIBGRAPH, crossref, run, spawn, write_lines
 
 
 def test_long_work_shows_progress_on_a_terminal_and_none_in_a_pipe(tmp_path):
@@ -47,7 +47,9 @@ def test_a_reader_that_has_seen_enough_gets_no_error(examples):
 
 def test_a_terminal_that_is_not_utf8_still_gets_its_table(tmp_path):
     run("build", write_lines(tmp_path / "in.jsonl", [crossref(title=["Größe"])]), cwd=tmp_path)
-    assert "Gr\\xf6\\xdfe" in run("query", "works", cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"}).stdout
+    assert (
+        "Gr\\xf6\\xdfe" in spawn("query", "works", cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"}).stdout
+    )
 
 
 def test_many_warnings_of_one_kind_do_not_hide_another(tmp_path):

@@ -14,7 +14,7 @@ import pytest
 
 from benchmarks.generate import write
 from tests.faults.states import FOLDERS, as_seen, litter, running_in
-from tests.support import BIBGRAPH, EXAMPLES, run, snapshot, wait_until
+from tests.support import BIBGRAPH, EXAMPLES, run, snapshot, spawn, wait_until
 
 COMMANDS = ("build", "site", "harvest", "refresh")
 SOAK = bool(os.environ.get("BIBGRAPH_SOAK"))
@@ -69,7 +69,9 @@ def test_after_a_kill_each_folder_is_wholly_old_or_wholly_new(steps, tmp_path, c
 def test_a_write_that_fails_gives_one_line_and_changes_nothing(steps, tmp_path, command):
     step = steps[command]
     project = step.fresh(tmp_path)
-    done = run(*step.arguments, cwd=project, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000)))
+    done = spawn(
+        *step.arguments, cwd=project, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
+    )
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
     assert set(litter(project)) <= {".bibgraph-harvest"}
     assert_recovers(step, project, unchanged=True)

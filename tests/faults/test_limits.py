@@ -9,7 +9,7 @@ import tarfile
 import pytest
 
 from bibgraph import limits
-from tests.support import crossref, problems_of, run
+from tests.support import crossref, problems_of, spawn
 
 GOOD = json.dumps(crossref("good")).encode() + b"\n"
 
@@ -21,7 +21,7 @@ def capped():
 
 def attempt(folder, command, content, name="input"):
     (folder / name).write_bytes(content)
-    return run(command, name, *(["--jobs", 1] if command == "build" else []), cwd=folder, preexec_fn=capped)
+    return spawn(command, name, *(["--jobs", 1] if command == "build" else []), cwd=folder, preexec_fn=capped)
 
 
 def nested(depth):

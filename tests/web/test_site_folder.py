@@ -10,7 +10,7 @@ from bibgraph.errors import OutputError
 from bibgraph.system.locks import locked
 from bibgraph.web.site import switch as site_switch
 from bibgraph.web.site.write import write_site
-from tests.support import crossref, run, snapshot
+from tests.support import crossref, run, snapshot, spawn
 from tests.web.hosts import spoil_cache
 
 OWN = {"CNAME": b"data.example.edu", ".git/HEAD": b"ref", "work/10.5555/gone/notes.txt": b"mine", "work/a b\n.txt": b""}
@@ -85,7 +85,7 @@ def test_a_write_that_fails_leaves_the_old_site(examples, old_site, tmp_path):
     write_site(examples.folder, tmp_path / "warm")
     before = snapshot(old_site)
     small_files = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (30_000, 30_000))
-    done = run("site", "-d", examples.folder, "-o", old_site, preexec_fn=small_files)
+    done = spawn("site", "-d", examples.folder, "-o", old_site, preexec_fn=small_files)
     assert done.returncode == 2 and "cannot write the site" in done.stderr
     assert snapshot(old_site) == before
 
