@@ -14,6 +14,18 @@ from tests.harvest.services import Services
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+MARK_OF_FIXTURE = {"corpus": "corpus", "server": "process", "browser": "browser"}
+
+
+def pytest_itemcollected(item):
+    for fixture in MARK_OF_FIXTURE.keys() & set(item.fixturenames):
+        item.add_marker(MARK_OF_FIXTURE[fixture])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    support.marks = {mark.name for mark in item.iter_markers()}
+
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):

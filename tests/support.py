@@ -37,8 +37,18 @@ PRO = Namespace("http://purl.org/spar/pro/")
 SCHEMA = Namespace("https://schema.org/")
 
 
+marks = set()
+"""The markers of the test that is running."""
+
+
+def _needs_mark(*names):
+    if not marks & set(names):
+        pytest.fail(f"this is too slow for the quick tier: add @pytest.mark.{names[0]} to the test")
+
+
 def shared(*parts):
     """A path in the folder of real records and vocabularies. Skips the test where there is none."""
+    _needs_mark("corpus")
     if not os.environ.get("BIBGRAPH_SHARED"):
         pytest.skip("BIBGRAPH_SHARED does not name a folder of real records and vocabularies")
     return Path(os.environ["BIBGRAPH_SHARED"], *parts)
@@ -46,6 +56,7 @@ def shared(*parts):
 
 def program(name):
     """A program on the PATH. Skips the test where there is none."""
+    _needs_mark("process", "browser", "corpus")
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 

@@ -30,6 +30,7 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.MULTILINE | re.DOTALL)
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh") or blocks(page, "python")])
 def test_a_pages_commands_run(page, tmp_path):
     for name, source in {"examples": EXAMPLES, "records": EXAMPLES, "output": ROOT / "output"}.items():

@@ -111,6 +111,7 @@ def test_the_update_can_be_for_a_named_graph_and_can_be_empty(publish):
         assert set(store) == set(store_of(other, "urn:x:works"))
 
 
+@pytest.mark.corpus
 def test_the_update_is_exact_on_real_records(publish):
     records = read_lines([shared("corpus", source, "commonmeta-py.jsonl.gz") for source in ("crossref", "openalex")])
     old, new = (publish(*random.Random(seed).sample(records, 400)) for seed in (1, 2))

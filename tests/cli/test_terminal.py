@@ -4,10 +4,13 @@ import subprocess
 import sys
 from contextlib import suppress
 
+import pytest
+
 from benchmarks.generate import write
 from tests.support import BIBGRAPH, crossref, run, spawn, write_lines
 
 
+@pytest.mark.process
 def test_long_work_shows_progress_on_a_terminal_and_none_in_a_pipe(tmp_path):
     command, (ours, theirs), shown = (
         ["build", write(tmp_path / "in.jsonl", 1500), "-o", tmp_path / "out"],
@@ -28,6 +31,7 @@ def test_long_work_shows_progress_on_a_terminal_and_none_in_a_pipe(tmp_path):
     assert "works/s" not in run(*command).stderr
 
 
+@pytest.mark.process
 def test_help_loads_no_heavy_library():
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "bibgraph", "--help"], capture_output=True, text=True
@@ -36,6 +40,7 @@ def test_help_loads_no_heavy_library():
     assert "click" in loaded and not loaded & {"rdflib", "pyshacl", "msgspec", "rich", "httpx", "jinja2", "pyoxigraph"}
 
 
+@pytest.mark.process
 def test_a_reader_that_has_seen_enough_gets_no_error(examples):
     with subprocess.Popen(
         [*BIBGRAPH, "export", "-d", examples.folder, "-f", "nt"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
@@ -45,6 +50,7 @@ def test_a_reader_that_has_seen_enough_gets_no_error(examples):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
+@pytest.mark.process
 def test_a_terminal_that_is_not_utf8_still_gets_its_table(tmp_path):
     run("build", write_lines(tmp_path / "in.jsonl", [crossref(title=["Größe"])]), cwd=tmp_path)
     assert (

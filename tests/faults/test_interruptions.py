@@ -16,6 +16,8 @@ from benchmarks.generate import write
 from tests.faults.states import FOLDERS, as_seen, litter, running_in
 from tests.support import BIBGRAPH, EXAMPLES, run, snapshot, spawn, wait_until
 
+pytestmark = pytest.mark.process
+
 COMMANDS = ("build", "site", "harvest", "refresh")
 SOAK = bool(os.environ.get("BIBGRAPH_SOAK"))
 

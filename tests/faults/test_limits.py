@@ -11,6 +11,8 @@ import pytest
 from bibgraph import limits
 from tests.support import crossref, problems_of, spawn
 
+pytestmark = pytest.mark.process
+
 GOOD = json.dumps(crossref("good")).encode() + b"\n"
 
 

@@ -102,6 +102,7 @@ def test_dois_go_to_crossref_then_datacite_and_the_missing_are_named(services, t
     assert [request.path for request in services.asked("datacite")] == ["dois/10.5555/data", "dois/10.5555/gone"]
 
 
+@pytest.mark.corpus
 def test_an_institutions_real_works_are_found_in_openalex_and_completed_from_crossref(services, harvesting):
     in_crossref = read_lines([shared("corpus", "crossref", "commonmeta-py.jsonl.gz")])
     in_openalex = read_lines([shared("corpus", "openalex", "commonmeta-py.jsonl.gz")])[:250]

@@ -2,6 +2,7 @@ import json
 import shutil
 
 import pyoxigraph
+import pytest
 
 from tests.harvest.services import HANG_UP
 from tests.support import DATA_FILES, EXAMPLES, crossref, openalex, run, snapshot
@@ -25,6 +26,7 @@ def store_of(folder):
     return store
 
 
+@pytest.mark.process
 def test_three_weeks_in_the_life_of_a_library(services, tmp_path):
     project = tmp_path / "project"
     assert run("init", project).returncode == 0

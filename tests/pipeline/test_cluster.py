@@ -9,6 +9,8 @@ import pytest
 from benchmarks.generate import write
 from tests.support import BIBGRAPH, free_port, is_listening, run, snapshot, wait_until
 
+pytestmark = pytest.mark.process
+
 distributed = pytest.importorskip("distributed")
 
 

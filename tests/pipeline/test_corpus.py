@@ -15,6 +15,8 @@ import rdflib
 import bibgraph
 from tests.support import CITO, DATA_FILES, FRAPO, PRO, ROOT, SCHEMA, graph_of, read_lines, shared, write_lines
 
+pytestmark = pytest.mark.corpus
+
 DELETED_WORK = "https://openalex.org/W4285719527"
 
 

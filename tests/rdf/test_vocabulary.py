@@ -73,6 +73,7 @@ def ancestors(graph, classes):
     return {above for name in classes for above in graph.transitive_objects(term(name), RDFS.subClassOf)}
 
 
+@pytest.mark.corpus
 def test_every_term_exists(vocabularies):
     used = mapped_terms() | query_terms() | shape_terms()
     assert len(used) > 200
@@ -90,6 +91,7 @@ def test_terms_ttl_defines_exactly_the_bg_terms_in_use():
     }
 
 
+@pytest.mark.corpus
 def test_every_property_fits_the_classes_that_it_is_written_on(vocabularies):
     misfits = []
     for name, form in FORMS.items():
@@ -107,6 +109,7 @@ def test_every_property_fits_the_classes_that_it_is_written_on(vocabularies):
     assert not misfits, " ".join({f"{name.split()[0]}:{found}" for name, found in misfits})
 
 
+@pytest.mark.corpus
 def test_a_publication_is_an_expression_and_nothing_disjoint_with_that(vocabularies):
     for kind, row in load_tables().kinds.items():
         if row.node == "work":
@@ -115,6 +118,7 @@ def test_a_publication_is_an_expression_and_nothing_disjoint_with_that(vocabular
             assert not above & {FRBR.Work, FRBR.Manifestation, FRBR.Item}, kind
 
 
+@pytest.mark.corpus
 def test_the_shapes_are_well_formed_shacl():
     conforms, _, text = pyshacl.validate(shapes_graph(), shacl_graph=str(shared("vocab", "shacl-shacl.ttl")))
     assert conforms, text

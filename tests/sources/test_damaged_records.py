@@ -4,6 +4,7 @@ import copy
 import json
 import random
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -49,6 +50,7 @@ DAMAGE = st.sampled_from(SEEDS).flatmap(
 )
 
 
+@pytest.mark.process
 @settings(max_examples=12, suppress_health_check=list(HealthCheck))
 @given(st.lists(DAMAGE, min_size=40, max_size=40))
 def test_the_examples_survive_damage(publish, damages):
@@ -57,6 +59,7 @@ def test_the_examples_survive_damage(publish, damages):
     )
 
 
+@pytest.mark.corpus
 def test_every_field_of_the_corpus_survives_damage(publish):
     holders = {}
     for source in ("crossref", "openalex"):

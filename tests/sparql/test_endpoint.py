@@ -11,6 +11,8 @@ from bibgraph.sparql.stored import load_queries
 from tests.sparql.collection import EXPECTED, RECORDS, A
 from tests.support import BASE, DATA_FILES, EXAMPLES, free_port, is_listening, program, run, wait_until, write_lines
 
+pytestmark = pytest.mark.process
+
 SETTINGS = """[Database]
 DatabaseFile = db
 [Parameters]

@@ -99,6 +99,7 @@ def test_the_time_limit_stops_a_query(collection):
     assert set(psutil.Process().children()) <= before
 
 
+@pytest.mark.process
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_ending_the_command_ends_its_query(collection, stop, code):
     process = psutil.Popen([*BIBGRAPH, "query", RUNAWAY, "-d", collection], stderr=subprocess.PIPE, text=True)

@@ -6,9 +6,12 @@ import subprocess
 from contextlib import contextmanager
 
 import httpx
+import pytest
 
 from tests.support import ROOT, free_port, is_listening, program, wait_until
 from tests.web.hosts import links_of
+
+pytestmark = pytest.mark.process
 
 STATIC, PROXY = re.findall(r"```nginx\n(.*?)```", (ROOT / "docs/publishing.md").read_text(), re.DOTALL)
 MAIN = "/bib/work/10.5555/main/"

@@ -135,6 +135,7 @@ def test_a_port_in_use_is_reported(published, server):
     assert done.returncode == 2 and "--port" in done.stderr
 
 
+@pytest.mark.process
 def test_a_rebuild_is_served_without_a_restart_and_a_hand_edit_never(tmp_path):
     def build(*suffixes):
         return bibgraph.build(write_lines(tmp_path / "in.jsonl", map(crossref, suffixes)), tmp_path / "output").output
@@ -154,6 +155,7 @@ def test_a_rebuild_is_served_without_a_restart_and_a_hand_edit_never(tmp_path):
         wait_until(lambda: server.get("work/10.5555/c/").is_success)
 
 
+@pytest.mark.process
 def test_the_store_that_is_being_served_outlasts_the_loading_of_the_next(tmp_path):
     def store_of(suffix, home):
         folder = bibgraph.build(write_lines(tmp_path / "in.jsonl", [crossref(suffix)]), tmp_path / suffix).output
@@ -169,6 +171,7 @@ def test_the_store_that_is_being_served_outlasts_the_loading_of_the_next(tmp_pat
     assert not served.exists() and not following.exists()
 
 
+@pytest.mark.process
 def test_a_damaged_index_and_store_are_made_again(publish):
     folder = publish(crossref()).folder
     spoil_cache(folder)
@@ -177,6 +180,7 @@ def test_a_damaged_index_and_store_are_made_again(publish):
         assert "Work a" in server.ask(TITLES).text
 
 
+@pytest.mark.process
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_no_worker_outlives_the_server(examples, stop):
     with serving(examples.folder) as server, ThreadPoolExecutor() as threads:

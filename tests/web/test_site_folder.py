@@ -29,6 +29,7 @@ def old_site(publish, tmp_path):
     return tmp_path / "site"
 
 
+@pytest.mark.process
 def test_the_same_publication_gives_the_same_bytes_with_any_jobs(publish, tmp_path):
     built = publish(*(crossref(n, publisher=f"Press {n % 7}") for n in range(250)))
     shutil.copytree(built.folder, tmp_path / "copy")
@@ -81,6 +82,7 @@ def test_a_second_writer_is_turned_away(examples, old_site):
     assert snapshot(old_site) == before
 
 
+@pytest.mark.process
 def test_a_write_that_fails_leaves_the_old_site(examples, old_site, tmp_path):
     write_site(examples.folder, tmp_path / "warm")
     before = snapshot(old_site)

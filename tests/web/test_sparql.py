@@ -165,6 +165,7 @@ def test_a_parameter_is_checked_and_never_read_as_sparql(server):
     assert server.get("api/search", text='")) } UNION { ?work ?p ?title } #').json()["results"]["bindings"] == []
 
 
+@pytest.mark.process
 def test_openapi_describes_every_stored_query_and_the_users_own(published, tmp_path):
     (tmp_path / "own.rq").write_text("#+ summary: Mine\nSELECT ?name { BIND(STR(?_n_integer + 1) AS ?name) }")
     with serving(published.folder, "--queries", tmp_path) as server:
@@ -175,6 +176,7 @@ def test_openapi_describes_every_stored_query_and_the_users_own(published, tmp_p
     assert paths["/api/own"]["get"]["parameters"][0] == parameter
 
 
+@pytest.mark.process
 def test_a_runaway_query_is_killed_at_the_time_limit(published):
     with serving(published.folder, "--timeout", 2) as server:
         reply = server.ask(RUNAWAY)
@@ -183,6 +185,7 @@ def test_a_runaway_query_is_killed_at_the_time_limit(published):
         assert names_in(server.ask(SELECT)) == ["Cold pots"]
 
 
+@pytest.mark.process
 def test_all_else_is_served_during_a_runaway_query_which_dies_with_its_client(published):
     with serving(published.folder, "--timeout", 600) as server:
         with socket.create_connection(("127.0.0.1", server.client.base_url.port)) as link:
@@ -195,6 +198,7 @@ def test_all_else_is_served_during_a_runaway_query_which_dies_with_its_client(pu
         wait_until(lambda: not worker.is_running())
 
 
+@pytest.mark.process
 def test_a_full_queue_gives_503(published):
     with ThreadPoolExecutor() as threads, serving(published.folder, running=1, waiting=1, seconds=600) as server:
         asked = [threads.submit(server.ask, RUNAWAY) for _ in range(3)]
@@ -205,6 +209,7 @@ def test_a_full_queue_gives_503(published):
         assert [future.result().status_code for future in asked] == [503] * 3
 
 
+@pytest.mark.process
 def test_memory_result_size_and_a_slow_request_are_limited(published):
     with serving(
         published.folder, memory_bytes=400 << 20, result_bytes=1 << 20, body_seconds=0.2, seconds=600

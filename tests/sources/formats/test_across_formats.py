@@ -191,6 +191,7 @@ def test_a_row_with_too_many_cells_is_set_aside_alone():
     assert "limit of 16,384" in wide.error and good.work.title == "Kites"
 
 
+@pytest.mark.corpus
 def test_every_real_export_gives_the_number_of_records_that_it_holds():
     folder = support.shared("corpus")
     counts = re.findall(r"\| ((?:datacite|csl|bibtex|ris|csv)/\S+) \| (\d+) \|", (folder / "README.md").read_text())
