@@ -121,6 +121,6 @@ def test_a_file_that_no_build_wrote_is_never_replaced(tmp_path, name):
 )
 def test_a_publication_in_a_newer_format_is_refused_by_name(publish, command):
     built = publish(crossref())
-    (built.folder / "report.json").write_text(json.dumps(built.report | {"format": 2}))
+    (built.folder / "report.json").write_text(json.dumps(built.report | {"format": 99}))
     done = run(*command, built.folder)
-    assert done.returncode == 2 and "format 2" in done.stderr
+    assert done.returncode == 2 and "format 99" in done.stderr

@@ -1,5 +1,6 @@
 """The tables of mapping/, with a user's overrides laid over them."""
 
+import json
 import tomllib
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
@@ -9,10 +10,15 @@ from typing import Any, TypeVar
 import msgspec
 
 from bibgraph.config.built_in import data_folder
+from bibgraph.config.declarations import declare
 from bibgraph.errors import InputError, suggestion
+from bibgraph.model.fields import Field
 from bibgraph.model.names import NameWords
 
 T = TypeVar("T")
+
+# What it takes to read a publication: files, each with its tables, or with None for all of them.
+_PUBLISHED = {"fields": None, "properties": None, "sources": None, "types": ["kinds"], "values": ["updates"]}
 
 
 class Kind(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -42,7 +48,7 @@ class Tables:
         self._converted: dict[tuple[str, str], Any] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _decoded, (self._encoded,)
+        return decoded_tables, (self._encoded,)
 
     def names(self, file: str) -> list[str]:
         """The names of the tables in a file."""
@@ -82,6 +88,34 @@ class Tables:
     def name_words(self) -> NameWords:
         return self.table("names", "words", NameWords)
 
+    @cached_property
+    def fields(self) -> Mapping[str, Field]:
+        """The plain values of a work, built in and the library's own."""
+        properties = self.table("properties", "work", dict[str, Any])
+        found = {}
+        for name, declared in self._files["fields"].items():
+            names = [properties[name]] if isinstance(properties[name], str) else properties[name]
+            found[name] = Field(name, property=self.expanded(names[0]) if names else "", **declared)
+        return found
+
+    @cached_property
+    def own_fields(self) -> Mapping[str, Field]:
+        return {name: field for name, field in self.fields.items() if field.is_own}
+
+    def expanded(self, name: str) -> str:
+        """The full IRI of a class or property as the tables spell it."""
+        prefix, _, local = name.partition(":")
+        return name[1:-1] if name.startswith("<") else self.prefixes[prefix] + local
+
+    def as_published(self) -> bytes:
+        """The tables that a publication carries, as JSON with a line for each."""
+        files = []
+        for file, names in _PUBLISHED.items():
+            tables = ((name, self._files[file][name]) for name in names or self._files[file])
+            lines = (f"\n  {json.dumps(name)}: {json.dumps(table, ensure_ascii=False)}" for name, table in tables)
+            files.append(f'"{file}": {{{",".join(lines)}\n}}')
+        return ("{\n" + ",\n".join(files) + "\n}\n").encode()
+
     def effect(self, update_type: str) -> str:
         """What a notice of this type does to its target: retracts, corrects or updates."""
         found = self.table("values", "updates", dict[str, str]).get(update_type)
@@ -89,13 +123,15 @@ class Tables:
 
 
 @lru_cache(maxsize=4)
-def _decoded(encoded: bytes) -> Tables:
+def decoded_tables(encoded: bytes) -> Tables:
     return Tables(encoded)
 
 
 def load_tables(overrides: Path | None = None) -> Tables:
     """The built-in tables. Entries in the files of the same names in `overrides` replace or add to them."""
     files = {path.stem: read_toml(path) for path in sorted(data_folder("mapping").glob("*.toml"))}
+    built_in, files["fields"] = files["fields"], {}
+    declare(files, built_in, "mapping fields.toml", is_own=False)
     if overrides is not None:
         own = sorted(overrides.glob("*.toml"))
         if not own:
@@ -103,8 +139,11 @@ def load_tables(overrides: Path | None = None) -> Tables:
         for path in own:
             if path.stem not in files:
                 raise InputError(f"{path}: not a mapping file{suggestion(path.name, (f'{n}.toml' for n in files))}")
-            _override(files[path.stem], read_toml(path), path)
-    return _decoded(msgspec.json.encode(files))
+            if path.stem == "fields":
+                declare(files, read_toml(path), str(path), is_own=True)
+            else:
+                _override(files[path.stem], read_toml(path), path)
+    return decoded_tables(msgspec.json.encode(files))
 
 
 def read_toml(path: Path) -> dict[str, Any]:

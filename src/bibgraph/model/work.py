@@ -49,6 +49,7 @@ class Venue(Part, frozen=True):
     issns: tuple[str, ...] = ()  # the first is the key
     isbns: tuple[str, ...] = ()  # the first is the key
     member: str | None = None  # the Crossref depositor, which keeps namesakes apart
+    page: str | None = None  # when read from a publication, which does not show all that went into the key
 
 
 class Event(Part, frozen=True):
@@ -132,6 +133,7 @@ class Term(Part, frozen=True):
     id: str | None = None
     same_as: str | None = None
     broader: "Term | None" = None
+    page: str | None = None  # when read from a publication, which does not show the id
 
 
 class Prediction(Part, frozen=True):
@@ -143,6 +145,11 @@ class Prediction(Part, frozen=True):
     score: float | None = None
     scores: str | None = None  # an array whose labels are not known, as JSON
     note: str | None = None
+
+
+class FieldValue(Part, frozen=True):
+    field: str  # a name in fields.toml
+    text: str  # in its kind's normal spelling, as 2021-03, 12 or true; for a term, its label
 
 
 class SourceRecord(Part, frozen=True):
@@ -208,6 +215,7 @@ class Work(Part, frozen=True):
     topics: tuple[Term, ...] = ()
     keywords: tuple[Term, ...] = ()
     predictions: tuple[Prediction, ...] = ()
+    values: tuple[FieldValue, ...] = ()
 
     @property
     def year(self) -> int | None:

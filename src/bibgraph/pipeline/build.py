@@ -40,7 +40,7 @@ from bibgraph.system.switch import staged
 
 _SAMPLE_WORKS = 5
 _SAMPLE_WEIGHT = 80
-_FIXED_FILES = (layout.REPORT, layout.PROBLEMS, layout.DATASET, layout.TERMS, layout.VALIDATION)
+_FIXED_FILES = (layout.REPORT, layout.PROBLEMS, layout.DATASET, layout.TERMS, layout.MAPPING, layout.VALIDATION)
 
 
 def build(
@@ -175,6 +175,7 @@ def _write_descriptions(
     )
     files.write(layout.DATASET, [text.encode()])
     files.write(layout.TERMS, [(data_folder("mapping") / layout.TERMS).read_bytes()])
+    files.write(layout.MAPPING, [job.tables.as_published()])
     files.write(layout.PROBLEMS, problems_file(logs))
 
 

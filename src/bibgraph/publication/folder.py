@@ -16,9 +16,11 @@ from typing import Any, BinaryIO, Self
 
 from pyoxigraph import Quad, RdfFormat, parse
 
+from bibgraph.config.built_in import data_folder
+from bibgraph.config.tables import Tables, decoded_tables
 from bibgraph.errors import InputError, refuse_newer
 from bibgraph.model.problem import Problem
-from bibgraph.publication.layout import DATA_FILES, FORMAT, REPORT, Block, data_file, split_blocks
+from bibgraph.publication.layout import DATA_FILES, FORMAT, MAPPING, REPORT, Block, data_file, split_blocks
 from bibgraph.system import switch
 from bibgraph.system.progress import Progress
 from bibgraph.system.streams import chunks_of, stream_of
@@ -164,6 +166,15 @@ class Publication:
 
     def prefixes(self) -> dict[str, str]:
         return dict(_PREFIX.findall(self.header().decode(errors="replace")))
+
+    def tables(self) -> Tables:
+        """The mapping that it was built with. Format 1 did not carry one."""
+        if MAPPING not in self.report["files"]:
+            return decoded_tables((data_folder("mapping") / "format-1.json").read_bytes())
+        encoded = self.read(MAPPING)
+        if hashlib.sha256(encoded).hexdigest() != self.report["files"][MAPPING]:
+            raise InputError(f"{self.folder / MAPPING} was changed after the build; build the publication again")
+        return decoded_tables(encoded)
 
     def stamp(self) -> str:
         """Quick to get, and different whenever a data file was touched. No tool can set a file's change time."""

@@ -8,12 +8,13 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-FORMAT = 1
+FORMAT = 2
 
 DATA_FILES = ("works", "provenance", "predictions")
 REPORT = "report.json"
 PROBLEMS = "problems.csv"
 DATASET = "dataset.ttl"
+MAPPING = "mapping.json"
 TERMS = "terms.ttl"
 VALIDATION = "validation.ttl"
 

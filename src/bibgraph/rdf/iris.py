@@ -88,6 +88,8 @@ def named_organization_page(name: str) -> str:
 
 
 def venue_page(venue: Venue, year: int | None) -> str:
+    if venue.page:
+        return venue.page
     if venue.isbns:
         return f"venue/isbn/{venue.isbns[0]}/"
     if venue.issns:
@@ -112,7 +114,7 @@ def scheme_page(scheme: str) -> str:
 
 
 def term_page(term: Term) -> str:
-    return f"{scheme_page(term.scheme)}{segment(term.id) if term.id else key_hash(fold(term.label))}/"
+    return term.page or f"{scheme_page(term.scheme)}{segment(term.id) if term.id else key_hash(fold(term.label))}/"
 
 
 def source_fragment(source: str) -> str:

@@ -1,6 +1,6 @@
 """Turtle terms as text. All escaping is here. Each function passes None through, so that absent values stay absent."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 
 NEXT_OBJECT = ",\n        "
@@ -45,6 +45,16 @@ def decimal(value: float | None) -> str | None:
         return None
     digits = format(Decimal(repr(value + 0.0)).normalize(), "f")
     return digits if "." in digits else f'"{digits}"^^xsd:decimal'
+
+
+OF_KIND: dict[str, Callable[[str], str | None]] = {
+    "text": literal,
+    "iri": iri,
+    "date": date,
+    "integer": str,
+    "boolean": str,
+}
+"""For each kind of declared field, the term of a value that is in its normal spelling."""
 
 
 def objects(terms: Iterable[str | None]) -> str:

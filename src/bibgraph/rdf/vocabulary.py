@@ -1,4 +1,4 @@
-"""mapping/properties.toml, compiled for writing."""
+"""mapping/properties.toml, compiled for writing and for reading."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -8,6 +8,7 @@ from typing import Any
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, suggestion
 from bibgraph.model.urls import web_iri
+from bibgraph.rdf.namespaces import RDF_TYPE
 from bibgraph.rdf.writer import NEXT_TRIPLE, Form
 
 _PREFIXED_NAME = re.compile(r"([A-Za-z][A-Za-z0-9_-]*):([A-Za-z0-9_](?:[A-Za-z0-9_.-]*[A-Za-z0-9_-])?)")
@@ -17,7 +18,7 @@ _WORK_NODES = ("work", "grant-record")
 
 class Vocabulary:
     def __init__(self, tables: Tables) -> None:
-        self.prefixes = tables.prefixes
+        self.prefixes, self.expanded, self._declared = tables.prefixes, tables.expanded, tables.names("fields")
         for name, namespace in self.prefixes.items():
             if name == "w" or not _PREFIXED_NAME.fullmatch(f"{name}:x") or web_iri(namespace) != namespace:
                 raise InputError(
@@ -40,10 +41,21 @@ class Vocabulary:
             }
             every_field = {*nodes["work"], *(f"relation {relation}" for relation in shortcuts)}
             self.works[name] = self._form(kind.node, table, kind.classes, every_field)
+        for field in tables.own_fields:
+            self._check_unshared(field, nodes["work"] | shortcuts)
 
-    def expanded(self, name: str) -> str:
-        prefix, _, local = name.partition(":")
-        return self.prefixes[prefix] + local
+    def _check_unshared(self, field: str, table: Mapping[str, tuple[str, ...]]) -> None:
+        """Under one property, the values of two fields could not be told apart."""
+        own = {self.expanded(name) for name in table[field][:1]}
+        if RDF_TYPE in own:
+            raise InputError(
+                f"mapping fields.toml: [{field}]: rdf:type carries the kind of work; choose another property"
+            )
+        for other, names in table.items():
+            if other != field and (shared := [name for name in names if self.expanded(name) in own]):
+                raise InputError(
+                    f"mapping fields.toml: [{field}]: {shared[0]} already carries {other}; choose another property"
+                )
 
     def _table(self, tables: Tables, name: str) -> dict[str, tuple[str, ...]]:
         table = {
@@ -51,7 +63,9 @@ class Vocabulary:
             for field, value in tables.table("properties", name, dict[str, Any]).items()
         }
         for field, names in table.items():
-            self._check(f"properties.toml: [{name}] {field}", names)
+            where = f"fields.toml: [{field}]" if name in _WORK_NODES and field in self._declared else None
+            full = [found for found in names if found.startswith("<") and f"<{web_iri(found[1:-1])}>" == found]
+            self._check(where or f"properties.toml: [{name}] {field}", (found for found in names if found not in full))
         return table
 
     def _check(self, where: str, names: Iterable[str]) -> None:
@@ -72,17 +86,18 @@ class Vocabulary:
         )
         if not classes:
             raise InputError(f"mapping properties.toml: [{name}] needs at least one class")
-        leads, unfit = {}, set()
-        for field in {*table, *asked} - {"classes"}:
+        leads, properties, unfit = {}, {}, set()
+        for field in [field for field in dict.fromkeys((*table, *sorted(asked))) if field != "classes"]:
             fitting = [
                 p
                 for p in table.get(field, ())
                 if not (own_classes and p in self._only) or set(self._only[p]) & set(classes)
             ]
+            properties[field] = tuple(fitting)
             leads[field] = (*(f" ;{NEXT_TRIPLE}{name} " for name in fitting), "")
             if not fitting and table.get(field, True):
                 unfit.add(field)
-        return Form(classes, " a " + ", ".join(classes), leads, frozenset(unfit))
+        return Form(name, classes, " a " + ", ".join(classes), properties, leads, frozenset(unfit))
 
 
 def _names(table: str, field: str, value: Any) -> tuple[str, ...]:

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bibgraph.config.tables import Tables
-from bibgraph.model.work import Prediction, Work
+from bibgraph.model.fields import values_of
+from bibgraph.model.work import Prediction, Term, Work
 from bibgraph.publication.layout import work_block_start
 from bibgraph.rdf import iris
 from bibgraph.rdf.parts import Fields, Parts, related_iri
 from bibgraph.rdf.shared import Mention, Mentions
-from bibgraph.rdf.turtle import boolean, date, decimal, integer, iri, literal, literals, objects
+from bibgraph.rdf.turtle import OF_KIND, boolean, date, decimal, integer, iri, literal, literals, objects
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.rdf.writer import Form, NodeWriter
 
@@ -45,7 +46,7 @@ def describe(work: Work, identity: str, former: Sequence[str], base: str, tables
         **_identifiers(work, subject, [iris.work_iri(other, base) for other in former], is_grant, mentions),
         **_dates(work, is_grant, parts),
         **parts.contributors(work.contributors),
-        **_publishing(work, is_grant, parts, mentions),
+        **_publishing(work, is_grant, tables, parts, mentions),
         **_links(work, subject, base, tables, parts, form),
     }
     facts.add(form, subject, **fields)
@@ -109,7 +110,7 @@ def _dates(work: Work, is_grant: bool, parts: Parts) -> Fields:
     }
 
 
-def _publishing(work: Work, is_grant: bool, parts: Parts, mentions: Mentions) -> Fields:
+def _publishing(work: Work, is_grant: bool, tables: Tables, parts: Parts, mentions: Mentions) -> Fields:
     pages = work.pages
     awards = [award.number for funding in work.funding for award in funding.awards]
     return {
@@ -122,10 +123,7 @@ def _publishing(work: Work, is_grant: bool, parts: Parts, mentions: Mentions) ->
         "article_number": literal(work.article_number),
         "publisher": mentions.named_organization(work.publisher),
         "provider": mentions.named_organization(work.provider),
-        "place": literal(work.place),
-        "edition": literal(work.edition),
-        "version": literal(work.version),
-        "degree": literals(work.degrees),
+        **_declared(work, tables, mentions),
         "event": parts.event(work.event),
         "funder": parts.funders(work.funding),
         **({"number": literals(awards)} if is_grant else {"grant": parts.grants(work.funding)}),
@@ -136,6 +134,16 @@ def _publishing(work: Work, is_grant: bool, parts: Parts, mentions: Mentions) ->
         "link": parts.links(work.links),
         "topic": objects(map(mentions.term, work.topics)),
         "keyword": objects(map(mentions.term, work.keywords)),
+    }
+
+
+def _declared(work: Work, tables: Tables, mentions: Mentions) -> Fields:
+    return {
+        name: objects(
+            mentions.term(Term(name, text)) if field.kind == "term" else OF_KIND[field.kind](text) for text in texts
+        )
+        for name, field in tables.fields.items()
+        if (texts := values_of(work, field))
     }
 
 

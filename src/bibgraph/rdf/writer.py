@@ -13,8 +13,10 @@ Leads = tuple[str, ...]
 class Form:
     """How one kind of node is written."""
 
+    name: str
     classes: tuple[str, ...]
     head: str
+    properties: Mapping[str, tuple[str, ...]]
     leads: Mapping[str, Leads]
     """For each field, what stands before the value under each property. `value.join(leads)` writes them all."""
     unfit: frozenset[str] = frozenset()
