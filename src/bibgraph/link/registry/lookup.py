@@ -1,0 +1,146 @@
+"""Reads the index. Nothing is loaded until it is needed, and what is remembered has a limit."""
+
+import sqlite3
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from bibgraph.link.registry.dump import Organization
+from bibgraph.link.registry.words import Stemmer, Wording
+
+_REMEMBERED = 30_000
+_MOST_NAMESAKES = 80
+_MOST_COMPLETIONS = 6
+
+
+class Profile(NamedTuple):
+    """An organisation, and where it is. Areas are codes of countries and regions, as US and US-CA."""
+
+    organization: Organization
+    cities: frozenset[str]
+    areas: frozenset[str]
+    children: int
+
+
+class RegisteredName(NamedTuple):
+    ror: str
+    kind: str
+    stems: tuple[str, ...]
+    written: str
+
+
+class Place(NamedTuple):
+    kind: str
+    areas: frozenset[str]
+
+
+class Registry:
+    """It pickles as its path."""
+
+    def __init__(self, index: Path) -> None:
+        self._index = index
+        address = f"{index.absolute().as_uri()}?immutable=1"
+        self._database = sqlite3.connect(address, uri=True, check_same_thread=False)
+        self.profile = lru_cache(_REMEMBERED)(self._profile)
+        self.names = lru_cache(_REMEMBERED)(self._names)
+        self.longer_names = lru_cache(_REMEMBERED)(self._longer_names)
+        self.uses = lru_cache(_REMEMBERED)(self._uses)
+        self.respelt = lru_cache(_REMEMBERED)(self._respelt)
+        self._spellings = lru_cache(1000)(self._spellings_from)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _opened, (self._index,)
+
+    def organization(self, ror: str) -> Organization | None:
+        try:
+            return self.profile(ror.rpartition("/")[2].lower()).organization
+        except KeyError:
+            return None
+
+    def by_funder_doi(self, doi: str) -> Organization | None:
+        """None also when two records have an equal claim to it. A withdrawn record gives its successor."""
+        rows = self._rows("SELECT rank, ror FROM funders WHERE doi = ? ORDER BY rank LIMIT 2", doi)
+        if not rows or (len(rows) == 2 and rows[0][0] == rows[1][0]):
+            return None
+        found = self.profile(rows[0][1]).organization
+        return (found.successor and self.organization(found.successor)) or found
+
+    @cached_property
+    def wording(self) -> Wording:
+        return msgspec.json.decode(self._rows("SELECT json FROM wording")[0][0], type=Wording)
+
+    @cached_property
+    def stemmer(self) -> Stemmer:
+        return Stemmer(self.wording)
+
+    @cached_property
+    def keys(self) -> frozenset[int]:
+        """The key of every name. Most runs of words are no name, and this says so without a query."""
+        return msgspec.json.decode(self._rows("SELECT json FROM keys")[0][0], type=frozenset[int])
+
+    @cached_property
+    def places(self) -> dict[str, Place]:
+        """By their stems. Georgia is a country, with the areas of both the country and the state."""
+        found: dict[str, Place] = {}
+        query = "SELECT stems, kind, area FROM places ORDER BY kind = 'city', kind"
+        for stems, kind, area in self._rows(query):
+            known = found.get(stems) or Place(kind, frozenset())
+            if kind != "city" or known.kind != "country":
+                found[stems] = Place(known.kind, known.areas | {area, area[:2]})
+        return found
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        return self._database.execute(query, values).fetchall()
+
+    def _profile(self, ror: str) -> Profile:
+        for json, cities, areas, children in self._rows(
+            "SELECT json, cities, areas, children FROM organizations WHERE ror = ?", ror
+        ):
+            organization = msgspec.json.decode(json, type=Organization)
+            wider = self.wording.also_in.get(organization.country or "", "")
+            city_set = frozenset(filter(None, cities.split("|")))
+            return Profile(organization, city_set, frozenset(f"{areas} {wider}".split()), children)
+        raise KeyError(ror)
+
+    def _names(self, key: int) -> list[RegisteredName]:
+        return self._few("SELECT ror, kind, stems, written FROM names WHERE key = ?", key, _MOST_NAMESAKES)
+
+    def _longer_names(self, key: int) -> list[RegisteredName]:
+        """The names that have these words and one more."""
+        query = "SELECT ror, kind, stems, written FROM shortened JOIN names ON names.rowid = name WHERE shortened.key = ?"
+        return self._few(query, key, _MOST_COMPLETIONS)
+
+    def _few(self, query: str, key: int, most: int) -> list[RegisteredName]:
+        """Nothing if there are too many to choose from."""
+        rows = self._rows(f"{query} LIMIT {most + 1}", key)
+        if len(rows) > most:
+            return []
+        return [RegisteredName(ror, kind, tuple(stems.split()), written) for ror, kind, stems, written in sorted(rows)]
+
+    def _uses(self, stem: str) -> int:
+        """How many organisations have the stem in a name."""
+        rows = self._rows("SELECT uses FROM stems WHERE stem = ?", stem)
+        return int(rows[0][0]) if rows else 0
+
+    def _respelt(self, word: str) -> str | None:
+        """The commonest word of the registry that is one slip away, or else that this one abbreviates."""
+        known = self._spellings(word[:2]) if "?" not in word[:2] else self._spellings(word[0])
+        slips = max(word.count("?"), 1) if len(word) > 5 or "?" in word else 0
+        nearest = process.extractOne(word, known, scorer=OSA.distance, score_cutoff=slips) if slips else None
+        if nearest:
+            return nearest[0]
+        query = "SELECT word FROM spellings WHERE word > ?1 AND word < ?1 || '~' AND uses > 9 ORDER BY uses DESC, word"
+        return next((str(longer) for (longer,) in self._rows(f"{query} LIMIT 1", word)), None)
+
+    def _spellings_from(self, start: str) -> list[str]:
+        query = "SELECT word FROM spellings WHERE word > ?1 AND word < ?1 || '~' ORDER BY uses DESC, word"
+        return [word for (word,) in self._rows(query, start)]
+
+
+@lru_cache(maxsize=1)
+def _opened(index: Path) -> Registry:
+    return Registry(index)
