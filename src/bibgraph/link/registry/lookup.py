@@ -111,7 +111,9 @@ class Registry:
 
     def _longer_names(self, key: int) -> list[RegisteredName]:
         """The names that have these words and one more."""
-        query = "SELECT ror, kind, stems, written FROM shortened JOIN names ON names.rowid = name WHERE shortened.key = ?"
+        query = (
+            "SELECT ror, kind, stems, written FROM shortened JOIN names ON names.rowid = name WHERE shortened.key = ?"
+        )
         return self._few(query, key, _MOST_COMPLETIONS)
 
     def _few(self, query: str, key: int, most: int) -> list[RegisteredName]:

@@ -11,7 +11,9 @@ from anyascii import anyascii
 
 from bibgraph.config.tables import Tables
 
-_TOKEN = re.compile(r"[A-Za-z]+(?:\?+[a-z]+)*|[0-9]+(?:st|nd|rd|th)?\b|[0-9]+|[,;:()\[\]|/&]|\s-+\s|\s\s|(?<=[a-z]{7})\.\s")
+_TOKEN = re.compile(
+    r"[A-Za-z]+(?:\?+[a-z]+)*|[0-9]+(?:st|nd|rd|th)?\b|[0-9]+|[,;:()\[\]|/&]|\s-+\s|\s\s|(?<=[a-z]{7})\.\s"
+)
 _INITIALS = re.compile(r"\b(?:[A-Za-z]\. ?){1,5}[A-Za-z]\b\.?(?![a-z])")
 _GLUED = re.compile(r"(?<=[a-z]{3})(?=[A-Z])|(?<=[A-Z]{3})(?=[A-Z][a-z]{3})")
 _APOSTROPHE = re.compile(r"(?<=[A-Za-z]{2})['`](?=[a-z]{1,2}\b)")
