@@ -1,6 +1,5 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` stays quick."""
 
-import io
 import os
 import signal
 import sys
@@ -18,6 +17,7 @@ from bibgraph.cli.query import query
 from bibgraph.cli.refresh import refresh
 from bibgraph.cli.serve import serve
 from bibgraph.cli.site import site
+from bibgraph.cli.standard_streams import guard_streams
 from bibgraph.cli.terminal import say
 from bibgraph.cli.validate import validate
 from bibgraph.errors import BibgraphError
@@ -61,20 +61,13 @@ def main() -> NoReturn:
     # A job that is told to stop clears up as it does after Ctrl-C.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that is not UTF-8
+    guard_streams()
     try:
-        with bibgraph.make_context("bibgraph", sys.argv[1:]) as context:
-            bibgraph.invoke(context)
+        code = _exit_code()
         sys.stdout.flush()
-    except click.exceptions.Exit as done:
-        sys.exit(done.exit_code)
     except click.ClickException as error:
         error.show()
         sys.exit(2)
-    except BrokenPipeError:
-        # The reader has seen enough, as with `| head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         say("Interrupted.")
         sys.exit(130)
@@ -83,7 +76,18 @@ def main() -> NoReturn:
             raise
         say(f"Error: {_cause(error)}")
         sys.exit(2)
-    sys.exit(0)
+    sys.exit(code)
+
+
+def _exit_code() -> int:
+    try:
+        with bibgraph.make_context("bibgraph", sys.argv[1:]) as context:
+            bibgraph.invoke(context)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except BrokenPipeError:
+        pass  # the reader of an export or an answer has seen enough
+    return 0
 
 
 def _cause(error: Exception) -> str:

@@ -57,6 +57,8 @@ def query(
         raise click.UsageError("give each parameter as NAME=VALUE, such as -p doi=10.1145/3468044.3468053")
     values = {key: value for key, _, value in (assignment.partition("=") for assignment in assignments)}
     wanted = read_query("query", sys.stdin.buffer.read()) if name == "-" else find_query(name, queries)
+    if wanted.guess:
+        say(f"Note: {wanted.name} is not UTF-8, and was read as {wanted.guess}; save it as UTF-8.")
     with progress_bars() as progress:
         answer = run_query(wanted, values, folder, endpoint, timeout, progress)
     format = format or ("turtle" if answer.is_graph else "table")

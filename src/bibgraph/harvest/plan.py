@@ -10,7 +10,7 @@ from bibgraph.config.project import Source
 from bibgraph.errors import InputError, shortened
 from bibgraph.model import identifiers
 from bibgraph.model.identity import key_hash
-from bibgraph.system.streams import as_utf8
+from bibgraph.system.streams import text_of
 
 _FILTERS = {
     "crossref": {
@@ -102,7 +102,7 @@ def _listed(file: str | None) -> Iterator[str]:
     if not file:
         return
     try:
-        text = b"".join(as_utf8(iter([Path(file).read_bytes()]))).decode(errors="replace")
+        text = text_of(Path(file).read_bytes()).text
     except OSError as error:
         raise InputError(f"{file}: cannot be read: {error.strerror}") from None
     for number, line in enumerate(text.splitlines(), 1):

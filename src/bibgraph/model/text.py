@@ -8,10 +8,11 @@ from bibgraph.errors import RecordError
 from bibgraph.limits import FIELD_CHARACTERS, FIELD_TOO_LONG
 from bibgraph.model.markup import strip_markup
 
-_C1 = re.compile("[\x80-\x9f]")
-_UTF8_READ_AS_LATIN1 = re.compile("[\xc2-\xdf][\x80-\xbf]|[\xe1-\xef][\x80-\xbf]{2}")
+# UTF-8 that was read in a Latin code page has such a pair or a C1 control. Only then is ftfy, which is slow, asked.
+_MAY_BE_MOJIBAKE = re.compile("[\x80-\x9f]|[Â-ôĂĐĹŃ][^\x00-\x7fÀ-ÿ]")
+# ftfy takes these for mojibake: ångströms as in "20 Å²", and a Portuguese word in capitals before a closing mark.
+_ONLY_LOOKS_LIKE_MOJIBAKE = re.compile(r"[0-9]\s?Å|\bÅ[²³]\b|[A-ZÇ]Ã[’”»…–—]")
 _INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
-_WINDOWS_1252 = {code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
 _WORD = re.compile(r"[^\W_]+[+#]*")  # C, C++ and C# are three words
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
 # Every repeat is bounded, so that the search is linear in the length of the text.
@@ -40,18 +41,19 @@ def plain_text(text: str | None) -> str | None:
         return None
     if len(text) > FIELD_CHARACTERS:
         raise RecordError(f"{FIELD_TOO_LONG}; shorten it")
+    if not text.isascii() and _MAY_BE_MOJIBAKE.search(text):
+        text = _without_mojibake(text)
     if text.isprintable():
         text = " ".join(text.split()) if "  " in text else text.strip()
     else:
-        if _C1.search(text):
-            # These controls never occur as such: they are UTF-8 or Windows-1252 that was read as Latin-1.
-            text = _UTF8_READ_AS_LATIN1.sub(_reread, text).translate(_WINDOWS_1252)
         text = " ".join(_INVISIBLE.sub("", text).split())
     return (text if text.isascii() else unicodedata.normalize("NFC", text)) or None
 
 
-def _reread(match: re.Match[str]) -> str:
-    return match[0].encode("latin-1").decode("utf-8", "replace") if _C1.search(match[0]) else match[0]
+def _without_mojibake(text: str) -> str:
+    from ftfy import fix_encoding
+
+    return fix_encoding(text) if _MAY_BE_MOJIBAKE.search(_ONLY_LOOKS_LIKE_MOJIBAKE.sub(" ", text)) else text
 
 
 def clean_name(text: str | None) -> str | None:

@@ -19,6 +19,7 @@ class Entry(NamedTuple):
     item: int | None
     content: Any
     error: str | None = None  # why it is broken, if that shows already
+    sample: bytes = b""  # for JSON that is not UTF-8: more of its file, to guess the code page from
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,10 @@ class JsonFormat:
 class FileFormat:
     """A format with a syntax of its own.
 
-    `recognises` gets the first 64 KB. `split` gets the whole file, already decompressed and, if it was UTF-16,
-    recoded as UTF-8. It runs in the main process, so it leaves the slow work to `read`. It raises InputError,
-    without the file's name, when the file as a whole cannot be used. `read` raises RecordError for one record.
+    `recognises` gets the first 64 KB. `split` gets the whole file, already decompressed and, if it was UTF-16 or
+    in the encoding that the user named, recoded as UTF-8. It runs in the main process, so it leaves the slow work to
+    `read`. It raises InputError, without the file's name,
+    when the file as a whole cannot be used. `read` raises RecordError for one record.
     """
 
     name: str

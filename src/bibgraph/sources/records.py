@@ -16,8 +16,8 @@ from bibgraph.sources.files import json_entries
 from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
 from bibgraph.sources.reading import Note, Reading
+from bibgraph.system.decoding import decoded, guess_warning
 
-_UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
 _MEANT_AS_RECORD = re.compile(rb'(?i)"(?:doi|title|authorships|message-type)"\s*:|openalex\.org/W')
 _NO_NOTES: list[Note] = []
 
@@ -38,7 +38,7 @@ def read_entry(entry: Entry, format: str, forced: str | None, tables: Tables, ab
     try:
         if entry.error:
             raise RecordError(entry.error)
-        value, notes = (entry.content, _NO_NOTES) if known else _parsed(entry.content)
+        value, notes = (entry.content, _NO_NOTES) if known else _parsed(entry.content, entry.sample)
     except RecordError as error:
         meant = known or (JSON if _MEANT_AS_RECORD.search(entry.content[:10_000]) else None)
         yield Outcome(entry.item, meant, None, Reading(tables), str(error))
@@ -55,14 +55,14 @@ def read_entry(entry: Entry, format: str, forced: str | None, tables: Tables, ab
             yield Outcome(entry.item or item, name, None, reading, str(error))
 
 
-def _parsed(content: bytes) -> tuple[Any, list[Note]]:
+def _parsed(content: bytes, sample: bytes) -> tuple[Any, list[Note]]:
     if len(content) > limits.RECORD_BYTES:
         raise RecordError(limits.RECORD_TOO_LARGE)
     try:
         try:
             value, notes = msgspec.json.decode(content), _NO_NOTES
         except (msgspec.DecodeError, UnicodeDecodeError):
-            value, notes = _parsed_leniently(content)
+            value, notes = _parsed_leniently(content, sample)
         too_deep = _nests_past(value, limits.NESTING)
     except RecursionError:
         too_deep = True
@@ -81,16 +81,10 @@ def _nests_past(value: Any, depth: int) -> bool:
     return True
 
 
-def _parsed_leniently(content: bytes) -> tuple[Any, list[Note]]:
-    """What real exporters write and strict JSON forbids: Windows-1252, NaN, raw tabs, half a surrogate pair."""
-    notes = []
-    try:
-        text = content.decode()
-    except UnicodeDecodeError:
-        if _UTF8_SEQUENCE.search(content):
-            raise RecordError("the text is damaged UTF-8; export it again") from None
-        text = content.decode("cp1252", "replace")
-        notes.append(Note("encoding", "", "", "the text is not UTF-8, and was read as Windows-1252; check its accents"))
+def _parsed_leniently(content: bytes, sample: bytes) -> tuple[Any, list[Note]]:
+    """What real exporters write and strict JSON forbids: a code page, NaN, raw tabs, half a surrogate pair."""
+    text, guess = decoded(content, sample)
+    notes = [Note("encoding", "", "", guess_warning(guess))] if guess else []
     try:
         value = json.loads(text.rstrip(","), strict=False, parse_constant=lambda _: None)
         text = json.dumps(value, ensure_ascii=False, allow_nan=False)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import yaml
@@ -11,7 +11,7 @@ from bibgraph.config.built_in import data_folder
 from bibgraph.errors import QueryError, suggestion
 from bibgraph.sparql.binding import Parameter, bind, parameters_of
 from bibgraph.sparql.tokens import tokens
-from bibgraph.system.streams import as_utf8
+from bibgraph.system.streams import text_of
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")
 _FORMS = ("SELECT", "CONSTRUCT", "DESCRIBE", "ASK")
@@ -25,6 +25,7 @@ class Query:
     tags: tuple[str, ...]
     form: str  # SELECT, CONSTRUCT, DESCRIBE or ASK; empty if it is none of them
     parameters: tuple[Parameter, ...]
+    guess: str | None = None  # the code page, where its file is not UTF-8
 
     @property
     def is_answerable(self) -> bool:
@@ -66,10 +67,8 @@ def parse_query(name: str, text: str) -> Query:
 
 
 def read_query(name: str, content: bytes) -> Query:
-    try:
-        return parse_query(name, b"".join(as_utf8(iter([content]))).decode())
-    except UnicodeDecodeError:
-        raise QueryError(f"{name}: the query is not UTF-8 text") from None
+    text, guess = text_of(content)
+    return replace(parse_query(name, text), guess=guess)
 
 
 def query_file(path: Path) -> Query:

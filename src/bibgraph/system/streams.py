@@ -1,4 +1,4 @@
-"""Bytes as iterators of chunks: gzip undone, UTF-16 recoded, and never more than a buffer read ahead."""
+"""Bytes as iterators of chunks: gzip undone, text recoded, and never more than a buffer read ahead."""
 
 import codecs
 import gzip
@@ -6,10 +6,12 @@ import io
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import IO, Any, BinaryIO
 
 from bibgraph import limits
 from bibgraph.errors import InputError
+from bibgraph.system.decoding import Decoded, decoded, is_utf8, wide_encoding
 
 HEAD_BYTES = 1 << 16
 _SIZE = 1 << 18
@@ -96,33 +98,33 @@ def _gzip_errors() -> Iterator[None]:
         raise InputError(f"the gzip data is damaged ({error}); download or copy the file again") from None
 
 
-def as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Text without its byte-order mark, recoded if it is UTF-16 or UTF-32. Other bytes pass unchanged."""
-    head, chunks = with_head(chunks, 64)
-    encoding = _wide_encoding(head)
-    if not encoding:
-        yield next(chunks).removeprefix(codecs.BOM_UTF8)
-        yield from chunks
+def as_utf8(chunks: Iterator[bytes], encoding: str | None = None) -> Iterator[bytes]:
+    """Text without its byte-order mark, recoded if it is UTF-16 or UTF-32, or else from `encoding` if it is not UTF-8.
+
+    Other bytes pass unchanged, such as a workbook's.
+    """
+    head, chunks = with_head(chunks, 4096)
+    if wide := wide_encoding(head):
+        yield from _recoded(chunks, wide)
         return
-    decoder = codecs.getincrementaldecoder(encoding)()
+    chunks = chain([next(chunks).removeprefix(codecs.BOM_UTF8)], chunks)
+    if encoding and b"\0" not in head:
+        for chunk in chunks:
+            if not chunk.isascii():
+                start, chunks = with_head(chain([chunk], chunks), len(chunk) + HEAD_BYTES)
+                yield from chunks if is_utf8(start) else _recoded(chunks, encoding)
+                return
+            yield chunk
+    yield from chunks
+
+
+def text_of(content: bytes) -> Decoded:
+    """A small file's text, however it was saved."""
+    return decoded(b"".join(as_utf8(iter([content]))))
+
+
+def _recoded(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
     try:
-        yield from (decoder.decode(chunk).encode() for chunk in chunks)
-        yield decoder.decode(b"", final=True).encode()
+        yield from (text.encode() for text in codecs.iterdecode(chunks, encoding))
     except UnicodeError:
-        raise InputError(
-            f"it begins as {encoding.upper()} but is cut short or damaged; save it again as UTF-8"
-        ) from None
-
-
-def _wide_encoding(head: bytes) -> str | None:
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    for encoding, letters, zeros in (
-        ("utf-16-le", head[0:16:2], head[1:16:2]),
-        ("utf-16-be", head[1:16:2], head[0:16:2]),
-    ):
-        if len(head) >= 4 and not any(zeros) and all(letters):
-            return encoding
-    return None
+        raise InputError(f"it is cut short, damaged or not {encoding}; save it again as UTF-8") from None

@@ -15,6 +15,7 @@ from bibgraph.sources.files import archives, json_entries
 from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
 from bibgraph.system import streams
+from bibgraph.system.decoding import lines_to_guess_from
 from bibgraph.system.switch import settle
 
 STANDARD_INPUT = "-"
@@ -49,7 +50,8 @@ class Document:
 class Inputs:
     """The files to read, and those that were passed over."""
 
-    def __init__(self, paths: Sequence[Path], never: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[Path], never: Sequence[Path], encoding: str | None = None) -> None:
+        self._encoding = encoding
         self.skipped: dict[str, str] = {}
         self.bytes_read = 0
         self._never = {path.resolve() for path in never}
@@ -83,7 +85,7 @@ class Inputs:
     def _document(
         self, name: str, chunks: Iterator[bytes], in_folder: bool, tables: Tables, forced: str | None
     ) -> Iterator[Document]:
-        head, chunks = streams.with_head(streams.as_utf8(chunks))
+        head, chunks = streams.with_head(streams.as_utf8(chunks, self._encoding))
         meant_as_data = not in_folder or bool(_DATA_NAME.search(name))
         if not head.strip() and len(head) < streams.HEAD_BYTES:
             self.skipped[name] = "empty"
@@ -94,7 +96,7 @@ class Inputs:
             found = JSON if forced in JSON_FORMATS else forced
         if found:
             entries = (
-                json_entries.split(chunks)
+                _json_entries(head, chunks)
                 if found == JSON
                 else FILE_FORMATS[found].split(streams.stream_of(chunks), tables)
             )
@@ -143,6 +145,11 @@ class Inputs:
         if (path / "dataset.ttl").exists() and (path / "terms.ttl").exists():
             return "a publication or site"
         return "a link to a folder that is read already" if path.resolve() in seen else None
+
+
+def _json_entries(head: bytes, chunks: Iterator[bytes]) -> Iterator[Entry]:
+    entries, sample = json_entries.split(chunks), lines_to_guess_from(head)
+    return (entry._replace(sample=sample) for entry in entries) if sample else entries
 
 
 def _recognised(head: bytes, tables: Tables) -> str | None:

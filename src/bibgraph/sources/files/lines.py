@@ -3,18 +3,14 @@
 import io
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from bibgraph import limits
+from bibgraph.errors import InputError
 from bibgraph.sources.reading import Reading
-from bibgraph.system.streams import chunks_of, stream_of, with_head
-
-_UNDECODED = re.compile("[\udc80-\udcff]")
-_DECODED = re.compile("[^\x00-\x7f\udc80-\udcff]")
-_UNDECODED_RUN = re.compile("[\udc80-\udcff]{3}")
-_HIGH_BYTES = re.compile(rb"[\x80-\xff]{4}")
-_WINDOWS_1252 = {0xDC00 + code: bytes([code]).decode("cp1252", "replace") for code in range(0x80, 0x100)}
-_OTHER_SCRIPTS = ["cp1251", "koi8_r", "cp1253", "cp1255", "cp1256", "cp874", "gb18030", "big5", "cp932", "cp949"]
+from bibgraph.system.decoding import decoded, guess_warning, lines_to_guess_from
+from bibgraph.system.streams import as_utf8, chunks_of, stream_of, with_head
 
 
 class Line(NamedTuple):
@@ -24,48 +20,42 @@ class Line(NamedTuple):
 
 
 def lines_of(stream: BinaryIO) -> Iterator[Line]:
-    head, chunks = with_head(chunks_of(stream))
-    text = io.TextIOWrapper(stream_of(chunks), encoding="utf-8", errors="surrogateescape")
-    number, legacy = 0, None
-    while line := text.readline(limits.RECORD_BYTES + 2):
-        number, rest, guess = number + 1, line, None
+    head, chunks = with_head(chunks_of(stream), limits.MEGABYTE)
+    # Latin-1 keeps every byte as it is, and the wrapper knows all three line ends.
+    raw = io.TextIOWrapper(stream_of(chunks), encoding="latin-1")
+    number, sample = 0, lines_to_guess_from(head)
+    while line := raw.readline(limits.RECORD_BYTES + 2):
+        number, rest = number + 1, line
         while rest and not rest.endswith("\n"):
-            rest = text.readline(limits.MEGABYTE)
-        if not line.isascii() and _UNDECODED.search(line):
-            guess = legacy = legacy or _legacy_encoding(head, line)
-            line = _recoded(line, legacy)
+            rest = raw.readline(limits.MEGABYTE)
+        is_whole = len(line) <= limits.RECORD_BYTES
+        text, guess = decoded(line.encode("latin-1"), sample) if is_whole else (line, None)
         # Files that were joined have byte-order marks inside, and DOS ends a file with Ctrl-Z.
-        yield Line(number, line.strip("\n\ufeff\x1a\x00"), guess)
+        yield Line(number, text.strip("\n\ufeff\x1a\x00"), guess)
+
+
+def file_lines(path: Path, encoding: str | None = None) -> list[Line]:
+    """All the lines of a file that a person keeps, such as corrections.csv."""
+    try:
+        with path.open("rb") as stream:
+            return list(lines_of(stream_of(as_utf8(chunks_of(stream), encoding))))
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def head_lines(head: bytes) -> list[str]:
     """The lines of the start of a file, well enough to recognise it. A binary file has none."""
     if head.count(0) > 8:
         return []
-    return re.split("\r\n?|\n", head.decode(errors="surrogateescape").translate(_WINDOWS_1252))
+    sample = lines_to_guess_from(head)
+    # Without a sample, all that can be wrong is a character cut off at the end.
+    return [
+        decoded(line, sample).text if sample else line.decode(errors="replace") for line in re.split(b"\r\n?|\n", head)
+    ]
 
 
 def warn_of_encoding(reading: Reading, encoding: str | None) -> None:
     if encoding:
-        reading.warn("encoding", "", "", f"the text is not UTF-8, and was read as {encoding}; check its accents")
-
-
-def _legacy_encoding(head: bytes, line: str) -> str:
-    """Latin text has single accented letters, and detectors guess badly on it. Other scripts have whole words."""
-    sample = head + line[:10_000].encode(errors="surrogateescape")
-    mostly_utf8 = len(_DECODED.findall(line)) > 4 * len(_UNDECODED.findall(line))
-    words = _HIGH_BYTES.findall(sample)
-    if mostly_utf8 or len(words) < 3 or not _UNDECODED_RUN.search(sample.decode(errors="surrogateescape")):
-        return "Windows-1252"
-    from charset_normalizer import from_bytes
-
-    foreign = b"\n".join(part for part in sample.splitlines()[:-1] or [sample] if not part.isascii())
-    best = from_bytes(foreign, cp_isolation=_OTHER_SCRIPTS).best()
-    return best.encoding if best else "Windows-1252"
-
-
-def _recoded(line: str, encoding: str) -> str:
-    # In a file that was pasted together, a stray byte stands among good UTF-8.
-    if encoding == "Windows-1252" and len(_DECODED.findall(line)) >= len(_UNDECODED.findall(line)):
-        return line.translate(_WINDOWS_1252)
-    return line.encode(errors="surrogateescape").decode(encoding, "replace")
+        reading.warn("encoding", "", "", guess_warning(encoding))

@@ -1,6 +1,8 @@
 """Choosing a media type by the Accept header (RFC 9110, section 12.5.1), and refusing a request."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
+
+import mimeparse
 
 HTML = "text/html"
 TURTLE = "text/turtle"
@@ -19,16 +21,13 @@ class Refusal(Exception):
         self.status, self.message = status, message
 
 
-def preferred(accept: str, offers: Iterable[str]) -> str | None:
+def preferred(accept: str, offers: Sequence[str]) -> str | None:
     """Of equally wanted offers, one that the client names beats one that a wildcard matches, then the first wins."""
-    ranges = dict(_ranges(accept)) or {"*/*": 1.0}
-
-    def rank(offer: str) -> tuple[float, int]:
-        patterns = (offer, offer.partition("/")[0] + "/*", "*/*")
-        return next(((ranges[p], -n) for n, p in enumerate(patterns) if p in ranges), (0.0, 0))
-
-    best = max(offers, key=rank)
-    return best if rank(best)[0] > 0 else None
+    try:
+        # Of equals, mimeparse takes the last.
+        return mimeparse.best_match(offers[::-1], accept.lower().strip() or "*/*") or None
+    except mimeparse.MimeTypeParseException:
+        return offers[0]  # RFC 9110 lets a server disregard the header
 
 
 def negotiated(accept: str, offers: Iterable[str]) -> str:
@@ -36,14 +35,3 @@ def negotiated(accept: str, offers: Iterable[str]) -> str:
     if chosen := preferred(accept, offers):
         return chosen
     raise Refusal(406, f"none of the accepted types is on offer here; accept one of {', '.join(offers)}")
-
-
-def _ranges(accept: str) -> Iterator[tuple[str, float]]:
-    for item in accept.lower().split(","):
-        media_range, *parameters = (part.strip() for part in item.split(";"))
-        try:
-            quality = float(next((p[2:] for p in parameters if p.startswith("q=")), 1))
-        except ValueError:
-            continue
-        if media_range and 0 <= quality <= 1:
-            yield media_range, quality

@@ -1,0 +1,96 @@
+import json
+import re
+
+import pytest
+
+import bibgraph
+from bibgraph.sources.files.inputs import Inputs
+from bibgraph.sources.records import read_entry
+from bibgraph.system.streams import text_of
+from tests.sources.formats.reading import TABLES, outcomes, works
+from tests.sources.formats.test_sheets import workbook
+from tests.support import crossref
+
+TITLES = {
+    "cp1252": "Über die Größe von Drachen – eine Übersicht",
+    "cp1250": "Historia latawców i żaglówek według Łukasza",
+    "cp1251": "Воздушные змеи и их поведение в ночное время",
+    "koi8-r": "Воздушные змеи и их поведение в ночное время",
+    "cp1253": "Οι χαρταετοί και η συμπεριφορά τους τη νύχτα",
+    "cp1254": "Uçurtmaların gece uçuşu üzerine bir değerlendirme",
+    "gbk": "风筝在夜间飞行时的稳定性研究与分析",
+    "cp932": "夜間における凧の飛行についての研究",
+    "cp949": "야간에 연이 나는 방법에 관한 연구",
+    "utf-16-le": "夜間における凧の飛行についての研究",
+    "utf-32": "Historia latawców i żaglówek według Łukasza",
+}
+FORMATS = {
+    "csv": lambda title: f"Title,Year\r\n{title},2021\r\n",
+    "ris": lambda title: f"TY  - JOUR\nTI  - {title}\nER  - \n",
+    "bibtex": lambda title: f"@article{{a, title = {{{title}}}}}\n",
+    "json": lambda title: json.dumps(crossref(title=[title]), ensure_ascii=False) + "\n",
+}
+
+
+def titles(tmp_path, content, encoding):
+    (tmp_path / "export").write_bytes(content)
+    found = [
+        outcome
+        for document in Inputs([tmp_path / "export"], [], encoding).documents(TABLES, None)
+        for entry in document.entries
+        for outcome in read_entry(entry, document.format, None, TABLES, False)
+    ]
+    assert [note for outcome in found for note in outcome.reading.notes if note.kind == "encoding"] == []
+    return [outcome.work.title for outcome in found]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("encoding", TITLES)
+def test_the_encoding_is_recognised_and_a_code_page_is_named(format, encoding):
+    [outcome] = outcomes(FORMATS[format](TITLES[encoding]).encode(encoding))
+    assert outcome.work.title == TITLES[encoding]
+    named = re.findall("was read as (.*?);", " ".join(note.message for note in outcome.reading.notes))
+    assert [TITLES[encoding].encode(encoding).decode(name) for name in named] == (
+        [] if encoding.startswith("utf") else [TITLES[encoding]]
+    )
+
+
+def test_a_polish_name_in_windows_1250():
+    [work] = works('Title,Authors,Year\r\nHistoria latawców i żaglówek,"Próbkęs, Łukasz",2021\r\n'.encode("cp1250"))
+    assert work.contributors[0].name == "Łukasz Próbkęs"
+
+
+@pytest.mark.parametrize("format", ["ris", "bibtex", "json"])
+def test_joined_files_keep_each_its_encoding(format):
+    parts = [("utf-8", TITLES["cp932"]), ("cp1252", TITLES["cp1252"]), ("utf-8", TITLES["cp1250"])]
+    content = b"".join(FORMATS[format](title).encode(encoding) for encoding, title in parts)
+    assert [work.title for work in works(content)] == [title for _, title in parts]
+
+
+def test_a_stray_byte_does_not_garble_the_rest_of_its_row():
+    [work] = works("Title,Authors\nGröße der Drachen,".encode() + "Jürgen Müller\n".encode("cp1252"))
+    assert (work.title, work.contributors[0].name) == ("Größe der Drachen", "Jürgen Müller")
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize(("encoding", "title"), [("cp1257", "Ėė"), ("mac-roman", "Größe"), ("cp932", "表")])
+def test_a_named_encoding_replaces_the_guess_however_late_it_is_needed(tmp_path, format, encoding, title):
+    assert titles(tmp_path, FORMATS[format](title).encode(encoding), encoding) == [title]
+    late = FORMATS[format]("x" * 600_000) + FORMATS[format](title).removeprefix("Title,Year\r\n")
+    assert titles(tmp_path, late.encode(encoding), encoding)[1:] == [title]
+
+
+@pytest.mark.parametrize("saved", ["utf-8", "utf-8-sig", "utf-16", "xlsx"])
+def test_a_named_encoding_leaves_unicode_files_and_workbooks_alone(tmp_path, saved):
+    content = workbook([["Title"], ["Łódź"]]) if saved == "xlsx" else FORMATS["csv"]("Łódź").encode(saved)
+    assert titles(tmp_path, content, "cp1251") == ["Łódź"]
+
+
+def test_a_file_that_is_not_in_the_named_encoding_is_refused(tmp_path):
+    with pytest.raises(bibgraph.InputError, match="export: it is cut short, damaged or not utf-8"):
+        titles(tmp_path, FORMATS["csv"]("Größe").encode("cp1252"), "utf-8")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_a_small_file_is_read_the_same_way(encoding):
+    assert text_of(TITLES["cp1252"].encode(encoding)).text == TITLES["cp1252"]
