@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from bibgraph.errors import InputError
 from bibgraph.model.identity import key_hash
@@ -24,6 +24,7 @@ _UNSAFE_IN_KEY = re.compile(rb"[^a-z0-9._]|\A\.|\.\Z")
 # Windows has devices of these names, with any extension, and a page's own files are named index.*
 _RESERVED = re.compile(r"(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:\.|$)|index\.")
 _LONGEST_SEGMENT = 120
+_KEYED_WORK = re.compile(r"work/key/([0-9a-f]+)/#id")
 
 
 def checked_base(base: str) -> str:
@@ -70,6 +71,30 @@ def work_iri(identity: str, base: str) -> str:
     return OPENALEX + value if scheme == "openalex" else f"{base}{work_page(identity)}#id"
 
 
+def identity_at(iri: str, base: str) -> str | None:
+    """The inverse of work_iri. A work that is keyed by another id gives the `key` that has the same IRI."""
+    if doi := doi_at(iri):
+        return "doi:" + doi
+    if iri.startswith(OPENALEX + "W"):
+        return "openalex:" + iri.removeprefix(OPENALEX)
+    keyed = _KEYED_WORK.fullmatch(iri, len(base)) if iri.startswith(base) else None
+    return "key:" + keyed[1] if keyed else None
+
+
+def doi_at(iri: str) -> str | None:
+    """The inverse of doi_iri. None for an IRI that it did not make."""
+    doi = unquote(iri[len(DOI) :]) if iri.startswith(DOI + "10.") else None
+    return doi if doi and doi_iri(doi) == iri else None
+
+
+def orcid_at(iri: str) -> str | None:
+    return iri.removeprefix(ORCID) if iri.startswith(ORCID) else None
+
+
+def ror_at(iri: str) -> str | None:
+    return iri.removeprefix(ROR) if iri.startswith(ROR) else None
+
+
 def person_page(orcid: str) -> str:
     return f"person/orcid/{orcid.lower()}/"
 
@@ -111,6 +136,11 @@ def issue_fragment(volume: str | None, year: int | None, issue: str) -> str | No
 
 def scheme_page(scheme: str) -> str:
     return f"term/{segment(scheme)}/"
+
+
+def scheme_at(page: str) -> str:
+    """The scheme of the term that has this page."""
+    return unquote(page.split("/")[1].replace("~", "%")) if page else ""
 
 
 def term_page(term: Term) -> str:

@@ -16,8 +16,10 @@ from bibgraph.rdf.turtle import OF_KIND, boolean, date, decimal, integer, iri, l
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.rdf.writer import Form, NodeWriter
 
-_OWN_PROPERTY = ("pmid", "pmcid", "arxiv", "handle")
-_SAME_AS = {"openalex": iris.OPENALEX, "pmid": iris.PUBMED}
+OWN_PROPERTY = ("pmid", "pmcid", "arxiv", "handle")
+SAME_AS = {"openalex": iris.OPENALEX, "pmid": iris.PUBMED}
+RETRACTED = '"Retracted"'
+
 _NOT_IN_FRAGMENT = re.compile("[^a-z0-9]+")
 
 
@@ -71,7 +73,7 @@ def _titles(work: Work) -> Fields:
         "title": literal(work.title),
         "subtitle": literal(work.subtitle),
         "other_title": literals([title for title in work.other_titles if title != work.title]),
-        "status": '"Retracted"' if work.retracted else None,
+        "status": RETRACTED if work.retracted else None,
         "abstract": literal(work.abstract),
         "description": literal(work.description),
         "language": literal(work.language),
@@ -83,11 +85,11 @@ def _identifiers(work: Work, subject: str, former: Sequence[str], is_grant: bool
     same_as = list(map(iri, former))
     for found in sorted(work.identifiers):
         scheme, value = found.scheme, found.value
-        if scheme in _SAME_AS:
-            same_as.append(iri(_SAME_AS[scheme] + value))
-        if scheme in _OWN_PROPERTY:
+        if scheme in SAME_AS:
+            same_as.append(iri(SAME_AS[scheme] + value))
+        if scheme in OWN_PROPERTY:
             values[scheme].append(value)
-        elif scheme not in _SAME_AS:
+        elif scheme not in SAME_AS:
             values["other_identifier"].append(value if scheme in ("text", "url") else f"{scheme}:{value}")
     if work.doi:
         values["other_identifier" if is_grant else "doi"].append(f"doi:{work.doi}" if is_grant else work.doi)

@@ -1,0 +1,190 @@
+"""From a work's blocks to the work. The inverse of rdf/works.py."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec.structs import replace
+
+from bibgraph.config.tables import Tables
+from bibgraph.model.fields import with_values
+from bibgraph.model.work import Identifier, Pages, Part, Prediction, SourceRecord, Venue, Work
+from bibgraph.rdf import iris
+from bibgraph.rdf.reader.nodes import Node, nodes_of
+from bibgraph.rdf.reader.parts import PartReader
+from bibgraph.rdf.reader.things import Thing
+from bibgraph.rdf.vocabulary import vocabulary_of
+from bibgraph.rdf.works import OWN_PROPERTY, RETRACTED, SAME_AS
+
+_WITH_SCHEME = re.compile(r"([a-z][a-z0-9_-]*):(?!//)(.+)")
+
+
+@dataclass(frozen=True, eq=False)
+class PublishedWork:
+    """A work as its publication has it. Shared nodes have the name that won, and not this work's spelling."""
+
+    work: Work
+    identity: str
+    iri: str
+    page: str
+    former: tuple[str, ...]  # the identities that its records would have had alone
+    publisher: Thing | None
+    provider: Thing | None
+    terms: Mapping[str, list[Thing]]  # of its declared fields of that kind
+    _iris: Mapping[int, str]
+
+    def iri_of(self, part: Part) -> str:
+        """The IRI of a contributor, organisation, venue or any other part of this very `work`."""
+        return self._iris.get(id(part), "")
+
+    def anchor_of(self, part: Part) -> str:
+        """Where the part stands on the work's page. Empty for a shared node."""
+        document, _, anchor = self.iri_of(part).partition("#")
+        return anchor if document.endswith("/" + self.page) else ""
+
+
+class WorkReader:
+    def __init__(self, base: str, tables: Tables, shared: Callable[[str], Thing]) -> None:
+        """`shared` gives the shared node that has an IRI, or a Thing with nothing but the IRI."""
+        self._base, self._tables, self._shared = base, tables, shared
+        self._vocabulary = vocabulary_of(tables)
+        # Kinds with the same classes cannot be told apart.
+        self._kinds = {form.head: kind for kind, form in reversed(self._vocabulary.works.items())}
+
+    def read(self, page: str, blocks: Mapping[str, bytes]) -> PublishedWork:
+        """`blocks` are by data file. Only that of the works is needed."""
+        nodes = nodes_of(blocks["works"])
+        node = next(iter(nodes.values()))
+        kind = self._kinds[node.head]
+        form = self._vocabulary.works[kind]
+        node.read_as(form)
+        parts = PartReader(nodes, self._base, page, self._vocabulary, self._shared)
+        iri = parts.iri(node.subject)
+        identity = iris.identity_at(iri, self._base) or ""
+        references = tuple(parts.references())
+        publisher, provider = (next(map(parts.thing, node.terms(f)), None) for f in ("publisher", "provider"))
+        same_as = [parts.iri(term) for term in node.terms("same_as")]
+        as_venue = next((thing for thing in map(self._shared, same_as) if thing.form), None)
+        containers: dict[str, Any] = parts.containers(node)
+        work = Work(
+            records=tuple(self._records(blocks.get("provenance"), parts)),
+            kind=kind,
+            doi=iris.doi_at(iri),
+            identifiers=tuple(sorted(self._identifiers(node, iri, same_as))),
+            url=node.text("url"),
+            title=node.text("title"),
+            subtitle=node.text("subtitle"),
+            other_titles=node.texts("other_title"),
+            abstract=node.text("abstract"),
+            description=node.text("description"),
+            language=node.text("language"),
+            issued=node.text("issued") or node.text("issued_year") or _padded(node.text("year")),
+            printed=parts.embodiment("print"),
+            online=parts.embodiment("online"),
+            contributors=tuple(parts.contributors()),
+            authors_truncated=bool(node.flag("authors_truncated")),
+            institutions=parts.institutions(node),
+            as_venue=as_venue and _own_numbers(parts, as_venue, node),
+            pages=_pages(node),
+            article_number=node.text("article_number"),
+            publisher=publisher and publisher.name,
+            provider=provider and provider.name,
+            event=parts.event(),
+            funding=parts.funding(node),
+            licences=parts.licences(node),
+            is_open=node.flag("is_open"),
+            open_status=node.text("open_status"),
+            links=tuple(parts.links()),
+            references=references,
+            cites=tuple(self._cites(node, parts, {reference.doi for reference in references})),
+            updates=tuple(parts.updates(node)),
+            retracted=node.term("status") == RETRACTED,
+            relations=tuple(parts.relations()),
+            topics=parts.terms(node, "topic"),
+            keywords=parts.terms(node, "keyword") if form.properties["keyword"] != form.properties["topic"] else (),
+            predictions=tuple(self._predictions(blocks.get("predictions"), parts)),
+            **containers,
+        )
+        terms = {}
+        for name, field in self._tables.fields.items():
+            if texts := node.texts(name):
+                if field.kind == "term":
+                    terms[name] = list(map(parts.thing, node.terms(name)))
+                    texts = tuple(thing.name or "" for thing in terms[name])
+                work = with_values(work, field, texts)
+        former = tuple(filter(None, (iris.identity_at(other, self._base) for other in same_as)))
+        return PublishedWork(work, identity, iri, page, former, publisher, provider, terms, parts.iris)
+
+    def _identifiers(self, node: Node, iri: str, same_as: list[str]) -> set[Identifier]:
+        found = {Identifier(scheme, value) for scheme in OWN_PROPERTY for value in node.texts(scheme)}
+        for scheme, start in SAME_AS.items():
+            found |= {Identifier(scheme, other[len(start) :]) for other in (iri, *same_as) if other.startswith(start)}
+        for text in node.texts("other_identifier"):
+            named = _WITH_SCHEME.fullmatch(text)
+            if named and named[1] not in (*OWN_PROPERTY, *SAME_AS, "text", "url"):
+                found.add(Identifier(named[1], named[2]))
+            else:
+                found.add(Identifier("url" if "://" in text else "text", text))
+        # A grant's record has its own DOI only here.
+        return found if node.has("doi") else found - {Identifier("doi", iris.doi_at(iri) or "")}
+
+    def _cites(self, node: Node, parts: PartReader, listed: set[str | None]) -> Iterator[Identifier]:
+        for term in node.terms("cites"):
+            scheme, _, value = (iris.identity_at(parts.iri(term), self._base) or "").partition(":")
+            if value and not (scheme == "doi" and value in listed):
+                yield Identifier(scheme, value)
+
+    def _records(self, block: bytes | None, parts: PartReader) -> Iterator[SourceRecord]:
+        forms, nodes = self._vocabulary.forms, nodes_of(block) if block else {}
+        for subject, node in nodes.items():
+            if name := subject.partition("w:record-")[2]:
+                node.read_as(forms["source-record"])
+                counted = nodes.get(f"w:citations-{name}")
+                count = counted and counted.read_as(forms["citation-count"]).text("count")
+                source, _, key = name.rpartition("-")
+                record = SourceRecord(
+                    source=source,
+                    key=key,
+                    sha256=node.text("sha256") or "",
+                    type=node.text("type"),
+                    indexed=node.text("indexed"),
+                    deposited=node.text("deposited"),
+                    member=node.text("member"),
+                    citation_count=int(count) if count else None,
+                    routes=node.texts("route"),
+                    note=node.text("note"),
+                )
+                yield parts.noted(record, subject)
+
+    def _predictions(self, block: bytes | None, parts: PartReader) -> Iterator[Prediction]:
+        for subject, node in nodes_of(block).items() if block else ():
+            node.read_as(self._vocabulary.forms["prediction"])
+            model, score = node.term("model"), node.text("score")
+            prediction = Prediction(
+                model=(model and parts.thing(model).name) or "",
+                status=node.text("status") or "",
+                facet=node.text("facet") or "",
+                predictor=node.text("predictor") or "",
+                label=node.text("label"),
+                score=float(score) if score else None,
+                scores=node.text("scores"),
+                note=node.text("note"),
+            )
+            yield parts.noted(prediction, subject)
+
+
+def _padded(year: str | None) -> str | None:
+    return year and year.zfill(4)
+
+
+def _pages(node: Node) -> Pages | None:
+    first, last = node.text("first_page"), node.text("last_page")
+    whole = node.text("page_range") or "-".join(filter(None, (first, last)))
+    return Pages(whole, first, last) if whole else None
+
+
+def _own_numbers(parts: PartReader, thing: Thing, node: Node) -> Venue:
+    """A book or journal as a venue, with the ISSNs and ISBNs that its own record gave."""
+    own = {field: node.texts(field) for field in ("issn", "isbn") if node.has(field)}
+    return parts.venue(replace(thing, values=thing.values | own))
