@@ -16,7 +16,7 @@ from bibgraph.model.problem import Problem
 from bibgraph.pipeline import build as building
 from bibgraph.pipeline.options import BuildOptions
 from bibgraph.pipeline.report import BuildResult
-from bibgraph.publication.layout import DATA_FILES, data_file
+from bibgraph.publication.layout import data_file, data_files
 from bibgraph.rdf.iris import DEFAULT_BASE
 from bibgraph.sparql.results import QueryResult, table_of
 from bibgraph.sparql.run import run_query
@@ -52,6 +52,9 @@ def build(
     queries: Paths = (),
     format: str | None = None,
     scheduler: str | None = None,
+    link: bool = True,
+    authorities: AnyPath | None = None,
+    registry: AnyPath | None = None,
 ) -> BuildResult:
     """Map, check and write records as a publication. Each argument is the `build` command's flag of that name."""
     options = BuildOptions(
@@ -74,6 +77,9 @@ def build(
         queries=_paths(queries),
         format=format,
         scheduler=scheduler,
+        link=link,
+        authorities=None if authorities is None else Path(authorities),
+        registry=None if registry is None else Path(registry),
     )
     return building.build(options)
 
@@ -85,6 +91,9 @@ def to_graph(
     abstracts: bool = False,
     mapping: AnyPath | None = None,
     on_problem: Callable[[Problem], object] | None = None,
+    link: bool = True,
+    authorities: AnyPath | None = None,
+    registry: AnyPath | None = None,
 ) -> "rdflib.Graph":
     """The triples that a build would publish, from parsed JSON records, from files, or from both.
 
@@ -108,12 +117,15 @@ def to_graph(
             abstracts=abstracts,
             mapping=mapping,
             strict=not on_problem,
+            link=link,
+            authorities=authorities,
+            registry=registry,
         )
         for problem in result.problems() if on_problem else ():
             assert on_problem
             on_problem(problem)
         graph = rdflib.Graph(bind_namespaces="core")
-        for name in DATA_FILES:
+        for name in data_files(has_links=link):
             graph.parse(result.output / data_file(name, False), format="turtle")
     return graph
 

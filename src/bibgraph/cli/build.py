@@ -27,10 +27,15 @@ _SHOWN = 10
 @click.option("--license", metavar="URL", help="The dataset's licence.")
 @click.option("--answers/--no-answers", help="Also write the answer to each stored query that needs no parameter.")
 @click.option("--strict/--no-strict", help="Publish nothing if a record is set aside or a shape is violated.")
-@click.option("--gzip/--no-gzip", help="Compress the three data files.")
+@click.option("--gzip/--no-gzip", help="Compress the data files.")
 @click.option("--abstracts/--no-abstracts", help="Publish abstracts, which may be under copyright.")
 @click.option("--from", "format", metavar="FORMAT", help="The format of every input, instead of recognising it.")
 @click.option("--corrections", type=options.PATH, help="A CSV file of local corrections.")
+@click.option(
+    "--link/--no-link", default=True, help="Link institutions, funders, venues, people, references and duplicates."
+)
+@click.option("--authorities", type=options.PATH, help="A CSV file that says what names and ids stand for.")
+@click.option("--registry", type=options.PATH, help="ROR's data dump, to link institutions and funders by name.")
 @click.option("--mapping", type=options.PATH, help="A folder of tables that override the built-in mapping.")
 @options.shapes
 @options.queries
@@ -64,6 +69,7 @@ def tell_built(result: "BuildResult", base: str | None) -> None:
     for notice in result.notices:
         say(f"Note: {notice}.")
     _tell_problems(result)
+    _tell_links(result)
     fates = {"merged": result.merged, "set aside": result.rejected, "excluded": result.excluded}
     records = ", ".join(
         [counted(result.read, "record") + " read", *(f"{n:,} {fate}" for fate, n in fates.items() if n)]
@@ -72,6 +78,16 @@ def tell_built(result: "BuildResult", base: str | None) -> None:
         f"Published {counted(result.works, 'work')} as "
         f"{counted(result.triples, 'triple')} in {result.output} ({records})."
     )
+
+
+def _tell_links(result: "BuildResult") -> None:
+    shares = [
+        f"{share['linked']:,} of {share['total']:,} {kind} ({100 * share['linked'] // share['total']}%)"
+        for kind, share in result.links.items()
+        if share["total"]
+    ]
+    if shares:
+        say(f"Linked {', '.join(shares)}.")
 
 
 def _tell_problems(result: "BuildResult") -> None:

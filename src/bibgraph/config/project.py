@@ -11,6 +11,7 @@ from bibgraph.errors import InputError, refuse_newer, suggestion
 FORMAT = 1
 PROJECT_FILE = "bibgraph.toml"
 CORRECTIONS_FILE = "corrections.csv"
+AUTHORITIES_FILE = "authorities.csv"
 RECORDS_FOLDER = "records"
 
 Year = Annotated[int, msgspec.Meta(ge=1, le=9999)]
@@ -60,6 +61,9 @@ class Project(_Table, frozen=True):
     output: str = "output"
     site: str | None = None
     corrections: str | None = None
+    link: bool = True
+    authorities: str | None = None
+    registry: str | None = None
     mapping: str | None = None
     shapes: tuple[str, ...] = ()
     queries: tuple[str, ...] = ()
@@ -90,7 +94,9 @@ def load_project(path: Path) -> Project:
     if project.sources and not any(_holds_records(Path(name)) for name in project.inputs):
         project = msgspec.structs.replace(project, inputs=(*project.inputs, RECORDS_FOLDER))
     if project.corrections is None and path.with_name(CORRECTIONS_FILE).exists():
-        return msgspec.structs.replace(project, corrections=CORRECTIONS_FILE)
+        project = msgspec.structs.replace(project, corrections=CORRECTIONS_FILE)
+    if project.authorities is None and path.with_name(AUTHORITIES_FILE).exists():
+        project = msgspec.structs.replace(project, authorities=AUTHORITIES_FILE)
     return project
 
 
@@ -118,12 +124,12 @@ def _check_keys(path: Path, table: str, settings: dict[str, Any], shape: type[_T
 
 def build_settings(project: Project) -> dict[str, Any]:
     """The project's values for the options of a build, by the options' names."""
-    paths = {"output": project.output, "mapping": project.mapping, "corrections": project.corrections}
+    paths = {name: getattr(project, name) for name in ("output", "mapping", "corrections", "authorities", "registry")}
     lists = {"inputs": project.inputs, "shapes": project.shapes, "queries": project.queries}
     return {
         **{name: Path(value) for name, value in paths.items() if value},
         **{name: [Path(value) for value in values] for name, values in lists.items()},
-        **{name: getattr(project, name) for name in ("answers", "abstracts", "gzip", "strict")},
+        **{name: getattr(project, name) for name in ("answers", "abstracts", "gzip", "strict", "link")},
         **({"base": project.base} if project.base else {}),
         **msgspec.to_builtins(project.dataset),
     }
@@ -143,6 +149,9 @@ inputs = ["{RECORDS_FOLDER}"]
 output = "output"
 # With a site folder, `bibgraph refresh` also writes the site.
 # site = "site"
+
+# ROR's data dump, with which institutions and funders are linked by their names.
+# registry = "ror-data.zip"
 
 # Your own mapping tables, SHACL shapes and stored queries.
 # mapping = "mapping"

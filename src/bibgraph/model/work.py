@@ -23,6 +23,19 @@ class Organization(Part, frozen=True):
     same_as: str | None = None
 
 
+class OrganizationProfile(Part, frozen=True):
+    """What a record says of an organisation itself. It is evidence for linking, and no part of the work's Turtle."""
+
+    ror: str
+    name: str | None = None
+    openalex: str | None = None  # the bare id, as I86987016
+    is_funder: bool = False
+    country: str | None = None  # ISO 3166 alpha-2
+    type: str | None = None
+    lineage: tuple[str, ...] = ()  # the OpenAlex ids of all its ancestors
+    texts: tuple[str, ...] = ()  # the record's affiliation strings that name it
+
+
 class Contributor(Part, frozen=True):
     role: str  # author, editor, translator or contributor
     name: str | None
@@ -216,6 +229,7 @@ class Work(Part, frozen=True):
     keywords: tuple[Term, ...] = ()
     predictions: tuple[Prediction, ...] = ()
     values: tuple[FieldValue, ...] = ()
+    profiles: tuple[OrganizationProfile, ...] = ()
 
     @property
     def year(self) -> int | None:

@@ -4,19 +4,23 @@ import gzip
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import msgspec
 from pyoxigraph import RdfFormat, parse
 
 from bibgraph.check import coverage
 from bibgraph.check.engines import Finding, check, missed_by_native
+from bibgraph.check.shapes import BUILT_IN
 from bibgraph.check.wording import as_problem, plain, report_result
+from bibgraph.link.linkers import facts_of
+from bibgraph.link.stage import AcceptedWork, Facts
 from bibgraph.model.identity import likeness
 from bibgraph.model.problem import Place, Problem
 from bibgraph.pipeline.assemble import Assembled, assemble
 from bibgraph.pipeline.index import Group
 from bibgraph.pipeline.options import Job
-from bibgraph.publication.layout import DATA_FILES
+from bibgraph.publication.layout import LINKS, data_files
 from bibgraph.rdf.shared import Mention, write_shared
 from bibgraph.rdf.turtle import header
 from bibgraph.rdf.vocabulary import vocabulary_of
@@ -25,7 +29,13 @@ from bibgraph.rdf.writer import Form, NodeWriter, count_nodes, count_triples
 
 SharedPage = tuple[str, str, list[bytes]]  # file, page, and the encoded mentions from each batch
 
+_WRITTEN_WITH_WORKS = data_files(has_links=False)
 _decode_mentions = msgspec.msgpack.Decoder(list[tuple[Mention, int]]).decode
+
+
+class LinkBlock(NamedTuple):
+    text: str
+    kinds: list[str]  # of the nodes that get their classes here, as tables of properties.toml
 
 
 @dataclass
@@ -59,6 +69,7 @@ class Batch:
     results: str = ""  # for validation.ttl
     mentions: list[tuple[str, str, bytes]] = field(default_factory=list)  # file, page, encoded mentions
     likenesses: list[tuple[str, str, str, int | None, int | None]] = field(default_factory=list)  # key, label, place
+    facts: Facts = field(default_factory=dict)  # for the linkers
 
 
 def packed(job: Job, text: str) -> bytes:
@@ -77,7 +88,7 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
     pages = _mentions_by_page(described)
     findings = check(_as_checked(job, described, pages), job.shapes, job.engine)
     by_work = _by_work(job, findings, described, pages)
-    accepted = []
+    accepted, to_link = [], []
     for number, (item, description) in enumerate(zip(works, described, strict=True)):
         own, prefix = by_work.get(number, ()), f"{job.base}{description.page}#"
         batch.problems += item.problems
@@ -86,9 +97,10 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
             batch.counts.rejected += item.records
         else:
             accepted.append(description)
+            to_link.append(AcceptedWork(item.work, description.page, description.iri, description.organizations))
             _count_accepted(batch, item, description)
     batch.results = "".join(report_result(finding) for own in by_work.values() for finding in own)
-    texts = {name: "".join([found.blocks.get(name, "") for found in accepted]) for name in DATA_FILES}
+    texts = {name: "".join([found.blocks.get(name, "") for found in accepted]) for name in _WRITTEN_WITH_WORKS}
     _finish(job, batch, texts, [form for found in accepted for form in found.forms])
     if len(accepted) < len(described):
         pages = _mentions_by_page(accepted)
@@ -97,19 +109,20 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
         batch.counts.checked.update(
             _checked(job, [text], count_nodes(form for found in left_out for form in found.forms))
         )
+    batch.facts = facts_of(to_link) if job.link else {}
     batch.mentions = [(*key, msgspec.msgpack.encode(list(mentions.items()))) for key, mentions in pages.items()]
     return batch
 
 
 def write_shared_pages(job: Job, pages: Sequence[SharedPage]) -> Batch:
     """Batches cannot see conflicts between records, so shared nodes are checked here, after their merge."""
-    batch, nodes = Batch(len(pages)), {name: NodeWriter() for name in DATA_FILES}
+    batch, nodes = Batch(len(pages)), {name: NodeWriter() for name in _WRITTEN_WITH_WORKS}
     for file, page, encoded in pages:
         mentions: Counter[Mention] = Counter()
         for part in encoded:
             mentions.update(dict(_decode_mentions(part)))
         write_shared(nodes[file], page, mentions, vocabulary_of(job.tables))
-    texts = {name: nodes[name].text() for name in DATA_FILES}
+    texts = {name: nodes[name].text() for name in _WRITTEN_WITH_WORKS}
     _finish(job, batch, texts, [form for found in nodes.values() for form in found.forms])
     subjects = {_absolute(job, text.partition(" ")[0]) for found in nodes.values() for text in found.texts}
     findings = [
@@ -118,6 +131,18 @@ def write_shared_pages(job: Job, pages: Sequence[SharedPage]) -> Batch:
     batch.problems = [
         as_problem(finding, Place(""), plain(finding.focus), None, job.tables.prefixes) for finding in findings
     ]
+    batch.results = "".join(map(report_result, findings))
+    return batch
+
+
+def write_links(job: Job, blocks: Sequence[LinkBlock]) -> Batch:
+    batch, forms = Batch(len(blocks)), vocabulary_of(job.tables).forms
+    text = "".join(block.text for block in blocks)
+    _finish(job, batch, {LINKS: text}, [forms[kind] for block in blocks for kind in block.kinds])
+    document = file_header(job) + text
+    batch.counts.checked = coverage.count_in_triples(job.shapes, parse(document, RdfFormat.TURTLE))
+    findings = check(document, job.shapes, job.engine)
+    batch.problems = [as_problem(f, Place(""), plain(f.focus), None, job.tables.prefixes) for f in findings]
     batch.results = "".join(map(report_result, findings))
     return batch
 
@@ -197,7 +222,9 @@ def _finish(job: Job, batch: Batch, texts: Mapping[str, str], forms: Iterable[Fo
 
 
 def _checked(job: Job, texts: Iterable[str], nodes: Mapping[tuple[str, ...], int]) -> Counter[str]:
-    if not coverage.only_targets_classes(job.shapes):
+    # The built-in shapes with other targets are for links.ttl, which has its own count.
+    own = (targets for shape, targets in job.shapes.targets.items() if not shape.startswith(f"<{BUILT_IN}"))
+    if any(kind != "targetClass" for targets in own for kind, _ in targets):
         return coverage.count_in_triples(job.shapes, parse(file_header(job) + "".join(texts), RdfFormat.TURTLE))
     expanded: Counter[frozenset[str]] = Counter()
     for classes, count in nodes.items():

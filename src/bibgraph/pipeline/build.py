@@ -19,6 +19,7 @@ from bibgraph.pipeline.batches import Counts, cross_check
 from bibgraph.pipeline.correcting import place_corrections
 from bibgraph.pipeline.files import NewFiles, replaceable
 from bibgraph.pipeline.index import Index
+from bibgraph.pipeline.link_pass import Evidence, read_evidence
 from bibgraph.pipeline.options import BuildOptions, Job
 from bibgraph.pipeline.problems import ProblemLog, problems_file
 from bibgraph.pipeline.read_pass import read_records
@@ -58,10 +59,13 @@ def build(
         [query for query in load_queries(options.queries).values() if query.is_answerable] if options.answers else []
     )
     corrections = read_corrections(options.corrections, tables) if options.corrections else []
-    inputs = Inputs(options.inputs, never=[options.output, *filter(None, [options.corrections])])
+    no_records = filter(None, [options.corrections, options.authorities, options.registry])
+    inputs = Inputs(options.inputs, never=[options.output, *no_records])
+    evidence = read_evidence(options, tables, progress)
     names = [
         *_FIXED_FILES,
-        *(layout.data_file(name, options.gzip) for name in layout.DATA_FILES),
+        *(layout.data_file(name, options.gzip) for name in layout.data_files(options.link)),
+        *([layout.REVIEW] if options.link else []),
         *map(_answer_file, queries),
     ]
     with _output_errors(options.output), staged(options.output) as staging:
@@ -74,6 +78,7 @@ def build(
             format=options.format,
             abstracts=options.abstracts,
             gzip=options.gzip,
+            link=options.link,
             scratch=staging.scratch.resolve(),
         )
         files, read_log = NewFiles(staging.files), ProblemLog(job.scratch, "read")
@@ -82,9 +87,12 @@ def build(
             read.superseded = index.resolve()
             read.excluded, idle = place_corrections(corrections, index)
             read_log.add(idle)
-            job, written = _write_checked(job, running, index, files, progress, notices)
+            job, written = _write_checked(job, running, index, files, evidence, progress, notices)
         logs = [read_log, written.log]
-        report = make_report(read, written.counts, logs, base=base, engine=job.engine, skipped=inputs.skipped)
+        report = make_report(
+            read, written.counts, logs, links=written.shares, base=base, engine=job.engine, skipped=inputs.skipped
+        )
+        notices += written.notices
         result = result_of(report, options.output, notices + _idle_shapes(written.counts) + _unused_columns(report))
         _refuse_if_unfit(result, logs, written.counts, options.strict)
         _write_descriptions(job, files, dataset, written.counts, logs)
@@ -122,17 +130,17 @@ def _output_errors(output: Path) -> Iterator[None]:
 
 
 def _write_checked(
-    job: Job, running: Runner, index: Index, files: NewFiles, progress: Progress, notices: list[str]
+    job: Job, running: Runner, index: Index, files: NewFiles, evidence: Evidence, progress: Progress, notices: list[str]
 ) -> tuple[Job, WrittenData]:
     """pySHACL checks a sample meanwhile, and takes over if it finds what the native engine missed."""
     if job.engine == NATIVE:
         sample = running.executor.submit(cross_check, job, index.sample(_SAMPLE_WORKS, _SAMPLE_WEIGHT))
-        written = write_data(job, running, index, files, progress)
+        written = write_data(job, running, index, files, evidence, progress)
         if not (missed := sample.result()):
             return job, written
         notices.append(slow_notice(f"the native SHACL engine missed a finding of {missed[0].shape}"))
         job = replace(job, engine=PYSHACL)
-    return job, write_data(job, running, index, files, progress)
+    return job, write_data(job, running, index, files, evidence, progress)
 
 
 def _idle_shapes(counts: Counts) -> list[str]:
@@ -168,7 +176,7 @@ def _write_descriptions(
     job: Job, files: NewFiles, dataset: Description, counts: Counts, logs: Sequence[ProblemLog]
 ) -> None:
     checksums = files.checksums()
-    names = [layout.data_file(name, job.gzip) for name in layout.DATA_FILES]
+    names = [layout.data_file(name, job.gzip) for name in layout.data_files(job.link)]
     downloads = [Download(name, files.size(name), checksums[name]) for name in names]
     text = describe_dataset(
         dataset, job.base, vocabulary_of(job.tables), downloads, counts.sources, counts.triples, counts.classes

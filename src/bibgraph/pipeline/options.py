@@ -25,6 +25,9 @@ class BuildOptions:
     jobs: int | None = None
     engine: str = "auto"
     corrections: Path | None = None
+    link: bool = True
+    authorities: Path | None = None
+    registry: Path | None = None
     mapping: Path | None = None
     shapes: Sequence[Path] = ()
     queries: Sequence[Path] = ()
@@ -41,4 +44,5 @@ class Job:
     format: str | None
     abstracts: bool
     gzip: bool
+    link: bool
     scratch: Path  # absolute, since a cluster's workers have their own working folders

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,8 @@ class BuildResult:
     skipped: Mapping[str, str]
     """The files that were passed over, each with the reason."""
     notices: tuple[str, ...]
+    links: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    """For each kind of mention, its `total` and how many are `linked`. Empty if linking was off."""
 
     @property
     def ok(self) -> bool:
@@ -44,7 +46,14 @@ class BuildResult:
 
 
 def make_report(
-    read: ReadCounts, written: Counts, logs: Sequence[ProblemLog], *, base: str, engine: str, skipped: Mapping[str, str]
+    read: ReadCounts,
+    written: Counts,
+    logs: Sequence[ProblemLog],
+    *,
+    links: Mapping[str, Mapping[str, int]],
+    base: str,
+    engine: str,
+    skipped: Mapping[str, str],
 ) -> dict[str, Any]:
     problems = sum((log.counts for log in logs), Counter[tuple[str, str]]())
     return {
@@ -59,6 +68,7 @@ def make_report(
         "triples": written.triples,
         "base": base,
         "sources": _sorted(written.sources),
+        "links": links,
         "engine": engine,
         "checked": _sorted(written.checked),
         "problems": _nested(problems),
@@ -83,6 +93,7 @@ def result_of(report: Mapping[str, Any], output: Path, notices: Sequence[str]) -
         violations=sum(report["problems"].get("violation", {}).values()),
         skipped=report["skipped"],
         notices=tuple(notices),
+        links=report["links"],
         **report["records"],
     )
 

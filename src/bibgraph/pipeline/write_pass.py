@@ -1,9 +1,9 @@
-"""Passes 2 and 3: the works in the order of their pages, and then the nodes that they share."""
+"""Passes 2 to 4: the works in the order of their pages, the nodes that they share, and the links."""
 
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
 
@@ -12,9 +12,10 @@ from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.pipeline.batches import Batch, Counts, SharedPage, file_header, packed, write_shared_pages, write_works
 from bibgraph.pipeline.files import NewFiles
 from bibgraph.pipeline.index import Index
+from bibgraph.pipeline.link_pass import Evidence, link, open_stage, store_facts
 from bibgraph.pipeline.options import Job
 from bibgraph.pipeline.problems import ProblemLog
-from bibgraph.publication.layout import DATA_FILES, VALIDATION, data_file
+from bibgraph.publication.layout import VALIDATION, data_file, data_files
 from bibgraph.system.executors import Runner
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import scratch_database
@@ -29,12 +30,16 @@ _SHARED_BYTES = 500_000
 class WrittenData:
     counts: Counts
     log: ProblemLog
+    shares: dict[str, dict[str, int]] = field(default_factory=dict)  # how much of each kind is linked
+    notices: list[str] = field(default_factory=list)
 
 
-def write_data(job: Job, runner: Runner, index: Index, files: NewFiles, progress: Progress) -> WrittenData:
-    """Write the three data files and validation.ttl."""
+def write_data(
+    job: Job, runner: Runner, index: Index, files: NewFiles, evidence: Evidence, progress: Progress
+) -> WrittenData:
+    """Write the data files and validation.ttl."""
     written, has_results = WrittenData(Counts(), ProblemLog(job.scratch, "write")), False
-    for name in DATA_FILES:
+    for name in data_files(job.link):
         files.write(data_file(name, job.gzip), [packed(job, file_header(job))])
     report = job.base + VALIDATION
     files.write(VALIDATION, [report_start(report, conforms=False).encode()])
@@ -48,7 +53,8 @@ def write_data(job: Job, runner: Runner, index: Index, files: NewFiles, progress
         written.counts.add(batch.counts)
         written.log.add(batch.problems)
 
-    with closing(scratch_database(job.scratch / "shared")) as database:
+    linking = open_stage(job, evidence, runner, progress)
+    with closing(scratch_database(job.scratch / "shared")) as database, closing(linking.database):
         database.executescript(
             "CREATE TABLE mention (file, page, mentions); CREATE TABLE likeness (key, work, file, line, item);"
         )
@@ -57,6 +63,7 @@ def write_data(job: Job, runner: Runner, index: Index, files: NewFiles, progress
             take(batch)
             database.executemany("INSERT INTO mention VALUES (?, ?, ?)", batch.mentions)
             database.executemany("INSERT INTO likeness VALUES (?, ?, ?, ?, ?)", batch.likenesses)
+            store_facts(linking.database, batch.facts)
             done += batch.pages
             progress("Writing and checking", "works", done, total)
         database.execute("CREATE INDEX by_page ON mention (file, page)")
@@ -68,6 +75,12 @@ def write_data(job: Job, runner: Runner, index: Index, files: NewFiles, progress
             progress("Merging venues, organisations and terms", "pages", done, total)
         for problems in batched(_likely_duplicates(database), lambda _: 1, 1000):
             written.log.add(problems)
+        if job.link:
+            for batch in link(job, linking, files):
+                take(batch)
+            written.log.add(list(evidence.authorities.idle()))
+            written.shares.update({kind: share._asdict() for kind, share in linking.shares.items()})
+            written.notices.extend(linking.notices)
     if not has_results:
         files.write(VALIDATION, [report_start(report, conforms=True).encode()])
     return written

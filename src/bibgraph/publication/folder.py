@@ -20,7 +20,7 @@ from bibgraph.config.built_in import data_folder
 from bibgraph.config.tables import Tables, decoded_tables
 from bibgraph.errors import InputError, refuse_newer
 from bibgraph.model.problem import Problem
-from bibgraph.publication.layout import DATA_FILES, FORMAT, MAPPING, REPORT, Block, data_file, split_blocks
+from bibgraph.publication.layout import FORMAT, LINKS, MAPPING, REPORT, Block, data_file, data_files, split_blocks
 from bibgraph.system import switch
 from bibgraph.system.progress import Progress
 from bibgraph.system.streams import chunks_of, stream_of
@@ -74,7 +74,7 @@ class Publication:
                 self._descriptors[name] = os.open(self.folder / name, os.O_RDONLY)
         if switch.is_switching(self.folder) or not self._same_files() or (report and REPORT not in self._descriptors):
             return False
-        missing = [name for name in DATA_FILES if self.file_name(name) not in self._descriptors]
+        missing = [name for name in self.data_files() if self.file_name(name) not in self._descriptors]
         if report and not missing:
             return True
         self.close()
@@ -104,6 +104,10 @@ class Publication:
         """The names of the files that the build wrote, and that are still there."""
         return list(self._descriptors)
 
+    def data_files(self) -> tuple[str, ...]:
+        """Those of layout.DATA_FILES that it has."""
+        return data_files(has_links=self.file_name(LINKS) in self.report["files"])
+
     def file_name(self, data: str) -> str:
         """The name on disk of one of DATA_FILES."""
         return data_file(data, data_file(data, True) in self.report["files"])
@@ -112,7 +116,7 @@ class Publication:
         return os.fstat(self._descriptors[name]).st_size
 
     def data_size(self) -> int:
-        return sum(self.size(self.file_name(data)) for data in DATA_FILES)
+        return sum(self.size(self.file_name(data)) for data in self.data_files())
 
     def counter(self, progress: Progress, stage: str) -> Callable[[int], None]:
         """A `counted` for the methods below, which shows progress through all the data files."""
@@ -155,7 +159,9 @@ class Publication:
             yield from parse(stream, RdfFormat.TURTLE, base_iri=self.base)
 
     def blocks(self, data: str, counted: Callable[[int], None] | None = None) -> Iterator[Block]:
-        """Only a publication that is_as_built is sure to consist of blocks."""
+        """Only a publication that is_as_built is sure to consist of blocks. A data file that it lacks has none."""
+        if data not in self.data_files():
+            return
         with self.turtle(data, counted) as stream:
             yield from split_blocks(chunks_of(stream), self.base)
 
@@ -178,13 +184,13 @@ class Publication:
 
     def stamp(self) -> str:
         """Quick to get, and different whenever a data file was touched. No tool can set a file's change time."""
-        states = (os.fstat(self._descriptors[self.file_name(data)]) for data in DATA_FILES)
+        states = (os.fstat(self._descriptors[self.file_name(data)]) for data in self.data_files())
         return " ".join(f"{s.st_ino}:{s.st_size}:{s.st_mtime_ns}:{s.st_ctime_ns}" for s in states)
 
     def checksums(self) -> dict[str, str]:
         """The SHA-256 of each data file as it is now. This reads them whole."""
         sums = {}
-        for name in map(self.file_name, DATA_FILES):
+        for name in map(self.file_name, self.data_files()):
             digest = hashlib.sha256()
             for chunk in self.chunks(name):
                 digest.update(chunk)

@@ -10,9 +10,12 @@ from typing import NamedTuple
 
 FORMAT = 2
 
-DATA_FILES = ("works", "provenance", "predictions")
+LINKS = "links"
+DATA_FILES = ("works", "provenance", "predictions", LINKS)
+"""A publication of format 1, or one built without linking, has no links."""
 REPORT = "report.json"
 PROBLEMS = "problems.csv"
+REVIEW = "review.csv"
 DATASET = "dataset.ttl"
 MAPPING = "mapping.json"
 TERMS = "terms.ttl"
@@ -26,6 +29,10 @@ class Block(NamedTuple):
     page: str  # the path below the base; empty for the home page
     text: bytes
     is_work: bool
+
+
+def data_files(has_links: bool) -> tuple[str, ...]:
+    return tuple(name for name in DATA_FILES if has_links or name != LINKS)
 
 
 def data_file(name: str, compressed: bool) -> str:

@@ -1,4 +1,4 @@
-"""The three data files in another syntax, streamed."""
+"""The data files in another syntax, streamed."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
@@ -8,7 +8,6 @@ import msgspec
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, Triple, serialize
 
 from bibgraph.publication.folder import Publication
-from bibgraph.publication.layout import DATA_FILES
 from bibgraph.rdf.iris import graph_iri
 from bibgraph.rdf.namespaces import RDF_TYPE, XSD_STRING
 
@@ -30,7 +29,7 @@ def export(publication: Publication, format: str, out: IO[bytes]) -> None:
 
 
 def _quads(publication: Publication, named: bool) -> Iterator[Quad]:
-    for name in DATA_FILES:
+    for name in publication.data_files():
         graph = NamedNode(graph_iri(publication.base, name))
         triples = publication.triples(name)
         yield from (Quad(q.subject, q.predicate, q.object, graph) for q in triples) if named else triples

@@ -5,6 +5,7 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from bibgraph.errors import InputError
+from bibgraph.model import profiles
 from bibgraph.model.identity import key_hash
 from bibgraph.model.text import fold
 from bibgraph.model.urls import web_iri
@@ -99,11 +100,43 @@ def person_page(orcid: str) -> str:
     return f"person/orcid/{orcid.lower()}/"
 
 
+def person_address(profile: str) -> str | None:
+    """The node of the person who has this profile at OpenAlex, Scopus or Web of Science."""
+    if profile.startswith(OPENALEX + "A"):
+        return profile
+    for folder, start in (("scopus", profiles.SCOPUS), ("researcherid", profiles.RESEARCHER_ID)):
+        if profile.startswith(start):
+            return f"person/{folder}/{segment(profile.removeprefix(start).lower())}/#id"
+    return None
+
+
+def local_page(folder: str, local_id: str) -> str:
+    """Of an organisation, venue or person that the library declares. The case of its id does not count."""
+    return f"{folder}/local/{segment(local_id.lower())}/"
+
+
+def page_of(address: str, base: str = "") -> str | None:
+    """The page of an organisation, venue or person, from its IRI, which may be relative to the base."""
+    if address.startswith(ROR):
+        return f"org/ror/{address.removeprefix(ROR)}/"
+    if address.startswith(DOI):
+        return _funder_page(unquote(address.removeprefix(DOI)))
+    if address.startswith(ORCID):
+        return person_page(address.removeprefix(ORCID))
+    if address.startswith(OPENALEX + "A"):
+        return f"person/openalex/{address.removeprefix(OPENALEX).lower()}/"
+    path = address.removeprefix(base)
+    return path.removesuffix("#id") if path.startswith(("org/", "venue/", "person/")) else None
+
+
+def _funder_page(doi: str) -> str:
+    return f"org/funder/{segment(doi.removeprefix('10.13039/'))}/"
+
+
 def identified_organization(organization: Organization) -> tuple[str, str] | None:
     """The IRI and page of an organisation that the world has an IRI for."""
     if organization.doi:
-        name = organization.doi.removeprefix("10.13039/")
-        return doi_iri(organization.doi), f"org/funder/{segment(name)}/"
+        return doi_iri(organization.doi), _funder_page(organization.doi)
     return (ROR + organization.ror, f"org/ror/{organization.ror}/") if organization.ror else None
 
 
@@ -112,13 +145,21 @@ def named_organization_page(name: str) -> str:
     return f"org/name/{key_hash(fold(name))}/"
 
 
+def isbn_page(isbn: str) -> str:
+    return f"venue/isbn/{isbn}/"
+
+
+def issn_page(issn: str) -> str:
+    return f"venue/issn/{issn.lower()}/"
+
+
 def venue_page(venue: Venue, year: int | None) -> str:
     if venue.page:
         return venue.page
     if venue.isbns:
-        return f"venue/isbn/{venue.isbns[0]}/"
+        return isbn_page(venue.isbns[0])
     if venue.issns:
-        return f"venue/issn/{venue.issns[0].lower()}/"
+        return issn_page(venue.issns[0])
     # Next year's proceedings often have the same name.
     dated = str(year or "") if venue.kind in BOOKLIKE else ""
     return f"venue/name/{key_hash(venue.kind, venue.member or '', dated, *sorted(map(fold, venue.titles)))}/"

@@ -22,21 +22,21 @@ class Parts:
         self._forms = vocabulary.forms
         self._individuals = vocabulary.individuals
         self._numbers: Counter[str] = Counter()
-        self._named: dict[tuple[str, Organization], str] = {}
+        self.organizations: dict[tuple[str, Organization], str] = {}  # terms, by what each is to the work
 
     def _next(self, word: str) -> str:
         self._numbers[word] += 1
         return f"w:{word}-{self._numbers[word]}"
 
     def organization(self, word: str, organization: Organization) -> str:
-        if (word, organization) not in self._named:
-            self._named[word, organization] = self._mentions.organization(organization) or self._add(
+        if (word, organization) not in self.organizations:
+            self.organizations[word, organization] = self._mentions.organization(organization) or self._add(
                 self._forms["organization"],
                 self._next(word),
                 name=literal(organization.name),
                 same_as=iri(organization.same_as),
             )
-        return self._named[word, organization]
+        return self.organizations[word, organization]
 
     def embodiments(self, printed: str | None, online: str | None) -> str:
         dated = (("print", printed), ("online", online))

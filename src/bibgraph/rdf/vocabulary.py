@@ -84,7 +84,7 @@ class Vocabulary:
         classes = tuple(
             dict.fromkeys((*table["classes"][:1], *own_classes[:1], *table["classes"][1:], *own_classes[1:]))
         )
-        if not classes:
+        if not classes and name != "match":
             raise InputError(f"mapping properties.toml: [{name}] needs at least one class")
         leads, properties, unfit = {}, {}, set()
         for field in [field for field in dict.fromkeys((*table, *sorted(asked))) if field != "classes"]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bibgraph.config.tables import Tables
 from bibgraph.model.fields import values_of
-from bibgraph.model.work import Prediction, Term, Work
+from bibgraph.model.work import Organization, Prediction, Term, Work
 from bibgraph.publication.layout import work_block_start
 from bibgraph.rdf import iris
 from bibgraph.rdf.parts import Fields, Parts, related_iri
@@ -31,6 +31,7 @@ class DescribedWork:
     forms: list[Form]  # of every node in the blocks
     mentions: set[Mention]
     unwritten: list[str]  # fields with a value that no property of this kind of work can hold
+    organizations: dict[tuple[str, Organization], str]  # terms, by what each is to the work
 
 
 def describe(work: Work, identity: str, former: Sequence[str], base: str, tables: Tables) -> DescribedWork:
@@ -65,6 +66,7 @@ def describe(work: Work, identity: str, former: Sequence[str], base: str, tables
         facts.forms + provenance.forms + predictions.forms,
         mentions.found,
         [field for field in form.unfit if fields.get(field)],
+        parts.organizations,
     )
 
 

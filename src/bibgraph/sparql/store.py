@@ -1,4 +1,4 @@
-"""The query store: a publication's three data files, loaded into Oxigraph."""
+"""The query store: a publication's data files, loaded into Oxigraph."""
 
 from pathlib import Path
 
@@ -6,7 +6,6 @@ import pyoxigraph
 
 from bibgraph.publication.cache import derived
 from bibgraph.publication.folder import Publication
-from bibgraph.publication.layout import DATA_FILES
 from bibgraph.system.progress import Progress
 
 
@@ -17,7 +16,7 @@ def query_store(publication: Publication, progress: Progress, *, home: Path | No
 
 def _load(publication: Publication, folder: Path, progress: Progress) -> None:
     store, count = pyoxigraph.Store(folder), publication.counter(progress, "Loading the query store")
-    for data in DATA_FILES:
+    for data in publication.data_files():
         with publication.turtle(data, count) as stream:
             store.bulk_load(stream, pyoxigraph.RdfFormat.TURTLE, base_iri=publication.base)
     store.optimize()

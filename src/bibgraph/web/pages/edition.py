@@ -6,7 +6,7 @@ from typing import Any
 from bibgraph.config.tables import load_tables
 from bibgraph.errors import InputError
 from bibgraph.publication.folder import Publication
-from bibgraph.publication.layout import DATA_FILES, DATASET, TERMS, VALIDATION
+from bibgraph.publication.layout import DATASET, TERMS, VALIDATION
 from bibgraph.rdf.turtle import header
 from bibgraph.web.pages.nodes import nodes_of, triples_of
 from bibgraph.web.pages.page import Description
@@ -50,7 +50,7 @@ def edition_of(publication: Publication, *, is_served: bool) -> Edition:
         title = nodes_of(triples_of(dataset))[publication.base + "#dataset"].name
     except SyntaxError as error:
         raise InputError(f"{publication.folder / DATASET}: damaged: {error.msg}; build the publication again") from None
-    names = [*map(publication.file_name, DATA_FILES), DATASET, TERMS, VALIDATION]
+    names = [*map(publication.file_name, publication.data_files()), DATASET, TERMS, VALIDATION]
     if missing := [name for name in names if name not in publication.files()]:
         raise InputError(f"{publication.folder}: {missing[0]} is missing; build the publication again")
     return Edition(

@@ -1,0 +1,113 @@
+"""Linking affiliations, funders and their identifiers to the node that stands for the organisation."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from bibgraph.link.authorities import ORGANISATION
+from bibgraph.link.organizations.describe import describe_organizations
+from bibgraph.link.organizations.facts import AFFILIATION, FUNDER, SCHEMA, SPONSOR, facts
+from bibgraph.link.organizations.ids import OrganizationIds
+from bibgraph.link.organizations.names import Verdict, verdicts
+from bibgraph.link.registry import Registry
+from bibgraph.link.stage import Linker, Match, Share, Stage
+from bibgraph.rdf import iris
+
+_Called = defaultdict[str, Counter[str]]  # for each organisation that is reached, the names that lead to it
+
+_SPELLINGS_KEPT = 20
+
+
+def _link(stage: Stage) -> None:
+    registry = Registry(stage.registry) if stage.registry else None
+    ids, called = OrganizationIds(stage, registry), _Called(Counter)
+    for address, names in ids.published.items():
+        called[end := ids.final(address)].update(names)
+        if end != address and (step := ids.step(address)):
+            stage.redirect(address, end, step[1])
+    stage.database.execute(
+        "CREATE TABLE verdict (key, role, text, targets, method, guess, doubt, PRIMARY KEY (key, role)) WITHOUT ROWID"
+    )
+    rows = _settled(verdicts(stage, ids, registry), ids, called)
+    stage.database.executemany("INSERT INTO verdict VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    stage.database.execute("CREATE TABLE unlinked (key, role, page)")
+    stage.resolve(_matches(stage, ids, called))
+    _link_publishers(stage, ids, called)
+    _declare_funder_names(stage)
+    describe_organizations(stage, ids, registry, called)
+    _review(stage, registry)
+    _count(stage, registry)
+
+
+def _settled(found: Iterable[Verdict], ids: OrganizationIds, called: _Called) -> Iterator[tuple[str | None, ...]]:
+    for verdict in found:
+        targets = sorted(set(map(ids.final, verdict.targets)))
+        for target in targets:
+            if len(called[target]) < _SPELLINGS_KEPT and len(targets) == 1:
+                called[target][verdict.text] += verdict.works
+        yield verdict.key, verdict.role, verdict.text, " ".join(targets), verdict.method, verdict.guess, verdict.doubt
+
+
+def _matches(stage: Stage, ids: OrganizationIds, called: _Called) -> Iterator[Match]:
+    rows = stage.database.execute(
+        """SELECT key, role, mention.text, page, node, openalex, targets, method
+        FROM named_organization mention JOIN verdict USING (key, role)"""
+    )
+    for key, role, text, page, node, openalex, targets, method in rows:
+        step = ids.step(openalex) if openalex and method != "authority" else None
+        if step:
+            called[end := ids.final(openalex)][text] += 1
+            yield Match(page, node, [end], step[1])
+        elif targets:
+            yield Match(page, node, targets.split(), method)
+        else:
+            stage.database.execute("INSERT INTO unlinked VALUES (?, ?, ?)", (key, role, page))
+            if role == FUNDER and not method:
+                yield Match(page, node, [iris.named_organization_page(text) + "#id"], "name")
+
+
+def _link_publishers(stage: Stage, ids: OrganizationIds, called: _Called) -> None:
+    """Only the library's word links a publisher: an imprint is seldom the organisation of that name."""
+    if stage.authorities.rows:
+        for key, name in stage.database.execute("SELECT key, min(name) FROM publisher GROUP BY key").fetchall():
+            if len(targets := stage.authorities.targets(ORGANISATION, key) or ()) == 1:
+                called[end := ids.final(targets[0])][name] += 1
+                stage.redirect(iris.named_organization_page(name) + "#id", end, "authority")
+
+
+def _declare_funder_names(stage: Stage) -> None:
+    """A publisher of the same name has the node already."""
+    rows = stage.database.execute(
+        """SELECT text FROM verdict WHERE role = ?1 AND method IS NULL
+        AND key IN (SELECT key FROM unlinked WHERE role = ?1) AND key NOT IN (SELECT key FROM publisher)""",
+        (FUNDER,),
+    )
+    for (name,) in rows:
+        stage.declare("organization", iris.named_organization_page(name) + "#id", name)
+
+
+def _review(stage: Stage, registry: Registry | None) -> None:
+    stage.database.execute(
+        """INSERT INTO review
+        SELECT ?, min(text), coalesce(min(guess), ''), coalesce(min(doubt), ?), count(DISTINCT page)
+        FROM unlinked JOIN verdict USING (key, role) WHERE method IS NULL AND role != ? GROUP BY key""",
+        (ORGANISATION, "not found in the registry" if registry else "no record gives it an id", SPONSOR),
+    )
+
+
+def _count(stage: Stage, registry: Registry | None) -> None:
+    def number(query: str, *values: str) -> int:
+        return int(stage.database.execute(query, values).fetchone()[0] or 0)
+
+    for role in (AFFILIATION, FUNDER):
+        total = number("SELECT sum(works) FROM identified_organization WHERE role = ?", role)
+        total += number("SELECT count(*) FROM named_organization WHERE role = ?", role)
+        stage.shares[role + "s"] = Share(total, total - number("SELECT count(*) FROM unlinked WHERE role = ?", role))
+    names = number("SELECT count(*) FROM review WHERE kind = ?", ORGANISATION)
+    if names and not registry:
+        stage.notices.append(
+            f"{names:,} {'name' if names == 1 else 'names'} of institutions and funders had no id. With ROR's "
+            "data dump as --registry, most such names are linked, and organisations get their countries and parents"
+        )
+
+
+LINKER = Linker(SCHEMA, facts, _link)

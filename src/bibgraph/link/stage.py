@@ -1,0 +1,124 @@
+"""What the linkers share: the facts that pass 2 gathered, the evidence from outside, and where their results go."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bibgraph.link.authorities import Authorities
+from bibgraph.model.work import Organization, Work
+from bibgraph.rdf.iris import page_of
+from bibgraph.rdf.links import LinkWriter
+from bibgraph.system.executors import Runner
+from bibgraph.system.progress import Progress
+
+SCHEMA = """
+CREATE TABLE statement (is_shared, page, rank, text, kind);
+CREATE TABLE review (kind, text, target, note, works);
+"""
+
+Facts = Mapping[str, Sequence[Sequence[Any]]]
+"""Rows, by the name of their table."""
+
+
+class AcceptedWork(NamedTuple):
+    work: Work
+    page: str
+    iri: str
+    organizations: Mapping[tuple[str, Organization], str]
+    """The Turtle term of each, by what it is to the work: affiliation, institution, funder or sponsor."""
+
+
+class Match(NamedTuple):
+    """A mention in a work, and what it stands for. Addresses below the base are relative to it."""
+
+    page: str
+    node: str  # as w:author-2
+    targets: Sequence[str]
+    method: str
+
+
+class Citation(NamedTuple):
+    """A reference that was matched to a work."""
+
+    page: str
+    work: str  # the IRI of the work that has the reference
+    position: int
+    target: str
+    method: str
+    is_new: bool  # False if works.ttl says already that the work cites the target
+
+
+class Review(NamedTuple):
+    """A string that stayed unlinked."""
+
+    kind: str
+    text: str
+    target: str  # the best guess, or empty
+    note: str
+    works: int
+
+
+class Share(NamedTuple):
+    total: int
+    linked: int
+
+
+@dataclass
+class Stage:
+    database: sqlite3.Connection
+    path: Path  # of the database, for workers
+    runner: Runner
+    progress: Progress
+    base: str
+    writer: LinkWriter
+    authorities: Authorities
+    registry: Path | None  # its index
+    shares: dict[str, Share] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+
+    def resolve(self, matches: Iterable[Match]) -> None:
+        self._add((False, m.page, 0, self.writer.match(m.node, m.targets, m.method), None) for m in matches)
+
+    def cite(self, citations: Iterable[Citation]) -> None:
+        def statements() -> Iterator[tuple[bool, str, int, str, None]]:
+            for found in citations:
+                reference = self.writer.reference(found.position, found.target, found.method)
+                yield False, found.page, found.position, reference, None
+                if found.is_new:
+                    yield False, found.page, -1, self.writer.citation(found.work, found.target), None
+
+        self._add(statements())
+
+    def redirect(self, address: str, target: str, method: str) -> None:
+        """Lead from a second identifier to the node that stands for the thing."""
+        self.describe(address, self.writer.match(f"<{address}>", [target], method))
+
+    def declare(self, kind: str, address: str, name: str | None) -> None:
+        """Add a node that works.ttl does not have. `kind` is its table in properties.toml."""
+        self._add([(True, page_of(address), -1, self.writer.thing(kind, address, name), kind)])
+
+    def describe(self, address: str, turtle: str) -> None:
+        self._add([(True, page_of(address), 0, turtle, None)])
+
+    def review(self, rows: Iterable[Review]) -> None:
+        self.database.executemany("INSERT INTO review VALUES (?, ?, ?, ?, ?)", rows)
+
+    def _add(self, statements: Iterable[tuple[bool, str | None, int, str, str | None]]) -> None:
+        self.database.executemany("INSERT INTO statement VALUES (?, ?, ?, ?, ?)", statements)
+
+
+class Linker(NamedTuple):
+    schema: str
+    """Its tables in the stage's database."""
+    facts: Callable[[Sequence[AcceptedWork]], Facts]
+    """Runs in the workers of pass 2, on each batch."""
+    link: Callable[[Stage], None]
+    """Runs once every work has been written."""
+
+
+def reading(path: Path) -> closing[sqlite3.Connection]:
+    """The stage's database for a worker, after a commit. Nothing may write to it meanwhile."""
+    return closing(sqlite3.connect(path.as_uri() + "?immutable=1", uri=True))

@@ -1,0 +1,256 @@
+"""One journal is one venue, across its ISSNs, its abbreviations and the records that give only its name."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import msgspec
+
+from bibgraph.link.authorities import VENUE
+from bibgraph.link.journal_names import JournalNames, name_key
+from bibgraph.link.stage import AcceptedWork, Facts, Linker, Review, Share, Stage
+from bibgraph.model.text import fold
+from bibgraph.model.work import BOOKLIKE, Venue
+from bibgraph.rdf import iris
+
+_SCHEMA = "CREATE TABLE venue (mention, works);"
+
+_Links = dict[str, tuple[str, str]]  # from an address to its target and the method
+
+
+class _VenueMention(NamedTuple):
+    page: str
+    venue: Venue
+    year: int | None  # of a book or proceedings
+    volume: str | None  # likewise
+    has_linking_issn: bool  # whether its first ISSN is the ISSN-L
+    holds_work: bool  # False for a series, and for a work that is itself the venue
+
+
+@dataclass
+class _VenueNode:
+    """What all the mentions of one page say."""
+
+    kinds: set[str] = field(default_factory=set)
+    names: Counter[str] = field(default_factory=Counter)
+    short_names: set[str] = field(default_factory=set)
+    issns: set[str] = field(default_factory=set)
+    isbns: set[str] = field(default_factory=set)
+    members: set[str] = field(default_factory=set)
+    editions: set[tuple[str, int | None, str | None]] = field(default_factory=set)  # folded titles, year and volume
+    has_linking_issn: bool = False
+    first_of_several: int = 0  # how often its ISSN stood before another, as the print ISSN does
+    works: int = 0
+
+    @property
+    def name(self) -> str:
+        return min(self.names, key=lambda name: (-self.names[name], name), default="")
+
+
+def _facts(works: Sequence[AcceptedWork]) -> Facts:
+    found: Counter[_VenueMention] = Counter()
+    for work in (accepted.work for accepted in works):
+        is_openalex = work.records[0].source == "openalex"
+        for venue, year in ((work.venue, work.year), (work.series, None), (work.as_venue, work.year)):
+            if venue:
+                edition = (year, work.volume) if venue.kind in BOOKLIKE else (None, None)
+                found[
+                    _VenueMention(iris.venue_page(venue, year), venue, *edition, is_openalex, venue is work.venue)
+                ] += 1
+    return {"venue": [(msgspec.msgpack.encode(mention), count) for mention, count in found.items()]}
+
+
+def _link(stage: Stage) -> None:
+    nodes = _nodes(stage)
+    ruled = _by_authority(stage, nodes)
+    free = {address: node for address, node in nodes.items() if address not in ruled}
+    links = _by_issn(free) | _books(free)
+    guesses = _by_name(nodes, free, links | {address: link for address, link in ruled.items() if link}, links)
+    # A row can name a journal by any of its ISSNs.
+    homes = {_issn_address(issn): address for address, node in sorted(free.items()) for issn in node.issns}
+    homes |= {iris.isbn_page(isbn) + "#id": address for address, node in sorted(free.items()) for isbn in node.isbns}
+    for address, link in ruled.items():
+        if link:
+            links[address] = link[0] if link[0] in nodes else homes.get(link[0], link[0]), link[1]
+    ends = {address: _end(address, links) for address in nodes}
+    declared: dict[str, _VenueNode] = {}
+    for address, end in ends.items():
+        if end != address:
+            stage.redirect(address, end, links[address][1])
+            if end not in nodes:
+                declared.setdefault(end, nodes[address])
+    _declare(stage, nodes, ends, declared)
+    unlinked = [address for address, end in ends.items() if end.startswith("venue/name/")]
+    stage.review(_reviews({address: free[address] for address in unlinked if address in free}, guesses))
+    total = sum(node.works for node in nodes.values())
+    stage.shares["venues"] = Share(total, total - sum(nodes[address].works for address in unlinked))
+
+
+def _nodes(stage: Stage) -> dict[str, _VenueNode]:
+    nodes: defaultdict[str, _VenueNode] = defaultdict(_VenueNode)
+    decode = msgspec.msgpack.Decoder(_VenueMention).decode
+    for encoded, count in stage.database.execute("SELECT mention, sum(works) FROM venue GROUP BY mention"):
+        mention = decode(encoded)
+        node, venue = nodes[mention.page + "#id"], mention.venue
+        node.kinds.add(venue.kind)
+        for title in venue.titles[:1]:
+            node.names[title] += count
+        node.short_names.update(venue.titles[1:], venue.short_titles)
+        node.isbns.update(venue.isbns)
+        if venue.member:
+            node.members.add(venue.member)
+        if venue.kind in BOOKLIKE and venue.titles:
+            node.editions.add((fold(" ".join(sorted(venue.titles))), mention.year, mention.volume))
+        if not venue.isbns:
+            node.issns.update(venue.issns)
+            node.has_linking_issn |= mention.has_linking_issn
+            node.first_of_several += count if len(venue.issns) > 1 else 0
+        node.works += count if mention.holds_work else 0
+    return dict(sorted(nodes.items()))
+
+
+def _by_authority(stage: Stage, nodes: Mapping[str, _VenueNode]) -> dict[str, tuple[str, str] | None]:
+    """The venues that a row is about. A row about a name leaves alone a venue that has an id of its own."""
+    ruled: dict[str, tuple[str, str] | None] = {}
+    for address, node in nodes.items() if stage.authorities.rows else ():
+        keys = [
+            address,
+            *map(_issn_address, sorted(node.issns)),
+            *(iris.isbn_page(n) + "#id" for n in sorted(node.isbns)),
+        ]
+        if address.startswith("venue/name/"):
+            keys = [fold(name) for name in (node.name, *sorted(node.short_names))]
+        for targets in (stage.authorities.targets(VENUE, key) for key in keys):
+            if targets is not None:
+                target = stage.authorities.final(VENUE, targets[0]) if targets else None
+                if target != address:
+                    ruled[address] = (target, "authority") if target else None
+                break
+    return ruled
+
+
+def _issn_address(issn: str) -> str:
+    return iris.issn_page(issn) + "#id"
+
+
+def _by_issn(nodes: Mapping[str, _VenueNode]) -> _Links:
+    """Venues that share an ISSN, directly or through a third, lead to the one of the ISSN-L or the print ISSN."""
+    having = defaultdict(list)
+    for address, node in nodes.items():
+        for issn in node.issns:
+            having[issn].append(address)
+    links: _Links = {}
+    for start in nodes:
+        group, seen = [start], {start}
+        for address in group:
+            joined = {other for issn in nodes[address].issns for other in having.pop(issn, ())} - seen
+            group += joined
+            seen |= joined
+        best = min(group, key=lambda a: (not nodes[a].has_linking_issn, -nodes[a].first_of_several, a))
+        links.update({address: (best, "identifier") for address in group if address != best})
+    return links
+
+
+def _books(nodes: Mapping[str, _VenueNode]) -> _Links:
+    """A set's volumes can share a title or an ISBN, so title, year and volume must agree, and point to one book."""
+    by_edition, by_isbn = defaultdict(list), defaultdict(list)
+    for address, node in nodes.items():
+        for isbn in node.isbns:
+            by_isbn[isbn].append(address)
+    links: _Links = {}
+    for address, node in nodes.items():
+        fuller = {
+            other
+            for isbn in node.isbns
+            for other in by_isbn[isbn]
+            if len(by_isbn[isbn]) == 2 and other != address and node.editions & nodes[other].editions
+            if node.isbns < nodes[other].isbns or (node.isbns == nodes[other].isbns and other < address)
+        }
+        if len(fuller) == 1:
+            links[address] = fuller.pop(), "identifier"
+        for edition in node.editions if node.isbns else ():
+            by_edition[edition].append(_end(address, links))
+    for address, node in nodes.items():
+        if address.startswith("venue/name/") and len(node.editions) == 1:
+            (edition,) = node.editions
+            if edition[1] and len(set(by_edition[edition][:3])) == 1:
+                links[address] = by_edition[edition][0], "name"
+    return links
+
+
+def _by_name(
+    nodes: Mapping[str, _VenueNode], free: Mapping[str, _VenueNode], known: _Links, links: _Links
+) -> dict[str, str]:
+    """Link the journals and series that have only a name. Gives the best guess for those that could be several."""
+    identified, members = JournalNames(), defaultdict[str, set[str]](set)
+    for address, node in nodes.items():
+        if not (end := _end(address, known)).startswith("venue/name/") and not node.isbns:
+            identified.add(end, [*node.names, *node.short_names])
+            members[end] |= node.members
+    guesses, namesakes = {}, defaultdict(list)
+    for address, node in free.items():
+        if address.startswith("venue/name/") and node.name and node.kinds.isdisjoint(BOOKLIKE):
+            found = identified.find(node.name)
+            if len(found) == 1 and not _are_rivals(node.members, members[found[0]]):
+                links[address] = found[0], "name"
+            elif found:
+                guesses[address] = found[0]
+            else:
+                namesakes[name_key(node.name)].append(address)
+    for group in namesakes.values():
+        if len({member for address in group for member in nodes[address].members}) <= 1:
+            best = min(group, key=lambda a: ("journal" not in nodes[a].kinds, not nodes[a].members, a))
+            links.update({address: (best, "name") for address in group if address != best})
+    return guesses
+
+
+def _are_rivals(members: set[str], others: set[str]) -> bool:
+    """Two publishers' journals of one name are two journals."""
+    return bool(members and others) and members.isdisjoint(others)
+
+
+def _end(address: str, links: _Links) -> str:
+    seen = {address}
+    while address in links:
+        address = links[address][0]
+        if address in seen:
+            return min(seen)
+        seen.add(address)
+    return address
+
+
+def _declare(
+    stage: Stage, nodes: Mapping[str, _VenueNode], ends: Mapping[str, str], declared: Mapping[str, _VenueNode]
+) -> None:
+    """Describe the venues that only authorities.csv knows, and name those that no record names."""
+    names = stage.authorities.names
+    for address, node in declared.items():
+        kind = "journal" if "/issn/" in address else "book" if "/isbn/" in address else min(node.kinds)
+        stage.declare(kind, address, names.get(address) or node.name or None)
+    unnamed: dict[str, str] = {}
+    for address, end in ends.items():
+        if end in nodes and not nodes[end].name and (name := names.get(end) or nodes[address].name):
+            unnamed.setdefault(end, name)
+    for address, name in unnamed.items():
+        stage.describe(address, stage.writer.name("journal", address, name))
+
+
+def _reviews(nodes: Mapping[str, _VenueNode], guesses: Mapping[str, str]) -> Iterator[Review]:
+    by_name: defaultdict[str, list[str]] = defaultdict(list)
+    for address, node in nodes.items():
+        if node.name and node.works and node.kinds.isdisjoint(BOOKLIKE):
+            by_name[fold(node.name)].append(address)
+    for same in by_name.values():
+        name, works = nodes[same[0]].name, sum(nodes[address].works for address in same)
+        if guess := _issn_of(guesses.get(address, "") for address in same):
+            yield Review(VENUE, name, guess, "may be this journal, or another of that name", works)
+        else:
+            yield Review(VENUE, name, "", "no record gives its ISSN", works)
+
+
+def _issn_of(addresses: Iterable[str]) -> str | None:
+    return next((address.split("/")[2].upper() for address in addresses if "/issn/" in address), None)
+
+
+LINKER = Linker(_SCHEMA, _facts, _link)

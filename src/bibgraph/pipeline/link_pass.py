@@ -1,0 +1,78 @@
+"""Pass 4: the links between the works that were accepted, as links.ttl and review.csv."""
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+from bibgraph.config.tables import Tables
+from bibgraph.link import stage
+from bibgraph.link.authorities import Authorities, read_authorities
+from bibgraph.link.linkers import LINKERS
+from bibgraph.link.registry import index_registry
+from bibgraph.link.review import review_file
+from bibgraph.link.stage import Facts, Stage
+from bibgraph.pipeline.batches import Batch, LinkBlock, write_links
+from bibgraph.pipeline.files import NewFiles
+from bibgraph.pipeline.options import BuildOptions, Job
+from bibgraph.publication.layout import REVIEW, shared_block_start, work_block_start
+from bibgraph.rdf.links import LinkWriter
+from bibgraph.rdf.vocabulary import vocabulary_of
+from bibgraph.system.executors import Runner
+from bibgraph.system.progress import Progress
+from bibgraph.system.scratch import scratch_database
+from bibgraph.system.workers import batched
+
+_BATCH_BYTES = 300_000
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a build knows besides its records."""
+
+    authorities: Authorities
+    registry: Path | None  # its index
+
+
+def read_evidence(options: BuildOptions, tables: Tables, progress: Progress) -> Evidence:
+    if not options.link:
+        return Evidence(Authorities(), None)
+    return Evidence(
+        read_authorities(options.authorities, tables.name_words) if options.authorities else Authorities(),
+        index_registry(options.registry, progress, tables) if options.registry else None,
+    )
+
+
+def open_stage(job: Job, evidence: Evidence, runner: Runner, progress: Progress) -> Stage:
+    path = job.scratch / "links"
+    database = scratch_database(path)
+    database.executescript(stage.SCHEMA + "".join(linker.schema for linker in LINKERS))
+    writer = LinkWriter(vocabulary_of(job.tables))
+    return Stage(database, path, runner, progress, job.base, writer, evidence.authorities, evidence.registry)
+
+
+def store_facts(database: sqlite3.Connection, facts: Facts) -> None:
+    for table, rows in facts.items():
+        database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+
+
+def link(job: Job, linking: Stage, files: NewFiles) -> Iterator[Batch]:
+    """Run the linkers, write review.csv, and give the checked batches of links.ttl."""
+    for linker in LINKERS:
+        linking.database.commit()
+        linker.link(linking)
+    files.write(REVIEW, review_file(linking.database))
+    blocks = batched(_blocks(job, linking.database), lambda block: len(block.text), _BATCH_BYTES)
+    return linking.runner.map(partial(write_links, job), blocks)
+
+
+def _blocks(job: Job, database: sqlite3.Connection) -> Iterator[LinkBlock]:
+    rows = database.execute(
+        "SELECT is_shared, page, text, kind FROM statement WHERE text != '' ORDER BY is_shared, page, rank, text"
+    )
+    for (is_shared, page), same in groupby(rows, key=lambda row: row[:2]):
+        nodes = dict(row[2:] for row in same)  # two references can lead to one work, which is cited once
+        start = shared_block_start(page) if is_shared else work_block_start(job.base, page)
+        yield LinkBlock(start + "".join(nodes), list(filter(None, nodes.values())))
