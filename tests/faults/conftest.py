@@ -1,10 +1,12 @@
 """A project between two weeks: its old state on disk, and what each command should make of it."""
 
+import os
 import shutil
 import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -23,6 +25,7 @@ class Step:
     old: dict
     new: dict
     seconds: float
+    renames: int
 
     def fresh(self, folder):
         return shutil.copytree(self.start, folder / "project")
@@ -40,8 +43,10 @@ def steps(tmp_path_factory):
 
     def step(name, start, *flags):
         project, started = shutil.copytree(start, root / f"after-{name}"), time.monotonic()
-        assert run(name, *flags, cwd=project).returncode == 0
-        made[name] = Step([name, *flags], start, as_seen(start), as_seen(project), time.monotonic() - started)
+        with patch("os.rename", wraps=os.rename) as rename, patch("os.replace", wraps=os.replace) as replace:
+            assert run(name, *flags, cwd=project).returncode == 0
+        seconds, renames = time.monotonic() - started, rename.call_count + replace.call_count
+        made[name] = Step([name, *flags], start, as_seen(start), as_seen(project), seconds, renames)
         assert made[name].old != made[name].new
         return project
 

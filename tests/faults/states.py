@@ -3,9 +3,7 @@
 import psutil
 
 from bibgraph.publication.folder import Publication
-from bibgraph.system.locks import locked
 from bibgraph.system.switch import settle
-from bibgraph.web.site.switch import finish
 from tests.support import snapshot
 
 FOLDERS = ("records", "output", "site")
@@ -15,8 +13,7 @@ def as_seen(project):
     """Each folder as the next command finds it: a switch that had begun is finished, and hidden files do not count."""
     settle(project / "records")
     Publication(project / "output").close()
-    with locked(project / "site", patience=5):
-        finish(project / "site")
+    settle(project / "site")
     return {
         name: {path: content for path, content in snapshot(project / name).items() if path[0] != "."}
         for name in FOLDERS

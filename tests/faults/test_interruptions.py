@@ -33,7 +33,6 @@ sys.addaudithook(count)
 from bibgraph.cli import main
 main()
 """
-RENAMES = {"build": 9, "site": 28, "harvest": 5, "refresh": 42}
 
 
 def assert_recovers(step, project, unchanged=False):
@@ -51,7 +50,7 @@ def test_after_a_kill_each_folder_is_wholly_old_or_wholly_new(steps, tmp_path, c
     step, draw = steps[command], random.Random(f"{command} {seed}")
     project, stop = step.fresh(tmp_path), signal.SIGINT if seed % 3 == 2 else signal.SIGKILL
     start = (
-        [sys.executable, "-c", AT_A_RENAME, str(draw.randint(1, RENAMES[command])), str(stop.value)]
+        [sys.executable, "-c", AT_A_RENAME, str(draw.randint(1, step.renames)), str(stop.value)]
         if seed % 2
         else BIBGRAPH
     )

@@ -1,11 +1,13 @@
 import json
 import shutil
+from pathlib import Path
 
 import pyoxigraph
 import pytest
 
+from bibgraph.web.site.write import SiteResult
 from tests.harvest.services import HANG_UP
-from tests.support import DATA_FILES, EXAMPLES, crossref, openalex, run, snapshot
+from tests.support import DATA_FILES, EXAMPLES, crossref, openalex, run, snapshot, write_lines
 
 ROR = "https://ror.org/02twcfp32"
 PLACE = [{"raw_author_name": "A Tester", "institutions": [{"ror": ROR}]}]
@@ -91,3 +93,23 @@ def test_what_is_harvested_is_built_and_a_dropped_sources_file_is_named(services
         services.write_project(tmp_path, [f'name = "{name}"\ndois = ["10.5555/{name}"]'], f'inputs = ["{EXAMPLES}"]')
         done = run("refresh", cwd=tmp_path)
     assert "Published 7 works" in done.stderr and "a.harvest.jsonl.gz is from no source" in done.stderr
+
+
+def test_the_sites_notices_are_passed_on(tmp_path, monkeypatch):
+    write_lines(tmp_path / "records" / "in.jsonl", [crossref()])
+    (tmp_path / "bibgraph.toml").write_text('site = "site"')
+    written = SiteResult(Path("site"), 1, "https://example.org/", ("an answer is too large",))
+    monkeypatch.setattr("bibgraph.refresh.write_site", lambda *_, **__: written)
+    assert "Note: an answer is too large." in run("refresh", cwd=tmp_path).stderr
+
+
+def test_a_publication_that_was_edited_is_replaced_only_by_force(tmp_path):
+    write_lines(tmp_path / "records" / "in.jsonl", [crossref()])
+    (tmp_path / "bibgraph.toml").write_text("")
+    run("refresh", cwd=tmp_path)
+    with (tmp_path / "output" / "works.ttl").open("a") as works:
+        works.write("# mine\n")
+    refused = run("refresh", cwd=tmp_path)
+    assert refused.returncode == 2 and "was edited after it was built" in refused.stderr and "--force" in refused.stderr
+    assert "cannot be listed" in run("refresh", "--force", cwd=tmp_path).stdout
+    assert "# mine" not in (tmp_path / "output" / "works.ttl").read_text()

@@ -8,9 +8,10 @@ import pytest
 
 from bibgraph.errors import OutputError
 from bibgraph.system.locks import locked
-from bibgraph.web.site import switch as site_switch
+from bibgraph.system.switch import settle
+from bibgraph.web.site.folder import MANIFEST, new_site
 from bibgraph.web.site.write import write_site
-from tests.support import crossref, run, snapshot, spawn
+from tests.support import EXAMPLES, crossref, run, snapshot, spawn
 from tests.web.hosts import spoil_cache
 
 OWN = {"CNAME": b"data.example.edu", ".git/HEAD": b"ref", "work/10.5555/gone/notes.txt": b"mine", "work/a b\n.txt": b""}
@@ -20,6 +21,12 @@ def write_files(folder, files):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
+
+
+def switch(folder, files):
+    with new_site(folder) as draft:
+        for name, content in files.items():
+            draft.write(name, content)
 
 
 @pytest.fixture
@@ -104,10 +111,6 @@ def test_a_switch_cut_short_at_any_step_ends_as_the_old_site_or_the_new(tmp_path
     old = {"index.html": b"1", "work/10.5555/gone/index.html": b"1", "person/x/index.html": b"1", "works.ttl": b"1"}
     new = {"index.html": b"2", "work/10.5555/new/index.html": b"2", "venue/x/index.html": b"2", "works.ttl.gz": b"2"}
 
-    def switch(folder, files):
-        with site_switch.replaced(folder) as staged:
-            write_files(staged, files)
-
     site, states = tmp_path / "site", []
     switch(site, old)
     write_files(site, OWN)
@@ -127,17 +130,66 @@ def test_a_switch_cut_short_at_any_step_ends_as_the_old_site_or_the_new(tmp_path
             patch.setattr(os, name, recorded(getattr(os, name)))
         switch(site, new)
     after = snapshot(site)
-    assert {name: content for name, content in after.items() if name != site_switch.LISTING} == new | OWN
+    assert {name: content for name, content in after.items() if name != MANIFEST} == new | OWN
     outcomes = []
     for number, (files, folders) in enumerate(states):
         killed = tmp_path / str(number)
         for folder in folders:
             (killed / folder).mkdir(parents=True, exist_ok=True)
         write_files(killed, files)
-        site_switch.finish(killed)
+        settle(killed)
+        with pytest.raises(KeyboardInterrupt), new_site(killed):
+            raise KeyboardInterrupt
         outcomes.append([before, after].index(snapshot(killed)))
-        assert not list(killed.glob(".bibgraph-site-*"))
+        assert not list(killed.glob(".bibgraph-*"))[1:]
+        assert (killed / "person").exists() == (outcomes[-1] == 0)
     assert [outcome for outcome, _ in itertools.groupby(outcomes)] == [0, 1]
+
+
+def identities(folder):
+    return {name: ((folder / name).stat().st_ino, (folder / name).stat().st_mtime_ns) for name in snapshot(folder)}
+
+
+def test_only_files_that_change_are_touched(publish, old_site):
+    before, old = identities(old_site), snapshot(old_site)
+    write_site(publish(crossref("gone", title=["Another title"]), crossref("kept")).folder, old_site)
+    touched = {name for name, identity in identities(old_site).items() if identity != before.get(name)}
+    assert touched == {name for name, content in snapshot(old_site).items() if content != old.get(name)}
+    assert "work/10.5555/gone/index.html" in touched and "work/10.5555/kept/index.html" not in touched
+
+
+def test_a_rebuild_of_the_same_records_touches_nothing(examples, tmp_path):
+    folder = shutil.copytree(examples.folder, tmp_path / "output")
+    before = identities(folder)
+    assert run("build", EXAMPLES, "-o", folder).returncode == 0
+    assert identities(folder) == before
+
+
+def test_a_file_can_be_kept_without_writing_it(tmp_path):
+    switch(tmp_path, {"a/index.html": b"1", "b/index.html": b"1", "c/index.html": b"1"})
+    (tmp_path / "c/index.html").unlink()
+    before = identities(tmp_path)["a/index.html"]
+    with new_site(tmp_path) as draft:
+        assert (draft.keep("a/index.html"), draft.keep("c/index.html")) == (True, False)
+    assert snapshot(tmp_path) == {"a/index.html": b"1", MANIFEST: b"a/index.html\n"}
+    assert identities(tmp_path)["a/index.html"] == before
+
+
+def test_a_switch_in_which_the_first_release_was_killed_is_completed(tmp_path):
+    pending = {
+        "obsolete.json": b'["person"]',
+        MANIFEST: b"index.html\nperson/x/index.html\nwork/a/index.html\n",
+        "old/work/a/index.html": b"1",
+        "old/work/a/notes.txt": b"mine",
+        "new/index.html": b"2",
+        "new/work/b/index.html": b"2",
+    }
+    write_files(tmp_path / ".bibgraph-site-pending", pending)
+    write_files(
+        tmp_path, {MANIFEST: b"index.html\nwork/b/index.html\n", "index.html": b"1", "person/x/index.html": b"1"}
+    )
+    switch(tmp_path, {"index.html": b"3"})
+    assert snapshot(tmp_path) == {MANIFEST: b"index.html\n", "index.html": b"3", "work/a/notes.txt": b"mine"}
 
 
 def test_a_publication_edited_by_hand_is_refused(publish, tmp_path):

@@ -30,10 +30,9 @@ class Guard:
                 self.summary, vanished = list(summary(changes, _WORKS_SHOWN)), changes.vanished()
                 example = next((change.work for change in changes.of_kind("removed") if not change.now), "")
         except InputError as error:
-            cause = str(error).partition("; ")[0]
             if not self._force:
-                raise BibgraphError(f"{cause}. {_HOW_TO_FORCE}") from None
-            self.summary = [f"{cause}."]
+                raise BibgraphError(f"the changes cannot be checked: {error}. {_HOW_TO_FORCE}") from None
+            self.summary = ["The last publication was edited or damaged, so the changes cannot be listed."]
             return
         if vanished * 10 > changes.old_works and not self._force:
             raise BibgraphError(

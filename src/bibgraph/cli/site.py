@@ -1,11 +1,15 @@
 """bibgraph site"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from bibgraph.cli import options
 from bibgraph.cli.terminal import counted, progress_bars, say
+
+if TYPE_CHECKING:
+    from bibgraph.web.site.write import SiteResult
 
 
 @click.command(short_help="Write a publication as a static site.")
@@ -22,6 +26,10 @@ def site(folder: Path, output: Path, queries: tuple[Path, ...], jobs: int | None
 
     with progress_bars() as progress:
         result = write_site(folder, output, queries=queries, jobs=jobs, progress=progress)
+    tell_site(result)
+
+
+def tell_site(result: "SiteResult") -> None:
     for notice in result.notices:
         say(f"Note: {notice}.")
     say(f"Wrote {counted(result.pages, 'page')} in {result.folder}, to be hosted at {result.base}")

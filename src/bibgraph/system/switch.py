@@ -2,6 +2,7 @@
 
 New files are written to a hidden staging folder. One rename makes that the pending folder, which is the moment of
 the switch. Its files are then moved into place, and whoever finds a pending folder finishes that job first.
+A file whose content is unchanged is not touched, so rsync, git and caches see only what did change.
 """
 
 import json
@@ -12,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from bibgraph.system.locks import Busy, created, locked
+from bibgraph.system.streams import chunks_of
 
 _STAGING = ".bibgraph-staging"
 _PENDING = ".bibgraph-pending"
@@ -26,12 +28,13 @@ class Staging:
         self.scratch = folder / _STAGING / "scratch"
         """For working files. It is on the same disk as the result, and never outlives the job."""
 
-    def commit(self, obsolete: Iterable[str]) -> None:
-        """Switch to the new files, and remove the named old ones."""
+    def commit(self, obsolete: Iterable[str], *, durable: bool = True) -> None:
+        """Switch to the new files, and remove the named old ones. `durable` waits for the disk first."""
+        _drop_unchanged(str(self.files), str(self.folder))
         (self.files / _OBSOLETE).write_text(json.dumps(sorted(obsolete)))
-        for path in self.files.rglob("*"):
-            _sync(path)
-        _sync(self.files)
+        if durable:
+            for path in [*self.files.rglob("*"), self.files]:
+                _sync(path)
         self.files.rename(self.folder / _PENDING)
         try:
             _sync(self.folder)
@@ -77,18 +80,53 @@ def _finish(folder: Path) -> None:
         return
     listed = pending / _OBSOLETE
     for name in filter(is_inside, json.loads(listed.read_text()) if listed.exists() else ()):
-        (folder / name).unlink(missing_ok=True)
-        if "/" in name:
-            with suppress(OSError):
-                (folder / name).parent.rmdir()
+        _remove(folder, name)
     listed.unlink(missing_ok=True)
-    for path in sorted(pending.rglob("*")):
-        if path.is_file():
-            target = folder / path.relative_to(pending)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            path.replace(target)
+    _move(str(pending), str(folder))
     _sync(folder)
     shutil.rmtree(pending)
+
+
+def _remove(folder: Path, name: str) -> None:
+    """Remove a file, and the folders that this leaves empty."""
+    with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        (folder / name).unlink()
+    for parent in PurePosixPath(name).parents[:-1]:
+        try:
+            (folder / parent).rmdir()
+        except FileNotFoundError:
+            continue  # a run that was killed got this far
+        except OSError:
+            break
+
+
+def _move(new: str, old: str) -> None:
+    """Move what is in one folder into the other. A folder that is not there yet moves whole."""
+    for name in sorted(os.listdir(new)):
+        if os.path.isdir(f"{new}/{name}") and os.path.isdir(f"{old}/{name}"):
+            _move(f"{new}/{name}", f"{old}/{name}")
+        else:
+            os.replace(f"{new}/{name}", f"{old}/{name}")
+
+
+def _drop_unchanged(new: str, old: str) -> None:
+    for name in os.listdir(new):
+        ours, theirs = f"{new}/{name}", f"{old}/{name}"
+        if os.path.isdir(ours) and os.path.isdir(theirs):
+            _drop_unchanged(ours, theirs)
+        elif _are_equal(ours, theirs):
+            os.unlink(ours)
+
+
+def _are_equal(one: str, other: str) -> bool:
+    """filecmp is not used, because it remembers its answers by size and date."""
+    try:
+        if os.path.getsize(one) != os.path.getsize(other):
+            return False
+        with open(one, "rb") as first, open(other, "rb") as second:
+            return all(chunk == second.read(len(chunk)) for chunk in chunks_of(first))
+    except OSError:
+        return False
 
 
 def _sync(path: Path) -> None:

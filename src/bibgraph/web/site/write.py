@@ -1,6 +1,5 @@
 """Writing the static site."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
@@ -15,6 +14,7 @@ from bibgraph.publication.folder import Publication
 from bibgraph.sparql.evaluate import DamagedStore, ResultTooLarge
 from bibgraph.sparql.store import query_store
 from bibgraph.sparql.stored import Query, load_queries
+from bibgraph.system.manifest import Draft
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.workers import WorkerPool, in_order
 from bibgraph.web.index.lookup import DamagedIndex, PageIndex
@@ -25,7 +25,7 @@ from bibgraph.web.pages.edition import Edition, edition_of
 from bibgraph.web.pages.overview import examples_of, quality_page
 from bibgraph.web.pages.page import Page, numbered
 from bibgraph.web.pages.render import as_html, as_json_ld
-from bibgraph.web.site.switch import replaced
+from bibgraph.web.site.folder import new_site
 
 _BATCH = 200
 _ANSWER_BYTES = 128 << 20
@@ -53,11 +53,8 @@ def write_site(
         if site_folder.resolve() == publication_folder.resolve():
             raise OutputError(f"{site_folder}: this is the publication's own folder; name another for the site")
         edition, jobs = edition_of(publication, is_served=False), useful_jobs(publication, jobs)
-        try:
-            with replaced(site_folder) as new:
-                pages, notices = _Job(publication, edition, stored, new.absolute(), jobs, progress).run()
-        except OSError as error:
-            raise OutputError(f"{site_folder}: cannot write the site: {error.strerror or error}") from None
+        with new_site(site_folder) as draft:
+            pages, notices = _Job(publication, edition, stored, draft, jobs, progress).run()
     return SiteResult(site_folder, pages, edition.base, notices)
 
 
@@ -66,7 +63,7 @@ class _Job:
     publication: Publication
     edition: Edition
     queries: Mapping[str, Query]
-    folder: Path
+    draft: Draft
     jobs: int
     progress: Progress
 
@@ -84,22 +81,23 @@ class _Job:
                 if type(error) not in mend:
                     raise
                 discard(mend.pop(type(error))())
+                self.draft.clear()
 
     def _write(self, contents: Contents, store: Path, workers: Executor) -> tuple[int, tuple[str, ...]]:
         count, notices = self._write_answers(contents, store, workers)
         for path, content in contents.files():
-            _write_file(f"{self.folder}/{path}", content)
+            self.draft.write(path, content)
         for name in self.edition.downloads:
-            with (self.folder / name).open("wb") as out:
+            with Path(self.draft.files, name).open("wb") as out:
                 out.writelines(self.publication.chunks(name))
-        (self.folder / ".nojekyll").write_bytes(b"")
+        self.draft.write(".nojekyll", b"")
         # A host sends this page for any path, so its links cannot be relative.
         missing = Page("", "error", "Page not found", {"message": "There is no page at this address."})
-        _write_file(f"{self.folder}/404.html", as_html(missing, self.edition, root=urlsplit(self.edition.base).path))
-        count += sum(_write_all(contents, self.folder, path) for path in FIXED)
+        self.draft.write("404.html", as_html(missing, self.edition, root=urlsplit(self.edition.base).path))
+        count += sum(_write_all(contents, self.draft, path) for path in FIXED)
         total = contents.index.page_count()
         starts = range(0, total, _BATCH)
-        write = partial(_write_batch, contents.index.folder, self.edition, self.folder)
+        write = partial(_write_batch, contents.index.folder, self.edition, self.draft)
         for start, written in zip(starts, in_order(workers, write, starts, self.jobs), strict=True):
             count += written
             self.progress("Writing pages", "pages", min(start + _BATCH, total), total)
@@ -108,21 +106,21 @@ class _Job:
     def _write_answers(self, contents: Contents, store: Path, workers: Executor) -> tuple[int, tuple[str, ...]]:
         coverage: Shown | str | None = None
         notices = []
-        answers = in_order(workers, partial(_answer, store, self.folder), contents.questions.items(), self.jobs)
+        answers = in_order(workers, partial(_answer, store, self.draft), contents.questions.items(), self.jobs)
         for done, ((path, query), table) in enumerate(zip(contents.questions.items(), answers, strict=True), 1):
             answer = show(table, contents.index, self.edition.base) if table else "The answer is too large for a site."
             if not table:
                 notices.append(f"the answer to {query.name} is too large for the site; `bibgraph query` gives it")
             if path == COVERAGE:
                 coverage = answer
-            _write_page(contents.question_page(path, answer), self.edition, self.folder)
+            _write_page(contents.question_page(path, answer), self.edition, self.draft)
             self.progress("Answering queries", "queries", done, len(contents.questions))
         examples = examples_of(self.publication, contents.index)
-        _write_page(quality_page(self.edition, examples, coverage), self.edition, self.folder)
+        _write_page(quality_page(self.edition, examples, coverage), self.edition, self.draft)
         return len(contents.questions) + 1, tuple(notices)
 
 
-def _answer(store: Path, folder: Path, question: tuple[str, Query]) -> Table | None:
+def _answer(store: Path, draft: Draft, question: tuple[str, Query]) -> Table | None:
     path, query = question
     try:
         table, csv = table_and_csv(store, query.bound({}), _ANSWER_BYTES)
@@ -132,36 +130,29 @@ def _answer(store: Path, folder: Path, question: tuple[str, Query]) -> Table | N
         raise
     except QueryError as error:
         raise QueryError(f"the stored query {query.name}: {error}") from None
-    _write_file(f"{folder}/{path}{ANSWER}", csv)
+    draft.write(path + ANSWER, csv)
     return table
 
 
-def _write_batch(index_folder: Path, edition: Edition, folder: Path, start: int) -> int:
+def _write_batch(index_folder: Path, edition: Edition, draft: Draft, start: int) -> int:
     with closing(PageIndex(index_folder)) as index:
         contents = Contents(index, edition, {})
-        return sum(_write_all(contents, folder, entry.path) for entry in index.entries(start, _BATCH))
+        return sum(_write_all(contents, draft, entry.path) for entry in index.entries(start, _BATCH))
 
 
-def _write_all(contents: Contents, folder: Path, path: str) -> int:
+def _write_all(contents: Contents, draft: Draft, path: str) -> int:
     """Write a path's page, and the later pages of its list."""
     number, last = 0, 1
     while number < last and (page := contents.page(path, number + 1)):
-        _write_page(page, contents.edition, folder)
+        _write_page(page, contents.edition, draft)
         number, last = page.number, page.last
     return number
 
 
-def _write_page(page: Page, edition: Edition, folder: Path) -> None:
-    place, linked_data = f"{folder}/{page.path}", None
+def _write_page(page: Page, edition: Edition, draft: Draft) -> None:
+    linked_data = None
     if page.description:
         linked_data = as_json_ld(page.description)
-        _write_file(place + "index.ttl", page.description.turtle)
-        _write_file(place + "index.jsonld", linked_data)
-    _write_file(place + (numbered(page.number) or "index.html"), as_html(page, edition, linked_data))
-
-
-def _write_file(path: str, content: bytes) -> None:
-    if not os.path.isdir(parent := os.path.dirname(path)):
-        os.makedirs(parent, exist_ok=True)
-    with open(path, "wb") as out:
-        out.write(content)
+        draft.write(page.path + "index.ttl", page.description.turtle)
+        draft.write(page.path + "index.jsonld", linked_data)
+    draft.write(page.path + (numbered(page.number) or "index.html"), as_html(page, edition, linked_data))

@@ -1,0 +1,93 @@
+"""Bringing a project up to date: harvest, build, compare with the last publication, and write the site."""
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from bibgraph.changes.guard import Guard
+from bibgraph.config.project import Project, build_settings
+from bibgraph.errors import BibgraphError
+from bibgraph.harvest.run import Harvested, harvest, unclaimed
+from bibgraph.pipeline.build import build
+from bibgraph.pipeline.options import BuildOptions
+from bibgraph.pipeline.report import BuildResult
+from bibgraph.system.locks import locked
+from bibgraph.system.progress import Progress
+from bibgraph.web.site.write import SiteResult, write_site
+
+
+@dataclass(frozen=True)
+class HarvestStep:
+    sources: Sequence[Harvested] = ()
+    unclaimed: Sequence[Path] = ()
+    error: BibgraphError | None = None
+
+    @property
+    def ok(self) -> bool:
+        return not self.error and not any(source.not_found for source in self.sources)
+
+
+@dataclass(frozen=True)
+class BuildStep:
+    result: BuildResult
+    changes: Sequence[str]
+
+    @property
+    def ok(self) -> bool:
+        return self.result.ok
+
+
+@dataclass(frozen=True)
+class SiteStep:
+    result: SiteResult | None = None
+    error: BibgraphError | None = None
+
+    @property
+    def ok(self) -> bool:
+        return not self.error
+
+
+Step = HarvestStep | BuildStep | SiteStep
+
+
+def refresh(
+    project: Project, *, force: bool, jobs: int | None, showing: Callable[[], AbstractContextManager[Progress]]
+) -> Generator[Step, None, None]:
+    """Each step as it ends. An error is raised only while the old publication still stands.
+
+    `showing` is entered for each step, so that no progress bar is on the screen while a step is reported.
+    """
+    with locked(Path.cwd()):
+        with showing() as progress:
+            harvested = _harvest(project, force, progress)
+        yield harvested
+        options = BuildOptions(jobs=jobs, **build_settings(project))
+        with showing() as progress:
+            guard = Guard(options.output, force, progress)
+            built = build(options, progress, approve=guard.approve)
+        yield BuildStep(built, guard.summary)
+        if project.site:
+            with showing() as progress:
+                written = _write_site(Path(project.site), options, progress)
+            yield written
+
+
+def _harvest(project: Project, force: bool, progress: Progress) -> HarvestStep:
+    try:
+        sources = harvest(project.sources, project.services, progress) if project.sources else []
+    except BibgraphError as error:
+        if force:
+            return HarvestStep(error=error)
+        raise BibgraphError(
+            f"{error}. The old publication stays; `bibgraph refresh --force` builds from the last complete harvest"
+        ) from None
+    return HarvestStep(sources, unclaimed(sources))
+
+
+def _write_site(folder: Path, options: BuildOptions, progress: Progress) -> SiteStep:
+    try:
+        written = write_site(options.output, folder, queries=options.queries, jobs=options.jobs, progress=progress)
+    except BibgraphError as error:
+        return SiteStep(error=error)
+    return SiteStep(written)
