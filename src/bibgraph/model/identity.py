@@ -3,7 +3,7 @@
 from hashlib import sha256
 
 from bibgraph.model.text import fold
-from bibgraph.model.work import Work
+from bibgraph.model.work import Contributor, Work
 
 # From the strongest to the weakest. `key` is a hash of the description.
 SCHEMES = ("doi", "openalex", "pmid", "arxiv", "handle", "key")
@@ -31,6 +31,11 @@ def identity_of(work: Work) -> str:
         return "doi:" + work.doi
     if others := aliases(work):
         return min(others, key=strength)
+    return description_key(work)
+
+
+def description_key(work: Work) -> str:
+    """The identity that a record would have without any identifier."""
     if not work.title:
         return "key:" + key_hash("content", work.records[0].sha256)
     container = work.venue or work.series
@@ -40,7 +45,7 @@ def identity_of(work: Work) -> str:
         # Formats differ in whether a subtitle is a field of its own.
         fold(f"{work.title} {work.subtitle}" if work.subtitle else work.title),
         str(work.year or ""),
-        _first_contributor(work),
+        _first_family_name(work),
         fold(container.titles[0]) if container and container.titles else "",
         fold(work.pages.first or work.pages.range) if work.pages else "",
         # The volumes of one proceedings, or the editorials of one year, differ in nothing else.
@@ -50,7 +55,7 @@ def identity_of(work: Work) -> str:
 
 def likeness(work: Work) -> str | None:
     """Equal for works that are likely duplicates: the same folded title, year and first author."""
-    first = _first_contributor(work).rpartition(" ")[2]
+    first = _first_family_name(work).rpartition(" ")[2]
     return key_hash(fold(work.title), str(work.year), first) if work.title and work.year and first else None
 
 
@@ -62,7 +67,12 @@ def label(identity: str, work: Work) -> str:
     return value if scheme in ("doi", "openalex") else identity
 
 
-def _first_contributor(work: Work) -> str:
-    # Formats differ in whether they abbreviate given names, and in the order of their roles.
-    first = next((c for c in work.contributors if c.role == "author"), next(iter(work.contributors), None))
+def first_contributor(work: Work) -> Contributor | None:
+    """The first author, if there is one. Formats differ in the order of their roles."""
+    return next((c for c in work.contributors if c.role == "author"), next(iter(work.contributors), None))
+
+
+def _first_family_name(work: Work) -> str:
+    # Formats differ in whether they abbreviate given names.
+    first = first_contributor(work)
     return fold(first.family or first.name or "") if first else ""

@@ -1,22 +1,37 @@
 """Several records of one work become one work."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from bibgraph.model.name_matching import given_names_fit, names_agree
+from bibgraph.model.merging.affiliations import united_places
+from bibgraph.model.merging.funding import united_funding
+from bibgraph.model.merging.people import paired, united_people
+from bibgraph.model.merging.values import reconciled
 from bibgraph.model.text import fold
-from bibgraph.model.work import Contributor, Work
+from bibgraph.model.work import Identifier, Work
 
-_UNITED = ("records", "other_titles", "licences", "links", "updates", "relations", "topics", "keywords", "predictions")
-# Each group comes whole from the best record that has any of it. Uniting them would list one funder twice,
-# under its DOI and under its ROR id.
-_WHOLE = (("contributors", "authors_truncated"), ("references", "cites"), ("funding",), ("institutions",), ("degrees",))
-_SPECIAL = {"identifiers", "retracted", *_UNITED, *chain.from_iterable(_WHOLE)}
+_UNITED = (
+    *("records", "other_titles", "degrees", "licences", "links", "updates", "relations"),
+    *("topics", "keywords", "predictions"),
+)
+_SPECIAL = {
+    *_UNITED,
+    *("identifiers", "retracted", "contributors", "authors_truncated", "institutions"),
+    *("references", "cites", "funding"),
+}
 _SINGLE = tuple(name for name in Work.__struct_fields__ if name not in _SPECIAL)
+
+
+class PassedOver(NamedTuple):
+    """A value that lost to a better record's. The two records are given by their places among those merged."""
+
+    field: str
+    value: Any
+    loser: int
+    winner: int
 
 
 def best_first(works: Iterable[Work], ranks: Mapping[str, int]) -> list[Work]:
@@ -27,22 +42,15 @@ def best_first(works: Iterable[Work], ranks: Mapping[str, int]) -> list[Work]:
     return ordered
 
 
-def merge(works: Sequence[Work], passed_over: Counter[str]) -> Work:
-    """Merge works that are in best_first order, and count the values that lost to a better record's."""
+def merge(works: Sequence[Work], passed_over: list[PassedOver]) -> Work:
+    """Merge works that are in best_first order, and note the values that lost to a better record's."""
     if len(works) == 1:
         return works[0]
-    values: dict[str, Any] = {}
-    for name in _SINGLE:
-        given = [value for work in works if (value := getattr(work, name)) is not None]
-        values[name] = given[0] if given else None
-        passed_over[name] += sum(value != given[0] for value in given)
+    values: dict[str, Any] = {
+        name: _single(name, [getattr(work, name) for work in works], passed_over) for name in _SINGLE
+    }
     for name in _UNITED:
         values[name] = tuple(dict.fromkeys(chain.from_iterable(getattr(work, name) for work in works)))
-    for group in _WHOLE:
-        having = [work for work in works if any(getattr(work, name) for name in group)]
-        for name in group:
-            values[name] = getattr((having or works)[0], name)
-        passed_over[group[0]] += max(len(having) - 1, 0)
     values["identifiers"] = tuple(sorted({found for work in works for found in work.identifiers}))
     values["retracted"] = any(work.retracted for work in works)
     values["subtitle"] = _unless_in_title(values["subtitle"], values["title"], works)
@@ -50,9 +58,26 @@ def merge(works: Sequence[Work], passed_over: Counter[str]) -> Work:
         # A source that gives only a name cannot say that it is a repository's.
         if values[name] and values[name].titles[:1] == (values["provider"],):
             values[name] = None
-    for work in works:
-        values["contributors"] = _enriched(values["contributors"], work.contributors)
-    return Work(**values)
+    funding, institutions = works[0].funding, works[0].institutions
+    for work in works[1:]:
+        funding = united_funding(funding, work.funding)
+        institutions, _ = united_places(institutions, work.institutions)
+    merged = Work(**values, funding=funding, institutions=institutions)
+    return _with_citations(_with_people(merged, works, passed_over), works, passed_over)
+
+
+def _single(field: str, given: Sequence[Any], passed_over: list[PassedOver]) -> Any:
+    """The best record's value, of one from each record. A lesser record can only make it more exact."""
+    best, winner = None, 0
+    for place, value in enumerate(given):
+        if best is None:
+            best, winner = value, place
+        elif value is not None:
+            if (agreed := reconciled(field, best, value)) is None:
+                passed_over.append(PassedOver(field, value, place, winner))
+            else:
+                best = agreed
+    return best
 
 
 def _unless_in_title(subtitle: str | None, title: str | None, works: Sequence[Work]) -> str | None:
@@ -61,25 +86,32 @@ def _unless_in_title(subtitle: str | None, title: str | None, works: Sequence[Wo
     return None if subtitle and title and not own and fold(title).endswith(fold(subtitle)) else subtitle
 
 
-def _enriched(chosen: tuple[Contributor, ...], others: tuple[Contributor, ...]) -> tuple[Contributor, ...]:
-    if others is chosen:
-        return chosen
-    by_role = {role: iter([c for c in others if c.role == role]) for role in {c.role for c in chosen}}
-    return tuple(_with_ids(contributor, next(by_role[contributor.role], None)) for contributor in chosen)
+def _with_people(merged: Work, works: Sequence[Work], passed_over: list[PassedOver]) -> Work:
+    winner = next((place for place, work in enumerate(works) if work.contributors), 0)
+    people, is_cut_short = works[winner].contributors, works[winner].authors_truncated
+    for place, work in enumerate(works[winner + 1 :], winner + 1):
+        before = sum(person.role == "author" for person in people)
+        people, some_lost = united_people(people, work.contributors, is_cut_short=is_cut_short)
+        if sum(person.role == "author" for person in people) > before:
+            is_cut_short = work.authors_truncated
+        if some_lost:
+            kept = set(paired(people, work.contributors).values())
+            lost = tuple(person for at, person in enumerate(work.contributors) if at not in kept)
+            passed_over.append(PassedOver("contributors", lost, place, winner))
+    return replace(merged, contributors=people, authors_truncated=is_cut_short)
 
 
-def _with_ids(own: Contributor, other: Contributor | None) -> Contributor:
-    """Add the ids of the contributor at the same position in another record, if the names agree."""
-    if not other or not own.name or not other.name or not names_agree(own.name, other.name, own.family, other.family):
-        return own
-    if not given_names_fit(own.name, other.name):
-        return own
-    if other.orcid and not own.orcid:
-        own = replace(
-            own, orcid=other.orcid, orcid_authenticated=other.orcid_authenticated, asserted_by=other.asserted_by
-        )
-    if other.same_as and not own.same_as and other.orcid == own.orcid:
-        own = replace(own, same_as=other.same_as, asserted_by=own.asserted_by if own.orcid else other.asserted_by)
-    known = {organization.ror for organization in own.affiliations}
-    added = [organization for organization in other.affiliations if organization.ror and organization.ror not in known]
-    return replace(own, affiliations=(*own.affiliations, *added)) if added else own
+def _with_citations(merged: Work, works: Sequence[Work], passed_over: list[PassedOver]) -> Work:
+    """One reference list, since its order is a fact, and the citation links of every record."""
+    longest = max(len(work.references) for work in works)
+    # A list of less than half the length of another is a fragment.
+    winner = next(place for place, work in enumerate(works) if 2 * len(work.references) >= longest)
+    references = works[winner].references
+    listed = {reference.doi for reference in references}
+    cites: list[Identifier] = []
+    for place, work in enumerate(works):
+        cites += work.cites
+        cites += [Identifier("doi", item.doi) for item in work.references if item.doi and item.doi not in listed]
+        if work.references and work.references != references:
+            passed_over.append(PassedOver("references", work.references, place, winner))
+    return replace(merged, references=references, cites=tuple(dict.fromkeys(cites)))

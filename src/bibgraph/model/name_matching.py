@@ -1,6 +1,7 @@
 """Whether two spellings can be the name of one person."""
 
 from bibgraph.model.text import fold
+from bibgraph.model.work import Contributor
 
 
 def names_agree(one: str, other: str, one_family: str | None = None, other_family: str | None = None) -> bool:
@@ -20,6 +21,11 @@ def given_names_fit(one: str, other: str) -> bool:
         for a in rest
         for b in other_rest
     )
+
+
+def family_name(person: Contributor) -> str:
+    """Folded. Of a name that is not split, the word that is most likely the family name."""
+    return fold(person.family) if person.family else _last_word(person.name or "")
 
 
 def _last_word(name: str) -> str:

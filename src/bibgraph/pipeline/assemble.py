@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from bibgraph.corrections.apply import Report, corrected
 from bibgraph.model.identity import identity_of, label
-from bibgraph.model.merge import best_first, merge
+from bibgraph.model.merge import PassedOver, best_first, merge
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.model.work import Identifier, Work
 from bibgraph.pipeline import spool
 from bibgraph.pipeline.correcting import correction_problem
+from bibgraph.pipeline.disagreements import disagreements
 from bibgraph.pipeline.index import Group, Resolved, look_up
 from bibgraph.pipeline.options import Job
 
@@ -46,7 +47,9 @@ def _assembled(
         records = [by_work[id(work)] for work in best_first((record.work for record in records), job.tables.ranks)]
         # Where a correction has merged two DOIs, the records of the one that stays come first.
         records.sort(key=lambda record: bool(record.work.doi) and f"doi:{record.work.doi}" != identity)
-    work = merge([record.work for record in records], passed_over)
+    lost: list[PassedOver] = []
+    work = merge([record.work for record in records], lost)
+    passed_over.update(value.field for value in lost)
     if work.cites:
         cites = (
             known.identities.get(f"{found.scheme}:{found.value}") or f"{found.scheme}:{found.value}"
@@ -71,6 +74,10 @@ def _assembled(
                 "this one is published. Remove the older"
             )
             problems.append(problem_at(record.place, "warning", "differing-copies", message, work=name))
+    # Whoever declares two works one expects their records to differ.
+    if lost and not any(row.action == "merge" for row in group.corrections):
+        settled = {field for row in group.corrections for field in row.values}
+        problems += disagreements(records, lost, job.tables.ranks, settled, name)
     problems += [correction_problem(*report) for report in idle]
     if identity.startswith("key:"):
         message = (

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from bibgraph.corrections.apply import Correction
+from bibgraph.errors import InputError
 from bibgraph.model.identity import strength
 from bibgraph.model.problem import Problem, problem_at
 from bibgraph.pipeline.index import Index
 
 
-def place_corrections(corrections: Sequence[Correction], index: Index) -> tuple[int, list[Problem]]:
+def place_corrections(corrections: Sequence[Correction], index: Index, strict: bool) -> tuple[int, list[Problem]]:
     """Merge and exclude works, and hand the other rows to theirs. Gives the records excluded, and the idle rows."""
     problems: list[Problem] = []
 
@@ -35,6 +36,11 @@ def place_corrections(corrections: Sequence[Correction], index: Index) -> tuple[
     for row in [*kept, *(row for row in corrections if row.action != "merge")]:
         if work := found(row, row.work):
             by_work[work].append(row)
+        elif strict and row.action == "exclude":
+            raise InputError(
+                f"{row.place}: nothing was published, because the build is strict and no single work here is "
+                f"{row.work.removeprefix('doi:')}, which this row excludes; name the work as it is now, or remove the row"
+            )
     index.corrections = by_work
     excluded = sum(index.remove(work) for work, rows in by_work.items() if any(row.action == "exclude" for row in rows))
     return excluded, sorted(problems, key=lambda problem: problem.line or 0)

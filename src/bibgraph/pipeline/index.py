@@ -10,14 +10,18 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from bibgraph.config.tables import Tables
 from bibgraph.corrections.apply import Correction
-from bibgraph.model.identity import strength
-from bibgraph.pipeline.spool import Span
+from bibgraph.model.identity import aliases, description_key, identity_of, strength
+from bibgraph.model.text import fold
+from bibgraph.pipeline.spool import Span, Spooled
 from bibgraph.rdf.iris import work_page
 from bibgraph.system.scratch import scratch_database
 
 _SCHEMA = """
-CREATE TABLE record (offset INTEGER PRIMARY KEY, length, weight, identity, page, copy, indexed, sha256);
+CREATE TABLE record (
+    offset INTEGER PRIMARY KEY, length, weight, identity, page, copy, indexed, sha256, is_export, title, described
+);
 CREATE TABLE alias (offset, alias);
 CREATE TABLE notice (offset, target);
 CREATE TABLE link (alias, identity, PRIMARY KEY (alias, identity)) WITHOUT ROWID;
@@ -37,8 +41,31 @@ class Indexed(NamedTuple):
     copy: str  # equal for copies of one record of one source
     indexed: str
     sha256: str
+    is_export: bool
+    title: str  # folded
+    described: str  # the identity that it would have without any identifier
     aliases: list[str]
     retracts: list[str]  # identities
+
+
+def indexed(spooled: Spooled, length: int, tables: Tables) -> Indexed:
+    work, record = spooled.work, spooled.work.records[0]
+    identity = identity_of(work)
+    parts = (work.references, work.contributors, work.topics, work.keywords, work.predictions, work.links)
+    return Indexed(
+        length=length,
+        weight=8 + sum(map(len, parts)) + len(work.cites) // 5,
+        identity=identity,
+        page=work_page(identity),
+        copy=record.name,
+        indexed=record.indexed or "",
+        sha256=record.sha256,
+        is_export=spooled.is_export,
+        title=fold(work.title or ""),
+        described=identity if identity.startswith("key:") else description_key(work),
+        aliases=aliases(work),
+        retracts=[f"doi:{u.target}" for u in work.updates if u.target and tables.effect(u.type) == "retracts"],
+    )
 
 
 class Group(NamedTuple):
@@ -55,6 +82,7 @@ class Index:
         self._database = scratch_database(scratch / "index")
         self._database.executescript(_SCHEMA)
         self._end = 0
+        self._has_former_pages = False
         self.corrections: Mapping[str, Sequence[Correction]] = {}  # by identity
 
     def close(self) -> None:
@@ -62,36 +90,54 @@ class Index:
 
     def add(self, records: Sequence[Indexed]) -> None:
         """Records in the order in which they were appended to the spool."""
-        rows, aliases, notices = [], [], []
+        rows, other_ids, notices = [], [], []
         for record in records:
-            rows.append((self._end, *record[:7]))
-            aliases += [(self._end, alias) for alias in record.aliases]
+            rows.append((self._end, *record[:10]))
+            other_ids += [(self._end, alias) for alias in record.aliases]
             notices += [(self._end, target) for target in record.retracts]
             self._end += record.length
-        self._database.executemany("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
-        self._database.executemany("INSERT INTO alias VALUES (?, ?)", aliases)
+        self._database.executemany("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self._database.executemany("INSERT INTO alias VALUES (?, ?)", other_ids)
         self._database.executemany("INSERT INTO notice VALUES (?, ?)", notices)
 
-    def resolve(self) -> int:
-        """Decide which records are one work. Gives the number of older copies that were dropped."""
+    def replace(self, offset: int, record: Indexed) -> None:
+        """Put a record that was just appended to the spool in the place of another."""
+        self._database.execute("DELETE FROM record WHERE offset = ?", (offset,))
+        self.add([record])
+
+    def drop_older_copies(self) -> int:
+        """Keep one copy of each source's record. Gives the number that were dropped."""
         run = self._database.execute
         run(
             """INSERT INTO tied SELECT copy FROM (
                 SELECT copy, sha256, rank() OVER (PARTITION BY copy ORDER BY indexed DESC) AS n FROM record
             ) WHERE n = 1 GROUP BY copy HAVING min(sha256) != max(sha256)"""
         )
-        older = run(
+        return run(
             """DELETE FROM record WHERE offset IN (SELECT offset FROM (
                 SELECT offset, row_number() OVER (PARTITION BY copy ORDER BY indexed DESC, sha256, offset) AS n
                 FROM record
             ) WHERE n > 1)"""
         ).rowcount
+
+    def shared_by_other_titles(self) -> list[tuple[str, list[Span]]]:
+        """Each identifier that an exported record shares with a record of another title, and all that have it."""
+        rows = self._database.execute(
+            """SELECT identifier, json_group_array(json_array(offset, length)) FROM (
+                SELECT identity AS identifier, offset, length, is_export, title FROM record WHERE identity LIKE 'doi:%'
+                UNION ALL SELECT alias, offset, length, is_export, title FROM alias JOIN record USING (offset)
+            ) GROUP BY identifier HAVING max(is_export) AND min(title) != max(title) ORDER BY identifier"""
+        )
+        return [(identifier, msgspec.json.decode(spans, type=list[Span])) for identifier, spans in rows]
+
+    def resolve(self) -> None:
+        """Decide which records are one work."""
+        run = self._database.execute
         run("INSERT OR IGNORE INTO link SELECT alias, identity FROM alias JOIN record USING (offset) ORDER BY 1, 2")
         run("INSERT OR IGNORE INTO retracted SELECT target FROM notice JOIN record USING (offset)")
         run("CREATE INDEX by_page ON record (page, identity, weight, length)")
         run("CREATE INDEX by_identity ON link (identity)")
         self.move(self._joined_by_aliases())
-        return older
 
     def _joined_by_aliases(self) -> Iterator[tuple[str, str]]:
         """Records without a DOI that share an id are one work, and join a work with a DOI if they lead to just one."""
@@ -139,7 +185,23 @@ class Index:
         run = self._database.execute
         found = run("SELECT DISTINCT identity FROM record WHERE page = ?", (work_page(identity),)).fetchall()
         found = found or run("SELECT identity FROM link WHERE alias = ?", (identity,)).fetchall()
+        if not found and identity.startswith("key:"):
+            found = self._once_keyed(identity)
         return str(found[0][0]) if len(found) == 1 else None
+
+    def _once_keyed(self, key: str) -> list[Any]:
+        """The works that had this key in their IRI before they gained an identifier, or a stronger one."""
+        run = self._database.execute
+        if not self._has_former_pages:
+            self._database.create_function("work_page", 1, work_page, deterministic=True)
+            run(
+                """CREATE TABLE former AS SELECT work_page(described) AS page, offset FROM record
+                UNION SELECT work_page(alias), offset FROM alias"""
+            )
+            run("CREATE INDEX by_former_page ON former (page)")
+            self._has_former_pages = True
+        query = "SELECT DISTINCT identity FROM former JOIN record USING (offset) WHERE former.page = ?"
+        return run(query, (work_page(key),)).fetchall()
 
     def remove(self, identity: str) -> int:
         """Leave a work out. Gives the number of its records."""

@@ -7,14 +7,11 @@ from functools import partial
 from typing import NamedTuple
 
 from bibgraph.errors import InputError
-from bibgraph.model.identity import aliases, identity_of
 from bibgraph.model.problem import Place, Problem, problem_at
-from bibgraph.model.work import Work
 from bibgraph.pipeline import spool
-from bibgraph.pipeline.index import Index, Indexed
+from bibgraph.pipeline.index import Index, Indexed, indexed
 from bibgraph.pipeline.options import Job
 from bibgraph.pipeline.problems import ProblemLog
-from bibgraph.rdf.iris import work_page
 from bibgraph.sources.files.inputs import Inputs
 from bibgraph.sources.interface import Entry
 from bibgraph.sources.records import read_entry
@@ -24,6 +21,7 @@ from bibgraph.system.workers import batched
 
 _CHUNK_BYTES = 800_000
 _MOST_UNMAPPED = 2000
+_REGISTRIES = ("crossref", "datacite", "openalex", "metacan")
 
 
 class _Item(NamedTuple):
@@ -107,23 +105,9 @@ def _read_chunk(job: Job, items: list[_Item]) -> _Chunk:
             if outcome.work is None:
                 chunk.errors.append((document, problem_at(place, "error", "unreadable-record", outcome.error)))
                 continue
-            encoded.append(spool.encode(spool.Spooled(outcome.work, place, tuple(dict.fromkeys(reading.notes)))))
-            chunk.indexed.append(_indexed(outcome.work, len(encoded[-1]), job))
+            notes, is_export = tuple(dict.fromkeys(reading.notes)), outcome.format not in _REGISTRIES
+            record = spool.Spooled(outcome.work, place, notes, is_export)
+            encoded.append(spool.encode(record))
+            chunk.indexed.append(indexed(record, len(encoded[-1]), job.tables))
     chunk.spooled = b"".join(encoded)
     return chunk
-
-
-def _indexed(work: Work, length: int, job: Job) -> Indexed:
-    identity, record = identity_of(work), work.records[0]
-    parts = (work.references, work.contributors, work.topics, work.keywords, work.predictions, work.links)
-    return Indexed(
-        length=length,
-        weight=8 + sum(map(len, parts)) + len(work.cites) // 5,
-        identity=identity,
-        page=work_page(identity),
-        copy=record.name,
-        indexed=record.indexed or "",
-        sha256=record.sha256,
-        aliases=aliases(work),
-        retracts=[f"doi:{u.target}" for u in work.updates if u.target and job.tables.effect(u.type) == "retracts"],
-    )

@@ -18,6 +18,7 @@ class Spooled(Part, frozen=True):
     work: Work
     place: Place
     notes: tuple[Note, ...]
+    is_export: bool  # from a file that people keep or edit, and not from a registry
 
 
 encode = msgspec.msgpack.Encoder().encode

@@ -1,0 +1,1 @@
+"""How the lists of several records of one work are united, and where records disagree."""

@@ -1,0 +1,94 @@
+"""Uniting the contributors of two records. The better record decides who they are, and the other adds to each."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from bibgraph.model.merging.affiliations import united_places
+from bibgraph.model.name_matching import family_name, given_names_fit, names_agree
+from bibgraph.model.text import fold
+from bibgraph.model.work import Contributor
+
+People = Sequence[Contributor]
+
+_ROLES = ("author", "editor", "translator", "contributor")
+# Where the positions differ, a person is found by a value that only one person of each list has.
+_KEYS: tuple[Callable[[Contributor], str | None], ...] = (
+    lambda person: person.orcid,
+    lambda person: " ".join(sorted(fold(person.name or "").split())),
+    family_name,
+)
+
+
+def united_people(own: People, others: People, *, is_cut_short: bool) -> tuple[tuple[Contributor, ...], bool]:
+    """The contributors, and whether any of `others` was passed over.
+
+    People of `others` are added only in a role that `own` has nobody in, or to authors that were cut short.
+    """
+    pairs = paired(own, others)
+    united = [_enriched(person, others[pairs[at]]) if at in pairs else person for at, person in enumerate(own)]
+    open_roles = set(_ROLES) - {person.role for person in own} | ({"author"} if is_cut_short else set())
+    matched = set(pairs.values())
+    # OpenAlex lists a book's editors as its authors, so a role is new only if someone in it is.
+    new_roles = open_roles & {person.role for at, person in enumerate(others) if at not in matched}
+    in_role = {pairs[at] for at in pairs if own[at].role == others[pairs[at]].role}
+    added = [person for at, person in enumerate(others) if person.role in new_roles and at not in in_role]
+    if is_cut_short and "author" in new_roles:
+        # The authors that a cut list does name keep their places, even if they are spelt otherwise.
+        named = sum(person.role == "author" for person in own)
+        rest = [at for at, person in enumerate(others) if person.role == "author"][named:]
+        added = [person for person in added if person.role != "author"] + [others[at] for at in rest if at not in in_role]
+    passed_over = any(at not in matched and person.role not in new_roles for at, person in enumerate(others))
+    if added:
+        united = sorted([*united, *added], key=lambda person: _ROLES.index(person.role))
+    return tuple(united), passed_over
+
+
+def paired(own: People, others: People) -> dict[int, int]:
+    """For each person of `own` who is also in `others`, the index there."""
+    pairs: dict[int, int] = {}
+    for role in _ROLES:
+        here, there = ([at for at, person in enumerate(people) if person.role == role] for people in (own, others))
+        pairs |= {at: other for at, other in zip(here, there, strict=False) if _fit(own[at], others[other])}
+    for key in _KEYS:
+        taken = set(pairs.values())
+        if len(pairs) == len(own) or len(taken) == len(others):
+            break
+        free = _alone(others, key, set(range(len(others))) - taken)
+        for value, at in _alone(own, key, set(range(len(own))) - pairs.keys()).items():
+            if value in free and (value == own[at].orcid or _fit(own[at], others[free[value]])):
+                pairs[at] = free[value]
+    return pairs
+
+
+def _alone(people: People, key: Callable[[Contributor], str | None], among: set[int]) -> dict[str, int]:
+    found = defaultdict(list)
+    for at in sorted(among):
+        found[key(people[at])].append(at)
+    return {value: places[0] for value, places in found.items() if value and len(places) == 1}
+
+
+def _fit(one: Contributor, other: Contributor) -> bool:
+    if not one.name or not other.name:
+        return bool(one.orcid) and one.orcid == other.orcid
+    if one.name == other.name:
+        return True
+    return names_agree(one.name, other.name, one.family, other.family) and given_names_fit(one.name, other.name)
+
+
+def _enriched(own: Contributor, other: Contributor) -> Contributor:
+    if not own.name:
+        own = replace(own, name=other.name, given=other.given, family=other.family, suffix=other.suffix)
+    if other.orcid and not own.orcid:
+        own = replace(
+            own, orcid=other.orcid, orcid_authenticated=other.orcid_authenticated, asserted_by=other.asserted_by
+        )
+    # A profile that came with another ORCID is another person's.
+    if other.same_as and not own.same_as and other.orcid in (None, own.orcid):
+        own = replace(own, same_as=other.same_as, asserted_by=own.asserted_by if own.orcid else other.asserted_by)
+    if not other.affiliations:
+        return own
+    texts = (*own.affiliation_texts, *other.affiliation_texts)
+    places, texts = united_places(own.affiliations, other.affiliations, texts)
+    return replace(own, affiliations=places, affiliation_texts=texts)
