@@ -2,7 +2,7 @@ import pytest
 from rdflib import PROV, RDF, URIRef
 
 import bibgraph
-from tests.support import BASE, BG, FABIO, PRISM, SCHEMA, contributors, crossref, doi, openalex, values
+from tests.support import BASE, BG, FABIO, PRISM, ROOT, SCHEMA, contributors, crossref, doi, openalex, values
 
 ANN, BO = {"given": "Ann", "family": "Müller"}, {"given": "Bo", "family": "Sample"}
 ORCID = "https://orcid.org/0000-0002-1825-0097"
@@ -179,3 +179,31 @@ def test_the_file_is_read_as_a_spreadsheet_saves_it(correct, encoding):
 def test_a_row_that_makes_no_sense_stops_the_build(correct, row, message):
     with pytest.raises(bibgraph.InputError, match=rf"corrections\.csv:\d: .*{message}"):
         correct(row + "\n", crossref())
+
+
+@pytest.mark.parametrize("week", ["week1.csv", "week2.csv"])
+def test_rows_that_name_a_key_still_apply_once_the_work_has_a_doi(publish, week):
+    cases = ROOT / "tests/cases/weekly"
+    built = publish(cases / week, corrections=cases / "corrections.csv", base="https://d.example/", strict=True)
+    assert "Excluded one" not in built.graph.serialize() and built.result.excluded == 1
+    (retracted,) = built.graph.subjects(SCHEMA.creativeWorkStatus)
+    assert values(built.graph, retracted, SCHEMA.name) == ["Corrected one"]
+
+
+def test_a_row_that_names_the_iri_of_a_pubmed_work_still_applies_once_it_has_a_doi(publish, correct):
+    record = {"id": "a", "type": "book", "title": "Kites", "PMID": "5"}
+    (work,) = publish(record).graph.subjects(RDF.type, BG.Publication)
+    graph = correct(f"set,{work},volume,,7,\n", record | {"title": "Other", "DOI": "10.5555/a"}).graph
+    assert values(graph, doi(), PRISM.volume) == ["7"]
+
+
+def test_a_key_that_two_works_could_have_had_names_neither(publish, correct):
+    (work,) = publish(crossref(DOI=None)).graph.subjects(RDF.type, BG.Publication)
+    built = correct(f"exclude,{work},,,,\n", crossref(), crossref("b", title=["Work a"]))
+    assert (built.result.works, built.kinds) == (2, ["unmatched-correction"])
+
+
+def test_an_exclusion_that_matches_nothing_stops_a_strict_build(publish, tmp_path):
+    (tmp_path / "c.csv").write_text(HEADINGS + "exclude,10.5555/gone,,,,\n")
+    with pytest.raises(bibgraph.InputError, match=r"c\.csv:2: nothing was published.*10\.5555/gone"):
+        publish(crossref(), corrections=tmp_path / "c.csv", strict=True)

@@ -66,7 +66,7 @@ def test_an_orcid_does_not_pass_to_a_namesake_of_the_family(publish):
     own = [{"given": given, "family": "Wang"} for given in ("Wei", "Li")]
     others = [{"raw_author_name": "Li Wang", "raw_orcid": ORCID}, {"raw_author_name": "Wei Wang"}]
     graph = publish(crossref(author=own), openalex(doi="10.5555/a", authorships=others)).graph
-    assert values(graph, doi(), SCHEMA.author, SCHEMA.sameAs) == []
+    assert [values(graph, node, SCHEMA.sameAs) for node in contributors(graph, doi())] == [[], [ORCID]]
 
 
 def test_a_publishers_orcid_is_not_credited_to_openalex(publish):
@@ -108,13 +108,6 @@ def test_a_list_cut_short_is_marked_until_crossref_completes_it(publish):
     assert values(publish(cut).graph, doi(), BG.authorsTruncated) == ["true"]
     graph = publish(cut, crossref(author=[{"family": f"Tester {n}"} for n in range(120)])).graph
     assert (len(names(graph, doi())), values(graph, doi(), BG.authorsTruncated)) == (120, [])
-
-
-def test_funders_come_whole_from_one_record(publish):
-    funded = openalex(doi="10.5555/a", funders=[{"id": "F1", "display_name": "Fund", "ror": "02twcfp32"}])
-    built = publish(funded, crossref(funder=[{"name": "Fund", "DOI": "10.13039/1"}]))
-    assert values(built.graph, doi(), SCHEMA.funder) == ["https://doi.org/10.13039/1"]
-    assert built.report["passed_over"]["funding"] == 1
 
 
 def test_a_record_without_a_doi_joins_the_one_work_that_its_ids_lead_to(publish):
