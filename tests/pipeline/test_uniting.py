@@ -13,7 +13,21 @@ from bibgraph.model.text import fold
 from bibgraph.model.work import Organization
 from bibgraph.sources.files.inputs import Inputs
 from bibgraph.sources.records import read_entry
-from tests.support import BG, CITO, PRISM, ROOT, SCHEMA, contributors, crossref, doi, names, openalex, shared, values
+from tests.support import (
+    BG,
+    CITO,
+    FRAPO,
+    PRISM,
+    ROOT,
+    SCHEMA,
+    contributors,
+    crossref,
+    doi,
+    names,
+    openalex,
+    shared,
+    values,
+)
 
 CASES = ROOT / "tests/cases/merging"
 LAB = {"id": "I1", "display_name": "Example Lab", "ror": "https://ror.org/02twcfp32"}
@@ -21,7 +35,7 @@ LAB = {"id": "I1", "display_name": "Example Lab", "ror": "https://ror.org/02twcf
 
 def awards(graph):
     return sorted(
-        (*values(graph, grant, SCHEMA.funder, SCHEMA.name), *values(graph, grant, SCHEMA.identifier))
+        (*values(graph, grant, SCHEMA.funder, SCHEMA.name), *values(graph, grant, FRAPO.hasGrantNumber))
         for grant in graph.objects(doi(), SCHEMA.funding)
     )
 
@@ -43,7 +57,7 @@ def test_a_work_that_one_record_cites_by_doi_and_another_by_id_is_cited_once(pub
 
 
 def test_the_dois_of_a_reference_list_that_is_passed_over_are_still_cited(publish, tmp_path):
-    (tmp_path / "a.csv").write_text("Title,DOI,References\nWork a,10.5555/a,Kites. doi:10.5555/c\n")
+    (tmp_path / "a.csv").write_text("Title,DOI,Cited References\nWork a,10.5555/a,Kites. doi:10.5555/c\n")
     graph = publish(tmp_path / "a.csv", crossref(reference=[{"DOI": "10.5555/b"}])).graph
     assert values(graph, doi(), CITO.cites) == [str(doi("b")), str(doi("c"))]
 

@@ -6,7 +6,8 @@ from typing import Any
 from bibgraph.errors import shortened
 from bibgraph.model.merge import PassedOver
 from bibgraph.model.problem import Problem, problem_at
-from bibgraph.model.work import Contributor, Event, Pages, Reference, Venue
+from bibgraph.model.text import fold
+from bibgraph.model.work import Contributor, Event, Pages, Reference, Venue, Work
 from bibgraph.pipeline.spool import Spooled
 
 _LABELS = {"issued": "date", "kind": "type", "contributors": "authors", "as_venue": "issn or isbn"}
@@ -28,6 +29,8 @@ def disagreements(
         shown, instead = _shown(value), _shown(published)
         if field == "references" and shown == instead:
             continue  # two styles of one list
+        if field == "title" and _whole_title(lost.work) == _whole_title(kept.work):
+            continue
         advice = "mend or remove one of them"
         if field == "contributors":
             advice = "list all of a work's authors in one record, with semicolons in a sheet"
@@ -38,6 +41,11 @@ def disagreements(
         )
         label = _LABELS.get(field, field.replace("_", " "))
         yield problem_at(lost.place, "warning", "records-disagree", message, work=work, field=label, value=shown)
+
+
+def _whole_title(work: Work) -> str:
+    """Formats differ in whether a subtitle is a field of its own."""
+    return fold(f"{work.title} {work.subtitle or ''}")
 
 
 def _shown(value: Any) -> str:

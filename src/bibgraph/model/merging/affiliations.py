@@ -1,17 +1,16 @@
 """Uniting the affiliations of two records, so that none is lost and none listed twice."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
 
 from bibgraph.model.merging.organizations import first_match, telling_words
 from bibgraph.model.text import fold
-from bibgraph.model.work import Award, Funding, Organization
+from bibgraph.model.work import Organization
 
 _TELLING_WORDS = 4  # with fewer, York University would be found in New York University
-
 
 
 def united_places(
@@ -89,5 +88,3 @@ def _all_among(words: Iterable[str], others: Sequence[str]) -> bool:
 def _abbreviates(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     return len(short) >= 3 and short.isalpha() and long.startswith(short)
-
-

@@ -78,13 +78,17 @@ def _spellings(name: str) -> frozenset[str]:
     for pattern in _BESIDE_ACRONYM:
         if match := pattern.fullmatch(name):
             names.append(match["name"])
-    return frozenset(filter(None, (" ".join(word[:_STEM] for word in telling_words(found)) for found in names if found)))
+    return frozenset(
+        filter(None, (" ".join(word[:_STEM] for word in telling_words(found)) for found in names if found))
+    )
 
 
 def _with_ids(own: Organization | None, other: Organization | None) -> Organization | None:
     if not own or not other:
         return own
-    return Organization(own.name or other.name, own.ror or other.ror, own.doi or other.doi, own.same_as or other.same_as)
+    return Organization(
+        own.name or other.name, own.ror or other.ror, own.doi or other.doi, own.same_as or other.same_as
+    )
 
 
 def _award_key(award: Award) -> str:

@@ -22,5 +22,3 @@ def first_match(
 
 def telling_words(text: str) -> list[str]:
     return [_CONTRACTIONS.get(word, word) for word in fold(text).split() if word not in _FILLERS]
-
-

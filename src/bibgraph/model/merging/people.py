@@ -38,7 +38,9 @@ def united_people(own: People, others: People, *, is_cut_short: bool) -> tuple[t
         # The authors that a cut list does name keep their places, even if they are spelt otherwise.
         named = sum(person.role == "author" for person in own)
         rest = [at for at, person in enumerate(others) if person.role == "author"][named:]
-        added = [person for person in added if person.role != "author"] + [others[at] for at in rest if at not in in_role]
+        added = [person for person in added if person.role != "author"] + [
+            others[at] for at in rest if at not in in_role
+        ]
     passed_over = any(at not in matched and person.role not in new_roles for at, person in enumerate(others))
     if added:
         united = sorted([*united, *added], key=lambda person: _ROLES.index(person.role))
