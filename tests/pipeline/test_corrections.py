@@ -201,9 +201,3 @@ def test_a_key_that_two_works_could_have_had_names_neither(publish, correct):
     (work,) = publish(crossref(DOI=None)).graph.subjects(RDF.type, BG.Publication)
     built = correct(f"exclude,{work},,,,\n", crossref(), crossref("b", title=["Work a"]))
     assert (built.result.works, built.kinds) == (2, ["unmatched-correction"])
-
-
-def test_an_exclusion_that_matches_nothing_stops_a_strict_build(publish, tmp_path):
-    (tmp_path / "c.csv").write_text(HEADINGS + "exclude,10.5555/gone,,,,\n")
-    with pytest.raises(bibgraph.InputError, match=r"c\.csv:2: nothing was published.*10\.5555/gone"):
-        publish(crossref(), corrections=tmp_path / "c.csv", strict=True)

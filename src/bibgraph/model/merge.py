@@ -15,7 +15,7 @@ from bibgraph.model.work import Identifier, Work
 
 _UNITED = (
     *("records", "other_titles", "degrees", "licences", "links", "updates", "relations"),
-    *("topics", "keywords", "predictions"),
+    *("topics", "keywords", "predictions", "values", "profiles"),
 )
 _SPECIAL = {
     *_UNITED,

@@ -10,7 +10,9 @@ from bibgraph.model.problem import Problem, problem_at
 from bibgraph.pipeline.index import Index
 
 
-def place_corrections(corrections: Sequence[Correction], index: Index, strict: bool) -> tuple[int, list[Problem]]:
+def place_corrections(
+    corrections: Sequence[Correction], index: Index, strict: bool = False
+) -> tuple[int, list[Problem]]:
     """Merge and exclude works, and hand the other rows to theirs. Gives the records excluded, and the idle rows."""
     problems: list[Problem] = []
 
@@ -39,7 +41,7 @@ def place_corrections(corrections: Sequence[Correction], index: Index, strict: b
         elif strict and row.action == "exclude":
             raise InputError(
                 f"{row.place}: nothing was published, because the build is strict and no single work here is "
-                f"{row.work.removeprefix('doi:')}, which this row excludes; name the work as it is now, or remove the row"
+                f"{row.work.removeprefix('doi:')}, which this row excludes; mend or remove the row"
             )
     index.corrections = by_work
     excluded = sum(index.remove(work) for work, rows in by_work.items() if any(row.action == "exclude" for row in rows))
