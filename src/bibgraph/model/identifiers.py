@@ -7,12 +7,19 @@ _DOI = re.compile(r"10\.[0-9]{3,9}(?:\.[0-9]{1,9}){0,8}/\S{1,2000}")
 _DOI_START = re.compile(r"(?:(?:urn:|info:)?doi ?[:/]? *)?((?:https?://)?(?:dx\.|www\.)?doi\.org/)?(?:doi: *)?", re.I)
 _DOI_BRACKET = re.compile("&lt;|%3c|(&gt;|%3e)", re.I)
 _DOI_SPELLING = {**{code: code + 32 for code in range(65, 91)}, **dict.fromkeys(range(0x2010, 0x2016), 45)}
+# A link's parameters and fragment. A DOI itself can hold ? or #, but hardly in this form.
+_AFTER_DOI = re.compile(r"\?[A-Za-z][\w.-]{0,40}=.*|#[A-Za-z][\w.=:-]+$")
+_NEXT_DOI = re.compile(r"[;,|；，\s]+(?=(?:doi: ?|(?:https?://)?(?:dx\.)?doi\.org/)?10\.[0-9]{4,9}/)", re.I)
+_NO_GAP = re.compile(r"\bdoi ?[:：]?\s+|\bdoi：", re.I)
+_CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
+# Direction marks, zero-width characters and the soft hyphen, which come along with copied text.
+_INVISIBLE = re.compile("[\xad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 _HYPHENS = str.maketrans("", "", "- \u2010\u2011\u2012\u2013\u2014\u2015\u2212")
 _ORCID = re.compile(r"(?:orcid:? *)?(?:(?:https?://)?(?:www\.)?orcid\.org/)?([^/]{16,19})/?", re.I)
 _ROR = re.compile(r"(?:ror: *)?(?:(?:https?://)?(?:www\.)?ror\.org/)?(0[0-9a-hjkmnp-tv-z]{6}[0-9]{2})/?", re.I)
 _OPENALEX = re.compile(r"(?:openalex:|(?:https?://)?(?:api\.)?openalex\.org/(?:[a-z]+/)?)?([a-z][0-9]{1,20})", re.I)
 _NCBI = r"(?:https?://)?(?:www\.|pubmed\.|pmc\.)?ncbi\.nlm\.nih\.gov/(?:pubmed/|pmc/)?(?:articles/)?"
-_PMID = re.compile(rf"(?:pmid:? *|{_NCBI})?0*([1-9][0-9]{{0,9}})(?:\.0|/)?", re.I)
+_PMID = re.compile(rf"(?:(?:pmid|pubmed|medline):? *|{_NCBI})?0*([1-9][0-9]{{0,9}})(?:\.0|/)?", re.I)
 _PMCID = re.compile(rf"(?:pmcid:? *|{_NCBI})?(?:pmc)?([0-9]{{1,10}})/?", re.I)
 _ARXIV = re.compile(
     r"(?:arxiv: *|(?:https?://)?(?:www\.)?arxiv\.org/(?:abs|pdf)/)?"
@@ -23,16 +30,41 @@ _ARXIV = re.compile(
 _HANDLE = re.compile(r"(?:hdl: *|(?:https?://)?hdl\.handle\.net/)?([0-9][0-9.]{0,30}/\S{1,500})", re.I)
 
 
+def visible(value: str) -> str:
+    return value if value.isascii() else _INVISIBLE.sub("", value)
+
+
 def doi(value: str) -> str | None:
     if not value.startswith("10.") or value[-1] <= " " or not value.isascii():
-        value = value.strip()
+        value = visible(value).strip()
         start = _DOI_START.match(value)
         assert start  # every part of the pattern is optional
-        value = unquote(value[start.end() :]) if start[1] else value[start.end() :]
+        value = value[start.end() :]
+        value = unquote(_AFTER_DOI.sub("", value)) if start[1] else value
     if "%" in value or "&" in value:
+        value = value if "/" in value else unquote(value)
         value = _DOI_BRACKET.sub(lambda match: ">" if match[1] else "<", value)
     value = value.lower() if value.isascii() else value.translate(_DOI_SPELLING)
     return value if _DOI.fullmatch(value) and value.isprintable() else None
+
+
+def typed_dois(text: str) -> list[str]:
+    """Each DOI of a text that a person typed or pasted, without what stood round it. They are not yet checked.
+
+    This is not for a registry's own record, where a DOI is right whatever it ends in.
+    """
+    return [_without_debris(piece) for piece in _NEXT_DOI.split(_NO_GAP.sub("doi:", visible(text))) if piece]
+
+
+def _without_debris(text: str) -> str:
+    text = _AFTER_DOI.sub("", text.strip().lstrip("([{<\"'“‘ "))
+    for _ in range(8):
+        text = text.rstrip(",;，；。\"'”’ ")
+        end = text.removesuffix(".")[-1:]
+        if end not in _CLOSERS or text.count(end) <= text.count(_CLOSERS[end]):
+            break
+        text = text.removesuffix(".")[:-1]
+    return text
 
 
 def doi_is_escaped(value: str) -> bool:

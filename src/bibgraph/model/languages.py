@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 _TAG = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{2,8}){0,4})")
+_OTHER_NAMES = {"Greek": "el", "中文": "zh", "英文": "en", "日本語": "ja", "한국어": "ko"}
 
 
 @lru_cache(maxsize=1024)
@@ -26,7 +27,7 @@ def _shortest_code(value: str) -> str | None:
     from iso639.exceptions import DeprecatedLanguageValue, InvalidLanguageValue
 
     try:
-        language = Lang({"Greek": "el"}.get(value, value))
+        language = Lang(_OTHER_NAMES.get(value, value))
     except (InvalidLanguageValue, DeprecatedLanguageValue):
         return None
     return str(language.pt1 or language.pt3 or language.pt5)

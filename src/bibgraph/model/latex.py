@@ -15,6 +15,8 @@ _PRICES = re.compile(r"(?<!\\)\$[0-9][^$\\^_{]*+(?<=[ –-])\$[0-9]")
 _ESCAPE = re.compile(
     r"\\(?:url|href|path)\b|\\(textunderscore|textasciitilde|textless|textgreater) ?|\\([_%&#$~])|[{}]"
 )
+# The American Physical Society writes each accent twice: \ifmmode \acute{n}\else \'{n}\fi{}
+_IF_MATHS = re.compile(r"\\ifmmode\b.{0,200}?\\else(?![A-Za-z])\s*(.{0,200}?)\\fi(?![A-Za-z])(?:\{\}|\s*)", re.DOTALL)
 _LIGATURES = {"--": "–", "---": "—", "``": "“", "''": "”"}
 _ACCENTS = {
     "`": "\u0300",
@@ -71,6 +73,15 @@ _OWN_SYMBOLS = {
     "th": "þ",
     "TH": "Þ",
     "pounds": "£",
+    # AASTeX's, which NASA ADS writes.
+    "sun": "☉",
+    "earth": "⊕",
+    "degr": "°",
+    "arcmin": "′",
+    "arcsec": "″",
+    "micron": "μm",
+    "la": "≲",
+    "ga": "≳",
 }
 _STYLE = re.compile(
     r"(?:text|math)(?:rm|it|bf|sf|tt|sc|sl|up|normal|cal|bb|frak|scr)|rm|it|bf|sf|tt|sc|sl|em|cal|emph|text|[mh]box"
@@ -99,6 +110,11 @@ def verbatim(text: str) -> str:
     return _ESCAPE.sub(
         lambda match: named.get(match[1]) or match[2] or "", text.replace("$<$", "<").replace("$>$", ">")
     )
+
+
+def without_conditionals(text: str) -> str:
+    """Of `\\ifmmode … \\else … \\fi`, the branch for ordinary text."""
+    return _IF_MATHS.sub(r"{\1}", text) if "\\ifmmode" in text else text
 
 
 def latex_text(text: str, unknown: set[str]) -> str:

@@ -3,11 +3,14 @@
 import re
 from typing import NamedTuple
 
-from bibgraph.model.names import NameWords, is_initials, is_organization
+from bibgraph.model.names import NameWords, is_east_asian, is_initials, is_organization, unmarked
 
 _AND_OTHERS = re.compile(r"(?:^|[ ,;])(?:et\.? ?al\.?|(?:and|&) others|u\. ?a\.)$", re.I)
 _ELLIPSIS = re.compile(r"…|\. ?\. ?\.")
 _HARD = re.compile(r"[;|]| / ")
+# The commas and semicolons of Chinese, Japanese and Arabic. 、 only ever parts the items of a list.
+_SEPARATORS = str.maketrans({"；": ";", "؛": ";", "、": ";", "，": ",", "،": ","})
+_FOOTNOTE_NUMBERS = re.compile(r"(?<=[^\W\d_A-Z])[0-9]{1,2}(?:, ?[0-9]{1,2}){0,9}(?= ?[,;]|$| and | & )")
 _AND = re.compile(r"(?:^| )(?:and|AND|&|und) ")
 # A capital after these is inside one name.
 _NAME_PREFIX = re.compile(r"(?:^|[ -])(?:Mc|Mac|De|Di|Du|Da|La|Le|Van|Von|Del|Fitz|Al|El|de|van|al|el)$")
@@ -21,6 +24,7 @@ class NameList(NamedTuple):
 
 def split_names(text: str, words: NameWords, *, commas_part_names: bool = True) -> NameList:
     """Where semicolons part the names, a comma is inside a name."""
+    text = _plainly_separated(text)
     shorter = _ELLIPSIS.sub(",", _AND_OTHERS.sub("", text))
     pieces = [piece for piece in _HARD.split(shorter) if piece.strip()]
     listed = len(pieces) > 1
@@ -36,6 +40,58 @@ def split_names(text: str, words: NameWords, *, commas_part_names: bool = True) 
     return NameList(names, shorter != text, doubtful)
 
 
+def names_in_line(text: str, words: NameWords, *, commas_part_names: bool = False) -> NameList:
+    """A line or field that is meant for one name. It is cut only where it holds several whole names.
+
+    `Ada Tester, Bo Sample` has the form of `Sample Probe, Ada Maria`, so there `commas_part_names` decides.
+    """
+    # EndNote marks an organisation with a comma at its end.
+    if text.endswith(",") or (text.isascii() and _is_plainly_one(text)):
+        return NameList([text])
+    found = split_names(text, words)
+    people = [name for name in found.names if not is_organization(name, words)]
+    if len(people) < 2 or not all(" " in name or _is_whole_east_asian(name, words) for name in people):
+        return NameList([text])
+    first = found.names[0].split()
+    has_initials = any(is_initials(word) and word not in words.suffixes for word in first) and not text.isupper()
+    one_comma = len(found.names) == 2 and text.count(",") == 1 and not _AND.search(text)
+    if found.doubtful or (one_comma and len(first) > 1 and not has_initials):
+        return NameList(found.names if commas_part_names else [text], doubtful=True)
+    return found
+
+
+def _is_plainly_one(text: str) -> bool:
+    """A short cut for most names: `Tester, Ada B.`"""
+    family, _, given = text.partition(", ")
+    return family.isalpha() and "," not in given and not _AND.search(given)
+
+
+def _plainly_separated(text: str) -> str:
+    text = unmarked(text if text.isascii() else text.translate(_SEPARATORS))
+    # "Ada Tester1,2, Bo Sample2" was copied from a title page. One name alone may really end in a digit.
+    without, count = _FOOTNOTE_NUMBERS.subn("", text)
+    return without if count > 1 else text
+
+
+def _is_whole_east_asian(word: str, words: NameWords) -> bool:
+    """Whether a word holds both the family and the given name, as 张三 and 山田太郎 do."""
+    if len(word) < 2 or not is_east_asian(word):
+        return False
+    is_hangul = "\uac00" <= word[0] <= "\ud7a3"
+    has_kana = any("\u3041" <= letter <= "\u30ff" for letter in word[:2])
+    return word[0] in words.one_character_families or (len(word) >= (3 if is_hangul else 4) and not has_kana)
+
+
+def _east_asian_names(text: str, words: NameWords, commas_part_names: bool) -> tuple[list[str], bool] | None:
+    """Names without spaces, which commas or spaces part. None if the text is no such list."""
+    written = text.replace(",", " ").split()
+    if len(written) < 2 or not all(len(word) > 1 and is_east_asian(word) for word in written):
+        return None
+    if all(_is_whole_east_asian(word, words) for word in written):
+        return written, False
+    return (written, True) if commas_part_names and " " not in text else None
+
+
 def _round_and(text: str, words: NameWords) -> list[str]:
     runs = [run.strip(" ,") for run in _AND.split(text) if run.strip(" ,")]
     bodies = [is_organization(run, words) for run in runs]
@@ -46,6 +102,8 @@ def _round_and(text: str, words: NameWords) -> list[str]:
 
 
 def _round_commas(text: str, words: NameWords, commas_part_names: bool) -> tuple[list[str], bool]:
+    if not text.isascii() and (found := _east_asian_names(text, words, commas_part_names)):
+        return found
     pieces: list[list[str]] = []  # each with its suffix, if one follows
     for piece in filter(None, map(str.strip, text.split(","))):
         if pieces and piece.rstrip(".") in words.suffixes and (" " in pieces[-1][0] or "." in pieces[-1][0] + piece):
@@ -63,7 +121,11 @@ def _round_commas(text: str, words: NameWords, commas_part_names: bool) -> tuple
     if len(cut) == 2 and not set(shapes) <= set("nwo"):
         return [text], False
     if shapes == "wn":
-        return ([text] if is_initials(cut[1].split()[-1]) else cut), False
+        if is_initials(cut[1].split()[-1]):
+            return [text], False
+        return (cut if commas_part_names else [text]), True
+    if len(cut) == 3 and cut[2] in ("I", "V") and (shapes[0] == "s" or not commas_part_names):
+        return [text], False  # Web of Science's "Tester, Jan W., V"
     if "i" in shapes:
         return _with_initials(cut, shapes), False
     if shapes.startswith("ss") and "s" not in shapes[2:]:  # Chicago style inverts only the first name

@@ -8,8 +8,15 @@ import msgspec
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor
 
-_ASIDE = re.compile(r" ?\((?:[0-9]{5,15}|[Ee]ds?\.?|[Ee]ditors?|Hrsg\.)\)$")
+_ASIDE = re.compile(r" ?\((?:[0-9]{5,15}|[Ee]ds?\.?|[Ee]ditors?|Hrsg\.|[Cc]orresponding(?: [Aa]uthor)?)\)$")
 _LETTERS = re.compile(r"[^\W\d_]+")
+# Chinese characters, hiragana and hangul. Katakana alone spells a foreign name, which keeps its own order.
+_EAST_ASIAN = "\u3005\u3041-\u309f\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f"
+_FAMILY_FIRST = re.compile(f"[{_EAST_ASIAN}][{_EAST_ASIAN}\u30a1-\u30fa\u30fc]*")
+_EAST_ASIAN_GIVEN = re.compile(f"[{_EAST_ASIAN}\u30a1-\u30fa\u30fc]+")
+_SIGNS = "*∗⁎＊†‡§¶✉⁰¹²³⁴-⁹"
+_HAS_MARK = re.compile(f"[{_SIGNS}#]")
+_MARKS = re.compile(rf"(?:\\?[{_SIGNS}]\ufe0f?|(?<=[^\W\d_]{{2}})#|(?<=[{_SIGNS}]),(?=[{_SIGNS}]))+")
 
 
 class NameWords(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
@@ -21,6 +28,33 @@ class NameWords(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename=
     particles: frozenset[str]
     suffixes: frozenset[str]
     honorifics: frozenset[str]
+    one_character_families: str
+
+
+def full_name(given: str | None, family: str | None) -> str | None:
+    """Chinese, Japanese and Korean put the family name first, with no space."""
+    if not (given and family):
+        return given or family
+    if not family.isascii() and is_east_asian(family) and _EAST_ASIAN_GIVEN.fullmatch(given):
+        return family + given
+    return f"{given} {family}"
+
+
+def is_east_asian(word: str) -> bool:
+    return bool(_FAMILY_FIRST.fullmatch(word))
+
+
+def unmarked(text: str) -> str:
+    """Without the stars, daggers and raised numbers that point to a footnote, or that make a name bold."""
+    if not _HAS_MARK.search(text):
+        return text
+    return " ".join(_MARKS.sub(_unless_inside_word, text).split())
+
+
+def _unless_inside_word(marks: re.Match[str]) -> str:
+    """The star of A*STAR is part of the name."""
+    before, after = marks.string[marks.start() - 1 : marks.start()], marks.string[marks.end() : marks.end() + 1]
+    return marks[0] if before.isalpha() and after.isalpha() else ""
 
 
 def is_nobody(text: str, words: NameWords) -> bool:
@@ -53,7 +87,7 @@ def is_organization(text: str, words: NameWords) -> bool:
 
 def named(role: str, text: str, words: NameWords) -> Contributor | None:
     """The contributor that one clean name stands for, or None for a placeholder."""
-    text = _ASIDE.sub("", text.strip(" ;"))
+    text = _ASIDE.sub("", unmarked(text).strip(" ;"))
     if is_nobody(text, words):
         return None
     # EndNote marks an organisation with a comma at its end.
@@ -64,6 +98,7 @@ def named(role: str, text: str, words: NameWords) -> Contributor | None:
 
 def unsplit(role: str, text: str, words: NameWords) -> Contributor | None:
     """As named, for a field that is meant for organisations, but that exporters also fill with people."""
+    text = unmarked(text)
     found, written = named(role, text, words), text.split()
     if not found or found.is_organization or text.count(",") == 1:
         return found
@@ -84,13 +119,18 @@ def person_of(role: str, segments: Sequence[Sequence[str]], words: NameWords) ->
             if suffix is None and part[-1].rstrip(".") in words.suffixes:
                 suffix = part.pop()
         parts = [part for part in parts if part]
+    # Web of Science takes a last initial I or V for a suffix: "Tester, Jan W., V", and in BibTeX "Tester, V, Jan W."
+    if len(parts) == 3 and parts[2] in (["I"], ["V"]):
+        parts = [parts[0], parts[1] + parts[2]]
+    elif len(parts) == 3 and parts[1] in (["I"], ["V"]):
+        parts = [parts[0], parts[2] + parts[1]]
     if len(parts) == 1:
         given, family = _in_one_run(_without_honorifics(parts[0], 2, words), words)
     else:
         rest = ", ".join(" ".join(_without_honorifics(part, 1, words)) for part in parts[1:])
         given, family = [rest], parts[0]
     first, last = " ".join(given) or None, " ".join(family)
-    return Contributor(role, f"{first} {last}" if first else last, first, last, suffix)
+    return Contributor(role, full_name(first, last), first, last, suffix)
 
 
 def _without_honorifics(written: list[str], least: int, words: NameWords) -> list[str]:
@@ -101,7 +141,11 @@ def _without_honorifics(written: list[str], least: int, words: NameWords) -> lis
 
 
 def _in_one_run(written: list[str], words: NameWords) -> tuple[list[str], list[str]]:
-    """Given and family names, from `Ada van Tester` or `van Tester AB`."""
+    """Given and family names, from `Ada van Tester`, `van Tester AB` or `山田 太郎`."""
+    if len(written) == 2 and is_east_asian(written[0]) and _EAST_ASIAN_GIVEN.fullmatch(written[1]):
+        one, other = written
+        family_last = len(other) == 1 < len(one) and other in words.one_character_families
+        return ([one], [other]) if family_last else ([other], [one])
     end = len(written)
     while end > 1 and is_initials(written[end - 1]):
         end -= 1

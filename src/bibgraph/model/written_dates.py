@@ -4,6 +4,7 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from bibgraph.model.identifiers import visible
 from bibgraph.model.text import fold
 
 # English, German, French, Spanish, Portuguese, Italian and Dutch, without accents.
@@ -40,6 +41,14 @@ _YEAR_LAST = re.compile(r"([0-9]{1,2})([-/. ]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{
 _MONTH_AND_YEAR = re.compile(r"([0-9]{1,2})[-/.]([0-9]{4})")
 _SERIAL = re.compile(r"([1-7][0-9]{4})(?:[.,][0-9]+)?")
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+")
+# Excel shows a date as 4-Mar-21 and a month as Mar-21. In "Mar 21" and "21-Mar" the number is a day.
+_SHORT_YEAR = re.compile(
+    r"((?:[0-9]{1,2}\.?[-/ ])?[^\W\d_]{3,10}\.?(?:[-/]| ?['’])|[0-9]{1,2}\.?[- ]?[^\W\d_]{3,10}\.?,? ?"
+    r"|[^\W\d_]{3,10}\.? [0-9]{1,2}, |(?:0[1-9]|1[0-2])/)([0-9]{2})"
+)
+_EAST_ASIAN = re.compile(r"([0-9]{4}) ?[年년](?: ?([0-9]{1,2}) ?[月월](?: ?([0-9]{1,2}) ?[日일])?)?")
+_DIGIT = re.compile(r"\d")
+_TWO_DIGITS = "has a year of two digits; write it like 2021-03-04"
 EITHER_ORDER = "could have the day or the month first; write it like 2021-03-04"
 _NO_DATE = "is not a date like 2021-03-04"
 
@@ -61,7 +70,13 @@ def written_date(text: str, year: int | None = None, day_first: bool | None = No
     """`year` is the record's, for a date that has none, as `OCT 9`. A range gives the part that both ends share."""
     if len(text) > 100:
         return Written((), _NO_DATE)
-    text = _TIME.sub("", text.strip())
+    text = _TIME.sub("", _in_plain_digits(text).strip())
+    if match := _EAST_ASIAN.fullmatch(text):
+        return Written(tuple(int(part) for part in match.groups() if part))
+    if match := _SHORT_YEAR.fullmatch(text):
+        if year is None or year % 100 != int(match[2]):
+            return Written((), _TWO_DIGITS)
+        text = f"{match[1]}{year}"
     if match := _YEAR.fullmatch(text):
         return Written((int(match[1] + match[2]),))
     if match := _SERIAL.fullmatch(text):
@@ -79,6 +94,16 @@ def written_date(text: str, year: int | None = None, day_first: bool | None = No
     return _in_words(text, year)
 
 
+def has_short_year(text: str) -> bool:
+    match = _SHORT_YEAR.fullmatch(text) or _YEAR_LAST.fullmatch(text)
+    return bool(match) and not text[-3:].isdigit()
+
+
+def _in_plain_digits(text: str) -> str:
+    """Arabic, Persian and full-width digits as 0 to 9."""
+    return text if text.isascii() else _DIGIT.sub(lambda digit: str(int(digit[0])), visible(text))
+
+
 def _has_month(text: str, match: re.Match[str]) -> bool:
     return not match[2] and any(word in _MONTHS for word in fold(text).split())
 
@@ -87,7 +112,7 @@ def _year_last(match: re.Match[str], known_year: int | None, day_first: bool | N
     one, other, year = int(match[1]), int(match[3]), int(match[4])
     if len(match[4]) == 2:
         if known_year is None or known_year % 100 != year:
-            return Written((), "has a year of two digits; write it like 2021-03-04")
+            return Written((), _TWO_DIGITS)
         year = known_year
     if one > 12 or other > 12 or one == other:
         day_first = one > 12
@@ -106,8 +131,6 @@ def _in_words(text: str, year: int | None) -> Written:
     months = [_MONTHS[token] for token in tokens if token in _MONTHS]
     if text.startswith("-") or "bc" in tokens or "bce" in tokens or not (years or year):
         return Written((), "has no year of four digits in the common era")
-    if not years and year and days and days[-1] == year % 100 and re.search(r"[^\W\d][-/][0-9]{2}$", text):
-        days.pop()  # Excel shows a date as 4-Mar-21, and a month as Mar-21
     found = years[0] if years else year or 0
     if len(set(years)) > 1:
         return Written((found,), "spans several years")

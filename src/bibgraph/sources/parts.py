@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from bibgraph.model import identifiers
+from bibgraph.model import identifiers, names
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.urls import canonical_licence, web_iri
 from bibgraph.model.work import BOOKLIKE, Contributor, Identifier, Licence, Pages, Term, Venue, Work
@@ -37,8 +37,9 @@ def terms(scheme: str, labels: Iterable[str | None]) -> tuple[Term, ...]:
 def person(role: str, given: str | None, family: str | None, suffix: str | None = None) -> Contributor:
     """A person from the parts of a name. The name is None if they are all blank."""
     given, family = clean_name(given), clean_name(family)
-    name = f"{given} {family}" if given and family else given or family
-    return Contributor(role, name, given, family, clean_name(suffix))
+    if family and not family.isalpha():
+        family = names.unmarked(family) or None
+    return Contributor(role, names.full_name(given, family), given, family, clean_name(suffix))
 
 
 def pages(text: str | None, last: str | None = None) -> Pages | None:

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from bibgraph.model import identifiers
+from bibgraph.errors import shortened
+from bibgraph.model import identifiers, proxies
 from bibgraph.model.work import Identifier, Link
 from bibgraph.sources.flat.record import FlatRecord, Value
 
@@ -12,17 +13,24 @@ _SCHEMES = ("pmid", "pmcid", "arxiv", "handle", "openalex")
 _SIGNS = {
     "doi": re.compile(r"^10\.|^doi|//(?:dx\.|www\.)?doi\.org/", re.I),
     "pmcid": re.compile(r"^pmc|ncbi\.nlm\.nih\.gov/(?:pmc/)?articles/pmc", re.I),
-    "pmid": re.compile(r"^pmid|//pubmed\.ncbi\.|nih\.gov/pubmed/", re.I),
+    "pmid": re.compile(r"^pmid|^pubmed|^medline:|//pubmed\.ncbi\.|nih\.gov/pubmed/", re.I),
     "arxiv": re.compile(r"^arxiv:|arxiv\.org/", re.I),
     "handle": re.compile(r"^hdl:|hdl\.handle\.net/", re.I),
     "openalex": re.compile(r"openalex\.org/", re.I),
 }
+# The numbers of the trial registries that Cochrane's CENTRAL gathers.
+TRIAL = re.compile(
+    r"((?:NCT|ISRCTN|ACTRN|ChiCTR|EUCTR|CTIS|DRKS|IRCT|CTRI|JPRN|UMIN|jRCT|KCT|NTR|NL|PACTR|TCTR|RBR|SLCTR|RPCEC|PER"
+    r"|LBCTR|ITMCTR)[A-Za-z/-]{0,12}[0-9][A-Za-z0-9/-]{3,30})"
+)
 _VENDOR_IDS = {
+    "trial": TRIAL,
     "wos": re.compile(r"(?:WOS|ISI):([0-9A-Z]{15})"),
     "scopus": re.compile(r"(2-s2\.0-[0-9]{1,15})"),
     "lens": re.compile(r"((?:[0-9]{3}-){4}[0-9]{2}[0-9X])"),
 }
 _LIBRARY_PROXY = re.compile(r"https?://(?:dx[.-])?doi[.-]org\.[\w.-]{1,200}(?::[0-9]+)?/", re.I)
+_NEXT_ID = re.compile(r"; |, ?(?=(?:PUBMED|EMBASE|CINAHL) )")
 _NEXT_ADDRESS = re.compile(r"[;,]? (?=(?:https?|ftp)://|www\.)")
 _LABELS = re.compile(r"\([^()]{0,40}\)|\b(?:[ep]-?)?IS[SB]N(?:-1[03]\b)?:?", re.I)
 _ARXIV_DOI = "10.48550/arxiv."
@@ -55,7 +63,7 @@ def identifiers_of(flat: FlatRecord) -> Identified:
     reading = flat.reading
     found: list[tuple[str, Identifier]] = []
     for value in flat.all("doi"):
-        doi = reading.doi(value.label, _LIBRARY_PROXY.sub("https://doi.org/", value.text))
+        doi = _doi(flat, value.label, value.text)
         if doi or "@" not in value.text:
             found += [
                 (value.label, Identifier("doi", doi) if doi else Identifier("text", " ".join(value.text.split())))
@@ -64,15 +72,18 @@ def identifiers_of(flat: FlatRecord) -> Identified:
         for value in flat.all(scheme):
             found += [(value.label, one) for one in reading.identifier(scheme, value.label, value.text)]
     for value in flat.all("identifiers"):
-        # MEDLINE writes "10.5555/x [doi]", and ProQuest several ids in one line.
-        for text in value.text.removesuffix(" [doi]").split("; "):
-            if one := recognised(text):
+        # MEDLINE writes "10.5555/x [doi]". ProQuest and Cochrane put several ids in one line.
+        for text in _NEXT_ID.split(value.text.removesuffix(" [doi]")):
+            if (one := recognised(text)) and one.scheme == "doi":
+                doi = _doi(flat, value.label, text)
+                found.append((value.label, Identifier("doi", doi) if doi else Identifier("text", text)))
+            elif one:
                 found.append((value.label, one))
             else:
                 flat.unused(value.label)
     pages, files = _addresses(flat, "url"), _addresses(flat, "full-text")
     # Only the first address is surely the work's own. Later ones can lead to its data or its reviews.
-    found += [(label, one) for label, url in pages[:1] if (one := recognised(url))]
+    found += [(label, one) for label, url in pages[:1] if (one := recognised(url.rstrip(",;")))]
     by_scheme: dict[str, Identifier] = {}
     for label, one in found:
         if by_scheme.setdefault(one.scheme, one) != one:
@@ -86,8 +97,23 @@ def identifiers_of(flat: FlatRecord) -> Identified:
     return Identified(doi, others, pages[0][1] if pages else None, tuple(dict.fromkeys(Link(url) for _, url in files)))
 
 
+def _doi(flat: FlatRecord, label: str, text: str) -> str | None:
+    reading = flat.reading
+    address = _LIBRARY_PROXY.sub("https://doi.org/", text)
+    written = identifiers.typed_dois(proxies.behind_proxy(address) or address) or [text]
+    if len({identifiers.doi(one) for one in written} - {None}) > 1:
+        message = "holds several DOIs; kept as text, with no link; keep only the work's own"
+        reading.warn("bad-doi", label, text, f"{shortened(text)} {message}")
+        return None
+    doi = reading.doi(label, written[0] if all(map(identifiers.doi, written)) else text)
+    if doi and doi.endswith("."):
+        message = "ends in a dot, which few DOIs do; published with it; remove the dot if it only ends a sentence"
+        reading.warn("doubtful-doi", label, text, f"{shortened(doi)} {message}")
+    return doi
+
+
 def _resolves(url: str, doi: str | None) -> bool:
-    return bool(doi) and identifiers.doi(url) == doi
+    return bool(doi) and identifiers.doi(url.rstrip(",;")) == doi
 
 
 def _addresses(flat: FlatRecord, field: str) -> list[tuple[str, str]]:

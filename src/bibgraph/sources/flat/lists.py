@@ -1,21 +1,19 @@
-"""The lists of a flat record: keywords, funders, licences and references."""
+"""The lists of a flat record: keywords, licences and references."""
 
 import re
-from collections.abc import Iterator
 
 from bibgraph.model import identifiers
-from bibgraph.model.text import clean_name, clean_text, plain_text
+from bibgraph.model.text import clean_text, plain_text
 from bibgraph.model.urls import web_iri
-from bibgraph.model.work import Award, Funding, Licence, Organization, Reference, Term
+from bibgraph.model.work import Licence, Reference, Term
 from bibgraph.sources import parts, privacy
 from bibgraph.sources.flat.record import FlatRecord
 from bibgraph.system.patterns import possessive
 
 _KEPT_WHOLE = r"&#?\w{1,10};|\([^()\n]{0,300}+\)|\[[^\[\]\n]{0,2000}+\]"
-_ITEM = possessive(rf"(?:{_KEPT_WHOLE}|[^;|\n])++")
+_ITEM = possessive(rf"(?:{_KEPT_WHOLE}|[^;；؛|\n])++")
 _BETWEEN_COMMAS = possessive(rf"(?:{_KEPT_WHOLE}|,(?=[0-9])|[^,])++")
-# Web of Science, IEEE, Scopus since 2023, and Scopus before.
-_AWARDS = re.compile(r"\[([^\[\]]++)\]$|\(grant numbers?: ?([^()]++)\)$|, \(([^()]++)\)$|: ([^:]++)$")
+_OTHER_COMMAS = re.compile("[，、،]")  # of Chinese, Japanese and Arabic
 _BARE_NAME = re.compile(r"[^,;0-9]{1,50} (?:[^\W\d_]\.-?){1,5}")
 _CITED_DOI = re.compile(r"(?:\bDOI:? \[?(?:DOI )?|\bdoi: ?|doi\.org/)(10\.\S+)")
 
@@ -29,27 +27,12 @@ def terms_of(flat: FlatRecord, field: str, scheme: str) -> tuple[Term, ...]:
     labels: list[str] = []
     for value in flat.all(field):
         found = items(value.text)
+        if len(found) == 1 and value.label not in flat.with_semicolons:
+            found = _OTHER_COMMAS.split(found[0])
         commas = not flat.one_item_each and field != "mesh" and value.label not in flat.with_semicolons
         labels += _BETWEEN_COMMAS.findall(found[0]) if len(found) == 1 and commas else found
     # MEDLINE stars a major topic.
     return parts.terms(scheme, (label.replace("*", "") if field == "mesh" else label for label in labels))
-
-
-def funding_of(flat: FlatRecord) -> tuple[Funding, ...]:
-    return tuple(dict.fromkeys(found for text in flat.texts("funding") for found in _funding(text)))
-
-
-def _funding(text: str) -> Iterator[Funding]:
-    for item in filter(None, map(clean_name, items(text))):
-        match = _AWARDS.search(item)
-        name, numbers = item, ""
-        if match and re.search("[0-9]", listed := match[match.lastindex or 0]):
-            name, numbers = item[: match.start()].strip(), listed
-        elif re.search("[0-9]{3}", item) and not re.search(r"[^\W\dA-Z]{3}", item):
-            name, numbers = "", item
-        awards = tuple(Award(number) for number in parts.texts(re.split("[,;]", numbers)))
-        if name or awards:
-            yield Funding(Organization(name) if name else None, awards)
 
 
 def licences_of(flat: FlatRecord) -> tuple[Licence, ...]:

@@ -3,7 +3,7 @@
 import re
 
 from bibgraph.model import identifiers
-from bibgraph.sources.flat.record import FlatRecord, Target, Value
+from bibgraph.sources.flat.record import FlatRecord, Value, derived
 
 # Embase: Sample Letters (2021) 12:3 (45-67). Date of Publication: 4 Mar 2021
 _EMBASE = re.compile(
@@ -21,11 +21,6 @@ _NOTE_LINE = re.compile(
 )
 _SCOPUS_NOTE = re.compile(r"(References|Funding details): (.*)", re.DOTALL)
 _DAYS = re.compile(r"(.{0,12}?)\b([0-9]{1,2}) ?[-–] ?([0-9]{1,2})(,? (?:[^\W\d]{3,10}\.? )?[0-9]{4})")
-
-
-def derived(field: str) -> Target:
-    """For a value that is found inside another. It yields to one that has a label of its own."""
-    return Target(field, 1 << 30)
 
 
 def unpack(flat: FlatRecord) -> None:
@@ -54,7 +49,7 @@ def _source_line(flat: FlatRecord, value: Value) -> None:
 def _note(flat: FlatRecord, value: Value) -> None:
     """Notes are private. Only a line that is wholly an identifier or a count is read, as Zotero keeps them there."""
     for line in value.text.splitlines():
-        match = _NOTE_LINE.fullmatch(line.strip())
+        match = _NOTE_LINE.fullmatch(identifiers.visible(line).strip())
         scheme = match[1].lower() if match else ""
         if match and scheme in identifiers.WORK_SCHEMES and identifiers.WORK_SCHEMES[scheme](match[2]):
             flat.add(derived(scheme), value.label, match[2])

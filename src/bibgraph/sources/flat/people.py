@@ -7,17 +7,21 @@ from msgspec.structs import replace
 
 from bibgraph.errors import shortened
 from bibgraph.model import names
-from bibgraph.model.name_lists import split_names, with_separators
+from bibgraph.model.name_lists import NameList, names_in_line, split_names, with_separators
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
+from bibgraph.sources.flat.ids import TRIAL
 from bibgraph.sources.flat.lists import items
-from bibgraph.sources.flat.record import ROLES, FlatRecord, Value
+from bibgraph.sources.flat.record import CELL_ERROR, ROLES, FlatRecord, Value, derived
 from bibgraph.system.patterns import possessive
 
 _ORDER = tuple(ROLES.values())
 _NAMED_ORCID = re.compile(r"([^;/\n]{1,200}+)/ ?([0-9X-]{19})")
 _BRACKETED = re.compile(r"\[([^\[\]]++)\] ?(.*)", re.DOTALL)
-_ADDRESS = possessive(r"(?:\[[^\[\]]*+\]|&#?\w{1,10};|[^;\n])++")
+_ADDRESS = possessive(r"(?:\[[^\[\]]*+\]|&#?\w{1,10};|[^;；؛\n])++")
+_IN_BRACKETS = r"\((?:[^()]|\([^()]*+\))*+\)"
+_AUTHOR_ENTRY = possessive(rf"(?:{_IN_BRACKETS}|[^;])++")
+_NAME_AND_PLACES = possessive(rf"([^()]++)({_IN_BRACKETS})?")
 
 
 class _Byline:
@@ -47,6 +51,7 @@ def people_of(flat: FlatRecord) -> tuple[tuple[Contributor, ...], tuple[Organiza
     byline = _Byline(flat)
     values = flat.all("authors")
     has_full_names = any(value.field == "authors" for value in values)
+    is_alone = sum(value.field == ("authors" if has_full_names else "short-authors") for value in values) == 1
     unowned = []
     for value in values:
         if value.field == "author-address" and byline.authors:
@@ -55,11 +60,15 @@ def people_of(flat: FlatRecord) -> tuple[tuple[Contributor, ...], tuple[Organiza
             # Older MEDLINE records have one address, which stands before the authors.
             unowned.append(value.text)
         elif value.field != "short-authors" or not has_full_names:
-            byline.authors += _listed(flat, "author", value)
+            byline.authors += _listed(flat, "author", value, is_alone)
     others = [person for person in flat.people if person.role != "author"]
-    others += [p for field, role in ROLES.items() for value in flat.all(field) for p in _listed(flat, role, value)]
+    for field, role in ROLES.items():
+        lines = flat.all(field)
+        others += [person for value in lines for person in _listed(flat, role, value, len(lines) == 1)]
+    byline.authors, others = _real(flat, byline.authors), _real(flat, others)
     for value in flat.all("author-affiliations"):
-        _tie_by_position(byline, value)
+        if not _tie_in_brackets(byline, value):
+            _tie_by_position(byline, value)
     # A list with no names in it only repeats the one that is in the authors' order.
     repeated = bool(byline.places)
     loose = [text for value in flat.all("affiliations") if not repeated for text in _tie_by_name(byline, value)]
@@ -75,6 +84,20 @@ def people_of(flat: FlatRecord) -> tuple[tuple[Contributor, ...], tuple[Organiza
     )
 
 
+def _real(flat: FlatRecord, people: list[Contributor]) -> list[Contributor]:
+    """Without what only stands in a name's place: a spreadsheet's error, or a trial's number, as Cochrane has it."""
+    kept = []
+    for person in people:
+        name = person.name or ""
+        if CELL_ERROR.fullmatch(name):
+            flat.warn_of_cell_error(person.role, name)
+        elif TRIAL.fullmatch(name):
+            flat.add(derived("identifiers"), person.role, name)
+        else:
+            kept.append(person)
+    return kept
+
+
 def _organizations(texts: list[str]) -> tuple[Organization, ...]:
     return tuple(Organization(name) for name in dict.fromkeys(map(clean_name, texts)) if name and name != "NA")
 
@@ -87,30 +110,61 @@ def _is_for_letters(text: str, families: set[str], flat: FlatRecord) -> bool:
     return named and not names.is_organization(start, flat.words)
 
 
-def _listed(flat: FlatRecord, role: str, value: Value) -> list[Contributor]:
+def _listed(flat: FlatRecord, role: str, value: Value, is_alone: bool) -> list[Contributor]:
     text = clean_name(value.text.replace("\n", "; ")) or ""
     if value.field == "group-authors":
-        bodies = [name for name in items(text) if not names.is_nobody(name, flat.words)]
+        bodies = [name for name in items(names.unmarked(text)) if not names.is_nobody(name, flat.words)]
         return [Contributor(role, name, is_organization=True) for name in bodies]
-    if flat.one_item_each:
-        written = items(text)
+    if flat.one_name_each:
+        lines = items(text)
+        written = [name for line in lines for name in in_line(flat, role, value.label, line, is_alone and not lines[1:])]
     elif names.is_nobody(text, flat.words):
         written = [text]
     else:
         joined = value.field == "joined-authors" and not re.search("[;,]", text)
         commas = value.label not in flat.with_semicolons
-        written, cut, doubtful = split_names(
-            with_separators(text) if joined else text, flat.words, commas_part_names=commas
-        )
-        flat.truncated |= cut and role == "author"
-        if doubtful:
-            count = "one name" if len(written) == 1 else f"{len(written)} names"
-            message = (
-                f"its commas could part people or the names of one; read as {count}; put semicolons between people"
-            )
-            flat.reading.warn("ambiguous-names", value.label, text, f"{shortened(text)}: {message}")
+        found = split_names(with_separators(text) if joined else text, flat.words, commas_part_names=commas)
+        written = _noted(flat, role, value.label, text, found)
     flat.truncated |= role == "author" and any(fold(name) in flat.words.and_others for name in written[-1:])
     return [person for name in written if (person := names.named(role, name, flat.words))]
+
+
+def in_line(flat: FlatRecord, role: str, label: str, text: str, is_alone: bool) -> list[str]:
+    """The names in a place that is meant for one. Beside other such places, a doubtful text is one name."""
+    found = names_in_line(text, flat.words, commas_part_names=is_alone and flat.lines_hold_lists)
+    return _noted(flat, role, label, text, found) if is_alone or not found.doubtful else found.names
+
+
+def _noted(flat: FlatRecord, role: str, label: str, text: str, found: NameList) -> list[str]:
+    flat.truncated |= found.truncated and role == "author"
+    if found.doubtful:
+        count = "one name" if len(found.names) == 1 else f"{len(found.names)} names"
+        advice = 'put "and" between people' if flat.source == "bibtex" else "put semicolons between people"
+        message = f"a comma here may separate two people, or a family and a given name; read as {count}; {advice}"
+        flat.reading.warn("ambiguous-names", label, text, f"{shortened(text)}: {message}")
+    return found.names
+
+
+def _tie_in_brackets(byline: _Byline, value: Value) -> bool:
+    """Dimensions writes `Tester, Ada (Sample Univ; Other Univ); Sample, Bo ()`. False if the text is not so."""
+    entries = [_NAME_AND_PLACES.fullmatch(entry.strip()) for entry in _AUTHOR_ENTRY.findall(value.text)]
+    matches = [match for match in entries if match]
+    if len(matches) < len(entries) or not any(match[2] for match in matches):
+        return False
+    people = [names.named("author", clean_name(match[1]) or "", byline.flat.words) for match in matches]
+    in_order = [person and _key(person) for person in people] == [_key(author) for author in byline.authors]
+    places = list(range(len(matches))) if in_order else [byline.place_of(match[1]) for match in matches]
+    # Scopus's "Tester, A., Sample Univ (SU)" also begins with a name.
+    if any(match[1].count(",") > 1 and not (p and p.suffix) for match, p in zip(matches, people, strict=True)):
+        return False
+    if all(place is None for place in places):
+        return False
+    for place, match in zip(places, matches, strict=True):
+        if place is None:
+            byline.flat.unused(value.label)
+        elif match[2]:
+            byline.places[place] += items(match[2][1:-1])
+    return True
 
 
 def _tie_by_name(byline: _Byline, value: Value) -> list[str]:
@@ -127,7 +181,7 @@ def _tie_by_name(byline: _Byline, value: Value) -> list[str]:
 
 
 def _tie_by_position(byline: _Byline, value: Value) -> None:
-    listed = [item.strip() for item in re.split(r"(?<!&amp);", value.text)]
+    listed = [item.strip() for item in re.split(r"(?<!&amp)[;；؛]", value.text)]
     if len(listed) != len(byline.authors):
         byline.flat.unused(value.label)
         return

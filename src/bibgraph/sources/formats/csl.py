@@ -1,5 +1,6 @@
 """CSL-JSON, as Zotero, Pandoc and DOI content negotiation write it."""
 
+import re
 from itertools import takewhile
 from typing import Any
 
@@ -9,7 +10,8 @@ from bibgraph.model import names
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization, Work
 from bibgraph.sources import parts
-from bibgraph.sources.flat.record import DATES, ROLES, FlatRecord, Target, tag_target, tags
+from bibgraph.sources.flat.people import in_line
+from bibgraph.sources.flat.record import DATES, ROLES, FlatRecord, Target, label_key, tag_target, tags
 from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.formats.crossref import works as crossref
 from bibgraph.sources.interface import JsonFormat
@@ -17,6 +19,11 @@ from bibgraph.sources.reading import Reading
 from bibgraph.sources.typed import scalar_text
 
 _SIGNS = ("title", "author", "issued", "container-title", "DOI", "URL")
+# What EPrints, Zotero's API, BibTeX parsers and sheets call the facts that CSL has under other names.
+_FOREIGN = re.compile(
+    r"creators?|authors|author(?:full)?names?|date|datepublished|year|pub(?:lication)?(?:year|date)"
+    r"|journal(?:title|name)?|publication(?:title)?|sourcetitle|idnumber|itemtype|entrytype"
+)
 _NAME_PARTS = ("given", "dropping-particle", "non-dropping-particle", "family", "suffix", "literal", "name", "ORCID")
 _NAME_KEYS = {
     *_NAME_PARTS,
@@ -27,13 +34,24 @@ _NAME_KEYS = {
     "comma-suffix",
     "static-ordering",
 }
+_OWN_TYPES = ("article-journal", "article-magazine", "article-newspaper", "paper-conference", "post-weblog")
 _SEASONS = frozenset(map(str, range(13, 25)))  # written in place of the month
 _CROSSREF_LISTS = ("title", "container-title", "original-title", "short-title", "subtitle", "short-container-title")
 
 
 def recognises(record: dict[str, Any]) -> bool:
     signs = sum(name in record for name in _SIGNS)
-    return signs >= 2 or (signs == 1 and ("type" in record or "DOI" in record))
+    if not (signs >= 2 or (signs == 1 and ("type" in record or "DOI" in record))):
+        return False
+    return _has_csl_form(record) or not any(_FOREIGN.fullmatch(label_key(str(name))) for name in record)
+
+
+def _has_csl_form(record: dict[str, Any]) -> bool:
+    """Whether the record has something that only CSL writes."""
+    authors = record.get("author")
+    first = authors[0] if isinstance(authors, list) and authors else None
+    has_name_parts = isinstance(first, dict) and ("family" in first or "literal" in first)
+    return has_name_parts or "issued" in record or "container-title" in record or record.get("type") in _OWN_TYPES
 
 
 def read(content: dict[str, Any], reading: Reading) -> Work:
@@ -49,9 +67,9 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
             if not target.field:
                 flat.unused(name)
             elif target.field in ROLES and isinstance(item, dict):
-                flat.people += filter(None, [_contributor(flat, ROLES[target.field], name, item)])
+                _add_people(flat, ROLES[target.field], name, item)
             elif target.field in ROLES and isinstance(item, str) and isinstance(value, list):
-                flat.people += filter(None, [_contributor(flat, ROLES[target.field], name, {"name": item})])
+                _add_people(flat, ROLES[target.field], name, {"name": item})
             else:
                 _add(flat, target, name, item)
     return work_of(flat)
@@ -72,6 +90,8 @@ def _as_crossref(content: dict[str, Any], reading: Reading) -> dict[str, Any]:
 
 
 def _add(flat: FlatRecord, target: Target, name: str, value: Any) -> None:
+    if target.field in DATES and isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):
+        value = value[0]
     if target.field in DATES and isinstance(value, dict | list):
         text = _date(value if isinstance(value, dict) else {"date-parts": value})
     else:
@@ -102,6 +122,16 @@ def _date(date: dict[str, Any]) -> str | None:
     return text or scalar_text(date.get("raw") or date.get("literal") or "")
 
 
+def _add_people(flat: FlatRecord, role: str, field: str, item: dict[str, Any]) -> None:
+    """An entry that is one piece of text can hold a whole byline."""
+    filled = [key for key, value in item.items() if value]
+    entries = [item]
+    if filled in (["literal"], ["name"], ["family"]) and (text := clean_name(scalar_text(item[filled[0]]))):
+        listed = in_line(flat, role, field, text, is_alone=False)
+        entries = [{"name": name} for name in listed] if len(listed) > 1 else entries
+    flat.people += filter(None, (_contributor(flat, role, field, entry) for entry in entries))
+
+
 def _contributor(flat: FlatRecord, role: str, field: str, item: dict[str, Any]) -> Contributor | None:
     for key, value in item.items():
         if value and key not in _NAME_KEYS:
@@ -112,7 +142,7 @@ def _contributor(flat: FlatRecord, role: str, field: str, item: dict[str, Any]) 
     # A particle that ends in an apostrophe or a hyphen, as d' or al-, joins the family name without a space.
     family = "".join(p if p[-1] in "'’-" else p + " " for p in (dropped, particle) if p) + (family or "")
     person: Contributor | None = parts.person(role, given, family, suffix)
-    whole = clean_name(literal or name) or (person.name if person else None) or ""
+    whole = names.unmarked(clean_name(literal or name) or (person.name if person else None) or "")
     if names.is_nobody(whole, flat.words):
         flat.truncated |= role == "author" and fold(whole) in flat.words.and_others
         if not whole:

@@ -8,13 +8,14 @@ import msgspec
 
 from bibgraph.config.tables import Tables
 from bibgraph.model import names
-from bibgraph.model.latex import latex_text, verbatim
+from bibgraph.model.latex import latex_text, verbatim, without_conditionals
 from bibgraph.model.name_lists import split_names
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Work
 from bibgraph.sources import parts
 from bibgraph.sources.files.lines import head_lines, lines_of, warn_of_encoding
 from bibgraph.sources.files.spill import spilled
+from bibgraph.sources.flat.people import in_line
 from bibgraph.sources.flat.record import ROLES, VERBATIM, FlatRecord, Target, tag_target, tags
 from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.formats.bibtex.entries import START, BibEntry, entries_of
@@ -33,6 +34,10 @@ _BETWEEN_NAMES = re.compile(r"\\.|[{}]|((?<= )and(?= )|;(?= ))", re.I)
 _BETWEEN_COMMAS = re.compile(r"\\.|[{}]|(,)")
 _BETWEEN_WORDS = re.compile(r"\\[A-Za-z]+ ?|\\. ?(?<=[\"'`^~=.] )|\\.|[{}]|([ ~])")
 _NAME_PART = re.compile(r" ?(family|given|prefix|suffix) ?= ?(.*)")
+# Biber's way to put a comma into one part of a name.
+_QUOTED_PART = re.compile(r'(?<!\\)" ?(family|given|prefix|suffix) ?= ?((?:\\.|[^"\\]){0,500})"')
+_COMMAND_BRACE = re.compile(r"\{\\|\\(?:[A-Za-z]+|.)\{")
+_EMPHASISED = re.compile(r"(?:\\(?:textbf|textit|textsc|emph|underline)\{|\{\\(?:bf|it|em|bfseries) )(.*)\}")
 _ARXIV = re.compile(r"arxiv(?: preprint| e-prints?)?,? (?:arxiv: ?)?([0-9]{4}\.[0-9]{4,5})(?:v[0-9]+)?", re.I)
 _DECODER = msgspec.msgpack.Decoder(BibEntry)
 
@@ -102,7 +107,8 @@ def read(content: bytes, reading: Reading) -> Work:
     if degree := _DEGREES.get(given.get("type") or entry.type):
         flat.add(Target("degree", 0), "type", degree)
     seen: set[str] = set()
-    for name, value in entry.fields:
+    for name, written in entry.fields:
+        value = without_conditionals(written)
         target = tag_target(known, name, qualifiers)
         unknown: set[str] = set()
         if target.field in ROLES and name not in seen:
@@ -123,6 +129,8 @@ def _add(flat: FlatRecord, target: Target, name: str, value: str, unknown: set[s
         flat.add(target, name, value)
     elif target.field in (*VERBATIM, "licence", "rights"):
         flat.add(target, name, verbatim(value).strip())
+    elif journal := flat.journal_of_macro(target, value):
+        flat.add(target, name, journal)
     else:
         # Elsewhere a line end is only where the exporter wrapped the text.
         lines = value.split("\n") if target.field in (*_ONE_PER_LINE, "notes") else [value]
@@ -131,6 +139,8 @@ def _add(flat: FlatRecord, target: Target, name: str, value: str, unknown: set[s
             # Google Scholar gives a preprint's id as its journal.
             flat.add(Target("arxiv", target.rank), name, match[1])
             flat.add(Target("genre", -1), name, "preprint")
+        elif name == "collaboration":
+            flat.add(target, name, text.replace(",", ";"))  # INSPIRE writes "ATLAS, CMS"
         else:
             flat.add(target, name, text)
 
@@ -147,15 +157,25 @@ def _outside_braces(text: str, marks: re.Pattern[str]) -> list[str]:
 
 
 def _add_people(flat: FlatRecord, role: str, value: str, unknown: set[str]) -> None:
-    for written in _outside_braces(value, _BETWEEN_NAMES):
-        text = clean_name(latex_text(written, unknown)) or ""
+    entries = _outside_braces(_QUOTED_PART.sub(r"\1={\2}", value), _BETWEEN_NAMES)
+    for written in map(_without_emphasis, entries):
+        text = names.unmarked(clean_name(latex_text(written, unknown)) or "")
+        is_plain = "=" not in text and "{" not in _COMMAND_BRACE.sub("", written)
         if names.is_nobody(text, flat.words):
             flat.truncated |= role == "author" and fold(text) in flat.words.and_others
-        elif text.count(",") > 2 and "=" not in text and "{" not in written.replace("{\\", ""):
+        elif is_plain and text.count(",") > 2:
             # A list with commas in place of "and", which BibTeX itself refuses.
             flat.people += _listed(flat, role, text)
+        elif is_plain and len(listed := in_line(flat, role, role, text, len(entries) == 1)) > 1:
+            flat.people += filter(None, (names.named(role, name, flat.words) for name in listed))
         else:
             flat.people += filter(None, [_contributor(flat, role, written, text, unknown)])
+
+
+def _without_emphasis(written: str) -> str:
+    """People set their own name in bold. Those braces do not make it an organisation."""
+    match = _EMPHASISED.fullmatch(written)
+    return match[1] if match and _is_one_group(written[written.index("{") :]) else written
 
 
 def _listed(flat: FlatRecord, role: str, text: str) -> list[Contributor]:
@@ -171,6 +191,8 @@ def _contributor(flat: FlatRecord, role: str, written: str, text: str, unknown: 
     if keyed := {m[1]: latex_text(m[2], unknown) for segment in segments if (m := _NAME_PART.fullmatch(segment))}:
         family = f"{keyed.get('prefix', '')} {keyed.get('family', '')}"
         person = parts.person(role, keyed.get("given"), family, keyed.get("suffix"))
+        if person.name and not person.given and names.is_organization(person.name, flat.words):
+            return Contributor(role, person.name, is_organization=True)
         return person if person.name else None
     words = [_outside_braces(segment, _BETWEEN_WORDS) for segment in segments]
     braced = sum(map(len, words)) == 1 and re.fullmatch(r"\{(?!\\[^A-Za-z]).*\}", written) and _is_one_group(written)
@@ -178,7 +200,8 @@ def _contributor(flat: FlatRecord, role: str, written: str, text: str, unknown: 
         return Contributor(role, text, is_organization=True)
     if "@" in written:
         return names.named(role, text, flat.words)
-    plain = [[word for raw in segment if (word := clean_name(latex_text(raw, unknown)))] for segment in words]
+    cleaned = [[names.unmarked(clean_name(latex_text(raw, unknown)) or "") for raw in segment] for segment in words]
+    plain = [[word for word in segment if word] for segment in cleaned]
     return names.person_of(role, plain, flat.words) if any(plain) else None
 
 

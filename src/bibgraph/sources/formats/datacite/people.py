@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from bibgraph.model import identifiers, names
+from bibgraph.model.name_lists import names_in_line
 from bibgraph.model.text import clean_name, clean_text, plain_text
 from bibgraph.model.urls import web_iri
 from bibgraph.model.work import Award, Contributor, Funding, Organization
@@ -22,7 +23,8 @@ def contributors_of(record: fields.Record, words: names.NameWords, reading: Read
         for i in record.contributors
         if i.contributor_type != "Funder"
     ]
-    for number, (role, item) in enumerate(roles, 1):
+    numbered = ((number, role, one) for number, (role, item) in enumerate(roles, 1) for one in _each(item, words))
+    for number, role, item in numbered:
         field = f"creator {number}" if role == "author" else f"contributor {number - len(record.creators)}"
         if role == "contributor" and item.contributor_type not in (None, "Other"):
             reading.unmapped.add("contributors.contributorType")
@@ -55,9 +57,17 @@ def contributors_of(record: fields.Record, words: names.NameWords, reading: Read
         )
 
 
+def _each(item: fields.Creator, words: names.NameWords) -> list[fields.Creator]:
+    """Some depositors put a whole byline into one name."""
+    if item.name_type == "Organizational" or item.name_identifiers or item.affiliation:
+        return [item]
+    found = names_in_line(clean_name(item.name) or "", words).names
+    return [replace(item, name=name, given_name=None, family_name=None) for name in found] if found[1:] else [item]
+
+
 def _name(role: str, item: fields.Creator, words: names.NameWords) -> Contributor | None:
     person = parts.person(role, item.given_name, item.family_name)
-    whole = clean_name(item.name) or person.name or ""
+    whole = names.unmarked(clean_name(item.name) or person.name or "")
     if names.is_nobody(whole, words):
         return None
     # DataCite itself splits any name at a comma and calls it personal, so the words of an organisation count for more.

@@ -1,0 +1,85 @@
+"""The funders and awards of a flat record."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from bibgraph.errors import shortened
+from bibgraph.model.text import clean_name
+from bibgraph.model.work import Award, Funding, Organization
+from bibgraph.sources import parts
+from bibgraph.sources.flat.lists import items
+from bibgraph.sources.flat.record import FlatRecord, Value
+
+# Web of Science, IEEE, Scopus since 2023, and Scopus before.
+_AWARDS = re.compile(r"\[([^\[\]]++)\]$|\(grant numbers?: ?([^()]++)\)$|, \(([^()]++)\)$|: ([^:]++)$")
+_STATEMENT = re.compile(
+    r"\b(?:(?:is|are|was|were|been) (?:\w+ ){0,3}(?:supported|(?:co-?)?(?:funded|financed)|sponsored|provided)"
+    r"|(?:we|authors?) (?:\w+ ){0,4}(?:thanks?|acknowledges?|declares?|received?|grateful)"
+    r"|(?:this|the present) (?:work|study|research|paper|article|project) (?:is|was|has|did|received)"
+    r"|wurde (?:\S+ ){0,12}gefördert|a été (?:financé|soutenu)e?|(?:fue|foi|ha sido) financiad[oa])\b"
+    r"|^(?:supported|funded|financed) (?:in part )?by\b|^no (?:\w+ )?funding\b",
+    re.I,
+)
+_NUMBER_SEPARATOR = re.compile("[,;，；、]")
+
+
+def funding_of(flat: FlatRecord) -> tuple[Funding, ...]:
+    found = [funding for value in flat.all("funding") for funding in _listed(flat, value)]
+    for text in flat.texts("awards"):
+        found = _with_awards(found, text)
+    found += map(_medline_grant, flat.texts("medline-grants"))
+    return tuple(dict.fromkeys(found))
+
+
+def _listed(flat: FlatRecord, value: Value) -> Iterator[Funding]:
+    for place, item in enumerate(filter(None, map(clean_name, items(value.text)))):
+        if not _STATEMENT.search(item):
+            yield from _funding(item)
+            continue
+        advice = "is a sentence, not a funder's name; published without it; list the funders with semicolons"
+        flat.reading.warn("funding-statement", value.label, item, f"{shortened(item)} {advice}")
+        if not place:
+            return  # the semicolons after it are the statement's own
+
+
+def _funding(item: str) -> Iterator[Funding]:
+    match = _AWARDS.search(item)
+    name, numbers = item, ""
+    if match and re.search("[0-9]", listed := match[match.lastindex or 0]):
+        name, numbers = item[: match.start()].strip(), listed
+    elif re.search("[0-9]{3}", item) and not re.search(r"[^\W\dA-Z]{3}", item):
+        name, numbers = "", item
+    if (awards := _awards(numbers)) or name:
+        yield Funding(Organization(name) if name else None, awards)
+
+
+def _awards(numbers: str) -> tuple[Award, ...]:
+    return tuple(Award(number.removesuffix(".0")) for number in parts.texts(_NUMBER_SEPARATOR.split(numbers)))
+
+
+def _with_awards(funders: list[Funding], text: str) -> list[Funding]:
+    """Grant numbers from a field of their own belong to the only funder, or to as many funders in their order."""
+    groups = re.split(r"[;；|\n]", text)
+    if len(funders) == 1:
+        groups = [";".join(groups)]
+    if len(groups) != len(funders):
+        awards = _awards(";".join(groups))
+        return [*funders, Funding(None, awards)] if awards else funders
+    return [
+        replace(funding, awards=tuple(dict.fromkeys(funding.awards + _awards(numbers))))
+        for funding, numbers in zip(funders, groups, strict=True)
+    ]
+
+
+def _medline_grant(text: str) -> Funding:
+    """`R01 CA000001/CA/NCI NIH HHS/United States`: number, acronym, agency and country. Only the agency is sure."""
+    pieces = [piece.strip() for piece in text.split("/")]
+    if len(pieces) == 1:
+        return Funding(Organization(clean_name(text)))
+    *number, agency, _country = pieces
+    if number and re.fullmatch("[A-Z]{2,10}_?|[A-Z]{2,10}_[A-Z]+|", number[-1]):
+        number.pop()
+    name = clean_name(agency)
+    return Funding(Organization(name) if name else None, _awards("/".join(number)))
