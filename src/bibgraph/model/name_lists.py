@@ -48,10 +48,15 @@ def names_in_line(text: str, words: NameWords, *, commas_part_names: bool = Fals
     # EndNote marks an organisation with a comma at its end.
     if text.endswith(",") or (text.isascii() and _is_plainly_one(text)):
         return NameList([text])
+    pieces = text.split(", ")
+    if len(pieces) == 3 and pieces[1].rstrip(".") in (*words.suffixes, "I", "V") and not _AND.search(text):
+        return NameList([text])  # BibTeX's "Tester, III, Ada B."
     found = split_names(text, words)
     people = [name for name in found.names if not is_organization(name, words)]
     if len(people) < 2 or not all(" " in name or _is_whole_east_asian(name, words) for name in people):
         return NameList([text])
+    if len(found.names) > 2 and not any("," in name for name in found.names):
+        return found._replace(doubtful=False)
     first = found.names[0].split()
     has_initials = any(is_initials(word) and word not in words.suffixes for word in first) and not text.isupper()
     one_comma = len(found.names) == 2 and text.count(",") == 1 and not _AND.search(text)

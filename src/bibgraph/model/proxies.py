@@ -16,6 +16,7 @@ _DOTTED = re.compile(r"(?:[\w-]+\.)+?(?:com|org|net|gov|edu|info|int)(?:\.[a-z]{
 # EZproxy writes a host's dots as hyphens. In a longer name, some hyphens may be the host's own.
 _HYPHENATED = re.compile(rf"(?:\w+-){{1,2}}(?:ncbi-nlm-nih-gov|(?:ac|co|com|org|gov|edu)-[a-z]{{2}}|{_TOP})")
 _ONLY_A_PROXY_WRITES = re.compile(rf"0-(?=\w+[.-]\w+[.-].*\.)|www-[\w-]+-{_TOP}\.[\w-]+\.|(?:dx[.-])?doi[.-]org\.\w+\.")
+_MOST_NESTED = 8
 
 
 def behind_proxy(url: str) -> str | None:
@@ -26,7 +27,9 @@ def behind_proxy(url: str) -> str | None:
     scheme, host, rest = address[1], address[2].lower(), address[3] or ""
     proxy = _PROXY.search(host)
     if proxy and (target := _TARGET.fullmatch(rest)):
-        return target[1] if "://" in target[1][:8] else unquote(target[1])
+        inner = target[1] if "://" in target[1][:8] else unquote(target[1])
+        # What stands behind a sign-in page is often a proxied address again.
+        return behind_proxy(inner) if inner.lower().count("url=") < _MOST_NESTED else None
     before = host[: proxy.start()] if proxy else ""
     if before in ("", "www"):
         if not _ONLY_A_PROXY_WRITES.match(host):

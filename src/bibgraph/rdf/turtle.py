@@ -40,10 +40,13 @@ def boolean(value: bool | None) -> str | None:
 
 
 def decimal(value: float | None) -> str | None:
-    """Every digit of the number. A double would lose some in rdflib, and a trailing zero would go in Oxigraph."""
+    """The number to 18 places, which is all that Oxigraph holds.
+
+    A double would lose digits in rdflib, and a trailing zero would go in Oxigraph.
+    """
     if value is None:
         return None
-    digits = format(Decimal(repr(value + 0.0)).normalize(), "f")
+    digits = format(Decimal(f"{Decimal(repr(value)):z.18f}").normalize(), "f")
     return digits if "." in digits else f'"{digits}"^^xsd:decimal'
 
 

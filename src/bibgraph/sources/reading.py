@@ -11,6 +11,7 @@ from bibgraph.errors import InputError, shortened
 from bibgraph.model import dates, identifiers
 from bibgraph.model.identity import key_hash
 from bibgraph.model.languages import language_tag
+from bibgraph.model.proxies import behind_proxy
 from bibgraph.model.text import clean_text, plain_text
 from bibgraph.model.urls import web_iri
 from bibgraph.model.work import Identifier, SourceRecord
@@ -110,7 +111,14 @@ class Reading:
         return self._all_checked("isbn", field, values, identifiers.isbn, "is no ISBN, or fails its checksum")
 
     def url(self, field: str, value: str | None) -> str | None:
-        return self._checked("url", field, value, web_iri, "is not an http, https or ftp address")
+        found = self._checked("url", field, value, web_iri, "is not an http, https or ftp address")
+        if not found or (direct := behind_proxy(found)) == found:
+            return found
+        # problems.csv is published too, so the warning leaves out the proxy's address.
+        direct = web_iri(direct or "")
+        outcome = f"published as {shortened(direct)}" if direct else "published without it; give the public address"
+        self.warn("proxy-url", field, "", f"the address leads through a library's proxy; {outcome}")
+        return direct
 
     def language(self, field: str, value: str | None) -> str | None:
         return self._checked("language", field, value, language_tag, "is not a language code or name")
@@ -166,7 +174,7 @@ class Reading:
     ) -> str | None:
         if not value or value.isspace():
             return None
-        found = normalise(value)
+        found = normalise(value) or normalise(identifiers.visible(value))
         if found is None:
             self.warn(f"bad-{kind}", field, value, f"{shortened(value)} {fault}; published without it")
         return found

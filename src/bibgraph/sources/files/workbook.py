@@ -116,8 +116,6 @@ def _text(cell: Any) -> str:
         return value.isoformat()[: 10 if "d" in shown or "y" not in shown else 7 if "m" in shown else 4]
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    if cell.data_type == "e":
-        return ""  # #N/A, #REF! and the like
     return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), str(value)).replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -66,8 +66,10 @@ def people_of(flat: FlatRecord) -> tuple[tuple[Contributor, ...], tuple[Organiza
         lines = flat.all(field)
         others += [person for value in lines for person in _listed(flat, role, value, len(lines) == 1)]
     byline.authors, others = _real(flat, byline.authors), _real(flat, others)
-    for value in flat.all("author-affiliations"):
-        if not _tie_in_brackets(byline, value):
+    for place, value in enumerate(flat.all("author-affiliations")):
+        if place and byline.places:
+            flat.unused(value.label)  # Dimensions gives the same affiliations raw and tidied
+        elif not _tie_in_brackets(byline, value):
             _tie_by_position(byline, value)
     # A list with no names in it only repeats the one that is in the authors' order.
     repeated = bool(byline.places)
@@ -117,7 +119,9 @@ def _listed(flat: FlatRecord, role: str, value: Value, is_alone: bool) -> list[C
         return [Contributor(role, name, is_organization=True) for name in bodies]
     if flat.one_name_each:
         lines = items(text)
-        written = [name for line in lines for name in in_line(flat, role, value.label, line, is_alone and not lines[1:])]
+        written = [
+            name for line in lines for name in in_line(flat, role, value.label, line, is_alone and not lines[1:])
+        ]
     elif names.is_nobody(text, flat.words):
         written = [text]
     else:

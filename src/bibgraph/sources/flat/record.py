@@ -13,6 +13,7 @@ from typing import NamedTuple
 from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, RecordError, suggestion
+from bibgraph.model.identifiers import visible
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor
 from bibgraph.sources import privacy
@@ -23,7 +24,7 @@ BYLINE = ("authors", "short-authors", "joined-authors", "group-authors", "author
 PEOPLE = (*BYLINE, "editors", "translators", "contributors")
 ROLES = {"authors": "author", "editors": "editor", "translators": "translator", "contributors": "contributor"}
 TITLES = ("title", "subtitle", "other-title")
-DATES = ("date", "year", "month", "day", "online-date", "event-date")
+DATES = ("date", "year", "month", "day", "online-date", "online-year", "event-date")
 VERBATIM = ("doi", "pmid", "pmcid", "arxiv", "handle", "openalex", "identifiers", "url", "full-text")
 FIELDS = frozenset(
     {
@@ -33,10 +34,21 @@ FIELDS = frozenset(
         *("volume", "issue", "number", "pages", "first-page", "last-page", "article-number", "edition", "version"),
         *("publisher", "place", "institution", "degree", "event", "event-place", "event-sponsors"),
         *("affiliations", "author-affiliations", "orcids", "openalex-orcids", "keywords", "index-terms", "mesh"),
-        *("funding", "licence", "rights", "is-open", "open-status", "retracted", "citation-count", "references"),
+        *("funding", "awards", "medline-grants"),
+        *("licence", "rights", "is-open", "open-status", "retracted", "citation-count", "references"),
     }
 )
 
+_VENUES = ("container", "journal", "book-title", "short-container", "series")
+_CODES = (*VERBATIM, *DATES, "issn", "eissn", "isbn", "orcids", "openalex-orcids", "citation-count", "language")
+_MACRO = re.compile(r"[{ ]*\\([A-Za-z]{1,30})[{}\\ ]*")
+_WEB_ADDRESS = re.compile(r"https?://\S+")
+# What Excel, LibreOffice and Google Sheets show for a failed formula, in English and the larger European languages.
+CELL_ERROR = re.compile(
+    r"#[¡¿]?(?:NAME|REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|FIELD|BLOCKED|CONNECT|BUSY|UNKNOWN|ERROR|BEZUG|WERT|ZAHL|NOM"
+    r"|VALEUR|NOMBRE|NUL|NULO|VALOR|NOME|NÚM|RIF|VALORE|NAAM|VERW|WAARDE|GETAL|DEEL/0|ИМЯ|ССЫЛКА|ЗНАЧ|ДЕЛ/0|ЧИСЛО)[!?]"
+    r"|#(?:N/A|NV|N/D|N/B|Н/Д|GETTING_DATA)|#{5,}|Err:5[0-9]{2}"
+)
 _BLANK = re.compile(r"NA|NaN|nan|None|(?i:#?n/a|null|n\.? ?d\.?)|[-–—?+]{1,3}")
 
 
@@ -50,6 +62,11 @@ class Value(NamedTuple):
 class Target(NamedTuple):
     field: str  # empty for a label that is not read
     rank: int
+
+
+def derived(field: str) -> Target:
+    """For a value that is found inside another. It yields to one that has a label of its own."""
+    return Target(field, 1 << 30)
 
 
 def label_key(label: str) -> str:
@@ -89,7 +106,11 @@ class FlatRecord:
         self.reading = reading
         self.words = reading.tables.name_words
         self.one_item_each = one_item_each
-        """Whether the format repeats a label for each name or keyword, so that commas part nothing."""
+        """Whether the format repeats a label for each keyword, so that commas part nothing."""
+        self.one_name_each = one_item_each
+        """Whether the format has a line for each name."""
+        self.lines_hold_lists = False
+        """Whether the file breaks that rule somewhere, with a list of names in one line."""
         self.people: list[Contributor] = []
         """From a format that has a syntax of its own for names."""
         self.truncated = False
@@ -101,7 +122,10 @@ class FlatRecord:
         self._values: defaultdict[str, list[Value]] = defaultdict(list)
 
     def add(self, target: Target, label: str, text: str) -> None:
-        field, text = target.field, text.strip()
+        field, text = target.field, (visible(text) if target.field in _CODES else text).strip()
+        if field and CELL_ERROR.fullmatch(text):
+            self.warn_of_cell_error(label, text)
+            return
         if not text or (field != "title" and _BLANK.fullmatch(text)):
             return
         if not field:
@@ -110,6 +134,11 @@ class FlatRecord:
             return
         if len(text) > limits.FIELD_CHARACTERS:
             raise RecordError(f"{label[:100]}: {limits.FIELD_TOO_LONG}; shorten it")
+        if field in _VENUES and _WEB_ADDRESS.fullmatch(text):
+            # Cochrane gives a registered trial's address as its journal.
+            self.add(derived("url"), label, text)
+            return
+        text = self.journal_of_macro(target, text) or text
         if field not in ("abstract", "notes", "scopus-notes", "references") and privacy.is_local_path(
             text[:12] if field in TITLES else text
         ):
@@ -118,6 +147,15 @@ class FlatRecord:
         if field not in (*TITLES, *VERBATIM, *PEOPLE, "affiliations", "author-affiliations", "publisher"):
             text = privacy.without_addresses(text)
         self._values["authors" if field in BYLINE else field].append(Value(target.rank, field, label, text))
+
+    def journal_of_macro(self, target: Target, text: str) -> str | None:
+        """The journal that a LaTeX command such as `\\mnras` stands for."""
+        macro = _MACRO.fullmatch(text) if target.field in _VENUES else None
+        return self.reading.tables.table("journals", "macros", dict[str, str]).get(macro[1]) if macro else None
+
+    def warn_of_cell_error(self, label: str, text: str) -> None:
+        message = f"{text[:20]} is a spreadsheet's error, not a value; read as empty; mend the cell"
+        self.reading.warn("cell-error", label, text, message)
 
     def has(self, field: str) -> bool:
         return bool(self._values.get(field))

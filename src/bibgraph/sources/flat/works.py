@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from bibgraph.errors import RecordError, shortened
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.work import BOOKLIKE, Event, Identifier, Organization, Pages, SourceRecord, Work
+from bibgraph.model.written_dates import has_short_year
 from bibgraph.sources import parts
-from bibgraph.sources.flat import ids, lists, packed, people
-from bibgraph.sources.flat.record import FlatRecord, Value
+from bibgraph.sources.flat import funding, ids, lists, packed, people
+from bibgraph.sources.flat.record import FlatRecord, Value, derived
 from bibgraph.sources.reading import Reading
 
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,15})[.,]0+")
@@ -31,9 +32,9 @@ def work_of(flat: FlatRecord) -> Work:
     packed.unpack(flat)
     types = [word.strip() for text in flat.texts("type") for word in text.split(";") if word.strip()]
     word, kind = _kind(flat, types)
+    contributors, institutions = people.people_of(flat)
     doi, identifiers, url, links = ids.identifiers_of(flat)
     title = clean_text(flat.text("title"))
-    contributors, institutions = people.people_of(flat)
     # An entry such as an article of a constitution has only fields that are not read. A sheet's row is then no work.
     is_bare = not (title or doi or identifiers or url or contributors)
     if is_bare and (flat.source == "spreadsheet" or not (types and flat.unread)):
@@ -42,7 +43,8 @@ def work_of(flat: FlatRecord) -> Work:
     status = _OPEN_STATUS.search((flat.text("open-status") or "").lower())
     is_open = _yes_or_no(flat, "is-open")
     abstract = flat.best("abstract")
-    online = _date(flat, flat.best("online-date"))
+    issued = _issued(flat)
+    online = _online(flat, issued)
     work = Work(
         records=(_NO_RECORD,),
         kind=kind,
@@ -54,7 +56,7 @@ def work_of(flat: FlatRecord) -> Work:
         other_titles=tuple(other for other in parts.texts(flat.texts("other-title")) if other != title),
         abstract=clean_text(abstract.text) if abstract and abstract.text != "[No abstract available]" else None,
         language=_language(flat),
-        issued=_issued(flat) or online,
+        issued=issued or online,
         online=online,
         contributors=contributors,
         authors_truncated=flat.truncated,
@@ -69,7 +71,7 @@ def work_of(flat: FlatRecord) -> Work:
         version=plain_text(flat.text("version")),
         degrees=parts.texts(flat.texts("degree")),
         event=_event(flat),
-        funding=lists.funding_of(flat),
+        funding=funding.funding_of(flat),
         licences=lists.licences_of(flat),
         is_open=status[1] != "closed" if status and is_open is None else is_open,
         open_status=status[1] if status else None,
@@ -112,10 +114,11 @@ def _kind(flat: FlatRecord, types: list[str]) -> tuple[str | None, str | None]:
     known = (word for word in types if any(parts.type_key(word) in table for table in (*tables, reading.tables.kinds)))
     word = plain_text(next(known, types[0] if types else None))
     key, qualifier = parts.type_key(word), parts.type_key(genre.text) if genre else None
-    kind = reading.kind(crosswalks, key, qualifier)
+    at_conference = flat.has("event") and qualifier in (None, key)
+    kind = reading.kind(crosswalks, key, "conference" if at_conference else qualifier)
     if genre and genre.text != word and not any(f"{key}/{qualifier}" in table for table in tables):
         if kind == "dissertation" and not flat.has("degree"):
-            flat.add(packed.derived("degree"), genre.label, genre.text)
+            flat.add(derived("degree"), genre.label, genre.text)
         elif qualifier != key:
             flat.unused(genre.label)
     return word, kind
@@ -140,6 +143,15 @@ def _issued(flat: FlatRecord) -> str | None:
     if month and not issued:
         return _date(flat, month)
     return issued
+
+
+def _online(flat: FlatRecord, issued: str | None) -> str | None:
+    """Web of Science can give the month and the year of early access apart."""
+    value, year = flat.best("online-date"), _date(flat, flat.best("online-year"))
+    if not value:
+        return year
+    known = year or (issued if has_short_year(value.text) else None)
+    return _date(flat, value, int(known[:4]) if known else None) or year
 
 
 def _whole(text: str) -> str:
@@ -220,7 +232,7 @@ def _language(flat: FlatRecord) -> str | None:
     values = flat.all("language")
     if not values:
         return None
-    first, *others = re.split("[;,]", values[0].text[:200])
+    first, *others = re.split("[;,]", values[0].text[:200].strip(";,"))
     if others:
         flat.unused(values[0].label)
     # These are babel's names, which BibLaTeX uses.

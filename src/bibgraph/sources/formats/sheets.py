@@ -25,7 +25,13 @@ from bibgraph.sources.reading import Reading
 _IDENTIFYING = frozenset({"title", "doi", "pmid", "arxiv", "openalex"})
 _LISTS = (*PEOPLE, "keywords", "index-terms")
 _NUMBERED = re.compile(r"(.*[a-z])([0-9]{1,3})")
-_NO_WORK = re.compile(r"(?:grand |sub)?totals?:?(?: [0-9]+)?|sum:?|summe:?|[-=_`*#]{3,}", re.I)
+_NO_WORK = re.compile(
+    r"(?:(?:grand |sub-?)?totals?|total (?:général|general|geral)|totale|totaal|sum|summe|suma|somme|gesamt"
+    r"|gesamtergebnis|insgesamt|average|count|итого|всего|合计|总计|合計|합계)"
+    r" ?:? ?(?:\(?[0-9]+(?: (?:works|records|publications|papers|items))?\)?)?|[-=_`*#]{3,}",
+    re.I,
+)
+_FIGURE = re.compile(r"[0-9][0-9.,'’\s]*(?:E\+[0-9]+)?")
 _UNREAD = Target("", 0)
 _RANKS = 1000  # room for numbered columns between two aliases
 _FROM_THE_LEFT: dict[str, Callable[[str], object]] = {
@@ -204,17 +210,25 @@ def _surely_in_place(columns: Sequence[Column], cells: Sequence[str]) -> tuple[l
     return [*cells[:left], *[""] * (right - left), *cells[right + shift :]][:width], doubted
 
 
+def _total_label(record: _Record) -> str | None:
+    """The word that marks a row of totals. Its other cells are sums, even under PMID."""
+    cells = [(field, text.strip()) for _, field, _, text in record.cells if text.strip()]
+    worded = [(field, text) for field, text in cells if not _FIGURE.fullmatch(text)]
+    naming = [text for field, text in worded if field in (*_IDENTIFYING, *PEOPLE)]
+    if naming:
+        return naming[0] if len(naming) == 1 and _NO_WORK.fullmatch(naming[0]) else None
+    # The word can stand in a column of any kind.
+    return cells[0][1] if cells and cells[0] in worded and _NO_WORK.fullmatch(cells[0][1]) else None
+
+
 def read(content: bytes, reading: Reading) -> Work:
     record = _DECODER.decode(content)
     warn_of_encoding(reading, record.encoding)
     if record.doubted:
         fault = f"the row and the header differ in length, so its cells {record.doubted} may be out of place"
         reading.warn("uneven-row", "", "", f"{fault}; published without them; give every row the header's columns")
-    described = [
-        text.strip() for _, field, _, text in record.cells if field in (*_IDENTIFYING, *PEOPLE) and text.strip()
-    ]
-    if len(described) == 1 and _NO_WORK.fullmatch(described[0]):
-        raise RecordError(f"the row {shortened(described[0])} is a total or a rule, not a work; remove it")
+    if label := _total_label(record):
+        raise RecordError(f"the row {shortened(label)} is a total or a rule, not a work; remove it")
     flat = FlatRecord("spreadsheet", reading)
     flat.day_first, flat.with_semicolons = record.day_first, record.with_semicolons
     lists: dict[str, tuple[int, str]] = {}

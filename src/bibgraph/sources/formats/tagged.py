@@ -10,14 +10,17 @@ import msgspec
 from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError
+from bibgraph.model.name_lists import names_in_line
 from bibgraph.model.work import Work
 from bibgraph.sources.files.lines import Line, head_lines, lines_of, warn_of_encoding
+from bibgraph.sources.files.spill import spilled
 from bibgraph.sources.flat.record import PEOPLE, FlatRecord, Target, tag_target, tags
 from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.reading import Reading
 
 _LISTS = (*PEOPLE, "references", "affiliations", "url", "full-text", "issn", "isbn", "notes", "scopus-notes")
+_AUTHOR_TAGS = ("AU", "A1", "%A")
 _OF_A_RECORD = ("title", "authors", "doi")
 _JOINED_FILES = re.compile("(?<=^ER  -) ?\ufeff?(?=TY  - )")
 
@@ -29,6 +32,7 @@ class _Record(msgspec.Struct, array_like=True):
     begun: bool = False
     ended: bool = False
     size: int = 0
+    lines_hold_lists: bool = False  # whether its file has a list of names in one line
 
 
 _DECODER = msgspec.msgpack.Decoder(_Record)
@@ -50,11 +54,29 @@ class _Dialect:
         return self.first in found and any(tag != self.first and tag.lower() in known for tag in found)
 
     def split(self, stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
-        for record in self._records(lines_of(stream), tables):
-            if record.size > limits.RECORD_BYTES:
-                yield Entry(record.line, None, b"", limits.RECORD_TOO_LARGE)
-            else:
-                yield Entry(record.line, None, msgspec.msgpack.encode(record))
+        has_lists = False
+
+        def with_lists_noted() -> Iterator[_Record]:
+            nonlocal has_lists
+            for record in self._records(lines_of(stream), tables):
+                has_lists = has_lists or self._has_list_in_line(record, tables)
+                yield record
+
+        with spilled(with_lists_noted(), _Record) as records:
+            for record in records:
+                record.lines_hold_lists = has_lists
+                if record.size > limits.RECORD_BYTES:
+                    yield Entry(record.line, None, b"", limits.RECORD_TOO_LARGE)
+                else:
+                    yield Entry(record.line, None, msgspec.msgpack.encode(record))
+
+    def _has_list_in_line(self, record: _Record, tables: Tables) -> bool:
+        """Whether the record's only line of authors is a list with commas. Then its file's other lines may be too."""
+        lines = [line for tag, lines in record.fields if tag in _AUTHOR_TAGS for line in lines]
+        if len(lines) != 1 or lines[0].count(",") < 2 or ";" in lines[0] or len(lines[0]) > limits.FIELD_CHARACTERS:
+            return False
+        found = names_in_line(lines[0].strip(), tables.name_words).names
+        return len(found) > 2 and not any("," in name for name in found)
 
     def _records(self, lines: Iterator[Line], tables: Tables) -> Iterator[_Record]:
         known = tags(tables, self.source)
@@ -112,6 +134,7 @@ class _Dialect:
         if self.last and not record.ended:
             reading.warn("unended-record", self.last, "", f"the record has no {self.last} line; check that it is whole")
         flat, known = FlatRecord(self.source, reading, one_item_each=self.repeats), tags(reading.tables, self.source)
+        flat.one_name_each, flat.lines_hold_lists = True, record.lines_hold_lists
         qualifiers = list(
             dict.fromkeys(lines[0].strip() for tag, lines in record.fields if tag in ("TY", "DB", "DP", "%0"))
         )[:4]
@@ -124,7 +147,7 @@ class _Dialect:
             text = ("\n" if target.field in self.lists else " ").join(lines)
             # The order of a list of people is the file's, whichever tags it uses.
             flat.add(target._replace(rank=0) if target.field in PEOPLE else target, tag, text)
-        flat.with_semicolons = () if self.repeats else ("DE", "ID", "WC", "SC", "AU", "AF", "BE")
+        flat.with_semicolons = () if self.repeats else ("DE", "ID", "WC", "SC")
         return work_of(flat)
 
 

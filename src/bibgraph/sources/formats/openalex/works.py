@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from bibgraph.errors import RecordError
 from bibgraph.model import dates, identifiers
 from bibgraph.model.name_matching import names_agree
+from bibgraph.model.names import unmarked
 from bibgraph.model.text import clean_name, clean_text, plain_text
 from bibgraph.model.urls import web_iri
 from bibgraph.model.work import (
@@ -152,7 +153,7 @@ def _author(item: fields.Authorship, field: str, reading: Reading) -> Contributo
     if profile_id in reading.tables.table("values", "openalex", dict[str, tuple[str, ...]])["placeholder-authors"]:
         profile, profile_id = fields.Author(), None
     profile_name = clean_name(profile.display_name)
-    name = clean_name(item.raw_author_name) or profile_name
+    name = unmarked(clean_name(item.raw_author_name) or "") or profile_name
     author = Contributor("author", name, orcid=reading.orcid(field, item.raw_orcid))
     if not (profile_id or profile.orcid) or not name:
         return author
