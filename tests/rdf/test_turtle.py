@@ -45,8 +45,8 @@ def test_any_address_gives_an_iri_that_both_parsers_keep(path):
 
 
 @given(st.floats(-1e6, 1e6))
-def test_a_score_keeps_every_digit(score):
-    assert {float(Decimal(text)) for text in read_back(turtle.decimal(score))} == {score}
+def test_a_score_keeps_every_digit_up_to_the_eighteenth_place(score):
+    assert {Decimal(text) for text in read_back(turtle.decimal(score))} == {round(Decimal(repr(score)), 18)}
 
 
 @given(st.lists(DOIS, min_size=2, max_size=8, unique=True))
