@@ -58,13 +58,29 @@ def test_every_command_flag_query_setting_and_name_is_documented():
     assert [name for name in bibgraph.__all__ if f"`{name}" not in PAGES["api.md"]] == []
 
 
-def test_every_limit_is_stated():
-    numbers = [value for name, value in vars(limits).items() if isinstance(value, int) and name != "MEGABYTE"]
-    assert [
-        n
-        for n in numbers
-        if f"{n:,}" not in PAGES["limits.md"] and f"{n / limits.MEGABYTE:g} MB" not in PAGES["limits.md"]
-    ] == []
+STATED_LIMITS = {
+    "RECORD_BYTES": ("One record", "{megabytes} MB"),
+    "FIELD_CHARACTERS": ("One text field", "{:,} characters"),
+    "NESTING": ("Nesting", "{} levels"),
+    "EXPANSION_RATIO": ("Expansion", "{} times"),
+    "EXPANSION_ALLOWANCE": ("Expansion", "past {megabytes} MB"),
+    "SHEET_ROWS": ("A sheet", "{:,} rows"),
+    "SHEET_COLUMNS": ("A sheet", "{:,} columns"),
+    "SHEET_CELLS": ("A sheet", "{:,} cells"),
+    "WORKBOOK_PART_BYTES": ("A workbook's", "{megabytes} MB"),
+    "ROWS_ABOVE_HEADER": ("Rows above", "{}"),
+    "DOI_CHARACTERS": ("A DOI", "{:,} characters after"),
+    "ADDRESS_CHARACTERS": ("A DOI", "prefix; {:,} characters"),
+}
+
+
+def test_every_limit_is_stated_in_its_own_row():
+    numbers = {name for name, value in vars(limits).items() if isinstance(value, int)}
+    assert numbers - {"MEGABYTE", "HEADER_ROWS"} == set(STATED_LIMITS)
+    for name, (row, words) in STATED_LIMITS.items():
+        [cell] = re.findall(rf"^\| {row}[^|]*\|([^|]*)", PAGES["limits.md"], re.MULTILINE)
+        value = getattr(limits, name)
+        assert re.search(rf" {words.format(value, megabytes=value // limits.MEGABYTE)},? ", cell), name
 
 
 def test_the_readme_shows_real_turtle_and_a_real_answer(examples):

@@ -16,7 +16,11 @@ SHEET_COLUMNS = 16_384
 SHEET_CELLS = 100_000_000
 # A workbook's shared strings and styles are held in memory; its sheets stream.
 WORKBOOK_PART_BYTES = 256 * MEGABYTE
-HEADER_ROWS = 50
+ROWS_ABOVE_HEADER = 50
+HEADER_ROWS = ROWS_ABOVE_HEADER + 1
+
+DOI_CHARACTERS = 2000  # after the prefix
+ADDRESS_CHARACTERS = 8000
 
 RECORD_TOO_LARGE = f"the record is larger than the limit of {RECORD_BYTES // MEGABYTE} MB"
 FIELD_TOO_LONG = f"a field is longer than the limit of {FIELD_CHARACTERS:,} characters"
