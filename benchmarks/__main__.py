@@ -8,8 +8,9 @@ from pathlib import Path
 import click
 
 from benchmarks import building, querying, sizes, web
+from benchmarks.linking import linking
 
-USUAL = ("speed", "start", "scale", "sizes", "queries", "site", "serve")
+USUAL = ("speed", "start", "scale", "sizes", "queries", "site", "serve", "linking")
 
 
 @click.command()
@@ -33,6 +34,7 @@ def main(parts: tuple[str, ...], records: Path | None) -> None:
             "queries": lambda: querying.queries(building.publication(scratch, 100_000)),
             "site": lambda: web.site(building.publication(scratch, 50_000), scratch),
             "serve": lambda: web.serve(building.publication(scratch, 10_000)),
+            "linking": lambda: linking(scratch),
             "million": lambda: building.million(scratch),
         }
         for part in parts or USUAL:

@@ -23,7 +23,7 @@ from bibgraph.cli import main
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "examples"
 BIBGRAPH = [sys.executable, "-m", "bibgraph"]
-DATA_FILES = ("works.ttl", "provenance.ttl", "predictions.ttl")
+DATA_FILES = ("works.ttl", "provenance.ttl", "predictions.ttl", "links.ttl")
 BASE = "https://example.org/"
 
 BG = Namespace("https://w3id.org/bibgraph/terms#")
@@ -121,7 +121,8 @@ def read_lines(paths):
 def graph_of(folder, files=DATA_FILES):
     graph = Graph()
     for name in files:
-        graph.parse(folder / name, format="turtle")
+        if name != "links.ttl" or name in report_of(folder)["files"]:
+            graph.parse(folder / name, format="turtle")
     return graph
 
 

@@ -17,7 +17,7 @@ FORMATS = {
 def test_every_format_has_exactly_the_published_triples(examples, format):
     exported = list(parse(run("export", "-d", examples.folder, "--format", format).stdout, FORMATS[format]))
     assert {q.triple for q in exported} == {q.triple for name in DATA_FILES for q in parse(path=examples.folder / name)}
-    named = {f"<{BASE}#graph-{name}>" for name in ("works", "provenance", "predictions")}
+    named = {f"<{BASE}#graph-{name}>" for name in ("works", "provenance", "predictions", "links")}
     assert {str(q.graph_name) for q in exported} == (named if format in ("nquads", "trig") else {"DEFAULT"})
 
 
