@@ -70,7 +70,7 @@ def test_a_sparql_rule_is_run_by_pyshacl_and_the_build_says_so(publish, rule):
 
 
 def test_pyshacl_takes_over_when_the_native_engine_misses_something(publish, rule, monkeypatch):
-    monkeypatch.setattr(engines, "_native", lambda turtle, shapes: [])
+    monkeypatch.setattr(engines, "native_findings", lambda turtle, shapes: [])
     built = publish(LICENSED, UNLICENSED, shapes=rule(LICENCE_RULE), jobs=1)
     assert (built.report["engine"], built.result.rejected) == ("pyshacl", 1)
     assert "missed" in built.result.notices[0]
@@ -79,7 +79,7 @@ def test_pyshacl_takes_over_when_the_native_engine_misses_something(publish, rul
 
 def test_without_the_native_engine_the_bytes_are_the_same(publish, monkeypatch):
     fast = publish(LICENSED, crossref("b", title=None))
-    monkeypatch.setattr(engines, "find_spec", lambda name: None)
+    monkeypatch.setattr(engines, "installed_package", lambda: None)
     slow = publish(LICENSED, crossref("b", title=None))
     assert "not installed" in slow.result.notices[0]
     for name in ("works.ttl", "validation.ttl", "problems.csv"):
@@ -96,7 +96,10 @@ def test_a_shape_that_matches_nothing_is_named(publish, rule):
     ("text", "message"),
     [
         (LICENCE_RULE.replace("minCount", "mincount"), "did you mean minCount"),
-        (LICENCE_RULE.replace("minCount 1", 'minCount "many"'), "shapes cannot be used"),
+        (
+            LICENCE_RULE.replace("minCount 1", 'minCount "many"'),
+            "house.ttl: the shape .*#Licensed, at .*license: sh:minCount must be a whole number",
+        ),
         (":a :b", "cannot be read as RDF"),
         (":a :b :c .", "no SHACL shapes"),
     ],

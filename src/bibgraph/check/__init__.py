@@ -1,1 +1,1 @@
-"""SHACL: the shapes, the two engines, and findings in a person's words."""
+"""SHACL: the shapes, the engines, and findings in a person's words."""

@@ -11,12 +11,8 @@ from bibgraph.rdf.namespaces import RDF_TYPE
 _SUBCLASS = "http://www.w3.org/2000/01/rdf-schema#subClassOf"
 
 
-def only_targets_classes(shapes: Shapes) -> bool:
-    return all(kind == "targetClass" for targets in shapes.targets.values() for kind, _ in targets)
-
-
 def count_by_classes(shapes: Shapes, nodes: Mapping[frozenset[str], int]) -> Counter[str]:
-    """The quick way, where only_targets_classes: from how many nodes have each set of classes."""
+    """The quick way, for class targets: from how many nodes have each set of classes."""
     counts: Counter[str] = Counter()
     for shape, targets in shapes.targets.items():
         wanted = {term[1:-1] for _, term in targets}
@@ -25,7 +21,11 @@ def count_by_classes(shapes: Shapes, nodes: Mapping[frozenset[str], int]) -> Cou
 
 
 def count_in_triples(shapes: Shapes, triples: Iterable[Triple | Quad]) -> Counter[str]:
-    """A shape whose target is a SPARQL query is left out, since only the engine knows what that selects."""
+    return Counter({shape: len(nodes) for shape, nodes in focus_nodes(shapes, triples).items()})
+
+
+def focus_nodes(shapes: Shapes, triples: Iterable[Triple | Quad]) -> dict[str, set[object]]:
+    """By the shape's name. A target that is a SPARQL query is left out, since only the engine knows what it selects."""
     wanted = {target for targets in shapes.targets.values() for target in targets}
     by_property = {term[1:-1] for kind, term in wanted if kind in ("targetSubjectsOf", "targetObjectsOf")}
     named = {term for kind, term in wanted if kind == "targetNode"}
@@ -42,12 +42,12 @@ def count_in_triples(shapes: Shapes, triples: Iterable[Triple | Quad]) -> Counte
             found["targetObjectsOf", f"<{predicate}>"].add(triple.object)
         if named and str(triple.subject) in named:
             found["targetNode", str(triple.subject)].add(triple.subject)
-    counts: Counter[str] = Counter()
+    nodes: dict[str, set[object]] = {}
     for shape, targets in shapes.targets.items():
         reached = [target for target in targets if target[0] != "target"]
         for kind, term in reached:
             if kind == "targetClass":
                 reached.extend({(kind, subclass) for subclass in subclasses[term]} - set(reached))
         if reached:
-            counts[shapes.name(shape)] += len(set().union(*(found[target] for target in reached)))
-    return counts
+            nodes.setdefault(shapes.name(shape), set()).update(*(found[target] for target in reached))
+    return nodes

@@ -1,111 +1,178 @@
 """The built-in shapes and a user's own, as one shapes graph."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pyoxigraph import NamedNode, Triple
+from pyoxigraph import BlankNode, NamedNode
 
 from bibgraph.check.rdf_files import rdf_files, read_triples
+from bibgraph.check.reach import Reach, reach_of
+from bibgraph.check.shape_graph import RDF, SH, TARGETS, Node, ShapeGraph
+from bibgraph.check.shape_rewrites import import_prefixes, make_explicit
+from bibgraph.check.trust import untrusted_feature
+from bibgraph.check.well_formed import shacl_terms, shape_faults, term_faults
 from bibgraph.config.built_in import data_folder
-from bibgraph.errors import InputError, QueryError, suggestion
-from bibgraph.rdf.namespaces import RDF_TYPE
-from bibgraph.sparql.tokens import refuse_remote
+from bibgraph.errors import InputError
 
-SH = "http://www.w3.org/ns/shacl#"
 BUILT_IN = "https://w3id.org/bibgraph/shapes#"
 
-_TARGETS = ("targetClass", "targetNode", "targetSubjectsOf", "targetObjectsOf", "target")
-_CLASS_TYPES = ("http://www.w3.org/2000/01/rdf-schema#Class", "http://www.w3.org/2002/07/owl#Class")
-_BEYOND_CORE = frozenset({"sparql", "target", "rule", "parameter", "expression", "entailment", "select", "ask"})
-# Rust's regular expressions have no look-around and no back-references.
-_PYTHON_ONLY_PATTERN = re.compile(r"\(\?<?[=!]|\\[1-9Z]")
+# Engines rename blank nodes, so a blank shape gets an IRI by which its findings are known.
+_UNNAMED = "urn:bibgraph:shape:"
 
 
 @dataclass(frozen=True, eq=False)
 class Shapes:
-    ntriples: str
-    targets: dict[str, list[tuple[str, str]]]
-    """For each shape that has targets: the kind of each, as targetClass, and its term."""
-    parents: dict[str, str]
-    """For each blank shape, the node that refers to it."""
+    """Shapes are keyed by their IRI in brackets, as the engines see it."""
+
+    rules: str
+    """The shapes graph as N-Triples, less its targets."""
+    targets: Mapping[str, list[tuple[str, str]]]
+    """For each active shape that has targets: the kind of each, as targetClass, and its term."""
+    names: Mapping[str, str]
+    """For each blank shape, the IRI of the nearest named shape that holds it."""
+    messages: Mapping[str, str]
+    reach: Mapping[str, Reach]
+    """For each shape with targets that a user wrote or added to."""
+    places: Mapping[str, str]
+    """For each of those: its file and name, as an error gives them."""
     needs_pyshacl: str | None
     """A feature of these shapes that the native engine is not trusted with."""
 
+    @property
+    def ntriples(self) -> str:
+        targets = (f"{shape} <{SH}{kind}> {term} .\n" for shape, own in self.targets.items() for kind, term in own)
+        return self.rules + "".join(targets)
+
     def name(self, shape: str) -> str:
-        """The IRI of a shape, or of the nearest named shape that holds it."""
-        for _ in self.parents:
-            if shape not in self.parents:
-                break
-            shape = self.parents[shape]
-        return shape.strip("<>")
+        return self.names.get(shape) or shape.strip("<>")
+
+    def only(self, shapes: Collection[str]) -> "Shapes":
+        """The same, with the targets of all other shapes taken away."""
+        return replace(
+            self,
+            targets={shape: targets for shape, targets in self.targets.items() if shape in shapes},
+            reach={shape: reach for shape, reach in self.reach.items() if shape in shapes},
+        )
+
+    def split(self) -> tuple["Shapes", "Shapes"]:
+        """The built-in shapes, and the house rules."""
+        return self.only(self.targets.keys() - self.reach.keys()), self.only(self.reach)
 
 
 def load_shapes(own: Sequence[Path] = ()) -> Shapes:
-    built_in = _read(rdf_files(data_folder("shapes")), "b")
-    added = []
-    for number, file in enumerate(file for path in own for file in rdf_files(path)):
-        triples = _read([file], f"u{number}x")
-        _check_terms(file, triples)
-        added += triples
-    triples = built_in + added
-    parents = {str(t.object): str(t.subject) for t in triples if str(t.object).startswith("_:")}
-    shapes = Shapes("".join(f"{triple} .\n" for triple in triples), _targets(triples), parents, _beyond_core(added))
-    if own and not any(str(triple.predicate).startswith(f"<{SH}") for triple in added):
+    built_in = rdf_files(data_folder("shapes"))
+    graph = ShapeGraph(triple for number, file in enumerate(built_in) for triple in read_triples(file, f"b{number}"))
+    files = {file: read_triples(file, f"u{number}x") for number, file in enumerate(_own_files(own))}
+    triples = {file: list(found) for file, found in files.items()}
+    if own and not any(t.predicate.value.startswith(SH) for found in triples.values() for t in found):
         raise InputError(f"{own[0]}: there are no SHACL shapes here; check the sh: prefix, which is {SH}")
-    return shapes
+    homes = {node: file for file, found in triples.items() for node in _add_new(graph, ShapeGraph(found))}
+    holders = _holders(graph)
+    for file, found in triples.items():
+        for node, fault in term_faults(triple for triple in found if not _is_data(graph, triple)):
+            raise InputError(f"{file}: {_described(graph, holders, node)}: {fault}")
+    for shape in filter(homes.__contains__, graph.shapes()):
+        for fault in shape_faults(graph, shape):
+            raise InputError(f"{homes[shape]}: {_described(graph, holders, shape)}: {fault}")
+    import_prefixes(graph)
+    for shape in graph.shapes():
+        make_explicit(graph, shape)
+    return _finished(graph, homes, holders)
 
 
-def _read(files: Iterable[Path], label: str) -> list[Triple]:
-    return [triple for number, file in enumerate(files) for triple in read_triples(file, f"{label}{number}")]
+def _is_data(graph: ShapeGraph, triple: Triple) -> bool:
+    """Whether it is about an instance of a user's own class, as in a file that holds both shapes and data."""
+    if not isinstance(node := triple.subject, NamedNode):
+        return False
+    kinds = graph.values(node, RDF + "type")
+    if not kinds or graph.is_class(node) or any(kind.value.startswith(SH) for kind in kinds):
+        return False
+    return shacl_terms().isdisjoint(graph.properties(node))
 
 
-def _targets(triples: Iterable[Triple]) -> dict[str, list[tuple[str, str]]]:
-    targets = defaultdict(list)
-    declared, classes, off = set(), set(), set()
-    for subject, predicate, value in triples:
-        if (kind := predicate.value.removeprefix(SH)) in _TARGETS:
-            targets[str(subject)].append((kind, str(value)))
-        elif kind == "deactivated" and value.value == "true":
-            off.add(str(subject))
-        elif predicate.value == RDF_TYPE and value.value in (SH + "NodeShape", SH + "PropertyShape"):
-            declared.add(str(subject))
-        elif predicate.value == RDF_TYPE and value.value in _CLASS_TYPES:
-            classes.add(str(subject))
-    for shape in declared & classes:
-        targets[shape].append(("targetClass", shape))
-    return {shape: targets[shape] for shape in sorted(targets.keys() - off)}
+def _own_files(paths: Iterable[Path]) -> list[Path]:
+    return list({file.resolve(): file for path in paths for file in rdf_files(path)}.values())
 
 
-def _check_terms(file: Path, triples: Iterable[Triple]) -> None:
-    """Validators pass over a misspelt term, which turns a rule off without a word."""
-    from rdflib.namespace import SH as VOCABULARY
-
-    known = {str(term).removeprefix(SH) for term in dir(VOCABULARY)}
-    for _, predicate, value in triples:
-        for term in (predicate, value):
-            if (
-                isinstance(term, NamedNode)
-                and term.value.startswith(SH)
-                and (name := term.value[len(SH) :]) not in {"", *known}
-            ):
-                raise InputError(f"{file}: sh:{name} is not a SHACL term{suggestion(name, known)}")
-        if predicate.value in (SH + "js", SH + "jsFunctionName"):
-            raise InputError(f"{file}: shapes in JavaScript are not run; write the rule in SHACL or SPARQL")
-        if predicate.value in (SH + "select", SH + "ask", SH + "construct"):
-            try:
-                refuse_remote(value.value)
-            except QueryError as error:
-                raise InputError(f"{file}: {error}") from None
+def _add_new(graph: ShapeGraph, added: ShapeGraph) -> list[Node]:
+    """Add what the graph does not say yet, so that a copy of a shape changes nothing. Gives the nodes that changed."""
+    new, repeated = [], set[Node]()
+    for node, properties in added.nodes.items():
+        for name, values in properties.items():
+            known = [_spelt(graph, value, set()) for value in graph.values(node, name)]
+            for value in values:
+                parts: set[Node] = set()
+                if known and _spelt(added, value, parts) in known:
+                    repeated |= parts
+                else:
+                    new.append((node, name, value))
+    new = [triple for triple in new if triple[0] not in repeated]
+    for triple in new:
+        graph.add(*triple)
+    return [node for node, _, _ in new]
 
 
-def _beyond_core(triples: Iterable[Triple]) -> str | None:
-    for _, predicate, value in triples:
-        name = predicate.value.removeprefix(SH)
-        if name in _BEYOND_CORE:
-            return f"sh:{name}"
-        if name == "pattern" and _PYTHON_ONLY_PATTERN.search(value.value):
-            return "a look-around or back-reference in sh:pattern"
-    return None
+def _spelt(graph: ShapeGraph, node: Node, parts: set[Node]) -> str:
+    """A value with all that its blank nodes say, without their labels. Those nodes are added to `parts`."""
+    if not isinstance(node, BlankNode) or node in parts:
+        return str(node)
+    parts.add(node)
+    if members := graph.items(node):
+        return str([_spelt(graph, member, parts) for member in members])
+    properties = graph.properties(node).items()
+    return str(sorted((name, _spelt(graph, value, parts)) for name, values in properties for value in values))
+
+
+def _holders(graph: ShapeGraph) -> dict[Node, Node]:
+    """For each blank node, a node that refers to it: a shape, if one does."""
+    holders: dict[Node, Node] = {value: node for node, _, value in graph.triples() if isinstance(value, BlankNode)}
+    nested = ((inner, shape) for shape in graph.shapes() for inner in graph.nested(shape))
+    return holders | {inner: shape for inner, shape in nested if isinstance(inner, BlankNode)}
+
+
+def _outermost(holders: Mapping[Node, Node], node: Node) -> Node:
+    seen = set()
+    while node in holders and node not in seen:
+        seen.add(node)
+        node = holders[node]
+    return node
+
+
+def _described(graph: ShapeGraph, holders: Mapping[Node, Node], node: Node) -> str:
+    """A shape as its author can find it in the file."""
+    outer = _outermost(holders, node)
+    if isinstance(outer, NamedNode):
+        name = f"the shape {outer.value}"
+    else:
+        name = " ".join(["the unnamed shape", *(f"for {term.value}" for term in graph.values(outer, *TARGETS)[:1])])
+    paths = [path.value for path in graph.values(node, "path") if isinstance(path, NamedNode)]
+    return f"{name}, at {paths[0]}" if paths and node != outer else name
+
+
+def _finished(graph: ShapeGraph, homes: Mapping[Node, Path], holders: Mapping[Node, Node]) -> Shapes:
+    shapes = graph.shapes()
+    iris: dict[Node, str] = {shape: f"<{_UNNAMED}{shape.value}>" for shape in shapes if isinstance(shape, BlankNode)}
+
+    def term(node: Node) -> str:
+        return iris.get(node) or str(node)
+
+    roots = [shape for shape in shapes if graph.values(shape, *TARGETS) and not graph.is_on(shape, "deactivated")]
+    own = [root for root in roots if any(shape in homes for shape in graph.with_nested([root]))]
+    of_targets = {SH + kind for kind in TARGETS}
+    return Shapes(
+        rules="".join(f"{term(s)} <{p}> {term(o)} .\n" for s, p, o in graph.triples() if p not in of_targets),
+        targets={
+            term(root): [(kind, term(value)) for kind in TARGETS for value in graph.values(root, kind)]
+            for root in sorted(roots, key=str)
+        },
+        names={iri: str(_outermost(holders, shape)).strip("<>") for shape, iri in iris.items()},
+        messages={
+            term(shape): min(message.value for message in messages)
+            for shape in shapes
+            if (messages := graph.values(shape, "message"))
+        },
+        reach={term(root): reach_of(graph, root) for root in own},
+        places={term(root): f"{homes[root]}: {_described(graph, holders, root)}" for root in own if root in homes},
+        needs_pyshacl=untrusted_feature(graph, (shape for shape in graph.with_nested(own) if shape in homes)),
+    )

@@ -2,27 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
-from pyoxigraph import Triple
-
-from bibgraph.check.coverage import count_in_triples
-from bibgraph.check.engines import NATIVE, PYSHACL, check, choose_engine
-from bibgraph.check.rdf_files import rdf_files, read_triples
+from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, missed_notice
+from bibgraph.check.pieces import DataFiles, data_files_of
+from bibgraph.check.rdf_files import rdf_files
 from bibgraph.check.shapes import Shapes, load_shapes
-from bibgraph.check.validate_blocks import validate_blocks
+from bibgraph.check.validate_blocks import check_blocks, check_whole, missed_in_sample
+from bibgraph.check.validate_graph import check_files
 from bibgraph.check.wording import as_problem, plain
-from bibgraph.config.tables import load_tables
 from bibgraph.errors import InputError
-from bibgraph.model.problem import SERIOUS, Place, Problem, problem_at
+from bibgraph.model.problem import SERIOUS, Problem
 from bibgraph.publication.folder import Publication, read_report
-from bibgraph.publication.layout import DATA_FILES, DATASET
+from bibgraph.publication.layout import DATASET
+from bibgraph.system.executors import runner
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.switch import settle
-
-# Up to this size pySHACL takes about a second, so the authority itself does the check.
-_SMALL_GRAPH = 5000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,14 +41,32 @@ def validate(
     notices = [notice] if notice else []
     if not paths:
         raise InputError("name at least one RDF file or publication to validate")
-    if len(paths) == 1 and not whole_graph and _is_publication(paths[0]):
+    if len(paths) == 1 and _is_publication(paths[0]):
         with Publication(paths[0]) as publication:
             if publication.is_as_built():
-                problems, checked = validate_blocks(publication, shapes, engine, progress)
-                return ValidationResult(problems=tuple(problems), checked=checked, notices=tuple(notices))
-        notices.append(f"{paths[0]} was edited after it was built, so it is checked as one graph, in memory")
-    problems, checked = _as_one_graph([file for path in paths for file in _files(path)], shapes, engine)
-    return ValidationResult(problems=tuple(problems), checked=checked, notices=tuple(notices))
+                return _validate_publication(data_files_of(publication), shapes, engine, whole_graph, notices, progress)
+        if not whole_graph:
+            notices.append(f"{paths[0]} was edited after it was built, so it is checked as one graph, in memory")
+    problems, checked, more = check_files([file for path in paths for file in _files(path)], shapes, engine)
+    return ValidationResult(problems=tuple(problems), checked=checked, notices=(*notices, *more))
+
+
+def _validate_publication(
+    files: DataFiles, shapes: Shapes, engine: str, whole_graph: bool, notices: list[str], progress: Progress
+) -> ValidationResult:
+    if engine == NATIVE and (missed := missed_in_sample(files, shapes)):
+        engine, notices = PYSHACL, [*notices, missed_notice(missed[0])]
+    if whole_graph:
+        checked = check_whole(files, shapes, engine)
+    else:
+        with runner(None, files.size) as running:
+            checked = check_blocks(files, shapes, engine, running, progress)
+    problems = (
+        as_problem(finding, place, plain(owner), f"{files.base}{page}#" if page else None, files.prefixes)
+        for finding, place, owner, page in checked.findings
+    )
+    counts = dict(sorted(checked.counts.items()))
+    return ValidationResult(problems=tuple(problems), checked=counts, notices=(*notices, *checked.notices))
 
 
 def _is_publication(path: Path) -> bool:
@@ -66,42 +79,7 @@ def _files(path: Path) -> list[Path]:
         return rdf_files(path)
     with Publication(path) as publication:
         return [
-            path / name for name in (*map(publication.file_name, DATA_FILES), DATASET) if name in publication.files()
+            path / name
+            for name in (*map(publication.file_name, publication.data_files()), DATASET)
+            if name in publication.files()
         ]
-
-
-def _as_one_graph(files: Sequence[Path], shapes: Shapes, engine: str) -> tuple[list[Problem], dict[str, int]]:
-    by_file = {str(file): list(read_triples(file, f"f{number}")) for number, file in enumerate(files)}
-    triples = list(chain.from_iterable(by_file.values()))
-    checked = count_in_triples(shapes, triples)
-    findings = check(
-        "".join(f"{triple} .\n" for triple in triples),
-        shapes,
-        PYSHACL if engine == NATIVE and len(triples) <= _SMALL_GRAPH else engine,
-    )
-    foci = {finding.focus for finding in findings}
-    homes = {str(t.subject): file for file, own in reversed(by_file.items()) for t in own if str(t.subject) in foci}
-    prefixes = load_tables().prefixes
-    problems = [as_problem(f, Place(homes.get(f.focus, "")), plain(f.focus), None, prefixes) for f in findings]
-    if not findings and not any(checked.values()):
-        problems.append(problem_at(Place(str(files[0])), "error", "nothing-checked", _why_nothing_matched(triples)))
-    return problems, dict(sorted(checked.items()))
-
-
-def _why_nothing_matched(triples: Sequence[Triple]) -> str:
-    if not triples:
-        cause = "there are no triples"
-    elif any(
-        triple.predicate.value.startswith("http://schema.org/") or str(triple.object).startswith("<http://schema.org/")
-        for triple in triples
-    ):
-        cause = (
-            "the data uses http://schema.org/ and the shapes use https://schema.org/, "
-            "which is another IRI; change the prefix"
-        )
-    else:
-        cause = (
-            "no node has a class that a shape targets, "
-            "such as bg:Publication or schema:ScholarlyArticle; add shapes with --shapes"
-        )
-    return f"no shape matched any node, so nothing was checked: {cause}"

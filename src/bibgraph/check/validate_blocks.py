@@ -1,41 +1,51 @@
-"""Checking a publication in bounded memory: its blocks in batches, each with the shared nodes that it refers to."""
+"""Checking a publication: in batches, each with the shared nodes that it names, and whole where a shape needs that."""
 
-import re
-import sqlite3
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
+from itertools import islice
+from typing import NamedTuple
 
-from pyoxigraph import RdfFormat, parse
+from pyoxigraph import NamedNode, Quad, RdfFormat, parse
 
 from bibgraph.check.coverage import count_in_triples
-from bibgraph.check.engines import check
+from bibgraph.check.engines import check, missed_by_native
+from bibgraph.check.findings import Finding
+from bibgraph.check.pieces import DataFiles, Piece, SharedNodes
 from bibgraph.check.shapes import Shapes
-from bibgraph.check.wording import as_problem, plain
-from bibgraph.model.problem import Place, Problem
-from bibgraph.publication.folder import Publication
-from bibgraph.publication.layout import DATA_FILES, DATASET
-from bibgraph.system.executors import runner
+from bibgraph.model.problem import Place
+from bibgraph.system.executors import Runner
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import temporary_database
 from bibgraph.system.workers import batched
 
 _BATCH_BYTES = 1_500_000
-_SUBJECT = re.compile(rb"^(<[^>]*>|w:\S+) a ", re.MULTILINE)
-# A shared node, as the data files spell it: relative to the base, if it is below that.
-_SHARED = re.compile(rb"<(?:(?:venue|org|term)/|#|https://ror\.org/|https://doi\.org/10\.13039/)[^>]*>")
+_SAMPLE_WORKS = 5
+_SAMPLE_AMONG = 10
 
 
-@dataclass(frozen=True)
-class _Piece:
-    """Blocks of a publication that belong together."""
+class Located(NamedTuple):
+    """A finding, and the work or shared node that it counts against."""
 
-    file: str
-    line: int
-    text: bytes
-    own_prefix: str | None  # for a work
+    finding: Finding
+    place: Place
+    owner: str  # an IRI in brackets
+    page: str  # empty unless the owner is a work
+
+
+@dataclass
+class Checked:
+    findings: list[Located] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)  # nodes, by shape
+    unseen: set[tuple[str, str]] = field(default_factory=set)
+    """Each property and value that a shape would look into, and that neither its piece nor a shared block describes."""
+    notices: list[str] = field(default_factory=list)
+
+    def add(self, other: "Checked") -> None:
+        self.findings += other.findings
+        self.counts.update(other.counts)
+        self.unseen |= other.unseen
 
 
 @dataclass(frozen=True)
@@ -44,95 +54,122 @@ class _Check:
 
     shapes: Shapes
     engine: str
-    base: str
     header: bytes
-    prefixes: Mapping[str, str]
 
 
-def validate_blocks(
-    publication: Publication, shapes: Shapes, engine: str, progress: Progress
-) -> tuple[list[Problem], dict[str, int]]:
-    """The problems, and how many nodes each shape checked. The publication must be as it was built."""
-    problems: list[Problem] = []
-    checked: Counter[str] = Counter()
-    task = partial(_check_batch, _Check(shapes, engine, publication.base, publication.header(), publication.prefixes()))
-    with temporary_database() as shared, runner(None, publication.data_size()) as running:
-        shared.execute("CREATE TABLE node (subject PRIMARY KEY, text) WITHOUT ROWID")
-        for piece in _shared_pieces(publication):
-            for node in re.split(rb"\n(?=<)", piece.text)[1:]:
-                shared.execute("INSERT OR IGNORE INTO node VALUES (?, ?)", (node.partition(b" ")[0], node + b"\n"))
-        pieces = chain(_work_pieces(publication, progress), _shared_pieces(publication))
-        batches = batched(pieces, lambda piece: len(piece.text), _BATCH_BYTES)
-        for found, counts in running.map(task, ((batch, _context(shared, batch)) for batch in batches)):
-            problems += found
-            checked.update(counts)
-    return problems, dict(sorted(checked.items()))
+def check_blocks(files: DataFiles, shapes: Shapes, engine: str, running: Runner, progress: Progress) -> Checked:
+    """The same findings as from check_whole, in bounded memory for as many shapes as allow it."""
+    wide = {shape for shape, reach in shapes.reach.items() if reach.anywhere}
+    checked = _in_batches(files, shapes.only(shapes.targets.keys() - wide), engine, running, progress)
+    if crossing := _crossing_properties(files, checked.unseen):
+        wide |= {shape for shape, reach in shapes.reach.items() if reach.followed & crossing}
+        checked = _in_batches(files, shapes.only(shapes.targets.keys() - wide), engine, running, progress)
+    if wide:
+        checked.add(check_whole(files, shapes.only(wide), engine))
+        checked.notices += [
+            f"the shape {name} can look from one work to another, so it is checked on the whole graph, in memory"
+            for name in sorted(set(map(shapes.name, wide)))
+        ]
+    return _without_repeats(checked)
 
 
-def _numbered(publication: Publication, data: str, works: bool) -> Iterator[tuple[str, _Piece]]:
-    line, file = publication.header().count(b"\n") + 2, str(publication.folder / publication.file_name(data))
-    for block in publication.blocks(data):
-        if block.is_work == works:
-            yield block.page, _Piece(file, line, block.text, f"{publication.base}{block.page}#" if works else None)
-        elif works:
-            return
-        line += block.text.count(b"\n")
+def check_whole(files: DataFiles, shapes: Shapes, engine: str) -> Checked:
+    return _without_repeats(_check_batch(_Check(shapes, engine, files.header), (list(files.pieces()), b"")))
 
 
-def _shared_pieces(publication: Publication) -> Iterator[_Piece]:
-    yield from (piece for data in DATA_FILES for _, piece in _numbered(publication, data, works=False))
-    if DATASET in publication.files():
-        yield _Piece(str(publication.folder / DATASET), 1, publication.read(DATASET), None)
+def missed_in_sample(files: DataFiles, shapes: Shapes) -> list[Finding]:
+    """What pySHACL finds in a few small works, and the native engine does not."""
+    pieces = sorted(islice(files.work_pieces(), _SAMPLE_AMONG), key=lambda piece: len(piece.text))[:_SAMPLE_WORKS]
+    with temporary_database() as database:
+        context = SharedNodes(database, files).context(pieces)
+    return missed_by_native(b"".join([files.header, *(piece.text for piece in pieces), context]).decode(), shapes)
 
 
-def _work_pieces(publication: Publication, progress: Progress) -> Iterator[_Piece]:
-    """Each work with its provenance and predictions. The three files are in the same order."""
-    others = [_numbered(publication, data, works=True) for data in DATA_FILES[1:]]
-    heads = [next(other, None) for other in others]
-    for done, (page, piece) in enumerate(_numbered(publication, "works", works=True), 1):
-        text = piece.text
-        for number, head in enumerate(heads):
-            if head and head[0] == page:
-                text, heads[number] = text + head[1].text, next(others[number], None)
-        yield _Piece(piece.file, piece.line, text, piece.own_prefix)
-        if done % 100 == 0:
-            progress("Checking", "works", done, publication.report["works"])
+def _in_batches(files: DataFiles, shapes: Shapes, engine: str, running: Runner, progress: Progress) -> Checked:
+    checked = Checked()
+    if not shapes.targets:
+        return checked
+    with temporary_database() as database:
+        shared = SharedNodes(database, files)
+        batches = batched(_with_progress(files, progress), lambda piece: len(piece.text), _BATCH_BYTES)
+        task = partial(_check_batch, _Check(shapes, engine, files.header))
+        for found in running.map(task, ((batch, shared.context(batch)) for batch in batches)):
+            checked.add(found)
+    return checked
 
 
-def _context(shared: sqlite3.Connection, pieces: Sequence[_Piece]) -> bytes:
-    """The shared nodes that these pieces refer to, and those that they in turn refer to."""
-    text, context = b"".join(piece.text for piece in pieces), []
-    seen = set(_SUBJECT.findall(text))
-    while wanted := sorted(set(_SHARED.findall(text)) - seen):
-        seen.update(wanted)
-        rows = (row for term in wanted for row in shared.execute("SELECT text FROM node WHERE subject = ?", (term,)))
-        text = b"".join(node for (node,) in rows)
-        context.append(text)
-    return b"".join(context)
+def _with_progress(files: DataFiles, progress: Progress) -> Iterator[Piece]:
+    for done, piece in enumerate(files.pieces(), 1):
+        yield piece
+        if piece.page and done % 100 == 0:
+            progress("Checking", "works", done, files.works)
 
 
-def _check_batch(job: _Check, batch: tuple[list[_Piece], bytes]) -> tuple[list[Problem], Counter[str]]:
+def _crossing_properties(files: DataFiles, unseen: Iterable[tuple[str, str]]) -> set[str]:
+    """The properties that led to a node which another piece describes."""
+    properties = defaultdict(set)
+    for name, value in unseen:
+        properties[value].add(name)
+    if not properties:
+        return set()
+    subjects = (str(quad.subject) for piece in files.pieces() for quad in _quads(files.header, piece.text))
+    return {name for subject in subjects for name in properties.get(subject, ())}
+
+
+def _without_repeats(checked: Checked) -> Checked:
+    """Several files can describe one shared node, and so it can be in several batches."""
+    first: dict[tuple[Finding, str], Located] = {}
+    for located in checked.findings:
+        first.setdefault((located.finding, located.page), located)
+    checked.findings = sorted(first.values(), key=lambda found: (not found.page, found.page, found.finding))
+    return checked
+
+
+def _quads(header: bytes, text: bytes) -> Iterator[Quad]:
+    return parse(header + text, RdfFormat.TURTLE)
+
+
+def _check_batch(job: _Check, batch: tuple[list[Piece], bytes]) -> Checked:
     pieces, context = batch
-    text = job.header + b"".join(piece.text for piece in pieces)
-    findings = check((text + context).decode(), job.shapes, job.engine)
-    homes = _homes(job, pieces) if findings else {}
-    problems = []
-    # A node that has no home here is a shared one, which is reported with its own batch.
-    for finding in (finding for finding in findings if finding.focus in homes):
-        piece, work = homes[finding.focus]
-        problems.append(as_problem(finding, Place(piece.file, piece.line), plain(work), piece.own_prefix, job.prefixes))
-    return problems, count_in_triples(job.shapes, parse(text, RdfFormat.TURTLE))
+    text = b"".join(piece.text for piece in pieces)
+    findings = check((job.header + text + context).decode(), job.shapes, job.engine)
+    shared = {quad.subject for quad in _quads(job.header, context)}
+    return Checked(
+        findings=_located(job, findings, pieces, set(map(str, shared))) if findings else [],
+        counts=count_in_triples(job.shapes, _quads(job.header, text)),
+        unseen={(name, str(value)) for name, value in _looked_into(job, pieces) if value not in shared},
+    )
 
 
-def _homes(job: _Check, pieces: Sequence[_Piece]) -> dict[str, tuple[_Piece, str]]:
-    """For each term, the piece that describes it, else the first that has it as a value; and that piece's work."""
-    subjects: dict[str, tuple[_Piece, str]] = {}
-    values: dict[str, tuple[_Piece, str]] = {}
-    for piece in pieces:
-        quads = list(parse(job.header + piece.text, RdfFormat.TURTLE))
+def _looked_into(job: _Check, pieces: Iterable[Piece]) -> Iterator[tuple[str, NamedNode]]:
+    """The values that a user's shape looks into, and that are not described in the same piece."""
+    followed = {NamedNode(name) for reach in job.shapes.reach.values() for name in reach.followed}
+    for piece in pieces if followed else ():
+        quads = list(_quads(job.header, piece.text))
+        subjects = {quad.subject for quad in quads}
         for quad in quads:
-            first, subject, value = str(quads[0].subject), str(quad.subject), str(quad.object)
-            subjects.setdefault(subject, (piece, first if piece.own_prefix else subject))
-            if not _SHARED.fullmatch(value.replace(job.base, "", 1).encode()):
-                values.setdefault(value, (piece, first))
-    return values | subjects
+            if quad.predicate in followed and isinstance(quad.object, NamedNode) and quad.object not in subjects:
+                yield quad.predicate.value, quad.object
+
+
+def _located(job: _Check, findings: Sequence[Finding], pieces: Sequence[Piece], shared: set[str]) -> list[Located]:
+    """A finding counts against the piece that describes its node, or else each piece that has the node as a value."""
+    foci = {finding.focus for finding in findings}
+    homes: dict[str, tuple[Place, str, str]] = {}
+    users: defaultdict[str, dict[tuple[Place, str, str], None]] = defaultdict(dict)
+    # Only these targets can select a node that is described nowhere.
+    on_values = any(reach.anywhere for reach in job.shapes.reach.values())
+    for piece in pieces:
+        quads = list(_quads(job.header, piece.text))
+        for subject in foci.intersection(map(str, {quad.subject for quad in quads})):
+            homes.setdefault(subject, (piece.place, str(quads[0].subject) if piece.page else subject, piece.page))
+        for quad in quads if on_values else ():
+            if (value := str(quad.object)) in foci:
+                users[value][piece.place, str(quads[0].subject), piece.page] = None
+    located = []
+    for finding in findings:
+        if finding.focus in homes:
+            located.append(Located(finding, *homes[finding.focus]))
+        elif finding.focus not in shared:  # which is reported with its own batch
+            located += [Located(finding, *user) for user in users[finding.focus] or [(Place(""), finding.focus, "")]]
+    return located

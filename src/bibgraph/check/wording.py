@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from pyoxigraph import Literal, RdfFormat, parse
 
-from bibgraph.check.engines import Finding
-from bibgraph.check.shapes import SH
+from bibgraph.check.findings import Finding
+from bibgraph.check.shape_graph import SH
 from bibgraph.model.identity import key_hash
 from bibgraph.model.problem import Place, Problem, problem_at
 

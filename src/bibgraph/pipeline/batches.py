@@ -10,8 +10,8 @@ import msgspec
 from pyoxigraph import RdfFormat, parse
 
 from bibgraph.check import coverage
-from bibgraph.check.engines import Finding, check, missed_by_native
-from bibgraph.check.shapes import BUILT_IN
+from bibgraph.check.engines import check, missed_by_native
+from bibgraph.check.findings import Finding
 from bibgraph.check.wording import as_problem, plain, report_result
 from bibgraph.link.linkers import facts_of
 from bibgraph.link.stage import AcceptedWork, Facts
@@ -19,6 +19,7 @@ from bibgraph.model.identity import likeness
 from bibgraph.model.problem import Place, Problem
 from bibgraph.pipeline.assemble import Assembled, assemble
 from bibgraph.pipeline.index import Group
+from bibgraph.pipeline.late_findings import late_findings
 from bibgraph.pipeline.options import Job
 from bibgraph.publication.layout import LINKS, data_files
 from bibgraph.rdf.shared import Mention, write_shared
@@ -87,7 +88,7 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
     described = [describe(item.work, item.identity, item.former, job.base, job.tables) for item in works]
     pages = _mentions_by_page(described)
     findings = check(_as_checked(job, described, pages), job.shapes, job.engine)
-    by_work = _by_work(job, findings, described, pages)
+    by_work = _by_work(job, findings, described)
     accepted, to_link = [], []
     for number, (item, description) in enumerate(zip(works, described, strict=True)):
         own, prefix = by_work.get(number, ()), f"{job.base}{description.page}#"
@@ -105,10 +106,7 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
     if len(accepted) < len(described):
         pages = _mentions_by_page(accepted)
         left_out = [found for found in described if found not in accepted]
-        text = "".join(block for found in left_out for block in found.blocks.values())
-        batch.counts.checked.update(
-            _checked(job, [text], count_nodes(form for found in left_out for form in found.forms))
-        )
+        batch.counts.checked.update(_checked(job, count_nodes(form for found in left_out for form in found.forms)))
     batch.facts = facts_of(to_link) if job.link else {}
     batch.mentions = [(*key, msgspec.msgpack.encode(list(mentions.items()))) for key, mentions in pages.items()]
     return batch
@@ -128,11 +126,7 @@ def write_shared_pages(job: Job, pages: Sequence[SharedPage]) -> Batch:
     findings = [
         f for f in check(file_header(job) + "".join(texts.values()), job.shapes, job.engine) if f.focus in subjects
     ]
-    batch.problems = [
-        as_problem(finding, Place(""), plain(finding.focus), None, job.tables.prefixes) for finding in findings
-    ]
-    batch.results = "".join(map(report_result, findings))
-    return batch
+    return with_findings(job, batch, findings)
 
 
 def write_links(job: Job, blocks: Sequence[LinkBlock]) -> Batch:
@@ -141,7 +135,11 @@ def write_links(job: Job, blocks: Sequence[LinkBlock]) -> Batch:
     _finish(job, batch, {LINKS: text}, [forms[kind] for block in blocks for kind in block.kinds])
     document = file_header(job) + text
     batch.counts.checked = coverage.count_in_triples(job.shapes, parse(document, RdfFormat.TURTLE))
-    findings = check(document, job.shapes, job.engine)
+    return with_findings(job, batch, check(document, job.shapes, job.engine))
+
+
+def with_findings(job: Job, batch: Batch, findings: Sequence[Finding]) -> Batch:
+    """For findings that count against no work."""
     batch.problems = [as_problem(f, Place(""), plain(f.focus), None, job.tables.prefixes) for f in findings]
     batch.results = "".join(map(report_result, findings))
     return batch
@@ -172,27 +170,16 @@ def _as_checked(
     )
 
 
-def _by_work(
-    job: Job,
-    findings: Iterable[Finding],
-    described: Sequence[DescribedWork],
-    pages: Mapping[tuple[str, str], Iterable[Mention]],
-) -> dict[int, list[Finding]]:
-    """Findings by the number of their work. Those about shared nodes are left to pass 3."""
+def _by_work(job: Job, findings: Iterable[Finding], described: Sequence[DescribedWork]) -> dict[int, list[Finding]]:
+    """Findings, and those of the house rules, by the number of their work. Shared nodes are left to pass 3."""
     numbers = {key: n for n, found in enumerate(described) for key in (f"<{found.iri}>", f"<{job.base}{found.page}")}
-    shared = {_absolute(job, mention.subject) for mentions in pages.values() for mention in mentions}
     by_work = defaultdict(list)
     for finding in findings:
         number = numbers.get(finding.focus, numbers.get(finding.focus.partition("#")[0].removesuffix(">")))
         if number is not None:
             by_work[number].append(finding)
-        elif finding.focus not in shared:
-            # A user's shape can target a value, such as each cited work. That counts against the works that have it.
-            term = finding.focus.partition("^^")[0]
-            spellings = (term, f" {plain(term)} ")
-            for number, found in enumerate(described):
-                if any(spelling in block for block in found.blocks.values() for spelling in spellings):
-                    by_work[number].append(finding)
+    for page, late in late_findings(job.scratch, [found.page for found in described]).items():
+        by_work[numbers[f"<{job.base}{page}"]] += late
     return by_work
 
 
@@ -216,16 +203,13 @@ def _finish(job: Job, batch: Batch, texts: Mapping[str, str], forms: Iterable[Fo
     nodes = count_nodes(forms)
     batch.data = {name: packed(job, text) for name, text in texts.items()}
     batch.counts.triples = count_triples(texts.values(), nodes)
-    batch.counts.checked = _checked(job, texts.values(), nodes)
+    batch.counts.checked = _checked(job, nodes)
     for classes, count in nodes.items():
         batch.counts.classes.update(dict.fromkeys(classes, count))
 
 
-def _checked(job: Job, texts: Iterable[str], nodes: Mapping[tuple[str, ...], int]) -> Counter[str]:
-    # The built-in shapes with other targets are for links.ttl, which has its own count.
-    own = (targets for shape, targets in job.shapes.targets.items() if not shape.startswith(f"<{BUILT_IN}"))
-    if any(kind != "targetClass" for targets in own for kind, _ in targets):
-        return coverage.count_in_triples(job.shapes, parse(file_header(job) + "".join(texts), RdfFormat.TURTLE))
+def _checked(job: Job, nodes: Mapping[tuple[str, ...], int]) -> Counter[str]:
+    """The built-in shapes that target no class are for links.ttl, which has its own count."""
     expanded: Counter[frozenset[str]] = Counter()
     for classes, count in nodes.items():
         expanded[frozenset(map(vocabulary_of(job.tables).expanded, classes))] += count

@@ -4,11 +4,12 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, slow_notice
-from bibgraph.check.shapes import BUILT_IN, load_shapes
+from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, missed_notice
+from bibgraph.check.shapes import BUILT_IN, Shapes, load_shapes
 from bibgraph.config.built_in import data_folder
 from bibgraph.config.tables import load_tables
 from bibgraph.corrections.file import read_corrections
@@ -18,8 +19,9 @@ from bibgraph.model.urls import canonical_licence, web_iri
 from bibgraph.pipeline.batches import Counts, cross_check
 from bibgraph.pipeline.correcting import place_corrections
 from bibgraph.pipeline.files import NewFiles, replaceable
+from bibgraph.pipeline.house_rules import apply_house_rules
 from bibgraph.pipeline.index import Index
-from bibgraph.pipeline.link_pass import Evidence, read_evidence
+from bibgraph.pipeline.link_pass import read_evidence
 from bibgraph.pipeline.options import BuildOptions, Job
 from bibgraph.pipeline.problems import ProblemLog, problems_file
 from bibgraph.pipeline.read_pass import read_records
@@ -53,6 +55,7 @@ def build(
     base, dataset, tables = checked_base(options.base), _dataset(options), load_tables(options.mapping)
     vocabulary_of(tables)
     shapes = load_shapes(options.shapes)
+    built_in, house_rules = shapes.split()
     engine, notice = choose_engine(options.engine, shapes)
     notices = [notice] if notice else []
     queries = (
@@ -73,7 +76,7 @@ def build(
         job = Job(
             base=base,
             tables=tables,
-            shapes=shapes,
+            shapes=built_in,
             engine=engine,
             format=options.format,
             abstracts=options.abstracts,
@@ -87,7 +90,10 @@ def build(
             read.superseded = index.resolve()
             read.excluded, idle = place_corrections(corrections, index)
             read_log.add(idle)
-            job, written = _write_checked(job, running, index, files, evidence, progress, notices)
+            write = partial(write_data, runner=running, index=index, files=files, evidence=evidence, progress=progress)
+            job, written = _write_checked(job, shapes, running, index, write, notices)
+            describe = partial(_dataset_text, job, files, dataset)
+            written = apply_house_rules(job, house_rules, running, files, written, write, describe, progress)
         logs = [read_log, written.log]
         report = make_report(
             read, written.counts, logs, links=written.shares, base=base, engine=job.engine, skipped=inputs.skipped
@@ -130,17 +136,19 @@ def _output_errors(output: Path) -> Iterator[None]:
 
 
 def _write_checked(
-    job: Job, running: Runner, index: Index, files: NewFiles, evidence: Evidence, progress: Progress, notices: list[str]
+    job: Job, shapes: Shapes, running: Runner, index: Index, write: Callable[[Job], WrittenData], notices: list[str]
 ) -> tuple[Job, WrittenData]:
     """pySHACL checks a sample meanwhile, and takes over if it finds what the native engine missed."""
     if job.engine == NATIVE:
-        sample = running.executor.submit(cross_check, job, index.sample(_SAMPLE_WORKS, _SAMPLE_WEIGHT))
-        written = write_data(job, running, index, files, evidence, progress)
+        sample = running.executor.submit(
+            cross_check, replace(job, shapes=shapes), index.sample(_SAMPLE_WORKS, _SAMPLE_WEIGHT)
+        )
+        written = write(job)
         if not (missed := sample.result()):
             return job, written
-        notices.append(slow_notice(f"the native SHACL engine missed a finding of {missed[0].shape}"))
+        notices.append(missed_notice(missed[0]))
         job = replace(job, engine=PYSHACL)
-    return job, write_data(job, running, index, files, evidence, progress)
+    return job, write(job)
 
 
 def _idle_shapes(counts: Counts) -> list[str]:
@@ -172,16 +180,19 @@ def _refuse_if_unfit(result: BuildResult, logs: Iterable[ProblemLog], counts: Co
         )
 
 
-def _write_descriptions(
-    job: Job, files: NewFiles, dataset: Description, counts: Counts, logs: Sequence[ProblemLog]
-) -> None:
+def _dataset_text(job: Job, files: NewFiles, dataset: Description, counts: Counts) -> str:
     checksums = files.checksums()
     names = [layout.data_file(name, job.gzip) for name in layout.data_files(job.link)]
     downloads = [Download(name, files.size(name), checksums[name]) for name in names]
-    text = describe_dataset(
+    return describe_dataset(
         dataset, job.base, vocabulary_of(job.tables), downloads, counts.sources, counts.triples, counts.classes
     )
-    files.write(layout.DATASET, [text.encode()])
+
+
+def _write_descriptions(
+    job: Job, files: NewFiles, dataset: Description, counts: Counts, logs: Sequence[ProblemLog]
+) -> None:
+    files.write(layout.DATASET, [_dataset_text(job, files, dataset, counts).encode()])
     files.write(layout.TERMS, [(data_folder("mapping") / layout.TERMS).read_bytes()])
     files.write(layout.MAPPING, [job.tables.as_published()])
     files.write(layout.PROBLEMS, problems_file(logs))

@@ -9,9 +9,19 @@ from itertools import groupby
 
 from bibgraph.check.wording import report_start
 from bibgraph.model.problem import Place, Problem, problem_at
-from bibgraph.pipeline.batches import Batch, Counts, SharedPage, file_header, packed, write_shared_pages, write_works
+from bibgraph.pipeline.batches import (
+    Batch,
+    Counts,
+    SharedPage,
+    file_header,
+    packed,
+    with_findings,
+    write_shared_pages,
+    write_works,
+)
 from bibgraph.pipeline.files import NewFiles
 from bibgraph.pipeline.index import Index
+from bibgraph.pipeline.late_findings import late_findings
 from bibgraph.pipeline.link_pass import Evidence, link, open_stage, store_facts
 from bibgraph.pipeline.options import Job
 from bibgraph.pipeline.problems import ProblemLog
@@ -81,6 +91,8 @@ def write_data(
             written.log.add(list(evidence.authorities.idle()))
             written.shares.update({kind: share._asdict() for kind, share in linking.shares.items()})
             written.notices.extend(linking.notices)
+    for findings in late_findings(job.scratch, [""]).values():
+        take(with_findings(job, Batch(0), findings))
     if not has_results:
         files.write(VALIDATION, [report_start(report, conforms=True).encode()])
     return written
