@@ -87,6 +87,14 @@ FAULTS = {
         ),
         "prediction-score": 'bg:score "high"',
     },
+    # These shapes target the subjects of a property, whatever their class.
+    "schema:Thing": {
+        "match-target": 'bg:resolvesTo "a"',
+        "match-unchained": "bg:resolvesTo <match-target>",
+        "match-method": "bg:resolvesTo <a>",
+        "standing-country": 'bg:country "Sweden"',
+        "standing-parent": 'schema:parentOrganization "a"',
+    },
     "dcat:Dataset": {"dataset-title": "", "dataset-triples": 'void:triples "many"'},
     "void:Dataset": {"partition-entities": "void:entities 1, 2"},
     "schema:DataDownload": {"download-url": ""},
@@ -121,7 +129,7 @@ def test_every_constraint_has_a_case_a_severity_and_a_message():
 
 def test_every_kind_of_node_has_a_shape():
     vocabulary, targets = vocabulary_of(load_tables()), set(map(str, GRAPH.objects(None, SH.targetClass)))
-    forms = {**vocabulary.forms, **vocabulary.works}
+    forms = {name: form for name, form in {**vocabulary.forms, **vocabulary.works}.items() if form.classes}
     assert [name for name, form in forms.items() if not targets & set(map(vocabulary.expanded, form.classes))] == []
 
 
