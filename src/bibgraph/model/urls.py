@@ -3,6 +3,8 @@
 import re
 from urllib.parse import quote
 
+from bibgraph.limits import ADDRESS_CHARACTERS
+
 _START = re.compile(r"(https?|ftp)://([A-Za-z0-9_.-]{1,253}|\[[0-9a-fA-F:]{2,39}\])(:[0-9]{1,5})?(?=[/?#]|$)", re.I)
 _PLAIN = re.compile(r"[A-Za-z0-9_~!$&'()*+,;=:@/?.-]*")
 _STRAY_PERCENT = re.compile("%(?![0-9a-fA-F]{2})")
@@ -12,14 +14,13 @@ _CREATIVE_COMMONS = re.compile(
     r"(?:/(?:(?:legalcode|deed)[\w.-]*/?)?)?",
     re.I,
 )
-_LONGEST = 8000
 
 
 def web_iri(value: str) -> str | None:
     """An http, https or ftp address with what an IRI forbids percent-encoded. Anything else gives None."""
     value = value.strip()
     start = _START.match(value)
-    if not start or len(value) > _LONGEST or not value.isprintable() or not _valid_host(start[2]):
+    if not start or len(value) > ADDRESS_CHARACTERS or not value.isprintable() or not _valid_host(start[2]):
         return None
     rest = value[start.end() :]
     if not _PLAIN.fullmatch(rest):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, shortened
 from bibgraph.model import dates, identifiers
@@ -82,7 +83,9 @@ class Reading:
             return None
         found = identifiers.doi(value)
         if not found:
-            self.warn("bad-doi", field, value, f"{shortened(value)} is not a DOI; kept as text, with no link")
+            is_long = len(value.strip().partition("/")[2]) > limits.DOI_CHARACTERS
+            fault = f"is past a DOI's limit of {limits.DOI_CHARACTERS:,} characters" if is_long else "is not a DOI"
+            self.warn("bad-doi", field, value, f"{shortened(value)} {fault}; kept as text, with no link")
         elif identifiers.doi_is_escaped(value):
             self.warn("escaped-doi", field, value, f"the DOI has escaped angle brackets; read as {shortened(found)}")
         return found
@@ -111,7 +114,10 @@ class Reading:
         return self._all_checked("isbn", field, values, identifiers.isbn, "is no ISBN, or fails its checksum")
 
     def url(self, field: str, value: str | None) -> str | None:
-        found = self._checked("url", field, value, web_iri, "is not an http, https or ftp address")
+        fault = "is not an http, https or ftp address"
+        if value and len(value) > limits.ADDRESS_CHARACTERS:
+            fault = f"is past an address's limit of {limits.ADDRESS_CHARACTERS:,} characters"
+        found = self._checked("url", field, value, web_iri, fault)
         if not found or (direct := behind_proxy(found)) == found:
             return found
         # problems.csv is published too, so the warning leaves out the proxy's address.

@@ -120,9 +120,12 @@ def header_among(rows: Sequence[Row], tables: Tables) -> tuple[int, int]:
 
 
 def no_header(rows: Sequence[Row]) -> InputError:
+    if broken := next((row for row in rows if row.error), None):
+        return InputError(f"it has no header with a Title or DOI column, unless in line {broken.line}: {broken.error}")
     first = shortened(", ".join(cell.strip() for cell in rows[0].cells if cell.strip()), 80) if rows else ""
     return InputError(
-        f"none of its first {limits.HEADER_ROWS} rows is a header with a Title or DOI column (the first is: {first}); "
+        f"it has no header with a Title or DOI column, with at most {limits.ROWS_ABOVE_HEADER} rows above it "
+        f"(the first row is: {first}); "
         "rename the columns, add their names to columns.toml in a --mapping folder, or remove the file"
     )
 
