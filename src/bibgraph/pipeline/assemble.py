@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from bibgraph.corrections.apply import Report, corrected
+from bibgraph.corrections.apply import corrected
+from bibgraph.corrections.hiding import without_hidden
 from bibgraph.model.identity import identity_of, label
 from bibgraph.model.merge import PassedOver, best_first, merge
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.model.work import Identifier, Work
 from bibgraph.pipeline import spool
-from bibgraph.pipeline.correcting import correction_problem
 from bibgraph.pipeline.disagreements import disagreements
 from bibgraph.pipeline.index import Group, Resolved, look_up
 from bibgraph.pipeline.options import Job
@@ -59,7 +59,7 @@ def _assembled(
     own_notices = (update for update in work.updates if update.target in (None, work.doi))
     if identity in known.retracted or any(job.tables.effect(update.type) == "retracts" for update in own_notices):
         work = replace(work, retracted=True)
-    idle: list[Report] = []
+    idle: list[Problem] = []
     work = corrected(work, group.corrections, idle)
     name, place = label(identity, work), records[0].place
     problems = [
@@ -78,7 +78,7 @@ def _assembled(
     if lost and not any(row.action == "merge" for row in group.corrections):
         settled = {field for row in group.corrections for field in row.values}
         problems += disagreements(records, lost, job.tables.ranks, settled, name)
-    problems += [correction_problem(*report) for report in idle]
+    problems += idle
     if identity.startswith("key:"):
         message = (
             f"has no identifier, and was merged with the record at {place}, whose type, title, "
@@ -94,5 +94,6 @@ def _assembled(
             "has no DOI, and its other ids lead to several, so it joins none; declare the right one in corrections.csv"
         )
         problems.append(problem_at(place, "warning", "several-dois", message, work=name, value=known.torn[identity]))
+    work = without_hidden(work, group.corrections, problems)
     former = sorted({identity_of(record.work) for record in records} - {identity})
-    return Assembled(work, identity, former, name, place, len(records), problems)
+    return Assembled(work, identity, former, label(identity, work), place, len(records), problems)

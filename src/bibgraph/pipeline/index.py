@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 import msgspec
 
 from bibgraph.config.tables import Tables
-from bibgraph.corrections.apply import Correction
+from bibgraph.corrections.row import Correction
 from bibgraph.model.identity import aliases, description_key, identity_of, strength
 from bibgraph.model.text import fold
-from bibgraph.pipeline.spool import Span, Spooled
+from bibgraph.model.work import Work
+from bibgraph.pipeline.spool import Span, Spooled, load
 from bibgraph.rdf.iris import work_page
 from bibgraph.system.scratch import scratch_database
 
@@ -84,6 +85,8 @@ class Index:
         self._end = self._dropped = 0
         self._has_former_pages = False
         self.corrections: Mapping[str, Sequence[Correction]] = {}  # by identity
+        self.for_every_work: Sequence[Correction] = ()
+        self._scratch = scratch
 
     def close(self) -> None:
         self._database.close()
@@ -211,6 +214,12 @@ class Index:
         self._database.commit()
         return removed
 
+    def records(self) -> Iterator[Work]:
+        """Every record, as it was read."""
+        spans = self._database.execute("SELECT offset, length FROM record").fetchall()
+        for start in range(0, len(spans), 500):
+            yield from (record.work for record in load(self._scratch, [spans[start : start + 500]])[0])
+
     def count(self) -> int:
         """The number of works."""
         return int(self._database.execute("SELECT count(*) FROM (SELECT DISTINCT page FROM record)").fetchone()[0])
@@ -236,7 +245,8 @@ class Index:
         for identity, same in groupby(rows, key=lambda row: row[0]):
             records = list(same)
             spans = [(row[2], row[3]) for row in records]
-            yield Group(identity, sum(row[1] for row in records), spans, self.corrections.get(identity, ()))
+            corrections = (*self.corrections.get(identity, ()), *self.for_every_work)
+            yield Group(identity, sum(row[1] for row in records), spans, corrections)
 
 
 class Resolved(NamedTuple):

@@ -1,7 +1,8 @@
 """problems.csv: gathered on disk, with the rows that set something aside first."""
 
+import csv
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from operator import attrgetter
 from pathlib import Path
@@ -12,6 +13,7 @@ from bibgraph.system.streams import chunks_of
 
 COLUMNS = [field.name for field in fields(Problem)]
 
+_QUOTING = COLUMNS.index("work")
 _row = attrgetter(*COLUMNS)
 
 
@@ -30,6 +32,13 @@ class ProblemLog:
             if rows := [_row(problem) for problem in problems if (problem.severity in SERIOUS) == serious]:
                 with path.open("ab") as out:
                     out.write(csv_lines(rows).encode())
+
+    def redact(self, redacted: Callable[[str], str]) -> None:
+        """Rewrite what the rows so far quote."""
+        for path in self.paths.values():
+            with path.open(encoding="utf-8", newline="") as rows:
+                cells = [row[:_QUOTING] + list(map(redacted, row[_QUOTING:])) for row in csv.reader(rows)]
+            path.write_bytes(csv_lines(cells).encode())
 
 
 def problems_file(logs: Iterable[ProblemLog]) -> Iterator[bytes]:

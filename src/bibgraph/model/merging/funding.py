@@ -28,27 +28,26 @@ def united_funding(own: Sequence[Funding], others: Sequence[Funding]) -> tuple[F
         return (*own, *others)
     funders = [entry.funder for entry in own]
     awards = [list(entry.awards) for entry in own]
-    tests = (_same_id, _same_name, _same_acronym)
-    places = [first_match(range(len(own)), funders, e.funder, tests) if e.funder else None for e in others]
+    places = [first_match(range(len(own)), funders, e.funder, _TESTS) if e.funder else None for e in others]
     # An award of a funder that the other record does not seem to name is most likely that funder's, in other words.
     elsewhere = {
         key
         for at, entry in enumerate(own)
         for award in entry.awards
-        if entry.funder and at not in places and len(key := _award_key(award)) >= _TELLING_AWARD
+        if entry.funder and at not in places and len(key := award_key(award)) >= _TELLING_AWARD
     }
     for entry, at in zip(others, places, strict=True):
         if at is None:
             funders.append(entry.funder)
-            awards.append([award for award in entry.awards if _award_key(award) not in elsewhere])
+            awards.append([award for award in entry.awards if award_key(award) not in elsewhere])
         else:
             awards[at] += entry.awards
             matched = funders[at]
             funders = [_with_ids(f, entry.funder) if f == matched else f for f in funders]
-    funded = {_award_key(award) for funder, listed in zip(funders, awards, strict=True) if funder for award in listed}
+    funded = {award_key(award) for funder, listed in zip(funders, awards, strict=True) if funder for award in listed}
     by_funder: dict[Organization | None, list[Award]] = {}
     for funder, listed in zip(funders, awards, strict=True):
-        by_funder.setdefault(funder, []).extend(a for a in listed if funder or _award_key(a) not in funded)
+        by_funder.setdefault(funder, []).extend(a for a in listed if funder or award_key(a) not in funded)
     return tuple(Funding(funder, _each_award_once(listed)) for funder, listed in by_funder.items() if funder or listed)
 
 
@@ -83,6 +82,13 @@ def _spellings(name: str) -> frozenset[str]:
     )
 
 
+_TESTS = (_same_id, _same_name, _same_acronym)
+
+
+def same_funder(one: Organization, other: Organization) -> bool:
+    return any(test(one, other) for test in _TESTS)
+
+
 def _with_ids(own: Organization | None, other: Organization | None) -> Organization | None:
     if not own or not other:
         return own
@@ -91,7 +97,7 @@ def _with_ids(own: Organization | None, other: Organization | None) -> Organizat
     )
 
 
-def _award_key(award: Award) -> str:
+def award_key(award: Award) -> str:
     """`R01 NS089482` is `R01NS089482`."""
     return fold(award.number or award.title or award.url or "").replace(" ", "")
 
@@ -99,6 +105,6 @@ def _award_key(award: Award) -> str:
 def _each_award_once(awards: Iterable[Award]) -> tuple[Award, ...]:
     found: dict[str, Award] = {}
     for award in awards:
-        known = found.setdefault(_award_key(award), award)
-        found[_award_key(award)] = Award(known.number, known.title or award.title, known.url or award.url)
+        known = found.setdefault(award_key(award), award)
+        found[award_key(award)] = Award(known.number, known.title or award.title, known.url or award.url)
     return tuple(found.values())

@@ -6,16 +6,6 @@ from tests.support import BASE, BG, FABIO, PRISM, ROOT, SCHEMA, contributors, cr
 
 ANN, BO = {"given": "Ann", "family": "Müller"}, {"given": "Bo", "family": "Sample"}
 ORCID = "https://orcid.org/0000-0002-1825-0097"
-HEADINGS = "action,work,field,author,value,note\n"
-
-
-@pytest.fixture
-def correct(publish, tmp_path):
-    def build(rows, *records, headings=HEADINGS, encoding="utf-8"):
-        (tmp_path / "corrections.csv").write_text(headings + rows, encoding=encoding)
-        return publish(*records, corrections=tmp_path / "corrections.csv")
-
-    return build
 
 
 @pytest.mark.parametrize(
@@ -201,3 +191,8 @@ def test_a_key_that_two_works_could_have_had_names_neither(publish, correct):
     (work,) = publish(crossref(DOI=None)).graph.subjects(RDF.type, BG.Publication)
     built = correct(f"exclude,{work},,,,\n", crossref(), crossref("b", title=["Work a"]))
     assert (built.result.works, built.kinds) == (2, ["unmatched-correction"])
+
+
+def test_an_exclusion_that_matches_nothing_stops_a_strict_build(correct):
+    with pytest.raises(bibgraph.InputError, match=r"corrections\.csv:2: nothing was published.*10\.5555/gone"):
+        correct("exclude,10.5555/gone,,,,\n", crossref(), strict=True)

@@ -1,0 +1,148 @@
+"""Corrections of a work's contributors: their names, ORCIDs and affiliations, and who is listed."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from bibgraph.corrections.row import ROLES, Correction, Unmatched
+from bibgraph.model.text import fold
+from bibgraph.model.work import Contributor, Organization
+
+People = tuple[Contributor, ...]
+
+_WITH_POSITION = re.compile(r"(.*\S) ?#([0-9]{1,6})")
+
+
+def name_key(name: str) -> str:
+    """`Tester, Ann` is `Ann Tester`. Without a comma the order counts: Li Wei is not Wei Li."""
+    family, comma, given = name.partition(",")
+    return fold(f"{given} {family}" if comma else name)
+
+
+def name_and_position(text: str) -> tuple[str, int | None]:
+    """Of `Ann Tester #3`."""
+    numbered = _WITH_POSITION.fullmatch(text)
+    return (numbered[1], int(numbered[2])) if numbered else (text, None)
+
+
+def by_new_names(rows: Sequence[Correction]) -> list[Correction]:
+    """The rows, where those that call a renamed person by the old name now have the new one."""
+    renamed = {}
+    for row in rows:
+        if row.field == "name":
+            position = name_and_position(row.author)[1]
+            renamed[name_key(row.author)] = row.values["name"] + (f" #{position}" if position else "")
+    return [
+        row if row.field == "name" else replace(row, author=renamed.get(name_key(row.author), row.author))
+        for row in rows
+    ]
+
+
+def in_order(rows: Sequence[Correction]) -> list[Correction]:
+    """Names first, and the list itself last, so that a row's position counts in the list that the sources give."""
+    added = {name_key(row.values["contributors"][0].name) for row in rows if "contributors" in row.values}
+
+    def step(row: Correction) -> tuple[int, float, int]:
+        if row.field in ROLES and row.action == "remove":
+            return 2, -(name_and_position(row.author)[1] or 0), 0
+        if row.field in ROLES:
+            return 3, row.values["position"] or float("inf"), row.place.line or 0
+        return (0 if row.field == "name" else 4 if name_key(row.author) in added else 1), 0, 0
+
+    return sorted(rows, key=step)
+
+
+def changed(people: People, row: Correction) -> People:
+    if row.field in ROLES and row.action == "add":
+        return _with_added(people, row.values["contributors"][0], row.values["position"])
+    if row.field == "name" and not _named(people, row.author) and _named(people, row.values["name"]):
+        return people
+    found = _named(people, row.author, row.field if row.field in ROLES else None)
+    _refuse_unless_one(people, found, row)
+    if row.field in ROLES:
+        return tuple(person for at, person in enumerate(people) if at not in found)
+    return tuple(_with_values(person, row) if at in found else person for at, person in enumerate(people))
+
+
+def _named(people: People, text: str, role: str | None = None) -> dict[int, int]:
+    """Indexes, with positions. The name must be the whole name, so that a row cannot land on someone else."""
+    name, position = name_and_position(text)
+    wanted, positions, found = name_key(name), Counter[str](), {}
+    for at, person in enumerate(people):
+        positions[person.role] += 1
+        is_in_place = position in (None, positions[person.role]) and role in (None, person.role)
+        if is_in_place and name_key(person.name or "") == wanted:
+            found[at] = positions[person.role]
+    return found
+
+
+def _refuse_unless_one(people: People, found: dict[int, int], row: Correction) -> None:
+    if not found:
+        listed = "; ".join(person.name or "" for person in people[:8]) or "none"
+        raise Unmatched(f"no contributor has this name; the first are: {listed}")
+    # One person can be both an author and an editor of a work.
+    if len({people[at].role for at in found}) < len(found):
+        example = f"{name_and_position(row.author)[0]} #{min(found.values())}"
+        raise Unmatched(f"{len(found)} contributors have this name; add the position, as {example}")
+
+
+def _with_added(people: People, person: Contributor, position: int | None) -> People:
+    if _named(people, f"{person.name} #{position}" if position else person.name or "", person.role):
+        return people
+    in_role = [other for other in people if other.role == person.role]
+    in_role.insert(position - 1 if position else len(in_role), person)
+    others = [other for other in people if other.role != person.role]
+    return tuple(sorted([*in_role, *others], key=lambda other: ROLES.index(other.role)))
+
+
+def _with_values(person: Contributor, row: Correction) -> Contributor:
+    values: dict[str, Any] = row.values
+    if row.field == "name":
+        return replace(person, **values)
+    if row.field == "orcid":
+        return _with_orcid(person, values["orcid"])
+    places: tuple[Organization, ...] = values["affiliations"]
+    if row.action == "add":
+        return person if _has(person, places[0]) else _with_place(person, places[0])
+    if row.action == "remove":
+        return _without_place(person, places[0])
+    if len(places) == len(person.affiliations) and all(_has(person, place) for place in places):
+        return person
+    texts = tuple(place.name for place in places if place.name and place.ror)
+    return replace(person, affiliations=places, affiliation_texts=texts)
+
+
+def _with_orcid(person: Contributor, orcid: str | None) -> Contributor:
+    if orcid == person.orcid:
+        return person
+    # A profile that came with another ORCID is another person's.
+    same_as = () if person.orcid else person.same_as
+    asserted_by = "corrections" if orcid else None
+    return replace(person, orcid=orcid, orcid_authenticated=None, same_as=same_as, asserted_by=asserted_by)
+
+
+def _has(person: Contributor, place: Organization) -> bool:
+    return any(place in (known, Organization(None, known.ror)) for known in person.affiliations)
+
+
+def _with_place(person: Contributor, place: Organization) -> Contributor:
+    texts = (*person.affiliation_texts, *([place.name] if place.name and place.ror else ()))
+    return replace(person, affiliations=(*person.affiliations, place), affiliation_texts=texts)
+
+
+def _without_place(person: Contributor, place: Organization) -> Contributor:
+    name = fold(place.name or "")
+    kept = tuple(
+        known
+        for known in person.affiliations
+        if (known.ror != place.ror if place.ror else fold(known.name or "") != name)
+    )
+    if kept == person.affiliations:
+        raise Unmatched("the contributor has no such affiliation")
+    gone = [fold(known.name) for known in person.affiliations if known not in kept and known.name]
+    texts = [text for text in person.affiliation_texts if not any(words in fold(text) for words in gone)]
+    has_ror = any(known.ror for known in kept)
+    return replace(person, affiliations=kept, affiliation_texts=tuple(texts) if has_ror else ())

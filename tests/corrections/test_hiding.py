@@ -1,0 +1,70 @@
+import pytest
+
+import bibgraph
+from tests.support import SCHEMA, contributors, crossref, doi, names, openalex, run, snapshot, values
+
+ORCID, OTHER_ORCID = "0000-0002-1825-0097", "0000-0001-5109-3700"
+ANN = {"given": "Annika", "family": "Prüfling", "ORCID": ORCID, "affiliation": [{"name": "Secret Lab"}]}
+BO, CY = {"given": "Bo", "family": "Sample"}, {"given": "Cy", "family": "Probe"}
+PROFILE = {"id": "A77", "display_name": "Annika Prüfling", "orcid": ORCID}
+REFERENCES = [
+    {"key": "Prüfling2020", "unstructured": "Prüfling, A. B., and Sample, B. Kites. 2020."},
+    {"key": "2", "unstructured": "A. Prufling, Strings"},
+    {"key": "3", "unstructured": "Prüfling AB, Sample B. Tails"},
+    {"key": "4", "author": "Prüfling", "DOI": "10.5555/a"},
+]
+RECORDS = [
+    crossref("a", author=[BO, ANN, CY], editor=[ANN]),
+    openalex(1, doi="10.5555/a", authorships=[{"raw_author_name": "Annika Prüfling", "author": PROFILE}]),
+    crossref("b", author=[{"given": "Annika", "family": "Prufling", "ORCID": "0000-0002-1825-0098"}]),
+    crossref("c", author=[{"given": "A.", "family": "Prüfling"}, BO]),
+    crossref("d", title=["In honour of Annika Prüfling"], author=[BO], reference=REFERENCES),
+    {"creator": "Annika Prüfling"},
+]
+TRACES = ("prüfling", "prufling", "annika", "0000-0002-1825-009", "secret lab", "openalex.org/a77", "new place")
+
+
+@pytest.mark.parametrize("person", ["Annika Prüfling,", '"Prüfling, Annika",', f",https://orcid.org/{ORCID}"])
+def test_no_file_of_the_publication_or_its_site_has_the_name_ids_or_affiliation(correct, tmp_path, person):
+    rows = f"hide,,,{person},\nset,10.5555/a,affiliation,Annika Prüfling,New Place,\n"
+    built = correct(rows + f"set,10.5555/gone,orcid,Annika Prüfling,{ORCID},\n", *RECORDS)
+    assert run("site", built.folder, "-o", tmp_path / "site").returncode == 0
+    files = snapshot(built.folder) | {f"site/{name}": data for name, data in snapshot(tmp_path / "site").items()}
+    texts = {name: f"{name} {data.decode(errors='ignore')}".lower() for name, data in files.items()}
+    assert [(name, trace) for name, text in texts.items() for trace in TRACES if trace in text] == []
+    assert built.result.works == 4 and "person-name" not in built.kinds
+
+
+def test_the_others_keep_their_positions(correct):
+    graph = correct("hide,,,Annika Prüfling,,\n", *RECORDS).graph
+    listed = [values(graph, node, SCHEMA.name) for node in contributors(graph, doi())]
+    assert listed == [["Bo Sample"], [], ["Cy Probe"]]
+    assert "[name withheld], and Sample, B. Kites. 2020." in graph.serialize()
+
+
+def test_someone_who_is_hidden_by_initials_alone_is_reported(correct):
+    built = correct("hide,,,Annika Prüfling,,\n", *RECORDS)
+    assert [p["work"] for p in built.problems if p["kind"] == "hidden-by-initials"] == ["10.5555/c"]
+
+
+def test_namesakes_and_relatives_stay(correct):
+    others = [ANN | {"ORCID": OTHER_ORCID}, {"given": "Anton", "family": "Prüfling"}, {"given": "B.", "family": "Prüfling"}]
+    graph = correct(f"hide,,,,{ORCID},\n", crossref("a", author=[ANN]), crossref("b", author=others)).graph
+    assert names(graph, doi("b")) == ["Annika Prüfling", "Anton Prüfling", "B. Prüfling"]
+
+
+def test_a_name_that_two_orcids_have_is_refused(correct):
+    with pytest.raises(bibgraph.InputError, match="2 people have this name"):
+        correct("hide,,,Annika Prüfling,,\n", crossref(author=[ANN, ANN | {"ORCID": OTHER_ORCID}]))
+
+
+def test_a_row_with_a_work_hides_the_person_there_alone(correct):
+    graph = correct("hide,10.5555/a,,Bo Sample,,\n", *(crossref(suffix, author=[BO]) for suffix in "ab")).graph
+    assert [values(graph, doi(suffix), SCHEMA.author, SCHEMA.name) for suffix in "ab"] == [[], ["Bo Sample"]]
+
+
+def test_a_name_that_no_record_has_is_reported_without_the_name_and_stops_a_strict_build(correct):
+    built = correct("hide,,,Annika Prüfling,,\n", crossref(author=[BO]))
+    assert built.kinds == ["unmatched-correction"] and "Annika" not in str(built.problems)
+    with pytest.raises(bibgraph.InputError, match="nothing to hide"):
+        correct("hide,,,Annika Prüfling,,\n", crossref(author=[BO]), strict=True)
