@@ -37,7 +37,8 @@ def test_authors_are_added_removed_and_moved(correct, rows, expected):
 
 
 def test_an_added_author_can_be_given_an_orcid_and_a_removed_one_is_nowhere(correct):
-    rows = f"set,10.5555/a,orcid,Cy Probe,{ORCID},\nadd,10.5555/a,author,,Cy Probe,\nremove,10.5555/a,author,Ann Tester,,\n"
+    rows = f"set,10.5555/a,orcid,Cy Probe,{ORCID},\nadd,10.5555/a,author,,Cy Probe,\n"
+    rows += "remove,10.5555/a,author,Ann Tester,,\n"
     graph = correct(rows, crossref(author=[ANN])).graph
     assert values(graph, doi(), SCHEMA.author, SCHEMA.sameAs) == [ORCID] and "Tester" not in graph.serialize()
 

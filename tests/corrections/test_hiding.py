@@ -28,7 +28,7 @@ TRACES = ("prüfling", "prufling", "annika", "0000-0002-1825-009", "secret lab",
 def test_no_file_of_the_publication_or_its_site_has_the_name_ids_or_affiliation(correct, tmp_path, person):
     rows = f"hide,,,{person},\nset,10.5555/a,affiliation,Annika Prüfling,New Place,\n"
     built = correct(rows + f"set,10.5555/gone,orcid,Annika Prüfling,{ORCID},\n", *RECORDS)
-    assert run("site", built.folder, "-o", tmp_path / "site").returncode == 0
+    assert run("site", "-d", built.folder, "-o", tmp_path / "site").returncode == 0
     files = snapshot(built.folder) | {f"site/{name}": data for name, data in snapshot(tmp_path / "site").items()}
     texts = {name: f"{name} {data.decode(errors='ignore')}".lower() for name, data in files.items()}
     assert [(name, trace) for name, text in texts.items() for trace in TRACES if trace in text] == []
@@ -48,7 +48,11 @@ def test_someone_who_is_hidden_by_initials_alone_is_reported(correct):
 
 
 def test_namesakes_and_relatives_stay(correct):
-    others = [ANN | {"ORCID": OTHER_ORCID}, {"given": "Anton", "family": "Prüfling"}, {"given": "B.", "family": "Prüfling"}]
+    others = [
+        ANN | {"ORCID": OTHER_ORCID},
+        {"given": "Anton", "family": "Prüfling"},
+        {"given": "B.", "family": "Prüfling"},
+    ]
     graph = correct(f"hide,,,,{ORCID},\n", crossref("a", author=[ANN]), crossref("b", author=others)).graph
     assert names(graph, doi("b")) == ["Annika Prüfling", "Anton Prüfling", "B. Prüfling"]
 

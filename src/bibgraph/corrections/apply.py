@@ -71,7 +71,9 @@ def _each_field_once(rows: Iterable[Correction]) -> list[Correction]:
         if other is row:
             kept.append(row)
         elif other.values != row.values:
-            raise InputError(f"{row.place}: line {other.place.line} gives this field another value; keep one of the two")
+            raise InputError(
+                f"{row.place}: line {other.place.line} gives this field another value; keep one of the two"
+            )
     return kept
 
 

@@ -79,7 +79,14 @@ def _without(work: Work, hidden: HiddenPerson) -> Work:
         references=tuple(_reference_without(reference, hidden) for reference in work.references),
     )
     scrubbed: Work = _scrubbed(work, found.whole)
-    return scrubbed
+    return _without_profiles(scrubbed, theirs)
+
+
+def _without_profiles(work: Work, hidden: Iterable[Contributor]) -> Work:
+    """Linking describes an organisation from these, so those of a hidden person's affiliations alone must go."""
+    theirs = {place.ror for person in hidden for place in person.affiliations}
+    theirs -= {place.ror for person in work.contributors for place in person.affiliations}
+    return replace(work, profiles=tuple(found for found in work.profiles if found.is_funder or found.ror not in theirs))
 
 
 def _may_name(work: Work, hidden: HiddenPerson) -> bool:

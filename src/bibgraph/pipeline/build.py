@@ -13,11 +13,13 @@ from bibgraph.check.shapes import BUILT_IN, Shapes, load_shapes
 from bibgraph.config.built_in import data_folder
 from bibgraph.config.tables import load_tables
 from bibgraph.corrections.file import read_corrections
+from bibgraph.corrections.hiding import text_without
+from bibgraph.corrections.placing import place_corrections
 from bibgraph.errors import InputError, OutputError, suggestion
 from bibgraph.model.text import plain_text
 from bibgraph.model.urls import canonical_licence, web_iri
 from bibgraph.pipeline.batches import Counts, cross_check
-from bibgraph.pipeline.correcting import place_corrections
+from bibgraph.pipeline.contested import withdraw_contested
 from bibgraph.pipeline.files import NewFiles, replaceable
 from bibgraph.pipeline.house_rules import apply_house_rules
 from bibgraph.pipeline.index import Index
@@ -87,9 +89,13 @@ def build(
         files, read_log = NewFiles(staging.files), ProblemLog(job.scratch, "read")
         with runner(options.jobs, inputs.size, options.scheduler) as running, closing(Index(job.scratch)) as index:
             read = read_records(inputs, job, running, index, read_log, progress)
-            read.superseded = index.resolve()
-            read.excluded, idle = place_corrections(corrections, index)
+            read.superseded = index.drop_older_copies()
+            withdraw_contested(job, index)
+            index.resolve()
+            read.excluded, idle = place_corrections(corrections, index, options.strict)
             read_log.add(idle)
+            if index.for_every_work:
+                read_log.redact(lambda text: text_without(text, index.for_every_work))
             write = partial(write_data, runner=running, index=index, files=files, evidence=evidence, progress=progress)
             job, written = _write_checked(job, shapes, running, index, write, notices)
             describe = partial(_dataset_text, job, files, dataset)

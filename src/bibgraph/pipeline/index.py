@@ -82,7 +82,7 @@ class Index:
     def __init__(self, scratch: Path) -> None:
         self._database = scratch_database(scratch / "index")
         self._database.executescript(_SCHEMA)
-        self._end = self._dropped = 0
+        self._end = 0
         self._has_former_pages = False
         self.corrections: Mapping[str, Sequence[Correction]] = {}  # by identity
         self.for_every_work: Sequence[Correction] = ()
@@ -116,13 +116,12 @@ class Index:
                 SELECT copy, sha256, rank() OVER (PARTITION BY copy ORDER BY indexed DESC) AS n FROM record
             ) WHERE n = 1 GROUP BY copy HAVING min(sha256) != max(sha256)"""
         )
-        self._dropped = run(
+        return run(
             """DELETE FROM record WHERE offset IN (SELECT offset FROM (
                 SELECT offset, row_number() OVER (PARTITION BY copy ORDER BY indexed DESC, sha256, offset) AS n
                 FROM record
             ) WHERE n > 1)"""
         ).rowcount
-        return self._dropped
 
     def shared_by_other_titles(self) -> list[tuple[str, list[Span]]]:
         """Each identifier that an exported record shares with a record of another title, and all that have it."""
@@ -134,15 +133,14 @@ class Index:
         )
         return [(identifier, msgspec.json.decode(spans, type=list[Span])) for identifier, spans in rows]
 
-    def resolve(self) -> int:
-        """Decide which records are one work. Gives the number of older copies that were dropped before."""
+    def resolve(self) -> None:
+        """Decide which records are one work."""
         run = self._database.execute
         run("INSERT OR IGNORE INTO link SELECT alias, identity FROM alias JOIN record USING (offset) ORDER BY 1, 2")
         run("INSERT OR IGNORE INTO retracted SELECT target FROM notice JOIN record USING (offset)")
         run("CREATE INDEX by_page ON record (page, identity, weight, length)")
         run("CREATE INDEX by_identity ON link (identity)")
         self.move(self._joined_by_aliases())
-        return self._dropped
 
     def _joined_by_aliases(self) -> Iterator[tuple[str, str]]:
         """Records without a DOI that share an id are one work, and join a work with a DOI if they lead to just one."""

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from bibgraph.errors import InputError
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.pipeline import spool
-from bibgraph.pipeline.contested import withdraw_contested
 from bibgraph.pipeline.index import Index, Indexed, indexed
 from bibgraph.pipeline.options import Job
 from bibgraph.pipeline.problems import ProblemLog
@@ -80,8 +79,6 @@ def read_records(
     if not total.read:
         skipped = "".join(f"; skipped {name} ({reason})" for name, reason in list(inputs.skipped.items())[:3])
         raise InputError(f"there are no records in the input{skipped}")
-    total.superseded = index.drop_older_copies()
-    withdraw_contested(job, index)
     return total
 
 
