@@ -55,6 +55,12 @@ def test_the_encoding_is_recognised_and_a_code_page_is_named(format, encoding):
     )
 
 
+@pytest.mark.parametrize("name", ["José Muñoz", "Hélène Lefèvre", "Søren Sørensen"])
+def test_one_western_name_is_not_taken_for_windows_1250(name):
+    [work] = works(f"Title,Authors,Year\r\nKites at night,{name},2021\r\n".encode("cp1252"))
+    assert work.contributors[0].name == name
+
+
 def test_a_polish_name_in_windows_1250():
     [work] = works('Title,Authors,Year\r\nHistoria latawców i żaglówek,"Próbkęs, Łukasz",2021\r\n'.encode("cp1250"))
     assert work.contributors[0].name == "Łukasz Próbkęs"

@@ -6,7 +6,9 @@ from urllib.parse import unquote
 from bibgraph.limits import DOI_CHARACTERS
 
 _DOI = re.compile(r"10\.[0-9]{3,9}(?:\.[0-9]{1,9}){0,8}/" + rf"\S{{1,{DOI_CHARACTERS}}}")
-_DOI_START = re.compile(r"(?:(?:urn:|info:)?doi ?[:/]? *)?((?:https?://)?(?:dx\.|www\.)?doi\.org/)?(?:doi: *)?", re.I)
+_DOI_START = re.compile(
+    r"(?:(?:urn:|info:)?doi(?!\.org/) ?[:/]? *)?((?:https?://)?(?:dx\.|www\.)?doi\.org/)?(?:doi: *)?", re.I
+)
 _DOI_BRACKET = re.compile("&lt;|%3c|(&gt;|%3e)", re.I)
 _DOI_SPELLING = {**{code: code + 32 for code in range(65, 91)}, **dict.fromkeys(range(0x2010, 0x2016), 45)}
 # A link's parameters and fragment. A DOI itself can hold ? or #, but hardly in this form.

@@ -9,6 +9,8 @@ from bibgraph.errors import InputError, shortened
 _WIDE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 # Given every encoding that it knows, chardet often takes a Windows sheet for a DOS or Macintosh one.
 _CODE_PAGES = (*(f"cp{n}" for n in range(1250, 1258)), "cp874", "koi8-r", "gb18030", "big5hkscs", "cp932", "cp949")
+# A few Western names among English words score about the same in Windows-1250, which is far rarer.
+_WEIGHTS: dict[str | None, float] = {"Windows-1252": 1.2}
 
 
 class Decoded(NamedTuple):
@@ -62,4 +64,5 @@ def check_encoding(name: str) -> None:
 def _detected(sample: bytes, among: tuple[str, ...]) -> str | None:
     import chardet
 
-    return chardet.detect(sample, include_encodings=among)["encoding"]
+    candidates = chardet.detect_all(sample, ignore_threshold=True, include_encodings=among)
+    return max(candidates, key=lambda found: found["confidence"] * _WEIGHTS.get(found["encoding"], 1))["encoding"]
