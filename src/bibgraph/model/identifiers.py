@@ -11,8 +11,8 @@ _DOI_START = re.compile(
 )
 _DOI_BRACKET = re.compile("&lt;|%3c|(&gt;|%3e)", re.I)
 _DOI_SPELLING = {**{code: code + 32 for code in range(65, 91)}, **dict.fromkeys(range(0x2010, 0x2016), 45)}
-# A link's parameters and fragment. A DOI itself can hold ? or #, but hardly in this form.
-_AFTER_DOI = re.compile(r"\?[A-Za-z][\w.-]{0,40}=.*|#[A-Za-z][\w.=:-]+$")
+# A link's parameters. A DOI itself can hold a question mark, but hardly in this form.
+_PARAMETERS = re.compile(r"\?[A-Za-z][\w.-]{0,40}=.*")
 _NEXT_DOI = re.compile(r"[;,|；，\s]+(?=(?:doi: ?|(?:https?://)?(?:dx\.)?doi\.org/)?10\.[0-9]{4,9}/)", re.I)
 _NO_GAP = re.compile(r"\bdoi ?[:：]?\s+|\bdoi：", re.I)
 _CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
@@ -44,7 +44,7 @@ def doi(value: str) -> str | None:
         start = _DOI_START.match(value)
         assert start  # every part of the pattern is optional
         value = value[start.end() :]
-        value = unquote(_AFTER_DOI.sub("", value)) if start[1] else value
+        value = unquote(value.partition("?utm_")[0]) if start[1] else value
     if "%" in value or "&" in value:
         value = value if "/" in value else unquote(value)
         value = _DOI_BRACKET.sub(lambda match: ">" if match[1] else "<", value)
@@ -61,7 +61,7 @@ def typed_dois(text: str) -> list[str]:
 
 
 def _without_debris(text: str) -> str:
-    text = _AFTER_DOI.sub("", text.strip().lstrip("([{<\"'“‘ "))
+    text = _PARAMETERS.sub("", text.strip().lstrip("([{<\"'“‘ "))
     for _ in range(8):
         text = text.rstrip(",;，；。\"'”’ ")
         end = text.removesuffix(".")[-1:]

@@ -48,6 +48,8 @@ def names_in_line(text: str, words: NameWords, *, commas_part_names: bool = Fals
     # EndNote marks an organisation with a comma at its end.
     if text.endswith(",") or (text.isascii() and _is_plainly_one(text)):
         return NameList([text])
+    if "(" in text and ";" not in text:
+        return NameList([text])  # an affiliation or a role, with commas of its own
     pieces = text.split(", ")
     if len(pieces) == 3 and pieces[1].rstrip(".") in (*words.suffixes, "I", "V") and not _AND.search(text):
         return NameList([text])  # BibTeX's "Tester, III, Ada B."

@@ -8,7 +8,7 @@ _SIGN = re.compile(r"prox|ez|oclc|athens|remotexs|//(?:0-|www-|dx-|doi[.-]org\.|
 # The part of a host name at which the proxy's own name begins. Its domain follows.
 _PROXY = re.compile(
     r"(?:^|\.)(?:(?:ez|e|lib|library|bib|[a-z]+-(?:ez)?)?proxy[\w-]*|(?:lib)?ezp(?:rox|rod)?[0-9-]*|ezp-[\w-]+|ezaccess)"
-    r"(?=\.[\w-]+\.[\w.-]+$)|\.[\w-]+\.(?:idm\.oclc\.org|remotexs\.[a-z]+)$|^go\.openathens\.net$"
+    r"(?=\.[\w-]+\.[\w.-]+$)|(?:^|\.)[\w-]+\.(?:idm\.oclc\.org|remotexs\.[a-z]+)$|^go\.openathens\.net$"
 )
 _TARGET = re.compile(r"/(?:login|redirector/[\w.-]+)?\?(?:[^&]*&)*?q?url=(https?(?::|%3A).+)", re.I)
 _TOP = "(?:com|org|net|gov|edu|info|int|[a-z]{2})"
@@ -31,6 +31,8 @@ def behind_proxy(url: str) -> str | None:
         # What stands behind a sign-in page is often a proxied address again.
         return behind_proxy(inner) if inner.lower().count("url=") < _MOST_NESTED else None
     before = host[: proxy.start()] if proxy else ""
+    if host.startswith(("ezproxy", "libproxy")) and proxy:
+        return None  # it tells the sites behind it apart by port
     if before in ("", "www"):
         if not _ONLY_A_PROXY_WRITES.match(host):
             return url

@@ -19,7 +19,7 @@ _STATEMENT = re.compile(
     r"|(?:we|authors?) (?:\w+ ){0,4}(?:thanks?|acknowledges?|declares?|received?|grateful)"
     r"|(?:this|the present) (?:work|study|research|paper|article|project) (?:is|was|has|did|received)"
     r"|wurde (?:\S+ ){0,12}gefördert|a été (?:financé|soutenu)e?|(?:fue|foi|ha sido) financiad[oa])\b"
-    r"|^(?:supported|funded|financed) (?:in part )?by\b|^no (?:\w+ )?funding\b",
+    r"|^(?:supported|funded|financed) (?:in part )?by\b|\bfunding (?:provided|enabled)\b|^no (?:\w+ )?funding\b",
     re.I,
 )
 _NUMBER_SEPARATOR = re.compile("[,;，；、]")

@@ -30,6 +30,7 @@ _VENDOR_IDS = {
     "lens": re.compile(r"((?:[0-9]{3}-){4}[0-9]{2}[0-9X])"),
 }
 _LIBRARY_PROXY = re.compile(r"https?://(?:dx[.-])?doi[.-]org\.[\w.-]{1,200}(?::[0-9]+)?/", re.I)
+_LINK_WITH_FRAGMENT = re.compile(r"(\S{0,20}doi\.org/[^#]+)(#[A-Za-z][\w.=:-]+)", re.I)
 _NEXT_ID = re.compile(r"; |, ?(?=(?:PUBMED|EMBASE|CINAHL) )")
 _NEXT_ADDRESS = re.compile(r"[;,]? (?=(?:https?|ftp)://|www\.)")
 _LABELS = re.compile(r"\([^()]{0,40}\)|\b(?:[ep]-?)?IS[SB]N(?:-1[03]\b)?:?", re.I)
@@ -63,27 +64,26 @@ def identifiers_of(flat: FlatRecord) -> Identified:
     reading = flat.reading
     found: list[tuple[str, Identifier]] = []
     for value in flat.all("doi"):
-        doi = _doi(flat, value.label, value.text)
-        if doi or "@" not in value.text:
-            found += [
-                (value.label, Identifier("doi", doi) if doi else Identifier("text", " ".join(value.text.split())))
-            ]
+        own = _doi(flat, value.label, value.text)
+        if own.scheme == "doi" or "@" not in value.text:
+            found.append((value.label, own))
     for scheme in _SCHEMES:
         for value in flat.all(scheme):
             found += [(value.label, one) for one in reading.identifier(scheme, value.label, value.text)]
     for value in flat.all("identifiers"):
         # MEDLINE writes "10.5555/x [doi]". ProQuest and Cochrane put several ids in one line.
-        for text in _NEXT_ID.split(value.text.removesuffix(" [doi]")):
-            if (one := recognised(text)) and one.scheme == "doi":
-                doi = _doi(flat, value.label, text)
-                found.append((value.label, Identifier("doi", doi) if doi else Identifier("text", text)))
-            elif one:
+        line = value.text.removesuffix(" [doi]")
+        for text in [line] if _typed_dois(line) else _NEXT_ID.split(line):
+            if one := (_doi(flat, value.label, text) if _typed_dois(text) else recognised(text)):
                 found.append((value.label, one))
             else:
                 flat.unused(value.label)
     pages, files = _addresses(flat, "url"), _addresses(flat, "full-text")
     # Only the first address is surely the work's own. Later ones can lead to its data or its reviews.
-    found += [(label, one) for label, url in pages[:1] if (one := recognised(url.rstrip(",;")))]
+    for label, url in pages[:1]:
+        is_only_doi = _typed_dois(url) and not any(one.scheme == "doi" for _, one in found)
+        if one := (_doi(flat, label, url) if is_only_doi else recognised(url)):
+            found.append((label, one))
     by_scheme: dict[str, Identifier] = {}
     for label, one in found:
         if by_scheme.setdefault(one.scheme, one) != one:
@@ -97,23 +97,32 @@ def identifiers_of(flat: FlatRecord) -> Identified:
     return Identified(doi, others, pages[0][1] if pages else None, tuple(dict.fromkeys(Link(url) for _, url in files)))
 
 
-def _doi(flat: FlatRecord, label: str, text: str) -> str | None:
-    reading = flat.reading
+def _typed_dois(text: str) -> list[str]:
+    """The DOIs as they are written, or nothing if the text holds anything else."""
     address = _LIBRARY_PROXY.sub("https://doi.org/", text)
-    written = identifiers.typed_dois(proxies.behind_proxy(address) or address) or [text]
-    if len({identifiers.doi(one) for one in written} - {None}) > 1:
+    written = identifiers.typed_dois(proxies.behind_proxy(address) or address)
+    return written if all(map(identifiers.doi, written)) else []
+
+
+def _doi(flat: FlatRecord, label: str, text: str) -> Identifier:
+    """The DOI, or else the text."""
+    reading, written = flat.reading, _typed_dois(text) or [text]
+    doi = None
+    if len(set(map(identifiers.doi, written))) > 1:
         message = "holds several DOIs; kept as text, with no link; keep only the work's own"
         reading.warn("bad-doi", label, text, f"{shortened(text)} {message}")
-        return None
-    doi = reading.doi(label, written[0] if all(map(identifiers.doi, written)) else text)
-    if doi and doi.endswith("."):
+    elif link := _LINK_WITH_FRAGMENT.fullmatch(written[0]):
+        doi = reading.doi(label, link[1])
+        message = "was taken for a place in the page, and left out; if it is part of the DOI, give the bare DOI"
+        reading.warn("doubtful-doi", label, text, f"{shortened(link[2])} {message}")
+    elif (doi := reading.doi(label, written[0])) and doi.endswith("."):
         message = "ends in a dot, which few DOIs do; published with it; remove the dot if it only ends a sentence"
         reading.warn("doubtful-doi", label, text, f"{shortened(doi)} {message}")
-    return doi
+    return Identifier("doi", doi) if doi else Identifier("text", " ".join(text.split()))
 
 
 def _resolves(url: str, doi: str | None) -> bool:
-    return bool(doi) and identifiers.doi(url.rstrip(",;")) == doi
+    return bool(doi) and doi in map(identifiers.doi, (url, *_typed_dois(url)))
 
 
 def _addresses(flat: FlatRecord, field: str) -> list[tuple[str, str]]:

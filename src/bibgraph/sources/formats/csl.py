@@ -1,6 +1,5 @@
 """CSL-JSON, as Zotero, Pandoc and DOI content negotiation write it."""
 
-import re
 from itertools import takewhile
 from typing import Any
 
@@ -11,19 +10,15 @@ from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization, Work
 from bibgraph.sources import parts
 from bibgraph.sources.flat.people import in_line
-from bibgraph.sources.flat.record import DATES, ROLES, FlatRecord, Target, label_key, tag_target, tags
+from bibgraph.sources.flat.record import DATES, ROLES, FlatRecord, Target, tag_target, tags
 from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.formats.crossref import works as crossref
+from bibgraph.sources.formats.lookalikes import has_foreign_fields
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
 from bibgraph.sources.typed import scalar_text
 
 _SIGNS = ("title", "author", "issued", "container-title", "DOI", "URL")
-# What EPrints, Zotero's API, BibTeX parsers and sheets call the facts that CSL has under other names.
-_FOREIGN = re.compile(
-    r"creators?|authors|author(?:full)?names?|date|datepublished|year|pub(?:lication)?(?:year|date)"
-    r"|journal(?:title|name)?|publication(?:title)?|sourcetitle|idnumber|itemtype|entrytype"
-)
 _NAME_PARTS = ("given", "dropping-particle", "non-dropping-particle", "family", "suffix", "literal", "name", "ORCID")
 _NAME_KEYS = {
     *_NAME_PARTS,
@@ -43,7 +38,7 @@ def recognises(record: dict[str, Any]) -> bool:
     signs = sum(name in record for name in _SIGNS)
     if not (signs >= 2 or (signs == 1 and ("type" in record or "DOI" in record))):
         return False
-    return _has_csl_form(record) or not any(_FOREIGN.fullmatch(label_key(str(name))) for name in record)
+    return _has_csl_form(record) or not has_foreign_fields(record)
 
 
 def _has_csl_form(record: dict[str, Any]) -> bool:

@@ -24,6 +24,7 @@ from bibgraph.model.work import (
 )
 from bibgraph.sources import parts
 from bibgraph.sources.formats.crossref import record as fields
+from bibgraph.sources.formats.lookalikes import has_foreign_fields
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
 from bibgraph.sources.typed import typed
@@ -36,7 +37,11 @@ def recognises(record: dict[str, Any]) -> bool:
         return "member" in record and "indexed" in record
     # CSL-JSON has a DOI too, but an id of its own or its titles as strings. That holds for Crossref's own CSL as well.
     plain_titles = isinstance(record.get("title"), str) or isinstance(record.get("container-title"), str)
-    return not plain_titles and ("id" not in record or any(name in record for name in OWN_FIELDS))
+    if plain_titles:
+        return False
+    if any(name in record for name in OWN_FIELDS):
+        return True
+    return "id" not in record and "Title" not in record and ("title" in record or not has_foreign_fields(record))
 
 
 def read(content: dict[str, Any], reading: Reading) -> Work:
@@ -101,7 +106,14 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
 def _date(reading: Reading, field: str, date: fields.Date | None) -> str | None:
     if not date or not date.date_parts:
         return None
-    return reading.date(field, [part or 0 for part in takewhile(lambda part: part is not None, date.date_parts[0])])
+    given = date.date_parts[0]
+    if (
+        len(date.date_parts) > 1
+        and all(len(part) == 1 for part in date.date_parts)
+        and (date.date_parts[1][0] or 0) <= 12
+    ):
+        given = tuple(part[0] for part in date.date_parts)  # [2005, 4, 12], without its outer list
+    return reading.date(field, [part or 0 for part in takewhile(lambda part: part is not None, given)])
 
 
 def _moment(reading: Reading, field: str, date: fields.Date | None) -> str | None:

@@ -58,11 +58,18 @@ def contributors_of(record: fields.Record, words: names.NameWords, reading: Read
 
 
 def _each(item: fields.Creator, words: names.NameWords) -> list[fields.Creator]:
-    """Some depositors put a whole byline into one name."""
+    """Some depositors put a whole byline into one name, each person's affiliation in brackets."""
     if item.name_type == "Organizational" or item.name_identifiers or item.affiliation:
         return [item]
     found = names_in_line(clean_name(item.name) or "", words).names
-    return [replace(item, name=name, given_name=None, family_name=None) for name in found] if found[1:] else [item]
+    if len(found) < 2:
+        return [item]
+    people = []
+    for text in found:
+        name, _, place = text.partition(" (") if text.endswith(")") else (text, "", "")
+        places = (fields.Affiliation(name=place[:-1]),) if place else ()
+        people.append(replace(item, name=name, given_name=None, family_name=None, affiliation=places))
+    return people
 
 
 def _name(role: str, item: fields.Creator, words: names.NameWords) -> Contributor | None:

@@ -39,6 +39,9 @@ _ISSNS = ("ISSN", "LISSN", "PISSN", "EISSN")
 def recognises(record: dict[str, Any]) -> bool:
     if isinstance(record.get("attributes"), dict):
         return record.get("type") == "dois" or "doi" in record["attributes"]
+    # EPrints and Zenodo have a doi and creators too, but one title.
+    if "title" in record and record.keys().isdisjoint(("titles", "types", "publicationYear")):
+        return False
     return sum(name in record for name in ("doi", "creators", "titles", "types", "publicationYear")) >= 2
 
 
