@@ -107,12 +107,9 @@ def _date(reading: Reading, field: str, date: fields.Date | None) -> str | None:
     if not date or not date.date_parts:
         return None
     given = date.date_parts[0]
-    if (
-        len(date.date_parts) > 1
-        and all(len(part) == 1 for part in date.date_parts)
-        and (date.date_parts[1][0] or 0) <= 12
-    ):
-        given = tuple(part[0] for part in date.date_parts)  # [2005, 4, 12], without its outer list
+    if len(date.date_parts) > 1 and len(given) == 1:
+        # [2005, 4, 12] without its outer list arrives as three dates. [[2005], [2006]] is a range.
+        given += tuple(part[0] for part in date.date_parts[1:] if len(part) == 1 and (part[0] or 0) <= 31)
     return reading.date(field, [part or 0 for part in takewhile(lambda part: part is not None, given)])
 
 
