@@ -1,11 +1,14 @@
 """A few works among which every stored query finds something, and the rows that each must give."""
 
+from bibgraph.rdf.iris import named_organization_page
 from tests.support import crossref, openalex
 
 ANN, BO = "https://orcid.org/0000-0002-1825-0097", "https://orcid.org/0000-0002-1694-233X"
 LAB, INSTITUTE = "https://ror.org/02twcfp32", "https://ror.org/026vcq606"
 A, B, C, N, X, Y = (f"https://doi.org/10.5555/{suffix}" for suffix in "abcnxy")
 FUND, CC_BY = "https://doi.org/10.13039/100000001", "https://creativecommons.org/licenses/by/4.0/"
+KITES = "Kites: a scheduler"
+TRUST = "https://example.org/" + named_organization_page("Local Trust") + "#id"
 JOURNAL = "https://example.org/venue/issn/0028-0836/#id"
 
 
@@ -64,7 +67,7 @@ _COUNTS = {
     "works": 4,
     "authorships": 4,
     "people with an ORCID": 2,
-    "venues": 2,
+    "venues": 1,
     "grants": 2,
     "references": 5,
     "citation links": 4,
@@ -93,8 +96,8 @@ EXPECTED = {
     "work": (
         {"doi": "DOI:10.5555/A"},
         [
-            ("Kites", 2021, "Example Journal", 1, "Bo Sample", BO),
-            ("Kites", 2021, "Example Journal", 2, "Ann Tester", ANN),
+            (KITES, 2021, "Example Journal", 1, "Bo Sample", BO),
+            (KITES, 2021, "Example Journal", 2, "Ann Tester", ANN),
         ],
     ),
     "by-year": ({}, [(2019, 1), (2021, 3)]),
@@ -103,25 +106,25 @@ EXPECTED = {
         [(_FABIO + "JournalArticle", "JournalArticle", 3), (_FABIO + "ProceedingsPaper", "ProceedingsPaper", 1)],
     ),
     "by-venue": ({}, [(JOURNAL, "Example Journal", 2)]),
-    "by-author": ({}, [(ANN, "A. Tester", 2), (BO, "Bo Sample", 1)]),
+    "by-author": ({}, [(ANN, "A. Tester", 2, ANN), (BO, "Bo Sample", 1, BO)]),
     "by-author-name": ({}, [("A. Tester", 1), ("Ann Tester", 1), ("Bo Sample", 1), ("Cy Other", 1)]),
     "by-institution": ({}, [(LAB, "Example Lab", 2), ("", "Home Office", 1), (INSTITUTE, "Example Institute", 1)]),
     "person-works": (
         {"orcid": "0000000218250097"},
-        [(A, "Kites", 2021, "Ann Tester", "author", 2), (B, "=Strings", 2019, "A. Tester", "author", 1)],
+        [(A, KITES, 2021, "Ann Tester", "author", 2), (B, "=Strings", 2019, "A. Tester", "author", 1)],
     ),
-    "co-authors": ({"orcid": "orcid.org/0000-0002-1825-0097"}, [("Bo Sample", BO, 1), ("Cy Other", "", 1)]),
-    "institution-works": ({"ror": "026VCQ606"}, [(A, "Kites", 2021)]),
+    "co-authors": ({"orcid": "orcid.org/0000-0002-1825-0097"}, [("Bo Sample", BO, 1, BO), ("Cy Other", "", 1, "")]),
+    "institution-works": ({"ror": "026VCQ606"}, [(A, KITES, 2021)]),
     "institution-partners": ({"ror": LAB}, [(INSTITUTE, "Example Institute", 1)]),
-    "funders": ({}, [(FUND, "Example Fund", 2), ("", "Local Trust", 1)]),
-    "awards": ({}, [(FUND, "Example Fund", "G-1", 1), ("", "Local Trust", "T-1", 1)]),
-    "funder-works": ({"funder": "10.13039/100000001"}, [(A, "Kites", 2021, "G-1"), (B, "=Strings", 2019, None)]),
+    "funders": ({}, [(FUND, "Example Fund", 2), (TRUST, "Local Trust", 1)]),
+    "awards": ({}, [(FUND, "Example Fund", "G-1", 1), (TRUST, "Local Trust", "T-1", 1)]),
+    "funder-works": ({"funder": "10.13039/100000001"}, [(A, KITES, 2021, "G-1"), (B, "=Strings", 2019, None)]),
     "most-cited": ({}, [(X, 2, "Old kites"), (B, 1, "=Strings"), (Y, 1, "")]),
     "citation-counts": (
         {},
-        [(A, "Kites", "OpenAlex", 9, "2026-01-01T00:00:00Z"), (A, "Kites", "Crossref", 4, "2026-01-01T00:00:00Z")],
+        [(A, KITES, "OpenAlex", 9, "2026-01-01T00:00:00Z"), (A, KITES, "Crossref", 4, "2026-01-01T00:00:00Z")],
     ),
-    "cited-by": ({"doi": "http://dx.doi.org/10.5555/X"}, [(A, "Kites", 2021), (B, "=Strings", 2019)]),
+    "cited-by": ({"doi": "http://dx.doi.org/10.5555/X"}, [(A, KITES, 2021), (B, "=Strings", 2019)]),
     "references": (
         {"doi": A},
         [
@@ -132,11 +135,22 @@ EXPECTED = {
     ),
     "co-cited": ({"doi": X}, [(B, 1, "=Strings"), (Y, 1, "")]),
     "shared-references": ({"doi": A}, [(B, "=Strings", 2019, 1)]),
-    "licenses": ({}, [("none stated", 3), (CC_BY, 1)]),
+    "licenses": ({}, [("none stated", 3), ("cc-by", 1)]),
     "open-access": ({}, [("not stated", 3), ("gold", 1)]),
     "retracted": ({}, [(B, "=Strings", 2019, N)]),
-    "cites-retracted": ({}, [(A, "Kites", 2021, B, "=Strings")]),
+    "cites-retracted": ({}, [(A, KITES, 2021, B, "=Strings")]),
     "updates": ({}, [(B, "=Strings", "retraction", N, "2021-03")]),
     "events": ({}, [("KiteConf", "Online", 1)]),
     "predictions": ({}, [(C, "Tails", "genre", "gemma", "empirical", None, "unchecked")]),
+    "totals": ({}, [("works", 4), ("open access", 1), ("with a funder", 2), ("retracted", 1)]),
+    "linked": ({}, [("affiliations", 4, 3, 75), ("funders", 3, 2, 67), ("authors", 4, 3, 75)]),
+    "open-access-by-year": ({}, [(2019, 1, 0, 0, 1, 0), (2021, 3, 1, 0, 2, 33)]),
+    "grant-works": ({"grant": "Grant no. g1"}, [(KITES, 2021, "Example Fund", "G-1", A)]),
+    "name-works": ({"name": "OTHER, Cy"}, [("=Strings", 2019, "Cy Other", B, None)]),
+    "person-citations": ({"orcid": "Ann Tester"}, [("Crossref", 1, 4, 4, 1), ("OpenAlex", 1, 9, 9, 1)]),
+    "lacking": ({"fact": "authors"}, [("Tails", 2021, C), ("Notice", 2021, N)]),
+    "by-prediction": ({}, [("genre", "empirical", "gemma", "unchecked", 1)]),
+    "prediction-works": ({"label": "empirical"}, [("Tails", 2021, "genre", "gemma", "unchecked", C)]),
+    "prediction-by-year": ({"label": "empirical", "facet": "genre"}, [(2021, "genre", "gemma", "unchecked", 1)]),
+    "prediction-by-route": ({"label": "empirical"}, [("none stated", "genre", "gemma", "unchecked", 1)]),
 }

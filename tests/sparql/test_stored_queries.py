@@ -25,7 +25,9 @@ def test_topics_are_shown_with_their_scheme(collection):
 
 
 def test_the_construct_gives_the_work_and_its_own_parts(collection):
-    own = {t for t in graph_of(collection, ["works.ttl"]) if t[0] == URIRef(A) or "/work/10.5555/a/#" in t[0]}
+    own = {
+        t for t in graph_of(collection, ["works.ttl", "links.ttl"]) if t[0] == URIRef(A) or "/work/10.5555/a/#" in t[0]
+    }
     assert set(bibgraph.query("describe-work", collection, parameters={"doi": A}).graph) == own
 
 
@@ -47,7 +49,15 @@ def test_the_most_cited_of_the_examples(examples):
 
 
 def test_every_stored_query_is_plain_sparql_with_a_header_and_a_test():
-    assert set(QUERIES) == {*EXPECTED, "by-topic", "describe-work"}
+    assert set(QUERIES) == {
+        *EXPECTED,
+        "by-topic",
+        "describe-work",
+        "by-country",
+        "partner-countries",
+        "by-field",
+        "prediction-by-institution",
+    }
     for query in QUERIES.values():
         assert query.summary and query.tags and prepareQuery(query.text), query.name
         assert query.form == "CONSTRUCT" or "ORDER BY" in query.text.rpartition("}")[2], query.name

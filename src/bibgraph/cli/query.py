@@ -1,18 +1,34 @@
 """bibgraph query"""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from bibgraph.cli import options
 from bibgraph.cli.terminal import counted, print_table, progress_bars, say
+from bibgraph.errors import QueryError, shortened
+
+parameters = click.option(
+    "-p", "--param", "assignments", metavar="NAME=VALUE", multiple=True, help="A parameter. Can be repeated."
+)
+
+
+def parameter_values(assignments: Iterable[str]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for name, equals, value in (assignment.partition("=") for assignment in assignments):
+        if not equals:
+            raise click.UsageError("give each parameter as NAME=VALUE, such as -p doi=10.1145/3468044.3468053")
+        if values.setdefault(name.strip(), value) != value:
+            raise QueryError(f"give {shortened(name)} only once")
+    return values
 
 
 @click.command(short_help="Run a stored or given SPARQL query.")
 @click.argument("name", metavar="NAME|FILE|-", required=False)
 @options.publication
-@click.option("-p", "--param", "assignments", metavar="NAME=VALUE", multiple=True, help="A parameter. Can be repeated.")
+@parameters
 @click.option("--list", "listing", is_flag=True, help="List the stored queries.")
 @click.option(
     "-f",
@@ -40,32 +56,43 @@ def query(
 ) -> None:
     """Run a stored query by its NAME, the query in a FILE, or the query on standard input."""
     from bibgraph.config.tables import load_tables
-    from bibgraph.sparql.results import formatted, shown, table_of
+    from bibgraph.sparql.results import formatted, names_first, shown, table_of
     from bibgraph.sparql.run import run_query
-    from bibgraph.sparql.stored import find_query, load_queries, read_query
+    from bibgraph.sparql.stored import find_query, read_query
 
     if listing:
-        rows = (
-            (found.name, " ".join(p.name if p.required else f"[{p.name}]" for p in found.parameters), found.summary)
-            for found in load_queries(queries).values()
-        )
-        print_table(("name", "parameters", "question"), rows)
+        _list(queries)
         return
     if not name:
         raise click.UsageError("name a query; --list shows the stored ones")
-    if not all("=" in assignment for assignment in assignments):
-        raise click.UsageError("give each parameter as NAME=VALUE, such as -p doi=10.1145/3468044.3468053")
-    values = {key: value for key, _, value in (assignment.partition("=") for assignment in assignments)}
+    values = parameter_values(assignments)
     wanted = read_query("query", sys.stdin.buffer.read()) if name == "-" else find_query(name, queries)
     if wanted.guess:
         say(f"Note: {wanted.name} is not UTF-8, and was read as {wanted.guess}; save it as UTF-8.")
     with progress_bars() as progress:
         answer = run_query(wanted, values, folder, endpoint, timeout, progress)
+    for note in answer.notes:
+        say(f"note: {note}")
     format = format or ("turtle" if answer.is_graph else "table")
     if format == "table":
         table = table_of(answer)
-        print_table(table.columns, ([shown(value) for value in row.values()] for row in table.rows))
+        columns = names_first(table) if sys.stdout.isatty() and not answer.is_graph else table.columns
+        print_table(columns, ([shown(row[name]) for name in columns] for row in table.rows))
         if sys.stdout.isatty():
             say(counted(len(table.rows), "row"))
     else:
         sys.stdout.buffer.write(formatted(answer, format, load_tables().prefixes if answer.is_graph else None))
+
+
+def _list(own: tuple[Path, ...]) -> None:
+    from bibgraph.config.tables import load_tables
+    from bibgraph.sparql.narrowing import narrowing_parameters
+    from bibgraph.sparql.stored import load_queries
+
+    rows = []
+    for found in load_queries(own).values():
+        names = [parameter.name if parameter.required else f"[{parameter.name}]" for parameter in found.parameters]
+        rows.append((found.name, " ".join([*names, *(["…"] if found.narrows else [])]), found.summary))
+    print_table(("name", "parameters", "question"), rows)
+    narrowing = ", ".join(parameter.name for parameter in narrowing_parameters(load_tables()))
+    say(f"… stands for {narrowing} and the library's own fields.")

@@ -5,13 +5,14 @@ SPARQL, and the bound query is plain SPARQL that any server runs.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pyoxigraph import Literal, NamedNode
 
 from bibgraph.errors import QueryError, shortened, suggestion
 from bibgraph.model import identifiers
+from bibgraph.model.text import fold
 from bibgraph.rdf import iris
 from bibgraph.sparql.tokens import Token, tokens
 
@@ -30,35 +31,53 @@ class Parameter:
     type: str  # iri, integer or text
     required: bool
     default: str | None
+    choices: tuple[str, ...] = ()  # the only values that it takes, if the query lists any
 
 
-def parameters_of(text: str, defaults: Mapping[str, str]) -> tuple[Parameter, ...]:
+def parameters_of(
+    text: str, defaults: Mapping[str, str], choices: Mapping[str, tuple[str, ...]]
+) -> tuple[Parameter, ...]:
     found: dict[str, Parameter] = {}
     for token in tokens(text):
         if match := _parameter(token):
             marks, name, type = match.groups()
-            found.setdefault(
-                name, Parameter(name, type or "text", marks == "_" and name not in defaults, defaults.get(name))
-            )
+            required = marks == "_" and name not in defaults
+            found.setdefault(name, Parameter(name, type or "text", required, defaults.get(name), choices.get(name, ())))
     return tuple(found.values())
 
 
-def bind(query: str, text: str, parameters: Sequence[Parameter], given: Mapping[str, str]) -> str:
-    names = [parameter.name for parameter in parameters]
-    for name in given.keys() - set(names):
+def refuse_unknown(start: str, given: Iterable[str], names: Sequence[str]) -> None:
+    for name in sorted(set(given) - set(names)):
         advice = suggestion(name, names) or f"; it takes {', '.join(names) or 'none'}"
-        raise QueryError(f"{query} has no parameter {shortened(name)}{advice}")
-    values = {p.name: value for p in parameters if (value := given.get(p.name) or p.default)}
+        raise QueryError(f"{start} no parameter {shortened(name)}{advice}")
+
+
+def bind(
+    query: str,
+    text: str,
+    parameters: Sequence[Parameter],
+    given: Mapping[str, str],
+    looked_up: Mapping[str, Sequence[str]],
+) -> str:
+    """`looked_up` has the IRIs that some of the given values were found to mean."""
+    refuse_unknown(f"{query} has", given, [parameter.name for parameter in parameters])
+    values = {p.name: _chosen(p, value) for p in parameters if (value := given.get(p.name) or p.default)}
     for parameter in parameters:
         if parameter.required and parameter.name not in values:
-            raise QueryError(f"{query} needs the parameter {parameter.name}")
+            among = f": one of {', '.join(parameter.choices)}" if parameter.choices else ""
+            raise QueryError(f"{query} needs the parameter {parameter.name}{among}")
+    for name, found in looked_up.items():
+        if len(found) > 1:
+            text = _ranging(text, name, found)
+            del values[name]
     out: list[str] = []
     words: list[str] = []  # the tokens so far, without white space
     listing, depth = False, 0  # whether this is the list after SELECT or GROUP BY, and how deep in its brackets
     for token in tokens(text):
         match = _parameter(token)
         if match and match[2] in values:
-            term = _term(match[2], match[3], values[match[2]])
+            name = match[2]
+            term = f"<{looked_up[name][0]}>" if name in looked_up else _term(name, match[3], values[name])
             # Three places take only a variable.
             if words[-2:] == ["BOUND", "("]:
                 out[max(n for n, earlier in enumerate(out) if earlier.upper() == "BOUND")], term = "", "true"
@@ -78,6 +97,38 @@ def bind(query: str, text: str, parameters: Sequence[Parameter], given: Mapping[
     return "".join(out)
 
 
+def _ranging(text: str, name: str, found: Sequence[str]) -> str:
+    """The parameter stays a variable, which takes each of the IRIs in every group that uses it."""
+    out: list[str] = []
+    opened: list[int] = []
+    for token in tokens(text):
+        if token.text == "{":
+            opened.append(len(out))
+        elif token.text == "}" and opened:
+            opened.pop()
+        elif (match := _parameter(token)) and match[2] == name and opened:
+            out[opened[-1]] = f"{{ VALUES {token.text} {{ {' '.join(f'<{iri}>' for iri in found)} }}"
+        out.append(token.text)
+    return "".join(out)
+
+
+def _chosen(parameter: Parameter, value: str) -> str:
+    if not parameter.choices:
+        return value
+    for choice in parameter.choices:
+        if fold(choice) == fold(value):
+            return choice
+    advice = suggestion(value, parameter.choices)
+    raise QueryError(f"{parameter.name} must be one of {', '.join(parameter.choices)}, not {shortened(value)}{advice}")
+
+
+def full_iri(value: str) -> str | None:
+    try:
+        return NamedNode(value).value
+    except ValueError:
+        return None
+
+
 def _parameter(token: Token) -> re.Match[str] | None:
     return _PARAMETER.fullmatch(token.text) if token.kind == "variable" else None
 
@@ -89,7 +140,7 @@ def _term(name: str, type: str | None, value: str) -> str:
             wanted = "a whole number"
             return str(int(value))
         if type == "iri":
-            return str(NamedNode(_iri(name, value)))
+            return str(NamedNode(iri_for(name, value)))
         if name not in _IDENTIFIERS:
             wanted = "text"
             return str(Literal(value))
@@ -100,7 +151,7 @@ def _term(name: str, type: str | None, value: str) -> str:
     raise QueryError(f"{name} must be {wanted}, not {shortened(value)}")
 
 
-def _iri(name: str, value: str) -> str:
+def iri_for(name: str, value: str) -> str:
     """`doi` also takes the IRI of a work that has no DOI, and `ror` that of an organisation that has no ROR id."""
     for scheme in {"doi": ("doi", "openalex"), "orcid": ("orcid",), "ror": ("ror",)}.get(name, _IDENTIFIERS):
         normalised, as_iri, _ = _IDENTIFIERS[scheme]

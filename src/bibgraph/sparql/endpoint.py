@@ -1,6 +1,5 @@
 """Running a query on any SPARQL 1.1 server."""
 
-from contextlib import closing
 from functools import partial
 
 import httpx
@@ -8,19 +7,20 @@ from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results
 
 from bibgraph.errors import QueryError, QueryTimeout, shortened
 from bibgraph.sparql.evaluate import Answer
-from bibgraph.sparql.tokens import refuse_update
+from bibgraph.sparql.tokens import GRAPH_FORMS, query_form, refuse_update, tokens
 from bibgraph.system.workers import Worker
 
 
-def ask_endpoint(url: str, text: str, is_graph: bool, timeout: float | None) -> Answer:
+def ask_endpoint(worker: Worker, url: str, base: str | None, timeout: float | None, text: str) -> Answer:
+    """HTTP clients time each read, not the whole reply, so only a worker that can be killed holds the limit."""
     refuse_update(text)
-    # HTTP clients time each read, not the whole reply, so only a worker that can be killed holds the limit.
-    with closing(Worker()) as worker:
-        try:
-            worker.call(partial(_shown, ""))  # so that starting up is not on the query's time
-            return worker.call(partial(_fetch, url, text, is_graph), timeout)
-        except TimeoutError:
-            raise QueryTimeout(f"{_shown(url)} did not answer within the time limit of {timeout:g} s") from None
+    if base and any(kind == "iri" and ":" not in found for kind, found in tokens(text)):
+        text = f"BASE <{base}> {text}"
+    try:
+        worker.call(partial(_shown, ""))  # so that starting up is not on the query's time
+        return worker.call(partial(_fetch, url, text, query_form(text) in GRAPH_FORMS), timeout)
+    except TimeoutError:
+        raise QueryTimeout(f"{_shown(url)} did not answer within the time limit of {timeout:g} s") from None
 
 
 def _fetch(url: str, text: str, is_graph: bool) -> Answer:

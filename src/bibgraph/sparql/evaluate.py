@@ -19,6 +19,7 @@ class Answer(NamedTuple):
 
     is_graph: bool
     content: bytes
+    notes: tuple[str, ...] = ()  # how a name was taken, or why the result is empty
 
 
 class DamagedStore(QueryError):
@@ -42,14 +43,15 @@ class _Bounded(io.BytesIO):
         return super().write(content)
 
 
-def evaluate(store: Path, text: str, limit: int | None = None) -> Answer:
-    """`limit` is the most bytes that the answer may have."""
+def evaluate(store: Path, text: str, limit: int | None = None, base: str | None = None) -> Answer:
+    """`limit` is the most bytes that the answer may have, and `base` what a relative IRI is relative to."""
     refuse_remote(text)
     try:
         # The parser's own word that SERVICE and FROM occur only in names and strings: misspelt, the query still parses.
         if _FETCHING_WORD.search(text):
-            Store().query(_FETCHING_WORD.sub(lambda word: word[1] + ("ǫ" if word[0][-1].islower() else "Ǫ"), text))
-        result, out = _opened(store).query(text), _Bounded(limit)
+            misspelt = _FETCHING_WORD.sub(lambda word: word[1] + ("ǫ" if word[0][-1].islower() else "Ǫ"), text)
+            Store().query(misspelt, base_iri=base)
+        result, out = _opened(store).query(text, base_iri=base), _Bounded(limit)
         if isinstance(result, QueryTriples):
             result.serialize(out, RdfFormat.N_TRIPLES)
         else:

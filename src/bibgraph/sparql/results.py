@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -36,9 +36,15 @@ class QueryResult:
     columns: tuple[str, ...]
     rows: tuple[dict[str, Value], ...]
     graph: "rdflib.Graph | None" = None
+    notes: tuple[str, ...] = ()
+    """How a name was taken, or why there are no rows."""
 
 
 def table_of(answer: Answer) -> QueryResult:
+    return replace(_table(answer), notes=answer.notes)
+
+
+def _table(answer: Answer) -> QueryResult:
     if answer.is_graph:
         columns = ("subject", "predicate", "object")
         triples = ((q.subject, q.predicate, q.object) for q in parse(_sorted_lines(answer), RdfFormat.N_TRIPLES))
@@ -65,6 +71,16 @@ def _value(term: Mapping[str, Any] | None) -> Value:
     if datatype in _CONVERSIONS and (number := _NUMBER.fullmatch(text)):
         return int(text) if _CONVERSIONS[datatype] is int and not any(number.groups()) else float(text)
     return "_:" + text if term["type"] == "bnode" else text
+
+
+def names_first(table: QueryResult) -> list[str]:
+    """The columns as a person reads them best, with those of IRIs last."""
+
+    def has_iris(column: str) -> bool:
+        values = [row[column] for row in table.rows if row[column] not in (None, "")]
+        return bool(values) and all(str(value).startswith(("https://", "http://")) for value in values)
+
+    return sorted(table.columns, key=has_iris)
 
 
 def shown(value: Value) -> str:

@@ -1,17 +1,21 @@
 """Running queries on a publication, with a time limit that holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Self
 
-from bibgraph.errors import QueryError, QueryTimeout
+from bibgraph.config.tables import load_tables
+from bibgraph.errors import InputError, QueryError, QueryTimeout
 from bibgraph.publication.cache import discard
 from bibgraph.publication.folder import Publication
+from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.evaluate import Answer, DamagedStore, evaluate
+from bibgraph.sparql.questions import answer
 from bibgraph.sparql.store import query_store
 from bibgraph.sparql.stored import Query
-from bibgraph.sparql.tokens import refuse_remote
+from bibgraph.sparql.tokens import refuse_remote, refuse_update
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.workers import Worker, WorkerDied
 
@@ -24,19 +28,34 @@ def run_query(
     timeout: float | None,
     progress: Progress = no_progress,
 ) -> Answer:
-    text = query.bound(values)
-    if endpoint:
-        from bibgraph.sparql.endpoint import ask_endpoint
+    refuse_update(query.text)
+    with opened(folder, endpoint, timeout, progress) as collection:
+        return answer(collection, query, values)
 
-        return ask_endpoint(endpoint, text, query.gives_graph, timeout)
-    with Publication(folder) as publication, LocalData(publication, progress) as data:
-        return data.run(text, timeout)
+
+@contextmanager
+def opened(
+    folder: Path, endpoint: str | None = None, timeout: float | None = None, progress: Progress = no_progress
+) -> Iterator[Collection]:
+    """For any number of questions. With an endpoint, a publication in the folder only lends its base and fields."""
+    if not endpoint:
+        with Publication(folder) as publication, LocalData(publication, progress) as data:
+            yield data.collection(timeout)
+        return
+    from bibgraph.sparql.endpoint import ask_endpoint
+
+    base, tables = None, load_tables()
+    with suppress(InputError), Publication(folder) as publication:
+        base, tables = publication.base, publication.tables()
+    with closing(Worker()) as worker:
+        yield Collection(partial(ask_endpoint, worker, endpoint, base, timeout), tables, base, is_remote=True)
 
 
 class LocalData:
-    """A publication's three data files as one graph."""
+    """A publication's data files as one graph."""
 
     def __init__(self, publication: Publication, progress: Progress, *, home: Path | None = None) -> None:
+        self._publication = publication
         self._store = partial(query_store, publication, progress, home=home)
         self._worker = Worker()
 
@@ -45,6 +64,9 @@ class LocalData:
 
     def __exit__(self, *_: object) -> None:
         self._worker.close()
+
+    def collection(self, timeout: float | None = None) -> Collection:
+        return Collection(partial(self.run, timeout=timeout), self._publication.tables(), self._publication.base)
 
     def run(self, text: str, timeout: float | None = None) -> Answer:
         """The time limit does not count the loading of the store."""
@@ -61,7 +83,7 @@ class LocalData:
             self._worker = Worker()
         try:
             self._worker.call(partial(evaluate, store, "ASK {}"))  # so that starting up is not on the query's time
-            return self._worker.call(partial(evaluate, store, text), timeout)
+            return self._worker.call(partial(evaluate, store, text, base=self._publication.base), timeout)
         except TimeoutError:
             raise QueryTimeout(f"the query was stopped at its time limit of {timeout:g} s") from None
         except WorkerDied:

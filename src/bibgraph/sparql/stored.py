@@ -10,11 +10,11 @@ import yaml
 from bibgraph.config.built_in import data_folder
 from bibgraph.errors import QueryError, suggestion
 from bibgraph.sparql.binding import Parameter, bind, parameters_of
-from bibgraph.sparql.tokens import tokens
+from bibgraph.sparql.markers import has_marker
+from bibgraph.sparql.tokens import GRAPH_FORMS, query_form
 from bibgraph.system.streams import text_of
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")
-_FORMS = ("SELECT", "CONSTRUCT", "DESCRIBE", "ASK")
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,8 @@ class Query:
     summary: str
     tags: tuple[str, ...]
     form: str  # SELECT, CONSTRUCT, DESCRIBE or ASK; empty if it is none of them
-    parameters: tuple[Parameter, ...]
+    parameters: tuple[Parameter, ...]  # its own
+    narrows: bool  # whether it also takes the parameters that narrow a question
     guess: str | None = None  # the code page, where its file is not UTF-8
 
     @property
@@ -34,11 +35,11 @@ class Query:
 
     @property
     def gives_graph(self) -> bool:
-        return self.form in ("CONSTRUCT", "DESCRIBE")
+        return self.form in GRAPH_FORMS
 
     def bound(self, values: Mapping[str, str]) -> str:
-        """The text to run, with each given parameter as an RDF term."""
-        return bind(self.name, self.text, self.parameters, values)
+        """The text to run, with each of its own parameters as an RDF term. No name is looked up."""
+        return bind(self.name, self.text, self.parameters, values, {})
 
 
 def parse_query(name: str, text: str) -> Query:
@@ -51,18 +52,19 @@ def parse_query(name: str, text: str) -> Query:
             for entry in ([listed] if isinstance(listed, dict) else listed)
             for key, value in entry.items()
         }
+        choices = {key: tuple(map(str, found)) for key, found in (header.get("choices") or {}).items()}
     except (yaml.YAMLError, AttributeError, RecursionError) as error:
         cause = getattr(error, "problem", None) or "expected lines such as `#+ summary: …`"
         raise QueryError(f"{name}: its #+ header is not valid YAML: {cause}") from None
     tags = header.get("tags") or []
-    words = (text.upper() for kind, text in tokens(text) if kind == "word")
     return Query(
         name=name,
         text=text,
         summary=str(header.get("summary", "")),
         tags=tuple(map(str, [tags] if isinstance(tags, str) else tags)),
-        form=next((word for word in words if word in _FORMS), ""),
-        parameters=parameters_of(text, defaults),
+        form=query_form(text),
+        parameters=parameters_of(text, defaults, choices),
+        narrows=has_marker(text),
     )
 
 

@@ -20,6 +20,7 @@ _TOKEN = possessive(
     re.VERBOSE | re.DOTALL,
 )
 _CODE_POINT = re.compile(r"\\u([0-9a-fA-F]{4})|\\U(000[0-9a-fA-F]{5})")
+GRAPH_FORMS = ("CONSTRUCT", "DESCRIBE")
 _UPDATES = frozenset({"INSERT", "DELETE", "LOAD", "CLEAR", "CREATE", "DROP", "COPY", "MOVE", "ADD", "WITH"})
 
 
@@ -31,6 +32,11 @@ class Token(NamedTuple):
 def tokens(query: str) -> Iterator[Token]:
     """Every character is in exactly one token."""
     return (Token(match.lastgroup or "other", match[0]) for match in _TOKEN.finditer(query))
+
+
+def query_form(query: str) -> str:
+    """SELECT, CONSTRUCT, DESCRIBE or ASK; empty if it is none of them."""
+    return next((word for word in _words(query) if word in ("SELECT", "ASK", *GRAPH_FORMS)), "")
 
 
 def refuse_update(query: str) -> None:

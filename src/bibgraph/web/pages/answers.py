@@ -22,6 +22,7 @@ class Table(NamedTuple):
     rows: list[tuple[Value, ...]]
     total: int
     is_graph: bool = False
+    notes: tuple[str, ...] = ()
 
 
 class Shown(NamedTuple):
@@ -34,12 +35,12 @@ class Shown(NamedTuple):
 def first_rows(answer: Answer) -> Table:
     result = table_of(answer)
     rows = [tuple(row.values()) for row in result.rows[:SHOWN_ROWS]]
-    return Table(result.columns, rows, len(result.rows), answer.is_graph)
+    return Table(result.columns, rows, len(result.rows), answer.is_graph, answer.notes)
 
 
-def table_and_csv(store: Path, text: str, limit: int) -> tuple[Table, bytes]:
+def table_and_csv(store: Path, text: str, limit: int, base: str) -> tuple[Table, bytes]:
     """This runs in a worker."""
-    answer = evaluate(store, text, limit)
+    answer = evaluate(store, text, limit, base)
     return first_rows(answer), formatted(answer, "csv")
 
 

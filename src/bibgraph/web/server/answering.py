@@ -2,12 +2,12 @@
 
 import os
 import resource
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
-from bibgraph.sparql.evaluate import evaluate
+from bibgraph.sparql.collection import Collection
+from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.results import formatted
 from bibgraph.web.pages.answers import Table, first_rows
 from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, N_TRIPLES, RDF_XML, TURTLE, negotiated
@@ -31,6 +31,7 @@ class Wanted(NamedTuple):
 class Content(NamedTuple):
     media_type: str
     body: bytes
+    notes: tuple[str, ...]
 
 
 def confine(memory_bytes: int) -> None:
@@ -41,13 +42,19 @@ def confine(memory_bytes: int) -> None:
             resource.setrlimit(kind, (limit, limit))
 
 
-def respond(store: Path, text: str, wanted: Wanted, limit: int, prefixes: Mapping[str, str]) -> Content | Table:
-    answer = evaluate(store, text, limit)
+def as_written(text: str, collection: Collection) -> Answer:
+    return collection.ask(text)
+
+
+def respond(
+    collection: Collection, question: Callable[[Collection], Answer], wanted: Wanted, prefixes: Mapping[str, str]
+) -> Content | Table:
+    answer = question(collection)
     formats = GRAPH_FORMATS if answer.is_graph else TABLE_FORMATS
     named = next((media_type for media_type, name in formats.items() if name == wanted.format), None)
     media_type = named or negotiated(wanted.accept, [*formats, HTML])
     if media_type == HTML:
         return first_rows(answer)
     if media_type == N_TRIPLES:
-        return Content(media_type, answer.content)
-    return Content(media_type, formatted(answer, formats[media_type], prefixes))
+        return Content(media_type, answer.content, answer.notes)
+    return Content(media_type, formatted(answer, formats[media_type], prefixes), answer.notes)

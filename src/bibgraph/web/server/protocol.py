@@ -3,14 +3,16 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from starlette.responses import Response
 
+from bibgraph.sparql.collection import Collection
+from bibgraph.sparql.evaluate import Answer, evaluate
 from bibgraph.web.pages.answers import show
 from bibgraph.web.pages.nodes import triples_of
 from bibgraph.web.pages.page import Description, Link, Page
-from bibgraph.web.server.answering import GRAPH_FORMATS, TABLE_FORMATS, Content, Wanted, respond
+from bibgraph.web.server.answering import GRAPH_FORMATS, TABLE_FORMATS, Content, Wanted, as_written, respond
 from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, decoded_form, in_syntax, sentence
 from bibgraph.web.server.negotiation import HTML, Refusal, negotiated, preferred
 
@@ -58,7 +60,7 @@ async def sparql(exchange: Exchange, body: bytes) -> Response:
         return "sparql?" + urlencode({"query": text, **({"format": format} if format else {})})
 
     wanted = Wanted(exchange.accept, given.get("format", [""])[0])
-    return await answer_query(exchange, lambda: text, wanted, _editor(exchange, text), address)
+    return await answer_query(exchange, partial(as_written, text), wanted, _editor(exchange, text), address)
 
 
 async def read_body(exchange: Exchange) -> bytes:
@@ -89,21 +91,28 @@ def _posted(exchange: Exchange, body: bytes) -> dict[str, list[str]]:
 
 
 async def answer_query(
-    exchange: Exchange, text: Callable[[], str], wanted: Wanted, form: Page, address: Callable[[str], str]
+    exchange: Exchange,
+    question: Callable[[Collection], Answer],
+    wanted: Wanted,
+    form: Page,
+    address: Callable[[str], str],
 ) -> Response:
     """A browser gets `form` back, with the result or the error. `address` gives the query's link in a format."""
     version, offers = exchange.version, [*TABLE_FORMATS, *GRAPH_FORMATS, HTML]
     is_named = wanted.format in (*TABLE_FORMATS.values(), *GRAPH_FORMATS.values())
     is_browser = not is_named and negotiated(wanted.accept, offers) == HTML
+    base = version.edition.base
+    ask = partial(evaluate, version.store, limit=exchange.limits.result_bytes, base=base)
+    task = partial(respond, Collection(ask, version.tables, base), question, wanted, version.edition.prefixes)
     try:
-        task = partial(respond, version.store, text(), wanted, exchange.limits.result_bytes, version.edition.prefixes)
         outcome = await exchange.pool.run(task, version, exchange.request.is_disconnected)
     except Refusal as refusal:
         if not is_browser:
             raise
         return await exchange.html(form.having(error=sentence(refusal)), refusal.status)
     if isinstance(outcome, Content):
-        return await asyncio.to_thread(exchange.reply, outcome.body, outcome.media_type, VARY)
+        notes = {"Bibgraph-Note": quote("; ".join(outcome.notes)[:300], safe=" :/;,()")} if outcome.notes else {}
+        return await asyncio.to_thread(exchange.reply, outcome.body, outcome.media_type, {**VARY, **notes})
     answer = await asyncio.to_thread(show, outcome, version.index, version.edition.base)
     downloads = [Link(label, address(format)) for format, label in _DOWNLOADS[outcome.is_graph].items()]
     return await exchange.html(form.having(answer=answer, downloads=downloads, share=address("")))

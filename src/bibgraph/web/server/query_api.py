@@ -1,5 +1,7 @@
 """/api/NAME: the stored queries, each with a form, and their OpenAPI description."""
 
+from collections.abc import Sequence
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlencode
@@ -7,8 +9,9 @@ from urllib.parse import urlencode
 import msgspec
 from starlette.responses import Response
 
-from bibgraph.errors import QueryError, shortened, suggestion
+from bibgraph.errors import shortened, suggestion
 from bibgraph.sparql.binding import Parameter
+from bibgraph.sparql.questions import answer, parameters_taken
 from bibgraph.sparql.stored import Query
 from bibgraph.web.pages.page import Page
 from bibgraph.web.server.answering import GRAPH_FORMATS, TABLE_FORMATS, Wanted
@@ -17,7 +20,7 @@ from bibgraph.web.server.negotiation import HTML, JSON, Refusal, preferred
 from bibgraph.web.server.protocol import answer_query
 
 _ERRORS = {
-    "400": "A parameter is missing, unknown or not valid.",
+    "400": "A parameter is missing, unknown or not valid, or a name fits nothing or several things.",
     "406": "None of the accepted types is on offer.",
     "422": "The result is too large, or needs too much memory.",
     "503": "Too many queries are waiting.",
@@ -34,28 +37,25 @@ async def stored_query(exchange: Exchange, name: str) -> Response:
     if repeated := next((key for key, values in given.items() if len(values) > 1), None):
         raise Refusal(400, f"give {shortened(repeated)} only once")
     values = {key: found[0] for key, found in given.items()}
-    has_own_format = any(parameter.name == "format" for parameter in query.parameters)
+    parameters = parameters_taken(query, exchange.version.tables)
+    has_own_format = any(parameter.name == "format" for parameter in parameters)
     wanted = Wanted(exchange.accept, "" if has_own_format else values.pop("format", ""))
     if wanted.format and wanted.format not in (names := _format_names(query)):
         raise Refusal(400, f"format must be one of {', '.join(names)}")
-    form = Page(exchange.path, "form", query.summary or name, {"query": query, "given": values})
+    form = Page(
+        exchange.path, "form", query.summary or name, {"query": query, "parameters": parameters, "given": values}
+    )
     needs_values = any(parameter.required for parameter in query.parameters)
     if needs_values and not given and preferred(exchange.accept, [JSON, *_formats(query), HTML]) == HTML:
         return await exchange.html(form)
 
-    def text() -> str:
-        try:
-            bound = query.bound(values)
-        except QueryError as error:
-            raise Refusal(400, str(error)) from None
-        if len(bound.encode()) > len(query.text.encode()) + exchange.limits.query_bytes:
-            raise exchange.too_long(414)
-        return bound
+    if sum(len(value.encode()) for value in values.values()) > exchange.limits.query_bytes:
+        raise exchange.too_long(414)
 
     def address(format: str) -> str:
         return f"{name}?" + urlencode(values | ({"format": format} if format and not has_own_format else {}))
 
-    return await answer_query(exchange, text, wanted, form, address)
+    return await answer_query(exchange, partial(answer, query=query, values=values), wanted, form, address)
 
 
 def openapi(exchange: Exchange) -> Response:
@@ -64,7 +64,8 @@ def openapi(exchange: Exchange) -> Response:
         "info": {"title": exchange.version.edition.title, "version": version("bibgraph")},
         "servers": [{"url": "."}],
         "paths": {
-            f"/api/{name}": {"get": _operation(query)} for name, query in exchange.version.contents.queries.items()
+            f"/api/{name}": {"get": _operation(query, parameters_taken(query, exchange.version.tables))}
+            for name, query in exchange.version.contents.queries.items()
         },
     }
     return exchange.reply(msgspec.json.format(msgspec.json.encode(document)), JSON)
@@ -78,28 +79,30 @@ def _format_names(query: Query) -> list[str]:
     return sorted(set(_formats(query).values()))
 
 
-def _operation(query: Query) -> dict[str, Any]:
+def _operation(query: Query, taken: Sequence[Parameter]) -> dict[str, Any]:
     format = {
         "name": "format",
         "in": "query",
         "description": "Goes before the Accept header.",
         "schema": {"type": "string", "enum": _format_names(query)},
     }
-    parameters = {"format": format} | {parameter.name: _parameter(parameter) for parameter in query.parameters}
-    answer = {"description": "The answer.", "content": {media_type: {} for media_type in _formats(query)}}
+    parameters = {"format": format} | {parameter.name: _parameter(parameter) for parameter in taken}
+    answered = {"description": "The answer.", "content": {media_type: {} for media_type in _formats(query)}}
     errors = {status: {"description": text, "content": {"text/plain": {}}} for status, text in _ERRORS.items()}
     return {
         "operationId": query.name,
         "summary": query.summary,
         "tags": query.tags,
         "parameters": [*list(parameters.values())[1:], parameters["format"]],
-        "responses": {"200": answer, **errors},
+        "responses": {"200": answered, **errors},
     }
 
 
 def _parameter(parameter: Parameter) -> dict[str, Any]:
     is_integer = parameter.type == "integer"
     schema: dict[str, object] = {"type": "integer" if is_integer else "string"}
+    if parameter.choices:
+        schema["enum"] = parameter.choices
     if default := parameter.default:
         schema["default"] = int(default) if is_integer and default.removeprefix("-").isdecimal() else default
     return {"name": parameter.name, "in": "query", "required": parameter.required, "schema": schema}

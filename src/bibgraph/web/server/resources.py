@@ -81,7 +81,7 @@ async def _answered(exchange: Exchange, path: str) -> tuple[Table, bytes]:
     version = exchange.version
     if path not in version.answers:
         text = version.contents.questions[path].bound({})
-        task = partial(table_and_csv, version.store, text, exchange.limits.result_bytes)
+        task = partial(table_and_csv, version.store, text, exchange.limits.result_bytes, version.edition.base)
         version.answers[path] = asyncio.ensure_future(exchange.pool.run(task, version))
     answer = version.answers[path]
     try:

@@ -38,6 +38,7 @@ class Version:
         weakref.finalize(self, held.close)
         self.serial = next(_serials)
         self.publication = held.enter_context(Publication(folder))
+        self.tables = self.publication.tables()
         self.edition = edition_of(self.publication, is_served=True)
         try:
             self._open_index(held, progress)

@@ -106,7 +106,9 @@ class _Job:
     def _write_answers(self, contents: Contents, store: Path, workers: Executor) -> tuple[int, tuple[str, ...]]:
         coverage: Shown | str | None = None
         notices = []
-        answers = in_order(workers, partial(_answer, store, self.draft), contents.questions.items(), self.jobs)
+        answers = in_order(
+            workers, partial(_answer, self.edition.base, store, self.draft), contents.questions.items(), self.jobs
+        )
         for done, ((path, query), table) in enumerate(zip(contents.questions.items(), answers, strict=True), 1):
             answer = show(table, contents.index, self.edition.base) if table else "The answer is too large for a site."
             if not table:
@@ -120,10 +122,10 @@ class _Job:
         return len(contents.questions) + 1, tuple(notices)
 
 
-def _answer(store: Path, draft: Draft, question: tuple[str, Query]) -> Table | None:
+def _answer(base: str, store: Path, draft: Draft, question: tuple[str, Query]) -> Table | None:
     path, query = question
     try:
-        table, csv = table_and_csv(store, query.bound({}), _ANSWER_BYTES)
+        table, csv = table_and_csv(store, query.bound({}), _ANSWER_BYTES, base)
     except ResultTooLarge:
         return None
     except DamagedStore:

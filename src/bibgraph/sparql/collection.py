@@ -1,0 +1,80 @@
+"""The graph that questions are put to, whether it is in the query store or on another server."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+import msgspec
+from pyoxigraph import Literal
+
+from bibgraph.config.tables import Tables
+from bibgraph.model.fields import Field
+from bibgraph.sparql.evaluate import Answer
+from bibgraph.sparql.tokens import tokens
+
+_NAMESPACES = {
+    "bg": "https://w3id.org/bibgraph/terms#",
+    "pro": "http://purl.org/spar/pro/",
+    "schema": "https://schema.org/",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+}
+
+
+class _Term(msgspec.Struct):
+    value: str
+
+
+class _Bindings(msgspec.Struct):
+    bindings: list[dict[str, _Term]]
+
+
+class _Results(msgspec.Struct):
+    results: _Bindings
+
+
+@dataclass(frozen=True)
+class Collection:
+    ask: Callable[[str], Answer]
+    """Runs SPARQL."""
+    tables: Tables
+    base: str | None
+    is_remote: bool = False
+    _answered: dict[str, list[dict[str, str]]] = field(default_factory=dict)
+
+    def rows(self, select: str) -> list[dict[str, str]]:
+        """A look-up's rows, without their unbound values. A look-up runs once, however many questions need it."""
+        if select not in self._answered:
+            found = msgspec.json.decode(self.ask(in_full(select)).content, type=_Results).results.bindings
+            self._answered[select] = [{name: term.value for name, term in row.items()} for row in found]
+        return self._answered[select]
+
+    def values(self, variable: str, pattern: str) -> list[str]:
+        """What the variable can stand for in the pattern, in order."""
+        rows = self.rows(f"SELECT DISTINCT ?{variable} WHERE {{ {pattern} }}")
+        return sorted(row[variable] for row in rows if variable in row)
+
+    def has(self, pattern: str) -> bool:
+        return bool(self.rows(f"SELECT (1 AS ?found) WHERE {{ {pattern} }} LIMIT 1"))
+
+    @property
+    def own_fields(self) -> Mapping[str, Field]:
+        return {name: found for name, found in self.tables.own_fields.items() if found.property}
+
+
+def in_full(sparql: str) -> str:
+    """With our prefixed names written out, so that it can stand in a query that has other prefixes."""
+    return "".join(_written_out(text) if kind == "name" else text for kind, text in tokens(sparql))
+
+
+def _written_out(name: str) -> str:
+    prefix, _, local = name.partition(":")
+    return f"<{_NAMESPACES[prefix]}{local}>"
+
+
+def among_iris(variable: str, iris: Iterable[str]) -> str:
+    """The IRIs must be valid ones. An engine gives no row for a count over an empty VALUES, so none is ever empty."""
+    listed = " ".join(f"<{iri}>" for iri in iris)
+    return f"VALUES ?{variable} {{ {listed or '<urn:bibgraph:nothing>'} }}"
+
+
+def among_texts(variable: str, texts: Iterable[str]) -> str:
+    return f"VALUES ?{variable} {{ {' '.join(str(Literal(text)) for text in texts)} }}"

@@ -1,0 +1,185 @@
+"""From a name to the institution, funder, person, venue or topic that it means."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from bibgraph.errors import QueryError, shortened
+from bibgraph.model.text import fold
+from bibgraph.rdf import iris
+from bibgraph.sparql.collection import Collection, among_texts
+from bibgraph.sparql.things import PERSON, TOPIC, Kind, Thing, iri_of, is_id, is_mention, thing_of
+
+_MOST_NAMES = 60  # of the names that hold the given words, the shortest are tried
+_MOST_LISTED = 8
+
+
+class Candidate(NamedTuple):
+    thing: Thing
+    works: int
+
+
+class Found(NamedTuple):
+    thing: Thing
+    notes: tuple[str, ...] = ()  # what the user should know of how the name was taken
+
+
+def candidates(collection: Collection, kind: Kind, name: str) -> list[Candidate]:
+    """What the name can mean, with most works first."""
+    return _counted(collection, _meanings(collection, kind, name))
+
+
+def find(collection: Collection, kind: Kind, value: str) -> Found:
+    """The one thing that an id or a name means. It has at least one work."""
+    shown = f"{kind.name} {shortened(value, 100)}"
+    if is_id(kind, value):
+        thing = thing_of(collection, kind, checked_iri(collection, kind, kind.name, value))
+        if not collection.has(thing.pattern):
+            raise QueryError(f"{shown} is not in this collection")
+        return Found(thing)
+    things = _meanings(collection, kind, value)
+    if not things:
+        known = _names(collection, kind.nodes)
+        near = (name for name in nearest(value, known, 20) if _things_named(collection, kind, [name]))
+        raise not_here(shown, near)
+    if kind is TOPIC and len({fold(thing.name) for thing in things}) == 1:
+        # Several schemes have a subject of the same name.
+        return Found(replace(things[0], nodes=tuple(node for thing in things for node in thing.nodes)))
+    if len(things) > 1:
+        listed = [f"{shortened(str(thing), 160)}: {_works(works)}" for thing, works in _counted(collection, things)]
+        more = "; and more" if len(listed) > _MOST_LISTED else ""
+        raise QueryError(f"{shown} fits several; give an id or a full name: {'; '.join(listed[:_MOST_LISTED])}{more}")
+    return Found(things[0], tuple(_notes(collection, things[0], value)))
+
+
+def checked_iri(collection: Collection, kind: Kind, parameter: str, value: str) -> str:
+    if iri := iri_of(collection, kind, value):
+        return iri
+    raise QueryError(f"{parameter} must be {kind.ids} or a name, not {shortened(value)}")
+
+
+def nearest(value: str, known: Iterable[str], most: int = 3) -> list[str]:
+    from rapidfuzz import fuzz, process
+
+    near = process.extract(value, list(known), scorer=fuzz.WRatio, processor=fold, limit=most, score_cutoff=60)
+    return [name for name, _, _ in near]
+
+
+def not_here(what: str, near: Iterable[str]) -> QueryError:
+    names = [shortened(name, 80) for _, name in zip(range(3), near, strict=False)]
+    return QueryError(f"{what} is not in this collection" + (f"; the nearest: {'; '.join(names)}" if names else ""))
+
+
+def _meanings(collection: Collection, kind: Kind, name: str) -> list[Thing]:
+    """A whole name goes before a part of one, and a thing with an id before one without. Cheap look-ups come first."""
+    as_typed = _things_named(collection, kind, _spellings(kind, name))
+    if found := _identified(as_typed):
+        return found
+    whole, holding = _fitting(kind, name, _names(collection, kind.identified))
+    if found := _identified(_things_named(collection, kind, whole)):
+        return found
+    # A person's whole name may be part of somebody else's.
+    partly = _identified(_things_named(collection, kind, holding))
+    if partly and not as_typed and kind is not PERSON:
+        return _without_units(partly)
+    whole, holding = _fitting(kind, name, _names(collection, kind.nodes))
+    named = _things_named(collection, kind, whole)
+    return _identified(named) or named or partly or _without_units(_things_named(collection, kind, holding))
+
+
+def _spellings(kind: Kind, name: str) -> list[str]:
+    if kind is TOPIC:  # its spellings differ from scheme to scheme, and all are wanted
+        return []
+    family, comma, given = name.partition(",")
+    name = f"{given.strip()} {family}" if comma and kind is PERSON else name
+    return sorted({name, name.title(), name.upper()})
+
+
+def _names(collection: Collection, nodes: str) -> list[str]:
+    return collection.values("name", f"{{ {nodes} }} ?node schema:name|schema:alternateName ?name")
+
+
+def _fitting(kind: Kind, name: str, known: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The known names that are this one but for case, accents and punctuation, and those that hold its words."""
+    words = fold(name).split()
+    whole, holding = [], []
+    for other in known:
+        others = fold(other).split()
+        if others == words or (kind is PERSON and sorted(others) == sorted(words)):
+            whole.append(other)
+        elif all(word in others for word in words):
+            holding.append(other)
+    return whole, sorted(holding, key=len)[:_MOST_NAMES]
+
+
+def _things_named(collection: Collection, kind: Kind, spellings: Sequence[str]) -> list[Thing]:
+    """The things of this kind that have one of these names, or that a mention with one leads to."""
+    names: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    unlinked: defaultdict[str, list[dict[str, str]]] = defaultdict(list)
+    for row in _nodes_named(collection, spellings):
+        if iri := _iri_in(row):
+            names[iri][row["name"]] += 1
+        else:
+            unlinked[fold(row["name"])].append(row)
+    things = [thing_of(collection, kind, iri, _commonest_first(names[iri])) for iri in sorted(names)]
+    for rows in unlinked.values():
+        name = _commonest_first(Counter(row["name"] for row in rows))[0]
+        things.append(Thing(kind, name, None, tuple(sorted(row["node"] for row in rows))))
+    distinct = {thing.iri or thing.name: thing for thing in things}
+    return [distinct[key] for key in sorted(distinct) if collection.has(distinct[key].pattern)]
+
+
+def _nodes_named(collection: Collection, spellings: Sequence[str]) -> list[dict[str, str]]:
+    if not spellings:
+        return []
+    return collection.rows(
+        f"""SELECT DISTINCT ?node ?name ?linked ?orcid WHERE {{
+            {among_texts("name", spellings)} ?node schema:name|schema:alternateName ?name .
+            OPTIONAL {{ ?node bg:resolvesTo ?linked }}
+            OPTIONAL {{ ?node schema:sameAs ?orcid FILTER(STRSTARTS(STR(?orcid), "{iris.ORCID}")) }} }}"""
+    )
+
+
+def _iri_in(row: dict[str, str]) -> str | None:
+    return row.get("linked") or row.get("orcid") or (None if is_mention(row["node"]) else row["node"])
+
+
+def _commonest_first(counts: Counter[str]) -> list[str]:
+    return sorted(counts, key=lambda name: (-counts[name], name.isupper(), name))
+
+
+def _identified(things: Iterable[Thing]) -> list[Thing]:
+    return [thing for thing in things if thing.iri]
+
+
+def _without_units(things: Sequence[Thing]) -> list[Thing]:
+    """KTH means the university, though the name of its library holds the word too."""
+    units = {unit for thing in things if thing.kind.parent for unit in thing.nodes if unit != thing.iri}
+    return [thing for thing in things if thing.iri not in units] or list(things)
+
+
+def _counted(collection: Collection, things: Iterable[Thing]) -> list[Candidate]:
+    return sorted((Candidate(thing, len(_works_of(collection, thing))) for thing in things), key=lambda c: -c.works)
+
+
+def _works_of(collection: Collection, thing: Thing) -> list[str]:
+    return [work for work in collection.values("work", thing.pattern) if not is_mention(work)]
+
+
+def _notes(collection: Collection, thing: Thing, name: str) -> Iterable[str]:
+    kind, shown = thing.kind, shortened(name, 100)
+    if not thing.iri:
+        yield f"{kind.name} {shown} has no id here, so only the works that give the name {thing.name} are taken"
+        return
+    if fold(thing.name) != fold(name):
+        yield f"{kind.name} {shown} is taken as {thing}"
+    others = [other for other in _things_named(collection, kind, _spellings(kind, name)) if not other.iri]
+    if others:
+        unlinked = {work for other in others for work in _works_of(collection, other)}
+        if left_out := unlinked - set(_works_of(collection, thing)):
+            yield f"left out: {_works(len(left_out))} where the name {shown} does not lead to {thing.iri}"
+
+
+def _works(count: int) -> str:
+    return f"{count:,} work{'' if count == 1 else 's'}"
