@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from bibgraph.errors import InputError, shortened, suggestion
 from bibgraph.model import identifiers, profiles
@@ -73,9 +74,13 @@ class Authorities:
                 yield problem_at(row.place, "warning", "unmatched-authority", message, value=row.text)
 
 
-def person_key(given: str | None, family: str) -> str:
-    """Equal for `Carberry, J. S.` and `JS Carberry`."""
-    return fold(f"{given or ''} {family}").replace(" ", "")
+def as_typed(address: str) -> str:
+    """An address as the target column has it."""
+    if not address.endswith("/#id"):
+        return address
+    _, scheme, value, _ = address.split("/")
+    value = unquote(value.replace("~", "%"))
+    return f"{scheme}:{value}" if scheme in ("local", "scopus") else value.upper()
 
 
 def read_authorities(path: Path, words: NameWords) -> Authorities:
@@ -137,7 +142,8 @@ def _key(kind: str, text: str, words: NameWords) -> str:
     if kind != PERSON or not text.strip(", "):
         return fold(text)
     person = person_of("author", [part.split() for part in text.split(",")], words)
-    return person_key(person.given, person.family or text)
+    # Equal for `Carberry, J. S.` and `JS Carberry`.
+    return fold(person.name or text).replace(" ", "")
 
 
 def _targets(kind: str, cell: str) -> tuple[str, ...]:

@@ -1,13 +1,14 @@
 """One journal is one venue, across its ISSNs, its abbreviations and the records that give only its name."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import msgspec
 
-from bibgraph.link.authorities import VENUE
+from bibgraph.link.authorities import VENUE, as_typed
+from bibgraph.link.chains import Step, end_of
 from bibgraph.link.journal_names import JournalNames, name_key
 from bibgraph.link.stage import AcceptedWork, Facts, Linker, Review, Share, Stage
 from bibgraph.model.text import fold
@@ -16,7 +17,7 @@ from bibgraph.rdf import iris
 
 _SCHEMA = "CREATE TABLE venue (mention, works);"
 
-_Links = dict[str, tuple[str, str]]  # from an address to its target and the method
+_Links = dict[str, Step]
 
 
 class _VenueMention(NamedTuple):
@@ -72,12 +73,12 @@ def _link(stage: Stage) -> None:
     homes |= {iris.isbn_page(isbn) + "#id": address for address, node in sorted(free.items()) for isbn in node.isbns}
     for address, link in ruled.items():
         if link:
-            links[address] = link[0] if link[0] in nodes else homes.get(link[0], link[0]), link[1]
-    ends = {address: _end(address, links) for address in nodes}
+            links[address] = link if link.target in nodes else link._replace(target=homes.get(link.target, link.target))
+    ends = {address: end_of(address, links.get) for address in nodes}
     declared: dict[str, _VenueNode] = {}
     for address, end in ends.items():
         if end != address:
-            stage.redirect(address, end, links[address][1])
+            stage.redirect(address, end, links[address].method)
             if end not in nodes:
                 declared.setdefault(end, nodes[address])
     _declare(stage, nodes, ends, declared)
@@ -110,9 +111,9 @@ def _nodes(stage: Stage) -> dict[str, _VenueNode]:
     return dict(sorted(nodes.items()))
 
 
-def _by_authority(stage: Stage, nodes: Mapping[str, _VenueNode]) -> dict[str, tuple[str, str] | None]:
+def _by_authority(stage: Stage, nodes: Mapping[str, _VenueNode]) -> dict[str, Step | None]:
     """The venues that a row is about. A row about a name leaves alone a venue that has an id of its own."""
-    ruled: dict[str, tuple[str, str] | None] = {}
+    ruled: dict[str, Step | None] = {}
     for address, node in nodes.items() if stage.authorities.rows else ():
         keys = [
             address,
@@ -125,7 +126,7 @@ def _by_authority(stage: Stage, nodes: Mapping[str, _VenueNode]) -> dict[str, tu
             if targets is not None:
                 target = stage.authorities.final(VENUE, targets[0]) if targets else None
                 if target != address:
-                    ruled[address] = (target, "authority") if target else None
+                    ruled[address] = Step(target, "authority") if target else None
                 break
     return ruled
 
@@ -148,7 +149,7 @@ def _by_issn(nodes: Mapping[str, _VenueNode]) -> _Links:
             group += joined
             seen |= joined
         best = min(group, key=lambda a: (not nodes[a].has_linking_issn, -nodes[a].first_of_several, a))
-        links.update({address: (best, "identifier") for address in group if address != best})
+        links.update({address: Step(best, "identifier") for address in group if address != best})
     return links
 
 
@@ -168,14 +169,14 @@ def _books(nodes: Mapping[str, _VenueNode]) -> _Links:
             if node.isbns < nodes[other].isbns or (node.isbns == nodes[other].isbns and other < address)
         }
         if len(fuller) == 1:
-            links[address] = fuller.pop(), "identifier"
+            links[address] = Step(fuller.pop(), "identifier")
         for edition in node.editions if node.isbns else ():
-            by_edition[edition].append(_end(address, links))
+            by_edition[edition].append(end_of(address, links.get))
     for address, node in nodes.items():
         if address.startswith("venue/name/") and len(node.editions) == 1:
             (edition,) = node.editions
             if edition[1] and len(set(by_edition[edition][:3])) == 1:
-                links[address] = by_edition[edition][0], "name"
+                links[address] = Step(by_edition[edition][0], "name")
     return links
 
 
@@ -185,7 +186,7 @@ def _by_name(
     """Link the journals and series that have only a name. Gives the best guess for those that could be several."""
     identified, members = JournalNames(), defaultdict[str, set[str]](set)
     for address, node in nodes.items():
-        if not (end := _end(address, known)).startswith("venue/name/") and not node.isbns:
+        if not (end := end_of(address, known.get)).startswith("venue/name/") and not node.isbns:
             identified.add(end, [*node.names, *node.short_names])
             members[end] |= node.members
     guesses, namesakes = {}, defaultdict(list)
@@ -193,7 +194,7 @@ def _by_name(
         if address.startswith("venue/name/") and node.name and node.kinds.isdisjoint(BOOKLIKE):
             found = identified.find(node.name)
             if len(found) == 1 and not _are_rivals(node.members, members[found[0]]):
-                links[address] = found[0], "name"
+                links[address] = Step(found[0], "name")
             elif found:
                 guesses[address] = found[0]
             else:
@@ -201,23 +202,13 @@ def _by_name(
     for group in namesakes.values():
         if len({member for address in group for member in nodes[address].members}) <= 1:
             best = min(group, key=lambda a: ("journal" not in nodes[a].kinds, not nodes[a].members, a))
-            links.update({address: (best, "name") for address in group if address != best})
+            links.update({address: Step(best, "name") for address in group if address != best})
     return guesses
 
 
 def _are_rivals(members: set[str], others: set[str]) -> bool:
     """Two publishers' journals of one name are two journals."""
     return bool(members and others) and members.isdisjoint(others)
-
-
-def _end(address: str, links: _Links) -> str:
-    seen = {address}
-    while address in links:
-        address = links[address][0]
-        if address in seen:
-            return min(seen)
-        seen.add(address)
-    return address
 
 
 def _declare(
@@ -243,14 +234,10 @@ def _reviews(nodes: Mapping[str, _VenueNode], guesses: Mapping[str, str]) -> Ite
             by_name[fold(node.name)].append(address)
     for same in by_name.values():
         name, works = nodes[same[0]].name, sum(nodes[address].works for address in same)
-        if guess := _issn_of(guesses.get(address, "") for address in same):
-            yield Review(VENUE, name, guess, "may be this journal, or another of that name", works)
+        if guess := next((guesses[address] for address in same if address in guesses), None):
+            yield Review(VENUE, name, as_typed(guess), "may be this journal, or another of that name", works)
         else:
             yield Review(VENUE, name, "", "no record gives its ISSN", works)
-
-
-def _issn_of(addresses: Iterable[str]) -> str | None:
-    return next((address.split("/")[2].upper() for address in addresses if "/issn/" in address), None)
 
 
 LINKER = Linker(_SCHEMA, _facts, _link)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from bibgraph.link.authorities import ORGANISATION
+from bibgraph.link.chains import Step, end_of
 from bibgraph.link.registry import Registry
 from bibgraph.link.stage import Stage
 from bibgraph.model import identifiers
@@ -20,9 +21,9 @@ class OrganizationIds:
         query = "SELECT address, name, sum(works) FROM identified_organization GROUP BY address, name"
         for address, name, works in stage.database.execute(query):
             self.published[address].update({name: works} if name else {})
-        self._steps: dict[str, tuple[str, str] | None] = {}
+        self._steps: dict[str, Step | None] = {}
 
-    def step(self, address: str) -> tuple[str, str] | None:
+    def step(self, address: str) -> Step | None:
         """The better identifier that this one leads to, and how that is known."""
         if address not in self._steps:
             self._steps[address] = self._step(address)
@@ -30,20 +31,13 @@ class OrganizationIds:
 
     def final(self, address: str) -> str:
         """The node that stands for the organisation."""
-        seen = [address]
-        while step := self.step(seen[-1]):
-            if step[0] in seen:
-                # The library leads from a ROR id to the funder DOI that the records lead away from.
-                circle = seen[seen.index(step[0]) :]
-                return min(found for found in circle if not self._authorities.targets(ORGANISATION, found))
-            seen.append(step[0])
-        return seen[-1]
+        return end_of(address, self.step)
 
-    def _step(self, address: str) -> tuple[str, str] | None:
+    def _step(self, address: str) -> Step | None:
         if (targets := self._authorities.targets(ORGANISATION, address)) is not None:
-            return (targets[0], "authority") if targets else None
+            return Step(targets[0], "authority") if targets else None
         if len(paired := self._paired.get(address, ())) == 1:
-            return min(paired), "identifier"
+            return Step(min(paired), "identifier")
         doi = identifiers.doi(address) if self._registry else None
         found = self._registry.by_funder_doi(doi) if self._registry and doi else None
-        return (iris.ROR + found.ror, "identifier") if found else None
+        return Step(iris.ROR + found.ror, "identifier") if found else None

@@ -23,7 +23,7 @@ def _link(stage: Stage) -> None:
     for address, names in ids.published.items():
         called[end := ids.final(address)].update(names)
         if end != address and (step := ids.step(address)):
-            stage.redirect(address, end, step[1])
+            stage.redirect(address, end, step.method)
     stage.database.execute(
         "CREATE TABLE verdict (key, role, text, targets, method, guess, doubt, PRIMARY KEY (key, role)) WITHOUT ROWID"
     )
@@ -56,7 +56,7 @@ def _matches(stage: Stage, ids: OrganizationIds, called: _Called) -> Iterator[Ma
         step = ids.step(openalex) if openalex and method != "authority" else None
         if step:
             called[end := ids.final(openalex)][text] += 1
-            yield Match(page, node, [end], step[1])
+            yield Match(page, node, [end], step.method)
         elif targets:
             yield Match(page, node, targets.split(), method)
         else:

@@ -1,0 +1,21 @@
+"""Links are never chained, so each must be followed to its end before it is written."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Step(NamedTuple):
+    target: str
+    method: str
+
+
+def end_of(address: str, step_from: Callable[[str], Step | None]) -> str:
+    """The node that stands for the thing with this address."""
+    path: dict[str, Step] = {}
+    while address not in path and (step := step_from(address)):
+        path[address], address = step, step.target
+    if address not in path:
+        return address
+    # The library can lead to an id that the records lead away from. Its word counts.
+    circle = list(path)[list(path).index(address) :]
+    return min(circle, key=lambda found: (path[found].method == "authority", found))

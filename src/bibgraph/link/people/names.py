@@ -1,0 +1,64 @@
+"""People's names as they are compared: a last word, and the words before it."""
+
+from functools import lru_cache
+
+from bibgraph.model.names import is_initials
+from bibgraph.model.text import fold
+from bibgraph.model.work import Contributor
+
+# How well two sets of given names agree.
+CLASH, INITIALS, FIRST_NAME, WHOLE = range(4)
+
+# The commonest family names of science. A small collection cannot tell by itself that they are common.
+_COMMON_FAMILIES = """
+    wang li zhang liu chen yang huang zhao wu zhou xu sun ma zhu hu guo he gao lin luo zheng liang xie song tang han
+    feng deng cao peng zeng xiao tian dong yuan pan yu jiang cai du ye cheng su wei lu ding ren shen yao cui zhong
+    tan fan jin shi liao jia xia fu fang bai yan chang chan wong cheung ng ho hsu tsai kim lee park choi jung jeong
+    kang cho yoon jang lim shin oh seo kwon hwang ahn hong nguyen tran le pham kumar singh sharma gupta patel das
+    khan ali ahmed ahmad hussain sato suzuki takahashi tanaka watanabe ito yamamoto nakamura kobayashi kato smith
+    johnson williams brown jones miller davis wilson taylor anderson thomas martin garcia rodriguez martinez lopez
+    gonzalez hernandez fernandez sanchez perez silva santos oliveira souza costa pereira muller schmidt
+"""
+COMMON_FAMILIES = frozenset(_COMMON_FAMILIES.split())
+
+
+def compared_name(person: Contributor) -> tuple[str, str]:
+    """Sources split names differently, so all but the last word counts as given: `jose garcia` and `lopez`."""
+    given, family = (person.given or "", person.family) if person.family else _split(person.name or "")
+    *more, last = _folded(family).split() or [""]
+    given = _given_words(given)
+    return " ".join([given, *more]).lstrip() if more else given, last
+
+
+def _split(name: str) -> tuple[str, str]:
+    family, comma, given = name.partition(",")
+    if not comma:
+        given, _, family = name.rpartition(" ")
+        if given and is_initials(family):
+            return family, given
+    return given, family
+
+
+_folded = lru_cache(maxsize=20_000)(fold)
+
+
+@lru_cache(maxsize=20_000)
+def _given_words(given: str) -> str:
+    return fold(" ".join(" ".join(word) if is_initials(word) else word for word in given.split()))
+
+
+@lru_cache(maxsize=20_000)
+def agreement(given: str, other: str) -> int:
+    words, other_words = given.split(), other.split()
+    if not words or not other_words:
+        return INITIALS if given == other else CLASH
+    if given.replace(" ", "") == other.replace(" ", ""):
+        return WHOLE if max(map(len, words)) > 1 and max(map(len, other_words)) > 1 else INITIALS
+    # A middle name is often left out, and any name can be cut to its initial.
+    if not all(a == b or a == b[0] or a[0] == b for a, b in zip(words, other_words, strict=False)):
+        return CLASH
+    if len(words[0]) == 1 or len(other_words[0]) == 1:
+        return INITIALS
+    # Jun and Jun Ho are more often two people than Ann and Ann B. are.
+    shared = min(len(words), len(other_words))
+    return INITIALS if any(len(word) > 1 for word in (*words[shared:], *other_words[shared:])) else FIRST_NAME

@@ -1,0 +1,224 @@
+"""Telling namesakes apart: which identified person, if any, is each author who has no id?
+
+Every clue is worth points. An author is linked to the person who has enough of them, if no other comes close.
+"""
+
+import math
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from bibgraph.link.people.facts import Context
+from bibgraph.link.people.names import CLASH, COMMON_FAMILIES, FIRST_NAME, INITIALS, WHOLE, agreement
+from bibgraph.link.stage import reading
+from bibgraph.model.text import fold
+
+_ENOUGH = 5.0
+_SURE = 6.5  # enough to be evidence for further links, where a mistake would spread
+_LEAD = 3.0  # over the next person
+_NEAR = 4.0  # enough to be shown for review
+_ROUNDS = 3
+# A clue that many namesakes share tells none of them apart, and passing over it keeps the time linear.
+_MOST_SHARERS = 8
+
+_AGREEMENT_POINTS = {WHOLE: 0.0, FIRST_NAME: -0.5, INITIALS: -1.5}
+_NAME = 0.4
+_CO_AUTHOR = 0.6
+_SHORT = 5
+_TIE = 1.0
+_PLACE = 3.0
+_VENUE = 1.5
+_WORD = 1.25
+
+_decode_context = msgspec.msgpack.Decoder(Context).decode
+
+
+class Namesake(NamedTuple):
+    """One mention of a person. `person` is None if it has no id."""
+
+    family: str
+    given: str
+    page: str
+    node: str
+    person: str | None
+    places: str
+    context: bytes
+
+
+class Decision(NamedTuple):
+    page: str
+    node: str
+    person: str
+    method: str | None  # None for a near miss
+    points: float
+
+
+class _Rarity:
+    """How unlikely it is that two people have one name, judged by the names of the whole collection."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self._known: dict[tuple[str, str], float] = {}
+        # A small collection is taken for a sample of a larger one.
+        self._names = max(database.execute("SELECT sum(names) FROM family_name").fetchone()[0], 20_000)
+
+    def of(self, given: str, family: str) -> float:
+        """From 0, for a name that many share, to about 10."""
+        if (given, family) not in self._known:
+            families, givens = self._count("family_name", family), self._count("given_name", given)
+            if family in COMMON_FAMILIES:
+                families = max(families, self._names // 100)
+                givens = max(givens, self._names // 1000 if len(given) <= _SHORT else 1)
+            if len(given.partition(" ")[0]) <= 1:
+                givens = self._names // 20
+            self._known[given, family] = min(10, max(0, math.log(self._names / (families * givens))))
+        return self._known[given, family]
+
+    def _count(self, table: str, name: str) -> int:
+        row = self._database.execute(f"SELECT names FROM {table} WHERE name = ?", (name,)).fetchone()
+        return int(row[0]) if row else 1
+
+
+@dataclass(eq=False)
+class _Author:
+    mention: Namesake
+
+    @cached_property
+    def context(self) -> Context:
+        return _decode_context(self.mention.context)
+
+    @cached_property
+    def co_authors(self) -> dict[str, str]:
+        """Given names, by family name and initial."""
+        own = self.mention.family + " " + self.mention.given[:1]
+        found = {f"{family} {given[:1]}": given for given, family in self.context.names}
+        return {key: given for key, given in found.items() if key != own}
+
+    @cached_property
+    def places(self) -> list[frozenset[str]]:
+        return [frozenset(fold(text).split()) for text in self.mention.places.split("\n")[:5] if text]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(word for word in fold(self.context.title or "").split()[:40] if len(word) > 4)
+
+    @cached_property
+    def clues(self) -> list[str]:
+        """What can lead to a candidate."""
+        return [*self.co_authors, *("@" + word for place in self.places for word in place), *self.words]
+
+
+@dataclass
+class _Person:
+    """What the works of an identified person say."""
+
+    givens: set[str] = field(default_factory=set)
+    pages: set[str] = field(default_factory=set)
+    co_authors: dict[str, str] = field(default_factory=dict)
+    places: dict[frozenset[str], None] = field(default_factory=dict)
+    venues: set[str | None] = field(default_factory=set)
+    words: set[str] = field(default_factory=set)
+
+    def add(self, author: _Author) -> None:
+        self.givens.add(author.mention.given)
+        self.pages.add(author.mention.page)
+        for key, given in author.co_authors.items():
+            self.co_authors[key] = max(given, self.co_authors.get(key, ""), key=len)
+        self.places.update(dict.fromkeys(author.places if len(self.places) < 30 else ()))
+        self.venues.add(author.context.venue)
+        self.words |= author.words
+
+
+def decide(path: Path, groups: Sequence[Sequence[Namesake]]) -> list[Decision]:
+    """For a worker. Each group has the mentions of one family name and initial."""
+    with reading(path) as database:
+        rarity = _Rarity(database)
+        return [decision for group in groups for decision in _Group(group, rarity).decisions()]
+
+
+class _Group:
+    def __init__(self, mentions: Sequence[Namesake], rarity: _Rarity) -> None:
+        self._rarity = rarity
+        self._people: defaultdict[str, _Person] = defaultdict(_Person)
+        self._sharers: defaultdict[str, set[str]] = defaultdict(set)  # people, by clue
+        givens = {mention.given for mention in mentions if mention.person}
+        self._open = [_Author(m) for m in mentions if not m.person and any(agreement(m.given, g) for g in givens)]
+        for mention in mentions if self._open else ():
+            if mention.person:
+                self._learn(mention.person, _Author(mention))
+
+    def decisions(self) -> Iterator[Decision]:
+        """What one round links is evidence in the next."""
+        near: list[Decision] = []
+        for _ in range(_ROUNDS):
+            found = {author: decision for author in self._open if (decision := self._decide(author))}
+            near = [decision for decision in found.values() if not decision.method]
+            claims = defaultdict(list)
+            for author, decision in found.items():
+                if decision.method:
+                    claims[decision.person, decision.page].append(author)
+            # Two authors of one work are not one person.
+            linked = dict.fromkeys(authors[0] for authors in claims.values() if len(authors) == 1)
+            for author in linked:
+                if found[author].points >= _SURE:
+                    self._learn(found[author].person, author)
+                self._people[found[author].person].pages.add(author.mention.page)
+                yield found[author]
+            self._open = [author for author in self._open if author not in linked]
+            if not any(found[author].points >= _SURE for author in linked):
+                break
+        yield from near
+
+    def _learn(self, person: str, author: _Author) -> None:
+        self._people[person].add(author)
+        for clue in author.clues:
+            self._sharers[clue].add(person)
+
+    def _decide(self, author: _Author) -> Decision | None:
+        sharers = (self._sharers.get(clue, ()) for clue in author.clues)
+        candidates = {person for found in sharers if len(found) <= _MOST_SHARERS for person in found}
+        scored = sorted((*self._points(author, self._people[person]), person) for person in candidates)
+        if not scored or scored[-1][0] < _NEAR:
+            return None
+        points, method, person = scored[-1]
+        is_clear = points >= _ENOUGH and (len(scored) == 1 or points - scored[-2][0] >= _LEAD)
+        return Decision(author.mention.page, author.mention.node, person, method if is_clear and method else None, points)
+
+    def _points(self, author: _Author, person: _Person) -> tuple[float, str]:
+        """Also the method: the weightiest kind of clue, or nothing if there is none that can carry a link."""
+        mention = author.mention
+        fits = [agreement(mention.given, given) for given in person.givens]
+        if max(fits) == CLASH or (CLASH in fits and max(fits) == INITIALS) or mention.page in person.pages:
+            return 0, ""
+        name = self._rarity.of(mention.given if max(fits) > INITIALS else mention.given[:1], mention.family)
+        co_authors = _CO_AUTHOR * _diminishing(list(self._shared_co_authors(author, person)))
+        place = _PLACE * max((_overlap(one, other) for one in author.places for other in person.places), default=0)
+        venue = _VENUE if author.context.venue and author.context.venue in person.venues else 0
+        words = _WORD * min(3, sum(sorted(1 / len(self._sharers[word]) for word in author.words & person.words)))
+        points = _NAME * name + _AGREEMENT_POINTS[max(fits)] + co_authors + place + venue + words
+        if max(co_authors, place) < _TIE:
+            return points, ""
+        return points, "co-authors" if co_authors >= place else "affiliation"
+
+    def _shared_co_authors(self, author: _Author, person: _Person) -> Iterator[float]:
+        for key in author.co_authors.keys() & person.co_authors.keys():
+            given = author.co_authors[key]
+            if fit := agreement(given, person.co_authors[key]):
+                rarity = self._rarity.of(given if fit > INITIALS else given[:1], key.partition(" ")[0])
+                yield rarity / len(self._sharers[key])
+
+
+def _diminishing(values: list[float]) -> float:
+    """A team shares its papers, so a second shared co-author says less than the first."""
+    return sum(value * 0.8**place for place, value in enumerate(sorted(values, reverse=True)))
+
+
+def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    """Any two affiliations share words such as `department`, so only more than half counts."""
+    return max(0.0, 2 * len(one & other) / len(one | other) - 0.6) / 1.4 if one and other else 0.0
