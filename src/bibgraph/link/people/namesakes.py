@@ -20,21 +20,20 @@ from bibgraph.link.stage import reading
 from bibgraph.model.text import fold
 
 _ENOUGH = 5.0
-_SURE = 6.5  # enough to be evidence for further links, where a mistake would spread
 _LEAD = 3.0  # over the next person
+_TIE = 0.5  # this many must come from co-authors or an affiliation
+_SURE = 6.5  # enough to be evidence for further links, where a mistake would spread
 _NEAR = 4.0  # enough to be shown for review
 _ROUNDS = 3
 # A clue that many namesakes share tells none of them apart, and passing over it keeps the time linear.
 _MOST_SHARERS = 8
 
 _AGREEMENT_POINTS = {WHOLE: 0.0, FIRST_NAME: -0.5, INITIALS: -1.5}
-_NAME = 0.4
-_CO_AUTHOR = 0.6
-_SHORT = 5
-_TIE = 1.0
+_NAME = 0.4  # times its rarity
+_CO_AUTHOR = 0.65  # likewise
 _PLACE = 3.0
 _VENUE = 1.5
-_WORD = 1.25
+_WORD = 1.25  # of the title, for up to three
 
 _decode_context = msgspec.msgpack.Decoder(Context).decode
 
@@ -74,7 +73,7 @@ class _Rarity:
             families, givens = self._count("family_name", family), self._count("given_name", given)
             if family in COMMON_FAMILIES:
                 families = max(families, self._names // 100)
-                givens = max(givens, self._names // 1000 if len(given) <= _SHORT else 1)
+                givens = max(givens, self._names // 1000 if len(given) <= 4 else 1)
             if len(given.partition(" ")[0]) <= 1:
                 givens = self._names // 20
             self._known[given, family] = min(10, max(0, math.log(self._names / (families * givens))))
@@ -187,8 +186,8 @@ class _Group:
         if not scored or scored[-1][0] < _NEAR:
             return None
         points, method, person = scored[-1]
-        is_clear = points >= _ENOUGH and (len(scored) == 1 or points - scored[-2][0] >= _LEAD)
-        return Decision(author.mention.page, author.mention.node, person, method if is_clear and method else None, points)
+        is_clear = method and points >= _ENOUGH and (len(scored) == 1 or points - scored[-2][0] >= _LEAD)
+        return Decision(author.mention.page, author.mention.node, person, method if is_clear else None, points)
 
     def _points(self, author: _Author, person: _Person) -> tuple[float, str]:
         """Also the method: the weightiest kind of clue, or nothing if there is none that can carry a link."""
