@@ -5,22 +5,10 @@ import bibgraph
 from bibgraph.check import engines
 from tests.support import BG, SCHEMA, crossref, doi, graph_of, run, write_lines
 
-PREFIXES = """@prefix sh: <http://www.w3.org/ns/shacl#> . @prefix schema: <https://schema.org/> .
-@prefix bg: <https://w3id.org/bibgraph/terms#> . @prefix : <https://library.example/shapes#> .
-"""
 LICENCE_RULE = """:Licensed a sh:NodeShape ; sh:targetClass schema:ScholarlyArticle ;
     sh:property [ sh:path schema:license ; sh:minCount 1 ; sh:message "every article has a licence" ] ."""
 LICENSED = crossref("a", license=[{"URL": "https://creativecommons.org/licenses/by/4.0/"}], publisher="Kept Press")
 UNLICENSED = crossref("b", publisher="Lost Press")
-
-
-@pytest.fixture
-def rule(tmp_path):
-    def write(text):
-        (tmp_path / "house.ttl").write_text(PREFIXES + text)
-        return tmp_path / "house.ttl"
-
-    return write
 
 
 @pytest.mark.parametrize("engine", ["auto", "pyshacl"])

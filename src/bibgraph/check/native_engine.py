@@ -35,28 +35,28 @@ def compiled(package: str, ntriples: str) -> Any:
 def native_findings(turtle: str, shapes: Shapes) -> list[Finding]:
     package = installed_package() or PACKAGES[0]
     results = _shacl_results if package == "shacl" else _shifty_results
-    return [finding_of(shapes, terms) for terms in results(compiled(package, shapes.ntriples), turtle)]
+    return [finding_of(shapes, terms) for terms in results(shapes.ntriples, turtle)]
 
 
-def _shacl_results(validator: Any, turtle: str) -> Iterator[list[str]]:
+def _shacl_results(shapes: str, turtle: str) -> Iterator[list[str]]:
     labels: dict[str, str] = {}
-    for found in validator.validate_turtle(turtle).results:
+    for found in compiled("shacl", shapes).validate_turtle(turtle).results:
         terms = [found.focus_node, found.source_shape, found.component_iri, found.path, found.value, found.severity_iri]
         if not labels and (found.focus_node.startswith("_:") or (found.value or "").startswith("_:")):
-            labels = _blank_labels(turtle)
+            labels = _blank_labels(shapes + turtle)
         yield [labels.get(term, term or "") for term in terms]
 
 
 def _blank_labels(turtle: str) -> dict[str, str]:
-    """`shacl` numbers blank nodes in the order in which it meets them."""
+    """`shacl` numbers blank nodes in the order in which it meets them, those of the shapes first."""
     nodes = (node for quad in parse(turtle, RdfFormat.TURTLE) for node in (quad.subject, quad.object))
     blank = dict.fromkeys(node for node in nodes if isinstance(node, BlankNode))
     return {f"_:0_b{number}": str(node) for number, node in enumerate(blank)}
 
 
-def _shifty_results(validator: Any, turtle: str) -> Iterator[list[str]]:
+def _shifty_results(shapes: str, turtle: str) -> Iterator[list[str]]:
     # The public method reads the report with rdflib, which rewrites literals and renames blank nodes.
-    report = validator._inner.validate_w3c(
+    report = compiled("shifty", shapes)._inner.validate_w3c(
         turtle.encode(), None, "turtle", "data", None, False, "info", False, "ignore", False
     )
     nodes: defaultdict[object, dict[str, str]] = defaultdict(dict)

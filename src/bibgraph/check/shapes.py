@@ -119,6 +119,7 @@ def _spelt(graph: ShapeGraph, node: Node, parts: set[Node]) -> str:
         return str(node)
     parts.add(node)
     if members := graph.items(node):
+        parts.update(graph.closure([node], RDF + "rest")[:-1])
         return str([_spelt(graph, member, parts) for member in members])
     properties = graph.properties(node).items()
     return str(sorted((name, _spelt(graph, value, parts)) for name, values in properties for value in values))

@@ -80,6 +80,9 @@ def _untrusted(graph: ShapeGraph, shape: Node) -> Iterator[str]:
         yield "more than one sh:pattern"
     if any(is_python_only(pattern.value) for pattern in patterns):
         yield "a look-around, back-reference or word boundary in sh:pattern"
+    # `shacl` closes the focus node there, where SHACL closes the values.
+    if graph.values(shape, "closed") and graph.values(shape, "path"):
+        yield "sh:closed beside sh:path"
     if any(datatype.value.startswith(RDFS) for datatype in graph.values(shape, "datatype")):
         yield "a class of RDFS as sh:datatype"
     for bound in graph.values(shape, *RANGES):

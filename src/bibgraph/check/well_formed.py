@@ -139,6 +139,13 @@ def _structure_faults(graph: ShapeGraph, shape: Node) -> Iterator[str]:
     for value in graph.values(shape, "property"):
         if not graph.values(value, "path"):
             yield f"its sh:property {_shown(value)} has no sh:path"
+    for name in ONE_SHAPE:
+        if any(map(graph.items, graph.values(shape, name))):
+            yield f"sh:{name} takes one shape, not a list; remove the ( )"
+    # SHACL lets everything pass a shape that says nothing, so a misspelt name would turn the rule off.
+    for inner in graph.nested(shape):
+        if _is_iri(inner) and not graph.properties(inner):
+            yield f"it refers to the shape {inner.value}, which is not described; check the name, or add its file"
     if any(graph.values(value, "path") for value in graph.values(shape, "node")):
         yield "sh:node leads to a shape with a sh:path; use sh:property for that"
 
