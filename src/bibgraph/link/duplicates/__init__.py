@@ -1,0 +1,1 @@
+"""Records of one work that share no identifier."""

@@ -1,0 +1,104 @@
+"""What is compared of a work, and the keys under which it meets the works that it is compared with."""
+
+import re
+
+from bibgraph.link.duplicates.titles import is_heading, notice_words, title_words, without_notes
+from bibgraph.link.duplicates.venues import is_preprint_server
+from bibgraph.model.text import fold
+from bibgraph.model.work import Contributor, Part, Work
+
+_MOST_AUTHORS = 20
+_KEY_LETTERS = 20
+_NUMBER = re.compile(r"\d+")
+# A work has one id of each of these schemes. OpenAlex has duplicates, and each repository gives a handle.
+_SOLE_IDS = ("pmid", "pmcid", "arxiv")
+# Databases disagree on the kinds in one row. A kind that is in no row is a form of its own.
+_FORMS = {
+    "paper": "journal-article article review editorial letter book-review magazine-article newspaper-article "
+    "proceedings-article conference-abstract book-chapter book-section reference-entry",
+    "book": "book reference-book proceedings book-set",
+    "": "other web-content",
+}
+_FORM_OF_KIND = {kind: form for form, kinds in _FORMS.items() for kind in kinds.split()}
+
+
+class Author(Part, frozen=True):
+    family: str  # its last word
+    name: str
+
+
+class Outline(Part, frozen=True):
+    """Texts are folded, and empty where the work does not say."""
+
+    ids: tuple[tuple[str, str], ...]  # scheme and value
+    kind: str
+    form: str
+    title: str
+    bare_title: str  # without the notes in brackets
+    is_heading: bool
+    notice: str
+    authors: tuple[Author, ...]
+    year: int | None
+    venue: str  # as written
+    issns: tuple[str, ...]
+    volume: str
+    issue: str
+    first_page: str
+    last_page: str
+    edition: str
+
+
+def outline_of(work: Work) -> Outline:
+    title = f"{work.title} {work.subtitle}" if work.title and work.subtitle else work.title or ""
+    bare_words = title_words(without_notes(title))
+    container = work.venue or work.series
+    venue = next(iter(container.titles + container.short_titles), "") if container else ""
+    authors = [person for person in work.contributors if person.role == "author"] or work.contributors
+    ids = [(found.scheme, found.value) for found in work.identifiers if found.scheme in _SOLE_IDS]
+    return Outline(
+        ids=(("doi", work.doi), *ids) if work.doi else tuple(ids),
+        kind=work.kind or "",
+        form=_form(work, venue),
+        title=" ".join(title_words(title)),
+        bare_title=" ".join(bare_words),
+        is_heading=is_heading(bare_words),
+        notice=notice_words(title),
+        authors=tuple(filter(None, map(_author, authors[:_MOST_AUTHORS]))),
+        year=work.year,
+        venue=venue,
+        issns=container.issns if container else (),
+        volume=_number(work.volume),
+        issue=_number(work.issue),
+        first_page=_number(work.pages and (work.pages.first or work.pages.range)),
+        last_page=_number(work.pages and work.pages.last),
+        edition=_number(work.edition) or fold(work.version or ""),
+    )
+
+
+def keys_of(outline: Outline) -> list[str]:
+    """A slip spoils one end of a title, and a translated title leaves the place in the journal."""
+    letters = outline.bare_title.replace(" ", "")
+    keys = [f"<{letters[:_KEY_LETTERS]}", f">{letters[-_KEY_LETTERS:]}"] if letters else []
+    if outline.volume and outline.first_page:
+        keys.append(f"@{outline.year} {outline.volume} {outline.first_page}")
+    return keys
+
+
+def _form(work: Work, venue: str) -> str:
+    if is_preprint_server(venue or work.provider or ""):
+        return "preprint"
+    if not venue and any(found.scheme == "arxiv" for found in work.identifiers):
+        return "preprint"
+    return _FORM_OF_KIND.get(work.kind or "other", work.kind or "")
+
+
+def _author(person: Contributor) -> Author | None:
+    name = fold(person.name or "")
+    words = [word for word in fold(person.family or name).split() if len(word) > 1 and word != "jr"] or name.split()
+    return Author(words[-1], name) if words and name not in ("anonymous", "anon", "et al", "others") else None
+
+
+def _number(text: str | None) -> str:
+    """The first number, so that "12 Suppl 1" is volume 12 and "S045" is page 45."""
+    found = _NUMBER.search(text or "")
+    return (found[0].lstrip("0") or "0") if found else ""

@@ -1,0 +1,93 @@
+"""Titles, as they are compared."""
+
+import re
+from typing import Literal
+
+from rapidfuzz.distance import Indel
+
+from bibgraph.model.text import fold
+
+TitleFit = Literal["equal", "close", "part", "different"]
+
+_LONGEST = 400
+# Databases add notes such as "[Review] [45 refs]", "[Chinese]" and "(Extended Abstract)".
+_NOTE = re.compile(r"(?<=\S)\[[^\[\]]{1,60}\]\.?$|(?<=\S )(?:\[[^\[\]]{1,60}\]|\([^()]{1,60}\))(?![\w-])")
+_FILLERS = frozenset(["a", "an", "the", "and", "of"])
+_ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
+_COUNTED = {"one": "1", "two": "2", "three": "3", "four": "4", "first": "1", "second": "2", "third": "3"}
+_NUMBERS = _ROMAN | _COUNTED
+_DIGITS = re.compile(r"\d+")
+_NOTICE = re.compile(
+    r"\b(?:errat(?:um|a)|corrigend(?:um|a)|addendum|retract(?:ion|ed)|withdrawn|expression of concern|"
+    r"corrections? (?:to|for)|^(?:author |publisher )?corrections?|correction$|repl(?:y|ies)|rejoinder|^re|"
+    r"^(?:authors? (?:s )?)?response to|^comment(?:s|ary)? on|^discussion of|^(?:book )?review of|supplement(?:ary|al)|"
+    r"reprint(?:ed)?|vol \d+ (?:pg|art))\b"
+)
+# MEDLINE says in a work's own title that a notice about it exists.
+_HAS_NOTICE = re.compile(r"\[(?:published )?(?:erratum|correction|retraction|comment)s? (?:appears? )?in\b.*", re.I)
+# A title that has no other words heads a section of every issue.
+_HEADING_WORDS = frozenset(
+    """about abstract abstracts acknowledgement acknowledgements acknowledgment acknowledgments advertisement afterword
+    announcement announcements annual appendix author authors back bibliography board book books brief calendar call
+    chair chairs chief column comment commentary comments committee conclusion conclusions content contents
+    contributors copyright corner correction corrections correspondence corrigendum cover desk discussion editor
+    editorial editorials editors einleitung epilogue errata erratum events for foreword from front glossary guest
+    highlights in index information inhalt inside instructions introduccion introduction issue keynote letter letters
+    list masthead matter meeting meetings memoriam message news no note notes notice notices obituaries obituary
+    opening page panel papers preface presentacion presentation president prologue publications publisher received
+    references remarks reply report reports response retraction review reviewers reviews s section special subject
+    summary table this title to untitled volume vorwort welcome""".split()
+)
+
+
+def title_words(title: str) -> list[str]:
+    """The words, without those that databases drop or spell as a sign."""
+    return [word for word in fold(_own_part(title)).split() if word not in _FILLERS]
+
+
+def without_notes(title: str) -> str:
+    return _NOTE.sub("", _own_part(title))
+
+
+def is_heading(words: list[str]) -> bool:
+    """Whether this is a title such as "Editorial" or "Letter from the Editor"."""
+    return bool(words) and all(word in _HEADING_WORDS or word.isdigit() for word in words)
+
+
+def notice_words(title: str) -> str:
+    """The words that make a title that of an erratum, a reply or the like. They repeat their target's title."""
+    return " ".join(sorted({word[:4] for word in _NOTICE.findall(fold(_own_part(title)))}))
+
+
+def numbers(words: list[str]) -> list[str]:
+    """They tell "Part I" from "Part II", and one year's report from the next."""
+    return sorted(digits for word in words for digits in _DIGITS.findall(_NUMBERS.get(word, word)))
+
+
+def title_fit(one: str, other: str) -> TitleFit:
+    """For two titles' words, joined by spaces."""
+    letters, other_letters = sorted((one.replace(" ", ""), other.replace(" ", "")), key=len)
+    if letters == other_letters:
+        return "equal"
+    if Indel.normalized_similarity(letters, other_letters) >= 0.9 and _differ_by_slips(one.split(), other.split()):
+        return "close"
+    if letters and (other_letters.startswith(letters) or other_letters.endswith(letters)):
+        return "part"
+    return "different"
+
+
+def _own_part(title: str) -> str:
+    return _HAS_NOTICE.sub("", title[:_LONGEST])
+
+
+def _differ_by_slips(words: list[str], other_words: list[str]) -> bool:
+    """A misspelt or missing word is a slip. A word in the place of another, as "women" for "men", is not."""
+    if numbers(words) != numbers(other_words):
+        return False
+    own, others = (
+        "".join([_NUMBERS.get(word, word) for word in these if word not in those])
+        for these, those in ((words, other_words), (other_words, words))
+    )
+    if not own or not others:
+        return not {"not", "no", "non", "without"} & {own, others}
+    return Indel.normalized_similarity(own, others) >= 0.8

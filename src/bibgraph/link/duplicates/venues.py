@@ -1,0 +1,89 @@
+"""Whether two names can be those of one journal or conference."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from bibgraph.model.text import fold
+
+VenueFit = Literal["same", "unknown", "different"]
+
+_LONGEST = 200
+_FILLERS = frozenset("a an and annual d de der des du et for fur in l la le of on the und y".split())
+_MEETING = frozenset("conf conference congress meeting proc proceedings symp symposium workshop".split())
+_JOURNAL = frozenset("bulletin j journal letters magazine record review trans transactions".split())
+_GENERIC = _MEETING | {"int", "intl", "international"}
+_COUNT = re.compile(r"\d+(?:st|nd|rd|th)?")
+# "Stroke; a journal of cerebral circulation", "Lancet (London, England)"
+_ADDITION = re.compile(r" ?[:;(\[=]| [-\u2013\u2014] |, ")
+_PREPRINT_SERVER = re.compile(r"rxiv\b|\b(?:corr|ssrn|preprints?|research square|working papers?|discussion papers?)\b")
+
+
+def is_preprint_server(name: str) -> bool:
+    return bool(_PREPRINT_SERVER.search(name.lower()))
+
+
+@lru_cache(maxsize=4096)
+def venue_fit(one: str, other: str) -> VenueFit:
+    if not one or not other:
+        return "unknown"
+    words, other_words = _words(one), _words(other)
+    if any(_abbreviates(a, b) or _abbreviates(b, a) for a in _forms(one) for b in _forms(other)):
+        forms = {_form_of_publishing(words), _form_of_publishing(other_words)}
+        return "different" if forms == {"meeting", "journal"} else "same"
+    if _MEETING.intersection(words) and _MEETING.intersection(other_words):
+        # A conference's short name, such as SIGMOD, need not be made of its long one.
+        return "unknown" if sorted(len(_forms(name)[0]) == 1 for name in (one, other)) == [False, True] else "different"
+    return "different"
+
+
+def names_venue(text: str, name: str) -> bool:
+    """Whether the words of a name occur in a row in a text, in full or cut short on either side."""
+    words, own = _words(text, longest=5 * _LONGEST), _forms(name)[0]
+    for start in range(len(words) - len(own) + 1) if own else ():
+        pairs = list(zip(own, words[start:], strict=False))
+        if all(a.startswith(b) or b.startswith(a) for a, b in pairs):
+            if sum(min(len(a), len(b)) for a, b in pairs) >= max(4, 2 * len(own)):
+                return True
+    return False
+
+
+def _words(name: str, longest: int = _LONGEST) -> list[str]:
+    return [word for word in fold(name[:longest]).split() if word not in _FILLERS and not _COUNT.fullmatch(word)]
+
+
+def _form_of_publishing(words: list[str]) -> str:
+    return "journal" if _JOURNAL.intersection(words) else "meeting" if _MEETING.intersection(words) else ""
+
+
+@lru_cache(maxsize=4096)
+def _forms(name: str) -> list[list[str]]:
+    """The telling words of the whole name, and then those of its parts."""
+    forms = []
+    for part in (name, *_ADDITION.split(name[:_LONGEST])[:2]):
+        words = _words(part)
+        forms += [[word for word in words if word not in _GENERIC] or words, words]
+    # A society's initials, as in "ACM SIGMOD Record", are often left out.
+    initials = {word.lower() for word in name[:_LONGEST].split() if word.isupper()}
+    forms += [forms[0][start:] for start in (1, 2) if set(forms[0][:start]) <= initials and len(forms[0]) > start + 1]
+    return forms
+
+
+def _abbreviates(short: list[str], long: list[str]) -> bool:
+    """Whether each short word is a long one cut or contracted, or the initials of several."""
+    return bool(short) and ("".join(short) == "".join(long) or _spells(short, long))
+
+
+def _spells(short: list[str], long: list[str]) -> bool:
+    if not short or not long:
+        return not short and not long
+    word = short[0]
+    if _is_cut_from(word, long[0]) and _spells(short[1:], long[1:]):
+        return True
+    initials = "".join(full[0] for full in long[: len(word)])
+    return len(word) > 1 and word == initials and _spells(short[1:], long[len(word) :])
+
+
+def _is_cut_from(word: str, full: str) -> bool:
+    letters = iter(full)
+    return full.startswith(word) or (word[0] == full[0] and len(word) <= 5 and all(c in letters for c in word))

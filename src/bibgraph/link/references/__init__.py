@@ -1,0 +1,1 @@
+"""References without a DOI, matched to the works of the collection."""

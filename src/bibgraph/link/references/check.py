@@ -1,0 +1,167 @@
+"""Which of a few works a reference cites, if any."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+
+from bibgraph.link.duplicates.titles import is_heading, notice_words, numbers, without_notes
+from bibgraph.link.duplicates.venues import is_preprint_server, names_venue, venue_fit
+from bibgraph.link.references.citable import Citable
+from bibgraph.link.references.keys import LONGEST, dois_in, first_number, numbers_in, parts_of, stems_of, words_of, years_in
+from bibgraph.link.references.title_search import TELLING_LETTERS, Found, find_title
+from bibgraph.model.work import Reference
+
+_THESIS = re.compile(r"\b(?:thesis|dissertation)\b")
+_BOOK_PUBLISHER = re.compile(r"\b(?:(?<!in )press|publishers?|publishing|books|verlag|routledge|wiley|springer)\b")
+_VOLUME_AND_PAGE = re.compile(r"\b(\d{1,3}) ?(?:\([\d -]{1,9}\))? ?[:,] ?(?:pp?\. ?)?(\d{1,6}) ?[-\u2013]{1,2} ?\d")
+_UNIQUE_LETTERS = 45  # two works hardly ever share so long a title
+_AT_PLACE = 200  # above any score for a title
+_MARGIN = 3
+_YEARS_OFF = (0, 1, 3)  # with neither, one or both of the exact title and the venue
+
+
+class _Evidence(NamedTuple):
+    """What a reference has of one work."""
+
+    found: Found
+    authors: int
+    years_off: int | None  # None if either gives no year
+    in_venue: bool
+    at_place: bool  # the volume and first page
+
+
+def cited_work(reference: Reference, works: Iterable[Citable]) -> tuple[Citable, str] | None:
+    """The work and the method. None if no work fits, or two fit about equally."""
+    if dois := dois_in(reference.text or ""):
+        works = [work for work in works if not work.doi or any(doi.startswith(work.doi) for doi in dois)]
+        if named := [work for work in works if work.doi in dois]:
+            return (named[0], "identifier") if len(named) == 1 else None
+    text = _whole_text(reference)
+    letters = "".join(words_of(text))
+    scored = [(score, work) for work in works if (score := _score(reference, text, letters, work))]
+    scored.sort(key=lambda entry: -entry[0])
+    if not scored or (len(scored) > 1 and scored[0][0] - scored[1][0] < _MARGIN):
+        return None
+    return scored[0][1], "citation"
+
+
+def _whole_text(reference: Reference) -> str:
+    if reference.text and not reference.title:
+        return ". ".join(filter(None, (reference.text[:LONGEST], reference.author, reference.year)))
+    parts = (reference.author, reference.title, *reference.containers, reference.year, reference.volume, reference.page)
+    return ". ".join(filter(None, parts))[:LONGEST]
+
+
+def _score(reference: Reference, text: str, letters: str, work: Citable) -> float:
+    """Zero for a work that is not meant."""
+    at_place = _gives_place(reference, text, work)
+    if not at_place and not _is_worth_a_search(reference, text, letters, work):
+        return 0
+    evidence = _evidence(reference, text, work, at_place)
+    if at_place and _fits_by_place(reference, evidence):
+        return _AT_PLACE + evidence.found.score + 10 * bool(evidence.authors)
+    if not _fits_by_title(evidence, work) or _is_other_version(reference, text, evidence, work):
+        return 0
+    share = evidence.authors / len(work.families) if work.families else 0
+    return evidence.found.score + 10 * (evidence.years_off == 0) + 10 * evidence.in_venue + 5 * share
+
+
+def _is_worth_a_search(reference: Reference, text: str, letters: str, work: Citable) -> bool:
+    """Cheap tests that nearly every wrong candidate fails."""
+    if work.families and not any(_last_word(family)[:4] in letters for family in work.families):
+        if reference.author or not any(year in text for year in work.years):
+            return False
+    stems = stems_of(without_notes(work.title))
+    if sum(stem in letters for stem in stems) < 0.55 * len(stems):
+        return False
+    return len(stems) > 3 or not work.families or any(_last_word(family) in letters for family in work.families)
+
+
+def _evidence(reference: Reference, text: str, work: Citable, at_place: bool) -> _Evidence:
+    found = find_title(work.title, reference.title or text)
+    if reference.title:
+        found = found._replace(rest=" ".join(words_of(text.replace(reference.title, "", 1))))
+    years_off = [abs(int(given) - int(own)) for given in years_in(found.rest) for own in work.years]
+    names = reference.containers or parts_of(text)
+    in_venue = any(
+        names_venue(found.rest, venue) or any(venue_fit(name, venue) == "same" for name in names)
+        for venue in work.venues
+    )
+    return _Evidence(found, _authors_named(found.rest.split(), work), min(years_off, default=None), in_venue, at_place)
+
+
+def _fits_by_place(reference: Reference, evidence: _Evidence) -> bool:
+    """Chemists and physicists cite without a title, and some publishers deposit no author either."""
+    if evidence.years_off is None or evidence.years_off > 1:
+        return False
+    if evidence.found.score >= 80:
+        return bool(evidence.authors or evidence.in_venue)
+    if not evidence.in_venue or (reference.title and not evidence.found.score):
+        return False
+    return bool(evidence.authors) or (evidence.years_off == 0 and not reference.author and not reference.text)
+
+
+def _fits_by_title(evidence: _Evidence, work: Citable) -> bool:
+    found, in_year = evidence.found, evidence.years_off == 0
+    # A year is often miscopied, but one that differs can also mean a later version of the paper.
+    if (evidence.years_off or 0) > _YEARS_OFF[(found.score >= 97) + evidence.in_venue]:
+        return False
+    words = words_of(work.title)
+    if is_heading(words) or notice_words(work.title) != notice_words(found.title):
+        return False
+    own_numbers, cited_numbers = numbers(words), numbers(found.title.split())
+    if own_numbers and cited_numbers and own_numbers != cited_numbers:
+        return False
+    support = in_year + evidence.in_venue
+    if not evidence.authors:
+        if work.families:
+            return support == 2 and found.score >= 95 and len(found.title) >= TELLING_LETTERS
+        is_unique = len(found.title) >= (TELLING_LETTERS if support else _UNIQUE_LETTERS)
+        return is_unique and found.score >= 91 and not evidence.years_off
+    if len(found.title) < TELLING_LETTERS:
+        return found.score >= 100 - 5 * min(support + (evidence.authors >= 2), 2)
+    return found.score >= (92.5, 86, 80)[support]
+
+
+def _is_other_version(reference: Reference, text: str, evidence: _Evidence, work: Citable) -> bool:
+    """Whether the reference is to a preprint, a thesis, a book or a paper elsewhere that has the work's title."""
+    rest = evidence.found.rest
+    written = _VOLUME_AND_PAGE.search(text)
+    volume = first_number(reference.volume or (written and written[1]))
+    page = first_number(reference.page or (written and written[2]))
+    if work.kind == "preprint" or any(map(is_preprint_server, work.venues)):
+        return bool((volume and page) or (reference.title and reference.containers)) and not is_preprint_server(rest)
+    agree = [given == own for given, own in ((volume, work.volume), (page, work.page)) if given and own]
+    if agree:
+        return not any(agree) or (not all(agree) and evidence.found.score < 95)
+    if evidence.in_venue or not work.venues:
+        return False
+    if work.kind == "journal-article" and (reference.containers or _BOOK_PUBLISHER.search(rest)):
+        return True
+    return is_preprint_server(rest) or bool(_THESIS.search(rest))
+
+
+def _authors_named(words: list[str], work: Citable) -> int:
+    return sum(_is_named(family, words) for family in work.families)
+
+
+def _is_named(family: str, words: list[str]) -> bool:
+    name = _last_word(family)
+    if len(name) <= 4:
+        return name in words
+    return name in "".join(words) or process.extractOne(name, words, scorer=fuzz.ratio, score_cutoff=80) is not None
+
+
+def _last_word(family: str) -> str:
+    return next((word for word in reversed(words_of(family)) if len(word) > 1 and word != "jr"), family)
+
+
+def _gives_place(reference: Reference, text: str, work: Citable) -> bool:
+    if not work.volume or not work.page:
+        return False
+    if reference.volume and reference.page:
+        return (first_number(reference.volume), first_number(reference.page)) == (work.volume, work.page)
+    given = numbers_in(text)
+    return any(number == work.volume and work.page in given[at + 1 : at + 3] for at, number in enumerate(given))

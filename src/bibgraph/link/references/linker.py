@@ -1,0 +1,117 @@
+"""The linker of references: what pass 2 gathers for it, and the search in the workers."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from bibgraph.link.references.check import cited_work
+from bibgraph.link.references.citable import Citable, citable_keys, citable_of
+from bibgraph.link.references.keys import reference_keys
+from bibgraph.link.stage import AcceptedWork, Citation, Facts, Linker, Share, Stage, reading
+from bibgraph.model.work import Part, Reference
+
+_SCHEMA = """
+CREATE TABLE citable (page PRIMARY KEY, work);
+CREATE TABLE citable_keys (page, keys);
+CREATE TABLE citing (open, total, linked, works);
+"""
+_MOST_CANDIDATES = 30  # of one key. A key that more works have tells nothing
+_TASK_REFERENCES = 200_000  # each task loads the keys anew, so tasks are few and long
+
+
+class _Citing(Part, frozen=True):
+    page: str
+    iri: str
+    year: int | None
+    cited: list[str]  # DOIs
+    references: list[tuple[int, Reference]]  # those without a DOI, and their positions
+
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode_citing = msgspec.msgpack.Decoder(list[_Citing]).decode
+_decode_citable = msgspec.msgpack.Decoder(Citable).decode
+
+
+def _facts(works: Sequence[AcceptedWork]) -> Facts:
+    citables, keys, citing = [], [], []
+    total = linked = 0
+    for accepted in works:
+        work, citable = accepted.work, citable_of(accepted.work, accepted.iri)
+        citables.append((accepted.page, _encode(citable)))
+        keys.append((accepted.page, "\n".join(citable_keys(citable))))
+        cited = [reference.doi for reference in work.references if reference.doi]
+        total, linked = total + len(work.references), linked + len(cited)
+        references = [
+            (position, reference)
+            for position, reference in enumerate(work.references, 1)
+            if not reference.doi and (reference.text or reference.title or reference.containers)
+        ]
+        if references:
+            cited += [found.value for found in work.cites if found.scheme == "doi"]
+            citing.append(_Citing(accepted.page, accepted.iri, work.year, cited, references))
+    count = sum(len(work.references) for work in citing)
+    return {"citable": citables, "citable_keys": keys, "citing": [(count, total, linked, _encode(citing))]}
+
+
+def _link(stage: Stage) -> None:
+    count, total, linked = stage.database.execute(
+        "SELECT total(open), total(total), total(linked) FROM citing"
+    ).fetchone()
+    tasks = int(count // _TASK_REFERENCES) + 1
+    if count > _TASK_REFERENCES / 10:
+        tasks = max(tasks, stage.runner.jobs)
+    # The workers read the database, so nothing is written to it until all are done.
+    found = []
+    for citations in stage.runner.map(partial(_search, stage.path, tasks), range(tasks if count else 0)):
+        found.append(citations)
+        stage.progress("Matching references", "parts", len(found), tasks)
+    for encoded in found:
+        citations = msgspec.msgpack.decode(encoded, type=list[Citation])
+        stage.cite(citations)
+        linked += len(citations)
+    stage.shares["references"] = Share(int(total), int(linked))
+
+
+def _search(path: Path, tasks: int, task: int) -> bytes:
+    """The citations of every so-manyth batch."""
+    with reading(path) as database:
+        pages_by_key = _pages_by_key(database)
+        batches = database.execute("SELECT works FROM citing WHERE rowid % ? = ?", (tasks, task))
+        works = (work for (encoded,) in batches for work in _decode_citing(encoded))
+        return _encode([citation for work in works for citation in _citations(work, pages_by_key, database)])
+
+
+def _pages_by_key(database: sqlite3.Connection) -> dict[str, tuple[str, ...]]:
+    pages_by_key: dict[str, tuple[str, ...]] = {}
+    for page, keys in database.execute("SELECT page, keys FROM citable_keys WHERE keys != ''"):
+        for key in keys.split("\n"):
+            if len(pages := pages_by_key.get(key, ())) <= _MOST_CANDIDATES:
+                pages_by_key[key] = (*pages, page)
+    for key in [key for key, pages in pages_by_key.items() if len(pages) > _MOST_CANDIDATES]:
+        del pages_by_key[key]
+    return pages_by_key
+
+
+def _citations(
+    citing: _Citing, pages_by_key: dict[str, tuple[str, ...]], database: sqlite3.Connection
+) -> Iterator[Citation]:
+    for position, reference in citing.references:
+        if not (keys := reference_keys(reference, pages_by_key.keys())):
+            continue
+        pages = sorted({page for key in keys for page in pages_by_key[key]} - {citing.page})
+        rows = (database.execute("SELECT work FROM citable WHERE page = ?", (page,)).fetchone() for page in pages)
+        works = [work for row in rows if _can_cite(citing, work := _decode_citable(row[0]))]
+        if works and (found := cited_work(reference, works)):
+            work, method = found
+            yield Citation(citing.page, citing.iri, position, work.iri, method, work.doi not in citing.cited)
+
+
+def _can_cite(citing: _Citing, work: Citable) -> bool:
+    """A paper in press can be cited two years before it is printed."""
+    return not citing.year or not work.years or int(work.years[0]) <= citing.year + 2
+
+
+LINKER = Linker(_SCHEMA, _facts, _link)
