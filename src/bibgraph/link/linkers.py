@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from bibgraph.link import venues
 from bibgraph.link.organizations import linker as organizations
+from bibgraph.link.references import linker as references
 from bibgraph.link.stage import AcceptedWork, Facts
 
-LINKERS = (organizations.LINKER, venues.LINKER)
+LINKERS = (organizations.LINKER, venues.LINKER, references.LINKER)
 
 
 def facts_of(works: Sequence[AcceptedWork]) -> Facts:

@@ -66,7 +66,7 @@ def _forms(name: str) -> list[list[str]]:
     # A society's initials, as in "ACM SIGMOD Record", are often left out.
     initials = {word.lower() for word in name[:_LONGEST].split() if word.isupper()}
     forms += [forms[0][start:] for start in (1, 2) if set(forms[0][:start]) <= initials and len(forms[0]) > start + 1]
-    return forms
+    return [form for number, form in enumerate(forms) if form not in forms[:number]]
 
 
 def _abbreviates(short: list[str], long: list[str]) -> bool:

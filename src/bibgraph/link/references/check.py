@@ -19,6 +19,7 @@ _VOLUME_AND_PAGE = re.compile(r"\b(\d{1,3}) ?(?:\([\d -]{1,9}\))? ?[:,] ?(?:pp?\
 _UNIQUE_LETTERS = 45  # two works hardly ever share so long a title
 _AT_PLACE = 200  # above any score for a title
 _MARGIN = 3
+_LEAST_SCORES = (92.5, 86, 80)  # with an author, and with neither, one or both of the year and the venue
 _YEARS_OFF = (0, 1, 3)  # with neither, one or both of the exact title and the venue
 
 
@@ -29,7 +30,6 @@ class _Evidence(NamedTuple):
     authors: int
     years_off: int | None  # None if either gives no year
     in_venue: bool
-    at_place: bool  # the volume and first page
 
 
 def cited_work(reference: Reference, works: Iterable[Citable]) -> tuple[Citable, str] | None:
@@ -39,8 +39,8 @@ def cited_work(reference: Reference, works: Iterable[Citable]) -> tuple[Citable,
         if named := [work for work in works if work.doi in dois]:
             return (named[0], "identifier") if len(named) == 1 else None
     text = _whole_text(reference)
-    letters = "".join(words_of(text))
-    scored = [(score, work) for work in works if (score := _score(reference, text, letters, work))]
+    words = words_of(text)
+    scored = [(score, work) for work in works if (score := _score(reference, text, words, work))]
     scored.sort(key=lambda entry: -entry[0])
     if not scored or (len(scored) > 1 and scored[0][0] - scored[1][0] < _MARGIN):
         return None
@@ -54,12 +54,15 @@ def _whole_text(reference: Reference) -> str:
     return ". ".join(filter(None, parts))[:LONGEST]
 
 
-def _score(reference: Reference, text: str, letters: str, work: Citable) -> float:
+def _score(reference: Reference, text: str, words: list[str], work: Citable) -> float:
     """Zero for a work that is not meant."""
     at_place = _gives_place(reference, text, work)
-    if not at_place and not _is_worth_a_search(reference, text, letters, work):
+    if not at_place and not _is_worth_a_search(reference, words, work):
         return 0
-    evidence = _evidence(reference, text, work, at_place)
+    found = find_title(work.title, reference.title or text)
+    if not at_place and found.score < _LEAST_SCORES[-1]:
+        return 0
+    evidence = _evidence(reference, text, found, work)
     if at_place and _fits_by_place(reference, evidence):
         return _AT_PLACE + evidence.found.score + 10 * bool(evidence.authors)
     if not _fits_by_title(evidence, work) or _is_other_version(reference, text, evidence, work):
@@ -68,19 +71,18 @@ def _score(reference: Reference, text: str, letters: str, work: Citable) -> floa
     return evidence.found.score + 10 * (evidence.years_off == 0) + 10 * evidence.in_venue + 5 * share
 
 
-def _is_worth_a_search(reference: Reference, text: str, letters: str, work: Citable) -> bool:
+def _is_worth_a_search(reference: Reference, words: list[str], work: Citable) -> bool:
     """Cheap tests that nearly every wrong candidate fails."""
-    if work.families and not any(_last_word(family)[:4] in letters for family in work.families):
-        if reference.author or not any(year in text for year in work.years):
-            return False
-    stems = stems_of(without_notes(work.title))
-    if sum(stem in letters for stem in stems) < 0.55 * len(stems):
+    letters, names = "".join(words), map(_last_word, work.families)
+    has_author = any(name in words if len(name) <= 4 else name[:4] in letters or name[-4:] in letters for name in names)
+    if work.families and not has_author and (reference.author or not any(year in words for year in work.years)):
         return False
-    return len(stems) > 3 or not work.families or any(_last_word(family) in letters for family in work.families)
+    stems = stems_of(without_notes(work.title))
+    share = sum(stem in letters for stem in stems) / max(len(stems), 1)
+    return share >= 0.55 if has_author else share >= 0.8 and len(stems) >= 3
 
 
-def _evidence(reference: Reference, text: str, work: Citable, at_place: bool) -> _Evidence:
-    found = find_title(work.title, reference.title or text)
+def _evidence(reference: Reference, text: str, found: Found, work: Citable) -> _Evidence:
     if reference.title:
         found = found._replace(rest=" ".join(words_of(text.replace(reference.title, "", 1))))
     years_off = [abs(int(given) - int(own)) for given in years_in(found.rest) for own in work.years]
@@ -89,7 +91,7 @@ def _evidence(reference: Reference, text: str, work: Citable, at_place: bool) ->
         names_venue(found.rest, venue) or any(venue_fit(name, venue) == "same" for name in names)
         for venue in work.venues
     )
-    return _Evidence(found, _authors_named(found.rest.split(), work), min(years_off, default=None), in_venue, at_place)
+    return _Evidence(found, _authors_named(found.rest.split(), work), min(years_off, default=None), in_venue)
 
 
 def _fits_by_place(reference: Reference, evidence: _Evidence) -> bool:
@@ -122,7 +124,7 @@ def _fits_by_title(evidence: _Evidence, work: Citable) -> bool:
         return is_unique and found.score >= 91 and not evidence.years_off
     if len(found.title) < TELLING_LETTERS:
         return found.score >= 100 - 5 * min(support + (evidence.authors >= 2), 2)
-    return found.score >= (92.5, 86, 80)[support]
+    return found.score >= _LEAST_SCORES[support]
 
 
 def _is_other_version(reference: Reference, text: str, evidence: _Evidence, work: Citable) -> bool:
