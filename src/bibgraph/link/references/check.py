@@ -9,7 +9,16 @@ from rapidfuzz import fuzz, process
 from bibgraph.link.duplicates.titles import is_heading, notice_words, numbers, without_notes
 from bibgraph.link.duplicates.venues import is_preprint_server, names_venue, venue_fit
 from bibgraph.link.references.citable import Citable
-from bibgraph.link.references.keys import LONGEST, dois_in, first_number, numbers_in, parts_of, stems_of, words_of, years_in
+from bibgraph.link.references.keys import (
+    LONGEST,
+    dois_in,
+    first_number,
+    numbers_in,
+    parts_of,
+    stems_of,
+    words_of,
+    years_in,
+)
 from bibgraph.link.references.title_search import TELLING_LETTERS, Found, find_title
 from bibgraph.model.work import Reference
 
