@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import TypeVar
 
 from bibgraph.link.duplicates.compare import Grade, Verdict, compare, conflict
 from bibgraph.link.duplicates.outline import Outline
 
 T = TypeVar("T", int, str)
-Pair = tuple[str, str]  # two identities, sorted
+Pair = tuple[str, str]  # of identities
 
 
 def connected(pairs: Iterable[tuple[T, T]]) -> list[list[T]]:
@@ -31,12 +31,25 @@ def connected(pairs: Iterable[tuple[T, T]]) -> list[list[T]]:
 
 
 def settle(outlines: Mapping[str, Outline], separate: Set[Pair]) -> list[dict[str, str]]:
+    """As `_sets`, but the first of each pair in `separate` leaves a set that it shares with the second."""
+    settled = []
+    for members in _sets(outlines):
+        leaving = {one for one, other in separate if one in members and other in members}
+        if len(leaving) == len(members):
+            leaving.remove(min(leaving))
+        settled.append({member: reason for member, reason in members.items() if member not in leaving})
+        if leaving:
+            settled += settle({member: outlines[member] for member in leaving}, separate)
+    return [members for members in settled if len(members) > 1 and _agree(list(members), separate)]
+
+
+def _sets(outlines: Mapping[str, Outline]) -> list[dict[str, str]]:
     """The sets of these works that are one work each, with the reason for each member.
 
     No two members of a set conflict. A work that is equally like two that conflict joins neither.
     """
     pairs = list(combinations(sorted(outlines), 2))
-    apart = {pair for pair in pairs if pair in separate or conflict(outlines[pair[0]], outlines[pair[1]])}
+    apart = {pair for pair in pairs if conflict(outlines[pair[0]], outlines[pair[1]])}
     verdicts = {pair: compare(outlines[pair[0]], outlines[pair[1]]) for pair in pairs if pair not in apart}
     alike = {pair: verdict for pair, verdict in verdicts.items() if verdict.grade >= Grade.LIKE}
     joined: list[Pair] = []
@@ -57,4 +70,4 @@ def _strength(outlines: Mapping[str, Outline], pair: Pair, verdict: Verdict) -> 
 
 
 def _agree(members: list[str], apart: Set[Pair]) -> bool:
-    return apart.isdisjoint(combinations(sorted(members), 2))
+    return apart.isdisjoint(permutations(members, 2))

@@ -9,6 +9,7 @@ from bibgraph.model.work import Contributor, Part, Work
 
 _MOST_AUTHORS = 20
 _KEY_LETTERS = 20
+_SHOWN_LETTERS = 120
 _NUMBER = re.compile(r"\d+")
 # A work has one id of each of these schemes. OpenAlex has duplicates, and each repository gives a handle.
 _SOLE_IDS = ("pmid", "pmcid", "arxiv")
@@ -46,6 +47,7 @@ class Outline(Part, frozen=True):
     first_page: str
     last_page: str
     edition: str
+    shown: str  # how duplicates.csv describes it
 
 
 def outline_of(work: Work) -> Outline:
@@ -72,6 +74,7 @@ def outline_of(work: Work) -> Outline:
         first_page=_number(work.pages and (work.pages.first or work.pages.range)),
         last_page=_number(work.pages and work.pages.last),
         edition=_number(work.edition) or fold(work.version or ""),
+        shown=", ".join(str(part)[:_SHOWN_LETTERS] for part in (title, venue, work.year) if part),
     )
 
 

@@ -28,7 +28,7 @@ _HAS_NOTICE = re.compile(r"\[(?:published )?(?:erratum|correction|retraction|com
 # A title that has no other words heads a section of every issue.
 _HEADING_WORDS = frozenset(
     """about abstract abstracts acknowledgement acknowledgements acknowledgment acknowledgments advertisement afterword
-    announcement announcements annual appendix author authors back bibliography board book books brief calendar call
+    announcement announcements annual appendix author authors back bibliography board book books brief calendar call calls
     chair chairs chief column comment commentary comments committee conclusion conclusions content contents
     contributors copyright corner correction corrections correspondence corrigendum cover desk discussion editor
     editorial editorials editors einleitung epilogue errata erratum events for foreword from front glossary guest

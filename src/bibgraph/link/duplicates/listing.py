@@ -1,0 +1,46 @@
+"""duplicates.csv: the merges and the near misses, each as the row of corrections.csv that would reverse it."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+
+from bibgraph.corrections.file import COLUMNS
+from bibgraph.link.duplicates.clusters import Pair
+from bibgraph.model.identity import short_name
+from bibgraph.system.safe_csv import csv_lines
+
+
+class Listing:
+    """Works are given by the names that corrections use."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self._separate: set[frozenset[str]] = set()
+        database.execute("CREATE TABLE listed (action, work, value, note, pair UNIQUE)")
+
+    def keep_apart(self, identities: Iterable[Pair]) -> None:
+        self._separate.update(frozenset(map(short_name, pair)) for pair in identities)
+
+    def are_kept_apart(self, one: str, other: str) -> bool:
+        return frozenset((one, other)) in self._separate
+
+    def add_merge(self, gone: str, kept: str, note: str) -> None:
+        self._add("separate", gone, kept, f"merged: {note}")
+
+    def add_near_miss(self, one: str, other: str, note: str) -> None:
+        if not self.are_kept_apart(one, other):
+            self._add("merge", one, other, f"not merged: {note}")
+
+    def notices(self) -> list[str]:
+        count = self._database.execute("SELECT count(*) FROM listed WHERE action = 'separate'").fetchone()[0]
+        merged = "1 duplicate was" if count == 1 else f"{count:,} duplicates were"
+        return [f"{merged} merged by description; duplicates.csv lists each merge and its undoing"] if count else []
+
+    def lines(self) -> Iterator[bytes]:
+        yield csv_lines([COLUMNS]).encode()
+        rows = self._database.execute("SELECT action, work, '', '', value, note FROM listed ORDER BY 1 DESC, 5, 2")
+        while some := rows.fetchmany(1000):
+            yield csv_lines(some).encode()
+
+    def _add(self, action: str, work: str, value: str, note: str) -> None:
+        pair = " ".join(sorted((work, value)))
+        self._database.execute("INSERT OR IGNORE INTO listed VALUES (?, ?, ?, ?, ?)", (action, work, value, note, pair))

@@ -1,0 +1,133 @@
+"""The search for duplicates in a whole collection. The works wait in SQLite, and the workers compare them."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Set
+from functools import partial
+from itertools import chain, groupby, islice
+from typing import NamedTuple
+
+import msgspec
+
+from bibgraph.link.duplicates.clusters import Pair, connected, settle
+from bibgraph.link.duplicates.compare import Grade, compare
+from bibgraph.link.duplicates.outline import Outline, keys_of, outline_of
+from bibgraph.model.work import Work
+from bibgraph.system.executors import Runner
+from bibgraph.system.workers import batched
+
+_SCHEMA = """
+CREATE TABLE work (identity PRIMARY KEY, has_doi, rank, outline);
+CREATE TABLE key (key, work);
+CREATE TABLE pair (one, other, grade, reason, PRIMARY KEY (one, other)) WITHOUT ROWID;
+"""
+_CROWD = 40  # works under one key. Beyond this, each is compared with its neighbours alone
+_NEIGHBOURS = 6
+_RUN = 500  # works of a crowd that go to a worker together
+_LARGEST_SET = 100
+_BATCH_WORKS = 2000
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(Outline).decode
+
+_Member = tuple[str, bytes]  # a work's identity and outline
+
+
+class Candidate(NamedTuple):
+    identity: str
+    has_doi: bool
+    rank: str  # puts copies of one work side by side in a crowd
+    outline: bytes
+    keys: list[str]
+
+
+class _Block(NamedTuple):
+    """Works that have one key."""
+
+    members: list[_Member]
+    is_crowded: bool
+
+
+def candidate_of(identity: str, work: Work) -> Candidate:
+    outline = outline_of(work)
+    author = outline.authors[0].family if outline.authors else ""
+    rank = f"{outline.bare_title[:100]}\n{outline.year} {author} {outline.volume} {outline.first_page}"
+    return Candidate(identity, bool(work.doi), rank, _encode(outline), keys_of(outline))
+
+
+class Search:
+    def __init__(self, database: sqlite3.Connection, runner: Runner) -> None:
+        self._database, self._runner = database, runner
+        database.executescript(_SCHEMA)
+
+    def add(self, candidates: Iterable[Candidate]) -> None:
+        for candidate in candidates:
+            row = self._database.execute("INSERT INTO work VALUES (?, ?, ?, ?)", candidate[:4]).lastrowid
+            self._database.executemany("INSERT INTO key VALUES (?, ?)", [(key, row) for key in candidate.keys])
+
+    def sets(self, separate: Set[Pair]) -> Iterator[dict[str, str]]:
+        """The identities of each set of duplicates, each with the reason why it belongs there."""
+        blocks = batched(self._blocks(), lambda block: len(block.members), _BATCH_WORKS)
+        for pairs in self._runner.map(_compare_blocks, blocks):
+            # A pair can meet under several keys, and the best verdict counts.
+            self._database.executemany(
+                """INSERT INTO pair VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
+                SET grade = excluded.grade, reason = excluded.reason WHERE excluded.grade > grade""",
+                pairs,
+            )
+        alike = connected(self._database.execute("SELECT one, other FROM pair WHERE grade >= ?", (int(Grade.LIKE),)))
+        groups = (list(map(self._member, group)) for group in alike if len(group) <= _LARGEST_SET)
+        for sets in self._runner.map(partial(_settle_groups, separate), batched(groups, len, _BATCH_WORKS)):
+            yield from sets
+
+    def resemblances(self) -> Iterator[tuple[str, str, str]]:
+        """After `sets`: every pair that looks alike, and why it is not merged, if it is not."""
+        for one, other, grade, reason in self._database.execute("SELECT * FROM pair"):
+            yield one, other, reason if grade == Grade.NEAR else "one of them is also like a third work"
+
+    def shown(self, identity: str) -> str:
+        return _decode(self._member(identity)[1]).shown
+
+    def _member(self, identity: str) -> _Member:
+        return identity, self._database.execute("SELECT outline FROM work WHERE identity = ?", (identity,)).fetchone()[0]
+
+    def _blocks(self) -> Iterator[_Block]:
+        self._database.execute(
+            """CREATE TABLE block AS SELECT key, count(*) AS size FROM key JOIN work ON work.rowid = key.work
+            GROUP BY key HAVING size > 1 AND NOT min(has_doi)"""
+        )
+        rows = self._database.execute(
+            """SELECT key, size, identity, outline FROM block JOIN key USING (key) JOIN work ON work.rowid = key.work
+            ORDER BY key, rank, identity"""
+        )
+        for (_, size), same in groupby(rows, key=lambda row: row[:2]):
+            members = (row[2:] for row in same)
+            overlap: list[_Member] = []
+            while run := list(islice(members, _RUN)):
+                yield _Block(list(chain(overlap, run)), size > _CROWD)
+                overlap = run[-_NEIGHBOURS:]
+
+
+def _compare_blocks(blocks: list[_Block]) -> list[tuple[str, str, int, str]]:
+    found = []
+    for members, is_crowded in blocks:
+        works = [(identity, _decode(outline)) for identity, outline in members]
+        reach = _NEIGHBOURS if is_crowded else len(works)
+        for number, (one, outline) in enumerate(works, 1):
+            for other, other_outline in works[number : number + reach]:
+                if one.startswith("doi:") and other.startswith("doi:"):
+                    continue
+                grade, reason = compare(outline, other_outline)
+                # In a crowd, a rival may be out of sight, and near misses are too many to be of use.
+                needed = Grade.NEAR if not is_crowded else _needed_in_crowd(outline)
+                if grade >= needed:
+                    found.append((min(one, other), max(one, other), int(grade), reason))
+    return found
+
+
+def _needed_in_crowd(outline: Outline) -> Grade:
+    return Grade.LIKE if outline.authors and outline.year else Grade.CERTAIN
+
+
+def _settle_groups(separate: Set[Pair], groups: list[list[_Member]]) -> list[dict[str, str]]:
+    outlines = ({identity: _decode(outline) for identity, outline in group} for group in groups)
+    return [members for group in outlines for members in settle(group, separate)]

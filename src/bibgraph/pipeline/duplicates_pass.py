@@ -1,0 +1,71 @@
+"""Between passes 1 and 2: works that are one by their descriptions become one in the index."""
+
+from collections.abc import Sequence, Set
+from contextlib import closing
+from functools import partial
+
+from bibgraph.link.duplicates.clusters import Pair
+from bibgraph.link.duplicates.listing import Listing
+from bibgraph.link.duplicates.search import Candidate, Search, candidate_of
+from bibgraph.link.duplicates.titles import is_heading, title_words
+from bibgraph.model.identity import content_key, short_name, strength
+from bibgraph.model.merge import best_first, merge
+from bibgraph.pipeline import spool
+from bibgraph.pipeline.index import Group, Index
+from bibgraph.pipeline.options import Job
+from bibgraph.system.executors import Runner
+from bibgraph.system.progress import Progress
+from bibgraph.system.scratch import scratch_database
+from bibgraph.system.workers import batched
+
+_BATCH_WEIGHT = 20_000
+
+
+def part_recurring_titles(job: Job, index: Index, excluded: Set[str]) -> None:
+    """A year's editorials have one key if their records give no issue or page. All but the first get their own."""
+    for group in index.keyed_together(lambda title: is_heading(title_words(title))):
+        (records,) = spool.load(job.scratch, [group.spans])
+        offsets = {record.work: offset for record, (offset, _) in zip(records, group.spans, strict=True)}
+        first, *others = best_first(offsets, job.tables.ranks)
+        sources = {work.records[0].source for work in offsets}
+        if len(sources) < len(offsets) and not (first.issue or first.pages) and group.identity not in excluded:
+            index.rekey((offsets[work], content_key(work)) for work in others)
+
+
+def merge_duplicates(
+    job: Job, runner: Runner, index: Index, separate: Set[Pair], listing: Listing, progress: Progress
+) -> dict[str, str]:
+    """Gives, for each identity that was merged into another, that other."""
+    if index.all_have_dois():
+        return {}
+    with closing(scratch_database(job.scratch / "candidates")) as database:
+        search, done, total = Search(database, runner), 0, index.count()
+        groups = batched(index.groups(), lambda group: group.weight, _BATCH_WEIGHT)
+        for candidates in runner.map(partial(_candidates, job), groups):
+            search.add(candidates)
+            done += len(candidates)
+            progress("Looking for duplicates", "works", done, total)
+        moves = {}
+        for reasons in search.sets(separate):
+            kept, *others = sorted(reasons, key=strength)
+            for gone in others:
+                moves[gone] = kept
+                listing.add_merge(short_name(gone), short_name(kept), _note(search, reasons[gone], gone, kept))
+        for *pair, reason in search.resemblances():
+            one, other = sorted((moves.get(identity, identity) for identity in pair), key=strength)
+            if one != other:
+                listing.add_near_miss(short_name(one), short_name(other), _note(search, reason, one, other))
+    index.move(moves.items())
+    return moves
+
+
+def _candidates(job: Job, groups: Sequence[Group]) -> list[Candidate]:
+    candidates = []
+    for group, records in zip(groups, spool.load(job.scratch, (group.spans for group in groups)), strict=True):
+        work = merge(best_first((record.work for record in records), job.tables.ranks), [])
+        candidates.append(candidate_of(group.identity, work))
+    return candidates
+
+
+def _note(search: Search, reason: str, *identities: str) -> str:
+    return f"{reason}. " + " / ".join(dict.fromkeys(map(search.shown, identities)))
