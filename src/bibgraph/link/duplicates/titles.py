@@ -5,6 +5,7 @@ from typing import Literal
 
 from rapidfuzz.distance import Indel
 
+from bibgraph.link.duplicates.words import HEADING, NEGATIONS, TITLE_FILLERS
 from bibgraph.model.text import fold
 
 TitleFit = Literal["equal", "close", "part", "different"]
@@ -12,7 +13,6 @@ TitleFit = Literal["equal", "close", "part", "different"]
 _LONGEST = 400
 # Databases add notes such as "[Review] [45 refs]", "[Chinese]" and "(Extended Abstract)".
 _NOTE = re.compile(r"(?<=\S)\[[^\[\]]{1,60}\]\.?$|(?<=\S )(?:\[[^\[\]]{1,60}\]|\([^()]{1,60}\))(?![\w-])")
-_FILLERS = frozenset(["a", "an", "the", "and", "of"])
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
 _COUNTED = {"one": "1", "two": "2", "three": "3", "four": "4", "first": "1", "second": "2", "third": "3"}
 _NUMBERS = _ROMAN | _COUNTED
@@ -25,24 +25,11 @@ _NOTICE = re.compile(
 )
 # MEDLINE says in a work's own title that a notice about it exists.
 _HAS_NOTICE = re.compile(r"\[(?:published )?(?:erratum|correction|retraction|comment)s? (?:appears? )?in\b.*", re.I)
-# A title that has no other words heads a section of every issue.
-_HEADING_WORDS = frozenset(
-    """about abstract abstracts acknowledgement acknowledgements acknowledgment acknowledgments advertisement afterword
-    announcement announcements annual appendix author authors back bibliography board book books brief calendar call calls
-    chair chairs chief column comment commentary comments committee conclusion conclusions content contents
-    contributors copyright corner correction corrections correspondence corrigendum cover desk discussion editor
-    editorial editorials editors einleitung epilogue errata erratum events for foreword from front glossary guest
-    highlights in index information inhalt inside instructions introduccion introduction issue keynote letter letters
-    list masthead matter meeting meetings memoriam message news no note notes notice notices obituaries obituary
-    opening page panel papers preface presentacion presentation president prologue publications publisher received
-    references remarks reply report reports response retraction review reviewers reviews s section special subject
-    summary table this title to untitled volume vorwort welcome""".split()
-)
 
 
 def title_words(title: str) -> list[str]:
     """The words, without those that databases drop or spell as a sign."""
-    return [word for word in fold(_own_part(title)).split() if word not in _FILLERS]
+    return [word for word in fold(_own_part(title)).split() if word not in TITLE_FILLERS]
 
 
 def without_notes(title: str) -> str:
@@ -51,7 +38,7 @@ def without_notes(title: str) -> str:
 
 def is_heading(words: list[str]) -> bool:
     """Whether this is a title such as "Editorial" or "Letter from the Editor"."""
-    return bool(words) and all(word in _HEADING_WORDS or word.isdigit() for word in words)
+    return bool(words) and all(word in HEADING or word.isdigit() for word in words)
 
 
 def notice_words(title: str) -> str:
@@ -89,5 +76,5 @@ def _differ_by_slips(words: list[str], other_words: list[str]) -> bool:
         for these, those in ((words, other_words), (other_words, words))
     )
     if not own or not others:
-        return not {"not", "no", "non", "without"} & {own, others}
+        return NEGATIONS.isdisjoint((own, others))
     return Indel.normalized_similarity(own, others) >= 0.8

@@ -4,15 +4,13 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from bibgraph.link.duplicates.words import JOURNAL, MEETING, VENUE_FILLERS
 from bibgraph.model.text import fold
 
 VenueFit = Literal["same", "unknown", "different"]
 
 _LONGEST = 200
-_FILLERS = frozenset("a an and annual d de der des du et for fur in l la le of on the und y".split())
-_MEETING = frozenset("conf conference congress meeting proc proceedings symp symposium workshop".split())
-_JOURNAL = frozenset("bulletin j journal letters magazine record review trans transactions".split())
-_GENERIC = _MEETING | {"int", "intl", "international"}
+_GENERIC = MEETING | {"int", "intl", "international"}
 _COUNT = re.compile(r"\d+(?:st|nd|rd|th)?")
 # "Stroke; a journal of cerebral circulation", "Lancet (London, England)"
 _ADDITION = re.compile(r" ?[:;(\[=]| [-\u2013\u2014] |, ")
@@ -31,7 +29,7 @@ def venue_fit(one: str, other: str) -> VenueFit:
     if any(_abbreviates(a, b) or _abbreviates(b, a) for a in _forms(one) for b in _forms(other)):
         forms = {_form_of_publishing(words), _form_of_publishing(other_words)}
         return "different" if forms == {"meeting", "journal"} else "same"
-    if _MEETING.intersection(words) and _MEETING.intersection(other_words):
+    if MEETING.intersection(words) and MEETING.intersection(other_words):
         # A conference's short name, such as SIGMOD, need not be made of its long one.
         return "unknown" if sorted(len(_forms(name)[0]) == 1 for name in (one, other)) == [False, True] else "different"
     return "different"
@@ -42,18 +40,18 @@ def names_venue(text: str, name: str) -> bool:
     words, own = _words(text, longest=5 * _LONGEST), _forms(name)[0]
     for start in range(len(words) - len(own) + 1) if own else ():
         pairs = list(zip(own, words[start:], strict=False))
-        if all(a.startswith(b) or b.startswith(a) for a, b in pairs):
-            if sum(min(len(a), len(b)) for a, b in pairs) >= max(4, 2 * len(own)):
-                return True
+        agree = all(a.startswith(b) or b.startswith(a) for a, b in pairs)
+        if agree and sum(min(len(a), len(b)) for a, b in pairs) >= max(4, 2 * len(own)):
+            return True
     return False
 
 
 def _words(name: str, longest: int = _LONGEST) -> list[str]:
-    return [word for word in fold(name[:longest]).split() if word not in _FILLERS and not _COUNT.fullmatch(word)]
+    return [word for word in fold(name[:longest]).split() if word not in VENUE_FILLERS and not _COUNT.fullmatch(word)]
 
 
 def _form_of_publishing(words: list[str]) -> str:
-    return "journal" if _JOURNAL.intersection(words) else "meeting" if _MEETING.intersection(words) else ""
+    return "journal" if JOURNAL.intersection(words) else "meeting" if MEETING.intersection(words) else ""
 
 
 @lru_cache(maxsize=4096)

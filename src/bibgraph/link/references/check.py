@@ -170,7 +170,7 @@ def _last_word(family: str) -> str:
 
 
 def _gives_place(reference: Reference, text: str, work: Citable) -> bool:
-    if not work.volume or not work.page:
+    if not work.volume or not work.page or work.volume in work.years:
         return False
     if reference.volume and reference.page:
         return (first_number(reference.volume), first_number(reference.page)) == (work.volume, work.page)

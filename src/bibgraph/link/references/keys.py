@@ -11,6 +11,7 @@ from itertools import chain, filterfalse, pairwise
 from operator import itemgetter
 
 from bibgraph.link.duplicates.titles import is_heading
+from bibgraph.link.duplicates.words import KEY_FILLERS
 from bibgraph.model.work import Reference
 
 LONGEST = 1000
@@ -23,7 +24,7 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _NUMBER = re.compile(r"[1-9][0-9]*")
 _YEAR = re.compile(r"\b(?:1[6-9]|20)[0-9][0-9](?![0-9])")
 _DOI = re.compile(r"\b10\.[0-9]{4,9}/[^\s\"]+")
-_is_filler = frozenset("a an and as at by for from in is of on the to with".split()).__contains__
+_is_filler = KEY_FILLERS.__contains__
 _start, _end = itemgetter(slice(20)), itemgetter(slice(-20, None))
 _stem = itemgetter(slice(5))  # enough to tell words apart, and short of most endings and slips
 
