@@ -7,7 +7,11 @@ from pathlib import Path
 from benchmarks.linking.scores import labelled_data
 from benchmarks.measure import table
 
-KINDS = ("people",)
+KINDS = (
+    "duplicates",
+    "references",
+    "people",
+)
 """The modules here. Each has `rows(scratch: Path) -> Iterable[Row]`."""
 
 

@@ -67,11 +67,11 @@ def _cora_work(cluster: str, item: dict[str, Any]) -> dict[str, Any]:
 
 def _corpus_row(folder: Path) -> Row:
     """Real records, with only those references whose DOI is known, and then hidden."""
-    records = {}
+    records: dict[str, Any] = {}
     for path in sorted(Path(labelled_data() or "").parent.glob("corpus/crossref/*.jsonl.gz")):
         with gzip.open(path, "rt", encoding="utf-8") as lines:
             records.update((record["DOI"].lower(), record) for record in map(json.loads, lines))
-    cited = {}  # by the reference's key
+    cited: dict[str, set[str]] = {}  # by the reference's key
     for doi, record in records.items():
         known = [item for item in record.get("reference", ()) if item.get("DOI") and any(map(item.get, _TELLING))]
         record["reference"] = known

@@ -19,7 +19,7 @@ from bibgraph.sources.reading import Reading
 
 COLUMNS = ("action", "work", "field", "author", "value", "note")
 
-_ACTIONS = ("set", "clear", "add", "remove", "hide", "exclude", "merge")
+_ACTIONS = ("set", "clear", "add", "remove", "hide", "exclude", "merge", "separate")
 _AUTHOR_FIELDS = ("name", "orcid", "affiliation")
 _LISTS = (*ROLES, "affiliation", "funder", "award")
 _ALIASES = {"licence": "license", "year": "date", "grant": "award", "open access": "open-access"}
@@ -50,10 +50,10 @@ def _correction(place: Place, row: dict[str, str], reading: Reading) -> Correcti
             raise InputError("hide is for a whole person, and takes no field")
         values = {"person": hidden_person(list(filter(None, (author, value))), reading)}
         author = value = ""  # problems.csv shows these
-    elif action in ("exclude", "merge"):
+    elif action in ("exclude", "merge", "separate"):
         if field or author:
             raise InputError(f"{action} is for a whole work, and takes no field or author")
-        value = _identity(value) if action == "merge" else ""
+        value = _identity(value) if action == "merge" or (action == "separate" and value) else ""
     elif field in ROLES:
         if action not in ("add", "remove") or bool(author) == bool(value):
             raise InputError(f"add or remove one {field}, named once; to change a name, set the field name")

@@ -1,14 +1,14 @@
 """Finding the works and people that corrections are about, once every record is read."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Protocol
 
 from bibgraph.corrections.hidden_people import with_all_names
 from bibgraph.corrections.hiding import is_named_in
 from bibgraph.corrections.row import Correction
 from bibgraph.errors import InputError
-from bibgraph.model.identity import strength
+from bibgraph.model.identity import short_name, strength
 from bibgraph.model.problem import Problem
 from bibgraph.model.work import Work
 
@@ -25,8 +25,12 @@ class Collection(Protocol):
     def records(self) -> Iterator[Work]: ...
 
 
+MergeDuplicates = Callable[[Set[tuple[str, str]]], Mapping[str, str]]
+"""Takes the pairs of works to keep apart, and gives the work that each merged one went to."""
+
+
 def place_corrections(
-    corrections: Sequence[Correction], collection: Collection, strict: bool
+    corrections: Sequence[Correction], collection: Collection, strict: bool, merge_duplicates: MergeDuplicates
 ) -> tuple[int, list[Problem]]:
     """Merge and exclude works, and hand the other rows to theirs. Gives the records excluded, and the idle rows."""
     problems: list[Problem] = []
@@ -54,8 +58,18 @@ def place_corrections(
             stays, goes = sorted((one, other), key=lambda identity: strength(identity)[0])
             collection.move([(goes, stays)])
             kept.append(row)
+    # Duplicates are sought after the declared merges, so that the two together cannot join two DOIs.
+    separate = set()
+    for row in (row for row in corrections if row.action == "separate"):
+        one, other = found(row, row.work), row.text and found(row, row.text)
+        if one and one == other:
+            message = "these are one work by a shared identifier or a merge row, which separate does not undo"
+            problems.append(row.problem("unmatched-correction", message))
+        elif one and other is not None:
+            separate.add((one, other))
+    moves = merge_duplicates(separate)
     by_work = defaultdict(list)
-    for row in [*kept, *(row for row in corrections if row.action != "merge" and row.work)]:
+    for row in [*kept, *(row for row in corrections if row.action not in ("merge", "separate") and row.work)]:
         if work := found(row, row.work):
             by_work[work].append(row)
     collection.corrections = by_work
@@ -63,5 +77,20 @@ def place_corrections(
     for row in collection.for_every_work:
         if not is_named_in(row, collection.records(), corrections):
             unmatched(row, "no record names this person")
+    problems += _excluded_duplicates(by_work, moves)
     excluded = [work for work, rows in by_work.items() if any(row.action == "exclude" for row in rows)]
     return sum(map(collection.remove, excluded)), sorted(problems, key=lambda problem: problem.line or 0)
+
+
+def _excluded_duplicates(by_work: Mapping[str, Sequence[Correction]], moves: Mapping[str, str]) -> Iterator[Problem]:
+    """An exclusion takes the whole work, which surprises whoever meant to drop just one of its records."""
+    members: defaultdict[str, set[str]] = defaultdict(set)
+    for gone, kept in moves.items():
+        if kept in by_work:
+            members[kept] |= {gone, kept}
+    for work, identities in members.items():
+        rows = [row for row in by_work[work] if row.action == "exclude"]
+        if rows and (unnamed := sorted(identities - {row.work for row in rows})):
+            names = ", ".join(map(short_name, unnamed))
+            message = f"this also excludes its duplicate {names}; to publish that, add a separate row for the two"
+            yield rows[0].problem("excluded-duplicate", message)

@@ -17,7 +17,7 @@ class Correction(Part, frozen=True):
     work: str  # an identity; empty where a person is hidden in every work
     field: str  # as the row names it; empty for an action on a whole work or person
     author: str
-    text: str  # the value in its normal spelling; for merge, the other identity
+    text: str  # the value in its normal spelling; for merge and separate, the other identity
     values: dict[str, Any]  # what it becomes, by the fields of Work or Contributor
     sha256: str
 

@@ -37,7 +37,7 @@ def identity_of(work: Work) -> str:
 def description_key(work: Work) -> str:
     """The identity that a record would have without any identifier."""
     if not work.title:
-        return "key:" + key_hash("content", work.records[0].sha256)
+        return content_key(work)
     container = work.venue or work.series
     return "key:" + key_hash(
         "description",
@@ -53,6 +53,11 @@ def description_key(work: Work) -> str:
     )
 
 
+def content_key(work: Work) -> str:
+    """The identity of a record whose description does not tell it from others."""
+    return "key:" + key_hash("content", work.records[0].sha256)
+
+
 def likeness(work: Work) -> str | None:
     """Equal for works that are likely duplicates: the same folded title, year and first author."""
     first = _first_family_name(work).rpartition(" ")[2]
@@ -61,9 +66,12 @@ def likeness(work: Work) -> str | None:
 
 def label(identity: str, work: Work) -> str:
     """How messages name a work."""
+    return f'{identity} "{work.title[:60]}"' if identity.startswith("key:") and work.title else short_name(identity)
+
+
+def short_name(identity: str) -> str:
+    """How corrections.csv names a work."""
     scheme, _, value = identity.partition(":")
-    if scheme == "key":
-        return f'{identity} "{work.title[:60]}"' if work.title else identity
     return value if scheme in ("doi", "openalex") else identity
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bibgraph.corrections.apply import corrected
 from bibgraph.corrections.hiding import without_hidden
-from bibgraph.model.identity import identity_of, label
+from bibgraph.model.identity import content_key, identity_of, label
 from bibgraph.model.merge import PassedOver, best_first, merge
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.model.work import Identifier, Work
@@ -95,5 +95,10 @@ def _assembled(
         )
         problems.append(problem_at(place, "warning", "several-dois", message, work=name, value=known.torn[identity]))
     work = without_hidden(work, group.corrections, problems)
-    former = sorted({identity_of(record.work) for record in records} - {identity})
+    # A record under its content's key has left its description's key to another work.
+    former = sorted({identity_of(r.work) for r in records if not _is_rekeyed(r.work, identity)} - {identity})
     return Assembled(work, identity, former, label(identity, work), place, len(records), problems)
+
+
+def _is_rekeyed(work: Work, identity: str) -> bool:
+    return identity.startswith("key:") and identity == content_key(work)

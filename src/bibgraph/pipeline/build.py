@@ -16,10 +16,12 @@ from bibgraph.corrections.file import read_corrections
 from bibgraph.corrections.hiding import text_without
 from bibgraph.corrections.placing import place_corrections
 from bibgraph.errors import InputError, OutputError, suggestion
+from bibgraph.link.duplicates.listing import Listing
 from bibgraph.model.text import plain_text
 from bibgraph.model.urls import canonical_licence, web_iri
 from bibgraph.pipeline.batches import Counts, cross_check
 from bibgraph.pipeline.contested import withdraw_contested
+from bibgraph.pipeline.duplicates_pass import merge_duplicates, part_recurring_titles, write_listing
 from bibgraph.pipeline.files import NewFiles, replaceable
 from bibgraph.pipeline.house_rules import apply_house_rules
 from bibgraph.pipeline.index import Index
@@ -70,7 +72,7 @@ def build(
     names = [
         *_FIXED_FILES,
         *(layout.data_file(name, options.gzip) for name in layout.data_files(options.link)),
-        *([layout.REVIEW] if options.link else []),
+        *([layout.REVIEW, layout.DUPLICATES] if options.link else []),
         *map(_answer_file, queries),
     ]
     with _output_errors(options.output), staged(options.output) as staging:
@@ -87,19 +89,34 @@ def build(
             scratch=staging.scratch.resolve(),
         )
         files, read_log = NewFiles(staging.files), ProblemLog(job.scratch, "read")
-        with runner(options.jobs, inputs.size, options.scheduler) as running, closing(Index(job.scratch)) as index:
+        with (
+            runner(options.jobs, inputs.size, options.scheduler) as running,
+            closing(Index(job.scratch)) as index,
+            closing(Listing(job.scratch)) as listing,
+        ):
             read = read_records(inputs, job, running, index, read_log, progress)
             read.superseded = index.drop_older_copies()
             withdraw_contested(job, index)
             index.resolve()
-            read.excluded, idle = place_corrections(corrections, index, options.strict)
+            part_recurring_titles(job, index, corrections)
+            merge = partial(merge_duplicates, job, running, index, listing, progress)
+            read.excluded, idle = place_corrections(corrections, index, options.strict, merge)
             read_log.add(idle)
             if index.for_every_work:
                 read_log.redact(lambda text: text_without(text, index.for_every_work))
-            write = partial(write_data, runner=running, index=index, files=files, evidence=evidence, progress=progress)
+            write = partial(
+                write_data,
+                runner=running,
+                index=index,
+                files=files,
+                evidence=evidence,
+                listing=listing,
+                progress=progress,
+            )
             job, written = _write_checked(job, shapes, running, index, write, notices)
             describe = partial(_dataset_text, job, files, dataset)
             written = apply_house_rules(job, house_rules, running, files, written, write, describe, progress)
+            notices += write_listing(job, index, listing, files)
         logs = [read_log, written.log]
         report = make_report(
             read, written.counts, logs, links=written.shares, base=base, engine=job.engine, skipped=inputs.skipped

@@ -4,6 +4,8 @@ from collections.abc import Sequence, Set
 from contextlib import closing
 from functools import partial
 
+from bibgraph.corrections.hiding import text_without
+from bibgraph.corrections.row import Correction
 from bibgraph.link.duplicates.clusters import Pair
 from bibgraph.link.duplicates.listing import Listing
 from bibgraph.link.duplicates.search import Candidate, Search, candidate_of
@@ -11,8 +13,10 @@ from bibgraph.link.duplicates.titles import is_heading, title_words
 from bibgraph.model.identity import content_key, short_name, strength
 from bibgraph.model.merge import best_first, merge
 from bibgraph.pipeline import spool
+from bibgraph.pipeline.files import NewFiles
 from bibgraph.pipeline.index import Group, Index
 from bibgraph.pipeline.options import Job
+from bibgraph.publication.layout import DUPLICATES
 from bibgraph.system.executors import Runner
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import scratch_database
@@ -21,22 +25,27 @@ from bibgraph.system.workers import batched
 _BATCH_WEIGHT = 20_000
 
 
-def part_recurring_titles(job: Job, index: Index, excluded: Set[str]) -> None:
+def part_recurring_titles(job: Job, index: Index, corrections: Sequence[Correction]) -> None:
     """A year's editorials have one key if their records give no issue or page. All but the first get their own."""
-    for group in index.keyed_together(lambda title: is_heading(title_words(title))):
-        (records,) = spool.load(job.scratch, [group.spans])
-        offsets = {record.work: offset for record, (offset, _) in zip(records, group.spans, strict=True)}
+    excluded = {row.work for row in corrections if row.action == "exclude"}
+    for identity, title, spans in index.keyed_together() if job.link else ():
+        # A row that excluded them all must go on doing so.
+        if not is_heading(title_words(title)) or identity in excluded:
+            continue
+        (records,) = spool.load(job.scratch, [spans])
+        offsets = {record.work: offset for record, (offset, _) in zip(records, spans, strict=True)}
         first, *others = best_first(offsets, job.tables.ranks)
         sources = {work.records[0].source for work in offsets}
-        if len(sources) < len(offsets) and not (first.issue or first.pages) and group.identity not in excluded:
-            index.rekey((offsets[work], content_key(work)) for work in others)
+        if len(sources) < len(offsets) and not (first.issue or first.pages):
+            index.rekey({offsets[work]: content_key(work) for work in others})
 
 
 def merge_duplicates(
-    job: Job, runner: Runner, index: Index, separate: Set[Pair], listing: Listing, progress: Progress
+    job: Job, runner: Runner, index: Index, listing: Listing, progress: Progress, separate: Set[Pair]
 ) -> dict[str, str]:
     """Gives, for each identity that was merged into another, that other."""
-    if index.all_have_dois():
+    listing.keep_apart(separate)
+    if not job.link or index.all_have_dois():
         return {}
     with closing(scratch_database(job.scratch / "candidates")) as database:
         search, done, total = Search(database, runner), 0, index.count()
@@ -51,12 +60,22 @@ def merge_duplicates(
             for gone in others:
                 moves[gone] = kept
                 listing.add_merge(short_name(gone), short_name(kept), _note(search, reasons[gone], gone, kept))
+        listing.keep_apart((moves.get(one, one), moves.get(other, other)) for one, other in separate)
         for *pair, reason in search.resemblances():
             one, other = sorted((moves.get(identity, identity) for identity in pair), key=strength)
             if one != other:
                 listing.add_near_miss(short_name(one), short_name(other), _note(search, reason, one, other))
     index.move(moves.items())
     return moves
+
+
+def write_listing(job: Job, index: Index, listing: Listing, files: NewFiles) -> list[str]:
+    """Write duplicates.csv. Gives what the build has to say of it."""
+    if job.link:
+        hiding = [*index.for_every_work, *(row for rows in index.corrections.values() for row in rows)]
+        hiding = [row for row in hiding if row.action == "hide"]
+        files.write(DUPLICATES, listing.lines(lambda note: text_without(note, hiding)))
+    return listing.notices()
 
 
 def _candidates(job: Job, groups: Sequence[Group]) -> list[Candidate]:

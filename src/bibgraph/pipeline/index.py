@@ -183,6 +183,23 @@ class Index:
             run("INSERT OR IGNORE INTO link VALUES (?, ?)", (old, new))
         self._database.commit()
 
+    def keyed_together(self) -> list[tuple[str, str, list[Span]]]:
+        """The identity, title and records of each work that has several records and no identifier."""
+        rows = self._database.execute(
+            """SELECT identity, min(title), json_group_array(json_array(offset, length)) FROM record
+            WHERE identity LIKE 'key:%' GROUP BY page HAVING count(*) > 1"""
+        )
+        return [(identity, title, msgspec.json.decode(spans, type=list[Span])) for identity, title, spans in rows]
+
+    def rekey(self, identities: Mapping[int, str]) -> None:
+        """Make a work of its own of the record at each offset."""
+        rows = [(identity, work_page(identity), offset) for offset, identity in identities.items()]
+        self._database.executemany("UPDATE record SET identity = ?, page = ? WHERE offset = ?", rows)
+        self._database.commit()
+
+    def all_have_dois(self) -> bool:
+        return not self._database.execute("SELECT 1 FROM record WHERE identity NOT LIKE 'doi:%'").fetchone()
+
     def find(self, identity: str) -> str | None:
         """The one work that an identity, an alias or the identity of a merged record leads to."""
         run = self._database.execute

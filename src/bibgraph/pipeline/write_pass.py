@@ -8,6 +8,7 @@ from functools import partial
 from itertools import groupby
 
 from bibgraph.check.wording import report_start
+from bibgraph.link.duplicates.listing import Listing
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.pipeline.batches import (
     Batch,
@@ -45,7 +46,7 @@ class WrittenData:
 
 
 def write_data(
-    job: Job, runner: Runner, index: Index, files: NewFiles, evidence: Evidence, progress: Progress
+    job: Job, runner: Runner, index: Index, files: NewFiles, evidence: Evidence, listing: Listing, progress: Progress
 ) -> WrittenData:
     """Write the data files and validation.ttl."""
     written, has_results = WrittenData(Counts(), ProblemLog(job.scratch, "write")), False
@@ -83,7 +84,7 @@ def write_data(
             take(batch)
             done += batch.pages
             progress("Merging venues, organisations and terms", "pages", done, total)
-        for problems in batched(_likely_duplicates(database), lambda _: 1, 1000):
+        for problems in batched(_likely_duplicates(database, listing), lambda _: 1, 1000):
             written.log.add(problems)
         if job.link:
             for batch in link(job, linking, files):
@@ -104,7 +105,8 @@ def _shared_pages(database: sqlite3.Connection) -> Iterator[SharedPage]:
         yield file, page, [row[2] for row in same]
 
 
-def _likely_duplicates(database: sqlite3.Connection) -> Iterator[Problem]:
+def _likely_duplicates(database: sqlite3.Connection, listing: Listing) -> Iterator[Problem]:
+    """The published works that a person should compare. duplicates.csv lists them too."""
     rows = database.execute(
         """SELECT key, work, file, line, item FROM likeness
         WHERE key IN (SELECT key FROM likeness GROUP BY key HAVING count(*) > 1) ORDER BY key, rowid"""
@@ -116,4 +118,8 @@ def _likely_duplicates(database: sqlite3.Connection) -> Iterator[Problem]:
             "If they are one work, declare that in corrections.csv"
         )
         for _, work, *place in same:  # noqa: B031  # the rest of the group
+            names = [label.partition(' "')[0] for label in (first, work)]
+            if listing.are_kept_apart(*names):
+                continue
+            listing.add_near_miss(names[0], names[1], "same title, year and first author")
             yield problem_at(Place(*place), "warning", "likely-duplicate", message, work=work, value=first)

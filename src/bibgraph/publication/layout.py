@@ -16,6 +16,7 @@ DATA_FILES = ("works", "provenance", "predictions", LINKS)
 REPORT = "report.json"
 PROBLEMS = "problems.csv"
 REVIEW = "review.csv"
+DUPLICATES = "duplicates.csv"
 DATASET = "dataset.ttl"
 MAPPING = "mapping.json"
 TERMS = "terms.ttl"

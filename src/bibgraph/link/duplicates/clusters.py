@@ -31,15 +31,18 @@ def connected(pairs: Iterable[tuple[T, T]]) -> list[list[T]]:
 
 
 def settle(outlines: Mapping[str, Outline], separate: Set[Pair]) -> list[dict[str, str]]:
-    """As `_sets`, but the first of each pair in `separate` leaves a set that it shares with the second."""
+    """As `_sets`, but the first of each pair in `separate` leaves a set that it shares with the second.
+
+    Where the second is empty, the first leaves any set.
+    """
     settled = []
     for members in _sets(outlines):
-        leaving = {one for one, other in separate if one in members and other in members}
-        if len(leaving) == len(members):
-            leaving.remove(min(leaving))
+        leaving = {one for one, other in separate if one in members and (other in members or not other)}
+        if len(leaving) == len(members):  # the rows lead round in a circle
+            continue
         settled.append({member: reason for member, reason in members.items() if member not in leaving})
-        if leaving:
-            settled += settle({member: outlines[member] for member in leaving}, separate)
+        if others := {member: outlines[member] for member in leaving if (member, "") not in separate}:
+            settled += settle(others, separate)
     return [members for members in settled if len(members) > 1 and _agree(list(members), separate)]
 
 

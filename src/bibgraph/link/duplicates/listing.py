@@ -1,27 +1,31 @@
 """duplicates.csv: the merges and the near misses, each as the row of corrections.csv that would reverse it."""
 
-import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
 from bibgraph.corrections.file import COLUMNS
 from bibgraph.link.duplicates.clusters import Pair
 from bibgraph.model.identity import short_name
 from bibgraph.system.safe_csv import csv_lines
+from bibgraph.system.scratch import scratch_database
 
 
 class Listing:
     """Works are given by the names that corrections use."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(self, scratch: Path) -> None:
+        self._database = scratch_database(scratch / "duplicates")
         self._separate: set[frozenset[str]] = set()
-        database.execute("CREATE TABLE listed (action, work, value, note, pair UNIQUE)")
+        self._database.execute("CREATE TABLE listed (action, work, value, note, pair UNIQUE)")
+
+    def close(self) -> None:
+        self._database.close()
 
     def keep_apart(self, identities: Iterable[Pair]) -> None:
         self._separate.update(frozenset(map(short_name, pair)) for pair in identities)
 
     def are_kept_apart(self, one: str, other: str) -> bool:
-        return frozenset((one, other)) in self._separate
+        return any(frozenset(pair) in self._separate for pair in ((one, other), (one, ""), (other, "")))
 
     def add_merge(self, gone: str, kept: str, note: str) -> None:
         self._add("separate", gone, kept, f"merged: {note}")
@@ -35,11 +39,11 @@ class Listing:
         merged = "1 duplicate was" if count == 1 else f"{count:,} duplicates were"
         return [f"{merged} merged by description; duplicates.csv lists each merge and its undoing"] if count else []
 
-    def lines(self) -> Iterator[bytes]:
+    def lines(self, redact: Callable[[str], str]) -> Iterator[bytes]:
         yield csv_lines([COLUMNS]).encode()
         rows = self._database.execute("SELECT action, work, '', '', value, note FROM listed ORDER BY 1 DESC, 5, 2")
         while some := rows.fetchmany(1000):
-            yield csv_lines(some).encode()
+            yield csv_lines((*row[:-1], redact(row[-1])) for row in some).encode()
 
     def _add(self, action: str, work: str, value: str, note: str) -> None:
         pair = " ".join(sorted((work, value)))

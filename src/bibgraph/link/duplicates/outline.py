@@ -71,8 +71,8 @@ def outline_of(work: Work) -> Outline:
         issns=container.issns if container else (),
         volume=_number(work.volume),
         issue=_number(work.issue),
-        first_page=_number(work.pages and (work.pages.first or work.pages.range)),
-        last_page=_number(work.pages and work.pages.last),
+        first_page=_number(work.pages.first or work.pages.range) if work.pages else "",
+        last_page=_number(work.pages.last) if work.pages else "",
         edition=_number(work.edition) or fold(work.version or ""),
         shown=", ".join(str(part)[:_SHOWN_LETTERS] for part in (title, venue, work.year) if part),
     )

@@ -65,8 +65,8 @@ def _link(stage: Stage) -> None:
         tasks = max(tasks, stage.runner.jobs)
     # The workers read the database, so nothing is written to it until all are done.
     found = []
-    for citations in stage.runner.map(partial(_search, stage.path, tasks), range(tasks if count else 0)):
-        found.append(citations)
+    for encoded in stage.runner.map(partial(_search, stage.path, tasks), range(tasks if count else 0)):
+        found.append(encoded)
         stage.progress("Matching references", "parts", len(found), tasks)
     for encoded in found:
         citations = msgspec.msgpack.decode(encoded, type=list[Citation])
