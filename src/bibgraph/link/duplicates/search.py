@@ -88,7 +88,9 @@ class Search:
         return _decode(self._member(identity)[1]).shown
 
     def _member(self, identity: str) -> _Member:
-        return identity, self._database.execute("SELECT outline FROM work WHERE identity = ?", (identity,)).fetchone()[0]
+        return identity, self._database.execute("SELECT outline FROM work WHERE identity = ?", (identity,)).fetchone()[
+            0
+        ]
 
     def _blocks(self) -> Iterator[_Block]:
         self._database.execute(
