@@ -52,9 +52,10 @@ def test_generated_tables_are_current(page):
 def test_every_command_flag_query_setting_and_name_is_documented():
     assert set(re.findall(r"generated: command-(\w+)", PAGES["commands.md"])) == set(command_line.commands)
     assert "generated: queries" in PAGES["queries.md"]
-    tables = (project.Project, project.Dataset, project.Services, project.Source)
+    tables = (project.Project, project.Dataset, project.Services, project.Source, project.NamedInput)
     settings = {field.encode_name for table in tables for field in msgspec.structs.fields(table)}
-    assert [name for name in (*settings, *FIELDS) if not re.search(rf"`\[*{name}\]*`", PAGES["refreshing.md"])] == []
+    assert [name for name in settings if not re.search(rf"`\[*{name}\]*`", PAGES["refreshing.md"])] == []
+    assert [name for name in FIELDS if f"`{name}`" not in PAGES["corrections.md"]] == []
     assert [name for name in bibgraph.__all__ if f"`{name}" not in PAGES["api.md"]] == []
 
 

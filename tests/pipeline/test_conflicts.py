@@ -3,7 +3,7 @@
 import pytest
 from rdflib import RDF
 
-from tests.support import BG, PRISM, ROOT, SCHEMA, crossref, doi, names, values
+from tests.support import BASE, BG, PRISM, ROOT, SCHEMA, crossref, doi, names, values
 
 CASES = ROOT / "tests/cases/merging"
 ANN = [{"given": "Ann", "family": "Tester"}]
@@ -15,15 +15,6 @@ def titles(graph):
 
 def of_kind(built, kind):
     return [problem for problem in built.problems if problem["kind"] == kind]
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(name, text):
-        (tmp_path / name).write_text(text, encoding="utf-8")
-        return tmp_path / name
-
-    return save
 
 
 def test_two_chapters_with_the_books_doi_are_two_works_and_neither_has_it(publish):
@@ -94,3 +85,11 @@ def test_a_correction_settles_a_disagreement(publish, saved):
     rows = saved("corrections.csv", "action,work,field,value\nset,10.5555/a0,title,Right\n")
     built = publish(CASES / "export-old.csv", CASES / "export-new.csv", corrections=rows)
     assert [p["work"] for p in of_kind(built, "records-disagree")] == ["10.5555/a1"]
+
+
+def test_conference_papers_in_a_journal_are_in_that_journal(publish, saved):
+    paper = crossref(type="proceedings-article", container_title=["Kites"], ISSN=["0028-0836"], volume="1", issue="2")
+    ris = "TY  - CONF\nTI  - Tails\nT2  - Kites\nSN  - 0028-0836\nVL  - 1\nIS  - 2\nER  - \n"
+    graph = publish(CASES / "conference-in-journal.csv", saved("a.ris", ris), paper).graph
+    assert [str(venue) for venue in graph.objects(None, BG.venue)] == [BASE + "venue/issn/0028-0836/#id"] * 5
+    assert not list(graph.subjects(RDF.type, SCHEMA.Book))

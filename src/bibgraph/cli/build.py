@@ -51,6 +51,8 @@ def build(base: str | None, **given: Any) -> None:
     from bibgraph.pipeline.options import BuildOptions
     from bibgraph.rdf.iris import DEFAULT_BASE
 
+    # Only the project file names inputs, and its names hold for files that are given here too.
+    given["named_inputs"] = (click.get_current_context().default_map or {}).get("named_inputs", ())
     with progress_bars() as progress:
         result = run(BuildOptions(base=base or DEFAULT_BASE, **given), progress)
     tell_built(result, base)

@@ -1,5 +1,6 @@
 """bibgraph.toml: a project's settings."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -7,6 +8,8 @@ import msgspec
 
 from bibgraph.config.tables import read_toml
 from bibgraph.errors import InputError, refuse_newer, suggestion
+from bibgraph.model.identity import key_hash
+from bibgraph.model.text import fold
 
 FORMAT = 1
 PROJECT_FILE = "bibgraph.toml"
@@ -52,12 +55,26 @@ class Source(_Table, frozen=True):
     until_year: Year | None = None
 
 
+class NamedInput(_Table, frozen=True):
+    """A file or folder whose records are attributed to a source of the library's own."""
+
+    path: str
+    name: Annotated[str, msgspec.Meta(pattern=r"\w")]
+    rank: Annotated[int, msgspec.Meta(ge=0)] | None = None
+
+    @property
+    def key(self) -> str:
+        """As part of an IRI. The prefix keeps it apart from the built-in sources."""
+        words = fold(self.name)
+        return "own-" + (words.replace(" ", "-") if re.fullmatch("[a-z0-9 ]{1,60}", words) else key_hash(words))
+
+
 class Project(_Table, frozen=True):
     """Paths are relative to the project's folder, which is the working folder."""
 
     format: int = FORMAT
     base: str | None = None
-    inputs: tuple[str, ...] = (RECORDS_FOLDER,)
+    inputs: tuple[str | NamedInput, ...] = (RECORDS_FOLDER,)
     output: str = "output"
     site: str | None = None
     corrections: str | None = None
@@ -76,7 +93,7 @@ class Project(_Table, frozen=True):
     sources: tuple[Source, ...] = ()
 
 
-_TABLES: dict[str, type[_Table]] = {"dataset": Dataset, "services": Services, "sources": Source}
+_TABLES: dict[str, type[_Table]] = {"dataset": Dataset, "services": Services, "sources": Source, "inputs": NamedInput}
 
 
 def load_project(path: Path) -> Project:
@@ -91,13 +108,40 @@ def load_project(path: Path) -> Project:
         raise InputError(
             f"{path}: a source with dois or a filter needs a name, so that an edit replaces its old records"
         )
-    if project.sources and not any(_holds_records(Path(name)) for name in project.inputs):
+    _check_names(path, project)
+    if project.sources and not any(_holds_records(Path(_path(given))) for given in project.inputs):
         project = msgspec.structs.replace(project, inputs=(*project.inputs, RECORDS_FOLDER))
     if project.corrections is None and path.with_name(CORRECTIONS_FILE).exists():
         project = msgspec.structs.replace(project, corrections=CORRECTIONS_FILE)
     if project.authorities is None and path.with_name(AUTHORITIES_FILE).exists():
         project = msgspec.structs.replace(project, authorities=AUTHORITIES_FILE)
     return project
+
+
+def _path(given: str | NamedInput) -> str:
+    return given if isinstance(given, str) else given.path
+
+
+def _named_inputs(project: Project) -> list[NamedInput]:
+    return [given for given in project.inputs if isinstance(given, NamedInput)]
+
+
+def _check_names(path: Path, project: Project) -> None:
+    by_key: dict[str, NamedInput] = {}
+    by_path: dict[Path, NamedInput] = {}
+    for given in _named_inputs(project):
+        if by_key.setdefault(given.key, given).rank != given.rank:
+            raise InputError(f"{path}: the inputs named {given.name} have different ranks; give them one, or two names")
+        if by_path.setdefault(Path(given.path).resolve(), given).key != given.key:
+            raise InputError(f"{path}: the input {given.path} has two names; keep one")
+
+
+def _input_paths(project: Project) -> list[str]:
+    """A named file inside a folder that is an input too is read once, with the folder."""
+    paths = [_path(given) for given in project.inputs]
+    named = {given.path for given in _named_inputs(project) if Path(given.path).exists()}
+    folders = {Path(path).resolve() for path in paths}
+    return [path for path in paths if path not in named or folders.isdisjoint(Path(path).resolve().parents)]
 
 
 def _holds_records(path: Path) -> bool:
@@ -115,7 +159,7 @@ def _check_keys(path: Path, table: str, settings: dict[str, Any], shape: type[_T
             home = next((where for where, inner in homes.items() if key in inner.__struct_encode_fields__), None)
             advice = f"; it belongs {home}" if home else suggestion(key, known) or f"; the keys are {', '.join(known)}"
             raise InputError(f"{path}: {table}{key} is not a setting{advice}")
-        if isinstance(value, str) and known[key].type == tuple[str, ...]:
+        if isinstance(value, str) and (key == "inputs" or known[key].type == tuple[str, ...]):
             settings[key] = [value]
         for inner in (value if isinstance(value, list) else [value]) if shape is Project and key in _TABLES else ():
             if isinstance(inner, dict):
@@ -125,12 +169,13 @@ def _check_keys(path: Path, table: str, settings: dict[str, Any], shape: type[_T
 def build_settings(project: Project) -> dict[str, Any]:
     """The project's values for the options of a build, by the options' names."""
     paths = {name: getattr(project, name) for name in ("output", "mapping", "corrections", "authorities", "registry")}
-    lists = {"inputs": project.inputs, "shapes": project.shapes, "queries": project.queries}
+    lists = {"inputs": _input_paths(project), "shapes": project.shapes, "queries": project.queries}
     return {
         **{name: Path(value) for name, value in paths.items() if value},
         **{name: [Path(value) for value in values] for name, values in lists.items()},
         **{name: getattr(project, name) for name in ("answers", "abstracts", "gzip", "strict", "link")},
         **({"base": project.base} if project.base else {}),
+        "named_inputs": _named_inputs(project),
         **msgspec.to_builtins(project.dataset),
     }
 
@@ -146,6 +191,8 @@ format = {FORMAT}
 
 # Files and folders of records. `bibgraph harvest` writes to {RECORDS_FOLDER}.
 inputs = ["{RECORDS_FOLDER}"]
+# An input can have a name for provenance, and a rank, of which the lowest wins (Crossref has 10). Write it as
+# {{ path = "faculty.csv", name = "Faculty list", rank = 5 }}
 output = "output"
 # With a site folder, `bibgraph refresh` also writes the site.
 # site = "site"

@@ -17,6 +17,7 @@ from bibgraph.model.names import NameWords
 
 T = TypeVar("T")
 
+_LAST_RANK = 100
 # What it takes to read a publication: files, each with its tables, or with None for all of them.
 _PUBLISHED = {"fields": None, "properties": None, "sources": None, "types": ["kinds"], "values": ["updates"]}
 
@@ -36,7 +37,7 @@ class Named(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     url: str | None = None
     description: str | None = None
-    rank: int = 100
+    rank: int | None = None
 
 
 class Tables:
@@ -78,7 +79,7 @@ class Tables:
 
     @cached_property
     def ranks(self) -> Mapping[str, int]:
-        return {key: source.rank for key, source in self.sources.items()}
+        return {key: _LAST_RANK if source.rank is None else source.rank for key, source in self.sources.items()}
 
     @cached_property
     def prefixes(self) -> Mapping[str, str]:
@@ -106,6 +107,13 @@ class Tables:
         """The full IRI of a class or property as the tables spell it."""
         prefix, _, local = name.partition(":")
         return name[1:-1] if name.startswith("<") else self.prefixes[prefix] + local
+
+    def with_sources(self, sources: Mapping[str, Named]) -> "Tables":
+        """The same tables, with further sources."""
+        file = self._files["sources"]
+        return decoded_tables(
+            msgspec.json.encode(self._files | {"sources": file | {"sources": file["sources"] | sources}})
+        )
 
     def as_published(self) -> bytes:
         """The tables that a publication carries, as JSON with a line for each."""

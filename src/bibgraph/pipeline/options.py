@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bibgraph.check.shapes import Shapes
+from bibgraph.config.project import NamedInput
 from bibgraph.config.tables import Tables
 from bibgraph.rdf.iris import DEFAULT_BASE
 
@@ -13,6 +14,7 @@ from bibgraph.rdf.iris import DEFAULT_BASE
 class BuildOptions:
     inputs: Sequence[Path]
     output: Path
+    named_inputs: Sequence[NamedInput] = ()
     base: str = DEFAULT_BASE
     title: str | None = None
     description: str | None = None
@@ -39,6 +41,7 @@ class BuildOptions:
 class Job:
     base: str
     tables: Tables
+    named_inputs: Sequence[NamedInput] = ()
     shapes: Shapes
     engine: str
     format: str | None

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bibgraph.errors import InputError
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.pipeline import spool
+from bibgraph.pipeline.attribution import attributed, source_of
 from bibgraph.pipeline.index import Index, Indexed, indexed
 from bibgraph.pipeline.options import Job
 from bibgraph.pipeline.problems import ProblemLog
@@ -21,7 +22,6 @@ from bibgraph.system.workers import batched
 
 _CHUNK_BYTES = 800_000
 _MOST_UNMAPPED = 2000
-_REGISTRIES = ("crossref", "datacite", "openalex", "metacan")
 
 
 class _Item(NamedTuple):
@@ -29,6 +29,7 @@ class _Item(NamedTuple):
     file: str
     format: str
     entry: Entry
+    named: str | None  # the source that the project gives to the file
 
 
 @dataclass
@@ -84,8 +85,9 @@ def read_records(
 
 def _items(inputs: Inputs, job: Job) -> Iterator[_Item]:
     for number, document in enumerate(inputs.documents(job.tables, job.format)):
+        named = source_of(document.path, job.named_inputs)
         for entry in document.entries:
-            yield _Item(number, document.name, document.format, entry)
+            yield _Item(number, document.name, document.format, entry, named)
 
 
 def _size(item: _Item) -> int:
@@ -95,18 +97,17 @@ def _size(item: _Item) -> int:
 
 def _read_chunk(job: Job, items: list[_Item]) -> _Chunk:
     chunk, encoded = _Chunk(), []
-    for document, file, format, entry in items:
+    for document, file, format, entry, named in items:
         for outcome in read_entry(entry, format, job.format, job.tables, job.abstracts):
             place, reading = Place(file, entry.line, outcome.item), outcome.reading
+            record = attributed(outcome.work, place, reading, named) if outcome.work else None
             if outcome.format:
                 chunk.recognised.add(document)
                 chunk.counts.unmapped.update([(outcome.format, name) for name in reading.unmapped])
                 chunk.counts.withheld.update([(outcome.format, name) for name in reading.withheld])
-            if outcome.work is None:
+            if record is None:
                 chunk.errors.append((document, problem_at(place, "error", "unreadable-record", outcome.error)))
                 continue
-            notes, is_export = tuple(dict.fromkeys(reading.notes)), outcome.format not in _REGISTRIES
-            record = spool.Spooled(outcome.work, place, notes, is_export)
             encoded.append(spool.encode(record))
             chunk.indexed.append(indexed(record, len(encoded[-1]), job.tables))
     chunk.spooled = b"".join(encoded)

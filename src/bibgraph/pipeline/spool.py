@@ -19,6 +19,8 @@ class Spooled(Part, frozen=True):
     place: Place
     notes: tuple[Note, ...]
     is_export: bool  # from a file that people keep or edit, and not from a registry
+    rank: int
+    copy: str  # equal for copies of one record of one source
 
 
 encode = msgspec.msgpack.Encoder().encode

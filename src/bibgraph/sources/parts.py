@@ -108,6 +108,9 @@ def contained(
     level = kind.container
     if level == "container":
         level = container or ("book" if isbns and titles else "journal" if issns else "container")
+    # Journals print conference papers too. Proceedings have an ISBN, or at least no numbered issues.
+    if level == "proceedings" and not (isbns or series_title or titles[1:]) and container not in BOOKLIKE:
+        level = "journal" if work.volume and (work.issue or (issns and container == "journal")) else level
     series_titles: tuple[str, ...] = (series_title,) if series_title else ()
     if level == "series":
         series_titles = tuple(dict.fromkeys(titles + series_titles))

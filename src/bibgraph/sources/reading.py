@@ -37,6 +37,8 @@ class Reading:
         self.notes: list[Note] = []
         self.unmapped: set[str] = set()
         """Fields that have a value, were not read, and are not listed in ignored.toml."""
+        self.labelled: list[tuple[str, str]] = []
+        """The labels and values of a flat record, which show whose export it is."""
         self.withheld: set[str] = set()
         """Fields that an option would have published."""
 

@@ -45,6 +45,7 @@ class Document:
     name: str
     format: str  # JSON, or a key of FILE_FORMATS
     entries: Iterator[Entry]
+    path: Path | None  # of the file, or of the archive that holds it
 
 
 class Inputs:
@@ -68,7 +69,7 @@ class Inputs:
             ):
                 head, chunks = streams.with_head(streams.decompressed(streams.chunks_of(stream, self._count)))
                 if not archives.is_tar(head):
-                    yield from self._document(file.name, chunks, file.in_folder, tables, forced)
+                    yield from self._document(file, chunks, tables, forced)
                     continue
                 for member, content in archives.tar_members(chunks):
                     name, path = f"{file.name}/{_printable(member)}", PurePosixPath(member)
@@ -77,14 +78,15 @@ class Inputs:
                         self.skipped[name] = reason or "not a plain file"
                     else:
                         with _named_errors(_printable(member)):
-                            yield from self._document(name, streams.decompressed(content), True, tables, forced)
+                            yield from self._document(
+                                File(name, file.path, True), streams.decompressed(content), tables, forced
+                            )
 
     def _count(self, size: int) -> None:
         self.bytes_read += size
 
-    def _document(
-        self, name: str, chunks: Iterator[bytes], in_folder: bool, tables: Tables, forced: str | None
-    ) -> Iterator[Document]:
+    def _document(self, file: File, chunks: Iterator[bytes], tables: Tables, forced: str | None) -> Iterator[Document]:
+        name, path, in_folder = file
         head, chunks = streams.with_head(streams.as_utf8(chunks, self._encoding))
         meant_as_data = not in_folder or bool(_DATA_NAME.search(name))
         if not head.strip() and len(head) < streams.HEAD_BYTES:
@@ -100,7 +102,7 @@ class Inputs:
                 if found == JSON
                 else FILE_FORMATS[found].split(streams.stream_of(chunks), tables)
             )
-            yield Document(name, found, _named_entries(name, entries))
+            yield Document(name, found, _named_entries(name, entries), path)
         elif meant_as_data:
             raise InputError(
                 f"not a format that bibgraph reads ({', '.join(NAMES)}); remove it, or name its format with --from"
