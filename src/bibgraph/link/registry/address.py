@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from bibgraph.link.registry.lookup import Place, Registry
-from bibgraph.link.registry.words import Word, stem_key
+from bibgraph.link.registry.words import BREAKS, Word, stem_key
 
 _LONGEST_TEXT = 4000
 _LONGEST_PLACE = 4
@@ -20,6 +20,8 @@ class NamedPlace(NamedTuple):
     end: int
     stems: str
     place: Place
+    stated: bool
+    """It ends a part, or only places and numbers follow. Otherwise it is more likely part of a name."""
 
 
 @dataclass(frozen=True)
@@ -33,22 +35,29 @@ class Address:
     places: list[NamedPlace]
     coded_areas: frozenset[str]
     respelt: frozenset[int]
+    is_hierarchy: bool
+    """Some publishers write a funder as "HHS | NIH | National Cancer Institute"."""
+    ending: str
+    """What follows the last word: "comma" or "legal form"."""
+
+    def written(self, start: int, end: int) -> str:
+        return " ".join([word.written for word in self.words[start:end]])
 
 
 def read_address(registry: Registry, text: str) -> Address:
     text = text[:_LONGEST_TEXT]
-    words = registry.stemmer.words(text)
+    *words, last = registry.stemmer.words(f"{text} , end")
     respelt = set()
     for at, word in enumerate(words):
         if stem := _respelt(registry, word):
             words[at] = word._replace(stem=stem)
             respelt.add(at)
     stems = tuple(word.stem for word in words)
-    parts = list(pairwise([*(at for at, word in enumerate(words) if word.before == "comma"), len(words)]))
+    parts = list(pairwise([*(at for at, word in enumerate(words) if word.before in BREAKS), len(words)]))
     codes = _CODE.findall(text)
     coded = frozenset(codes + [f"{country}-{code}" for code in codes for country in _CODED_REGIONS])
     sums = [0, *accumulate(map(stem_key, stems))]
-    return Address(words, stems, sums, parts, _places(registry, stems, parts), coded, frozenset(respelt))
+    return Address(words, stems, sums, parts, _places(registry, stems, parts), coded, frozenset(respelt), "|" in text, last.before)
 
 
 def _respelt(registry: Registry, word: Word) -> str | None:
@@ -61,14 +70,15 @@ def _respelt(registry: Registry, word: Word) -> str | None:
 
 def _places(registry: Registry, stems: tuple[str, ...], parts: list[tuple[int, int]]) -> list[NamedPlace]:
     """The longest name wins, so that New Mexico is not Mexico."""
-    found = []
+    found: list[NamedPlace] = []
     for start, part_end in parts:
         while start < part_end:
             for end in range(min(part_end, start + _LONGEST_PLACE), start, -1):
                 name = " ".join(stems[start:end])
                 if place := registry.places.get(name):
-                    found.append(NamedPlace(start, end, name, place))
+                    found.append(NamedPlace(start, end, name, place, stated=False))
                     start = end - 1
                     break
             start += 1
-    return found
+    ends = {end for _, end in parts} | {named.start for named in found}
+    return [named._replace(stated=named.end in ends or stems[named.end].isdigit()) for named in found]

@@ -3,9 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rapidfuzz.distance import OSA
+
 from bibgraph.link.registry.address import Address
 from bibgraph.link.registry.index import LONGEST_NAME
 from bibgraph.link.registry.lookup import RegisteredName, Registry
+from bibgraph.link.registry.words import stem_key
+
+SAME = "same"
+_MOST_BEFORE_PLACE = 6
 
 
 class Candidate(NamedTuple):
@@ -13,38 +19,56 @@ class Candidate(NamedTuple):
     end: int
     name: RegisteredName
     way: str
-    """How the words differ from the name: "same", "reordered", "place apart", "word missing" or "word added"."""
-    namesakes: int
-    odd_stem: str = ""
-    """The word that is missing or added."""
+    """How the words differ from the name, if they do."""
+    odd: str = ""
+    """The stems that are missing or added."""
+
+    def overlaps(self, other: "Candidate") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def covers(self, start: int, end: int) -> bool:
+        return self.start <= start and end <= self.end
 
 
 def find_candidates(registry: Registry, address: Address) -> list[Candidate]:
     found = list(_whole_names(registry, address))
-    same = {(candidate.start, candidate.end) for candidate in found if candidate.way == "same"}
-    runs = [run for run in _runs(address) if 1 < run[1] - run[0] <= LONGEST_NAME]
-    for start, end in sorted({*runs, *same}):
-        found += _with_place(registry, address, start, end)
-    for start, end in runs:
-        if not any(first <= start and end <= last for first, last in same):
-            found += _one_word_off(registry, address, start, end)
-    return found
+    same = [candidate for candidate in found if candidate.way == SAME]
+    found = [candidate for candidate in found if candidate.way == SAME or _may_reorder(address, candidate, same)]
+    found += _with_place(registry, address, same)
+    found += _schools(registry, address)
+    for start, end in _runs(registry, address):
+        covering = [candidate for candidate in same if candidate.covers(start, end)]
+        if all(candidate.start == start and candidate.end == end for candidate in covering):
+            found += _completed(registry, address, start, end, places_only=bool(covering))
+        if not covering and address.stems[start] not in registry.stemmer.units:
+            found += _with_odd_word(registry, address, start, end)
+    # Of an organisation's names that fit the same words, the closest is enough.
+    best: dict[tuple[int, int, str], Candidate] = {}
+    for candidate in sorted(found, key=lambda each: _distance(address, each)):
+        best.setdefault((candidate.start, candidate.end, candidate.name.ror), candidate)
+    return list(best.values())
 
 
-def _runs(address: Address) -> list[tuple[int, int]]:
-    """Each part, also without the numbers and places that end it."""
+def _distance(address: Address, candidate: Candidate) -> tuple[bool, int]:
+    return candidate.way != SAME, OSA.distance(address.written(candidate.start, candidate.end), candidate.name.written)
+
+
+def _runs(registry: Registry, address: Address) -> list[tuple[int, int]]:
+    """Each part, also without the numbers, places and words for a grant at its ends."""
     runs = []
     place_starts = {place.end: place.start for place in address.places}
+    countries = {place.start: place.end for place in address.places if place.place.kind == "country"}
     for start, end in address.parts:
-        while start < end and address.stems[start].isdigit():
+        while start < end and (address.stems[start].isdigit() or len(address.stems[start]) == 1):
             start += 1
-        runs.append((start, end))
-        while end > start and address.words[end - 1].before == "space":
-            if not address.stems[end - 1].isdigit() and end not in place_starts:
+        runs += [(start, end), (countries.get(start, end), end)]
+        while end > start:
+            last = address.stems[end - 1]
+            if not (last.isdigit() or end in place_starts or last in registry.stemmer.grants):
                 break
             end = place_starts.get(end, end - 1)
             runs.append((start, end))
-    return runs
+    return [(start, end) for start, end in runs if 1 < end - start <= LONGEST_NAME]
 
 
 def _whole_names(registry: Registry, address: Address) -> Iterator[Candidate]:
@@ -54,47 +78,90 @@ def _whole_names(registry: Registry, address: Address) -> Iterator[Candidate]:
             if last - first not in keys:
                 continue
             stems = address.stems[start:end]
-            names = [name for name in registry.names(last - first) if _may_be(name, address, start, end)]
-            count = _count([name for name in names if name.stems == stems]) or _count(names)
-            for name in names:
-                yield Candidate(start, end, name, "same" if name.stems == stems else "reordered", count)
+            for name in registry.names(last - first):
+                if _may_be(name, address, start, end):
+                    yield Candidate(start, end, name, SAME if name.stems == stems else "reordered")
 
 
 def _may_be(name: RegisteredName, address: Address, start: int, end: int) -> bool:
     """An acronym must be written as one, and a single word as the registry writes it."""
     if name.kind != "acronym" and len(name.stems) > 1:
         return True
-    written = " ".join(word.written for word in address.words[start:end])
+    written = address.written(start, end)
     if name.kind == "acronym" and len(address.words) > end - start:
         return written in (name.written, name.written.upper()) and len(written) > 2
     return written.lower() == name.written.lower()
 
 
-def _with_place(registry: Registry, address: Address, start: int, end: int) -> Iterator[Candidate]:
+def _may_reorder(address: Address, candidate: Candidate, same: list[Candidate]) -> bool:
+    """Tokyo University of Science is not in "Faculty of Science, University of Tokyo"."""
+    start, end = candidate[:2]
+    parts = [(first, last) for first, last in address.parts if first < end and start < last]
+    names = [other for other in same if len(other.name.stems) > 1 and other.overlaps(candidate)]
+    if len(parts) > 1:
+        spans = {other[:2] for other in names if other.name.ror != candidate.name.ror}
+        return (parts[0][0], parts[-1][1]) == (start, end) and not spans.issuperset(parts)
+    return all(candidate.covers(other.start, other.end) for other in names)
+
+
+def _with_place(registry: Registry, address: Address, same: list[Candidate]) -> Iterator[Candidate]:
     """As in "University of California, Department of Physics, San Diego"."""
+    sums, keys = address.sums, registry.keys
+    runs = {(candidate.start, candidate.end) for candidate in same if len(candidate.name.stems) > 1}
+    for start, end in address.parts:
+        if registry.stemmer.kinds.intersection(address.stems[start:end]):
+            lasts = range(start + 2, min(end, start + _MOST_BEFORE_PLACE) + 1)
+            runs.update((start, last) for last in lasts if last == end or _begins_unit(registry, address, last))
+    for start, end in sorted(runs):
+        run = " ".join(address.stems[start:end])
+        for place in address.places:
+            key = sums[end] - sums[start] + sums[place.end] - sums[place.start]
+            if key in keys and place.stated and (place.start > end or place.end < start):
+                for name in registry.names(key):
+                    if place.stems not in run and run in " ".join(name.stems):
+                        yield Candidate(start, end, name, "place apart", place.stems)
+
+
+def _begins_unit(registry: Registry, address: Address, at: int) -> bool:
+    stemmer = registry.stemmer
+    return any(stem in stemmer.units or stem in stemmer.kinds for stem in address.stems[at : at + 2])
+
+
+def _schools(registry: Registry, address: Address) -> Iterator[Candidate]:
+    """Yale School of Medicine is part of Yale University."""
+    for start, part_end in address.parts:
+        for end in range(start + 1, min(start + 3, part_end - 1)):
+            if address.stems[end : end + 2] in (("school", "med"), ("med", "school"), ("law", "school")):
+                for name in registry.names(address.sums[end] - address.sums[start] + stem_key("univ")):
+                    yield Candidate(start, end + 2, name, "school of")
+
+
+def _completed(registry: Registry, address: Address, start: int, end: int, places_only: bool) -> Iterator[Candidate]:
+    """The names that have one more word, or a place."""
+    for name, left_out in registry.longer_names(address.sums[end] - address.sums[start]):
+        if place := registry.places.get(left_out):
+            yield Candidate(start, end, name, "country missing" if place.kind == "country" else "place missing", left_out)
+        elif not places_only:
+            yield Candidate(start, end, name, "word missing", left_out)
+
+
+def _with_odd_word(registry: Registry, address: Address, start: int, end: int) -> Iterator[Candidate]:
     sums = address.sums
-    for place in address.places:
-        key = sums[end] - sums[start] + sums[place.end] - sums[place.start]
-        if key in registry.keys and end - start > 1 and (place.start > end or place.end < start):
-            names = registry.names(key)
-            for name in names:
-                yield Candidate(start, end, name, "place apart", _count(names))
+    for at in range(start, end):
+        rest = sums[end] - sums[start] - (sums[at + 1] - sums[at])
+        if start < at < end - 1 and rest in registry.keys:
+            for name in registry.names(rest):
+                yield Candidate(start, end, name, "word added", address.stems[at])
+        if end - start > 2:
+            for name, left_out in registry.longer_names(rest):
+                if _alike(address.words[at].written.lower(), left_out, name):
+                    yield Candidate(start, end, name, "word changed", left_out)
 
 
-def _one_word_off(registry: Registry, address: Address, start: int, end: int) -> Iterator[Candidate]:
-    sums, stems = address.sums, address.stems[start:end]
-    key = sums[end] - sums[start]
-    names = registry.longer_names(key)
-    for name in names:
-        missing = next((stem for stem in name.stems if name.stems.count(stem) > stems.count(stem)), "")
-        yield Candidate(start, end, name, "word missing", _count(names), missing)
-    for at in range(start + 1, end - 1):
-        rest = key - (sums[at + 1] - sums[at])
-        if rest in registry.keys:
-            names = registry.names(rest)
-            for name in names:
-                yield Candidate(start, end, name, "word added", _count(names), address.stems[at])
-
-
-def _count(names: list[RegisteredName]) -> int:
-    return len({name.ror for name in names})
+def _alike(word: str, stem: str, name: RegisteredName) -> bool:
+    """Whether a word is a misspelling or an abbreviation of the name's word with this stem."""
+    if stem not in name.stems:
+        return False
+    other = name.written.lower().split()[name.stems.index(stem)]
+    shorter = min(len(word), len(other))
+    return word[:shorter] == other[:shorter] or (word[0] == other[0] and OSA.distance(word, other) <= shorter // 5)

@@ -2,29 +2,81 @@
 
 from collections.abc import Iterator
 
-from bibgraph.link.registry.address import Address
-from bibgraph.link.registry.candidates import Candidate
-from bibgraph.link.registry.lookup import Profile, Registry
+from bibgraph.link.registry.address import Address, read_address
+from bibgraph.link.registry.candidates import SAME, Candidate, find_candidates
+from bibgraph.link.registry.lookup import Registry
+from bibgraph.link.registry.rivals import Contender, against_namesakes, among_others
+from bibgraph.link.registry.whereabouts import whereabouts
+from bibgraph.link.registry.words import BREAKS
+
+# A word is common when more organisations than this have it in a name, and rare when at most that many do.
+_COMMON = 60
+_RARE = 8
+_COMMONEST = 600
+_LARGE = 8
+NO_MORE_THAN_A_KIND = "two of the commonest words, and no place"
+_TYPES = ("education", "company", "healthcare", "government", "facility")
 
 
-def evidence(registry: Registry, address: Address, candidate: Candidate, rivals: list[Candidate]) -> list[str]:
-    profile = registry.profile(candidate.name.ror)
+def weigh(registry: Registry, text: str) -> list[tuple[Candidate, list[str]]]:
+    """Each candidate in a text, with its evidence."""
+    address = read_address(registry, text)
+    contenders = []
+    for candidate in find_candidates(registry, address):
+        profile = registry.profile(candidate.name.ror)
+        same_spelling = address.written(candidate.start, candidate.end).lower() == candidate.name.written.lower()
+        contenders.append(Contender(candidate, profile, whereabouts(address, candidate, profile), same_spelling))
+    contenders = [one for one in contenders if one.where.fit != "other country" or one.candidate.way == SAME]
+    return [(one.candidate, list(_evidence(registry, address, one, contenders))) for one in contenders]
+
+
+def _evidence(registry: Registry, address: Address, one: Contender, contenders: list[Contender]) -> Iterator[str]:
+    candidate, organization = one.candidate, one.profile.organization
     shape = _shape(registry, candidate)
-    where = _where(address, candidate, profile)
     left, right = _left(registry, address, candidate), _right(registry, address, candidate)
-    alone = left == "comma" and right in ("comma", "its place", "number")
+    alone = left == "comma" and right in ("comma", "its place", "number", "legal form")
     whole = candidate.end - candidate.start == len(address.words)
-    return [
-        f"{shape} name",
-        f"{shape} name, {where}",
-        f"{shape} name, {'whole text' if whole else 'whole part' if alone else 'within a part'}",
-        where,
-        f"after {left}",
-        f"before {right}",
-        *_likeness(registry, address, candidate, where),
-        *_standing(candidate, profile, where),
-        *_overlaps(candidate, rivals),
-    ]
+    yield from (one.where.fit, f"after {left}", f"before {right}")
+    yield from (f"{shape} name", f"{shape} name, {one.where.fit}")
+    yield f"{shape} name, {'whole text' if whole else 'whole part' if alone else 'within a part'}"
+    if one.where.other_city:
+        yield "other city, for a generic name" if "generic" in shape else "other city"
+    if candidate.start >= address.parts[-1][0] > 0:
+        yield "in the last part"
+    if one.profile.size >= _LARGE:
+        yield "large, by its acronym" if "acronym" in shape else "large"
+    if candidate.end < len(address.words) and address.is_hierarchy:
+        yield "above another in a hierarchy"
+    if one.same_spelling and alone:
+        yield f"same spelling, {'whole text' if whole else 'whole part'}"
+    if organization.status != "active":
+        yield "inactive"
+    if organization.name.endswith(" System") and "syst" not in candidate.name.stems:
+        yield "a system of universities"
+    if one.where.fit == "no place" and one.profile.size < _LARGE and _says_nothing(registry, candidate):
+        yield NO_MORE_THAN_A_KIND
+    if "univ" in candidate.name.stems:
+        yield "university"
+    yield from (f"type {kind}" for kind in organization.types if kind in _TYPES)
+    if "company" in organization.types and (alone or right == "legal form"):
+        yield f"company, {'whole text' if whole else 'whole part'}"
+    yield from _likeness(registry, address, one)
+    yield from against_namesakes(one, contenders)
+    for phrase in sorted(among_others(one, contenders)):
+        yield phrase
+        if phrase.endswith("is named"):
+            yield f"{phrase}, {'generic name' if 'generic' in shape else _first_kind(candidate)}"
+
+
+def _says_nothing(registry: Registry, candidate: Candidate) -> bool:
+    """As "Research Council" and "University Hospital", each of which is some organisation's whole name."""
+    stems = candidate.name.stems
+    return len(stems) <= 2 and all(registry.uses(stem) > _COMMONEST and stem not in registry.places for stem in stems)
+
+
+def _first_kind(candidate: Candidate) -> str:
+    kinds = (stem for stem in candidate.name.stems if stem in ("univ", "hosp", "lab", "ctr", "inst"))
+    return next(kinds, "other kind")
 
 
 def _shape(registry: Registry, candidate: Candidate) -> str:
@@ -34,47 +86,25 @@ def _shape(registry: Registry, candidate: Candidate) -> str:
         return "place"
     if name.kind == "acronym" or (len(name.stems) == 1 and name.written.isupper()):
         return "short acronym" if len(name.written) <= 3 else "acronym"
-    rarest = min(map(registry.uses, name.stems))
-    if len(name.stems) == 1:
-        return "rare one-word" if rarest <= 8 else "common one-word"
-    if any(stem in registry.places for stem in name.stems) or rarest <= 60:
-        return "distinctive" if stemmer.kinds.intersection(name.stems) or len(name.stems) > 2 else "two-word"
+    missing = candidate.odd.split() if candidate.way.endswith("missing") else []
+    stems = [stem for stem in name.stems if stem not in missing]
+    rarest = min(map(registry.uses, stems), default=0)
+    if len(stems) == 1:
+        return "rare one-word" if rarest <= _RARE else "common one-word"
+    if rarest <= _COMMON or any(stem in registry.places for stem in stems):
+        return "distinctive" if stemmer.kinds.intersection(stems) or len(stems) > 2 else "two-word"
     if name.stems[0] in stemmer.units:
         return "unit"
-    return "short generic" if len(name.stems) == 2 else "generic" if len(name.stems) == 3 else "long generic"
-
-
-def _where(address: Address, candidate: Candidate, profile: Profile) -> str:
-    """Whether the rest of the text puts it where the registry does."""
-    outside = [named for named in address.places if named.end <= candidate.start or named.start >= candidate.end]
-    # A place that runs on into other words is more likely part of a name than of the address.
-    ends = {end for _, end in address.parts} | {named.start for named in outside}
-    stated = [named for named in outside if named.end in ends or address.stems[named.end].isdigit()]
-    countries = [named.place.areas for named in stated if named.place.kind == "country"]
-    in_country = any(profile.areas & named.place.areas for named in outside if named.place.kind != "city")
-    in_country = in_country or bool(profile.areas & address.coded_areas)
-    if countries and not in_country:
-        return "other country"
-    if any(named.stems in profile.cities for named in outside):
-        return "its city"
-    if in_country or any(profile.areas & named.place.areas for named in stated):
-        regions = {area for area in profile.areas if area[:3] in ("US-", "CA-", "AU-")}
-        named_areas = address.coded_areas.union(*(named.place.areas for named in stated))
-        if regions & named_areas:
-            return "its region"
-        if profile.cities and any(named.place.kind == "city" for named in stated):
-            return "other city"
-        return "its country"
-    return "other place" if stated else "no place"
+    return "short generic" if len(stems) == 2 else "generic" if len(stems) == 3 else "long generic"
 
 
 def _left(registry: Registry, address: Address, candidate: Candidate) -> str:
     before = address.words[candidate.start].before
-    if before == "comma":
-        return before
+    if before in BREAKS:
+        return "comma"
     stem = address.stems[candidate.start - 1]
     if stem.isdigit() or len(stem) == 1:
-        return "comma" if address.words[candidate.start - 1].before == "comma" else "number"
+        return "comma" if address.words[candidate.start - 1].before in BREAKS else "number"
     if before == "and":
         return before
     role = _role(registry, stem)
@@ -82,8 +112,9 @@ def _left(registry: Registry, address: Address, candidate: Candidate) -> str:
 
 
 def _right(registry: Registry, address: Address, candidate: Candidate) -> str:
-    if candidate.end == len(address.words) or address.words[candidate.end].before == "comma":
-        return "comma"
+    gap = address.words[candidate.end].before if candidate.end < len(address.words) else address.ending
+    if gap in BREAKS:
+        return gap
     word = address.words[candidate.end]
     if word.stem.isdigit():
         return "number"
@@ -108,60 +139,32 @@ def _role(registry: Registry, stem: str) -> str:
         return "kind word"
     if stem in registry.places:
         return "place word"
-    return "common word" if registry.uses(stem) > 60 else "rare word"
+    return "common word" if registry.uses(stem) > _COMMON else "rare word"
 
 
-def _likeness(registry: Registry, address: Address, candidate: Candidate, where: str) -> Iterator[str]:
-    words = address.words[candidate.start : candidate.end]
-    commas = any(word.before == "comma" for word in words[1:])
-    if candidate.way != "same":
-        yield candidate.way
-        yield f"{candidate.way}, {where}"
-        yield f"{candidate.way}, {min(len(words), 5)} words"
-    elif " ".join(word.written for word in words).lower() == candidate.name.written.lower():
+def _likeness(registry: Registry, address: Address, one: Contender) -> Iterator[str]:
+    candidate, way = one.candidate, one.candidate.way
+    stems = address.stems[candidate.start : candidate.end]
+    if way != SAME:
+        yield from (way, f"{way}, {one.where.fit}", f"{way}, {min(len(stems), 5)} words")
+    if one.same_spelling:
         yield "same spelling"
-    if candidate.odd_stem:
-        yield f"{candidate.way}: {_role(registry, candidate.odd_stem)}"
-        kept = [stem for stem in candidate.name.stems if stem != candidate.odd_stem]
-        if kept != [word.stem for word in words if word.stem != candidate.odd_stem]:
+    if way.startswith("word") or way.endswith("missing"):
+        odd = candidate.odd.split()
+        kept = [stem for stem in candidate.name.stems if stem not in odd]
+        yield f"{way}: {_role(registry, candidate.odd)}"
+        if kept != [stem for stem in stems if stem in kept]:
             yield "word off and reordered"
-        if candidate.way == "word missing" and candidate.odd_stem in address.stems:
+        if way.endswith("missing") and odd[0] in address.stems:
             yield "missing word is elsewhere"
-        if min(map(registry.uses, kept), default=0) > 60:
+        if min(map(registry.uses, kept), default=0) > _COMMON:
             yield "word off, and the rest are common"
-    if commas:
-        yield f"{candidate.way}, across punctuation"
+    breaks = [start for start, _ in address.parts if candidate.start < start < candidate.end]
+    if breaks:
+        yield f"{way}, across punctuation"
+        if address.words[candidate.start].before not in BREAKS:
+            yield "across punctuation, from within a part"
     if any(candidate.start <= at < candidate.end for at in address.respelt):
         yield "respelt"
     if candidate.name.kind in ("alias", "label"):
         yield candidate.name.kind
-
-
-def _standing(candidate: Candidate, profile: Profile, where: str) -> Iterator[str]:
-    organization = profile.organization
-    if candidate.namesakes > 1:
-        yield f"{'few' if candidate.namesakes < 4 else 'many'} namesakes, {where}"
-    if organization.status != "active":
-        yield "inactive"
-    if "univ" in candidate.name.stems:
-        yield "university"
-    for kind in organization.types:
-        if kind in ("education", "company", "healthcare", "government", "facility"):
-            yield f"type {kind}"
-
-
-def _overlaps(candidate: Candidate, rivals: list[Candidate]) -> set[str]:
-    found = set()
-    for other in rivals:
-        if other.start >= candidate.end or other.end <= candidate.start or other.name.ror == candidate.name.ror:
-            continue
-        if (other.start, other.end) == (candidate.start, candidate.end):
-            if other.way == "place apart" and candidate.way != "place apart":
-                found.add("a place completes another name")
-            elif other.way == "same" and candidate.way == "reordered":
-                found.add("another name has this order")
-        elif other.start <= candidate.start and other.end >= candidate.end:
-            found.add("inside a longer name" if other.way == "same" else "inside a near name")
-        elif other.way == "same" and (other.start < candidate.start or other.end > candidate.end):
-            found.add("overlaps a name")
-    return found

@@ -11,10 +11,10 @@ import msgspec
 
 from bibgraph.link.registry import places
 from bibgraph.link.registry.dump import RorRecord
-from bibgraph.link.registry.words import Stemmer, Wording, name_key, stem_key
+from bibgraph.link.registry.words import Stemmer, Wording, name_key
 from bibgraph.system.scratch import scratch_database
 
-FORMAT = 1
+FORMAT = 4
 """Raise it when the tables or the cutting of words change."""
 LONGEST_NAME = 16
 
@@ -23,7 +23,7 @@ CREATE TABLE wording (json BLOB);
 CREATE TABLE organizations (ror TEXT PRIMARY KEY, json BLOB, cities TEXT, areas TEXT, children INT) WITHOUT ROWID;
 CREATE TABLE funders (doi TEXT, rank INT, ror TEXT, PRIMARY KEY (doi, rank, ror)) WITHOUT ROWID;
 CREATE TABLE names (key INT, ror TEXT, kind TEXT, stems TEXT, written TEXT);
-CREATE TABLE shortened (key INT, name INT);
+CREATE TABLE shortened (key INT, name INT, left_out TEXT);
 CREATE TABLE places (stems TEXT, kind TEXT, area TEXT, PRIMARY KEY (stems, kind, area)) WITHOUT ROWID;
 CREATE TABLE stems (stem TEXT PRIMARY KEY, uses INT) WITHOUT ROWID;
 CREATE TABLE spellings (word TEXT PRIMARY KEY, uses INT) WITHOUT ROWID;
@@ -31,7 +31,7 @@ CREATE TABLE keys (json BLOB);
 """
 _FINISH = """
 CREATE INDEX names_by_key ON names (key);
-CREATE INDEX shortened_by_key ON shortened (key, name);
+CREATE INDEX shortened_by_key ON shortened (key);
 INSERT INTO keys SELECT json_group_array(key) FROM (SELECT DISTINCT key FROM names);
 """
 # ROR tells namesakes apart as in "Biogen (United States)".
@@ -52,13 +52,26 @@ def write_index(records: Iterable[RorRecord], wording: Wording, path: Path) -> N
             writer.add_place(name, "region", code)
         database.executemany("INSERT INTO stems VALUES (?, ?)", sorted(writer.stems.items()))
         database.executemany("INSERT INTO spellings VALUES (?, ?)", sorted(writer.spellings.items()))
+        database.executemany("INSERT INTO shortened VALUES (?, ?, ?)", _shortened(database))
         database.executescript(_FINISH)
+
+
+def _shortened(database: sqlite3.Connection) -> Iterator[tuple[int, int, str]]:
+    """The key of each name without one of its words, or without a place at either end."""
+    known_places = {stems for (stems,) in database.execute("SELECT stems FROM places")}
+    for number, key, name in database.execute("SELECT rowid, key, stems FROM names WHERE kind != 'acronym'"):
+        stems = name.split()
+        if len(stems) > 2:
+            ends = (" ".join(end) for size in range(2, min(5, len(stems) - 1)) for end in (stems[:size], stems[-size:]))
+            for left_out in dict.fromkeys([*stems, *(end for end in ends if end in known_places)]):
+                yield key - name_key(left_out.split()), number, left_out
 
 
 class _Writer:
     def __init__(self, database: sqlite3.Connection, stemmer: Stemmer) -> None:
         self._database = database
         self._stemmer = stemmer
+        self._counted: set[int] = set()
         self.stems: Counter[str] = Counter()
         self.spellings: Counter[str] = Counter()
 
@@ -97,13 +110,13 @@ class _Writer:
             key = name_key(stems)
             written = " ".join(word.written for word in words)
             row = key, ror, kind, " ".join(stems), written
-            number = self._database.execute("INSERT INTO names VALUES (?, ?, ?, ?, ?)", row).lastrowid
-            if kind != "acronym" and len(stems) > 2:
-                shortened = [(key - stem_key(stem), number) for stem in dict.fromkeys(stems)]
-                self._database.executemany("INSERT INTO shortened VALUES (?, ?)", shortened)
+            self._database.execute("INSERT INTO names VALUES (?, ?, ?, ?, ?)", row)
             used.update(stems)
             spellings.update(written.lower().split())
-        self.stems.update(used)
+        # The branches of a company have one name, and do not make it a common word.
+        if (names_key := name_key(used)) not in self._counted:
+            self._counted.add(names_key)
+            self.stems.update(used)
         self.spellings.update(spellings)
 
 

@@ -14,7 +14,7 @@ from bibgraph.link.registry.words import Stemmer, Wording
 
 _REMEMBERED = 30_000
 _MOST_NAMESAKES = 80
-_MOST_COMPLETIONS = 6
+_MOST_COMPLETIONS = 12
 
 
 class Profile(NamedTuple):
@@ -23,7 +23,8 @@ class Profile(NamedTuple):
     organization: Organization
     cities: frozenset[str]
     areas: frozenset[str]
-    children: int
+    size: int
+    """How many children and funder DOIs it has."""
 
 
 class RegisteredName(NamedTuple):
@@ -103,25 +104,21 @@ class Registry:
             organization = msgspec.json.decode(json, type=Organization)
             wider = self.wording.also_in.get(organization.country or "", "")
             city_set = frozenset(filter(None, cities.split("|")))
-            return Profile(organization, city_set, frozenset(f"{areas} {wider}".split()), children)
+            return Profile(organization, city_set, frozenset(f"{areas} {wider}".split()), children + len(organization.funder_dois))
         raise KeyError(ror)
 
     def _names(self, key: int) -> list[RegisteredName]:
-        return self._few("SELECT ror, kind, stems, written FROM names WHERE key = ?", key, _MOST_NAMESAKES)
+        """Nothing if there are too many to choose from. Main names come first."""
+        query = "SELECT ror, kind, stems, written FROM names WHERE key = ? ORDER BY kind DESC, ror, written"
+        rows = self._rows(query, key)
+        return [_registered(*row) for row in rows] if len(rows) <= _MOST_NAMESAKES else []
 
-    def _longer_names(self, key: int) -> list[RegisteredName]:
-        """The names that have these words and one more."""
-        query = (
-            "SELECT ror, kind, stems, written FROM shortened JOIN names ON names.rowid = name WHERE shortened.key = ?"
-        )
-        return self._few(query, key, _MOST_COMPLETIONS)
-
-    def _few(self, query: str, key: int, most: int) -> list[RegisteredName]:
-        """Nothing if there are too many to choose from."""
-        rows = self._rows(f"{query} LIMIT {most + 1}", key)
-        if len(rows) > most:
-            return []
-        return [RegisteredName(ror, kind, tuple(stems.split()), written) for ror, kind, stems, written in sorted(rows)]
+    def _longer_names(self, key: int) -> list[tuple[RegisteredName, str]]:
+        """The names that have these words and one more, or a place, each with what it has more."""
+        query = """SELECT left_out, ror, kind, stems, written FROM shortened JOIN names ON names.rowid = name
+            WHERE shortened.key = ? LIMIT ?"""
+        rows = self._rows(query, key, _MOST_COMPLETIONS + 1)
+        return [(_registered(*row[1:]), row[0]) for row in sorted(rows)] if len(rows) <= _MOST_COMPLETIONS else []
 
     def _uses(self, stem: str) -> int:
         """How many organisations have the stem in a name."""
@@ -141,6 +138,10 @@ class Registry:
     def _spellings_from(self, start: str) -> list[str]:
         query = "SELECT word FROM spellings WHERE word > ?1 AND word < ?1 || '~' ORDER BY uses DESC, word"
         return [word for (word,) in self._rows(query, start)]
+
+
+def _registered(ror: str, kind: str, stems: str, written: str) -> RegisteredName:
+    return RegisteredName(ror, kind, tuple(stems.split()), written)
 
 
 @lru_cache(maxsize=1)

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from bibgraph.link.registry.address import read_address
-from bibgraph.link.registry.candidates import Candidate, find_candidates
-from bibgraph.link.registry.evidence import evidence
+from bibgraph.link.registry.candidates import Candidate
+from bibgraph.link.registry.evidence import weigh
 from bibgraph.link.registry.lookup import Registry
 from bibgraph.link.registry.points import AFFILIATION, FUNDER, Scale
 
@@ -27,12 +26,6 @@ def match_funder(registry: Registry, name: str) -> Match:
     return choose(_scored(registry, name, FUNDER), FUNDER)
 
 
-def weigh(registry: Registry, text: str) -> list[tuple[Candidate, list[str]]]:
-    address = read_address(registry, text)
-    found = find_candidates(registry, address)
-    return [(candidate, evidence(registry, address, candidate, found)) for candidate in found]
-
-
 def _scored(registry: Registry, text: str, scale: Scale) -> list[Scored]:
     return [(scale.score(phrases), candidate) for candidate, phrases in weigh(registry, text)]
 
@@ -45,16 +38,12 @@ def choose(scored: list[Scored], scale: Scale) -> Match:
     for at, (score, candidate) in enumerate(ranked):
         if score < scale.sure:
             break
-        if any(_overlap(candidate, other) for other in taken):
+        if any(candidate.overlaps(other) for other in taken):
             continue
         taken.append(candidate)
         close = (other for points, other in ranked[at + 1 :] if points > score - scale.lead)
-        if not any(_overlap(candidate, other) and other.name.ror != candidate.name.ror for other in close):
+        if not any(other[:2] == candidate[:2] for other in close):
             sure.append(candidate)
     if sure:
         return Match(tuple(sorted({candidate.name.ror for candidate in sure[: scale.most]})))
     return Match((), ranked[0][1].name.ror if ranked and ranked[0][0] >= scale.guess else None)
-
-
-def _overlap(one: Candidate, other: Candidate) -> bool:
-    return one.start < other.end and other.start < one.end

@@ -4,6 +4,11 @@ import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
+from bibgraph.link.registry.evidence import NO_MORE_THAN_A_KIND
+
+# A candidate with one of these may be the best guess, and is never a match.
+_VETOES = frozenset({"other country", "ties with a namesake", NO_MORE_THAN_A_KIND})
+
 POINTS_FILE = Path(__file__).with_name("points.toml")
 _POINTS = tomllib.loads(POINTS_FILE.read_text(encoding="utf-8"))
 
@@ -19,8 +24,9 @@ class Scale(NamedTuple):
     most: int | None
 
     def score(self, phrases: list[str]) -> int:
-        return sum(self.points.get(phrase, 0) for phrase in phrases)
+        total = sum([self.points.get(phrase, 0) for phrase in phrases])
+        return total if _VETOES.isdisjoint(phrases) else min(total, self.sure - 1)
 
 
-AFFILIATION = Scale(_POINTS["affiliation"], sure=5, lead=7, guess=-25, most=None)
-FUNDER = Scale(_POINTS["funder"], sure=5, lead=7, guess=-25, most=1)
+AFFILIATION = Scale(_POINTS["affiliation"], sure=10, lead=7, guess=-20, most=None)
+FUNDER = Scale(_POINTS["funder"], sure=10, lead=7, guess=-20, most=1)

@@ -11,13 +11,20 @@ from anyascii import anyascii
 
 from bibgraph.config.tables import Tables
 
-_TOKEN = re.compile(
-    r"[A-Za-z]+(?:\?+[a-z]+)*|[0-9]+(?:st|nd|rd|th)?\b|[0-9]+|[,;:()\[\]|/&]|\s-+\s|\s\s|(?<=[a-z]{7})\.\s"
-)
+# These scripts have no spaces, so each character is a word.
+_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_TO_TRANSLITERATE = re.compile(f"[^\x00-\x7f{_IDEOGRAPHS}]+")
+_WORD = rf"[A-Za-z]+(?:\?+[a-z]+)*|[0-9]+(?:st|nd|rd|th)\b|[0-9]+|[{_IDEOGRAPHS}]"
+_PUNCTUATION = r"[,;:()\[\]|/&]|\s-+\s|--|\s\s|(?<=[a-z]{8})\.\s"
+_TOKEN = re.compile(f"{_WORD}|{_PUNCTUATION}")
 _INITIALS = re.compile(r"\b(?:[A-Za-z]\. ?){1,5}[A-Za-z]\b\.?(?![a-z])")
 _GLUED = re.compile(r"(?<=[a-z]{3})(?=[A-Z])|(?<=[A-Z]{3})(?=[A-Z][a-z]{3})")
-_APOSTROPHE = re.compile(r"(?<=[A-Za-z]{2})['`](?=[a-z]{1,2}\b)")
-_IDEOGRAPH = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_APOSTROPHE = re.compile(r"(?<=[A-Za-z]{2})['`](?=(?:[a-z]{1,2}|S)\b)")
+# Web of Science writes "Univ S Florida", which must not be taken for the University of Florida.
+_COMPASS = re.compile(r"(?<![\w'/])([NSEW])\.? (?=[A-Z][a-z])|(?<=\bUNIV )([NSEW]) ")
+_DIRECTIONS = {"N": "North ", "S": "South ", "E": "East ", "W": "West "}
+
+BREAKS = ("comma", "legal form")
 
 
 class WordLists(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -53,7 +60,7 @@ class Word(NamedTuple):
     stem: str
     written: str
     before: str
-    """What parts it from the word before: "comma" (any punctuation), "and", "of" (any joining word) or "space"."""
+    """What parts it from the word before: "comma" (any punctuation), "legal form", "and", "of" (any joining word) or "space"."""
 
 
 class Stemmer:
@@ -64,7 +71,7 @@ class Stemmer:
         self._gaps = {
             **dict.fromkeys(wording.words.joining.split(), "of"),
             **dict.fromkeys([*wording.words.conjunctions.split(), "&"], "and"),
-            **dict.fromkeys(wording.words.legal_forms.split(), "comma"),
+            **dict.fromkeys(wording.words.legal_forms.split(), "legal form"),
         }
         self._table = {
             word: tuple(stem.split()) for stem, words in wording.stems.items() for word in (stem, *words.split())
@@ -81,11 +88,12 @@ class Stemmer:
                 for stem in self.stems(lower):
                     found.append(Word(stem, token, before))
                     before = "space"
-            elif before in ("space", "of") or gap == "comma":
+            elif before in ("space", "of") or gap == "legal form" or (gap, before) == ("comma", "and"):
                 before = gap
         return found
 
     def _stems(self, word: str) -> tuple[str, ...]:
+        word = word.lstrip("0") or word
         if word in self._table:
             return self._table[word]
         for length in range(min(len(word), 24), 3, -1):
@@ -98,10 +106,10 @@ class Stemmer:
 def tokens(text: str) -> list[str]:
     """Words and punctuation in ASCII. U.S.A. is one word, and "PhysicsUniversity" two."""
     if not text.isascii():
-        # These scripts have no spaces, so each character is a word.
-        text = anyascii(_IDEOGRAPH.sub(r" \g<0>", text.replace("\ufffd", "?")))
+        text = _TO_TRANSLITERATE.sub(lambda match: anyascii(match[0]), text.replace("\ufffd", "?"))
     if "." in text:
-        text = _INITIALS.sub(lambda match: match[0].replace(".", "").replace(" ", "") + " ", text)
+        text = _INITIALS.sub(lambda match: match[0].replace(".", "").replace(" ", "") + "'", text)
+    text = _COMPASS.sub(lambda match: _DIRECTIONS[match[1] or match[2]], text)
     return _TOKEN.findall(_GLUED.sub(" ", _APOSTROPHE.sub("", text)))
 
 

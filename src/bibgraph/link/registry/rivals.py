@@ -1,0 +1,84 @@
+"""What the other candidates in a text say about one of them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bibgraph.link.registry.candidates import SAME, Candidate
+from bibgraph.link.registry.lookup import Profile
+from bibgraph.link.registry.whereabouts import Whereabouts
+
+
+class Contender(NamedTuple):
+    candidate: Candidate
+    profile: Profile
+    where: Whereabouts
+    same_spelling: bool
+
+    def is_parent_of(self, other: "Contender") -> bool:
+        return self.candidate.name.ror in other.profile.organization.parents
+
+
+def against_namesakes(one: Contender, all_found: list[Contender]) -> Iterator[str]:
+    """How it compares with the other organisations that fit the same words."""
+    namesakes = [other for other in all_found if other.candidate[:2] == one.candidate[:2] and other is not one]
+    outcomes = {_compare(one, other) for other in namesakes}
+    lost = [outcome for outcome in outcomes if not outcome[1].startswith("beats")]
+    if outcomes:
+        yield min(lost)[1] if lost else max(outcomes)[1]
+    else:
+        yield "no namesake"
+    if namesakes and all(one.profile.size > 4 * other.profile.size + 4 for other in namesakes):
+        yield "far larger than its namesakes"
+    if len(namesakes) > 3:
+        yield "many namesakes"
+
+
+def _compare(one: Contender, other: Contender) -> tuple[int, str]:
+    """The first thing that tells the two apart."""
+    mine, theirs = _merits(one, other), _merits(other, one)
+    for step, merit in enumerate(mine):
+        if mine[merit] != theirs[merit]:
+            return step, f"{'beats' if mine[merit] > theirs[merit] else 'loses to'} a namesake by {merit}"
+    return len(mine), "ties with a namesake"
+
+
+def _merits(one: Contender, other: Contender) -> dict[str, int]:
+    candidate = one.candidate
+    return {
+        "country": min(one.where.rank, 3),
+        "a place in its name": candidate.way == "place apart" and one.where.fit == "its city",
+        "wording": candidate.way == SAME,
+        "city": one.where.rank,
+        "being active": one.profile.organization.status == "active",
+        "being the head office": "company" in one.profile.organization.types and one.is_parent_of(other),
+        "spelling": one.same_spelling,
+        "its main name": candidate.name.kind == "ror_display",
+        "being the parent": one.is_parent_of(other),
+        "size": one.profile.size > 2 * other.profile.size + 1,
+    }
+
+
+def among_others(one: Contender, all_found: list[Contender]) -> set[str]:
+    """What the candidates for other words say."""
+    found = set()
+    mine = one.candidate
+    for other in all_found:
+        theirs = other.candidate
+        if theirs[:2] == mine[:2] or other.where.fit == "other country":
+            continue
+        if theirs.name.ror == mine.name.ror:
+            if not theirs.overlaps(mine) and theirs.name.stems != mine.name.stems:
+                found.add("also named another way")
+        elif not theirs.overlaps(mine):
+            if theirs.way == SAME and other.is_parent_of(one):
+                found.add("its parent is named")
+            elif theirs.way == SAME and one.is_parent_of(other):
+                found.add("its child is named")
+            elif theirs.way == SAME and "univ" in theirs.name.stems and len(theirs.name.stems) > 1:
+                found.add("a university is named")
+        elif theirs.covers(mine.start, mine.end):
+            whose = "its child's" if one.is_parent_of(other) else "another"
+            found.add(f"inside {whose} name" if theirs.way == SAME else f"inside a near name: {theirs.way}")
+        elif theirs.way == SAME and len(theirs.name.stems) > 1:
+            found.add("holds a name" if mine.covers(theirs.start, theirs.end) else "overlaps a name")
+    return found

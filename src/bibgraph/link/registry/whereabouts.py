@@ -1,0 +1,40 @@
+"""Whether the rest of an address puts a candidate where the registry does."""
+
+from typing import NamedTuple
+
+from bibgraph.link.registry.address import Address
+from bibgraph.link.registry.candidates import Candidate
+from bibgraph.link.registry.lookup import Profile
+
+_WORST_FIRST = ("other country", "other place", "no place", "its country", "its region", "its city")
+# Addresses in these countries name the state, so another state is a sign of another organisation.
+_STATES = ("US-", "CA-", "AU-")
+
+
+class Whereabouts(NamedTuple):
+    fit: str
+    other_city: bool = False
+    """The address names a city, and the registry another. An organisation without a city is spared this."""
+
+    @property
+    def rank(self) -> int:
+        return _WORST_FIRST.index(self.fit)
+
+
+def whereabouts(address: Address, candidate: Candidate, profile: Profile) -> Whereabouts:
+    outside = [named for named in address.places if named.end <= candidate.start or named.start >= candidate.end]
+    stated = [named for named in outside if named.stated]
+    wide = address.coded_areas.union(*(named.place.areas for named in outside if named.place.kind != "city"))
+    if not profile.areas & wide and any(named.place.kind == "country" for named in stated):
+        return Whereabouts("other country")
+    if any(named.stems in profile.cities for named in outside):
+        return Whereabouts("its city")
+    shared = profile.areas & wide.union(*(named.place.areas for named in stated))
+    if not shared:
+        return Whereabouts("other place" if stated else "no place")
+    other_city = (
+        bool(profile.cities)
+        and any(named.place.kind == "city" for named in stated)
+        and not any(named.stems in profile.cities for named in address.places)
+    )
+    return Whereabouts("its region" if any(area.startswith(_STATES) for area in shared) else "its country", other_city)
