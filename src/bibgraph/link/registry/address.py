@@ -8,7 +8,6 @@ from typing import NamedTuple
 from bibgraph.link.registry.lookup import Place, Registry
 from bibgraph.link.registry.words import BREAKS, Word, stem_key
 
-_LONGEST_TEXT = 4000
 _LONGEST_PLACE = 4
 # A code of a state or a country, as in "Boston, MA 02115" and "Aalborg, DK".
 _CODE = re.compile(r"(?<=[ ,(])([A-Z]{2}|NSW|QLD|VIC)(?=\.?\s*(?:[,;)0-9]|$|USA|United States|Canada|Australia))")
@@ -45,7 +44,7 @@ class Address:
 
 
 def read_address(registry: Registry, text: str) -> Address:
-    text = text[:_LONGEST_TEXT]
+    # A last word is added to learn what follows the real one.
     *words, last = registry.stemmer.words(f"{text} , end")
     respelt = set()
     for at, word in enumerate(words):
@@ -57,7 +56,9 @@ def read_address(registry: Registry, text: str) -> Address:
     codes = _CODE.findall(text)
     coded = frozenset(codes + [f"{country}-{code}" for code in codes for country in _CODED_REGIONS])
     sums = [0, *accumulate(map(stem_key, stems))]
-    return Address(words, stems, sums, parts, _places(registry, stems, parts), coded, frozenset(respelt), "|" in text, last.before)
+    return Address(
+        words, stems, sums, parts, _places(registry, stems, parts), coded, frozenset(respelt), "|" in text, last.before
+    )
 
 
 def _respelt(registry: Registry, word: Word) -> str | None:

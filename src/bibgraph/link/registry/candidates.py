@@ -78,17 +78,17 @@ def _whole_names(registry: Registry, address: Address) -> Iterator[Candidate]:
             if last - first not in keys:
                 continue
             stems = address.stems[start:end]
+            written = address.written(start, end)
             for name in registry.names(last - first):
-                if _may_be(name, address, start, end):
+                if _may_be(name, written, is_whole_text=len(stems) == len(address.stems)):
                     yield Candidate(start, end, name, SAME if name.stems == stems else "reordered")
 
 
-def _may_be(name: RegisteredName, address: Address, start: int, end: int) -> bool:
+def _may_be(name: RegisteredName, written: str, is_whole_text: bool) -> bool:
     """An acronym must be written as one, and a single word as the registry writes it."""
     if name.kind != "acronym" and len(name.stems) > 1:
         return True
-    written = address.written(start, end)
-    if name.kind == "acronym" and len(address.words) > end - start:
+    if name.kind == "acronym" and not is_whole_text:
         return written in (name.written, name.written.upper()) and len(written) > 2
     return written.lower() == name.written.lower()
 
@@ -128,19 +128,22 @@ def _begins_unit(registry: Registry, address: Address, at: int) -> bool:
 
 
 def _schools(registry: Registry, address: Address) -> Iterator[Candidate]:
-    """Yale School of Medicine is part of Yale University."""
+    """Yale School of Medicine is part of Yale University. Few other schools with a city's name are."""
     for start, part_end in address.parts:
         for end in range(start + 1, min(start + 3, part_end - 1)):
-            if address.stems[end : end + 2] in (("school", "med"), ("med", "school"), ("law", "school")):
+            rest = address.stems[end : min(end + 3, part_end)]
+            if "school" in rest and ("med" in rest or " ".join(address.stems[start:end]) not in registry.places):
                 for name in registry.names(address.sums[end] - address.sums[start] + stem_key("univ")):
-                    yield Candidate(start, end + 2, name, "school of")
+                    yield Candidate(start, end + rest.index("school") + 1, name, "school of")
 
 
 def _completed(registry: Registry, address: Address, start: int, end: int, places_only: bool) -> Iterator[Candidate]:
     """The names that have one more word, or a place."""
     for name, left_out in registry.longer_names(address.sums[end] - address.sums[start]):
         if place := registry.places.get(left_out):
-            yield Candidate(start, end, name, "country missing" if place.kind == "country" else "place missing", left_out)
+            yield Candidate(
+                start, end, name, "country missing" if place.kind == "country" else "place missing", left_out
+            )
         elif not places_only:
             yield Candidate(start, end, name, "word missing", left_out)
 

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from bibgraph.link.registry.address import Address, read_address
 from bibgraph.link.registry.candidates import SAME, Candidate, find_candidates
 from bibgraph.link.registry.lookup import Registry
-from bibgraph.link.registry.rivals import Contender, against_namesakes, among_others
+from bibgraph.link.registry.neighbours import COMMON, role, word_after, word_before
+from bibgraph.link.registry.rivals import Contender, against_namesakes, among_others, shortlist
 from bibgraph.link.registry.whereabouts import whereabouts
 from bibgraph.link.registry.words import BREAKS
 
-# A word is common when more organisations than this have it in a name, and rare when at most that many do.
-_COMMON = 60
+# How many organisations have a word in a name: at most, for a rare one, and at least, for the commonest.
 _RARE = 8
 _COMMONEST = 600
-_LARGE = 8
+_LARGE = 8  # children and funder DOIs
 NO_MORE_THAN_A_KIND = "two of the commonest words, and no place"
+NUMBERED = "a French university, before a number"
 _TYPES = ("education", "company", "healthcare", "government", "facility")
 
 
@@ -26,14 +27,14 @@ def weigh(registry: Registry, text: str) -> list[tuple[Candidate, list[str]]]:
         profile = registry.profile(candidate.name.ror)
         same_spelling = address.written(candidate.start, candidate.end).lower() == candidate.name.written.lower()
         contenders.append(Contender(candidate, profile, whereabouts(address, candidate, profile), same_spelling))
-    contenders = [one for one in contenders if one.where.fit != "other country" or one.candidate.way == SAME]
+    contenders = shortlist([one for one in contenders if one.where.fit != "other country" or one.candidate.way == SAME])
     return [(one.candidate, list(_evidence(registry, address, one, contenders))) for one in contenders]
 
 
 def _evidence(registry: Registry, address: Address, one: Contender, contenders: list[Contender]) -> Iterator[str]:
     candidate, organization = one.candidate, one.profile.organization
     shape = _shape(registry, candidate)
-    left, right = _left(registry, address, candidate), _right(registry, address, candidate)
+    left, right = word_before(registry, address, candidate), word_after(registry, address, candidate)
     alone = left == "comma" and right in ("comma", "its place", "number", "legal form")
     whole = candidate.end - candidate.start == len(address.words)
     yield from (one.where.fit, f"after {left}", f"before {right}")
@@ -41,6 +42,12 @@ def _evidence(registry: Registry, address: Address, one: Contender, contenders: 
     yield f"{shape} name, {'whole text' if whole else 'whole part' if alone else 'within a part'}"
     if one.where.other_city:
         yield "other city, for a generic name" if "generic" in shape else "other city"
+    if any(named.start < edge < named.end for named in address.places for edge in candidate[:2]):
+        yield "cuts through a place"
+    if organization.country == "FR" and "univ" in candidate.name.stems and _before_small_number(address, candidate):
+        yield NUMBERED
+    if "one-word" in shape and right.endswith(" word"):
+        yield "one word of a longer name"
     if candidate.start >= address.parts[-1][0] > 0:
         yield "in the last part"
     if one.profile.size >= _LARGE:
@@ -74,6 +81,12 @@ def _says_nothing(registry: Registry, candidate: Candidate) -> bool:
     return len(stems) <= 2 and all(registry.uses(stem) > _COMMONEST and stem not in registry.places for stem in stems)
 
 
+def _before_small_number(address: Address, candidate: Candidate) -> bool:
+    """Paris 6 and Paris 7 are two universities, and neither is the one that is called Université de Paris."""
+    following = address.words[candidate.end : candidate.end + 1]
+    return any(word.before == "space" and word.stem.isdigit() and len(word.stem) < 3 for word in following)
+
+
 def _first_kind(candidate: Candidate) -> str:
     kinds = (stem for stem in candidate.name.stems if stem in ("univ", "hosp", "lab", "ctr", "inst"))
     return next(kinds, "other kind")
@@ -91,55 +104,11 @@ def _shape(registry: Registry, candidate: Candidate) -> str:
     rarest = min(map(registry.uses, stems), default=0)
     if len(stems) == 1:
         return "rare one-word" if rarest <= _RARE else "common one-word"
-    if rarest <= _COMMON or any(stem in registry.places for stem in stems):
+    if rarest <= COMMON or any(stem in registry.places for stem in stems):
         return "distinctive" if stemmer.kinds.intersection(stems) or len(stems) > 2 else "two-word"
     if name.stems[0] in stemmer.units:
         return "unit"
     return "short generic" if len(stems) == 2 else "generic" if len(stems) == 3 else "long generic"
-
-
-def _left(registry: Registry, address: Address, candidate: Candidate) -> str:
-    before = address.words[candidate.start].before
-    if before in BREAKS:
-        return "comma"
-    stem = address.stems[candidate.start - 1]
-    if stem.isdigit() or len(stem) == 1:
-        return "comma" if address.words[candidate.start - 1].before in BREAKS else "number"
-    if before == "and":
-        return before
-    role = _role(registry, stem)
-    return f"{role} and of" if before == "of" else role
-
-
-def _right(registry: Registry, address: Address, candidate: Candidate) -> str:
-    gap = address.words[candidate.end].before if candidate.end < len(address.words) else address.ending
-    if gap in BREAKS:
-        return gap
-    word = address.words[candidate.end]
-    if word.stem.isdigit():
-        return "number"
-    if word.before == "and":
-        return "and"
-    for named in address.places:
-        if named.start == candidate.end:
-            return "its place" if registry.profile(candidate.name.ror).areas & named.place.areas else "other place"
-    role = _role(registry, word.stem)
-    return f"of and {role}" if word.before == "of" else role
-
-
-def _role(registry: Registry, stem: str) -> str:
-    stemmer = registry.stemmer
-    if stem in stemmer.grants:
-        return "grant word"
-    if stem in stemmer.units:
-        return "unit word"
-    if stem in ("univ", "hosp"):
-        return stem
-    if stem in stemmer.kinds:
-        return "kind word"
-    if stem in registry.places:
-        return "place word"
-    return "common word" if registry.uses(stem) > _COMMON else "rare word"
 
 
 def _likeness(registry: Registry, address: Address, one: Contender) -> Iterator[str]:
@@ -152,12 +121,12 @@ def _likeness(registry: Registry, address: Address, one: Contender) -> Iterator[
     if way.startswith("word") or way.endswith("missing"):
         odd = candidate.odd.split()
         kept = [stem for stem in candidate.name.stems if stem not in odd]
-        yield f"{way}: {_role(registry, candidate.odd)}"
+        yield f"{way}: {role(registry, candidate.odd)}"
         if kept != [stem for stem in stems if stem in kept]:
             yield "word off and reordered"
         if way.endswith("missing") and odd[0] in address.stems:
             yield "missing word is elsewhere"
-        if min(map(registry.uses, kept), default=0) > _COMMON:
+        if min(map(registry.uses, kept), default=0) > COMMON:
             yield "word off, and the rest are common"
     breaks = [start for start, _ in address.parts if candidate.start < start < candidate.end]
     if breaks:

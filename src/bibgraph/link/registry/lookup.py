@@ -104,7 +104,9 @@ class Registry:
             organization = msgspec.json.decode(json, type=Organization)
             wider = self.wording.also_in.get(organization.country or "", "")
             city_set = frozenset(filter(None, cities.split("|")))
-            return Profile(organization, city_set, frozenset(f"{areas} {wider}".split()), children + len(organization.funder_dois))
+            return Profile(
+                organization, city_set, frozenset(f"{areas} {wider}".split()), children + len(organization.funder_dois)
+            )
         raise KeyError(ror)
 
     def _names(self, key: int) -> list[RegisteredName]:

@@ -1,5 +1,6 @@
 """Chooses among the candidates, and abstains when the evidence is weak or split."""
 
+import re
 from typing import NamedTuple
 
 from bibgraph.link.registry.candidates import Candidate
@@ -15,19 +16,28 @@ class Match(NamedTuple):
     guess: str | None = None
 
 
-Scored = tuple[float, Candidate]
+Scored = tuple[int, Candidate]
+
+# The work grows with the square of a text's length, so a long list of affiliations is matched in pieces.
+_PIECE = re.compile(r".{1,600}$|.{1,600};|.{1,600},|.{1,600}", re.DOTALL)
+_LONGEST_TEXT = 20_000
 
 
 def match_affiliation(registry: Registry, text: str) -> Match:
-    return choose(_scored(registry, text, AFFILIATION), AFFILIATION)
+    matches = [_match(registry, piece, AFFILIATION) for piece in _PIECE.findall(text[:_LONGEST_TEXT])]
+    if rors := {ror for match in matches for ror in match.rors}:
+        return Match(tuple(sorted(rors)))
+    return next((match for match in matches if match.guess), Match(()))
 
 
 def match_funder(registry: Registry, name: str) -> Match:
-    return choose(_scored(registry, name, FUNDER), FUNDER)
+    """At most one organisation."""
+    piece = _PIECE.match(name)
+    return _match(registry, piece[0], FUNDER) if piece else Match(())
 
 
-def _scored(registry: Registry, text: str, scale: Scale) -> list[Scored]:
-    return [(scale.score(phrases), candidate) for candidate, phrases in weigh(registry, text)]
+def _match(registry: Registry, text: str, scale: Scale) -> Match:
+    return choose([(scale.score(phrases), candidate) for candidate, phrases in weigh(registry, text)], scale)
 
 
 def choose(scored: list[Scored], scale: Scale) -> Match:

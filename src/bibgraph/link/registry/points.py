@@ -4,10 +4,10 @@ import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
-from bibgraph.link.registry.evidence import NO_MORE_THAN_A_KIND
+from bibgraph.link.registry.evidence import NO_MORE_THAN_A_KIND, NUMBERED
 
 # A candidate with one of these may be the best guess, and is never a match.
-_VETOES = frozenset({"other country", "ties with a namesake", NO_MORE_THAN_A_KIND})
+_VETOES = frozenset({"other country", "ties with a namesake", NO_MORE_THAN_A_KIND, NUMBERED})
 
 POINTS_FILE = Path(__file__).with_name("points.toml")
 _POINTS = tomllib.loads(POINTS_FILE.read_text(encoding="utf-8"))

@@ -1,11 +1,14 @@
 """What the other candidates in a text say about one of them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from bibgraph.link.registry.candidates import SAME, Candidate
 from bibgraph.link.registry.lookup import Profile
-from bibgraph.link.registry.whereabouts import Whereabouts
+from bibgraph.link.registry.whereabouts import RANKS, Whereabouts
+
+_MOST_NAMESAKES = 5
 
 
 class Contender(NamedTuple):
@@ -16,6 +19,18 @@ class Contender(NamedTuple):
 
     def is_parent_of(self, other: "Contender") -> bool:
         return self.candidate.name.ror in other.profile.organization.parents
+
+
+def shortlist(all_found: list[Contender]) -> list[Contender]:
+    """For each run of words the few that fit the address best, since every pair that is left is compared."""
+    by_words = defaultdict(list)
+    for one in all_found:
+        by_words[one.candidate[:2]].append(one)
+    return [one for namesakes in by_words.values() for one in sorted(namesakes, key=_promise)[:_MOST_NAMESAKES]]
+
+
+def _promise(one: Contender) -> tuple[int, bool, int]:
+    return -RANKS[one.where.fit], one.candidate.way != SAME, -one.profile.size
 
 
 def against_namesakes(one: Contender, all_found: list[Contender]) -> Iterator[str]:
@@ -29,7 +44,7 @@ def against_namesakes(one: Contender, all_found: list[Contender]) -> Iterator[st
         yield "no namesake"
     if namesakes and all(one.profile.size > 4 * other.profile.size + 4 for other in namesakes):
         yield "far larger than its namesakes"
-    if len(namesakes) > 3:
+    if len(namesakes) + 1 == _MOST_NAMESAKES:
         yield "many namesakes"
 
 
@@ -45,12 +60,13 @@ def _compare(one: Contender, other: Contender) -> tuple[int, str]:
 def _merits(one: Contender, other: Contender) -> dict[str, int]:
     candidate = one.candidate
     return {
-        "country": min(one.where.rank, 3),
+        "country": min(RANKS[one.where.fit], RANKS["its country"]),
         "a place in its name": candidate.way == "place apart" and one.where.fit == "its city",
         "wording": candidate.way == SAME,
-        "city": one.where.rank,
+        "city": RANKS[one.where.fit],
         "being active": one.profile.organization.status == "active",
         "being the head office": "company" in one.profile.organization.types and one.is_parent_of(other),
+        "being far larger": one.profile.size > 4 * other.profile.size + 8,
         "spelling": one.same_spelling,
         "its main name": candidate.name.kind == "ror_display",
         "being the parent": one.is_parent_of(other),

@@ -6,7 +6,7 @@ from bibgraph.link.registry.address import Address
 from bibgraph.link.registry.candidates import Candidate
 from bibgraph.link.registry.lookup import Profile
 
-_WORST_FIRST = ("other country", "other place", "no place", "its country", "its region", "its city")
+RANKS = {"other country": 0, "other place": 1, "no place": 2, "its country": 3, "its region": 4, "its city": 5}
 # Addresses in these countries name the state, so another state is a sign of another organisation.
 _STATES = ("US-", "CA-", "AU-")
 
@@ -15,10 +15,6 @@ class Whereabouts(NamedTuple):
     fit: str
     other_city: bool = False
     """The address names a city, and the registry another. An organisation without a city is spared this."""
-
-    @property
-    def rank(self) -> int:
-        return _WORST_FIRST.index(self.fit)
 
 
 def whereabouts(address: Address, candidate: Candidate, profile: Profile) -> Whereabouts:

@@ -60,7 +60,7 @@ class Word(NamedTuple):
     stem: str
     written: str
     before: str
-    """What parts it from the word before: "comma" (any punctuation), "legal form", "and", "of" (any joining word) or "space"."""
+    """What precedes it: "comma" (any punctuation), "legal form", "and", "of" (any joining word) or "space"."""
 
 
 class Stemmer:
