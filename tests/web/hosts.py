@@ -17,10 +17,10 @@ import httpx
 import psutil
 from pyoxigraph import RdfFormat, parse, serialize
 
+from bibgraph.catalogue.making import catalogue_folder
 from bibgraph.publication.folder import Publication
 from bibgraph.sparql.store import query_store
 from bibgraph.system.progress import no_progress
-from bibgraph.web.index.making import page_index
 from tests.support import BIBGRAPH, wait_until
 
 ORCID = "0000-0002-1825-0097"
@@ -122,10 +122,10 @@ def links_of(html):
 
 
 def spoil_cache(folder):
-    """Damage a publication's page index and query store in a way that neither sizes nor times show."""
+    """Damage a publication's page catalogue and query store in a way that neither sizes nor times show."""
     with Publication(folder) as publication:
-        index, store = page_index(publication, no_progress), query_store(publication, no_progress)
-    for path in (*index.glob("*.sqlite"), *store.glob("*.sst")):
+        catalogue, store = catalogue_folder(publication, no_progress), query_store(publication, no_progress)
+    for path in (*catalogue.glob("*.sqlite"), *store.glob("*.sst")):
         state = path.stat()
         path.write_bytes(b"x" * state.st_size)
         os.utime(path, ns=(state.st_atime_ns, state.st_mtime_ns))

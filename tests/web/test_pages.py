@@ -110,9 +110,9 @@ def test_a_former_key_of_a_work_gets_a_page_that_leads_on(publish, tmp_path):
 
 
 def test_journals_that_share_an_issn_are_one(page):
-    for issn in ("0264-3561", "2049-3630"):
-        assert re.search("Works 2 Retracted Cold pots.*Kite: a scheduler", text_of(page(f"venue/issn/{issn}")))
-        assert 'id="v5-i11"' in page(f"venue/issn/{issn}")
+    assert re.search("Works 2 Retracted Cold pots.*Kite: a scheduler", text_of(page("venue/issn/0264-3561")))
+    assert 'id="v5-i11"' in page("venue/issn/0264-3561")
+    assert "url=../../../venue/issn/0264-3561/" in page("venue/issn/2049-3630")
     assert text_of(page("venue")).count("Journal of Psychoceramics") == 1
 
 

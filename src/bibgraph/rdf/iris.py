@@ -175,6 +175,11 @@ def issue_fragment(volume: str | None, year: int | None, issue: str) -> str | No
     return f"{within}-i{_encoded(issue, _UNSAFE_IN_KEY)}" if within else None
 
 
+def year_at(issue: str) -> str:
+    """The year in the IRI of an issue that has no volume."""
+    return issue.partition("#y")[2].partition("-")[0]
+
+
 def scheme_page(scheme: str) -> str:
     return f"term/{segment(scheme)}/"
 

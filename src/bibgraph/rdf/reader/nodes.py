@@ -20,8 +20,8 @@ class Node:
     __slots__ = ("_fields", "_terms", "head", "subject")
 
     def __init__(self, text: str) -> None:
-        self.subject, _, rest = text.partition(" ")
-        lines = rest.removeprefix(_NEXT_PROPERTY[1:]).split(_NEXT_PROPERTY)
+        self.subject, rest = text.split(None, 1)
+        lines = rest.split(_NEXT_PROPERTY)
         self.head = " " + lines[0] if rest.startswith("a ") else ""
         """As Form.head: its classes. Empty for further triples about a node of another file."""
         self._terms: dict[str, str] = {}
@@ -65,10 +65,13 @@ class Node:
         return [field for field, (name, _) in self._fields.items() if name in self._terms]
 
 
-def nodes_of(block: bytes) -> dict[str, Node]:
-    """By subject, in the block's order."""
+def nodes_of(block: bytes) -> list[Node]:
     body = block.decode().split("\n", 2)[2]
-    return {(node := Node(text)).subject: node for text in body.split(" .\n") if text.strip()}
+    return [Node(text) for text in body.split(" .\n") if text.strip()]
+
+
+def by_subject(block: bytes | None) -> dict[str, Node]:
+    return {node.subject: node for node in nodes_of(block)} if block else {}
 
 
 def value_of(term: str) -> str:
@@ -87,7 +90,7 @@ def _sources(form: Form) -> dict[str, tuple[str, tuple[str, ...]]]:
     """
     users = Counter(name for names in form.properties.values() for name in names)
     alone = {field: name for field, names in form.properties.items() for name in names[::-1] if users[name] == 1}
-    sources = {}
+    sources: dict[str, tuple[str, tuple[str, ...]]] = {}
     for field, names in form.properties.items():
         if field in alone:
             sources[field] = alone[field], ()

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from bibgraph.model.bylines import ROLES
 from bibgraph.model.urls import canonical_licence
 from bibgraph.model.work import (
     Award,
@@ -30,8 +31,6 @@ from bibgraph.rdf.vocabulary import Vocabulary
 
 P = TypeVar("P", bound=Part)
 
-ROLES = ("author", "editor", "translator", "contributor")
-
 
 class PartReader:
     """Each method reads some parts, and notes the IRI of each."""
@@ -41,6 +40,8 @@ class PartReader:
     ) -> None:
         self.iris: dict[int, str] = {}
         """By the id() of the part, since two parts can be equal."""
+        self.things: dict[str, Thing] = {}
+        """The shared nodes that the work itself refers to."""
         self._nodes, self._base, self._own = nodes, base, f"{base}{page}#"
         self._forms, self._shared = vocabulary.forms, shared
         self._organizations: dict[str, Organization] = {}
@@ -52,7 +53,10 @@ class PartReader:
         return self._own + term[2:] if term.startswith("w:") else resolved(term, self._base)
 
     def thing(self, term: str) -> Thing:
-        return self._shared(self.iri(term))
+        found = self._shared(self.iri(term))
+        if found.form:
+            self.things[found.iri] = found
+        return found
 
     def noted(self, part: P, term: str) -> P:
         self.iris[id(part)] = self.iri(term)
@@ -110,9 +114,12 @@ class PartReader:
             affiliation_texts=node.texts("affiliation_text"),
         )
 
+    def sponsors(self) -> tuple[Organization, ...]:
+        return tuple(found for node in self.nodes("event") for found in self.organizations(node, "sponsor"))
+
     def event(self) -> Event | None:
         for node in self.nodes("event"):
-            sponsors = tuple(found.name for found in self.organizations(node, "sponsor") if found.name)
+            sponsors = tuple(found.name for found in self.sponsors() if found.name)
             name, acronym, location, start, end, theme = map(node.text, Event.__struct_fields__[:6])
             return self.noted(Event(name, acronym, location, start, end, theme, sponsors), node.subject)
         return None

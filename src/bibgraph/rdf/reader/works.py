@@ -3,21 +3,40 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from bibgraph.config.tables import Tables
 from bibgraph.model.fields import with_values
-from bibgraph.model.work import Identifier, Pages, Part, Prediction, SourceRecord, Venue, Work
+from bibgraph.model.work import (
+    Contributor,
+    Identifier,
+    Organization,
+    Pages,
+    Part,
+    Prediction,
+    Reference,
+    SourceRecord,
+    Venue,
+    Work,
+)
+from bibgraph.publication.layout import LINKS
 from bibgraph.rdf import iris
-from bibgraph.rdf.reader.nodes import Node, nodes_of
+from bibgraph.rdf.reader.nodes import Node, by_subject, nodes_of
 from bibgraph.rdf.reader.parts import PartReader
 from bibgraph.rdf.reader.things import Thing
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.rdf.works import OWN_PROPERTY, RETRACTED, SAME_AS
 
 _WITH_SCHEME = re.compile(r"([a-z][a-z0-9_-]*):(?!//)(.+)")
+
+
+class Match(NamedTuple):
+    """Where links.ttl leads a mention or a reference."""
+
+    targets: tuple[str, ...]
+    method: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +50,33 @@ class PublishedWork:
     former: tuple[str, ...]  # the identities that its records would have had alone
     publisher: Thing | None
     provider: Thing | None
+    sponsors: tuple[Organization, ...]  # of its event
     terms: Mapping[str, list[Thing]]  # of its declared fields of that kind
+    things: Mapping[str, Thing]  # every shared node that it refers to, by IRI
+    _sources: Mapping[str, Thing]
+    _matches: Mapping[str, Match]
     _iris: Mapping[int, str]
+
+    def source_of(self, record: SourceRecord) -> Thing | None:
+        return self._sources.get(record.name)
+
+    def match_of(self, part: Part) -> Match | None:
+        return self._matches.get(self.iri_of(part))
+
+    def matched(self) -> set[str]:
+        """Everything that its mentions and references were matched to."""
+        return {target for match in self._matches.values() for target in match.targets}
+
+    def targets_of(self, part: Part) -> tuple[str, ...]:
+        """What a mention stands for: where it was matched, else the shared node that it is. Empty for a bare name."""
+        match, iri = self.match_of(part), self.iri_of(part)
+        if match:
+            return match.targets
+        if isinstance(part, Contributor):
+            return (iris.ORCID + part.orcid,) if part.orcid else ()
+        if isinstance(part, Reference):
+            return (iris.doi_iri(part.doi),) if part.doi else ()
+        return (iri,) if iri and not self.anchor_of(part) else ()
 
     def iri_of(self, part: Part) -> str:
         """The IRI of a contributor, organisation, venue or any other part of this very `work`."""
@@ -54,7 +98,7 @@ class WorkReader:
 
     def read(self, page: str, blocks: Mapping[str, bytes]) -> PublishedWork:
         """`blocks` are by data file. Only that of the works is needed."""
-        nodes = nodes_of(blocks["works"])
+        nodes = by_subject(blocks["works"])
         node = next(iter(nodes.values()))
         kind = self._kinds[node.head]
         form = self._vocabulary.works[kind]
@@ -65,10 +109,11 @@ class WorkReader:
         references = tuple(parts.references())
         publisher, provider = (next(map(parts.thing, node.terms(f)), None) for f in ("publisher", "provider"))
         same_as = [parts.iri(term) for term in node.terms("same_as")]
-        as_venue = next((thing for thing in map(self._shared, same_as) if thing.form), None)
+        as_venue = next((thing for thing in map(parts.thing, node.terms("same_as")) if thing.form), None)
         containers: dict[str, Any] = parts.containers(node)
+        records = list(self._records(blocks.get("provenance"), parts))
         work = Work(
-            records=tuple(self._records(blocks.get("provenance"), parts)),
+            records=tuple(record for record, _ in records),
             kind=kind,
             doi=iris.doi_at(iri),
             identifiers=tuple(sorted(self._identifiers(node, iri, same_as))),
@@ -85,11 +130,11 @@ class WorkReader:
             contributors=tuple(parts.contributors()),
             authors_truncated=bool(node.flag("authors_truncated")),
             institutions=parts.institutions(node),
-            as_venue=as_venue and _own_numbers(parts, as_venue, node),
+            as_venue=_own_numbers(parts, as_venue, node) if as_venue else None,
             pages=_pages(node),
             article_number=node.text("article_number"),
-            publisher=publisher and publisher.name,
-            provider=provider and provider.name,
+            publisher=publisher.name if publisher else None,
+            provider=provider.name if provider else None,
             event=parts.event(),
             funding=parts.funding(node),
             licences=parts.licences(node),
@@ -114,7 +159,30 @@ class WorkReader:
                     texts = tuple(thing.name or "" for thing in terms[name])
                 work = with_values(work, field, texts)
         former = tuple(filter(None, (iris.identity_at(other, self._base) for other in same_as)))
-        return PublishedWork(work, identity, iri, page, former, publisher, provider, terms, parts.iris)
+        sources = {record.name: source for record, source in records if source}
+        matches = dict(self._matches(blocks.get(LINKS), parts))
+        return PublishedWork(
+            work=work,
+            identity=identity,
+            iri=iri,
+            page=page,
+            former=former,
+            publisher=publisher,
+            provider=provider,
+            sponsors=parts.sponsors(),
+            terms=terms,
+            things=parts.things,
+            _sources=sources,
+            _matches=matches,
+            _iris=parts.iris,
+        )
+
+    def _matches(self, block: bytes | None, parts: PartReader) -> Iterator[tuple[str, Match]]:
+        for node in nodes_of(block) if block else ():
+            cited = node.read_as(self._vocabulary.forms["reference"]).terms("cited")
+            if targets := cited or node.read_as(self._vocabulary.forms["match"]).terms("resolves_to"):
+                method = node.read_as(self._vocabulary.forms["match"]).text("method")
+                yield parts.iri(node.subject), Match(tuple(map(parts.iri, targets)), method or "")
 
     def _identifiers(self, node: Node, iri: str, same_as: list[str]) -> set[Identifier]:
         found = {Identifier(scheme, value) for scheme in OWN_PROPERTY for value in node.texts(scheme)}
@@ -135,8 +203,8 @@ class WorkReader:
             if value and not (scheme == "doi" and value in listed):
                 yield Identifier(scheme, value)
 
-    def _records(self, block: bytes | None, parts: PartReader) -> Iterator[SourceRecord]:
-        forms, nodes = self._vocabulary.forms, nodes_of(block) if block else {}
+    def _records(self, block: bytes | None, parts: PartReader) -> Iterator[tuple[SourceRecord, Thing | None]]:
+        forms, nodes = self._vocabulary.forms, by_subject(block)
         for subject, node in nodes.items():
             if name := subject.partition("w:record-")[2]:
                 node.read_as(forms["source-record"])
@@ -155,10 +223,10 @@ class WorkReader:
                     routes=node.texts("route"),
                     note=node.text("note"),
                 )
-                yield parts.noted(record, subject)
+                yield parts.noted(record, subject), next(map(parts.thing, node.terms("source")), None)
 
     def _predictions(self, block: bytes | None, parts: PartReader) -> Iterator[Prediction]:
-        for subject, node in nodes_of(block).items() if block else ():
+        for subject, node in by_subject(block).items():
             node.read_as(self._vocabulary.forms["prediction"])
             model, score = node.term("model"), node.text("score")
             prediction = Prediction(

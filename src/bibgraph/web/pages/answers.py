@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bibgraph.model import identifiers
-from bibgraph.rdf import iris
+from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.sparql.evaluate import Answer, evaluate
 from bibgraph.sparql.results import Value, formatted, shown, table_of
-from bibgraph.web.index.lookup import PageIndex
 from bibgraph.web.pages.charts import MOST_BARS, Chart, bar_chart, timeline
 from bibgraph.web.pages.page import Link, inside, outside, web_link
 
@@ -44,13 +42,13 @@ def table_and_csv(store: Path, text: str, limit: int, base: str) -> tuple[Table,
     return first_rows(answer), formatted(answer, "csv")
 
 
-def show(table: Table, index: PageIndex, base: str) -> Shown:
+def show(table: Table, catalogue: Catalogue, base: str) -> Shown:
     addresses = {value for row in table.rows for value in row if isinstance(value, str) and outside(value)}
-    known = index.known(addresses)
+    known = catalogue.targets(addresses)
     links = {
         address: Link(
             web_link(address.removeprefix(base) or address).text,
-            inside(known[address].page) if address in known else _own_page(address, index, base) or address,
+            inside(known[address].page) if address in known else _own_page(address, catalogue, base) or address,
         )
         for address in addresses
     }
@@ -59,10 +57,10 @@ def show(table: Table, index: PageIndex, base: str) -> Shown:
     return Shown(table, cells, numeric, _chart(table, cells, numeric))
 
 
-def _own_page(address: str, index: PageIndex, base: str) -> str:
-    orcid = identifiers.orcid(address) if address.startswith(iris.ORCID) else None
-    path = iris.person_page(orcid) if orcid else address.removeprefix(base)
-    return inside(path) if index.entry(path.partition("#")[0]) else ""
+def _own_page(address: str, catalogue: Catalogue, base: str) -> str:
+    """The page of a part of a work, or a page's own address."""
+    path = address.removeprefix(base)
+    return inside(path) if catalogue.entry(path.partition("#")[0]) else ""
 
 
 def _cell(value: Value, column: str, links: dict[str, Link]) -> Link:

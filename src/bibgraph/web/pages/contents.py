@@ -6,13 +6,13 @@ from functools import lru_cache
 from importlib.resources import files
 from xml.sax.saxutils import escape
 
+from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.sparql.stored import Query
-from bibgraph.web.index.lookup import PageIndex
 from bibgraph.web.pages.answers import Shown
 from bibgraph.web.pages.edition import Edition
 from bibgraph.web.pages.lists import DIRECTORIES, directory_page, list_page
 from bibgraph.web.pages.overview import home_page
-from bibgraph.web.pages.page import Page
+from bibgraph.web.pages.page import Page, last_page
 from bibgraph.web.pages.work_page import work_page
 
 FIXED = ("", *DIRECTORIES, "search/", "query/")
@@ -25,8 +25,8 @@ _SITEMAP = re.compile(r"sitemap-([1-9][0-9]{0,5})\.xml")
 
 
 class Contents:
-    def __init__(self, index: PageIndex, edition: Edition, queries: Mapping[str, Query]) -> None:
-        self.index, self.edition, self.queries = index, edition, queries
+    def __init__(self, catalogue: Catalogue, edition: Edition, queries: Mapping[str, Query]) -> None:
+        self.catalogue, self.edition, self.queries = catalogue, edition, queries
         self.questions = {f"query/{name}/": query for name, query in queries.items() if query.is_answerable}
         """The pages that need an answer first. So does QUALITY."""
 
@@ -36,22 +36,25 @@ class Contents:
 
     def _page(self, path: str, number: int) -> Page | None:
         if not path:
-            return home_page(self.index, self.edition)
+            return home_page(self.catalogue, self.edition)
         if path in DIRECTORIES:
-            return directory_page(path, number, self.index)
+            return directory_page(path, number, self.catalogue)
         if path == "search/":
             return Page(path, "search", "Search")
         if path == "query/":
             return Page(path, "queries", "Questions", {"queries": list(self.queries.values())})
-        entry = self.index.entry(path)
+        entry = self.catalogue.entry(path)
         if not entry:
             return None
-        if entry.kind == "alias":
-            description = self.edition.described(b"", self.index.gathered(path))
-            return Page(path, "alias", entry.name, description=description, leads_to=entry.lead)
+        if entry.lead != path:
+            description = self.edition.described(self.catalogue.blocks(path), self.catalogue.gathered(path))
+            values = {"is_work": entry.kind == "alias"}
+            last = 1 if entry.kind == "alias" else last_page(entry.works)
+            own = description if number == 1 else None
+            return Page(path, "alias", entry.name, values, own, number=number, last=last, leads_to=entry.lead)
         if entry.kind == "work" and number == 1:
-            return work_page(entry, self.index, self.edition)
-        return list_page(entry, number, self.index, self.edition)
+            return work_page(entry, self.catalogue, self.edition)
+        return list_page(entry, number, self.catalogue, self.edition)
 
     def question_page(self, path: str, answer: Shown | str) -> Page:
         """`answer` can be the reason why there is none."""
@@ -65,24 +68,24 @@ class Contents:
             return self._sitemap("sitemapindex", "sitemap", names)
         if (found := _SITEMAP.fullmatch(path)) and int(found[1]) in self._sitemap_numbers():
             return self._sitemap("urlset", "url", self._mapped(int(found[1])))
-        return static_files().get(path) or self.index.file(path)
+        return static_files().get(path) or self.catalogue.file(path)
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         for name in ("sitemap.xml", *(f"sitemap-{number}.xml" for number in self._sitemap_numbers())):
             yield name, self.file(name) or b""
         yield from static_files().items()
-        yield from self.index.files()
+        yield from self.catalogue.files()
 
     def _unindexed(self) -> list[str]:
         return [*FIXED, QUALITY, *self.questions]
 
     def _sitemap_numbers(self) -> range:
-        return range(1, 2 + (len(self._unindexed()) + self.index.page_count() - 1) // SITEMAP_URLS)
+        return range(1, 2 + (len(self._unindexed()) + self.catalogue.page_count() - 1) // SITEMAP_URLS)
 
     def _mapped(self, number: int) -> Iterator[str]:
         first, start = self._unindexed(), (number - 1) * SITEMAP_URLS
         yield from first[start : start + SITEMAP_URLS]
-        yield from (e.path for e in self.index.entries(start - len(first), SITEMAP_URLS) if e.kind != "alias")
+        yield from (e.path for e in self.catalogue.entries(start - len(first), SITEMAP_URLS) if e.lead == e.path)
 
     def _sitemap(self, outer: str, inner: str, paths: Iterator[str]) -> bytes:
         lines = "".join(f"<{inner}><loc>{escape(self.edition.base + path)}</loc></{inner}>\n" for path in paths)

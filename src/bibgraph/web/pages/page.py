@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from pyoxigraph import Quad
+from pyoxigraph import Quad, RdfFormat, parse
 
-from bibgraph.web.index.lookup import PER_PAGE
+from bibgraph.catalogue.lookup import PER_PAGE
 
 ROOT = "\ud800"
 """Stands for the way from a page up to the site's top, until the page is written. No decoded text can hold it."""
@@ -21,6 +21,8 @@ class Link(NamedTuple):
     href: str = ""  # empty for plain text
     id: str = ""
     note: str = ""
+    matched: tuple["Link", ...] = ()  # what a name as deposited was linked to
+    method: str = ""  # how, if that was bibgraph's judgement
 
 
 class Signpost(NamedTuple):
@@ -49,6 +51,10 @@ class Page:
 
     def having(self, **more: object) -> "Page":
         return replace(self, values={**self.values, **more})
+
+
+def triples_of(turtle: bytes) -> list[Quad]:
+    return list(parse(turtle, RdfFormat.TURTLE))
 
 
 def inside(path: str) -> str:

@@ -1,14 +1,15 @@
 """A page as HTML, and its description as JSON-LD."""
 
 import re
+from decimal import Decimal
 from functools import lru_cache
 from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
+from bibgraph.catalogue.lookup import PER_PAGE
 from bibgraph.rdf.export import json_ld
-from bibgraph.web.index.lookup import PER_PAGE
 from bibgraph.web.pages.edition import Edition
 from bibgraph.web.pages.lists import DIRECTORIES
 from bibgraph.web.pages.page import ROOT, Description, Page, Signpost, numbered, outside, web_link
@@ -54,6 +55,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "date": _date,
         "number": "{:,}".format,
+        "score": lambda score: "" if score is None else format(Decimal(repr(score)).normalize(), "f"),
         "size": _size,
         "words": lambda name: re.sub("[-_]", " ", name).capitalize(),
         "outside": outside,

@@ -1,95 +1,64 @@
 """What the head of a work's page tells machines: Highwire `citation_*` tags and FAIR Signposting links."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
+from bibgraph.model import bylines
+from bibgraph.model.work import Work
 from bibgraph.rdf import iris
-from bibgraph.rdf.namespaces import RDF_TYPE
-from bibgraph.web.pages import byline
-from bibgraph.web.pages.nodes import Node, Nodes
-from bibgraph.web.pages.page import Link, Signpost, outside
+from bibgraph.rdf.class_names import schema_class
+from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.vocabulary import Vocabulary
+from bibgraph.web.pages.page import Signpost, outside
 
 ABOUT_PAGE = Signpost("type", "https://schema.org/AboutPage")
 
 _VENUE_TAGS = {
-    "Proceedings paper": "conference_title",
-    "Book chapter": "inbook_title",
-    "Book section": "inbook_title",
-    "Reference entry": "inbook_title",
-    "Book": "series_title",
-    "Proceedings": "series_title",
-    "Report": "series_title",
-    "Thesis": "series_title",
+    "proceedings-article": "conference_title",
+    **dict.fromkeys(("book-chapter", "book-section", "reference-entry"), "inbook_title"),
+    **dict.fromkeys(("book", "proceedings", "report", "dissertation"), "series_title"),
 }
-_PUBLISHER_TAGS = {"Thesis": "dissertation_institution", "Report": "technical_report_institution"}
+_INSTITUTION_TAGS = {"dissertation": "dissertation_institution", "report": "technical_report_institution"}
 
 
-class Person(NamedTuple):
-    name: str
-    id: str
-    href: str
-    orcid: str
-    affiliations: list[int]
-
-
-class Placing(NamedTuple):
-    """Where a work appeared."""
-
-    venue: Link | None
-    venue_name: str
-    venue_page: str
-    volume: str
-    issue: str
-    first_page: str
-    last_page: str
-    pages: str
-
-
-def citation_tags(
-    work: Node,
-    people: Mapping[str, Sequence[Person]],
-    affiliations: Sequence[Link],
-    placing: Placing,
-    publishers: Sequence[Link],
-    institutions: Sequence[Link],
-) -> Iterator[tuple[str, str]]:
+def citation_tags(work: Work) -> Iterator[tuple[str, str]]:
     """There is no citation_pdf_url, because Google Scholar wants that file in the page's own folder."""
-    tags = [("title", byline.full_title(work))]
-    for person in people.get("author", ()):
+    tags: list[tuple[str, str | None]] = [("title", bylines.full_title(work))]
+    for person in (person for person in work.contributors if person.role == "author"):
+        places = [place.name for place in person.affiliations] or person.affiliation_texts
         tags += [("author", person.name), ("author_orcid", person.orcid and iris.ORCID + person.orcid)]
-        tags += [("author_institution", affiliations[number - 1].text) for number in person.affiliations]
-    tags += [("editor", person.name) for person in people.get("editor", ())]
-    _, scheme, key, *_ = (placing.venue_page or "//").split("/")
+        tags += [("author_institution", place) for place in places]
+    tags += [("editor", person.name) for person in work.contributors if person.role == "editor"]
+    tags.append(("publication_date", (work.issued or "").replace("-", "/")))
+    kind, ids = work.kind or "other", {found.scheme: found.value for found in reversed(work.identifiers)}
+    if venue := work.venue or work.series:
+        tags += [(_VENUE_TAGS.get(kind, "journal_title"), title) for title in venue.titles[:1]]
+        tags += [*(("issn", issn) for issn in venue.issns), *(("isbn", isbn) for isbn in venue.isbns)]
     tags += [
-        ("publication_date", byline.issued(work).replace("-", "/")),
-        (_VENUE_TAGS.get(work.type, "journal_title"), placing.venue_name),
-        (scheme, key.upper() if scheme in ("issn", "isbn") else ""),
-        *(("isbn", isbn) for isbn in work.every("schema:isbn")),
-        ("volume", placing.volume),
-        ("issue", placing.issue),
-        ("firstpage", placing.first_page),
-        ("lastpage", placing.last_page),
-        *(("publisher", link.text) for link in publishers),
-        *((_PUBLISHER_TAGS[work.type], link.text) for link in institutions if work.type in _PUBLISHER_TAGS),
-        ("doi", byline.doi_of(work)),
-        ("pmid", work.one("fabio:hasPubMedId")),
-        ("arxiv_id", work.one("fabio:hasArXivId")),
-        ("language", work.one("schema:inLanguage")),
+        *(("isbn", isbn) for isbn in (work.as_venue.isbns if work.as_venue else ())),
+        ("volume", work.volume),
+        ("issue", work.issue),
+        ("firstpage", work.pages.first if work.pages else None),
+        ("lastpage", work.pages.last if work.pages else None),
+        ("publisher", work.publisher),
+        *((_INSTITUTION_TAGS[kind], place.name) for place in work.institutions if kind in _INSTITUTION_TAGS),
+        ("doi", work.doi),
+        ("pmid", ids.get("pmid")),
+        ("arxiv_id", ids.get("arxiv")),
+        ("language", work.language),
     ]
     return ((f"citation_{name}", value) for name, value in tags if value)
 
 
-def signposts(nodes: Nodes, work: Node, holders: Sequence[byline.Holder]) -> Iterator[Signpost]:
+def signposts(published: PublishedWork, vocabulary: Vocabulary) -> Iterator[Signpost]:
     """The profile allows one type besides AboutPage and one licence, and an item must have its media type."""
-    yield Signpost("cite-as", work.iri)
-    classes = (iri for iri in work.get(RDF_TYPE, ()) if iri.startswith("https://schema.org/"))
-    yield Signpost("type", next(classes, "https://schema.org/CreativeWork"))
+    work = published.work
+    yield Signpost("cite-as", published.iri)
+    yield Signpost("type", schema_class(vocabulary.works[work.kind or "other"].classes))
     yield ABOUT_PAGE
-    licences = work.every("schema:license")
-    if len(licences) == 1 and outside(licences[0]):
-        yield Signpost("license", licences[0])
-    for link in nodes.linked(work, "schema:encoding"):
-        if outside(link.one("schema:contentUrl")) and "schema:encodingFormat" in link:
-            yield Signpost("item", link.one("schema:contentUrl"), link.one("schema:encodingFormat"))
-    for orcid in dict.fromkeys(holder.orcid for holder in holders if holder.orcid and holder.role == "author"):
+    licences = {licence.in_force for licence in work.licences if licence.in_force}
+    if len(licences) == 1 and outside(min(licences)):
+        yield Signpost("license", min(licences))
+    items = {published.anchor_of(link): link for link in reversed(work.links) if link.media_type and outside(link.url)}
+    yield from (Signpost("item", link.url, link.media_type or "") for link in reversed(items.values()))
+    for orcid in dict.fromkeys(c.orcid for c in work.contributors if c.orcid and c.role == "author"):
         yield Signpost("author", iris.ORCID + orcid)

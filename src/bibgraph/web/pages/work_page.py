@@ -1,17 +1,22 @@
 """A work's landing page."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
-from bibgraph.rdf import iris
-from bibgraph.rdf.turtle import literal
-from bibgraph.web.index.lookup import Entry, Known, PageIndex
-from bibgraph.web.pages import byline
-from bibgraph.web.pages.edition import Edition, extended
-from bibgraph.web.pages.nodes import Node, Nodes, nodes_of
+from bibgraph.catalogue.lookup import Catalogue, PageEntry
+from bibgraph.catalogue.rows import notice_of
+from bibgraph.model import bylines
+from bibgraph.model.fields import Field, values_of
+from bibgraph.model.text import fold
+from bibgraph.model.work import Organization, Part, Reference
+from bibgraph.rdf import excerpts, iris
+from bibgraph.rdf.reader.things import Thing
+from bibgraph.rdf.reader.works import Match, PublishedWork
+from bibgraph.web.pages.edition import Edition
 from bibgraph.web.pages.page import Link, Page, inside, last_page, licence_link, outside, web_link
-from bibgraph.web.pages.work_head import Person, Placing, citation_tags, signposts
+from bibgraph.web.pages.work_head import citation_tags, signposts
 
 _VERSIONS = {
     "vor": "published version",
@@ -28,21 +33,20 @@ _FORMATS = {
     "application/xml": "XML",
 }
 _IDENTIFIERS = {
-    "fabio:hasPubMedId": ("PubMed", iris.PUBMED),
-    "fabio:hasPubMedCentralId": ("PubMed Central", "https://pmc.ncbi.nlm.nih.gov/articles/"),
-    "fabio:hasArXivId": ("arXiv", "https://arxiv.org/abs/"),
-    "fabio:hasHandle": ("Handle", "https://hdl.handle.net/"),
+    "pmid": ("PubMed", iris.PUBMED),
+    "pmcid": ("PubMed Central", "https://pmc.ncbi.nlm.nih.gov/articles/"),
+    "arxiv": ("arXiv", "https://arxiv.org/abs/"),
+    "handle": ("Handle", "https://hdl.handle.net/"),
+    "openalex": ("OpenAlex", iris.OPENALEX),
 }
-_PLAIN_FACTS = {
-    "Award": "frapo:hasGrantNumber",
-    "Place": "bg:publisherPlace",
-    "Edition": "prism:edition",
-    "Version": "schema:version",
-    "Degree": "schema:inSupportOf",
-    "Language": "schema:inLanguage",
-    "ISSN": "schema:issn",
-    "ISBN": "schema:isbn",
-}
+
+
+class Credit(NamedTuple):
+    """A contributor in the byline."""
+
+    link: Link
+    orcid: str | None
+    affiliations: list[int]
 
 
 class Cited(NamedTuple):
@@ -61,209 +65,207 @@ class Notice(NamedTuple):
     reason: str
 
 
-def work_page(entry: Entry, index: PageIndex, edition: Edition) -> Page:
-    description = edition.described(index.blocks(entry.path))
-    view = _View(nodes_of(description.triples), index)
-    nodes, work = view.nodes, view.work
-    holders = byline.holders(nodes, work)
-    people, affiliations = view.people(holders)
-    placing = view.placing()
-    publishers, institutions = view.links("schema:publisher"), view.links("schema:sourceOrganization")
-    predictions = [node for node in nodes.values() if "bg:facet" in node or "bg:Prediction" in node.classes]
+def work_page(entry: PageEntry, catalogue: Catalogue, edition: Edition) -> Page:
+    blocks = catalogue.blocks(entry.path)
+    published = catalogue.work(entry.path, blocks)
+    view, work = _View(published, catalogue), published.work
+    people, affiliations = view.people()
+    venue = work.venue or work.series
     values = {
         "work": work,
+        "published": published,
         "type": entry.type,
-        "retracted": byline.is_retracted(work),
-        "doi": byline.doi_of(work),
-        "issued": byline.issued(work),
+        "retracted": work.retracted,
         "people": people,
         "affiliations": affiliations,
-        "placing": placing,
+        "venue": view.link(published.iri_of(venue)) if venue else None,
         "notices": view.notices(),
         "related": list(view.related()),
-        "dates": [(node.fragment, node.one("prism:publicationDate")) for node in nodes.linked(work, "frbr:embodiment")],
         "facts": [(label, links) for label, links in view.facts() if links],
         "full_texts": list(view.full_texts()),
         "funding": view.funding(),
-        "topics": view.links("schema:about", "dcterms:subject"),
-        "keywords": view.links("schema:keywords"),
+        "topics": view.links(work.topics),
+        "keywords": view.links(work.keywords),
         "references": list(view.references()),
-        "works": index.works(entry.path, 1) if entry.works else [],
+        "works": catalogue.works(entry.path, 1) if entry.works else [],
         "total": entry.works,
-        "records": list(view.records()),
-        "predictions": predictions,
-        "models": view.agents(predictions),
-        "tags": list(citation_tags(work, people, affiliations, placing, publishers, institutions)),
+        "records": [(record, _agent(published.source_of(record))) for record in work.records],
+        "models": [_agent(thing) for _, thing in sorted(published.things.items()) if thing.form == "model"],
+        "tags": list(citation_tags(work)),
     }
     # With the names of its venue, funders and topics, a work's description can be read on its own.
-    named = sorted((k.iri, k.name) for k in view.known.values() if k.name and not k.page.startswith("work/"))
-    more = "".join(f"<{iri}> schema:name {literal(name)} .\n" for iri, name in named)
-    posts = list(signposts(nodes, work, holders))
-    return Page(entry.path, "work", entry.name, values, extended(description, more), posts, last=last_page(entry.works))
+    description = edition.described(blocks, excerpts.names(published.things.values(), catalogue.vocabulary))
+    posts = list(signposts(published, catalogue.vocabulary))
+    return Page(entry.path, "work", entry.name, values, description, posts, last=last_page(entry.works))
+
+
+def _agent(thing: Thing | None) -> Link:
+    return Link(thing.name or "Unnamed", inside("#" + thing.anchor)) if thing else Link("A source")
 
 
 class _View:
-    def __init__(self, nodes: Nodes, index: PageIndex) -> None:
-        self.nodes, self.work, self._index = nodes, nodes.first, index
-        self._notices = index.notices(self.work.iri)
-        mentioned = {v for node in nodes.values() for values in node.values() for v in values if v.startswith("http")}
-        self.known: dict[str, Known] = index.known(mentioned | {notice for _, notice, _ in self._notices})
+    def __init__(self, published: PublishedWork, catalogue: Catalogue) -> None:
+        self._published, self._work, self._catalogue = published, published.work, catalogue
+        self._notices = catalogue.notices(published.iri)
+        self._cites = [iris.work_iri(f"{c.scheme}:{c.value}", catalogue.base) for c in self._work.cites]
+        self._targets = catalogue.targets(set(self._mentioned()))
+
+    def _mentioned(self) -> Iterator[str]:
+        published, work = self._published, self._work
+        yield from (*published.things, *published.matched(), *self._cites, *(notice for _, notice, _ in self._notices))
+        yield from (iri for part in (*work.contributors, *work.references) for iri in published.targets_of(part))
+        dois = [doi for update in work.updates for doi in (update.target, update.notice)]
+        dois += [relation.target.value for relation in work.relations if relation.target.scheme == "doi"]
+        yield from (iris.doi_iri(doi) for doi in dois if doi)
+        yield from (relation.target.value for relation in work.relations)
 
     def link(self, iri: str) -> Link:
-        """To its page here, else to the world's; a part of the work is plain text."""
-        if known := self.known.get(iri):
-            return Link(known.label, inside(known.page))
-        if iri in self.nodes:
-            node = self.nodes[iri]
-            return Link(node.name or "Unnamed", outside(node.one("schema:sameAs")), node.fragment)
-        return web_link(iri)
+        """To its page here, else to the world's."""
+        target = self._targets.get(iri)
+        return Link(target.name, inside(target.page)) if target else web_link(iri)
 
-    def links(self, *properties: str) -> list[Link]:
-        return list(map(self.link, self.work.every(*properties)))
+    def links(self, parts: Iterable[Part]) -> list[Link]:
+        return [self.link(self._published.iri_of(part)) for part in parts]
 
-    def people(self, holders: list[byline.Holder]) -> tuple[dict[str, list[Person]], list[Link]]:
+    def organization(self, organization: Organization) -> Link:
+        """A name stays as it was deposited, beside what it was matched to."""
+        anchor, match = self._published.anchor_of(organization), self._published.match_of(organization)
+        if not anchor:
+            return self.link(self._published.iri_of(organization))
+        link = Link(organization.name or "Unnamed", outside(organization.same_as or ""), anchor)
+        if not match:
+            return link
+        found = tuple(map(self.link, match.targets))
+        if len(found) == 1 and fold(found[0].text) == fold(link.text):
+            return link._replace(href=found[0].href, method=match.method)
+        return link._replace(matched=found, method=match.method)
+
+    def people(self) -> tuple[dict[str, list[Credit]], list[Link]]:
         numbers: dict[Link, int] = {}
-        people: defaultdict[str, list[Person]] = defaultdict(list)
-        for role, node, name, orcid in holders:
-            places = list(map(self.link, node.every("schema:affiliation")))
-            places = places or [Link(text) for text in node.every("bg:affiliationText")]
+        people: defaultdict[str, list[Credit]] = defaultdict(list)
+        for person in bylines.by_role(self._work):
+            places = list(map(self.organization, person.affiliations)) or list(map(Link, person.affiliation_texts))
             marks = sorted({numbers.setdefault(place, len(numbers) + 1) for place in places})
-            people[role].append(Person(name, node.fragment, orcid and inside(iris.person_page(orcid)), orcid, marks))
+            href = next((self.link(iri).href for iri in self._published.targets_of(person)), "")
+            match = self._published.match_of(person)
+            link = Link(bylines.shown_name(person), href, self._published.anchor_of(person))
+            people[person.role].append(
+                Credit(link._replace(method=match.method) if match else link, person.orcid, marks)
+            )
         return dict(people), list(numbers)
-
-    def placing(self) -> Placing:
-        work = self.work
-        containers = [self.known[iri] for iri in work.every("schema:isPartOf", "frbr:partOf") if iri in self.known]
-        containers = [known for known in containers if known.page.startswith("venue/")]
-        containers += self._index.known(known.parent for known in containers if known.number).values()
-        numbers = {"-i" in known.iri.partition("#")[2]: known.number for known in containers if known.number}
-        venue = self.known.get(work.one("bg:venue")) or next(iter(containers), None)
-        first, last = work.one("prism:startingPage", "schema:pageStart"), work.one("prism:endingPage", "schema:pageEnd")
-        return Placing(
-            venue=Link(venue.label, inside(venue.page)) if venue else None,
-            venue_name=venue.name if venue else "",
-            venue_page=venue.page if venue else "",
-            volume=numbers.get(False) or work.one("prism:volume"),
-            issue=numbers.get(True) or work.one("prism:issueIdentifier"),
-            first_page=first,
-            last_page=last,
-            pages=f"{first}–{last}" if first and last and first != last else work.one("prism:pageRange") or first,
-        )
 
     def notices(self) -> list[Notice]:
         """What was later said about this work: by its own record, or by a notice in the collection."""
         found = {(type, notice): (date, "") for type, notice, date in self._notices}
-        for update in self.nodes.linked(self.work, "bg:update"):
-            if update.one("bg:target") == self.work.iri:
-                key = update.one("bg:updateType"), update.one("bg:notice")
-                found[key] = update.one("dcterms:date"), update.one("schema:description")
+        for update in (update for update in self._work.updates if not update.target):
+            found[update.type, notice_of(self._published, update)] = update.date or "", update.reason or ""
         return [
-            Notice(type, date, self.link(notice) if notice not in ("", self.work.iri) else None, reason)
+            Notice(type, date, self.link(notice) if notice not in ("", self._published.iri) else None, reason)
             for (type, notice), (date, reason) in found.items()
         ]
 
     def related(self) -> Iterator[tuple[str, Link]]:
-        for node in self.nodes.linked(self.work, "bg:update", "bg:relation"):
-            if (target := node.one("bg:target")) and target != self.work.iri:
-                type = node.one("bg:relationType") or f"{node.one('bg:updateType') or 'update'} notice for"
-                yield type, self.link(target)._replace(id=node.fragment)
-        for iri in self.work.every("schema:sameAs"):
-            if iri in self.known and self.known[iri].page.startswith("venue/"):
-                yield "contents", self.link(iri)
+        work, anchor_of = self._work, self._published.anchor_of
+        for update in work.updates:
+            if update.target:
+                yield f"{update.type} notice for", self.link(iris.doi_iri(update.target))._replace(id=anchor_of(update))
+        for relation in work.relations:
+            scheme, value = relation.target.scheme, relation.target.value
+            if (target := iris.doi_iri(value) if scheme == "doi" else value) != self._published.iri:
+                yield relation.type, self.link(target)._replace(id=anchor_of(relation))
+        if work.as_venue:
+            yield "contents", self.links([work.as_venue])[0]
 
     def facts(self) -> Iterator[tuple[str, list[Link]]]:
-        work = self.work
-        yield "Publisher", self.links("schema:publisher", "dcterms:publisher")
-        yield "Hosted by", self.links("schema:provider")
-        yield "Institution", self.links("schema:sourceOrganization")
-        for event in self.nodes.linked(work, "schema:recordedAt"):
-            when = " to ".join(event.every("schema:startDate", "schema:endDate"))
-            note = ", ".join(filter(None, (event.one("schema:location"), when)))
-            yield (
-                "Event",
-                [Link(event.name or event.one("schema:alternateName") or "Unnamed", "", event.fragment, note)],
-            )
-            yield "Sponsor", list(map(self.link, event.every("schema:sponsor")))
-        in_force = work.every("schema:license")
+        published, work = self._published, self._work
+        for label, thing in (("Publisher", published.publisher), ("Hosted by", published.provider)):
+            yield label, [self.link(thing.iri)] if thing else []
+        yield "Institution", list(map(self.organization, work.institutions))
+        if event := work.event:
+            when = " to ".join(filter(None, dict.fromkeys((event.start, event.end))))
+            note = ", ".join(filter(None, (event.location, when)))
+            yield "Event", [Link(event.name or event.acronym or "Unnamed", "", published.anchor_of(event), note)]
+            yield "Sponsor", list(map(self.organization, published.sponsors))
+        in_force = list(dict.fromkeys(licence.in_force for licence in work.licences if licence.in_force))
         yield "Licence", list(map(licence_link, in_force))
         yield "Other terms" if in_force else "Licence terms", list(self._other_terms(in_force))
-        is_free = {"true": "open", "false": "closed"}.get(work.one("schema:isAccessibleForFree"))
-        yield (
-            "Open access",
-            [Link(status.capitalize()) for status in [work.one("bg:openAccessStatus") or is_free] if status],
+        status = work.open_status or {True: "open", False: "closed", None: ""}[work.is_open]
+        yield "Open access", [Link(status.capitalize())] if status else []
+        for field in self._catalogue.tables.fields.values():
+            yield field.label, self._declared(field)
+        yield "Language", [Link(work.language)] if work.language else []
+        yield "ISSN", list(map(Link, work.as_venue.issns if work.as_venue else ()))
+        yield "ISBN", list(map(Link, work.as_venue.isbns if work.as_venue else ()))
+        for scheme, (label, resolver) in _IDENTIFIERS.items():
+            yield label, [Link(i.value, outside(resolver + i.value)) for i in work.identifiers if i.scheme == scheme]
+        others = (found for found in work.identifiers if found.scheme not in _IDENTIFIERS)
+        texts = (
+            found.value if found.scheme in ("text", "url") else f"{found.scheme}:{found.value}" for found in others
         )
-        for label, name in _PLAIN_FACTS.items():
-            yield label, [Link(value) for value in work.get(name, ())]
-        for name, (label, resolver) in _IDENTIFIERS.items():
-            yield label, [Link(value, outside(resolver + value)) for value in work.get(name, ())]
-        profiles = (iri for iri in (work.iri, *work.every("schema:sameAs")) if iri.startswith(iris.OPENALEX))
-        yield "OpenAlex", [Link(iri.removeprefix(iris.OPENALEX), iri) for iri in profiles]
-        others = (value for value in work.every("schema:identifier") if value != f"doi:{byline.doi_of(work)}")
-        yield "Identifier", [Link(value, outside(value)) for value in others]
+        yield "Identifier", [Link(text, outside(text)) for text in texts]
+
+    def _declared(self, field: Field) -> list[Link]:
+        if field.kind == "term":
+            return [self.link(thing.iri) for thing in self._published.terms.get(field.name, ())]
+        texts = values_of(self._work, field)
+        if field.kind == "boolean":
+            return [Link("Yes" if text == "true" else "No") for text in texts]
+        return [Link(text, outside(text) if field.kind == "iri" else "") for text in texts]
 
     def _other_terms(self, in_force: list[str]) -> Iterator[Link]:
         shown = {licence_link(address).text for address in in_force}
-        for term in self.nodes.linked(self.work, "bg:licenseTerm"):
-            address, version, start = term.one("bg:license"), term.one("bg:contentVersion"), term.one("bg:startDate")
-            link = licence_link(address) if address else Link(term.one("bg:licenseName"))
+        for term in self._work.licences:
+            link, version = licence_link(term.url) if term.url else Link(term.name or ""), term.version or ""
             if link.text and link.text not in shown:
-                note = ", ".join(filter(None, (_VERSIONS.get(version, version), start and f"from {start}")))
-                yield Link(link.text, link.href, term.fragment, note)
+                note = ", ".join(filter(None, (_VERSIONS.get(version, version), term.start and f"from {term.start}")))
+                yield Link(link.text, link.href, self._published.anchor_of(term), note)
 
     def full_texts(self) -> Iterator[Link]:
-        for node in self.nodes.linked(self.work, "schema:encoding"):
-            if address := outside(node.one("schema:contentUrl")):
-                media_type, version = node.one("schema:encodingFormat"), node.one("bg:contentVersion")
-                uses = [use.replace("-", " ") for use in node.every("bg:intendedApplication") if use != "unspecified"]
+        for anchor, grouped in groupby(self._work.links, self._published.anchor_of):
+            same = list(grouped)
+            if address := outside(same[0].url):
+                media_type, version = same[0].media_type or "", same[0].version or ""
+                uses = [use.replace("-", " ") for link in same if (use := link.application) and use != "unspecified"]
                 text = f"{_FORMATS.get(media_type, media_type) or 'Link'} at {web_link(address).text.partition('/')[0]}"
                 note = ", ".join(filter(None, (_VERSIONS.get(version, version), *(f"for {use}" for use in uses))))
-                yield Link(text, address, node.fragment, note)
+                yield Link(text, address, anchor, note)
 
     def funding(self) -> list[tuple[Link, list[Link]]]:
-        awards: dict[str, list[Link]] = {iri: [] for iri in self.work.every("schema:funder")}
-        for grant in self.nodes.linked(self.work, "schema:funding"):
-            number = grant.one("frapo:hasGrantNumber")
-            award = Link(
-                number or grant.name or "Award", outside(grant.one("schema:url")), grant.fragment, number and grant.name
-            )
-            awards.setdefault(grant.one("schema:funder"), []).append(award)
-        return [(self.link(iri) if iri else Link("Funder not named"), found) for iri, found in awards.items()]
+        awards: dict[Link, list[Link]] = {}
+        for entry in self._work.funding:
+            found = awards.setdefault(self.organization(entry.funder) if entry.funder else Link("Funder not named"), [])
+            for award in entry.awards:
+                text, note = award.number or award.title or "Award", (award.number and award.title) or ""
+                found.append(Link(text, outside(award.url or ""), self._published.anchor_of(award), note))
+        return list(awards.items())
 
     def references(self) -> Iterator[Cited]:
-        listed = sorted(self.nodes.linked(self.work, "frbr:part"), key=byline.position_of)
-        for number, node in enumerate(listed, 1):
-            target = node.one("biro:references")
-            yield self._cited(node.fragment, byline.position_of(node) or number, _reference_text(node), target)
+        published, listed = self._published, self._work.references
+        for position, reference in enumerate(listed, 1):
+            target, match = next(iter(published.targets_of(reference)), ""), published.match_of(reference)
+            yield self._cited(published.anchor_of(reference), position, _reference_text(reference), target, match)
         # Some sources give only ids, and no list.
-        linked = {node.one("biro:references") for node in listed}
-        rest = [iri for iri in self.work.every("cito:cites", "schema:citation") if iri not in linked]
-        for number, iri in enumerate(rest, len(listed) + 1):
-            yield self._cited("", number, "", iri)
+        for position, iri in enumerate(self._cites, len(listed) + 1):
+            yield self._cited("", position, "", iri, None)
 
-    def _cited(self, id: str, position: int, text: str, target: str) -> Cited:
-        known = self.known.get(target)
-        link = self.link(target) if target else None
-        return Cited(id, position, text, link, bool(known), bool(known and known.retracted))
-
-    def records(self) -> Iterator[tuple[Node, list[Link], list[Node]]]:
-        counts = self.nodes.having("schema:value")
-        for record in self.nodes.having("foaf:primaryTopic"):
-            yield record, self.agents([record]), [c for c in counts if c.one("prov:wasDerivedFrom") == record.iri]
-
-    def agents(self, nodes: list[Node]) -> list[Link]:
-        found = sorted({iri for node in nodes for iri in node.every("prov:wasAttributedTo")} & self.known.keys())
-        return [Link(self.known[iri].name or "Unnamed", inside("#" + iri.partition("#")[2])) for iri in found]
+    def _cited(self, id: str, position: int, text: str, iri: str, match: Match | None) -> Cited:
+        target = self._targets.get(iri)
+        link = self.link(iri)._replace(method=match.method if match else "") if iri else None
+        return Cited(id, position, text, link, bool(target), bool(target and target.retracted))
 
 
-def _reference_text(node: Node) -> str:
-    if text := node.one("schema:text"):
-        return text
-    year, issue = node.one("bg:citedYear"), node.one("bg:citedIssue")
-    place = f"{node.one('bg:citedContainer')} {node.one('bg:citedVolume')}{issue and f'({issue})'}".strip()
+def _reference_text(reference: Reference) -> str:
+    if reference.text:
+        return reference.text
+
+    def joined(separator: str, *parts: str | None) -> str:
+        return separator.join(filter(None, parts))
+
+    numbers = joined("", reference.volume, reference.issue and f"({reference.issue})")
     parts = (
-        f"{node.one('bg:citedAuthor')} {year and f'({year})'}".strip(),
-        node.one("bg:citedTitle"),
-        ", ".join(filter(None, (place, node.one("bg:citedPage")))),
-        *node.get("bg:citedIdentifier", ()),
+        joined(" ", reference.author, reference.year and f"({reference.year})"),
+        reference.title,
+        joined(", ", joined(" ", *reference.containers[:1], numbers), reference.page),
+        *reference.identifiers,
     )
     return " ".join(part if part.endswith((".", "?", "!")) else part + "." for part in parts if part)

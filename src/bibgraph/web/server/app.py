@@ -13,11 +13,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from bibgraph.catalogue.lookup import DamagedCatalogue
 from bibgraph.errors import InputError
 from bibgraph.sparql.evaluate import DamagedStore
 from bibgraph.sparql.stored import load_queries
 from bibgraph.system.progress import Progress, no_progress
-from bibgraph.web.index.lookup import DamagedIndex
 from bibgraph.web.pages.contents import FIXED, QUALITY
 from bibgraph.web.pages.render import way_up
 from bibgraph.web.server.exchange import Exchange, bare
@@ -75,15 +75,15 @@ class App:
         body = await read_body(exchange) if method == "POST" else b""
         try:
             return await _routed(exchange, body)
-        except (DamagedIndex, DamagedStore) as error:
+        except (DamagedCatalogue, DamagedStore) as error:
             old = exchange.version
-            self._watch.mend(old, old.store if isinstance(error, DamagedStore) else old.index.folder)
+            self._watch.mend(old, old.store if isinstance(error, DamagedStore) else old.catalogue.folder)
         try:
             async with asyncio.timeout(self._limits.waiting_seconds):
                 while self._watch.version is old:
                     await asyncio.sleep(0.1)
             return await _routed(replace(exchange, version=self._watch.version), body)
-        except (TimeoutError, DamagedIndex, DamagedStore):
+        except (TimeoutError, DamagedCatalogue, DamagedStore):
             raise Refusal(503, _NOT_READY) from None
 
 

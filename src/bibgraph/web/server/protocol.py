@@ -10,8 +10,7 @@ from starlette.responses import Response
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.evaluate import Answer, evaluate
 from bibgraph.web.pages.answers import show
-from bibgraph.web.pages.nodes import triples_of
-from bibgraph.web.pages.page import Description, Link, Page
+from bibgraph.web.pages.page import Description, Link, Page, triples_of
 from bibgraph.web.server.answering import GRAPH_FORMATS, TABLE_FORMATS, Content, Wanted, as_written, respond
 from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, decoded_form, in_syntax, sentence
 from bibgraph.web.server.negotiation import HTML, Refusal, negotiated, preferred
@@ -113,7 +112,7 @@ async def answer_query(
     if isinstance(outcome, Content):
         notes = {"Bibgraph-Note": quote("; ".join(outcome.notes)[:300], safe=" :/;,()")} if outcome.notes else {}
         return await asyncio.to_thread(exchange.reply, outcome.body, outcome.media_type, {**VARY, **notes})
-    answer = await asyncio.to_thread(show, outcome, version.index, version.edition.base)
+    answer = await asyncio.to_thread(show, outcome, version.catalogue, version.edition.base)
     downloads = [Link(label, address(format)) for format, label in _DOWNLOADS[outcome.is_graph].items()]
     return await exchange.html(form.having(answer=answer, downloads=downloads, share=address("")))
 

@@ -11,6 +11,7 @@ from bibgraph.publication.layout import DATA_FILES, media_type_of
 from bibgraph.web.pages.answers import Shown, Table, show, table_and_csv
 from bibgraph.web.pages.contents import ANSWER, COVERAGE, FIXED, QUALITY
 from bibgraph.web.pages.overview import quality_page
+from bibgraph.web.pages.page import numbered
 from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, bare, sentence, with_common
 from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, TURTLE, Refusal, negotiated
 
@@ -50,15 +51,19 @@ def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
             raise Refusal(404, _NOT_FOUND)
         if media_type:
             return exchange.represent(page, media_type)
-        if page.leads_to:
+        if page.leads_to and page.values["is_work"]:
             return exchange.redirect(303, page.leads_to)
-        return exchange.represent(
-            page, negotiated(exchange.accept, [HTML, *(RDF_TYPES if page.description else ())]), VARY
-        )
+        # Another id of a journal or a funder has triples of its own, and only its page is shared.
+        wanted = negotiated(exchange.accept, [HTML, *(RDF_TYPES if page.description else ())])
+        if page.leads_to and wanted == HTML:
+            reply = exchange.redirect(303, page.leads_to + numbered(page.number))
+            reply.headers.update(VARY)
+            return reply
+        return exchange.represent(page, wanted, VARY)
     if media_type and (content := contents.file(exchange.path)):
         return exchange.reply(content, media_type)
     slashed = exchange.path + "/"
-    if slashed in (*FIXED, QUALITY, *contents.questions) or contents.index.entry(slashed):
+    if slashed in (*FIXED, QUALITY, *contents.questions) or contents.catalogue.entry(slashed):
         query = exchange.request.scope["query_string"].decode("latin-1")
         return exchange.redirect(301, slashed + (query and f"?{query}"))
     raise Refusal(404, _NOT_FOUND)
@@ -97,7 +102,7 @@ async def _shown(exchange: Exchange, path: str) -> tuple[Shown | str, int]:
         table, _ = await _answered(exchange, path)
     except Refusal as refusal:
         return sentence(refusal), refusal.status
-    return await asyncio.to_thread(show, table, exchange.version.index, exchange.version.edition.base), 200
+    return await asyncio.to_thread(show, table, exchange.version.catalogue, exchange.version.edition.base), 200
 
 
 async def _question(exchange: Exchange, path: str) -> Response:

@@ -9,6 +9,8 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+from bibgraph.catalogue.lookup import Catalogue, DamagedCatalogue
+from bibgraph.catalogue.making import catalogue_folder
 from bibgraph.errors import BibgraphError
 from bibgraph.publication.cache import discard, kept
 from bibgraph.publication.folder import Publication
@@ -17,8 +19,6 @@ from bibgraph.sparql.store import query_store
 from bibgraph.sparql.stored import Query
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.workers import Worker
-from bibgraph.web.index.lookup import DamagedIndex, PageIndex
-from bibgraph.web.index.making import page_index
 from bibgraph.web.pages.answers import Table
 from bibgraph.web.pages.contents import Contents
 from bibgraph.web.pages.edition import edition_of
@@ -41,13 +41,13 @@ class Version:
         self.tables = self.publication.tables()
         self.edition = edition_of(self.publication, is_served=True)
         try:
-            self._open_index(held, progress)
-        except DamagedIndex:
-            discard(page_index(self.publication, progress))
-            self._open_index(held, progress)
+            self._open_catalogue(held, progress)
+        except DamagedCatalogue:
+            discard(catalogue_folder(self.publication, progress))
+            self._open_catalogue(held, progress)
         self.store = query_store(self.publication, progress)
         held.enter_context(kept(self.store))
-        self.contents = Contents(self.index, self.edition, queries)
+        self.contents = Contents(self.catalogue, self.edition, queries)
         self.answers: dict[str, asyncio.Future[tuple[Table, bytes]]] = {}
         """Of the stored queries that have pages, by path."""
 
@@ -55,10 +55,10 @@ class Version:
         """A download. As a generator of this object's, it keeps the file open through a switch."""
         yield from self.publication.chunks(name)
 
-    def _open_index(self, held: ExitStack, progress: Progress) -> None:
-        self.index = PageIndex(page_index(self.publication, progress))
-        held.callback(self.index.close)
-        self.examples = examples_of(self.publication, self.index)
+    def _open_catalogue(self, held: ExitStack, progress: Progress) -> None:
+        self.catalogue = Catalogue(catalogue_folder(self.publication, progress))
+        held.callback(self.catalogue.close)
+        self.examples = examples_of(self.publication, self.catalogue)
 
 
 class Watch:
@@ -77,7 +77,7 @@ class Watch:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def mend(self, version: Version, derived: Path) -> None:
-        """Have a damaged index or store made again."""
+        """Have a damaged catalogue or store made again."""
         self._damage = version.serial, derived
 
     def close(self) -> None:
@@ -113,7 +113,7 @@ class Watch:
             finally:
                 worker.close()
             self.version, self.is_unusable = Version(self._folder, self._queries, no_progress), False
-            self._tell(f"Serving the publication as it is now, with {self.version.index.work_count():,} works.")
+            self._tell(f"Serving the publication as it is now, with {self.version.catalogue.work_count():,} works.")
         except Exception as error:  # this thread must outlive any fault, or the server would go stale unseen
             self.is_unusable = True
             if is_news:
@@ -123,5 +123,5 @@ class Watch:
 
 def _prepare(folder: Path) -> None:
     with Publication(folder) as publication:
-        page_index(publication, no_progress)
+        catalogue_folder(publication, no_progress)
         query_store(publication, no_progress)

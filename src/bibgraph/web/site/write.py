@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from bibgraph.catalogue.lookup import Catalogue, DamagedCatalogue
+from bibgraph.catalogue.making import catalogue_folder, useful_jobs
 from bibgraph.errors import OutputError, QueryError
 from bibgraph.publication.cache import discard
 from bibgraph.publication.folder import Publication
@@ -17,8 +19,6 @@ from bibgraph.sparql.stored import Query, load_queries
 from bibgraph.system.manifest import Draft
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.workers import WorkerPool, in_order
-from bibgraph.web.index.lookup import DamagedIndex, PageIndex
-from bibgraph.web.index.making import page_index, useful_jobs
 from bibgraph.web.pages.answers import Shown, Table, show, table_and_csv
 from bibgraph.web.pages.contents import ANSWER, COVERAGE, FIXED, Contents
 from bibgraph.web.pages.edition import Edition, edition_of
@@ -68,16 +68,16 @@ class _Job:
     progress: Progress
 
     def run(self) -> tuple[int, tuple[str, ...]]:
-        """Damage that shows only when the index or the store is read is met by making that one again."""
-        index = partial(page_index, self.publication, self.progress, self.jobs)
+        """Damage that shows only when the catalogue or the store is read is met by making that one again."""
+        catalogue = partial(catalogue_folder, self.publication, self.progress, self.jobs)
         store = partial(query_store, self.publication, self.progress)
-        mend: dict[type, Callable[[], Path]] = {DamagedIndex: index, DamagedStore: store}
+        mend: dict[type, Callable[[], Path]] = {DamagedCatalogue: catalogue, DamagedStore: store}
         while True:
             try:
                 # New workers each time, because a worker keeps its store open.
-                with closing(PageIndex(index())) as opened, WorkerPool(self.jobs) as workers:
+                with closing(Catalogue(catalogue())) as opened, WorkerPool(self.jobs) as workers:
                     return self._write(Contents(opened, self.edition, self.queries), store(), workers)
-            except (DamagedIndex, DamagedStore) as error:
+            except (DamagedCatalogue, DamagedStore) as error:
                 if type(error) not in mend:
                     raise
                 discard(mend.pop(type(error))())
@@ -95,9 +95,9 @@ class _Job:
         missing = Page("", "error", "Page not found", {"message": "There is no page at this address."})
         self.draft.write("404.html", as_html(missing, self.edition, root=urlsplit(self.edition.base).path))
         count += sum(_write_all(contents, self.draft, path) for path in FIXED)
-        total = contents.index.page_count()
+        total = contents.catalogue.page_count()
         starts = range(0, total, _BATCH)
-        write = partial(_write_batch, contents.index.folder, self.edition, self.draft)
+        write = partial(_write_batch, contents.catalogue.folder, self.edition, self.draft)
         for start, written in zip(starts, in_order(workers, write, starts, self.jobs), strict=True):
             count += written
             self.progress("Writing pages", "pages", min(start + _BATCH, total), total)
@@ -110,14 +110,16 @@ class _Job:
             workers, partial(_answer, self.edition.base, store, self.draft), contents.questions.items(), self.jobs
         )
         for done, ((path, query), table) in enumerate(zip(contents.questions.items(), answers, strict=True), 1):
-            answer = show(table, contents.index, self.edition.base) if table else "The answer is too large for a site."
+            answer = (
+                show(table, contents.catalogue, self.edition.base) if table else "The answer is too large for a site."
+            )
             if not table:
                 notices.append(f"the answer to {query.name} is too large for the site; `bibgraph query` gives it")
             if path == COVERAGE:
                 coverage = answer
             _write_page(contents.question_page(path, answer), self.edition, self.draft)
             self.progress("Answering queries", "queries", done, len(contents.questions))
-        examples = examples_of(self.publication, contents.index)
+        examples = examples_of(self.publication, contents.catalogue)
         _write_page(quality_page(self.edition, examples, coverage), self.edition, self.draft)
         return len(contents.questions) + 1, tuple(notices)
 
@@ -136,10 +138,10 @@ def _answer(base: str, store: Path, draft: Draft, question: tuple[str, Query]) -
     return table
 
 
-def _write_batch(index_folder: Path, edition: Edition, draft: Draft, start: int) -> int:
-    with closing(PageIndex(index_folder)) as index:
-        contents = Contents(index, edition, {})
-        return sum(_write_all(contents, draft, entry.path) for entry in index.entries(start, _BATCH))
+def _write_batch(folder: Path, edition: Edition, draft: Draft, start: int) -> int:
+    with closing(Catalogue(folder)) as catalogue:
+        contents = Contents(catalogue, edition, {})
+        return sum(_write_all(contents, draft, entry.path) for entry in catalogue.entries(start, _BATCH))
 
 
 def _write_all(contents: Contents, draft: Draft, path: str) -> int:

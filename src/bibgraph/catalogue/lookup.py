@@ -1,29 +1,39 @@
-"""Reading the page index."""
+"""Reading the catalogue."""
 
 import json
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bibgraph.errors import BibgraphError
+import msgspec
 
-FILE = "pages.sqlite"
+from bibgraph.catalogue import things
+from bibgraph.config.tables import decoded_tables
+from bibgraph.errors import BibgraphError
+from bibgraph.rdf.reader.things import Thing
+from bibgraph.rdf.reader.works import PublishedWork, WorkReader
+from bibgraph.rdf.vocabulary import vocabulary_of
+
+FILE = "catalogue.sqlite"
 PER_PAGE = 50
 
 
-class DamagedIndex(BibgraphError):
+class DamagedCatalogue(BibgraphError):
     pass
 
 
-class Entry(NamedTuple):
+class PageEntry(NamedTuple):
     path: str
+    iri: str  # of what it is about
     kind: str  # work, alias, person, venue, org, term or scheme
     name: str
     type: str
-    lead: str  # the page whose works it lists
+    identifier: str  # as ISSN 0028-0836, if it has one
+    lead: str  # the page that stands for it: its own, unless it resolves to another node or was merged
     works: int
 
 
@@ -39,19 +49,16 @@ class Listed(NamedTuple):
     retracted: int
 
 
-class Known(NamedTuple):
+class Target(NamedTuple):
     """A node that has a page here."""
 
     iri: str
-    page: str
-    name: str  # its schema:name, or a work's title
-    number: str  # of a volume or an issue
-    parent: str
+    page: str  # with its links followed
+    name: str
     retracted: int
-    label: str  # the name of its page
 
 
-class PageIndex:
+class Catalogue:
     """Safe to share between threads. It stays readable after a rebuild has removed its file."""
 
     def __init__(self, folder: Path) -> None:
@@ -62,12 +69,19 @@ class PageIndex:
             self._database = sqlite3.connect(address, uri=True, check_same_thread=False)
         except sqlite3.Error as error:
             raise self._damaged(error) from None
+        ((base, mapping),) = self._rows("SELECT base, mapping FROM about")
+        self.base: str = base
+        self.tables = decoded_tables(mapping)
+        self.vocabulary = vocabulary_of(self.tables)
+        self.thing = lru_cache(maxsize=4096)(self._thing)
+        """The shared node that has an IRI, or a Thing with nothing but the IRI."""
+        self._reader = WorkReader(base, self.tables, self.thing)
 
     def close(self) -> None:
         self._database.close()
 
-    def _damaged(self, cause: Exception) -> DamagedIndex:
-        return DamagedIndex(f"{self.folder}: the page index is damaged: {cause}; delete that folder and try again")
+    def _damaged(self, cause: Exception) -> DamagedCatalogue:
+        return DamagedCatalogue(f"{self.folder}: the catalogue is damaged: {cause}; delete that folder and try again")
 
     def _rows(self, sql: str, *values: object) -> list[Any]:
         try:
@@ -79,37 +93,59 @@ class PageIndex:
     def _count(self, sql: str, *values: object) -> int:
         return int(self._rows(sql, *values)[0][0] or 0)
 
-    def entry(self, path: str) -> Entry | None:
-        return next(map(Entry._make, self._rows("SELECT * FROM page WHERE path = ?", path)), None)
+    def entry(self, path: str) -> PageEntry | None:
+        return next(map(PageEntry._make, self._rows("SELECT * FROM page WHERE path = ?", path)), None)
 
     def page_count(self) -> int:
         return self._count("SELECT max(rowid) FROM page")
 
-    def entries(self, start: int, count: int) -> list[Entry]:
+    def entries(self, start: int, count: int) -> list[PageEntry]:
         rows = self._rows("SELECT * FROM page WHERE rowid > ? AND rowid <= ? ORDER BY rowid", start, start + count)
-        return list(map(Entry._make, rows))
+        return list(map(PageEntry._make, rows))
 
-    def twins(self, entry: Entry) -> list[str]:
-        """The other pages of the same journal."""
-        sql = "SELECT path FROM page WHERE lead = ? AND path != ? ORDER BY path"
-        return [path for (path,) in self._rows(sql, entry.lead, entry.path)]
+    def led_by(self, path: str) -> list[PageEntry]:
+        """The pages that lead to this one."""
+        sql = "SELECT * FROM page WHERE lead = ?1 AND path != ?1 ORDER BY path"
+        return list(map(PageEntry._make, self._rows(sql, path)))
 
-    def blocks(self, path: str) -> bytes:
-        """The page's blocks from all three data files."""
-        rows = self._rows("SELECT turtle FROM block WHERE page = ? ORDER BY rowid", path)
+    def blocks(self, path: str) -> dict[str, bytes]:
+        """The page's blocks, by data file."""
+        rows = self._rows("SELECT file, turtle FROM block WHERE page = ? ORDER BY rowid", path)
         try:
-            return b"".join(zlib.decompress(turtle) for (turtle,) in rows)
+            return {file: zlib.decompress(turtle) for file, turtle in rows}
         except zlib.error as error:
             raise self._damaged(error) from None
 
+    def work(self, path: str, blocks: Mapping[str, bytes] | None = None) -> PublishedWork:
+        """The work that has this page. `blocks` are for a caller that has them already."""
+        return self._reader.read(path, blocks or self.blocks(path))
+
+    def work_page(self, label: str) -> str | None:
+        """The page of the work that messages and problems.csv call so."""
+        return next((page for (page,) in self._rows("SELECT page FROM work WHERE label = ?", label)), None)
+
+    def _thing(self, iri: str) -> Thing:
+        return next(self._things("iri", iri), Thing(iri))
+
+    def things_on(self, path: str) -> list[Thing]:
+        return list(self._things("page", path))
+
+    def _things(self, column: str, value: str) -> Iterator[Thing]:
+        try:
+            for (encoded,) in self._rows(f"SELECT encoded FROM thing WHERE {column} = ? ORDER BY iri", value):
+                yield things.decode(encoded)
+        except msgspec.DecodeError as error:
+            raise self._damaged(error) from None
+
     def gathered(self, path: str) -> str:
-        """Turtle for a page that has no block: a person's, or an alias's."""
+        """Triples of other pages' blocks that belong on a person's page, or an alias's."""
         return "".join(text for (text,) in self._rows("SELECT turtle FROM extra WHERE page = ? ORDER BY rowid", path))
 
-    def known(self, iris: Iterable[str]) -> dict[str, Known]:
-        sql = """SELECT node.*, coalesce(page.name, node.name) FROM json_each(?) AS wanted
-            CROSS JOIN node ON iri = wanted.value LEFT JOIN page ON page.path = node.page"""
-        return {row[0]: Known(*row) for row in self._rows(sql, json.dumps(list(iris)))}
+    def targets(self, iris: Iterable[str]) -> dict[str, Target]:
+        sql = """SELECT node.iri, coalesce(head.path, node.page), coalesce(head.name, node.name), retracted
+            FROM json_each(?) AS wanted CROSS JOIN node ON node.iri = wanted.value
+            LEFT JOIN page own ON own.path = node.page LEFT JOIN page head ON head.path = own.lead"""
+        return {row[0]: Target(*row) for row in self._rows(sql, json.dumps(list(iris)))}
 
     def works(self, path: str | None, number: int) -> list[Listed]:
         """One page of a list of works, or of all works."""
@@ -119,22 +155,22 @@ class PageIndex:
         else:
             chosen = "SELECT work FROM member WHERE page = ? ORDER BY work LIMIT ? OFFSET ?"
             rows = self._rows(f"SELECT * FROM work WHERE id IN ({chosen}) ORDER BY id", path, PER_PAGE, start)
-        return [Listed(*row[1:]) for row in rows]
+        return [Listed(*row[1:8]) for row in rows]
 
     def work_count(self) -> int:
         return self._count("SELECT max(id) + 1 FROM work")
 
-    def listed(self, name: str, number: int) -> list[Entry]:
+    def listed(self, name: str, number: int) -> list[PageEntry]:
         """One page of a directory, or of what lies within a page."""
         sql = """SELECT page.* FROM entry JOIN page ON path = entry.page
             WHERE list = ? AND position >= ? ORDER BY position LIMIT ?"""
-        return list(map(Entry._make, self._rows(sql, name, (number - 1) * PER_PAGE, PER_PAGE)))
+        return list(map(PageEntry._make, self._rows(sql, name, (number - 1) * PER_PAGE, PER_PAGE)))
 
     def list_length(self, name: str) -> int:
         return self._count("SELECT max(position) + 1 FROM entry WHERE list = ?", name)
 
     def roles(self, path: str) -> dict[str, int]:
-        return dict(self._rows("SELECT role, works FROM role WHERE page = ? ORDER BY works DESC, role", path))
+        return dict(self._rows("SELECT role, count(*) FROM listed WHERE page = ? GROUP BY 1 ORDER BY 2 DESC, 1", path))
 
     def spellings(self, path: str) -> list[str]:
         return [name for (name,) in self._rows("SELECT name FROM spelling WHERE page = ? ORDER BY name", path)]

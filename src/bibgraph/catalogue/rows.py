@@ -1,0 +1,123 @@
+"""What the catalogue takes from each work and each shared node, for its lists and counts."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from bibgraph.catalogue import search
+from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.model import bylines
+from bibgraph.model.identity import label
+from bibgraph.model.work import Part, Update
+from bibgraph.rdf import excerpts, iris
+from bibgraph.rdf.class_names import plain_name
+from bibgraph.rdf.reader.things import Thing
+from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.vocabulary import Vocabulary
+
+Rows = defaultdict[str, list[tuple[Any, ...]]]
+
+_KINDS = {"organization": "org", "identified-person": "person", "term": "term", "scheme": "scheme"}
+_WITHIN_PAGES = ("volume", "issue", "source", "model", "")
+
+
+def work_rows(folder: Path, shards: int, pages: Sequence[tuple[int, str]]) -> Rows:
+    """This runs in workers, once the blocks and the shared nodes are in the catalogue."""
+    rows: Rows = defaultdict(list)
+    with closing(Catalogue(folder)) as catalogue:
+        for number, page in pages:
+            _add_work(rows, number, catalogue.work(page), catalogue, shards)
+    return rows
+
+
+def _add_work(rows: Rows, number: int, published: PublishedWork, catalogue: Catalogue, shards: int) -> None:
+    work, vocabulary, base = published.work, catalogue.vocabulary, catalogue.base
+    title = bylines.full_title(work) or f"Untitled ({work.doi or published.identity.partition(':')[2]})"
+    kind = work.kind or "other"
+    rows["read_work"].append(
+        (
+            number,
+            published.page,
+            published.iri,
+            label(published.identity, work),
+            title,
+            bylines.short_byline(work),
+            work.year,
+            work.issued or "",
+            plain_name(vocabulary.works[kind].classes),
+            catalogue.tables.kinds[kind].node == "work",
+            published.iri_of(work.venue) if work.venue else "",
+            work.retracted,
+        )
+    )
+    rows["link"] += [(iri, number, role) for iri, role in dict.fromkeys(_links(published, base))]
+    for funder in (entry.funder for entry in work.funding if entry.funder):
+        rows["funding"] += [(number, iri, funder.name or "") for iri in published.targets_of(funder) or [""]]
+    for contributor in work.contributors:
+        for person in published.targets_of(contributor):
+            name, turtle = bylines.shown_name(contributor), excerpts.authorship(published, contributor, vocabulary)
+            rows["holder"].append((iris.page_of(person, base), person, number, contributor.role, name, turtle))
+    for identity in published.former:
+        if (page := iris.work_page(identity)) != published.page:
+            former = iris.work_iri(identity, base)
+            rows["alias"].append((page, former, number, excerpts.sameness(published, former, vocabulary)))
+    rows["notice"] += [
+        (iris.doi_iri(update.target), update.type, notice_of(published, update), update.date or "")
+        for update in work.updates
+        if update.target
+    ]
+    texts = (bylines.full_title(work), *work.other_titles, (work.doi or "")[3:])
+    words = search.words_of(" ".join((*texts, *map(bylines.shown_name, work.contributors))))
+    rows["word"] += [(search.shard_of(word, shards), word, number) for word in words]
+
+
+def notice_of(published: PublishedWork, update: Update) -> str:
+    """The IRI of the notice that made an update, if the record gives it."""
+    return published.iri if update.on_notice else iris.doi_iri(update.notice) if update.notice else ""
+
+
+def _links(published: PublishedWork, base: str) -> Iterator[tuple[str, str]]:
+    """The nodes on whose pages the work is listed, each with what it is to the work."""
+    work = published.work
+    by_role: dict[str, Sequence[Part | None]] = {
+        "cites": work.references,
+        "venue": (work.venue, work.series, work.as_venue),
+        "funded": [entry.funder for entry in work.funding],
+        "topic": (*work.topics, *work.keywords),
+        "affiliated": (*work.institutions, *(place for person in work.contributors for place in person.affiliations)),
+    }
+    for role, parts in by_role.items():
+        yield from ((iri, role) for part in parts if part for iri in published.targets_of(part))
+    yield from ((iris.work_iri(f"{cited.scheme}:{cited.value}", base), "cites") for cited in work.cites)
+    yield from ((thing.iri, "topic") for things in published.terms.values() for thing in things)
+    for role, thing in (("published", published.publisher), ("hosted", published.provider)):
+        if thing:
+            yield thing.iri, role
+
+
+def thing_rows(rows: Rows, thing: Thing, vocabulary: Vocabulary) -> None:
+    rows["node"].append((thing.iri, thing.page, thing.name or "", False))
+    if thing.form in _WITHIN_PAGES:
+        return
+    kind, identifier = _KINDS.get(thing.form, "venue"), identifier_of(thing)
+    type = "Person" if kind == "person" else plain_name(vocabulary.forms[thing.form].classes)
+    type = "Venue" if kind == "venue" and type == "Other" else type
+    name = thing.name or identifier or "Unnamed"
+    rows["page"].append((thing.page, thing.iri, kind, name, type, identifier, thing.page, 0))
+    rows["resolved"] += [(thing.page, iri) for iri in thing.every("resolves_to")[:1]]
+    above = ("container", "broader", "scheme", "parent")
+    rows["parent"] += [(thing.page, iri) for field in above for iri in thing.every(field)]
+
+
+def identifier_of(thing: Thing) -> str:
+    """Its chief identifier, as a reader would cite it."""
+    found = {
+        "ORCID": iris.orcid_at(thing.iri),
+        "ROR id": iris.ror_at(thing.iri),
+        "DOI": iris.doi_at(thing.iri),
+        "ISBN": thing.one("isbn"),
+        "ISSN": thing.one("issn"),
+    }
+    return next((f"{scheme} {value}" for scheme, value in found.items() if value), "")

@@ -1,0 +1,43 @@
+"""A few of a publication's triples again, for a page that describes more than its own blocks do."""
+
+from collections.abc import Iterable
+
+from bibgraph.model.work import Contributor
+from bibgraph.rdf import iris
+from bibgraph.rdf.reader.things import Thing
+from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.turtle import iri, literal
+from bibgraph.rdf.vocabulary import Vocabulary
+from bibgraph.rdf.writer import Form
+
+
+def names(things: Iterable[Thing], vocabulary: Vocabulary) -> str:
+    return "".join(
+        _triple(thing.iri, vocabulary.forms[thing.form], "name", literal(thing.name))
+        for thing in sorted(things, key=lambda thing: thing.iri)
+    )
+
+
+def authorship(published: PublishedWork, contributor: Contributor, vocabulary: Vocabulary) -> str:
+    """What ties a work to a person."""
+    mention, match = published.iri_of(contributor), published.match_of(contributor)
+    form = vocabulary.forms["organization" if contributor.is_organization else "person"]
+    role = "contributor" if contributor.role == "editor" and contributor.is_organization else contributor.role
+    lines = [
+        _triple(published.iri, vocabulary.works[published.work.kind or "other"], role, iri(mention)),
+        _triple(mention, form, "name", literal(contributor.name)),
+        _triple(mention, form, "same_as", iri(contributor.orcid and iris.ORCID + contributor.orcid)),
+    ]
+    if match:
+        lines.append(_triple(mention, vocabulary.forms["match"], "resolves_to", iri(match.targets[0])))
+        lines.append(_triple(mention, vocabulary.forms["match"], "method", literal(match.method or None)))
+    return "".join(lines)
+
+
+def sameness(published: PublishedWork, former: str, vocabulary: Vocabulary) -> str:
+    return _triple(published.iri, vocabulary.works[published.work.kind or "other"], "same_as", iri(former))
+
+
+def _triple(subject: str, form: Form, field: str, term: str | None) -> str:
+    """Under the field's first property alone."""
+    return "".join(f"<{subject}> {name} {term} .\n" for name in form.properties.get(field, ())[:1] if term)
