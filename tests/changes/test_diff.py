@@ -42,7 +42,7 @@ def store_of(built, graph=None):
             ["Ann Tester (affiliation Lab)"],
         ),
         ({"publisher": "Old Press"}, {"publisher": "New Press"}, "publisher", ["Old Press"], ["New Press"]),
-        ({"reference": [{"key": "a"}]}, {"reference": [{"key": "b"}]}, "details", ['key "a"'], ['key "b"']),
+        ({"reference": [{"key": "a"}]}, {"reference": [{"key": "b"}]}, "details", ['bg:key "a"'], ['bg:key "b"']),
     ],
 )
 def test_a_change_names_its_field_with_before_and_after(publish, before, after, field, old, new):

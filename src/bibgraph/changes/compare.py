@@ -2,17 +2,25 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
+from itertools import chain
+from typing import NamedTuple
 
 import msgspec
-from pyoxigraph import Quad, RdfFormat, parse
 
-from bibgraph.changes.fields import Fields, fields_of, local_name
+from bibgraph.catalogue import things
+from bibgraph.changes.fields import fields_of
 from bibgraph.changes.pairs import Pair, differing, require_as_built
+from bibgraph.config.tables import Tables
+from bibgraph.model.identity import aliases
 from bibgraph.publication.folder import Publication
+from bibgraph.publication.layout import Block
 from bibgraph.rdf.iris import work_iri
+from bibgraph.rdf.reader.things import Thing, things_of
+from bibgraph.rdf.reader.works import WorkReader
+from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import temporary_database
 
@@ -21,9 +29,8 @@ KINDS = ("added", "removed", "changed", "retracted", "renamed")
 _SCHEMA = """
 CREATE TABLE change (page, kind, work, title, fields, PRIMARY KEY (kind, page)) WITHOUT ROWID;
 CREATE TABLE successor (old PRIMARY KEY, new) WITHOUT ROWID;
-CREATE TABLE name (side, node, name, PRIMARY KEY (side, node)) WITHOUT ROWID;
 """
-_LABELS = {"name": "{}", "volumeNumber": "volume {}", "issueNumber": "issue {}"}
+_OF_THINGS = {"name": "name", "resolves_to": "resolves to", "parent": "parent", "country": "country"}
 
 
 class Difference(msgspec.Struct, frozen=True):
@@ -60,109 +67,94 @@ class Changes:
 
 @contextmanager
 def compared(old: Publication, new: Publication, progress: Progress) -> Iterator[Changes]:
-    """provenance.ttl is left out: a new citation count or index date is no change to a work."""
+    """provenance.ttl is left out: a new citation count or index date is no change to a work.
+
+    So are the links, unless both publications have them.
+    """
     require_as_built(old, new)
-    with temporary_database() as database:
+    files = [data for data in old.data_files() if data != "provenance" and data in new.data_files()]
+    with temporary_database() as database, _side(old, files) as before, _side(new, files) as after:
         database.executescript(_SCHEMA)
-        for side, publication in enumerate((old, new)):
-            database.executemany(
-                "INSERT OR IGNORE INTO name VALUES (?, ?, ?)", ((side, *name) for name in _names(publication))
-            )
-        for number, pair in enumerate(differing(old, new, "works"), 1):
+        for number, pair in enumerate(differing(old, new, files), 1):
             if pair.is_work:
-                before = fields_of(pair.old, old.base, partial(_name, database, 0))
-                after = fields_of(pair.new, new.base, partial(_name, database, 1))
-                _add_work(database, pair, before, after, old.base, new.base)
+                _add_work(database, pair, before, after)
+            elif pair.old and pair.new:
+                _add_things(database, pair, before, after)
             if number % 100 == 0:
                 progress("Comparing", "pages", number, None)
-        for pair in differing(old, new, "predictions"):
-            if pair.is_work:
-                _add_predictions(database, pair)
-        renamed = (
-            "SELECT node, a.name, b.name FROM name a JOIN name b USING (node) "
-            "WHERE a.side < b.side AND a.name != b.name"
-        )
-        for node, was, name in database.execute(renamed):
-            fields = msgspec.json.encode([Difference("name", [was], [name])])
-            database.execute("INSERT INTO change VALUES (?, 'renamed', ?, ?, ?)", (node, node, name, fields))
         yield Changes(database, old.report["works"], new.report["works"])
 
 
-def _names(publication: Publication) -> Iterator[tuple[str, str]]:
-    """What to call each node that works share."""
-    header = publication.header()
-    for block in publication.blocks("works"):
-        for quad in () if block.is_work else parse(header + block.text, RdfFormat.TURTLE):
-            if label := _LABELS.get(local_name(quad.predicate.value)):
-                yield str(quad.subject)[1:-1], label.format(getattr(quad.object, "value", ""))
+class _Side(NamedTuple):
+    base: str
+    header: bytes
+    tables: Tables
+    reader: WorkReader
+    thing: Callable[[str], Thing]
+
+    def things(self, page: str, blocks: Mapping[str, bytes]) -> dict[str, Thing]:
+        found = (things_of(Block(page, text, False), self.base, vocabulary_of(self.tables)) for text in blocks.values())
+        return {thing.iri: self.thing(thing.iri) for thing in chain.from_iterable(found)}
 
 
-def _name(database: sqlite3.Connection, side: int, node: str) -> str | None:
-    found = database.execute("SELECT name FROM name WHERE side = ? AND node = ?", (side, node)).fetchone()
-    return str(found[0]) if found else None
+@contextmanager
+def _side(publication: Publication, files: Sequence[str]) -> Iterator[_Side]:
+    base, tables = publication.base, publication.tables()
+    with temporary_database() as database:
+        database.execute(things.TABLE)
+        for block in (block for data in files for block in publication.blocks(data) if not block.is_work):
+            for found in things_of(block, base, vocabulary_of(tables)):
+                things.add(database, found)
+        thing = lru_cache(maxsize=4096)(partial(things.find, database))
+        yield _Side(base, publication.header(), tables, WorkReader(base, tables, thing), thing)
 
 
-def _add_work(
-    database: sqlite3.Connection, pair: Pair, before: Fields, after: Fields, old_base: str, new_base: str
-) -> None:
-    work, title = str((pair.new or pair.old)[0].subject)[1:-1], next(iter((after or before).get("title", ())), None)
-    differences = [
-        Difference(name, before.get(name, []), after.get(name, []))
-        for name in after | before
-        if before.get(name) != after.get(name)
-    ]
-    if not (pair.old and pair.new):
-        kinds, differences = ["added" if pair.new else "removed"], []
+def _add_work(database: sqlite3.Connection, pair: Pair, old: _Side, new: _Side) -> None:
+    had = old.reader.read(pair.page, pair.old) if pair.old else None
+    has = new.reader.read(pair.page, pair.new) if pair.new else None
+    kinds, differences = [], []
+    if had and has:
+        before, after = fields_of(had, old.base, old.tables), fields_of(has, new.base, new.tables)
+        differences = [
+            Difference(name, before.get(name, []), after.get(name, []))
+            for name in after | before
+            if before.get(name) != after.get(name)
+        ]
+        if not differences and old.header == new.header:
+            differences = _lines_that_differ(pair)
+        kinds += ["changed"] if differences else []
     else:
-        if not differences and old_base == new_base:
-            differences = _triples_that_differ(pair)
-        kinds = ["changed"] if differences else []
-    if after.get("status") == ["Retracted"] != before.get("status"):
+        kinds.append("added" if has else "removed")
+    if has and has.work.retracted and not (had and had.work.retracted):
         kinds.append("retracted")
+    found = has or had
+    assert found  # a pair has at least one side
     for kind in kinds:
         fields = msgspec.json.encode(differences if kind == "changed" else [])
-        database.execute("INSERT INTO change VALUES (?, ?, ?, ?, ?)", (pair.page, kind, work, title, fields))
-    own = (q for q in pair.new if q.subject == pair.new[0].subject and local_name(q.predicate.value) == "sameAs")
-    former = [str(quad.object)[1:-1] for quad in own]
-    former += [
-        work_iri(f"{scheme}:{value}", old_base)
-        for scheme in ("pmid", "arxiv", "handle")
-        for value in after.get(scheme, ())
-    ]
-    database.executemany("INSERT OR IGNORE INTO successor VALUES (?, ?)", ((iri, work) for iri in former))
+        row = pair.page, kind, found.iri, found.work.title, fields
+        database.execute("INSERT INTO change VALUES (?, ?, ?, ?, ?)", row)
+    if has:
+        former = (work_iri(identity, old.base) for identity in (*has.former, *aliases(has.work)))
+        database.executemany("INSERT OR IGNORE INTO successor VALUES (?, ?)", ((iri, has.iri) for iri in former))
 
 
-def _triples_that_differ(pair: Pair) -> list[Difference]:
+def _lines_that_differ(pair: Pair) -> list[Difference]:
     """For a change that no field shows, such as the key of a reference."""
-    before, after = (
-        sorted(f"{local_name(q.predicate.value)} {q.object}" for q in set(a) - set(b))
-        for a, b in ((pair.old, pair.new), (pair.new, pair.old))
+    had, has = (
+        {line.strip(" ;,.") for text in blocks.values() for line in text.decode().split("\n")}
+        for blocks in (pair.old, pair.new)
     )
-    return [Difference("details", before, after)] if before or after else []
+    return [Difference("details", sorted(had - has), sorted(has - had))] if had != has else []
 
 
-def _add_predictions(database: sqlite3.Connection, pair: Pair) -> None:
-    before, after = _predictions(pair.old), _predictions(pair.new)
-    found = dict(
-        database.execute(
-            "SELECT kind, fields FROM change WHERE kind IN ('added', 'removed', 'changed') AND page = ?", (pair.page,)
-        )
-    )
-    if before == after or found.keys() - {"changed"}:
-        return
-    fields = [*msgspec.json.decode(found.get("changed", b"[]")), Difference("predictions", before, after)]
-    work = next(
-        (str(q.object)[1:-1] for q in pair.new or pair.old if local_name(q.predicate.value) == "hasTarget"), pair.page
-    )
-    database.execute(
-        "INSERT INTO change VALUES (?, 'changed', ?, NULL, ?) ON CONFLICT DO UPDATE SET fields = excluded.fields",
-        (pair.page, work, msgspec.json.encode(fields)),
-    )
-
-
-def _predictions(quads: Iterable[Quad]) -> list[str]:
-    said: dict[object, list[str]] = {}
-    for quad in quads:
-        if local_name(quad.predicate.value) in ("facet", "predictor", "label", "score", "scores", "validationStatus"):
-            said.setdefault(quad.subject, []).append(getattr(quad.object, "value", ""))
-    return sorted(" ".join(values) for values in said.values())
+def _add_things(database: sqlite3.Connection, pair: Pair, old: _Side, new: _Side) -> None:
+    had = old.things(pair.page, pair.old)
+    for iri, thing in new.things(pair.page, pair.new).items():
+        differences = [
+            Difference(label, list(had[iri].every(field)), list(thing.every(field)))
+            for field, label in _OF_THINGS.items()
+            if iri in had and had[iri].every(field) != thing.every(field)
+        ]
+        if differences:
+            row = iri, iri, thing.name, msgspec.json.encode(differences)
+            database.execute("INSERT INTO change VALUES (?, 'renamed', ?, ?, ?)", row)

@@ -13,7 +13,7 @@ _HEADINGS = {
     "added": "Added",
     "removed": "Removed",
     "changed": "Changed",
-    "renamed": "Renamed venues, organisations and terms",
+    "renamed": "Renamed or relinked venues, organisations, people and terms",
 }
 _VALUES_SHOWN = 3
 

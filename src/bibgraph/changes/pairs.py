@@ -1,11 +1,9 @@
-"""The blocks of two publications that differ."""
+"""The pages of two publications whose blocks differ."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from heapq import merge
 from itertools import groupby
 from typing import NamedTuple
-
-from pyoxigraph import Quad, RdfFormat, parse
 
 from bibgraph.errors import InputError
 from bibgraph.publication.folder import Publication
@@ -14,8 +12,8 @@ from bibgraph.publication.folder import Publication
 class Pair(NamedTuple):
     page: str
     is_work: bool
-    old: list[Quad]  # empty if the page is new
-    new: list[Quad]
+    old: dict[str, bytes]  # its blocks by data file; empty if the page is new
+    new: dict[str, bytes]
 
 
 def require_as_built(*publications: Publication) -> None:
@@ -26,15 +24,17 @@ def require_as_built(*publications: Publication) -> None:
             )
 
 
-def differing(old: Publication, new: Publication, data: str) -> Iterator[Pair]:
-    """The pages of one data file whose text is not the same. Only those are parsed."""
-    headers = old.header(), new.header()
+def differing(old: Publication, new: Publication, files: Sequence[str]) -> Iterator[Pair]:
+    """The pages whose text in these data files is not the same. With another header, that is all of them."""
+    same_header = old.header() == new.header()
 
-    def keyed(side: int, publication: Publication) -> Iterator[tuple[bool, str, int, bytes]]:
-        return ((not block.is_work, block.page, side, block.text) for block in publication.blocks(data))
+    def keyed(side: int, publication: Publication, data: str) -> Iterator[tuple[bool, str, int, str, bytes]]:
+        return ((not block.is_work, block.page, side, data, block.text) for block in publication.blocks(data))
 
-    for (is_shared, page), found in groupby(merge(keyed(0, old), keyed(1, new)), key=lambda item: item[:2]):
-        texts = {side: headers[side] + text for _, _, side, text in found}
-        if texts.get(0) != texts.get(1):
-            before, after = (list(parse(texts.get(side, b""), RdfFormat.TURTLE)) for side in (0, 1))
-            yield Pair(page, not is_shared, before, after)
+    streams = [keyed(side, publication, data) for side, publication in enumerate((old, new)) for data in files]
+    for (is_shared, page), found in groupby(merge(*streams), key=lambda item: item[:2]):
+        pair = Pair(page, not is_shared, {}, {})
+        for _, _, side, data, text in found:
+            (pair.new if side else pair.old)[data] = text
+        if pair.old != pair.new or not same_header:
+            yield pair

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pyoxigraph import NamedNode
+from pyoxigraph import NamedNode, RdfFormat, parse
 
 from bibgraph.changes.pairs import differing, require_as_built
 from bibgraph.errors import InputError
@@ -30,7 +30,9 @@ def sparql_update(old: Publication, new: Publication, graph: str | None) -> Iter
 
 
 def _only_in(one: Publication, other: Publication) -> Iterator[str]:
+    header, other_header = one.header(), other.header()
     for data in DATA_FILES:
-        for pair in differing(one, other, data):
-            kept = set(pair.new)
-            yield from (f"  {quad.triple} .\n" for quad in pair.old if quad not in kept)
+        for pair in differing(one, other, [data]):
+            kept = set(parse(other_header + pair.new.get(data, b""), RdfFormat.TURTLE))
+            had = parse(header + pair.old.get(data, b""), RdfFormat.TURTLE)
+            yield from (f"  {quad.triple} .\n" for quad in had if quad not in kept)
