@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from bibgraph.model.fields import MEMBERS, Field, values_of, with_values
 from bibgraph.model.merging.affiliations import united_places
 from bibgraph.model.merging.funding import united_funding
 from bibgraph.model.merging.people import paired, united_people
@@ -15,12 +16,12 @@ from bibgraph.model.work import Identifier, Work
 
 _UNITED = (
     *("records", "other_titles", "degrees", "licences", "links", "updates", "relations"),
-    *("topics", "keywords", "predictions", "values", "profiles"),
+    *("topics", "keywords", "predictions", "profiles"),
 )
 _SPECIAL = {
     *_UNITED,
     *("identifiers", "retracted", "contributors", "authors_truncated", "institutions"),
-    *("references", "cites", "funding"),
+    *("references", "cites", "funding", "values"),
 }
 _SINGLE = tuple(name for name in Work.__struct_fields__ if name not in _SPECIAL)
 
@@ -42,7 +43,7 @@ def best_first(works: Iterable[Work], ranks: Mapping[str, int]) -> list[Work]:
     return ordered
 
 
-def merge(works: Sequence[Work], passed_over: list[PassedOver]) -> Work:
+def merge(works: Sequence[Work], passed_over: list[PassedOver], fields: Iterable[Field] = ()) -> Work:
     """Merge works that are in best_first order, and note the values that lost to a better record's."""
     if len(works) == 1:
         return works[0]
@@ -63,6 +64,9 @@ def merge(works: Sequence[Work], passed_over: list[PassedOver]) -> Work:
         funding = united_funding(funding, work.funding)
         institutions, _ = united_places(institutions, work.institutions)
     merged = Work(**values, funding=funding, institutions=institutions)
+    for field in fields:
+        if field.name not in MEMBERS:
+            merged = with_values(merged, field, _declared(field, works, passed_over))
     return _with_citations(_with_people(merged, works, passed_over), works, passed_over)
 
 
@@ -78,6 +82,13 @@ def _single(field: str, given: Sequence[Any], passed_over: list[PassedOver]) -> 
             else:
                 best = agreed
     return best
+
+
+def _declared(field: Field, works: Sequence[Work], passed_over: list[PassedOver]) -> Iterable[str]:
+    given = [values_of(work, field) for work in works]
+    if field.many:
+        return chain.from_iterable(given)
+    return filter(None, [_single(field.name, [next(iter(texts), None) for texts in given], passed_over)])
 
 
 def _unless_in_title(subtitle: str | None, title: str | None, works: Sequence[Work]) -> str | None:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, RecordError, suggestion
+from bibgraph.model.fields import MEMBERS
 from bibgraph.model.identifiers import visible
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor
@@ -74,16 +75,24 @@ def label_key(label: str) -> str:
     return fold(label[:200]).replace(" ", "")
 
 
-def targets(table: Mapping[str, str], where: str) -> dict[str, Target]:
+@lru_cache(maxsize=8)
+def declared_labels(tables: Tables) -> dict[str, str]:
+    """The declared fields that no code reads, by the key of their name and of their label."""
+    fields = [field for name, field in tables.fields.items() if name not in MEMBERS]
+    return {label_key(f.label): f.name for f in fields} | {label_key(f.name): f.name for f in fields}
+
+
+def targets(table: Mapping[str, str], where: str, tables: Tables) -> dict[str, Target]:
+    known = FIELDS | tables.fields.keys()
     for label, field in table.items():
-        if field and field not in FIELDS:
-            raise InputError(f"mapping {where}: {label} leads to {field}, which is no field{suggestion(field, FIELDS)}")
+        if field and field not in known:
+            raise InputError(f"mapping {where}: {label} leads to {field}, which is no field{suggestion(field, known)}")
     return {label: Target(field, rank) for rank, (label, field) in enumerate(table.items())}
 
 
 @lru_cache(maxsize=32)
 def tags(tables: Tables, source: str) -> dict[str, Target]:
-    found = targets(tables.table("tags", source, dict[str, str]), f"tags.toml: [{source}]")
+    found = targets(tables.table("tags", source, dict[str, str]), f"tags.toml: [{source}]", tables)
     return {tag.lower(): target for tag, target in found.items()}
 
 
@@ -119,17 +128,23 @@ class FlatRecord:
         self.with_semicolons: Iterable[str] = ()
         """The labels of the columns whose lists have semicolons."""
         self.unread: list[tuple[str, str]] = []
+        self.declared: defaultdict[str, list[Value]] = defaultdict(list)
+        self._declared_labels = declared_labels(reading.tables)
         self._values: defaultdict[str, list[Value]] = defaultdict(list)
 
     def add(self, target: Target, label: str, text: str) -> None:
         field, text = target.field, (visible(text) if target.field in _CODES else text).strip()
-        if field and CELL_ERROR.fullmatch(text):
+        declared = self._declared_field(field, label) if self._declared_labels else None
+        if (field or declared) and CELL_ERROR.fullmatch(text):
             self.warn_of_cell_error(label, text)
             return
         if not text or (field != "title" and _BLANK.fullmatch(text)):
             return
-        if not field:
-            self.unused(label)
+        if declared:
+            self.declared[declared].append(Value(target.rank, declared, label, privacy.without_addresses(text)))
+        if field not in FIELDS:
+            if not declared:
+                self.unused(label)
             self.unread.append((label_key(label), text))
             return
         if len(text) > limits.FIELD_CHARACTERS:
@@ -147,6 +162,10 @@ class FlatRecord:
         if field not in (*TITLES, *VERBATIM, *PEOPLE, "affiliations", "author-affiliations", "publisher"):
             text = privacy.without_addresses(text)
         self._values["authors" if field in BYLINE else field].append(Value(target.rank, field, label, text))
+
+    def _declared_field(self, field: str, label: str) -> str | None:
+        """By an alias, or by its own name or label. A column that is also built in is read as both."""
+        return field if field and field not in FIELDS else self._declared_labels.get(label_key(label))
 
     def journal_of_macro(self, target: Target, text: str) -> str | None:
         """The journal that a LaTeX command such as `\\mnras` stands for."""

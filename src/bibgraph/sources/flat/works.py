@@ -12,6 +12,7 @@ from bibgraph.model.work import BOOKLIKE, Event, Identifier, Organization, Pages
 from bibgraph.model.written_dates import has_short_year
 from bibgraph.sources import parts
 from bibgraph.sources.flat import funding, ids, lists, packed, people
+from bibgraph.sources.flat.declared import with_declared
 from bibgraph.sources.flat.record import FlatRecord, Value, derived
 from bibgraph.sources.reading import Reading
 
@@ -89,7 +90,7 @@ def work_of(flat: FlatRecord) -> Work:
     if abstract and work.abstract and not reading.abstracts:
         reading.withheld.add(abstract.label)
     flat.close()
-    return replace(work, records=(record,), abstract=work.abstract if reading.abstracts else None)
+    return with_declared(replace(work, records=(record,), abstract=work.abstract if reading.abstracts else None), flat)
 
 
 def _stated(value: Any) -> Any:

@@ -17,7 +17,7 @@ from bibgraph.model.written_dates import day_comes_first
 from bibgraph.sources.files.lines import warn_of_encoding
 from bibgraph.sources.files.spill import spilled
 from bibgraph.sources.flat.ids import recognised
-from bibgraph.sources.flat.record import DATES, PEOPLE, FlatRecord, Target, label_key, tags, targets
+from bibgraph.sources.flat.record import DATES, FIELDS, PEOPLE, FlatRecord, Target, label_key, tags, targets
 from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.interface import Entry
 from bibgraph.sources.reading import Reading
@@ -71,7 +71,7 @@ _DECODER = msgspec.msgpack.Decoder(_Record)
 @lru_cache(maxsize=8)
 def _aliases(tables: Tables) -> tuple[dict[str, Target], dict[str, dict[str, Target]]]:
     def keyed(table: dict[str, str], name: str) -> dict[str, Target]:
-        return {label_key(label): target for label, target in targets(table, f"columns.toml: [{name}]").items()}
+        return {label_key(label): target for label, target in targets(table, f"columns.toml: [{name}]", tables).items()}
 
     beside = tables.table("columns", "beside", dict[str, dict[str, str]])
     return (
@@ -144,7 +144,7 @@ def entries_of(
     def with_clues_noted() -> Iterator[_Record]:
         for record in _records(rows, tables, counted):
             for label, field, _, text in record.cells:
-                if field in DATES and (order := day_comes_first(text)) is not None:
+                if (field in DATES or field not in FIELDS) and (order := day_comes_first(text)) is not None:
                     orders.setdefault(label, set()).add(order)
                 elif field in _LISTS and ";" in text:
                     semicolons.add(label)

@@ -1,0 +1,50 @@
+"""The values of the fields that fields.toml declares, from the text that a record or a correction gives."""
+
+import re
+from collections.abc import Iterable
+
+from bibgraph.errors import shortened
+from bibgraph.model.fields import Field
+from bibgraph.model.text import clean_text, fold
+from bibgraph.model.work import FieldValue
+from bibgraph.sources import parts
+from bibgraph.sources.reading import Reading
+
+# Data frames write 12 as 12.0, and spreadsheets group digits.
+_INTEGER = re.compile(r"([-+]?)([0-9]{1,18}|[1-9][0-9]{0,2}(?:[,.'’ ][0-9]{3}){1,5})(?:[.,]0{1,2})?")
+_URN = re.compile(r"urn:[a-z0-9-]{1,32}:[\w()+,.:=@;$!*'/-]+", re.ASCII | re.IGNORECASE)
+
+
+def declared_values(
+    field: Field, label: str, texts: Iterable[str], reading: Reading, day_first: bool | None = None
+) -> tuple[FieldValue, ...]:
+    """A text can hold several values, with semicolons, if the field can have many."""
+    items = [item.strip() for text in texts for item in (re.split("[;；\n]", text) if field.many else [text])]
+    found: dict[str, str] = {}
+    for text in filter(None, (_normal(field, label, item, reading, day_first) for item in items if item)):
+        found.setdefault(fold(text) if field.kind == "term" else text, text)
+    values = list(found.values())
+    if not field.many and len(values) > 1:
+        message = f"{field.label} takes one value, so only {shortened(values[0])} is published"
+        reading.warn("several-values", label, "; ".join(values), f"{message}; or declare it with many = true")
+        del values[1:]
+    return tuple(FieldValue(field.name, text) for text in values)
+
+
+def _normal(field: Field, label: str, text: str, reading: Reading, day_first: bool | None) -> str | None:
+    match field.kind:
+        case "date":
+            return reading.written_date(label, text, None, day_first)
+        case "iri":
+            return text if _URN.fullmatch(text) else reading.url(label, text)
+        case "integer":
+            if number := _INTEGER.fullmatch(text):
+                return str(int(number[1] + re.sub("[^0-9]", "", number[2])))
+            reading.warn("bad-number", label, text, f"{shortened(text)} is not a whole number; published without it")
+        case "boolean":
+            if (flag := parts.YES_OR_NO.get(text.lower().removesuffix(".0"))) is not None:
+                return str(flag).lower()
+            reading.warn("bad-flag", label, text, f"{shortened(text)} is neither yes nor no; published without it")
+        case _:
+            return clean_text(text)
+    return None
