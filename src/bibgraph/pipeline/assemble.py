@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bibgraph.corrections.apply import corrected
 from bibgraph.corrections.hiding import without_hidden
-from bibgraph.model.identity import content_key, identity_of, label
+from bibgraph.model.identity import content_key, identity_of, key_hash, label
 from bibgraph.model.merge import PassedOver, best_first, merge
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.model.work import Identifier, Work
@@ -32,9 +32,7 @@ class Assembled:
 def assemble(job: Job, groups: Sequence[Group], passed_over: Counter[str]) -> list[Assembled]:
     loaded = spool.load(job.scratch, (group.spans for group in groups))
     cited = {f"{found.scheme}:{found.value}" for records in loaded for record in records for found in record.work.cites}
-    known = look_up(
-        job.scratch, [group.identity for group in groups], cited, (r.work.records[0].name for rs in loaded for r in rs)
-    )
+    known = look_up(job.scratch, [group.identity for group in groups], cited, (r.copy for rs in loaded for r in rs))
     return [_assembled(job, g, records, known, passed_over) for g, records in zip(groups, loaded, strict=True)]
 
 
@@ -45,6 +43,7 @@ def _assembled(
     if len(records) > 1:
         by_work = {id(record.work): record for record in records}
         records = [by_work[id(work)] for work in best_first((record.work for record in records), job.tables.ranks)]
+        records = _named_apart(sorted(records, key=lambda record: record.rank))
         # Where a correction has merged two DOIs, the records of the one that stays come first.
         records.sort(key=lambda record: bool(record.work.doi) and f"doi:{record.work.doi}" != identity)
     lost: list[PassedOver] = []
@@ -68,7 +67,7 @@ def _assembled(
         for note in record.notes
     ]
     for record in records:
-        if record.work.records[0].name in known.tied:
+        if record.copy in known.tied:
             message = (
                 "another copy of this record differs, and neither is dated later; "
                 "this one is published. Remove the older"
@@ -77,7 +76,7 @@ def _assembled(
     # Whoever declares two works one expects their records to differ.
     if lost and not any(row.action == "merge" for row in group.corrections):
         settled = {field for row in group.corrections for field in row.values}
-        problems += disagreements(records, lost, job.tables.ranks, settled, name)
+        problems += disagreements(records, lost, settled, name)
     problems += idle
     if identity.startswith("key:"):
         message = (
@@ -102,3 +101,15 @@ def _assembled(
 
 def _is_rekeyed(work: Work, identity: str) -> bool:
     return identity.startswith("key:") and identity == content_key(work)
+
+
+def _named_apart(records: list[spool.Spooled]) -> list[spool.Spooled]:
+    """Two files can give one id to their records. The better keeps it, and the other is keyed by its content."""
+    taken, result = set(), []
+    for record in records:
+        source = record.work.records[0]
+        while source.name in taken:
+            source = replace(source, key=key_hash("content", source.key, source.sha256))
+        taken.add(source.name)
+        result.append(replace(record, work=replace(record.work, records=(source,))))
+    return result

@@ -11,7 +11,7 @@ from typing import Any
 from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, missed_notice
 from bibgraph.check.shapes import BUILT_IN, Shapes, load_shapes
 from bibgraph.config.built_in import data_folder
-from bibgraph.config.tables import load_tables
+from bibgraph.config.tables import Named, load_tables
 from bibgraph.corrections.file import read_corrections
 from bibgraph.corrections.hiding import text_without
 from bibgraph.corrections.placing import place_corrections
@@ -57,6 +57,7 @@ def build(
     if options.format and options.format not in NAMES:
         raise InputError(f"{options.format} is not a format ({', '.join(NAMES)}){suggestion(options.format, NAMES)}")
     base, dataset, tables = checked_base(options.base), _dataset(options), load_tables(options.mapping)
+    tables = tables.with_sources({given.key: Named(given.name, rank=given.rank) for given in options.named_inputs})
     vocabulary_of(tables)
     shapes = load_shapes(options.shapes)
     built_in, house_rules = shapes.split()
@@ -80,6 +81,7 @@ def build(
         job = Job(
             base=base,
             tables=tables,
+            named_inputs=options.named_inputs,
             shapes=built_in,
             engine=engine,
             format=options.format,

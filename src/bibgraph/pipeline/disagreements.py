@@ -1,6 +1,6 @@
 """Warnings about records of one work that disagree, where no rank says which is right."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any
 
 from bibgraph.errors import shortened
@@ -16,14 +16,13 @@ _LABELS = {"issued": "date", "kind": "type", "contributors": "authors", "as_venu
 def disagreements(
     records: Sequence[Spooled],
     passed_over: Iterable[PassedOver],
-    ranks: Mapping[str, int],
     corrected: Container[str],
     work: str,
 ) -> Iterator[Problem]:
     """`corrected` are the fields that a correction has settled."""
     for field, value, loser, winner in passed_over:
         lost, kept = records[loser], records[winner]
-        if field in corrected or ranks[lost.work.records[0].source] != ranks[kept.work.records[0].source]:
+        if field in corrected or lost.rank != kept.rank or _is_earlier_copy(lost, kept):
             continue
         published = getattr(kept.work, field, None)
         shown, instead = _shown(value), _shown(published)
@@ -41,6 +40,13 @@ def disagreements(
         )
         label = _LABELS.get(field, field.replace("_", " "))
         yield problem_at(lost.place, "warning", "records-disagree", message, work=work, field=label, value=shown)
+
+
+def _is_earlier_copy(lost: Spooled, kept: Spooled) -> bool:
+    """Whether the two exports date themselves, so that the later is known to win."""
+    earlier, later = lost.work.records[0], kept.work.records[0]
+    is_dated = bool(earlier.indexed and later.indexed and earlier.indexed < later.indexed)
+    return is_dated and lost.is_export and earlier.source == later.source
 
 
 def _whole_title(work: Work) -> str:

@@ -58,7 +58,7 @@ def indexed(spooled: Spooled, length: int, tables: Tables) -> Indexed:
         weight=8 + sum(map(len, parts)) + len(work.cites) // 5,
         identity=identity,
         page=work_page(identity),
-        copy=record.name,
+        copy=spooled.copy,
         indexed=record.indexed or "",
         sha256=record.sha256,
         is_export=spooled.is_export,
@@ -109,18 +109,19 @@ class Index:
         self.add([record])
 
     def drop_older_copies(self) -> int:
-        """Keep one copy of each source's record. Gives the number that were dropped."""
+        """Keep the newest copy of each record, and each differing export of that day. Gives the number dropped."""
         run = self._database.execute
         run(
             """INSERT INTO tied SELECT copy FROM (
-                SELECT copy, sha256, rank() OVER (PARTITION BY copy ORDER BY indexed DESC) AS n FROM record
-            ) WHERE n = 1 GROUP BY copy HAVING min(sha256) != max(sha256)"""
+                SELECT copy, sha256, is_export, rank() OVER (PARTITION BY copy ORDER BY indexed DESC) AS n FROM record
+            ) WHERE n = 1 AND NOT is_export GROUP BY copy HAVING min(sha256) != max(sha256)"""
         )
         return run(
             """DELETE FROM record WHERE offset IN (SELECT offset FROM (
-                SELECT offset, row_number() OVER (PARTITION BY copy ORDER BY indexed DESC, sha256, offset) AS n
-                FROM record
-            ) WHERE n > 1)"""
+                SELECT offset, rank() OVER (PARTITION BY copy ORDER BY indexed DESC) AS age, row_number() OVER (
+                    PARTITION BY copy, iif(is_export, sha256, '') ORDER BY indexed DESC, sha256, offset
+                ) AS n FROM record
+            ) WHERE age > 1 OR n > 1)"""
         ).rowcount
 
     def shared_by_other_titles(self) -> list[tuple[str, list[Span]]]:
