@@ -117,10 +117,13 @@ def test_a_native_engine_passes_nothing_out_of_range_that_pyshacl_fails(rule, li
         ('sh:hasValue "1"^^xsd:byte', "the literal"),
     ],
 )
-def test_other_features_go_to_pyshacl_with_a_notice(rule, constraint, feature):
+def test_other_features_go_to_pyshacl_with_a_notice(rule, monkeypatch, constraint, feature):
     shapes = load_shapes([rule(f":S sh:targetClass :A; sh:property [ sh:path :p; {constraint} ] .")])
     engine, notice = engines.choose_engine("auto", shapes)
-    assert engine == PYSHACL and feature in notice
+    given = []
+    monkeypatch.setattr(engines, "native_findings", lambda turtle, shapes: given.append(shapes.ntriples) or [])
+    check("", shapes, engine)
+    assert feature in notice and "library.example" not in given[0]
 
 
 @pytest.mark.parametrize(

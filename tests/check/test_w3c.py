@@ -62,7 +62,7 @@ def verdict(data, shapes, engine):
         ("core", 98, "shacl"),
         ("core", 98, "shifty"),
         ("core", 98, "pyshacl"),
-        ("sparql", 22, "auto"),
+        ("sparql", 22, "shacl"),
         ("sparql", 22, "pyshacl"),
     ],
 )

@@ -11,15 +11,15 @@ PYSHACL = "pyshacl"
 
 
 def choose_engine(wanted: str, shapes: Shapes) -> tuple[str, str | None]:
-    """The engine for `auto` or `pyshacl`, and a notice if that is the slow one unasked."""
+    """The engine for `auto` or `pyshacl`, and a notice if the slow one is used unasked."""
     if wanted not in ("auto", PYSHACL):
         raise InputError(f"the engine is auto or pyshacl, not {wanted}")
     if wanted == PYSHACL:
         return PYSHACL, None
-    if shapes.needs_pyshacl:
-        return PYSHACL, slow_notice(f"a shape uses {shapes.needs_pyshacl}")
     if not (package := installed_package()):
         return PYSHACL, slow_notice("the native SHACL engine is not installed")
+    if feature := shapes.needs_pyshacl:
+        return NATIVE, f"a shape uses {feature}, so pySHACL checks the house rules, which is much slower"
     try:
         compiled(package, shapes.ntriples)
     except ValueError as error:
@@ -37,8 +37,16 @@ def missed_notice(missed: Finding) -> str:
 
 
 def check(turtle: str, shapes: Shapes, engine: str) -> list[Finding]:
-    """The findings in a fixed order."""
-    return sorted(set(native_findings(turtle, shapes) if engine == NATIVE else pyshacl_findings(turtle, shapes)))
+    """The findings in a fixed order. NATIVE leaves house rules that it is not trusted with to pySHACL."""
+    if engine == PYSHACL:
+        findings = pyshacl_findings(turtle, shapes)
+    elif shapes.needs_pyshacl:
+        built_in, house_rules = shapes.split()
+        findings = pyshacl_findings(turtle, house_rules)
+        findings += native_findings(turtle, built_in) if built_in.targets else []
+    else:
+        findings = native_findings(turtle, shapes)
+    return sorted(set(findings))
 
 
 def missed_by_native(turtle: str, shapes: Shapes) -> list[Finding]:

@@ -26,7 +26,9 @@ class Shapes:
     """Shapes are keyed by their IRI in brackets, as the engines see it."""
 
     rules: str
-    """The shapes graph as N-Triples, less its targets."""
+    """The built-in shapes as N-Triples, less their targets."""
+    own_rules: str
+    """The rest of the shapes graph, likewise."""
     targets: Mapping[str, list[tuple[str, str]]]
     """For each active shape that has targets: the kind of each, as targetClass, and its term."""
     names: Mapping[str, str]
@@ -42,7 +44,7 @@ class Shapes:
     @property
     def ntriples(self) -> str:
         targets = (f"{shape} <{SH}{kind}> {term} .\n" for shape, own in self.targets.items() for kind, term in own)
-        return self.rules + "".join(targets)
+        return self.rules + self.own_rules + "".join(targets)
 
     def name(self, shape: str) -> str:
         return self.names.get(shape) or shape.strip("<>")
@@ -57,7 +59,8 @@ class Shapes:
 
     def split(self) -> tuple["Shapes", "Shapes"]:
         """The built-in shapes, and the house rules."""
-        return self.only(self.targets.keys() - self.reach.keys()), self.only(self.reach)
+        built_in = self.only(self.targets.keys() - self.reach.keys())
+        return replace(built_in, own_rules="", needs_pyshacl=None), self.only(self.reach)
 
 
 def load_shapes(own: Sequence[Path] = ()) -> Shapes:
@@ -161,8 +164,11 @@ def _finished(graph: ShapeGraph, homes: Mapping[Node, Path], holders: Mapping[No
     roots = [shape for shape in shapes if graph.values(shape, *TARGETS) and not graph.is_on(shape, "deactivated")]
     own = [root for root in roots if any(shape in homes for shape in graph.with_nested([root]))]
     of_targets = {SH + kind for kind in TARGETS}
+    lines = [(s, f"{term(s)} <{p}> {term(o)} .\n") for s, p, o in graph.triples() if p not in of_targets]
+    own_nodes = {*homes, *shapes}.difference(graph.with_nested(root for root in roots if root not in own))
     return Shapes(
-        rules="".join(f"{term(s)} <{p}> {term(o)} .\n" for s, p, o in graph.triples() if p not in of_targets),
+        rules="".join(line for node, line in lines if node not in own_nodes),
+        own_rules="".join(line for node, line in lines if node in own_nodes),
         targets={
             term(root): [(kind, term(value)) for kind in TARGETS for value in graph.values(root, kind)]
             for root in sorted(roots, key=str)

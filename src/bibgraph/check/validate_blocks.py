@@ -1,10 +1,10 @@
 """Checking a publication: in batches, each with the shared nodes that it names, and whole where a shape needs that."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from pyoxigraph import NamedNode, Quad, RdfFormat, parse
@@ -23,6 +23,8 @@ from bibgraph.system.workers import batched
 _BATCH_BYTES = 1_500_000
 _SAMPLE_WORKS = 5
 _SAMPLE_AMONG = 10
+
+_Home = tuple[Place, str, str]  # as in Located
 
 
 class Located(NamedTuple):
@@ -131,45 +133,50 @@ def _quads(header: bytes, text: bytes) -> Iterator[Quad]:
 
 def _check_batch(job: _Check, batch: tuple[list[Piece], bytes]) -> Checked:
     pieces, context = batch
-    text = b"".join(piece.text for piece in pieces)
-    findings = check((job.header + text + context).decode(), job.shapes, job.engine)
-    shared = {quad.subject for quad in _quads(job.header, context)}
+    findings = check(
+        b"".join([job.header, *(piece.text for piece in pieces), context]).decode(), job.shapes, job.engine
+    )
+    survey = _Survey(job, findings)
+    counts = count_in_triples(job.shapes, chain.from_iterable(map(survey.read, pieces)))
+    shared = {str(quad.subject) for quad in _quads(job.header, context)} if findings or survey.elsewhere else set()
     return Checked(
-        findings=_located(job, findings, pieces, set(map(str, shared))) if findings else [],
-        counts=count_in_triples(job.shapes, _quads(job.header, text)),
-        unseen={(name, str(value)) for name, value in _looked_into(job, pieces) if value not in shared},
+        findings=[located for finding in findings for located in survey.located(finding, shared)],
+        counts=counts,
+        unseen={(name, value) for name, value in survey.elsewhere if value not in shared},
     )
 
 
-def _looked_into(job: _Check, pieces: Iterable[Piece]) -> Iterator[tuple[str, NamedNode]]:
-    """The values that a user's shape looks into, and that are not described in the same piece."""
-    followed = {NamedNode(name) for reach in job.shapes.reach.values() for name in reach.followed}
-    for piece in pieces if followed else ():
-        quads = list(_quads(job.header, piece.text))
-        subjects = {quad.subject for quad in quads}
-        for quad in quads:
-            if quad.predicate in followed and isinstance(quad.object, NamedNode) and quad.object not in subjects:
-                yield quad.predicate.value, quad.object
+class _Survey:
+    """Notes where the nodes of a batch are, so that each piece is parsed only once."""
 
+    def __init__(self, job: _Check, findings: Iterable[Finding]) -> None:
+        self._header = job.header
+        self._foci = {finding.focus for finding in findings}
+        self._followed = {NamedNode(name) for reach in job.shapes.reach.values() for name in reach.followed}
+        # Only these shapes can target a node that is described nowhere.
+        self._targets_values = any(reach.anywhere for reach in job.shapes.reach.values())
+        self._homes: dict[str, _Home] = {}
+        self._users: defaultdict[str, dict[_Home, None]] = defaultdict(dict)
+        self.elsewhere: set[tuple[str, str]] = set()
+        """Each property and value that a house rule looks into, where the value's own piece does not describe it."""
 
-def _located(job: _Check, findings: Sequence[Finding], pieces: Sequence[Piece], shared: set[str]) -> list[Located]:
-    """A finding counts against the piece that describes its node, or else each piece that has the node as a value."""
-    foci = {finding.focus for finding in findings}
-    homes: dict[str, tuple[Place, str, str]] = {}
-    users: defaultdict[str, dict[tuple[Place, str, str], None]] = defaultdict(dict)
-    # Only these targets can select a node that is described nowhere.
-    on_values = any(reach.anywhere for reach in job.shapes.reach.values())
-    for piece in pieces:
-        quads = list(_quads(job.header, piece.text))
-        for subject in foci.intersection(map(str, {quad.subject for quad in quads})):
-            homes.setdefault(subject, (piece.place, str(quads[0].subject) if piece.page else subject, piece.page))
-        for quad in quads if on_values else ():
-            if (value := str(quad.object)) in foci:
-                users[value][piece.place, str(quads[0].subject), piece.page] = None
-    located = []
-    for finding in findings:
-        if finding.focus in homes:
-            located.append(Located(finding, *homes[finding.focus]))
-        elif finding.focus not in shared:  # which is reported with its own batch
-            located += [Located(finding, *user) for user in users[finding.focus] or [(Place(""), finding.focus, "")]]
-    return located
+    def read(self, piece: Piece) -> list[Quad]:
+        quads = list(_quads(self._header, piece.text))
+        subjects = set(map(str, {quad.subject for quad in quads})) if self._foci or self._followed else set()
+        for subject in self._foci & subjects:
+            self._homes.setdefault(subject, (piece.place, str(quads[0].subject) if piece.page else subject, piece.page))
+        if self._followed:
+            values = ((quad.predicate.value, str(quad.object)) for quad in quads if quad.predicate in self._followed)
+            self.elsewhere.update((name, value) for name, value in values if value[0] == "<" and value not in subjects)
+        if self._targets_values:
+            for value in self._foci.intersection(str(quad.object) for quad in quads):
+                self._users[value][piece.place, str(quads[0].subject), piece.page] = None
+        return quads
+
+    def located(self, finding: Finding, shared: set[str]) -> list[Located]:
+        """A finding counts against the piece that describes its node, or else each piece that has it as a value."""
+        if finding.focus in self._homes:
+            return [Located(finding, *self._homes[finding.focus])]
+        if finding.focus in shared:  # it is reported with its own batch
+            return []
+        return [Located(finding, *home) for home in self._users[finding.focus] or [(Place(""), finding.focus, "")]]
