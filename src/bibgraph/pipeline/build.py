@@ -119,9 +119,9 @@ def build(
             describe = partial(_dataset_text, job, files, dataset)
             written = apply_house_rules(job, house_rules, running, files, written, write, describe, progress)
             notices += write_listing(job, index, listing, files)
-        logs = [read_log, written.log]
+        logs, engine = [read_log, written.log], PYSHACL if shapes.needs_pyshacl else job.engine
         report = make_report(
-            read, written.counts, logs, links=written.shares, base=base, engine=job.engine, skipped=inputs.skipped
+            read, written.counts, logs, links=written.shares, base=base, engine=engine, skipped=inputs.skipped
         )
         notices += written.notices
         result = result_of(report, options.output, notices + _idle_shapes(written.counts) + _unused_columns(report))
