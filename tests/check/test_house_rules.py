@@ -95,3 +95,19 @@ def test_a_shape_that_matches_nothing_is_named(publish, rule):
 def test_a_broken_rule_is_refused(publish, rule, text, message):
     with pytest.raises(bibgraph.InputError, match=message):
         publish(LICENSED, shapes=rule(text))
+
+
+def test_a_sparql_target_selects_its_nodes(publish, rule):
+    select = "SELECT ?this { ?this <https://schema.org/name> 'Work b' }"
+    shape = f':S sh:target [ a sh:SPARQLTarget ; sh:select "{select}" ] ; sh:class schema:Book .'
+    assert [problem["work"] for problem in publish(LICENSED, UNLICENSED, shapes=rule(shape)).problems] == ["10.5555/b"]
+
+
+def test_a_shape_that_lacks_a_target_is_named(publish, rule):
+    built = publish(UNLICENSED, shapes=rule(LICENCE_RULE.replace("sh:targetClass schema:ScholarlyArticle ;", "")))
+    assert "shapes#Licensed matched no node" in built.result.notices[0]
+
+
+def test_a_shape_without_a_name_or_message_is_known_by_its_target(publish, rule):
+    built = publish(LICENSED, shapes=rule("[] sh:targetClass bg:Publication ; sh:class :A ; sh:severity sh:Warning ."))
+    assert built.problems[0]["message"] == f"breaks the Class rule of the unnamed shape for {BG.Publication}"

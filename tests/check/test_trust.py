@@ -113,6 +113,7 @@ def test_a_native_engine_passes_nothing_out_of_range_that_pyshacl_fails(rule, li
         ("sh:not [ sh:minInclusive 1 ]", "a range within"),
         ('sh:pattern "a(?!b)"', "look-around"),
         ("sh:node :S", "itself"),
+        pytest.param("sh:node [ " * 50 + "]" * 50, "nested", id="deep"),
         ("sh:closed true", "sh:closed beside"),
         ('sh:hasValue "1"^^xsd:byte', "the literal"),
     ],

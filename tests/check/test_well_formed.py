@@ -32,6 +32,8 @@ SELECT = 'sh:sparql [ sh:select "SELECT $this WHERE { %s }" ]'
         (r'sh:pattern "\\p{Nope}"', "no class of characters"),
         ('sh:pattern "a"; sh:flags "g"', "g is not a flag"),
         ("sh:or ( [ sh:clas :A ] )", "did you mean class"),
+        ("sh:property [ sh:path :p; sh:qualifiedValueShape [ sh:class :A ] ]", "checks nothing without"),
+        ('sh:sparql [ sh:select "ASK {}" ]', "must be a SELECT"),
         (SELECT % "$this", "sh:sparql cannot be used"),
         (SELECT % "$this nope:a ?b", "nope"),
         (SELECT % "$this ?a ?b MINUS { $this ?a 1 }", "MINUS"),

@@ -48,6 +48,6 @@ def focus_nodes(shapes: Shapes, triples: Iterable[Triple | Quad]) -> dict[str, s
         for kind, term in reached:
             if kind == "targetClass":
                 reached.extend({(kind, subclass) for subclass in subclasses[term]} - set(reached))
-        if reached:
+        if reached or not targets:
             nodes.setdefault(shapes.name(shape), set()).update(*(found[target] for target in reached))
     return nodes

@@ -31,5 +31,5 @@ def finding_of(shapes: Shapes, terms: Iterable[str], message: str = "") -> Findi
     name = shapes.name(shape)
     level = {SH + "Warning": "warning", SH + "Info": "info"}.get(severity.strip("<>"), "violation")
     message = message or shapes.messages.get(shape, "")
-    message = message or f"breaks the {component} rule of the shape {re.split('[#/]', name)[-1]}"
+    message = message or f"breaks the {component} rule of {shapes.title(name)}"
     return Finding(focus, name, component, path if _ONE_IRI.fullmatch(path) else "", value, level, message)

@@ -35,9 +35,12 @@ def parsed_query(graph: ShapeGraph, constraint: Node) -> Any:
         for namespace in graph.values(declaration, "namespace")
     }
     try:
-        return prepareQuery(re.sub(r"[$?]PATH\b", f"<{_PATH}>", queries[0].value), initNs=prefixes).algebra
+        algebra = prepareQuery(re.sub(r"[$?]PATH\b", f"<{_PATH}>", queries[0].value), initNs=prefixes).algebra
     except Exception as error:  # rdflib raises a plain Exception for an unknown prefix
         raise ValueError(shortened(" ".join(str(error).split()), 200)) from None
+    if algebra.name != "SelectQuery":
+        raise ValueError("sh:select must be a SELECT query")
+    return algebra
 
 
 def followed_by_query(algebra: Any) -> set[str]:

@@ -2,7 +2,7 @@
 
 from pyoxigraph import BlankNode, Literal, NamedNode
 
-from bibgraph.check.shape_graph import NIL, OWL, RDF, SHAPE_LISTS, Node, ShapeGraph
+from bibgraph.check.shape_graph import NIL, OWL, RDF, SH, SHAPE_LISTS, Node, ShapeGraph
 from bibgraph.check.xpath_patterns import portable
 
 
@@ -11,6 +11,9 @@ def make_explicit(graph: ShapeGraph, shape: Node) -> None:
     properties = graph.nodes[shape]
     if isinstance(shape, NamedNode) and graph.is_class(shape):
         graph.add(shape, "targetClass", shape)
+    # pySHACL passes over a shape that has a SPARQL target and no type.
+    if graph.values(shape, "target"):
+        graph.add(shape, RDF + "type", NamedNode(SH + ("PropertyShape" if "path" in properties else "NodeShape")))
     # Only `true` turns these on, not "1"^^xsd:boolean.
     for name in ("uniqueLang", "deactivated", "qualifiedValueShapesDisjoint"):
         if not graph.is_on(shape, name):

@@ -30,7 +30,7 @@ class Shapes:
     own_rules: str
     """The rest of the shapes graph, likewise."""
     targets: Mapping[str, list[tuple[str, str]]]
-    """For each active shape that has targets: the kind of each, as targetClass, and its term."""
+    """For each active shape that has targets, or lacks one: the kind of each, as targetClass, and its term."""
     names: Mapping[str, str]
     """For each blank shape, the IRI of the nearest named shape that holds it."""
     messages: Mapping[str, str]
@@ -48,6 +48,11 @@ class Shapes:
 
     def name(self, shape: str) -> str:
         return self.names.get(shape) or shape.strip("<>")
+
+    def title(self, name: str) -> str:
+        """What a message calls the shape of this name."""
+        place = self.places.get(f"<{_UNNAMED}{name.removeprefix('_:')}>")
+        return place.rpartition(": ")[2] if place else f"the shape {name.replace('#', '/').rpartition('/')[2]}"
 
     def only(self, shapes: Collection[str]) -> "Shapes":
         """The same, with the targets of all other shapes taken away."""
@@ -161,7 +166,10 @@ def _finished(graph: ShapeGraph, homes: Mapping[Node, Path], holders: Mapping[No
     def term(node: Node) -> str:
         return iris.get(node) or str(node)
 
-    roots = [shape for shape in shapes if graph.values(shape, *TARGETS) and not graph.is_on(shape, "deactivated")]
+    # A user's shape that has no target and is part of no other is kept, so that a build says that it matched nothing.
+    unused = homes.keys() - {inner for shape in shapes for inner in graph.nested(shape)}
+    active = (shape for shape in shapes if not graph.is_on(shape, "deactivated"))
+    roots = [shape for shape in active if graph.values(shape, *TARGETS) or shape in unused]
     own = [root for root in roots if any(shape in homes for shape in graph.with_nested([root]))]
     of_targets = {SH + kind for kind in TARGETS}
     lines = [(s, f"{term(s)} <{p}> {term(o)} .\n") for s, p, o in graph.triples() if p not in of_targets]

@@ -30,6 +30,7 @@ _TRUSTED = {
     *("qualifiedMinCount", "qualifiedMaxCount", "qualifiedValueShapesDisjoint"),
     *("severity", "message", "deactivated", "name", "description", "order", "group", "defaultValue"),
 }
+_DEPTH = 20  # `shacl` fails at 48
 _DAY = "[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}"
 # The engines differ on ill-typed literals, on rare types and on numbers of more than 18 digits.
 _PLAIN_FORMS = {
@@ -75,6 +76,11 @@ def _untrusted(graph: ShapeGraph, shape: Node) -> Iterator[str]:
     yield from (f"sh:{name}" for name in graph.properties(shape) if ":" not in name and name not in _TRUSTED)
     if shape in graph.with_nested(graph.nested(shape)):
         yield "itself"
+    level = {shape}
+    for _ in range(_DEPTH):
+        level = {inner for outer in level for inner in graph.nested(outer)}
+    if level:
+        yield f"shapes nested {_DEPTH} deep"
     patterns = graph.values(shape, "pattern")
     if len(patterns) > 1:
         yield "more than one sh:pattern"

@@ -136,6 +136,8 @@ def _structure_faults(graph: ShapeGraph, shape: Node) -> Iterator[str]:
     for name in _NEED_A_PATH:
         if not paths and graph.values(shape, name):
             yield f"sh:{name} needs a sh:path; put both in a sh:property"
+    if graph.values(shape, "qualifiedValueShape") and not graph.values(shape, "qualifiedMinCount", "qualifiedMaxCount"):
+        yield "sh:qualifiedValueShape checks nothing without sh:qualifiedMinCount or sh:qualifiedMaxCount"
     for value in graph.values(shape, "property"):
         if not graph.values(value, "path"):
             yield f"its sh:property {_shown(value)} has no sh:path"
