@@ -7,7 +7,7 @@ SLOW := process or corpus or browser
 .PHONY: demo test test-slow lint bench soak docs
 
 demo: $(VENV)/.installed
-	$(BIN)/bibgraph build examples --answers
+	$(BIN)/bibgraph build examples --authorities demo/authorities.csv --answers
 	$(BIN)/bibgraph query work -p doi=10.1145/3468044.3468053
 
 test: $(VENV)/.installed-dev
@@ -32,7 +32,7 @@ soak: $(VENV)/.installed-dev
 # Writes the manual's generated tables and output/ again.
 docs: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.generated
-	$(BIN)/bibgraph build examples --answers
+	$(BIN)/bibgraph build examples --authorities demo/authorities.csv --answers
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

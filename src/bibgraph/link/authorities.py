@@ -61,6 +61,16 @@ class Authorities:
             address = targets[0]
         return address
 
+    def forget(self, is_hidden: Callable[[str], bool]) -> None:
+        """Let no row lead to a hidden person, or be reported. `is_hidden` is asked about names and addresses."""
+        people = {key: row for (kind, key), row in self.rows.items() if kind == PERSON}
+        hidden = {address for address, name in self.names.items() if is_hidden(name)}
+        hidden.update(target for row in people.values() if is_hidden(row.text) for target in row.targets)
+        for key, row in people.items():
+            if is_hidden(row.text) or any(target in hidden or is_hidden(target) for target in row.targets):
+                self.rows[PERSON, key] = row._replace(targets=())
+                self._used.add((PERSON, key))
+
     def idle(self) -> Iterator[Problem]:
         """The rows that did nothing, once the linkers have run."""
         if self.unfilled:

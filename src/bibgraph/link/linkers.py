@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from bibgraph.link import venues
 from bibgraph.link.organizations import linker as organizations
+from bibgraph.link.people import linker as people
 from bibgraph.link.references import linker as references
 from bibgraph.link.stage import AcceptedWork, Facts
 
-LINKERS = (organizations.LINKER, venues.LINKER, references.LINKER)
+LINKERS = (organizations.LINKER, venues.LINKER, people.LINKER, references.LINKER)
 
 
 def facts_of(works: Sequence[AcceptedWork]) -> Facts:

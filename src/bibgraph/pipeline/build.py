@@ -69,7 +69,7 @@ def build(
     corrections = read_corrections(options.corrections, tables) if options.corrections else []
     no_records = filter(None, [options.corrections, options.authorities, options.registry])
     inputs = Inputs(options.inputs, never=[options.output, *no_records])
-    evidence = read_evidence(options, tables, progress)
+    evidence = read_evidence(options, tables, corrections, progress)
     names = [
         *_FIXED_FILES,
         *(layout.data_file(name, options.gzip) for name in layout.data_files(options.link)),

@@ -1,13 +1,15 @@
 """Pass 4: the links between the works that were accepted, as links.ttl and review.csv."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 
 from bibgraph.config.tables import Tables
+from bibgraph.corrections.hiding import text_without
+from bibgraph.corrections.row import Correction
 from bibgraph.link import stage
 from bibgraph.link.authorities import Authorities, read_authorities
 from bibgraph.link.linkers import LINKERS
@@ -36,13 +38,15 @@ class Evidence:
     registry: Path | None  # its index
 
 
-def read_evidence(options: BuildOptions, tables: Tables, progress: Progress) -> Evidence:
+def read_evidence(
+    options: BuildOptions, tables: Tables, corrections: Sequence[Correction], progress: Progress
+) -> Evidence:
     if not options.link:
         return Evidence(Authorities(), None)
-    return Evidence(
-        read_authorities(options.authorities, tables.name_words) if options.authorities else Authorities(),
-        index_registry(options.registry, progress, tables) if options.registry else None,
-    )
+    authorities = read_authorities(options.authorities, tables.name_words) if options.authorities else Authorities()
+    if everywhere := [row for row in corrections if row.action == "hide" and not row.work]:
+        authorities.forget(lambda text: text_without(text, everywhere) != text)
+    return Evidence(authorities, index_registry(options.registry, progress, tables) if options.registry else None)
 
 
 def open_stage(job: Job, evidence: Evidence, runner: Runner, progress: Progress) -> Stage:

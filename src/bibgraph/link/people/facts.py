@@ -44,7 +44,8 @@ def facts(works: Sequence[AcceptedWork]) -> Facts:
         names, numbers = [], Counter[str]()
         for person in work.contributors:
             numbers[person.role] = number = numbers.get(person.role, 0) + 1
-            if person.is_organization:
+            # A hidden person leaves a place without a name.
+            if person.is_organization or not (person.name or person.orcid):
                 continue
             address = iris.ORCID + person.orcid if person.orcid else None
             if person.same_as:

@@ -110,7 +110,8 @@ class _Author:
     @cached_property
     def clues(self) -> list[str]:
         """What can lead to a candidate."""
-        return [*self.co_authors, *("@" + word for place in self.places for word in place), *self.words]
+        places = ("@" + word for place in self.places for word in place)
+        return ["=" + self.mention.given, *self.co_authors, *places, *self.words]
 
 
 @dataclass

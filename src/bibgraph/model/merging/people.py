@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
@@ -87,8 +88,11 @@ def _enriched(own: Contributor, other: Contributor) -> Contributor:
             own, orcid=other.orcid, orcid_authenticated=other.orcid_authenticated, asserted_by=other.asserted_by
         )
     # A profile that came with another ORCID is another person's.
-    if other.same_as and not own.same_as and other.orcid in (None, own.orcid):
-        own = replace(own, same_as=other.same_as, asserted_by=own.asserted_by if own.orcid else other.asserted_by)
+    sites = {urlsplit(profile).netloc for profile in own.same_as}
+    added = [profile for profile in other.same_as if urlsplit(profile).netloc not in sites]
+    if added and other.orcid in (None, own.orcid):
+        by = own.asserted_by if own.orcid else other.asserted_by or own.asserted_by
+        own = replace(own, same_as=(*own.same_as, *added), asserted_by=by)
     if not other.affiliations:
         return own
     texts = (*own.affiliation_texts, *other.affiliation_texts)

@@ -14,6 +14,9 @@ class Entity(Fields, frozen=True):
 
 class Organization(Entity, frozen=True):
     ror: str | None = None
+    country_code: str | None = None
+    type: str | None = None
+    lineage: tuple[str | None, ...] = ()
 
 
 class Author(Entity, frozen=True):

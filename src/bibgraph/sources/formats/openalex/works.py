@@ -25,6 +25,7 @@ from bibgraph.model.work import (
 )
 from bibgraph.sources import parts
 from bibgraph.sources.formats.openalex import record as fields
+from bibgraph.sources.formats.openalex.profiles import profiles_of
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
 from bibgraph.sources.typed import typed
@@ -83,6 +84,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         contributors=contributors,
         authors_truncated=_truncated(record),
         institutions=institutions,
+        profiles=profiles_of(record),
         volume=plain_text(biblio.volume),
         issue=plain_text(biblio.issue),
         pages=parts.pages(biblio.first_page, biblio.last_page),

@@ -1,0 +1,136 @@
+import json
+
+import pytest
+from rdflib import URIRef
+
+from tests.link.records import BROWN, KTH, NSF, NSF_DOI, author, authorities, link, part, review
+from tests.support import BASE, BG, SCHEMA, crossref, openalex, values
+
+NSF_NAME = "National Science Foundation"
+HOSPITAL = "https://ror.org/01aw9fv09"
+
+
+def at(suffix, *places):
+    return crossref(suffix, author=[author("Ada Tester", *places)])
+
+
+def funded(suffix, name, doi=None, ror=None):
+    ids = [{"id": ror, "id-type": "ROR"}] if ror else []
+    return crossref(suffix, funder=[{"name": name, "DOI": doi, "id": ids}])
+
+
+def institution(number, name, ror, *above):
+    lineage = [f"https://openalex.org/I{n}" for n in (number, *above)]
+    return {"id": lineage[0], "display_name": name, "ror": ror, "country_code": "US", "type": "education"} | {
+        "lineage": lineage
+    }
+
+
+@pytest.fixture
+def registry(tmp_path):
+    def organization(ror, name, **more):
+        place = {"geonames_details": {"name": "Providence", "country_code": "US", "country_name": "United States"}}
+        names = [{"value": name, "types": ["ror_display", "label"]}]
+        return {"id": ror, "names": names, "status": "active", "types": ["funder"], "locations": [place]} | more
+
+    organizations = [
+        organization(BROWN, "Brown University"),
+        organization(HOSPITAL, "Rhode Island Hospital", relationships=[{"type": "parent", "id": BROWN, "label": "B"}]),
+        organization(NSF, NSF_NAME, external_ids=[{"type": "fundref", "all": ["100000001"], "preferred": "100000001"}]),
+    ]
+    (tmp_path / "ror.json").write_text(json.dumps(organizations))
+    return tmp_path / "ror.json"
+
+
+def test_a_string_takes_the_id_that_another_record_gives_it(publish):
+    built = publish(at("a", ("Brown University", BROWN)), at("b", "BROWN UNIVERSITY."))
+    assert link(built, part("b", "affiliation-1")) == ["collection", BROWN]
+    assert built.report["links"]["affiliations"] == {"total": 2, "linked": 2}
+    assert not built.result.notices
+
+
+def test_split_evidence_links_nothing_and_goes_to_review(publish):
+    name = "Example Institute for Kites"
+    built = publish(at("a", (name, BROWN)), at("b", (name, BROWN)), at("c", (name, KTH)), at("d", name))
+    assert link(built, part("d", "affiliation-1")) == []
+    assert [(row["text"], row["target"]) for row in review(built)] == [(name, BROWN)]
+
+
+@pytest.mark.parametrize("name", ["Department of Physics", "Ministry of Education", "National Research Council"])
+def test_a_name_that_many_share_is_not_taken_from_another_record(publish, name):
+    assert link(publish(at("a", (name, BROWN)), at("b", name)), part("b", "affiliation-1")) == []
+
+
+def test_a_funder_is_one_under_its_doi_its_ror_id_and_its_name(publish):
+    built = publish(funded("a", NSF_NAME, NSF_DOI, NSF), funded("b", "NSF", NSF_DOI), funded("c", NSF_NAME))
+    assert link(built, "https://doi.org/" + NSF_DOI) == ["identifier", NSF]
+    assert link(built, part("c", "funder-1")) == ["collection", NSF]
+    assert len(values(built.graph, URIRef(NSF), SCHEMA.name)) == 1
+
+
+def test_a_funder_with_only_a_name_gets_one_node_which_a_publisher_may_have(publish):
+    built = publish(funded("a", "Kite Trust"), funded("b", "kite trust"), crossref("c", publisher="Kite Trust"))
+    method, node = link(built, part("a", "funder-1"))
+    assert method == "name" and node.startswith(BASE + "org/name/") and link(built, part("b", "funder-1"))[1] == node
+    assert values(built.graph, URIRef(node), SCHEMA.name) == ["Kite Trust"]
+    assert built.report["triples"] == len(built.graph)
+    assert built.report["links"]["funders"] == {"total": 2, "linked": 0}
+
+
+def test_openalex_gives_countries_parents_strings_and_funder_ids(publish):
+    places = [institution(1, "Hospital", HOSPITAL, 2, 3), institution(2, "Brown", BROWN, 3), institution(3, "Top", KTH)]
+    written = [{"raw_affiliation_string": "RI Hosp, Providence", "institution_ids": ["https://openalex.org/I1"]}]
+    funder = {"id": "https://openalex.org/F7", "display_name": NSF_NAME, "ror": NSF}
+    built = publish(
+        openalex(1, authorships=[{"raw_author_name": "A B", "institutions": places, "affiliations": written}]),
+        openalex(2, funders=[funder]),
+        openalex(3, grants=[{"funder": funder["id"], "funder_display_name": "NSF"}]),
+        at("a", "RI Hosp, Providence"),
+    )
+    facts = [values(built.graph, URIRef(HOSPITAL), p) for p in (BG.country, BG.organizationType)]
+    assert facts == [["US"], ["education"]]
+    assert values(built.graph, URIRef(HOSPITAL), SCHEMA.parentOrganization) == [BROWN]
+    assert link(built, part("a", "affiliation-1")) == ["collection", HOSPITAL]
+    assert link(built, f"{BASE}work/openalex/w3/#funder-1") == ["identifier", NSF]
+
+
+def test_the_registry_links_names_and_funder_dois_and_describes_ancestors(publish, registry):
+    place = "Dept. of Surgery, Rhode Island Hospital, Providence, USA"
+    built = publish(at("a", place), funded("b", "NSF", NSF_DOI), at("c", "Kite Club"), registry=registry)
+    assert link(built, part("a", "affiliation-1")) == ["registry", HOSPITAL]
+    assert link(built, "https://doi.org/" + NSF_DOI) == ["identifier", NSF]
+    assert values(built.graph, URIRef(HOSPITAL), SCHEMA.parentOrganization, SCHEMA.name) == ["Brown University"]
+    assert [row["text"] for row in review(built)] == ["Kite Club"]
+    assert not built.result.notices and built.report["triples"] == len(built.graph)
+
+
+def test_the_librarys_word_comes_first(publish, registry, tmp_path):
+    rows = authorities(
+        tmp_path,
+        f"organisation,Brown University,{KTH}",
+        "organisation,Rhode Island Hospital,none",
+        f"organisation,Joint Centre,{KTH}; {BROWN}",
+        "organisation,Kite Lab,local:Kites,,The Kite Laboratory",
+        f"organisation,NSF,{NSF_DOI}",
+    )
+    places = "Brown University", "Rhode Island Hospital", "Joint Centre", "Kite Lab"
+    built = publish(at("a", *places), funded("b", "NSF"), registry=registry, authorities=rows)
+    local = f"{BASE}org/local/kites/#id"
+    found = [link(built, part("a", f"affiliation-{number}")) for number in (1, 2, 3, 4)]
+    assert found == [["authority", KTH], [], ["authority", KTH, BROWN], ["authority", local]]
+    assert link(built, part("b", "funder-1")) == ["authority", NSF]
+    assert values(built.graph, URIRef(local), SCHEMA.name) == ["The Kite Laboratory"]
+    assert review(built) == []
+
+
+def test_the_library_can_turn_a_pair_of_ids_round(publish, tmp_path):
+    rows = authorities(tmp_path, f"organisation,{NSF},{NSF_DOI}")
+    built = publish(funded("a", NSF_NAME, NSF_DOI, NSF), funded("b", NSF_NAME, ror=NSF), authorities=rows)
+    assert link(built, NSF) == ["authority", "https://doi.org/" + NSF_DOI]
+    assert link(built, "https://doi.org/" + NSF_DOI) == []
+
+
+def test_review_puts_the_most_works_first_and_keeps_formulas_text(publish):
+    built = publish(at("a", "=Kites", "Sails"), at("b", "Sails"))
+    assert [(row["text"], row["note"][:7]) for row in review(built)] == [("Sails", "2 works"), ("'=Kites", "1 work;")]
+    assert ["--registry" in notice for notice in built.result.notices] == [True]
