@@ -8,6 +8,7 @@ from benchmarks.linking.scores import labelled_data
 from benchmarks.measure import table
 
 KINDS = (
+    "organizations",
     "duplicates",
     "references",
     "people",

@@ -1,6 +1,7 @@
 """bibgraph harvest"""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -29,8 +30,17 @@ if TYPE_CHECKING:
 @click.option("--until-year", type=click.IntRange(1, 9999), metavar="YEAR", help="The last year of publication.")
 @click.option("--name", help="The name of the file in records/. Alone, it picks one of the project's sources.")
 @click.option("--mailto", metavar="ADDRESS", help="Your e-mail address, for Crossref's polite pool.")
+@click.option(
+    "--registry",
+    is_flag=False,
+    flag_value="",
+    metavar="[FILE]",
+    help="Fetch ROR's newest data dump, for build.  [default: the project's registry, or ror-data.zip]",
+)
 @click.pass_obj
-def harvest(project: "Project | None", /, mailto: str | None, name: str | None, **wanted: Any) -> None:
+def harvest(
+    project: "Project | None", /, mailto: str | None, name: str | None, registry: str | None, **wanted: Any
+) -> None:
     """Save raw records into records/. With no DOI or condition, harvest the sources in bibgraph.toml.
 
     An interrupted harvest goes on where it stopped. Keys come from OPENALEX_API_KEY and CROSSREF_PLUS_API_TOKEN.
@@ -42,6 +52,10 @@ def harvest(project: "Project | None", /, mailto: str | None, name: str | None, 
     from bibgraph.harvest.run import harvest as run
 
     project = project or Project()
+    if registry is not None:
+        _fetch_registry(project, registry)
+        if not name and not any(wanted.values()):
+            return
     sources = [source for source in project.sources if name in (None, source.name)]
     if any(wanted.values()):
         sources = [Source(name=name, **wanted)]
@@ -57,6 +71,17 @@ def harvest(project: "Project | None", /, mailto: str | None, name: str | None, 
         results = run(sources, replace(project.services, mailto=mailto or project.services.mailto), progress)
     tell_harvested(results)
     raise click.exceptions.Exit(1 if any(result.not_found for result in results) else 0)
+
+
+def _fetch_registry(project: "Project", file: str) -> None:
+    from bibgraph.harvest.registry import fetch_registry
+
+    path = Path(file or project.registry or "ror-data.zip")
+    with progress_bars() as progress:
+        release, is_new = fetch_registry(path, project.services, progress)
+    say(f"Saved {release} as {path}." if is_new else f"{path} is already ROR's newest release, {release}.")
+    if not project.registry or Path(project.registry) != path:
+        say(f'To link with it, give build --registry {path}, or set registry = "{path}" in bibgraph.toml.')
 
 
 def tell_harvested(results: Sequence["Harvested"]) -> None:

@@ -37,6 +37,7 @@ class Services(_Table, frozen=True):
     crossref: str = "https://api.crossref.org"
     openalex: str = "https://api.openalex.org"
     datacite: str = "https://api.datacite.org"
+    zenodo: str = "https://zenodo.org/api"
 
 
 class Source(_Table, frozen=True):
@@ -198,6 +199,7 @@ output = "output"
 # site = "site"
 
 # ROR's data dump, with which institutions and funders are linked by their names.
+# `bibgraph harvest --registry` fetches it.
 # registry = "ror-data.zip"
 
 # Your own mapping tables, SHACL shapes and stored queries.

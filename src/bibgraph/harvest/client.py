@@ -3,10 +3,10 @@
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
 import msgspec
@@ -22,11 +22,13 @@ _KEYS = {
     "crossref": ("CROSSREF_PLUS_API_TOKEN", "Crossref-Plus-API-Token"),
     "openalex": ("OPENALEX_API_KEY", "Authorization"),
 }
-_NAMES = {"crossref": "Crossref", "openalex": "OpenAlex", "datacite": "DataCite"}
+_NAMES = {"crossref": "Crossref", "openalex": "OpenAlex", "datacite": "DataCite", "zenodo": "Zenodo"}
 # Seconds between requests until a reply states the rate: Crossref's lowest, and well within the others'.
-_FIRST_GAPS = {"crossref": 1.0, "openalex": 0.02, "datacite": 0.2}
+_FIRST_GAPS = {"crossref": 1.0, "openalex": 0.02, "datacite": 0.2, "zenodo": 0.2}
 _LONGEST_WAIT = 600
 _LARGEST_REPLY = 512 * MEGABYTE
+
+T = TypeVar("T")
 
 
 class ServiceError(BibgraphError):
@@ -71,9 +73,18 @@ class Client:
     def get(self, path: str, parameters: Mapping[str, str | int] | None = None) -> dict[str, Any] | None:
         """A JSON object, or None for 404."""
         url = httpx.URL(self._address + path, params={**(parameters or {}), **self._always})
+        return self._patiently(lambda: self._json(url, is_list=path == "/works"))
+
+    def download(self, address: str, arrived: Callable[[int], None]) -> bytes | None:
+        """A file below the service's address, or None for 404. `arrived` is told how many bytes have come."""
+        if not address.startswith(self._address + "/"):
+            raise ServiceError(f"{self.name} gives a file that is not below {self._address}: {shortened(address)}")
+        return self._patiently(lambda: self._attempt(httpx.URL(address), False, arrived))
+
+    def _patiently(self, ask: Callable[[], T]) -> T:
         for attempt in range(self._retries + 1):
             try:
-                return self._attempt(url, is_list=path == "/works")
+                return ask()
             except _Passing as fault:
                 cause = str(fault)
                 if fault.wait > _LONGEST_WAIT:
@@ -82,22 +93,28 @@ class Client:
                     time.sleep(max(fault.wait, min(2**attempt, 60)))
         raise ServiceError(f"{self.name} {cause} (tries: {self._retries + 1})")
 
-    def _attempt(self, url: httpx.URL, is_list: bool) -> dict[str, Any] | None:
-        reply, content = self._fetch(url, is_list)
+    def _json(self, url: httpx.URL, is_list: bool) -> dict[str, Any] | None:
+        content = self._attempt(url, is_list, lambda _: None)
+        if content is None:
+            return None
+        try:
+            return msgspec.json.decode(content, type=dict[str, Any])
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            raise _Passing(f"answered with something that is not JSON: {self._said(content)}") from None
+
+    def _attempt(self, url: httpx.URL, is_list: bool, arrived: Callable[[int], None]) -> bytes | None:
+        reply, content = self._fetch(url, is_list, arrived)
         # An aliased DOI redirects. The key is only for this service, so no other host is followed.
         for _ in range(5):
             target = reply.next_request.url if reply.next_request else None
             if not target or (target.scheme, target.netloc) != (url.scheme, url.netloc):
                 break
-            reply, content = self._fetch(target, is_list)
+            reply, content = self._fetch(target, is_list, arrived)
         status = reply.status_code
         if status == httpx.codes.NOT_FOUND:
             return None
         if status == httpx.codes.OK:
-            try:
-                return msgspec.json.decode(content, type=dict[str, Any])
-            except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-                raise _Passing(f"answered with something that is not JSON: {self._said(content)}") from None
+            return content
         cause = f"answered {status}: {self._said(content)}"
         if (
             status == httpx.codes.TOO_MANY_REQUESTS
@@ -117,13 +134,14 @@ class Client:
             raise ServiceError(f"{self.name} {cause}; {advice}")
         raise Refused(f"{self.name} {cause}")
 
-    def _fetch(self, url: httpx.URL, is_list: bool) -> tuple[httpx.Response, bytes]:
+    def _fetch(self, url: httpx.URL, is_list: bool, arrived: Callable[[int], None]) -> tuple[httpx.Response, bytes]:
         time.sleep(max(0.0, self._last_reply + self._gaps.get(is_list, self._first_gap) - time.monotonic()))
         content = bytearray()
         try:
             with self._http.stream("GET", url) as reply:
                 for chunk in reply.iter_bytes():
                     content += chunk
+                    arrived(len(content))
                     if len(content) > _LARGEST_REPLY:
                         raise ServiceError(
                             f"{self.name} sent more than the limit of {_LARGEST_REPLY // MEGABYTE} MB in one reply"

@@ -8,7 +8,7 @@ from bibgraph.link.registry.lookup import Registry
 from bibgraph.link.registry.neighbours import COMMON, role, word_after, word_before
 from bibgraph.link.registry.rivals import Contender, against_namesakes, among_others, shortlist
 from bibgraph.link.registry.whereabouts import whereabouts
-from bibgraph.link.registry.words import BREAKS
+from bibgraph.link.registry.words import BREAKS, name_key
 
 # How many organisations have a word in a name: at most, for a rare one, and at least, for the commonest.
 _RARE = 8
@@ -60,7 +60,7 @@ def _evidence(registry: Registry, address: Address, one: Contender, contenders: 
         yield "inactive"
     if organization.name.endswith(" System") and "syst" not in candidate.name.stems:
         yield "a system of universities"
-    if one.where.fit == "no place" and one.profile.size < _LARGE and _says_nothing(registry, candidate):
+    if one.where.fit == "no place" and _says_nothing(registry, one):
         yield NO_MORE_THAN_A_KIND
     if "univ" in candidate.name.stems:
         yield "university"
@@ -75,10 +75,12 @@ def _evidence(registry: Registry, address: Address, one: Contender, contenders: 
             yield f"{phrase}, {'generic name' if 'generic' in shape else _first_kind(candidate)}"
 
 
-def _says_nothing(registry: Registry, candidate: Candidate) -> bool:
+def _says_nothing(registry: Registry, one: Contender) -> bool:
     """As "Research Council" and "University Hospital", each of which is some organisation's whole name."""
-    stems = candidate.name.stems
-    return len(stems) <= 2 and all(registry.uses(stem) > _COMMONEST and stem not in registry.places for stem in stems)
+    stems = one.candidate.name.stems
+    if len(stems) > 2 or (one.profile.size >= _LARGE and len(registry.names(name_key(stems))) <= _RARE):
+        return False
+    return all(registry.uses(stem) > _COMMONEST and stem not in registry.places for stem in stems)
 
 
 def _before_small_number(address: Address, candidate: Candidate) -> bool:

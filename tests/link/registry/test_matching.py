@@ -1,0 +1,102 @@
+import json
+
+import pytest
+
+from bibgraph.link.registry import Registry, index_registry, match_affiliation, match_funder
+from bibgraph.link.registry.points import AFFILIATION, FUNDER
+from tests.link.registry import dumps as ror
+from tests.support import shared
+
+
+def indexed(folder, records):
+    (folder / "ror.json").write_text(json.dumps(records))
+    return Registry(index_registry(folder / "ror.json"))
+
+
+@pytest.fixture(scope="module")
+def registry(tmp_path_factory):
+    return indexed(tmp_path_factory.mktemp("registry"), ror.RECORDS)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Department of Kites, University of Kiteford, Kiteford, UK", [ror.KITEFORD]),
+        ("Department of KitesUniversity of KitefordKiteford UK", [ror.KITEFORD]),
+        ("UNIV KITEFORD,DEPT PHYS,KITEFORD,ENGLAND", [ror.KITEFORD]),
+        ("University of Kitefrod, United Kingdom", [ror.KITEFORD]),
+        ("Tech Univ Drachenau, Inst Phys, Drachenau, Germany", [ror.TECHNICAL]),
+        ("Institut für Physik, Technische Universität Drachenau, Deutschland", [ror.TECHNICAL]),
+        ("Université technique de Drachenau, Allemagne", [ror.TECHNICAL]),
+        ("风筝大学物理学院", [ror.EASTERN]),
+        ("Kiteford Royal Hospital, Kiteford, UK; TU Drachenau, Germany", [ror.HOSPITAL, ror.TECHNICAL]),
+        ("Windmere University, Australia", [ror.WINDMERE_AU]),
+        ("Windmere University, Galeton, OH 44101", [ror.WINDMERE_US]),
+        ("Univ S Gustland, Zephyr, FL USA", [ror.COAST_SOUTH]),
+        ("Univ Aeolia, Dept Chem, Spoolhill, USA", [ror.HILL]),
+    ],
+)
+def test_an_affiliation_is_matched(registry, text, expected):
+    assert list(match_affiliation(registry, text).rors) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Windmere University",
+        "University of Aeolia",
+        "University of Kiteford, Brazil",
+        "Kiteford, UK",
+        "Department of Physics",
+        "Tailwind Fund",
+        "",
+        " ;, ",
+    ],
+)
+def test_split_or_weak_evidence_gives_no_match(registry, text):
+    assert match_affiliation(registry, text).rors == ()
+
+
+def test_a_near_miss_has_a_guess(registry):
+    assert match_affiliation(registry, "Windmere University").guess in (ror.WINDMERE_US, ror.WINDMERE_AU)
+    assert match_affiliation(registry, "Department of Physics").guess is None
+
+
+def test_the_end_of_a_long_list_is_read(registry):
+    text = "University of Kiteford, UK; " * 200 + "Windmere University, Australia"
+    assert match_affiliation(registry, text).rors == (ror.KITEFORD, ror.WINDMERE_AU)
+
+
+@pytest.mark.parametrize(
+    "name", ["The Tailwind Research Foundation", "Tailwind Research Foundation (TWRF)", "TWRF", "Tailwind Res. Fdn."]
+)
+def test_a_funder_is_matched(registry, name):
+    assert match_funder(registry, name).rors == (ror.FOUNDATION,)
+
+
+def test_having_a_city_does_not_count(tmp_path):
+    namesakes = [
+        ror.record("00bbbbb01", "Lofty College", "GB", "Kiteford"),
+        ror.record("00bbbbb02", "Lofty College", "GB"),
+    ]
+    registry = indexed(tmp_path, namesakes)
+    assert match_affiliation(registry, "Lofty College, UK").rors == ()
+    assert match_affiliation(registry, "Lofty College, Kiteford, UK").rors == ("00bbbbb01",)
+    for scale in (AFFILIATION, FUNDER):
+        assert all(points < 0 for phrase, points in scale.points.items() if phrase.startswith("other city"))
+
+
+@pytest.mark.corpus
+def test_traps_in_the_real_registry():
+    registry = Registry(index_registry(shared("linking", "ror-data.json.gz")))
+
+    def names(match, text):
+        return [registry.organization(found).name for found in match(registry, text).rors]
+
+    assert names(match_affiliation, "Graduate School of Science, The Univ. of Tokyo") == ["The University of Tokyo"]
+    assert names(match_affiliation, "Texas A&M University, Bryan-College Station, TX, USA") == ["Texas A&M University"]
+    assert names(match_affiliation, "Yale School of Medicine, New Haven, CT") == ["Yale University"]
+    assert "Université Paris Cité" not in names(match_affiliation, "Univ Paris 06, Paris, France")
+    for text in ("University Hospital", "Institute of Physics", "Ministry of Education", "Research Council"):
+        assert names(match_affiliation, text) == names(match_funder, text) == []
+    assert names(match_funder, "National Science Foundation") == ["U.S. National Science Foundation"]
