@@ -97,7 +97,7 @@ def test_a_full_disk_leaves_the_old_result(steps, small_disk, command, room):
     step = steps[command]
     project, state = step.fresh(small_disk), os.statvfs(small_disk)
     (small_disk / "filler").write_bytes(bytes(state.f_bavail * state.f_frsize - room))
-    done = run(*step.arguments, cwd=project)
+    done = spawn(*step.arguments, cwd=project)
     if done.returncode or room < 20_000:
         assert done.returncode == 2 and ("No space left" in done.stderr or "disk is full" in done.stderr)
     assert set(litter(project)) <= {".bibgraph-harvest"}

@@ -33,8 +33,8 @@ def withhold_from_report(reading: Reading) -> None:
         # What stands where a web address should, and has no scheme, is most often a path.
         path = note.kind == "bad-url" and not note.value.lower().startswith(("http", "www."))
         if path or "@" in note.value or is_local_path(note.value):
-            message = f"{_WITHHELD} cannot be used here, and is not shown; published without it"
-            reading.notes[place] = note._replace(value="", message=message)
+            fault = f"{_WITHHELD} cannot be used here, and is not shown"
+            reading.notes[place] = note._replace(value="", fault=fault, outcome="published without it")
     reading.unmapped = {
         _WITHHELD if _ADDRESS.search(name) or is_local_path(name) else name for name in reading.unmapped
     }

@@ -27,7 +27,12 @@ class Note(NamedTuple):
     kind: str
     field: str
     value: str
-    message: str
+    fault: str
+    outcome: str = ""  # what was published instead
+
+    @property
+    def message(self) -> str:
+        return f"{self.fault}; {self.outcome}" if self.outcome else self.fault
 
 
 class Reading:
@@ -42,8 +47,8 @@ class Reading:
         self.withheld: set[str] = set()
         """Fields that an option would have published."""
 
-    def warn(self, kind: str, field: str, value: str, message: str) -> None:
-        self.notes.append(Note(kind, field, value, message))
+    def warn(self, kind: str, field: str, value: str, message: str, outcome: str = "") -> None:
+        self.notes.append(Note(kind, field, value, message, outcome))
 
     def warn_of_type(self, field: str, shown: str) -> None:
         self.warn("wrong-type", field, shown, "the value is not of the type that this field has; published without it")
@@ -87,7 +92,7 @@ class Reading:
         if not found:
             is_long = len(value.strip().partition("/")[2]) > limits.DOI_CHARACTERS
             fault = f"is past a DOI's limit of {limits.DOI_CHARACTERS:,} characters" if is_long else "is not a DOI"
-            self.warn("bad-doi", field, value, f"{shortened(value)} {fault}; kept as text, with no link")
+            self.warn("bad-doi", field, value, f"{shortened(value)} {fault}", "kept as text, with no link")
         elif identifiers.doi_is_escaped(value):
             self.warn("escaped-doi", field, value, f"the DOI has escaped angle brackets; read as {shortened(found)}")
         return found
@@ -125,7 +130,7 @@ class Reading:
         # problems.csv is published too, so the warning leaves out the proxy's address.
         direct = web_iri(direct or "")
         outcome = f"published as {shortened(direct)}" if direct else "published without it; give the public address"
-        self.warn("proxy-url", field, "", f"the address leads through a library's proxy; {outcome}")
+        self.warn("proxy-url", field, "", "the address leads through a library's proxy", outcome)
         return direct
 
     def language(self, field: str, value: str | None) -> str | None:
@@ -140,7 +145,11 @@ class Reading:
         if parts and (not found or found.count("-") + 1 < min(len(parts), 3)):
             given = shortened("-".join(map(str, parts)))
             self.warn(
-                "bad-date", field, given, f"{given} is no date; published " + (f"as {found}" if found else "without it")
+                "bad-date",
+                field,
+                given,
+                f"{given} is no date",
+                f"published as {found}" if found else "published without it",
             )
         return found
 
@@ -184,7 +193,7 @@ class Reading:
             return None
         found = normalise(value) or normalise(identifiers.visible(value))
         if found is None:
-            self.warn(f"bad-{kind}", field, value, f"{shortened(value)} {fault}; published without it")
+            self.warn(f"bad-{kind}", field, value, f"{shortened(value)} {fault}", "published without it")
         return found
 
     def _all_checked(
