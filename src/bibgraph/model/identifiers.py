@@ -13,7 +13,7 @@ _DOI_BRACKET = re.compile("&lt;|%3c|(&gt;|%3e)", re.I)
 _DOI_SPELLING = {**{code: code + 32 for code in range(65, 91)}, **dict.fromkeys(range(0x2010, 0x2016), 45)}
 # A link's parameters. A DOI itself can hold a question mark, but hardly in this form.
 _PARAMETERS = re.compile(r"\?[A-Za-z][\w.-]{0,40}=.*")
-_NEXT_DOI = re.compile(r"[;,|；，\s]+(?=(?:doi: ?|(?:https?://)?(?:dx\.)?doi\.org/)?10\.[0-9]{4,9}/)", re.I)
+_NEXT_DOI = re.compile(r"[;,|；，\s]{1,8}(?=(?:doi: ?|(?:https?://)?(?:dx\.)?doi\.org/)?10\.[0-9]{4,9}/)", re.I)
 _NO_GAP = re.compile(r"\bdoi ?[:：]?\s+|\bdoi：", re.I)
 _CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 # Direction marks, zero-width characters and the soft hyphen, which come along with copied text.

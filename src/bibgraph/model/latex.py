@@ -117,6 +117,11 @@ def without_conditionals(text: str) -> str:
     return _IF_MATHS.sub(r"{\1}", text) if "\\ifmmode" in text else text
 
 
+def without_leftovers(text: str) -> str:
+    """Reference managers that do not know `\\ifmmode` leave it in the text, and export it in every format."""
+    return _IF_MATHS.sub(lambda match: latex_text(match[1], set()), text) if "\\ifmmode" in text else text
+
+
 def latex_text(text: str, unknown: set[str]) -> str:
     """The text. Commands that are not known are added to `unknown`; their arguments, or else their names, stay."""
     if not _SPECIAL.search(text):

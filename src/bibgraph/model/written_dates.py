@@ -70,7 +70,7 @@ def written_date(text: str, year: int | None = None, day_first: bool | None = No
     """`year` is the record's, for a date that has none, as `OCT 9`. A range gives the part that both ends share."""
     if len(text) > 100:
         return Written((), _NO_DATE)
-    text = _TIME.sub("", _in_plain_digits(text).strip())
+    text = _TIME.sub("", in_plain_digits(text).strip())
     if match := _EAST_ASIAN.fullmatch(text):
         return Written(tuple(int(part) for part in match.groups() if part))
     if match := _SHORT_YEAR.fullmatch(text):
@@ -99,7 +99,7 @@ def has_short_year(text: str) -> bool:
     return bool(match) and not text[-3:].isdigit()
 
 
-def _in_plain_digits(text: str) -> str:
+def in_plain_digits(text: str) -> str:
     """Arabic, Persian and full-width digits as 0 to 9."""
     return text if text.isascii() else _DIGIT.sub(lambda digit: str(int(digit[0])), visible(text))
 

@@ -125,6 +125,8 @@ def test_a_lone_line_that_could_be_two_people_is_warned_of_and_one_among_others_
     [alone] = outcomes(ONE_LINE["ris"]("Sample Probe, Ada Maria"))
     [among] = outcomes(ONE_LINE["ris"]("Sample Probe, Ada Maria\nAU  - Tester, Bo"))
     assert (warnings(alone), warnings(among)) == (["ambiguous-names"], [])
+    for format in ("bibtex", "csl"):
+        assert warnings(*outcomes(ONE_LINE[format](f"{ADA}, {BO}"))) == ["ambiguous-names"]
 
 
 def test_a_list_later_in_the_file_shows_that_an_earlier_line_is_one_too():
@@ -192,3 +194,12 @@ def test_a_datacite_name_that_is_a_byline_keeps_each_affiliation():
     places = [[place.name for place in person.affiliations] for person in found.contributors]
     assert (names(found), places) == ([ADA, BO], [["Kite University"], []])
     assert len(work(datacite({"name": "A. Tester, KU Kiteburg, Wind Unit (Depositor)"})).contributors) == 1
+
+
+@pytest.mark.parametrize("format", ["sheet", "ris", "endnote", "bibtex", "csl"])
+def test_a_conditional_accent_is_read_in_any_export(format):
+    assert names(work(ONE_LINE[format](r"Testi\ifmmode \acute{n}\else \'{n}\fi{}ska, Ida"))) == ["Ida Testińska"]
+
+
+def test_a_collaboration_that_is_also_an_author_is_listed_once():
+    assert people(work('@article{a, author="{KITE Collaboration}", collaboration="KITE"}')) == ["KITE Collaboration"]

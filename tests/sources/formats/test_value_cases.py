@@ -344,3 +344,14 @@ def test_a_dict_in_another_vocabulary_is_refused(record):
 
 def test_csl_with_a_stray_field_is_still_csl():
     assert work({"type": "book", "title": "Kites", "author": [{"family": "Tester"}], "year": 2021}).title == "Kites"
+
+
+@pytest.mark.parametrize("shown", ["12,345,678", "12\xa0345\xa0678", "1.2345678E+07", "１２３４５６７８"])
+def test_a_numbers_display_format_is_undone(shown):
+    found = work(f'Title,PMID,Grant number\nKites,"{shown}","{shown}"\n')
+    assert (ids(found), funding(found)) == ({"pmid": "12345678"}, [(None, ["12345678"])])
+
+
+def test_a_number_that_lost_digits_is_left_out():
+    [outcome] = outcomes("Title,Journal,Volume,Grant number\nKites,J,1.20E+01,1.23457E+11\n")
+    assert (outcome.work.volume, outcome.work.funding, warnings(outcome)) == ("12", (), ["damaged-number"])

@@ -10,9 +10,10 @@ from bibgraph.model import names
 from bibgraph.model.name_lists import NameList, names_in_line, split_names, with_separators
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
+from bibgraph.sources.flat.cells import CELL_ERROR
 from bibgraph.sources.flat.ids import TRIAL
 from bibgraph.sources.flat.lists import items
-from bibgraph.sources.flat.record import CELL_ERROR, ROLES, FlatRecord, Value, derived
+from bibgraph.sources.flat.record import ROLES, FlatRecord, Value, derived
 from bibgraph.system.patterns import possessive
 
 _ORDER = tuple(ROLES.values())
@@ -116,6 +117,9 @@ def _listed(flat: FlatRecord, role: str, value: Value, is_alone: bool) -> list[C
     text = clean_name(value.text.replace("\n", "; ")) or ""
     if value.field == "group-authors":
         bodies = [name for name in items(names.unmarked(text)) if not names.is_nobody(name, flat.words)]
+        # BibTeX can name a collaboration among the authors, and again in its own field.
+        named = {fold(body.name or "").removeprefix("the ") for body in flat.people if body.is_organization}
+        bodies = [name for name in bodies if named.isdisjoint((fold(name), f"{fold(name)} collaboration"))]
         return [Contributor(role, name, is_organization=True) for name in bodies]
     if flat.one_name_each:
         lines = items(text)

@@ -15,13 +15,15 @@ from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, RecordError, suggestion
 from bibgraph.model.fields import MEMBERS
 from bibgraph.model.identifiers import visible
+from bibgraph.model.latex import without_leftovers
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor
 from bibgraph.sources import privacy
+from bibgraph.sources.flat.cells import CELL_ERROR, NUMBERS, unformatted
 from bibgraph.sources.reading import Reading
 
 # The fields that make up the byline. They are kept in one list, because their order is a fact.
-BYLINE = ("authors", "short-authors", "joined-authors", "group-authors", "author-address")
+BYLINE = ("authors", "short-authors", "joined-authors", "group-authors", "author-address", "author-id")
 PEOPLE = (*BYLINE, "editors", "translators", "contributors")
 ROLES = {"authors": "author", "editors": "editor", "translators": "translator", "contributors": "contributor"}
 TITLES = ("title", "subtitle", "other-title")
@@ -35,7 +37,7 @@ FIELDS = frozenset(
         *("volume", "issue", "number", "pages", "first-page", "last-page", "article-number", "edition", "version"),
         *("publisher", "place", "institution", "degree", "event", "event-place", "event-sponsors"),
         *("affiliations", "author-affiliations", "orcids", "openalex-orcids", "keywords", "index-terms", "mesh"),
-        *("funding", "awards", "medline-grants"),
+        *("scopus-authors", "researcher-ids", "funding", "awards", "medline-grants"),
         *("licence", "rights", "is-open", "open-status", "retracted", "citation-count", "references"),
     }
 )
@@ -44,12 +46,6 @@ _VENUES = ("container", "journal", "book-title", "short-container", "series")
 _CODES = (*VERBATIM, *DATES, "issn", "eissn", "isbn", "orcids", "openalex-orcids", "citation-count", "language")
 _MACRO = re.compile(r"[{ ]*\\([A-Za-z]{1,30})[{}\\ ]*")
 _WEB_ADDRESS = re.compile(r"https?://\S+")
-# What Excel, LibreOffice and Google Sheets show for a failed formula, in English and the larger European languages.
-CELL_ERROR = re.compile(
-    r"#[¡¿]?(?:NAME|REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|FIELD|BLOCKED|CONNECT|BUSY|UNKNOWN|ERROR|BEZUG|WERT|ZAHL|NOM"
-    r"|VALEUR|NOMBRE|NUL|NULO|VALOR|NOME|NÚM|RIF|VALORE|NAAM|VERW|WAARDE|GETAL|DEEL/0|ИМЯ|ССЫЛКА|ЗНАЧ|ДЕЛ/0|ЧИСЛО)[!?]"
-    r"|#(?:N/A|NV|N/D|N/B|Н/Д|GETTING_DATA)|#{5,}|Err:5[0-9]{2}"
-)
 _BLANK = re.compile(r"NA|NaN|nan|None|(?i:#?n/a|null|n\.? ?d\.?)|[-–—?+]{1,3}")
 
 
@@ -153,7 +149,13 @@ class FlatRecord:
             # Cochrane gives a registered trial's address as its journal.
             self.add(derived("url"), label, text)
             return
-        text = self.journal_of_macro(target, text) or text
+        if field in NUMBERS:
+            if (number := unformatted(field, text)) is None:
+                advice = "has lost digits in a spreadsheet; left out; format the column as text, and enter it again"
+                self.reading.warn("damaged-number", label, text, f"{text} {advice}")
+                return
+            text = number
+        text = self.journal_of_macro(target, text) or without_leftovers(text)
         if field not in ("abstract", "notes", "scopus-notes", "references") and privacy.is_local_path(
             text[:12] if field in TITLES else text
         ):

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from bibgraph.model import names
+from bibgraph.model.latex import without_leftovers
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization, Work
 from bibgraph.sources import parts
@@ -56,15 +57,16 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
     qualifiers = [word for word in (content.get("type"), content.get("publisher")) if isinstance(word, str)]
     for name in sorted(content):
         target, value = tag_target(known, name, qualifiers), content[name]
+        is_alone = not isinstance(value, list) or len(value) == 1
         for item in value if isinstance(value, list) and target.field not in DATES else [value]:
             if item in (None, "", [], {}):
                 continue
             if not target.field:
                 flat.unused(name)
             elif target.field in ROLES and isinstance(item, dict):
-                _add_people(flat, ROLES[target.field], name, item)
+                _add_people(flat, ROLES[target.field], name, item, is_alone)
             elif target.field in ROLES and isinstance(item, str) and isinstance(value, list):
-                _add_people(flat, ROLES[target.field], name, {"name": item})
+                _add_people(flat, ROLES[target.field], name, {"name": item}, is_alone)
             else:
                 _add(flat, target, name, item)
     return work_of(flat)
@@ -117,12 +119,13 @@ def _date(date: dict[str, Any]) -> str | None:
     return text or scalar_text(date.get("raw") or date.get("literal") or "")
 
 
-def _add_people(flat: FlatRecord, role: str, field: str, item: dict[str, Any]) -> None:
+def _add_people(flat: FlatRecord, role: str, field: str, item: dict[str, Any], is_alone: bool) -> None:
     """An entry that is one piece of text can hold a whole byline."""
+    item = {key: without_leftovers(value) if isinstance(value, str) else value for key, value in item.items()}
     filled = [key for key, value in item.items() if value]
     entries = [item]
     if filled in (["literal"], ["name"], ["family"]) and (text := clean_name(scalar_text(item[filled[0]]))):
-        listed = in_line(flat, role, field, text, is_alone=False)
+        listed = in_line(flat, role, field, text, is_alone)
         entries = [{"name": name} for name in listed] if len(listed) > 1 else entries
     flat.people += filter(None, (_contributor(flat, role, field, entry) for entry in entries))
 
