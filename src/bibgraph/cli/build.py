@@ -30,6 +30,7 @@ _SHOWN = 10
 @click.option("--gzip/--no-gzip", help="Compress the data files.")
 @click.option("--abstracts/--no-abstracts", help="Publish abstracts, which may be under copyright.")
 @click.option("--from", "format", metavar="FORMAT", help="The format of every input, instead of recognising it.")
+@click.option("--encoding", metavar="NAME", help="The code page of text that is not UTF-8, instead of guessing it.")
 @click.option("--corrections", type=options.PATH, help="A CSV file of local corrections.")
 @click.option(
     "--link/--no-link", default=True, help="Link institutions, funders, venues, people, references and duplicates."

@@ -83,6 +83,7 @@ class Project(_Table, frozen=True):
     authorities: str | None = None
     registry: str | None = None
     mapping: str | None = None
+    encoding: str | None = None
     shapes: tuple[str, ...] = ()
     queries: tuple[str, ...] = ()
     answers: bool = False
@@ -174,7 +175,7 @@ def build_settings(project: Project) -> dict[str, Any]:
     return {
         **{name: Path(value) for name, value in paths.items() if value},
         **{name: [Path(value) for value in values] for name, values in lists.items()},
-        **{name: getattr(project, name) for name in ("answers", "abstracts", "gzip", "strict", "link")},
+        **{name: getattr(project, name) for name in ("answers", "abstracts", "gzip", "strict", "encoding", "link")},
         **({"base": project.base} if project.base else {}),
         "named_inputs": _named_inputs(project),
         **msgspec.to_builtins(project.dataset),
@@ -194,6 +195,8 @@ format = {FORMAT}
 inputs = ["{RECORDS_FOLDER}"]
 # An input can have a name for provenance, and a rank, of which the lowest wins (Crossref has 10). Write it as
 # {{ path = "faculty.csv", name = "Faculty list", rank = 5 }}
+# The code page of files that are not UTF-8. Without this it is guessed.
+# encoding = "windows-1250"
 output = "output"
 # With a site folder, `bibgraph refresh` also writes the site.
 # site = "site"

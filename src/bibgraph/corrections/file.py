@@ -26,9 +26,9 @@ _ALIASES = {"licence": "license", "year": "date", "grant": "award", "open access
 _KEY = re.compile(r"(?:key:|.*/work/key/)([0-9a-f]{16})\b.*")
 
 
-def read_corrections(path: Path, tables: Tables) -> list[Correction]:
+def read_corrections(path: Path, tables: Tables, encoding: str | None = None) -> list[Correction]:
     corrections: dict[str, Correction] = {}
-    for line, row in headed_rows(path, COLUMNS, required=("action", "work")):
+    for line, row in headed_rows(path, COLUMNS, required=("action", "work"), encoding=encoding):
         place = Place(path.name, line)
         try:
             correction = _correction(place, row, Reading(tables))
@@ -67,7 +67,7 @@ def _correction(place: Place, row: dict[str, str], reading: Reading) -> Correcti
         value = str(values["orcid"]) if value and field == "orcid" else clean_name(value) or "" if author else value
         value = values.get("issued") or value
     if reading.notes:
-        raise InputError(reading.notes[0].message.partition("; published")[0])
+        raise InputError(reading.notes[0].fault)
     digest = sha256(msgspec.json.encode([action, work, field, author, values or value])).hexdigest()
     return Correction(place, action, work, field, author, value, values, digest)
 

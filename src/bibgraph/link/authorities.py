@@ -93,10 +93,10 @@ def as_typed(address: str) -> str:
     return f"{scheme}:{value}" if scheme in ("local", "scopus") else value.upper()
 
 
-def read_authorities(path: Path, words: NameWords) -> Authorities:
+def read_authorities(path: Path, words: NameWords, encoding: str | None = None) -> Authorities:
     """A row that cannot be understood stops the build, since a skipped `none` would publish a wrong link."""
     authorities = Authorities()
-    for line, row in headed_rows(path, COLUMNS, required=COLUMNS[:3]):
+    for line, row in headed_rows(path, COLUMNS, required=COLUMNS[:3], encoding=encoding):
         place = Place(path.name, line)
         try:
             _add(authorities, place, row, words)

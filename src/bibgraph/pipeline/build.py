@@ -36,11 +36,13 @@ from bibgraph.publication.folder import Publication
 from bibgraph.rdf.dataset import Description, Download, describe_dataset
 from bibgraph.rdf.iris import checked_base
 from bibgraph.rdf.vocabulary import vocabulary_of
+from bibgraph.sources.files.headed import guess_notices
 from bibgraph.sources.files.inputs import Inputs
 from bibgraph.sources.known_formats import NAMES
 from bibgraph.sparql.results import formatted
 from bibgraph.sparql.run import LocalData
 from bibgraph.sparql.stored import Query, load_queries
+from bibgraph.system.decoding import check_encoding
 from bibgraph.system.executors import Runner, runner
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.switch import staged
@@ -56,6 +58,7 @@ def build(
     """`approve` gets the folder of the finished publication before the switch, and can stop that by raising."""
     if options.format and options.format not in NAMES:
         raise InputError(f"{options.format} is not a format ({', '.join(NAMES)}){suggestion(options.format, NAMES)}")
+    check_encoding(options.encoding or "utf-8")
     base, dataset, tables = checked_base(options.base), _dataset(options), load_tables(options.mapping)
     tables = tables.with_sources({given.key: Named(given.name, rank=given.rank) for given in options.named_inputs})
     vocabulary_of(tables)
@@ -66,9 +69,12 @@ def build(
     queries = (
         [query for query in load_queries(options.queries).values() if query.is_answerable] if options.answers else []
     )
-    corrections = read_corrections(options.corrections, tables) if options.corrections else []
+    corrections = read_corrections(options.corrections, tables, options.encoding) if options.corrections else []
     no_records = filter(None, [options.corrections, options.authorities, options.registry])
-    inputs = Inputs(options.inputs, never=[options.output, *no_records])
+    inputs = Inputs(options.inputs, never=[options.output, *no_records], encoding=options.encoding)
+    notices += guess_notices(
+        filter(None, [options.corrections, options.authorities if options.link else None]), options.encoding
+    )
     evidence = read_evidence(options, tables, corrections, progress)
     names = [
         *_FIXED_FILES,

@@ -43,7 +43,11 @@ def read_evidence(
 ) -> Evidence:
     if not options.link:
         return Evidence(Authorities(), None)
-    authorities = read_authorities(options.authorities, tables.name_words) if options.authorities else Authorities()
+    authorities = (
+        read_authorities(options.authorities, tables.name_words, options.encoding)
+        if options.authorities
+        else Authorities()
+    )
     if everywhere := [row for row in corrections if row.action == "hide" and not row.work]:
         authorities.forget(lambda text: text_without(text, everywhere) != text)
     return Evidence(authorities, index_registry(options.registry, progress, tables) if options.registry else None)

@@ -34,6 +34,7 @@ class BuildOptions:
     shapes: Sequence[Path] = ()
     queries: Sequence[Path] = ()
     format: str | None = None
+    encoding: str | None = None
     scheduler: str | None = None
 
 

@@ -1,7 +1,7 @@
 """A small table that people keep by hand, such as corrections.csv, however a spreadsheet has saved it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from bibgraph.errors import InputError
@@ -9,11 +9,14 @@ from bibgraph.model.problem import Place
 from bibgraph.model.text import plain_text
 from bibgraph.sources.files.delimited import SEPARATORS, rows_of
 from bibgraph.sources.files.lines import file_lines
+from bibgraph.system.decoding import guess_warning
 
 
-def headed_rows(path: Path, columns: Sequence[str], required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
+def headed_rows(
+    path: Path, columns: Sequence[str], required: Sequence[str], encoding: str | None = None
+) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row below the one that has the required headings: its line, and a cell for each of the columns."""
-    lines = file_lines(path)
+    lines = file_lines(path, encoding)
     for separator in SEPARATORS:
         headings: list[str] = []
         for row in rows_of(iter(lines), separator):
@@ -28,6 +31,13 @@ def headed_rows(path: Path, columns: Sequence[str], required: Sequence[str]) -> 
         if headings:
             return
     raise InputError(f"{path}: there is no row of headings; they are {', '.join(columns)}")
+
+
+def guess_notices(paths: Iterable[Path], encoding: str | None) -> Iterator[str]:
+    """A notice for each table whose code page is guessed."""
+    for path in paths:
+        if line := next((line for line in file_lines(path, encoding) if line.encoding), None):
+            yield f"{Place(path.name, line.number)}: {guess_warning(str(line.encoding))}"
 
 
 def _by_heading(headings: list[str], cells: list[str], place: Place) -> dict[str, str]:
