@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import pyoxigraph
 
@@ -89,6 +90,6 @@ def _row(
     data: str, links: Mapping[str, set[str]], true: Mapping[str, set[str]], target: tuple[float, float] | None
 ) -> Row:
     """Any one of a reference's true targets is right."""
-    made = [bool(links[node] & targets) for node, targets in true.items() if node in links]
+    made = [not targets.isdisjoint(map(unquote, links[node])) for node, targets in true.items() if node in links]
     findable = sum(map(bool, true.values()))
     return Row(_LINK, data, findable, sum(made) / max(len(made), 1), sum(made) / max(findable, 1), target)

@@ -25,6 +25,7 @@ from bibgraph.model.work import Reference
 _THESIS = re.compile(r"\b(?:thesis|dissertation)\b")
 _BOOK_PUBLISHER = re.compile(r"\b(?:(?<!in )press|publishers?|publishing|books|verlag|routledge|wiley|springer)\b")
 _VOLUME_AND_PAGE = re.compile(r"\b(\d{1,3}) ?(?:\([\d -]{1,9}\))? ?[:,] ?(?:pp?\. ?)?(\d{1,6}) ?[-\u2013]{1,2} ?\d")
+_PART = re.compile(r"\bpart (?:\d|[ivx]+\b)", re.IGNORECASE)
 _UNIQUE_LETTERS = 45  # two works hardly ever share so long a title
 _AT_PLACE = 200  # above any score for a title
 _MARGIN = 3
@@ -72,7 +73,7 @@ def _score(reference: Reference, text: str, words: list[str], work: Citable) -> 
     if not at_place and found.score < _LEAST_SCORES[-1]:
         return 0
     evidence = _evidence(reference, text, found, work)
-    if at_place and _fits_by_place(reference, evidence):
+    if at_place and _fits_by_place(reference, evidence, work):
         return _AT_PLACE + evidence.found.score + 10 * bool(evidence.authors)
     if not _fits_by_title(evidence, work) or _is_other_version(reference, text, evidence, work):
         return 0
@@ -103,7 +104,7 @@ def _evidence(reference: Reference, text: str, found: Found, work: Citable) -> _
     return _Evidence(found, _authors_named(found.rest.split(), work), min(years_off, default=None), in_venue)
 
 
-def _fits_by_place(reference: Reference, evidence: _Evidence) -> bool:
+def _fits_by_place(reference: Reference, evidence: _Evidence, work: Citable) -> bool:
     """Chemists and physicists cite without a title, and some publishers deposit no author either."""
     if evidence.years_off is None or evidence.years_off > 1:
         return False
@@ -111,7 +112,10 @@ def _fits_by_place(reference: Reference, evidence: _Evidence) -> bool:
         return bool(evidence.authors or evidence.in_venue)
     if not evidence.in_venue or (reference.title and not evidence.found.score):
         return False
-    return bool(evidence.authors) or (evidence.years_off == 0 and not reference.author and not reference.text)
+    if reference.author or reference.text or evidence.authors:
+        return bool(evidence.authors)
+    # In some journals every issue has a page 1.
+    return evidence.years_off == 0 and work.page != "1"
 
 
 def _fits_by_title(evidence: _Evidence, work: Citable) -> bool:
@@ -139,6 +143,8 @@ def _fits_by_title(evidence: _Evidence, work: Citable) -> bool:
 def _is_other_version(reference: Reference, text: str, evidence: _Evidence, work: Citable) -> bool:
     """Whether the reference is to a preprint, a thesis, a book or a paper elsewhere that has the work's title."""
     rest = evidence.found.rest
+    if _PART.search(reference.title or "") and not _PART.search(work.title):
+        return True
     written = _VOLUME_AND_PAGE.search(text)
     volume = first_number(reference.volume or (written and written[1]))
     page = first_number(reference.page or (written and written[2]))

@@ -92,8 +92,10 @@ def reference_keys(reference: Reference, known: KeysView[str]) -> set[str]:
         letters = "".join(words_of(title[:LONGEST]))
         keys |= known & (_start(letters), _end(letters))
     if reference.volume and reference.page:
-        place = place_key(first_number(reference.year), first_number(reference.volume), first_number(reference.page))
-        keys |= known & (place,)
+        year = int(first_number(reference.year)[:4] or 0)
+        volume, page = first_number(reference.volume), first_number(reference.page)
+        # A paper that was cited while in press has the year before.
+        keys |= known & (place_key(year, volume, page), place_key(year + 1, volume, page))
     return keys
 
 
