@@ -9,7 +9,7 @@ from bibgraph.sources.records import read_entry
 from bibgraph.system.streams import text_of
 from tests.sources.formats.reading import TABLES, outcomes, works
 from tests.sources.formats.test_sheets import workbook
-from tests.support import crossref
+from tests.support import SCHEMA, crossref, doi, graph_of, run, values
 
 TITLES = {
     "cp1252": "Über die Größe von Drachen – eine Übersicht",
@@ -100,3 +100,31 @@ def test_a_file_that_is_not_in_the_named_encoding_is_refused(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_a_small_file_is_read_the_same_way(encoding):
     assert text_of(TITLES["cp1252"].encode(encoding)).text == TITLES["cp1252"]
+
+
+@pytest.mark.parametrize(("flags", "setting"), [(["--encoding", "cp1257"], ""), ([], 'encoding = "windows-1257"')])
+def test_the_flag_and_the_setting_reach_records_and_corrections(tmp_path, flags, setting):
+    (tmp_path / "in.csv").write_bytes("Title,DOI\nĖė,10.5555/a\nKites,10.5555/b\n".encode("cp1257"))
+    (tmp_path / "corrections.csv").write_bytes("action,work,field,value\nset,10.5555/b,title,Ųų\n".encode("cp1257"))
+    (tmp_path / "bibgraph.toml").write_text(setting)
+    assert "not UTF-8" not in run("build", "in.csv", *flags, cwd=tmp_path).stderr
+    graph = graph_of(tmp_path / "output")
+    assert [values(graph, doi(suffix), SCHEMA.name) for suffix in "ab"] == [["Ėė"], ["Ųų"]]
+
+
+def test_a_guess_is_named_for_corrections_and_for_a_query(publish, tmp_path):
+    (tmp_path / "fix.csv").write_bytes(
+        "action,work,field,value\nset,10.5555/a,title,Über die Größe von Drachen\n".encode("cp1252")
+    )
+    built = publish(crossref(), corrections=tmp_path / "fix.csv")
+    assert "fix.csv:2: the text is not UTF-8, and was read as Windows-1252" in " ".join(built.result.notices)
+    done = run(
+        "query", "-", "-d", built.folder, input='ASK { ?work ?has "Über die Größe von Drachen" }'.encode("cp1252")
+    )
+    assert "true" in done.stdout.lower() and "was read as Windows-1252" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["ansi-ish", "base64"])
+def test_an_unknown_encoding_is_refused(publish, name):
+    with pytest.raises(bibgraph.InputError, match=f"{name} is not an encoding"):
+        publish(crossref(), encoding=name)
