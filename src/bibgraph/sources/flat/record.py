@@ -136,6 +136,7 @@ class FlatRecord:
             return
         if not text or (field != "title" and _BLANK.fullmatch(text)):
             return
+        self.reading.labelled.append((label, text))
         if declared:
             self.declared[declared].append(Value(target.rank, declared, label, privacy.without_addresses(text)))
         if field not in FIELDS:
