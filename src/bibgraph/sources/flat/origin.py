@@ -59,7 +59,9 @@ def _vendors(tables: Tables) -> dict[str, Vendor]:
 
 def own_record(work: Work, reading: Reading) -> tuple[SourceRecord, bool]:
     """The work's source record as the file names, keys and dates it, and whether its id is unique across files."""
-    record, values = work.records[0], _Labelled(reading.labelled)
+    record = work.records[0]
+    # In RIS, DA is the date of publication. In Web of Science's own formats it is the date of export.
+    values = _Labelled(value for value in reading.labelled if (record.source, value[0]) != ("ris", "DA"))
     for source, vendor in _vendors(reading.tables).items():
         if any(all(map(values.has, sign)) for sign in vendor.signs):
             own_id = next((found.value for found in work.identifiers if found.scheme == vendor.scheme), None)
@@ -78,7 +80,8 @@ def _keyed(record: SourceRecord, own_id: str | None, date: str | None) -> Source
 def _own_id(values: _Labelled, vendor: Vendor, reading: Reading) -> str | None:
     for label, text in values.find(vendor.id):
         reading.unmapped.discard(label)
-        return text.removesuffix(".0")  # data frames write 12 as 12.0
+        # In an address, further parameters follow the id. Data frames write 12 as 12.0.
+        return text.partition("&")[0].removesuffix(".0")
     return None
 
 
