@@ -1,7 +1,8 @@
 """Checking any RDF files as one graph."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from heapq import nsmallest
 from itertools import chain
 from pathlib import Path
@@ -31,13 +32,17 @@ def check_files(files: Sequence[Path], shapes: Shapes, engine: str) -> tuple[lis
     findings = check(_ntriples(triples), shapes, PYSHACL if notice else engine)
     foci = {finding.focus for finding in findings}
     homes = {str(t.subject): file for file, own in reversed(by_file.items()) for t in own if str(t.subject) in foci}
-    prefixes = load_tables().prefixes if findings else {}
-    problems = [as_problem(f, Place(homes.get(f.focus, "")), plain(f.focus), None, prefixes) for f in findings]
+    problems = [as_problem(f, Place(homes.get(f.focus, "")), plain(f.focus), None, _prefixes()) for f in findings]
     # These targets need no triple of the kinds that are counted.
     uncounted = any(kind in ("target", "targetNode") for targets in shapes.targets.values() for kind, _ in targets)
     if not findings and not any(nodes.values()) and not (uncounted and triples):
         problems.append(problem_at(Place(str(files[0])), "error", "nothing-checked", _why_nothing_matched(triples)))
     return problems, {shape: len(nodes[shape]) for shape in sorted(nodes)}, [notice] if notice else []
+
+
+@cache
+def _prefixes() -> Mapping[str, str]:
+    return load_tables().prefixes
 
 
 def _ntriples(triples: Iterable[Triple]) -> str:
