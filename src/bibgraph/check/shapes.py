@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pyoxigraph import BlankNode, NamedNode, Triple
 
+from bibgraph.check.field_shapes import field_shapes
 from bibgraph.check.rdf_files import rdf_files, read_triples
 from bibgraph.check.reach import Reach, reach_of
 from bibgraph.check.shape_graph import RDF, SH, TARGETS, Node, ShapeGraph
@@ -14,6 +15,7 @@ from bibgraph.check.trust import untrusted_feature
 from bibgraph.check.well_formed import shacl_terms, shape_faults, term_faults
 from bibgraph.config.built_in import data_folder
 from bibgraph.errors import InputError
+from bibgraph.model.fields import Field
 
 BUILT_IN = "https://w3id.org/bibgraph/shapes#"
 
@@ -68,9 +70,11 @@ class Shapes:
         return replace(built_in, own_rules="", needs_pyshacl=None), self.only(self.reach)
 
 
-def load_shapes(own: Sequence[Path] = ()) -> Shapes:
+def load_shapes(own: Sequence[Path] = (), fields: Iterable[Field] = ()) -> Shapes:
+    """`fields` are a library's own, whose shapes follow from their declarations."""
     built_in = rdf_files(data_folder("shapes"))
-    graph = ShapeGraph(triple for number, file in enumerate(built_in) for triple in read_triples(file, f"b{number}"))
+    read = (triple for number, file in enumerate(built_in) for triple in read_triples(file, f"b{number}"))
+    graph = ShapeGraph([*read, *field_shapes(fields)])
     files = {file: read_triples(file, f"u{number}x") for number, file in enumerate(_own_files(own))}
     triples = {file: list(found) for file, found in files.items()}
     if own and not any(t.predicate.value.startswith(SH) for found in triples.values() for t in found):

@@ -1,6 +1,6 @@
 """Checking RDF that is already written: any files as one graph, or a publication block by block."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from bibgraph.check.validate_blocks import check_blocks, check_whole, missed_in_
 from bibgraph.check.validate_graph import check_files
 from bibgraph.check.wording import as_problem, plain
 from bibgraph.errors import InputError
+from bibgraph.model.fields import Field
 from bibgraph.model.problem import SERIOUS, Problem
 from bibgraph.publication.folder import Publication, read_report
 from bibgraph.publication.layout import DATASET
@@ -36,7 +37,7 @@ class ValidationResult:
 def validate(
     paths: Sequence[Path], own_shapes: Sequence[Path], wanted: str, whole_graph: bool, progress: Progress = no_progress
 ) -> ValidationResult:
-    shapes = load_shapes(own_shapes)
+    shapes = load_shapes(own_shapes, _own_fields(paths))
     engine, notice = choose_engine(wanted, shapes)
     notices = [notice] if notice else []
     if not paths:
@@ -67,6 +68,13 @@ def _validate_publication(
     )
     counts = dict(sorted(checked.counts.items()))
     return ValidationResult(problems=tuple(problems), checked=counts, notices=(*notices, *checked.notices))
+
+
+def _own_fields(paths: Sequence[Path]) -> Iterable[Field]:
+    for path in filter(_is_publication, paths):
+        with Publication(path) as publication:
+            return publication.tables().own_fields.values()
+    return ()
 
 
 def _is_publication(path: Path) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bibgraph.corrections import funding, people
+from bibgraph.corrections import declared, funding, people
 from bibgraph.corrections.row import ROLES, Correction, Unmatched
 from bibgraph.errors import InputError
 from bibgraph.model.problem import Problem
@@ -37,6 +37,8 @@ def corrected(work: Work, corrections: Iterable[Correction], problems: list[Prob
 def _changed(work: Work, row: Correction) -> Work:
     if not row.field:
         return work
+    if "declared" in row.values:
+        return declared.changed(work, row)
     if row.author or row.field in ROLES:
         return replace(work, contributors=people.changed(work.contributors, row))
     if row.field in funding.FIELDS:

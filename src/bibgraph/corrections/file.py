@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from bibgraph.config.tables import Tables
+from bibgraph.corrections import declared
 from bibgraph.corrections.row import ROLES, Correction
 from bibgraph.corrections.values import FIELDS, Values, hidden_person
 from bibgraph.errors import InputError, shortened, suggestion
@@ -59,8 +60,15 @@ def _correction(place: Place, row: dict[str, str], reading: Reading) -> Correcti
             raise InputError(f"add or remove one {field}, named once; to change a name, set the field name")
         name = author or value
         author, value, values = ("", name, FIELDS[field](name, reading)) if action == "add" else (name, "", {})
+    elif field not in FIELDS and (own := declared.field_called(field, reading.tables)):
+        field, values = own.name, declared.values(own, value, reading)
+        _refuse_unless_whole(action, field, author, value, is_list=own.many)
+    elif field not in FIELDS:
+        known = dict.fromkeys((*FIELDS, *reading.tables.fields))
+        advice = suggestion(field, known) or "; they are " + ", ".join(known)
+        raise InputError(f"{shortened(field) or 'nothing'} is not a field{advice}")
     else:
-        _refuse_unless_whole(action, field, author, value)
+        _refuse_unless_whole(action, field, author, value, is_list=field in _LISTS)
         values = FIELDS[field](value, reading)
         if action in ("add", "remove") and not any(values.values()):
             raise InputError(f"{shortened(value)} names no {field}")
@@ -72,17 +80,14 @@ def _correction(place: Place, row: dict[str, str], reading: Reading) -> Correcti
     return Correction(place, action, work, field, author, value, values, digest)
 
 
-def _refuse_unless_whole(action: str, field: str, author: str, value: str) -> None:
+def _refuse_unless_whole(action: str, field: str, author: str, value: str, *, is_list: bool) -> None:
     """A row that changes a field must have the cells that it needs, and no others."""
-    if field not in FIELDS:
-        advice = suggestion(field, FIELDS) or "; they are " + ", ".join(FIELDS)
-        raise InputError(f"{shortened(field) or 'nothing'} is not a field{advice}")
     if author and field not in _AUTHOR_FIELDS:
         raise InputError(f"{field} belongs to the work; leave the author empty")
     if not author and field in _AUTHOR_FIELDS:
         raise InputError(f"name the author whose {field} this is")
-    if action in ("add", "remove") and field not in _LISTS:
-        raise InputError(f"{action} is for {', '.join(_LISTS)}; {field} is set or cleared")
+    if action in ("add", "remove") and not is_list:
+        raise InputError(f"{action} is for {', '.join(_LISTS)} and other lists; {field} is set or cleared")
     if action == "clear" and field == "name":
         raise InputError("a name cannot be cleared; remove the author, or hide the person")
     if action == "clear" and value:

@@ -47,7 +47,7 @@ def _assembled(
         # Where a correction has merged two DOIs, the records of the one that stays come first.
         records.sort(key=lambda record: bool(record.work.doi) and f"doi:{record.work.doi}" != identity)
     lost: list[PassedOver] = []
-    work = merge([record.work for record in records], lost)
+    work = merge([record.work for record in records], lost, job.tables.fields.values())
     passed_over.update(value.field for value in lost)
     if work.cites:
         cites = (

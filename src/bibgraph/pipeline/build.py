@@ -62,7 +62,7 @@ def build(
     base, dataset, tables = checked_base(options.base), _dataset(options), load_tables(options.mapping)
     tables = tables.with_sources({given.key: Named(given.name, rank=given.rank) for given in options.named_inputs})
     vocabulary_of(tables)
-    shapes = load_shapes(options.shapes)
+    shapes = load_shapes(options.shapes, tables.own_fields.values())
     built_in, house_rules = shapes.split()
     engine, notice = choose_engine(options.engine, shapes)
     notices = [notice] if notice else []

@@ -8,7 +8,12 @@ from msgspec.structs import replace
 from bibgraph.model.identity import aliases, key_hash
 from bibgraph.model.work import FieldValue, Work
 from bibgraph.sources.declared import declared_values
-from bibgraph.sources.flat.record import FlatRecord
+from bibgraph.sources.flat.record import FlatRecord, declared_labels, label_key
+
+
+def is_declared(label: str, flat: FlatRecord) -> bool:
+    known = declared_labels(flat.reading.tables)
+    return bool(known) and label_key(label) in known
 
 
 def with_declared(work: Work, flat: FlatRecord) -> Work:

@@ -10,6 +10,7 @@ from bibgraph.model.latex import without_leftovers
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization, Work
 from bibgraph.sources import parts
+from bibgraph.sources.flat.declared import is_declared
 from bibgraph.sources.flat.people import in_line
 from bibgraph.sources.flat.record import DATES, ROLES, FlatRecord, Target, tag_target, tags
 from bibgraph.sources.flat.works import work_of
@@ -61,7 +62,11 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         for item in value if isinstance(value, list) and target.field not in DATES else [value]:
             if item in (None, "", [], {}):
                 continue
-            if not target.field:
+            if name == "custom" and isinstance(item, dict):
+                _add_custom(flat, item)
+            elif not target.field and is_declared(name, flat) and isinstance(item, str | int):
+                flat.add(target, name, str(item))
+            elif not target.field:
                 flat.unused(name)
             elif target.field in ROLES and isinstance(item, dict):
                 _add_people(flat, ROLES[target.field], name, item, is_alone)
@@ -70,6 +75,16 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
             else:
                 _add(flat, target, name, item)
     return work_of(flat)
+
+
+def _add_custom(flat: FlatRecord, custom: dict[str, Any]) -> None:
+    """CSL keeps this member for a user's own fields."""
+    for name, value in sorted(custom.items()):
+        for item in value if isinstance(value, list) else [value]:
+            if is_declared(name, flat) and isinstance(item, str | int):
+                flat.add(Target("", 0), name, str(item))
+            else:
+                flat.unused("custom")
 
 
 def _as_crossref(content: dict[str, Any], reading: Reading) -> dict[str, Any]:

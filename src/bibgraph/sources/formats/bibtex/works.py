@@ -15,6 +15,7 @@ from bibgraph.model.work import Contributor, Work
 from bibgraph.sources import parts
 from bibgraph.sources.files.lines import head_lines, lines_of, warn_of_encoding
 from bibgraph.sources.files.spill import spilled
+from bibgraph.sources.flat.declared import is_declared
 from bibgraph.sources.flat.people import in_line
 from bibgraph.sources.flat.record import ROLES, VERBATIM, FlatRecord, Target, tag_target, tags
 from bibgraph.sources.flat.works import work_of
@@ -125,7 +126,7 @@ def read(content: bytes, reading: Reading) -> Work:
 
 
 def _add(flat: FlatRecord, target: Target, name: str, value: str, unknown: set[str]) -> None:
-    if not target.field:
+    if not target.field and not is_declared(name, flat):
         flat.add(target, name, value)
     elif target.field in (*VERBATIM, "licence", "rights"):
         flat.add(target, name, verbatim(value).strip())
