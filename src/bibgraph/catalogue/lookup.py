@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -119,6 +119,14 @@ class Catalogue:
     def work(self, path: str, blocks: Mapping[str, bytes] | None = None) -> PublishedWork:
         """The work that has this page. `blocks` are for a caller that has them already."""
         return self._reader.read(path, blocks or self.blocks(path))
+
+    def publication_pages(self, iris: Collection[str] | None = None) -> list[str]:
+        """Of the works with these IRIs, or of all, newest first. The records of grants are left out."""
+        among = "" if iris is None else "AND iri IN (SELECT value FROM json_each(?))"
+        values = [] if iris is None else [json.dumps(list(iris))]
+        return [
+            page for (page,) in self._rows(f"SELECT page FROM work WHERE is_publication {among} ORDER BY id", *values)
+        ]
 
     def work_page(self, label: str) -> str | None:
         """The page of the work that messages and problems.csv call so."""

@@ -1,6 +1,6 @@
 """The catalogue's tables, and the joins that fill those which depend on the whole collection."""
 
-LAYOUT = 2
+LAYOUT = 3
 """Part of the folder's name, so that a catalogue with other tables is never opened."""
 
 TABLES = """
@@ -10,7 +10,8 @@ CREATE TABLE about (base TEXT, mapping BLOB);
 CREATE TABLE block (page TEXT, file TEXT, is_work INT, hash BLOB, turtle BLOB);
 CREATE TABLE page (path TEXT UNIQUE, iri TEXT, kind TEXT, name TEXT, type TEXT, identifier TEXT, lead TEXT, works INT);
 CREATE TABLE node (iri TEXT PRIMARY KEY, page TEXT, name TEXT, retracted) WITHOUT ROWID;
-CREATE TABLE work (id INTEGER PRIMARY KEY, page, title, people, year, type, venue, retracted, label);
+CREATE TABLE work (
+    id INTEGER PRIMARY KEY, page, title, people, year, type, venue, retracted, label, iri, is_publication);
 CREATE TABLE listed (page TEXT, role TEXT, work INT, PRIMARY KEY (page, role, work)) WITHOUT ROWID;
 CREATE TABLE member (page TEXT, work INT, PRIMARY KEY (page, work)) WITHOUT ROWID;
 CREATE TABLE entry (list TEXT, position INT, page TEXT, PRIMARY KEY (list, position)) WITHOUT ROWID;
@@ -57,7 +58,7 @@ INSERT INTO rank SELECT seq, row_number() OVER (ORDER BY date DESC, page) - 1 FR
 CREATE TEMP VIEW led AS SELECT node.iri, head.path, head.name
     FROM node JOIN page own ON own.path = node.page JOIN page head ON head.path = own.lead;
 INSERT INTO work SELECT id, w.page, title, people, year, type,
-        coalesce((SELECT name FROM led WHERE led.iri = w.venue), ''), retracted, label
+        coalesce((SELECT name FROM led WHERE led.iri = w.venue), ''), retracted, label, iri, is_publication
     FROM read_work w JOIN rank USING (seq) ORDER BY id;
 CREATE INDEX work_label ON work (label);
 INSERT OR IGNORE INTO listed

@@ -15,6 +15,7 @@ from bibgraph.cli.harvest import harvest
 from bibgraph.cli.init import init
 from bibgraph.cli.query import query
 from bibgraph.cli.refresh import refresh
+from bibgraph.cli.report import report
 from bibgraph.cli.serve import serve
 from bibgraph.cli.site import site
 from bibgraph.cli.standard_streams import guard_streams
@@ -24,7 +25,7 @@ from bibgraph.errors import BibgraphError
 
 
 @click.group(
-    commands=[build, validate, query, export, init, harvest, refresh, diff, site, serve],
+    commands=[build, validate, query, export, report, init, harvest, refresh, diff, site, serve],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="bibgraph")
@@ -50,7 +51,7 @@ def _use_project(context: click.Context) -> None:
     settings = build_settings(project)
     reading = {"folder": settings.get("output"), "queries": settings["queries"]}
     context.default_map = {
-        **dict.fromkeys(("query", "export", "serve"), reading),
+        **dict.fromkeys(("query", "export", "report", "serve"), reading),
         "build": settings,
         "validate": {"paths": [settings.get("output")], "shapes": settings["shapes"]},
         "site": reading | ({"output": project.site} if project.site else {}),

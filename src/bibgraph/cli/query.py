@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from bibgraph.cli import options
-from bibgraph.cli.terminal import counted, print_table, progress_bars, say
+from bibgraph.cli.terminal import counted, print_table, progress_bars, refuse_terminal, say
 from bibgraph.errors import QueryError, shortened
 
 parameters = click.option(
@@ -33,7 +33,7 @@ def parameter_values(assignments: Iterable[str]) -> dict[str, str]:
 @click.option(
     "-f",
     "--format",
-    type=click.Choice(["table", "csv", "tsv", "json", "xml", "turtle"]),
+    type=click.Choice(["table", "csv", "tsv", "json", "xml", "turtle", "xlsx"]),
     help="[default: table, or turtle for a graph]",
 )
 @click.option(
@@ -65,6 +65,8 @@ def query(
         return
     if not name:
         raise click.UsageError("name a query; --list shows the stored ones")
+    if format == "xlsx":
+        refuse_terminal()
     values = parameter_values(assignments)
     wanted = read_query("query", sys.stdin.buffer.read()) if name == "-" else find_query(name, queries)
     if wanted.guess:
@@ -80,6 +82,13 @@ def query(
         print_table(columns, ([shown(row[name]) for name in columns] for row in table.rows))
         if sys.stdout.isatty():
             say(counted(len(table.rows), "row"))
+    elif format == "xlsx":
+        from bibgraph.system.workbooks import Sheet, write_workbook
+
+        table = table_of(answer)
+        sheet = Sheet("Answer", table.columns, (list(row.values()) for row in table.rows))
+        for notice in write_workbook([sheet], sys.stdout.buffer):
+            say(f"Note: {notice}.")
     else:
         sys.stdout.buffer.write(formatted(answer, format, load_tables().prefixes if answer.is_graph else None))
 

@@ -22,6 +22,12 @@ def say(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
+def refuse_terminal() -> None:
+    """For a command whose result is a workbook."""
+    if sys.stdout.isatty():
+        raise click.UsageError("a workbook cannot be shown in a terminal; add > FILE.xlsx")
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -1,0 +1,111 @@
+"""A work with what a bibliography needs to know of it."""
+
+import re
+from base64 import b32encode
+from dataclasses import dataclass
+from hashlib import sha256
+
+import msgspec
+
+from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.config.tables import Tables
+from bibgraph.model import bylines
+from bibgraph.model.fields import Field, values_of
+from bibgraph.model.text import fold
+from bibgraph.model.work import Contributor, Venue, Work
+from bibgraph.rdf.reader.works import PublishedWork
+
+RETRACTED = "Retracted"
+
+_KEY_WORD = re.compile("[a-z0-9]+")
+
+
+class Types(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A row of citations.toml."""
+
+    bibtex: str
+    ris: str
+    csl: str
+
+
+@dataclass(frozen=True)
+class Item:
+    work: Work
+    key: str
+    iri: str
+    types: Types
+    title: str  # with the subtitle
+    venue: str | None  # the name of the venue that it resolves to
+    series: str | None
+    own: tuple[tuple[Field, tuple[str, ...]], ...]  # each of the library's own fields, with its values
+
+    def people(self, role: str) -> list[Contributor]:
+        return [contributor for contributor in self.work.contributors if contributor.role == role]
+
+    def identifier(self, scheme: str) -> str | None:
+        return next((found.value for found in self.work.identifiers if found.scheme == scheme), None)
+
+    @property
+    def issns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(issn for venue in self._venues for issn in venue.issns))
+
+    @property
+    def isbns(self) -> tuple[str, ...]:
+        own = filter(None, [self.identifier("isbn")])
+        return tuple(dict.fromkeys((*own, *(isbn for venue in self._venues for isbn in venue.isbns))))
+
+    @property
+    def _venues(self) -> list[Venue]:
+        return [venue for venue in (self.work.as_venue, self.work.venue, self.work.series) if venue]
+
+    @property
+    def institution(self) -> str | None:
+        """Of a thesis or report. For other works, this would only be some author's."""
+        names = (place.name for place in self.work.institutions if self.work.kind in ("dissertation", "report"))
+        return next(names, None)
+
+    def page_range(self, dash: str) -> str | None:
+        pages = self.work.pages
+        if pages and pages.first and pages.last and pages.first != pages.last:
+            return pages.first + dash + pages.last
+        return pages.range if pages else None
+
+
+def item_of(published: PublishedWork, catalogue: Catalogue, tables: Tables) -> Item:
+    """`tables` are today's, since a publication does not carry the types of citations.toml."""
+    work, types = published.work, tables.table("citations", "types", dict[str, Types])
+
+    def name(venue: Venue | None) -> str | None:
+        if not venue:
+            return None
+        resolved = catalogue.thing(published.iri_of(venue)).one("resolves_to")
+        return (resolved and catalogue.thing(resolved).name) or next(iter(venue.titles), None)
+
+    return Item(
+        work=work,
+        key=citation_key(work, published.page),
+        iri=published.iri,
+        types=types.get(work.kind or "other", types["other"]),
+        title=bylines.full_title(work),
+        venue=name(work.venue),
+        series=name(work.series),
+        own=tuple((field, values_of(work, field)) for field in catalogue.tables.own_fields.values()),
+    )
+
+
+def citation_key(work: Work, page: str) -> str:
+    """As `svedin2021-k3xq7a2m`. It depends on this work alone, so it is the same in every export."""
+    first = next(iter(bylines.by_role(work)), None)
+    words = _KEY_WORD.findall(fold(((first.family or first.name) if first else work.title) or ""))
+    name = "".join(words if first and first.family else words[:1])[:20]
+    return f"{name or 'work'}{work.year or ''}-{b32encode(sha256(page.encode()).digest()[:5]).decode().lower()}"
+
+
+def inverted(person: Contributor) -> str:
+    """`Family, Given, Suffix`. An organisation gets a comma at its end, which is how EndNote marks one."""
+    if person.is_organization:
+        name = bylines.shown_name(person)
+        return name + "," if " " in name and "," not in name else name
+    if not (person.family and person.given):
+        return bylines.shown_name(person)
+    return ", ".join(filter(None, (person.family, person.given, person.suffix)))

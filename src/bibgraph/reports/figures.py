@@ -1,0 +1,175 @@
+"""The report's figures. Each is the answer to a stored query, which it names."""
+
+import shlex
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bibgraph.rdf.class_names import plain_name
+from bibgraph.sparql.collection import Collection
+from bibgraph.sparql.narrowing import narrowing_of
+from bibgraph.sparql.questions import answer
+from bibgraph.sparql.results import Value, table_of
+from bibgraph.sparql.stored import Query
+from bibgraph.sparql.things import KINDS
+
+Row = dict[str, Value]
+
+_MOST_YEARS = 50
+_YEARS = ("year", "from", "until")
+
+
+class Bar(NamedTuple):
+    label: str
+    works: int
+    iri: str = ""
+
+
+class Figure(NamedTuple):
+    title: str
+    command: str  # the one that gives these rows
+    bars: list[Bar]
+    is_ranking: bool = False  # a page shows only the top of these
+    note: str = ""
+    years: Sequence[tuple[int, int]] = ()  # for a timeline: the works of each year, with no year left out
+
+
+class Total(NamedTuple):
+    measure: str
+    works: int
+    before: int | None
+
+
+class Share(NamedTuple):
+    """How much of something the data has, as 62 of 100 affiliations that are linked."""
+
+    what: str
+    part: int
+    whole: int
+    percent: int
+
+
+@dataclass(frozen=True)
+class Report:
+    subject: list[str]  # what it was narrowed to, besides the years
+    period: str
+    period_before: str
+    notes: tuple[str, ...]
+    works: list[str] | None  # IRIs; None for all
+    totals: list[Total]
+    figures: list[Figure]
+    retracted: list[Row]
+    linked: list[Share]
+    coverage: list[Share]
+    commands: dict[str, str]  # for totals, totals before, retracted, linked and coverage
+
+
+def gather(
+    collection: Collection,
+    queries: Mapping[str, Query],
+    given: Mapping[str, str],
+    answered: Callable[[], None] = lambda: None,
+) -> Report:
+    values = {name: value.strip() for name, value in given.items() if value.strip()}
+    narrowing = narrowing_of(collection, values)
+    first, last = _period(values)
+    timeless = {name: value for name, value in values.items() if name not in _YEARS}
+    before = timeless | _as_values(2 * first - last - 1, first - 1) if first and last and 2 * first > last + 1 else None
+
+    def rows(name: str, parameters: Mapping[str, str] = values) -> Sequence[Row]:
+        found = table_of(answer(collection, queries[name], parameters)).rows
+        answered()
+        return found
+
+    def figure(title: str, name: str, label: str, iri: str = "", parameters: Mapping[str, str] = values) -> Figure:
+        bars = [
+            Bar(str(row[label] or row.get(iri) or "Not stated"), _count(row["works"]), str(row.get(iri) or ""))
+            for row in rows(name, parameters)
+        ]
+        return Figure(title, _command(name, parameters), bars, is_ranking=name not in ("by-year", "open-access"))
+
+    def figures() -> Iterator[Figure]:
+        # One year alone is no chart, so it is shown with the nine before it.
+        years = timeless | _as_values(max(first - 9, 1), first) if first and first == last else values
+        by_year = figure("Works by year", "by-year", "year", parameters=years)
+        yield by_year._replace(years=_timeline(by_year.bars))
+        yield _relabelled(figure("Works by type", "by-type", "name"), _type_name)
+        yield _relabelled(figure("Open access", "open-access", "status"), str.capitalize)
+        yield figure("Venues", "by-venue", "name", "venue")
+        yield figure("Funders", "funders", "name", "funder")
+        note = "Only affiliations that are linked to an organisation count here."
+        if "institution" in values:
+            yield figure("Partners", "institution-partners", "name", "partner")._replace(note=note)
+            yield figure("Partner countries", "partner-countries", "country")._replace(note=note)
+        else:
+            yield figure("Institutions", "by-institution", "name", "institution")
+            yield figure("Countries", "by-country", "country")._replace(note=note)
+        for field in collection.own_fields.values():
+            if field.kind in ("term", "boolean"):
+                yield figure(field.label, "by-field", "name", parameters={**values, "field": field.name})
+
+    earlier = {row["measure"]: _count(row["works"]) for row in rows("totals", before)} if before else {}
+    totals = [Total(str(row["measure"]), _count(row["works"]), earlier.get(row["measure"])) for row in rows("totals")]
+    named = iter(narrowing.things)
+    things = {name: next(named).name for name in KINDS if name in values}
+    commands = {name: _command(name, values) for name in ("totals", "retracted", "linked", "coverage")}
+    return Report(
+        subject=[things.get(name) or f"{name}: {value}" for name, value in timeless.items()],
+        period=_span(first, last),
+        period_before=_span(*_period(before)) if before else "",
+        notes=narrowing.notes,
+        works=narrowing.works(collection) if narrowing else None,
+        totals=totals,
+        figures=list(figures()),
+        retracted=list({row["work"]: row for row in rows("retracted")}.values()),
+        linked=[
+            Share(str(row["kind"]), _count(row["linked"]), _count(row["all"]), _count(row["percent"]))
+            for row in rows("linked")
+        ],
+        coverage=[
+            Share(str(row["fact"]), _count(row["works"]), totals[0].works, _count(row["percent"]))
+            for row in rows("coverage")
+        ],
+        commands=commands | ({"before": _command("totals", before)} if before else {}),
+    )
+
+
+def _period(values: Mapping[str, str]) -> tuple[int | None, int | None]:
+    first, last = (values.get("year") or values.get(name) for name in ("from", "until"))
+    return int(first) if first else None, int(last) if last else None
+
+
+def _as_values(first: int, last: int) -> dict[str, str]:
+    return {"year": f"{first:04}"} if first == last else {"from": f"{first:04}", "until": f"{last:04}"}
+
+
+def _span(first: int | None, last: int | None) -> str:
+    if first and last:
+        return str(first) if first == last else f"{first}–{last}"
+    return f"from {first}" if first else f"until {last}" if last else "all years"
+
+
+def _command(name: str, values: Mapping[str, str]) -> str:
+    return shlex.join(
+        ["bibgraph", "query", name, *(word for pair in values.items() for word in ("-p", "=".join(pair)))]
+    )
+
+
+def _count(value: Value) -> int:
+    return int(value or 0)
+
+
+def _timeline(bars: Sequence[Bar]) -> list[tuple[int, int]]:
+    """The run of years that holds most works, so that a mistyped year cannot flatten the chart."""
+    works = {int(bar.label): bar.works for bar in bars if bar.label.isdecimal()}
+    runs = ([year for year in works if first <= year < first + _MOST_YEARS] for first in works)
+    best = max(runs, key=lambda run: sum(map(works.__getitem__, run)), default=[])
+    return [(year, works.get(year, 0)) for year in range(min(best), max(best) + 1)] if best else []
+
+
+def _relabelled(figure: Figure, label: Callable[[str], str]) -> Figure:
+    return figure._replace(bars=[bar._replace(label=label(bar.label)) for bar in figure.bars])
+
+
+def _type_name(name: str) -> str:
+    return plain_name((f"fabio:{name}",))

@@ -1,0 +1,179 @@
+"""Bibliographies, as outside readers and our own build read them."""
+
+import csv
+import io
+import json
+import subprocess
+
+import jsonschema
+import openpyxl
+import pytest
+import rispy
+
+import bibgraph
+from bibgraph.model.text import fold
+from tests.rdf.test_reader import round_trip
+from tests.support import crossref, program, read_lines, run, shared, write_lines
+
+TITLE = r"=50% of C# & $x_1$ {cost} \input ~ a^2 -- ``so''"
+RECORDS = [
+    crossref(
+        "a_b",
+        title=[TITLE],
+        author=[
+            {"given": "Ada B.", "family": "van Tester"},
+            {"name": "Kite and Wind Board"},
+            {"given": "Bo", "family": "Sämple", "suffix": "Jr."},
+        ],
+        container_title=["Kites & Wind }"],
+        ISSN=["0028-0836"],
+        volume="7",
+        issue="2",
+        page="3-5",
+    ),
+    crossref(
+        "chapter",
+        type="book-chapter",
+        issued={"date-parts": [[2019]]},
+        author=[{"given": "Cy", "family": "Probe"}],
+        editor=[{"given": "Di", "family": "Example"}],
+        container_title=["All Kites"],
+        ISBN=["9780306406157"],
+        updated_by=[{"DOI": "10.5555/notice", "type": "retraction"}],
+    ),
+    crossref("grant", type="grant"),
+]
+FORMATS = {"bibtex": "bib", "ris": "ris", "csl": "json", "csv": "csv", "xlsx": "xlsx"}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    place = tmp_path_factory.mktemp("bibliography")
+    return bibgraph.build(write_lines(place / "in.jsonl", RECORDS), place / "output").output
+
+
+def exported(folder, format, *arguments):
+    done = run("export", "-d", folder, "-f", format, *arguments, text=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def core_facts(work):
+    people = [(c.role, c.name, c.is_organization) for c in work.contributors]
+    venue = work.venue and (work.venue.titles, work.venue.issns, work.venue.isbns)
+    pages = work.pages and (work.pages.first, work.pages.last)
+    return work.kind, work.title, people, work.issued, venue, work.volume, work.issue, pages
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_building_an_export_gives_the_same_core_facts(folder, publish, tmp_path, format):
+    (path := tmp_path / f"works.{FORMATS[format]}").write_bytes(exported(folder, format))
+    assert path.read_bytes() == exported(folder, format)
+    first, second = round_trip(folder), round_trip(publish(path).folder)
+    del first["https://doi.org/10.5555/grant"]
+    assert {iri: core_facts(work) for iri, work in second.items()} == {iri: core_facts(w) for iri, w in first.items()}
+
+
+@pytest.mark.parametrize("format", ["bibtex", "ris", "csl"])
+def test_a_retraction_is_marked(folder, format):
+    assert exported(folder, format).count(b"Retracted") == 1
+
+
+@pytest.mark.process
+def test_a_key_is_the_same_in_a_narrowed_export(folder):
+    whole, part = (json.loads(exported(folder, "csl", *more)) for more in ((), ("-p", "year=2019")))
+    assert part == whole[1:] and part[0]["id"].startswith("probe2019-")
+    done = run("export", "-d", folder, "-f", "ris", "-p", "yaer=2019")
+    assert (done.returncode, done.stdout) == (2, "") and "did you mean year" in done.stderr
+
+
+def test_a_title_is_no_formula_in_a_sheet(folder):
+    cell = openpyxl.load_workbook(io.BytesIO(exported(folder, "xlsx"))).active["A2"]
+    assert (cell.value, cell.data_type) == (TITLE, "s")
+    text = exported(folder, "csv").decode()
+    assert text[0] == "\ufeff" and list(csv.reader(io.StringIO(text)))[1][0] == "'" + TITLE
+
+
+@pytest.mark.process
+def test_an_answer_can_be_a_workbook(folder):
+    sheet = openpyxl.load_workbook(io.BytesIO(run("query", "by-year", "-d", folder, "-f", "xlsx", text=False).stdout))
+    assert list(sheet.active.values) == [("year", "works"), (2019, 1), (2021, 1)]
+
+
+def test_too_many_authors_for_a_cell_are_cut_with_a_notice(publish):
+    built = publish(crossref(author=[{"given": "Ada", "family": f"Tester{'x' * 90}"}] * 400))
+    assert b"cells cut at Excel's limit" in run("export", "-d", built.folder, "-f", "xlsx", text=False).stderr
+
+
+def test_own_fields_are_in_every_format(publish, tmp_path):
+    (tmp_path / "fields.toml").write_text('[unit]\nlabel = "Our unit"\nproperty = "https://x.example/u"\nkind = "term"')
+    (tmp_path / "in.csv").write_text("Title,Our unit\nKites,R&D\n")
+    built = publish(tmp_path / "in.csv", mapping=tmp_path)
+    expected = {
+        "bibtex": rb"unit = {R\&D}",
+        "ris": b"N1  - Our unit: R&D",
+        "csl": b'"custom":{"unit":"R&D"}',
+        "csv": b",R&D\r",
+    }
+    assert [format for format, text in expected.items() if text not in exported(built.folder, format)] == []
+
+
+def by_pandoc(content, format):
+    command = [program("pandoc"), "-f", format, "-t", "csljson"]
+    return json.loads(subprocess.run(command, input=content, capture_output=True, check=True).stdout)
+
+
+def letters(text):
+    """Outside readers change quotes, dashes and spaces, and pandoc marks protected case."""
+    return fold(text.replace('<span class="nocase">', "").replace("</span>", "")).replace(" ", "")
+
+
+def csl_name(name):
+    parts = ("literal", "given", "dropping-particle", "non-dropping-particle", "family")
+    return " ".join(name[part] for part in parts if part in name)
+
+
+def ris_name(name):
+    family, _, given = name.partition(", ")
+    return f"{given.partition(', ')[0]} {family}"
+
+
+def as_outside_readers_have_it(folder):
+    """For each reader, the title and authors by DOI."""
+    content = {format: exported(folder, format) for format in ("bibtex", "csl", "ris")}
+    found = {
+        f"pandoc {format}": {
+            item["DOI"]: (letters(item.get("title", "")), [letters(csl_name(n)) for n in item.get("author", ())])
+            for item in by_pandoc(content[name], format)
+        }
+        for name, format in (("bibtex", "bibtex"), ("csl", "csljson"))
+    }
+    found["rispy"] = {
+        item["doi"]: (letters(item.get("title", "")), [letters(ris_name(n)) for n in item.get("authors", ())])
+        for item in rispy.loads(content["ris"].decode().replace("\r\n", "\n"))
+    }
+    return found, json.loads(content["csl"])
+
+
+@pytest.mark.process
+def test_text_stays_text_in_latex(folder):
+    title = by_pandoc(exported(folder, "bibtex"), "bibtex")[0]["title"]
+    assert r"=50% of C# & $x_1$ {cost} \input ~ a^2 --" in title
+
+
+@pytest.mark.corpus
+def test_outside_readers_get_the_real_records_right(publish):
+    """The expected values come from the raw records, so titles with markup are left to the readers' own tests."""
+    records = read_lines(shared("corpus", "crossref").glob("*.jsonl.gz"))[::4]
+    found, items = as_outside_readers_have_it(publish(*records).folder)
+    expected = {}
+    for record in records:
+        title = " ".join([*record.get("title", [])[:1], *record.get("subtitle", [])[:1]])
+        names = [csl_name({"literal": a["name"]} if "name" in a else a) for a in record.get("author", ())]
+        if record.get("type") != "grant" and not set("<&") & set(title):
+            expected[record["DOI"].lower()] = letters(title), [letters(name) for name in names if name]
+    for reader, works in found.items():
+        right = sum(works.get(doi) == facts for doi, facts in expected.items())
+        assert right >= 0.99 * len(expected), reader
+    assert len({item["id"] for item in items}) == len(items)
+    jsonschema.validate(items, json.loads(shared("repositories", "schemas", "csl-data.json").read_text()))
