@@ -21,8 +21,8 @@ def rows(scratch: Path) -> Iterator[Row]:
         made, true = outcome(mentions, scratch / name)
         yield scored("Author to person", name, made, true, target)
         held_out = {number for number, mention in enumerate(mentions) if is_held_out(mention)}
-        parts = ({pair for pair in pairs if pair[0] in held_out} for pairs in (made, true))
-        yield scored("Author to person", f"{name}, held out", *parts, target)
+        made, true = ({pair for pair in pairs if pair[0] in held_out} for pairs in (made, true))
+        yield scored("Author to person", f"{name}, held out", made, true, target)
 
 
 def is_held_out(mention: Mention) -> bool:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -69,7 +70,7 @@ class Share(NamedTuple):
 @dataclass
 class Stage:
     database: sqlite3.Connection
-    path: Path  # of the database, for workers
+    folder: Path  # where each linker has a file for its tables, which workers can read
     runner: Runner
     progress: Progress
     base: str
@@ -78,6 +79,10 @@ class Stage:
     registry: Path | None  # its index
     shares: dict[str, Share] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    searches: dict[str, list[Future[Any]]] = field(default_factory=dict)  # by linker
+
+    def path(self, linker: str) -> Path:
+        return self.folder / f"links-{linker}"
 
     def resolve(self, matches: Iterable[Match]) -> None:
         self._add((False, m.page, 0, self.writer.match(m.node, m.targets, m.method), None) for m in matches)
@@ -111,14 +116,17 @@ class Stage:
 
 
 class Linker(NamedTuple):
+    name: str
     schema: str
-    """Its tables in the stage's database."""
+    """Its tables, in a file of its own that is attached to the stage's database."""
     facts: Callable[[Sequence[AcceptedWork]], Facts]
     """Runs in the workers of pass 2, on each batch."""
     link: Callable[[Stage], None]
     """Runs once every work has been written."""
+    searches: Callable[[Stage], Iterable[Callable[[], Any]]] = lambda _: ()
+    """Tasks that need only its facts. The workers do them while the linkers before it run."""
 
 
 def reading(path: Path) -> closing[sqlite3.Connection]:
-    """The stage's database for a worker, after a commit. Nothing may write to it meanwhile."""
+    """A linker's file for a worker, after a commit. Nothing may write to it meanwhile."""
     return closing(sqlite3.connect(path.as_uri() + "?immutable=1", uri=True))

@@ -240,4 +240,4 @@ def _reviews(nodes: Mapping[str, _VenueNode], guesses: Mapping[str, str]) -> Ite
             yield Review(VENUE, name, "", "no record gives its ISSN", works)
 
 
-LINKER = Linker(_SCHEMA, _facts, _link)
+LINKER = Linker("venues", _SCHEMA, _facts, _link)

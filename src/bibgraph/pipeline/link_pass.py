@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -54,11 +55,16 @@ def read_evidence(
 
 
 def open_stage(job: Job, evidence: Evidence, runner: Runner, progress: Progress) -> Stage:
-    path = job.scratch / "links"
-    database = scratch_database(path)
-    database.executescript(stage.SCHEMA + "".join(linker.schema for linker in LINKERS))
+    database = scratch_database(job.scratch / "links")
+    database.executescript(stage.SCHEMA)
     writer = LinkWriter(vocabulary_of(job.tables))
-    return Stage(database, path, runner, progress, job.base, writer, evidence.authorities, evidence.registry)
+    linking = Stage(database, job.scratch, runner, progress, job.base, writer, evidence.authorities, evidence.registry)
+    for linker in LINKERS:
+        with closing(scratch_database(linking.path(linker.name))) as own:
+            own.executescript(linker.schema)
+        database.execute("ATTACH ? AS ?", (str(linking.path(linker.name)), linker.name))
+        database.executescript(f"PRAGMA '{linker.name}'.journal_mode = OFF; PRAGMA '{linker.name}'.synchronous = OFF;")
+    return linking
 
 
 def store_facts(database: sqlite3.Connection, facts: Facts) -> None:
@@ -68,8 +74,10 @@ def store_facts(database: sqlite3.Connection, facts: Facts) -> None:
 
 def link(job: Job, linking: Stage, files: NewFiles) -> Iterator[Batch]:
     """Run the linkers, write review.csv, and give the checked batches of links.ttl."""
+    linking.database.commit()
     for linker in LINKERS:
-        linking.database.commit()
+        linking.searches[linker.name] = [linking.runner.executor.submit(task) for task in linker.searches(linking)]
+    for linker in LINKERS:
         linker.link(linking)
     files.write(REVIEW, review_file(linking.database))
     blocks = batched(_blocks(job, linking.database), lambda block: len(block.text), _BATCH_BYTES)

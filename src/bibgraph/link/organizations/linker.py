@@ -110,4 +110,4 @@ def _count(stage: Stage, registry: Registry | None) -> None:
         )
 
 
-LINKER = Linker(SCHEMA, facts, _link)
+LINKER = Linker("organizations", SCHEMA, facts, _link)

@@ -43,7 +43,7 @@ class Verdict(NamedTuple):
 def verdicts(stage: Stage, ids: OrganizationIds, registry: Registry | None) -> Iterator[Verdict]:
     database = stage.database
     database.executescript(
-        """CREATE INDEX by_text ON organization_text (key);
+        """CREATE INDEX organizations.by_text ON organization_text (key);
         CREATE TABLE organization_string AS SELECT key, role, text, works FROM (
             SELECT key, role, text, sum(count(DISTINCT page)) OVER same AS works,
                 row_number() OVER (same ORDER BY count(DISTINCT page) DESC, text) AS place

@@ -1,7 +1,6 @@
 """What a batch of works says about people."""
 
 import zlib
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,6 +15,8 @@ SCHEMA = """
 CREATE TABLE person (family, given, page, node, name, address, places);
 CREATE TABLE person_pair (address, better);
 CREATE TABLE person_context (page PRIMARY KEY, context);
+CREATE TABLE family_name (name PRIMARY KEY, names) WITHOUT ROWID;
+CREATE TABLE given_name (name PRIMARY KEY, names) WITHOUT ROWID;
 """
 
 # Comparing every author of a large collaboration with every other would take the square of their number.
@@ -41,7 +42,8 @@ def facts(works: Sequence[AcceptedWork]) -> Facts:
     people, contexts = [], []
     pairs: set[tuple[str, str]] = set()
     for work, page, _, _ in works:
-        names, numbers = [], Counter[str]()
+        names = []
+        numbers: dict[str, int] = {}
         for person in work.contributors:
             numbers[person.role] = number = numbers.get(person.role, 0) + 1
             # A hidden person leaves a place without a name.

@@ -16,7 +16,8 @@ _BATCH = 1500
 # More mentions of one name than this are taken in runs, so that memory is bounded.
 _LARGEST_GROUP = 5000
 
-_SCHEMA = """
+_NAME = "people"
+_RESULTS = """
 CREATE TABLE person_step (address PRIMARY KEY, target, method) WITHOUT ROWID;
 CREATE TABLE person_link (page, node, target, method, PRIMARY KEY (page, node)) WITHOUT ROWID;
 CREATE TABLE person_guess (page, node, target, PRIMARY KEY (page, node)) WITHOUT ROWID;
@@ -25,6 +26,7 @@ CREATE TABLE person_guess (page, node, target, PRIMARY KEY (page, node)) WITHOUT
 
 def _link(stage: Stage) -> None:
     """A row of person_link without a target is a mention that the library does not want linked."""
+    stage.database.executescript(_RESULTS)
     _by_identifier(stage)
     if any(kind == PERSON for kind, _ in stage.authorities.rows):
         _by_authority(stage)
@@ -53,7 +55,7 @@ def _step(stage: Stage, address: str) -> Step | None:
 
 def _by_identifier(stage: Stage) -> None:
     run, step_from = stage.database.execute, partial(_step, stage)
-    run("CREATE INDEX by_address ON person_pair (address, better)")
+    run("CREATE INDEX people.by_address ON person_pair (address, better)")
     addresses = "SELECT DISTINCT address FROM person_pair"
     if stage.authorities.rows:
         addresses += " UNION SELECT address FROM person WHERE address IS NOT NULL"
@@ -88,16 +90,13 @@ def _by_context(stage: Stage) -> None:
         FROM person LEFT JOIN person_link USING (page, node) WHERE family != '' AND (target NOTNULL OR method ISNULL);
         CREATE TABLE open_name AS SELECT family, initial, count(*) AS mentions FROM known_person
         GROUP BY family, initial HAVING count(person) BETWEEN 1 AND count(*) - 1;
-        CREATE TEMP TABLE whole_name AS SELECT DISTINCT family, given FROM person;
-        CREATE TABLE family_name (name PRIMARY KEY, names) WITHOUT ROWID;
-        CREATE TABLE given_name (name PRIMARY KEY, names) WITHOUT ROWID;
+        CREATE TABLE whole_name AS SELECT family, given FROM person GROUP BY family, given;
         INSERT INTO family_name SELECT family, count(*) FROM whole_name GROUP BY family;
         INSERT INTO given_name SELECT given, count(*) FROM whole_name GROUP BY given;
-        CREATE TEMP TABLE decision (page, node, target, method, points);"""
+        CREATE TABLE decision (page, node, target, method, points);"""
     )
     done, (total,) = 0, database.execute("SELECT sum(mentions) FROM open_name").fetchone()
-    # Workers read the database meanwhile, so their decisions wait in a temporary table, which is another file.
-    for decisions in stage.runner.map(partial(decide, stage.path), batched(_groups(stage), len, _BATCH)):
+    for decisions in stage.runner.map(partial(decide, stage.path(_NAME)), batched(_groups(stage), len, _BATCH)):
         database.executemany("INSERT INTO decision VALUES (?, ?, ?, ?, ?)", decisions)
         done += _BATCH
         stage.progress("Matching people", "mentions", min(done, total), total)
@@ -122,7 +121,7 @@ def _declare(stage: Stage) -> None:
     rows = stage.database.execute(
         """SELECT coalesce(target, address) AS who, name FROM person LEFT JOIN person_link USING (page, node)
         WHERE who IN (SELECT target FROM person_link UNION SELECT target FROM person_step)
-        GROUP BY who, name ORDER BY who, name ISNULL, count(*) DESC, length(name) DESC, name"""
+        GROUP BY who, name ORDER BY who, name ISNULL, count(*) DESC, instr(name, ',') > 0, length(name) DESC, name"""
     )
     for address, same in groupby(rows, key=lambda row: row[0]):
         stage.declare("identified-person", address, stage.authorities.names.get(address) or next(same)[1])
@@ -141,4 +140,4 @@ def _review(stage: Stage) -> None:
     )
 
 
-LINKER = Linker(SCHEMA + _SCHEMA, facts, _link)
+LINKER = Linker(_NAME, SCHEMA, facts, _link)

@@ -1,7 +1,7 @@
 """The linker of references: what pass 2 gathers for it, and the search in the workers."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from bibgraph.link.references.keys import reference_keys
 from bibgraph.link.stage import AcceptedWork, Citation, Facts, Linker, Share, Stage, reading
 from bibgraph.model.work import Part, Reference
 
+_NAME = "references"
 _SCHEMA = """
 CREATE TABLE citable (page PRIMARY KEY, work);
 CREATE TABLE citable_keys (page, keys);
@@ -56,22 +57,21 @@ def _facts(works: Sequence[AcceptedWork]) -> Facts:
     return {"citable": citables, "citable_keys": keys, "citing": [(count, total, linked, _encode(citing))]}
 
 
-def _link(stage: Stage) -> None:
-    count, total, linked = stage.database.execute(
-        "SELECT total(open), total(total), total(linked) FROM citing"
-    ).fetchone()
+def _searches(stage: Stage) -> list[Callable[[], bytes]]:
+    (count,) = stage.database.execute("SELECT total(open) FROM citing").fetchone()
     tasks = int(count // _TASK_REFERENCES) + 1
     if count > _TASK_REFERENCES / 10:
         tasks = max(tasks, stage.runner.jobs)
-    # The workers read the database, so nothing is written to it until all are done.
-    found = []
-    for encoded in stage.runner.map(partial(_search, stage.path, tasks), range(tasks if count else 0)):
-        found.append(encoded)
-        stage.progress("Matching references", "parts", len(found), tasks)
-    for encoded in found:
-        citations = msgspec.msgpack.decode(encoded, type=list[Citation])
+    return [partial(_search, stage.path(_NAME), tasks, task) for task in range(tasks if count else 0)]
+
+
+def _link(stage: Stage) -> None:
+    total, linked = stage.database.execute("SELECT total(total), total(linked) FROM citing").fetchone()
+    for done, search in enumerate(stage.searches[_NAME], 1):
+        citations = msgspec.msgpack.decode(search.result(), type=list[Citation])
         stage.cite(citations)
         linked += len(citations)
+        stage.progress("Matching references", "parts", done, len(stage.searches[_NAME]))
     stage.shares["references"] = Share(int(total), int(linked))
 
 
@@ -114,4 +114,4 @@ def _can_cite(citing: _Citing, work: Citable) -> bool:
     return not citing.year or not work.years or int(work.years[0]) <= citing.year + 2
 
 
-LINKER = Linker(_SCHEMA, _facts, _link)
+LINKER = Linker(_NAME, _SCHEMA, _facts, _link, _searches)

@@ -1,4 +1,4 @@
-"""The people of a flat record, with the ORCIDs and affiliations that can be tied to them for certain."""
+"""The people of a flat record, with the ids and affiliations that can be tied to them for certain."""
 
 import re
 from collections import defaultdict
@@ -6,18 +6,20 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from bibgraph.errors import shortened
-from bibgraph.model import names
+from bibgraph.model import names, profiles
 from bibgraph.model.name_lists import NameList, names_in_line, split_names, with_separators
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
 from bibgraph.sources.flat.cells import CELL_ERROR
 from bibgraph.sources.flat.ids import TRIAL
 from bibgraph.sources.flat.lists import items
-from bibgraph.sources.flat.record import ROLES, FlatRecord, Value, derived
+from bibgraph.sources.flat.record import ROLES, FlatRecord, Value, derived, label_key
 from bibgraph.system.patterns import possessive
 
 _ORDER = tuple(ROLES.values())
 _NAMED_ORCID = re.compile(r"([^;/\n]{1,200}+)/ ?([0-9X-]{19})")
+_NAMED_RESEARCHER = re.compile(r"([^;/\n]{1,200}+)/ ?([A-Za-z0-9-]{11,13}+)")
+_SCOPUS_ID = re.compile(r"\(([0-9]{6,13})\)$")
 _BRACKETED = re.compile(r"\[([^\[\]]++)\] ?(.*)", re.DOTALL)
 _ADDRESS = possessive(r"(?:\[[^\[\]]*+\]|&#?\w{1,10};|[^;；؛\n])++")
 _IN_BRACKETS = r"\((?:[^()]|\([^()]*+\))*+\)"
@@ -60,6 +62,8 @@ def people_of(flat: FlatRecord) -> tuple[tuple[Contributor, ...], tuple[Organiza
         elif value.field == "author-address":
             # Older MEDLINE records have one address, which stands before the authors.
             unowned.append(value.text)
+        elif value.field == "author-id":
+            _tie_to_last(byline, value)
         elif value.field != "short-authors" or not has_full_names:
             byline.authors += _listed(flat, "author", value, is_alone)
     others = [person for person in flat.people if person.role != "author"]
@@ -78,6 +82,10 @@ def people_of(flat: FlatRecord) -> tuple[tuple[Contributor, ...], tuple[Organiza
     loose += unowned
     for value in (*flat.all("orcids"), *flat.all("openalex-orcids")):
         _tie_orcids(byline, value)
+    for value in flat.all("scopus-authors"):
+        _tie_scopus_ids(byline, value)
+    for value in flat.all("researcher-ids"):
+        _tie_researcher_ids(byline, value)
     for place, texts in byline.places.items():
         byline.authors[place] = replace(byline.authors[place], affiliations=_organizations(texts))
     families = {fold(author.family) for author in byline.authors if author.family} if loose else set()
@@ -134,7 +142,16 @@ def _listed(flat: FlatRecord, role: str, value: Value, is_alone: bool) -> list[C
         found = split_names(with_separators(text) if joined else text, flat.words, commas_part_names=commas)
         written = _noted(flat, role, value.label, text, found)
     flat.truncated |= role == "author" and any(fold(name) in flat.words.and_others for name in written[-1:])
-    return [person for name in written if (person := names.named(role, name, flat.words))]
+    people = [(name, person) for name in written if (person := names.named(role, name, flat.words))]
+    if label_key(value.label) != "authorfullnames":
+        return [person for _, person in people]
+    # Scopus writes "Tester, Ada (57190000001)".
+    ids = (_SCOPUS_ID.search(name) for name, _ in people)
+    return [_with_profile(p, found and profiles.SCOPUS + found[1]) for (_, p), found in zip(people, ids, strict=True)]
+
+
+def _with_profile(person: Contributor, profile: str | None) -> Contributor:
+    return replace(person, same_as=(*person.same_as, profile)) if profile and profile not in person.same_as else person
 
 
 def in_line(flat: FlatRecord, role: str, label: str, text: str, is_alone: bool) -> list[str]:
@@ -223,3 +240,34 @@ def _tie_orcids(byline: _Byline, value: Value) -> None:
         elif orcid := reading.orcid(value.label, text):
             by = "openalex" if value.field == "openalex-orcids" else None
             byline.authors[place] = replace(byline.authors[place], orcid=orcid, asserted_by=by)
+
+
+def _tie_to_last(byline: _Byline, value: Value) -> None:
+    """MEDLINE writes `ORCID: 0000-0002-1825-0097` below the author's name. Other schemes are for institutions."""
+    scheme, _, text = value.text.partition(":")
+    last = byline.authors[-1] if byline.authors else None
+    if scheme.strip().upper() != "ORCID" or not last or last.orcid or last.is_organization:
+        byline.flat.unused(value.label)
+    elif orcid := byline.flat.reading.orcid(value.label, text.strip()):
+        byline.authors[-1] = replace(last, orcid=orcid)
+
+
+def _tie_scopus_ids(byline: _Byline, value: Value) -> None:
+    if any(profile.startswith(profiles.SCOPUS) for author in byline.authors for profile in author.same_as):
+        return  # the full names had them
+    listed = [profiles.profile("scopus:" + text.strip()) for text in value.text.rstrip("; ").split(";")]
+    if len(listed) != len(byline.authors) or not all(listed):
+        byline.flat.unused(value.label)
+    else:
+        byline.authors = list(map(_with_profile, byline.authors, listed))
+
+
+def _tie_researcher_ids(byline: _Byline, value: Value) -> None:
+    """Web of Science writes `Tester, Ada/A-1234-2008`, for some authors and in any order."""
+    named = _NAMED_RESEARCHER.findall(value.text)
+    found = [(byline.place_of(name), profiles.profile(text)) for name, text in named]
+    for place, profile in found or [(None, None)]:
+        if place is None or not profile:
+            byline.flat.unused(value.label)
+        else:
+            byline.authors[place] = _with_profile(byline.authors[place], profile)
