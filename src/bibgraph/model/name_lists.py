@@ -10,7 +10,9 @@ _ELLIPSIS = re.compile(r"…|\. ?\. ?\.")
 _HARD = re.compile(r"[;|]| / ")
 # The commas and semicolons of Chinese, Japanese and Arabic. 、 only ever parts the items of a list.
 _SEPARATORS = str.maketrans({"；": ";", "؛": ";", "、": ";", "，": ",", "،": ","})
-_FOOTNOTE_NUMBERS = re.compile(r"(?<=[^\W\d_A-Z])[0-9]{1,2}(?:, ?[0-9]{1,2}){0,9}(?= ?[,;]|$| and | & )")
+# University, college, hospital, institute, centre, laboratory, committee, society and company.
+_EAST_ASIAN_BODIES = ("大学", "大學", "学院", "医院", "研究所", "研究院", "中心", "实验室", "委员会", "学会", "公司")
+_FOOTNOTE_NUMBERS = re.compile(r"(?<=[^\W\d_A-Z])\^?[0-9]{1,2}(?:, ?[0-9]{1,2}){0,9}(?= ?[,;]|$| and | & )")
 _AND = re.compile(r"(?:^| )(?:and|AND|&|und) ")
 # A capital after these is inside one name.
 _NAME_PREFIX = re.compile(r"(?:^|[ -])(?:Mc|Mac|De|Di|Du|Da|La|Le|Van|Von|Del|Fitz|Al|El|de|van|al|el)$")
@@ -40,10 +42,11 @@ def split_names(text: str, words: NameWords, *, commas_part_names: bool = True) 
     return NameList(names, shorter != text, doubtful)
 
 
-def names_in_line(text: str, words: NameWords, *, commas_part_names: bool = False) -> NameList:
+def names_in_line(text: str, words: NameWords, *, is_alone: bool = False, commas_part_names: bool = False) -> NameList:
     """A line or field that is meant for one name. It is cut only where it holds several whole names.
 
     `Ada Tester, Bo Sample` has the form of `Sample Probe, Ada Maria`, so there `commas_part_names` decides.
+    `Ada Tester and Bo Sample` has the form of `Wild Life and Clean Water`, and is cut only if the line `is_alone`.
     """
     # EndNote marks an organisation with a comma at its end.
     if text.endswith(",") or (text.isascii() and _is_plainly_one(text)):
@@ -54,6 +57,8 @@ def names_in_line(text: str, words: NameWords, *, commas_part_names: bool = Fals
     if len(pieces) == 3 and pieces[1].rstrip(".") in (*words.suffixes, "I", "V") and not _AND.search(text):
         return NameList([text])  # BibTeX's "Tester, III, Ada B."
     found = split_names(text, words)
+    if found.truncated and len(found.names) == 1:
+        return found
     people = [name for name in found.names if not is_organization(name, words)]
     if len(people) < 2 or not all(" " in name or _is_whole_east_asian(name, words) for name in people):
         return NameList([text])
@@ -61,6 +66,8 @@ def names_in_line(text: str, words: NameWords, *, commas_part_names: bool = Fals
         return found._replace(doubtful=False)
     first = found.names[0].split()
     has_initials = any(is_initials(word) and word not in words.suffixes for word in first) and not text.isupper()
+    if _AND.search(text) and not (has_initials or "," in text or ";" in text):
+        return NameList(found.names if is_alone else [text], doubtful=not is_alone)
     one_comma = len(found.names) == 2 and text.count(",") == 1 and not _AND.search(text)
     if found.doubtful or (one_comma and len(first) > 1 and not has_initials):
         return NameList(found.names if commas_part_names else [text], doubtful=True)
@@ -82,7 +89,7 @@ def _plainly_separated(text: str) -> str:
 
 def _is_whole_east_asian(word: str, words: NameWords) -> bool:
     """Whether a word holds both the family and the given name, as 张三 and 山田太郎 do."""
-    if len(word) < 2 or not is_east_asian(word):
+    if not 2 <= len(word) <= 6 or not is_east_asian(word) or word.endswith(_EAST_ASIAN_BODIES):
         return False
     is_hangul = "\uac00" <= word[0] <= "\ud7a3"
     has_kana = any("\u3041" <= letter <= "\u30ff" for letter in word[:2])

@@ -203,3 +203,18 @@ def test_a_conditional_accent_is_read_in_any_export(format):
 
 def test_a_collaboration_that_is_also_an_author_is_listed_once():
     assert people(work('@article{a, author="{KITE Collaboration}", collaboration="KITE"}')) == ["KITE Collaboration"]
+
+
+def test_and_parts_two_plain_names_only_in_a_records_only_line():
+    assert names(work(ONE_LINE["ris"](f"{ADA} and {BO}"))) == [ADA, BO]
+    assert len(work(ONE_LINE["ris"]("Wild Life and Clean Water\nAU  - Tester, Ada")).contributors) == 2
+    assert people(work(datacite({"name": "Wild Life and Clean Water"}))) == ["Wild Life and Clean Water"]
+
+
+def test_a_chinese_institute_is_no_list_of_people():
+    assert len(work(sheet("中国科学院 物理研究所")).contributors) == 1
+
+
+def test_et_al_at_the_end_of_a_line_cuts_the_list_short():
+    found = work(ONE_LINE["ris"](f"{ADA} et al."))
+    assert (names(found), found.authors_truncated) == ([ADA], True)

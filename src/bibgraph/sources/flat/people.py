@@ -156,7 +156,7 @@ def _with_profile(person: Contributor, profile: str | None) -> Contributor:
 
 def in_line(flat: FlatRecord, role: str, label: str, text: str, is_alone: bool) -> list[str]:
     """The names in a place that is meant for one. Beside other such places, a doubtful text is one name."""
-    found = names_in_line(text, flat.words, commas_part_names=is_alone and flat.lines_hold_lists)
+    found = names_in_line(text, flat.words, is_alone=is_alone, commas_part_names=is_alone and flat.lines_hold_lists)
     return _noted(flat, role, label, text, found) if is_alone or not found.doubtful else found.names
 
 
