@@ -39,7 +39,7 @@ def csl(item: Item) -> dict[str, Any]:
         "abstract": work.abstract,
         "status": RETRACTED.lower() if work.retracted else None,
         # Zotero shows a note as its Extra field, which is where it keeps an arXiv id.
-        "note": "\n".join(filter(None, (work.retracted and RETRACTED, arxiv and f"arXiv: {arxiv}"))),
+        "note": "\n".join(filter(None, (RETRACTED if work.retracted else None, arxiv and f"arXiv: {arxiv}"))),
         "custom": own,
     }
     return {name: value for name, value in fields.items() if value}
