@@ -23,6 +23,8 @@ _NOTICE = re.compile(
     r"^(?:authors? (?:s )?)?response to|^comment(?:s|ary)? on|^discussion of|^(?:book )?review of|supplement(?:ary|al)|"
     r"reprint(?:ed)?|vol \d+ (?:pg|art))\b"
 )
+# Databases differ in what they call one, and Web of Science only adds "(vol 12, pg 45, 2021)".
+_CORRECTION = re.compile("errat|corr|^vol ")
 # MEDLINE says in a work's own title that a notice about it exists.
 _HAS_NOTICE = re.compile(r"\[(?:published )?(?:erratum|correction|retraction|comment)s? (?:appears? )?in\b.*", re.I)
 
@@ -43,7 +45,8 @@ def is_heading(words: list[str]) -> bool:
 
 def notice_words(title: str) -> str:
     """The words that make a title that of an erratum, a reply or the like. They repeat their target's title."""
-    return " ".join(sorted({word[:4] for word in _NOTICE.findall(fold(_own_part(title)))}))
+    found = _NOTICE.findall(fold(_own_part(title)))
+    return " ".join(sorted({"correction" if _CORRECTION.search(words) else words[:4] for words in found}))
 
 
 def numbers(words: list[str]) -> list[str]:
