@@ -95,6 +95,8 @@ def test_the_ways_in_which_databases_differ_do_not_keep_records_apart(change):
         ({}, {"journal": "arXiv", **BARE}),
         ({}, {"title": "Erratum: " + TITLE}),
         ({}, {"title": TITLE + " - Reply", "page": "45"}),
+        ({}, {"title": TITLE + " (vol 12, pg 45, 2021)", **BARE}),
+        ({}, {"title": TITLE + " (Journal of Applied Kites (2021) 12 (45-52))", **BARE}),
         ({}, {"type": "dissertation", **BARE}),
         ({}, {"type": "proceedings-article", "journal": "Proceedings of the Kite Symposium", **BARE}),
         ({}, {"issue": "9", "page": "210"}),

@@ -192,6 +192,8 @@ def _shared_authors(one: tuple[Author, ...], other: tuple[Author, ...]) -> float
     """The share of the shorter list that is in the longer, in any order. None if either is empty."""
     if not one or not other:
         return None
+    if one == other:
+        return 1
     fewer, more = sorted((one, other), key=lambda authors: (len(authors), [author.name for author in authors]))
     return sum(any(_is_one_person(author, candidate) for candidate in more) for author in fewer) / len(fewer)
 
@@ -199,7 +201,7 @@ def _shared_authors(one: tuple[Author, ...], other: tuple[Author, ...]) -> float
 def _is_one_person(one: Author, other: Author) -> bool:
     # Given and family names change places, and accents get lost with their letters.
     if one.family in other.name.split() or other.family in one.name.split():
-        return given_names_fit(one.name, other.name)
+        return one.name == other.name or given_names_fit(one.name, other.name)
     return one.name[0] == other.name[0] and Indel.normalized_similarity(one.family, other.family) >= 0.8
 
 

@@ -25,6 +25,8 @@ _NOTICE = re.compile(
 )
 # Databases differ in what they call one, and Web of Science only adds "(vol 12, pg 45, 2021)".
 _CORRECTION = re.compile("errat|corr|^vol ")
+# Scopus and Embase only add "(Journal of Kites (2021) 12 (45-52))".
+_TARGET_IN_BRACKETS = re.compile(r" \([^()]+\([^()]*\d{4}\) \d[^()]*\([^()]*\d\)\)\.?$")
 # MEDLINE says in a work's own title that a notice about it exists.
 _HAS_NOTICE = re.compile(r"\[(?:published )?(?:erratum|correction|retraction|comment)s? (?:appears? )?in\b.*", re.I)
 
@@ -35,7 +37,7 @@ def title_words(title: str) -> list[str]:
 
 
 def without_notes(title: str) -> str:
-    return _NOTE.sub("", _own_part(title))
+    return _NOTE.sub("", _TARGET_IN_BRACKETS.sub("", _own_part(title)))
 
 
 def is_heading(words: list[str]) -> bool:
@@ -46,6 +48,8 @@ def is_heading(words: list[str]) -> bool:
 def notice_words(title: str) -> str:
     """The words that make a title that of an erratum, a reply or the like. They repeat their target's title."""
     found = _NOTICE.findall(fold(_own_part(title)))
+    if _TARGET_IN_BRACKETS.search(title[-_LONGEST:]):
+        found.append("correction")
     return " ".join(sorted({"correction" if _CORRECTION.search(words) else words[:4] for words in found}))
 
 
