@@ -87,11 +87,15 @@ def start(scratch: Path) -> None:
 
 def scale(scratch: Path) -> None:
     rows = []
-    for name, suffix in (("One JSON array", "json"), ("JSON Lines", "jsonl")):
+    for name, suffix, write, folder in (
+        ("One JSON array", "json", generate.write, "generated"),
+        ("JSON Lines", "jsonl", generate.write, "generated"),
+        ("One name on every work", "jsonl", generate.write_namesakes, "namesakes"),
+    ):
         results = []
         for works in (10_000, 100_000):
-            records = generate.write(scratch / f"records.{suffix}", works)
-            results.append(build([records], scratch / f"generated-{works}"))
+            records = write(scratch / f"records.{suffix}", works)
+            results.append(build([records], scratch / f"{folder}-{works}"))
             records.unlink()
             rows.append([name, *_cells(*results[-1]), f"{results[-1][0].seconds / results[0][0].seconds:.1f}"])
     for authors in (5_000, 50_000):

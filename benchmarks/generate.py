@@ -187,6 +187,18 @@ class Generator:
         }
 
 
+def write_namesakes(path: Path, works: int) -> Path:
+    """The worst case for linking: every work has a Wei Wang, who is one of many, and a third of them have an ORCID."""
+    chance = random.Random(1)
+    with path.open("wb") as out:
+        for number, record in enumerate(map(Generator(works).crossref, range(works))):
+            person = chance.randrange(works // 20)
+            identified = {"ORCID": orcid(9_000_000 + person)} if number % 3 == 0 else {}
+            team = [{"given": "Wei", "family": "Wang", **identified}, {"given": "Ada", "family": _name(person, 2)}]
+            out.write(msgspec.json.encode(record | {"author": [*team, *record["author"]]}) + b"\n")
+    return path
+
+
 def write(path: Path, works: int) -> Path:
     """JSON Lines, or one array on one line if the name has `.json` and not `.jsonl`; gzipped if it ends in `.gz`."""
     start, between, end = (b"[", b",", b"]") if ".json" in path.suffixes else (b"", b"\n", b"\n")

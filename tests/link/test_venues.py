@@ -64,6 +64,15 @@ def test_volumes_of_proceedings_stay_apart(publish):
     assert [link(built, venue(built, suffix)) for suffix in "abc"] == [[], [], []]
 
 
+def test_a_book_is_one_under_each_of_its_isbns_and_its_name(publish):
+    def chapter(suffix, *isbns):
+        return article(suffix, "A Handbook of Kites", type="book-chapter", ISBN=list(isbns))
+
+    built = publish(chapter("a", "9780306406157", "9781861972712"), chapter("b", "9781861972712"), chapter("c"))
+    book = str(venue(built, "a"))
+    assert [link(built, venue(built, suffix)) for suffix in "bc"] == [["identifier", book], ["name", book]]
+
+
 def test_the_library_names_a_journal_by_any_issn_or_declares_one(publish, tmp_path):
     rows = [f"venue,JAK,{ONLINE}", f"venue,Sails,{ANOTHER},,Sails Weekly", "venue,J. Appl. Kites,none"]
     records = [article("a", NAME, PRINT, ONLINE), article("b", "JAK"), article("c", "Sails")]

@@ -29,6 +29,12 @@ class _VenueMention(NamedTuple):
     holds_work: bool  # False for a series, and for a work that is itself the venue
 
 
+class _Edition(NamedTuple):
+    titles: str  # folded
+    year: int | None
+    volume: str | None
+
+
 @dataclass
 class _VenueNode:
     """What all the mentions of one page say."""
@@ -39,7 +45,7 @@ class _VenueNode:
     issns: set[str] = field(default_factory=set)
     isbns: set[str] = field(default_factory=set)
     members: set[str] = field(default_factory=set)
-    editions: set[tuple[str, int | None, str | None]] = field(default_factory=set)  # folded titles, year and volume
+    editions: set[_Edition] = field(default_factory=set)
     has_linking_issn: bool = False
     first_of_several: int = 0  # how often its ISSN stood before another, as the print ISSN does
     works: int = 0
@@ -102,7 +108,7 @@ def _nodes(stage: Stage) -> dict[str, _VenueNode]:
         if venue.member:
             node.members.add(venue.member)
         if venue.kind in BOOKLIKE and venue.titles:
-            node.editions.add((fold(" ".join(sorted(venue.titles))), mention.year, mention.volume))
+            node.editions.add(_Edition(fold(" ".join(sorted(venue.titles))), mention.year, mention.volume))
         if not venue.isbns:
             node.issns.update(venue.issns)
             node.has_linking_issn |= mention.has_linking_issn
@@ -155,28 +161,23 @@ def _by_issn(nodes: Mapping[str, _VenueNode]) -> _Links:
 
 def _books(nodes: Mapping[str, _VenueNode]) -> _Links:
     """A set's volumes can share a title or an ISBN, so title, year and volume must agree, and point to one book."""
-    by_edition, by_isbn = defaultdict(list), defaultdict(list)
+    by_edition, by_isbn = defaultdict(set), defaultdict(list)
     for address, node in nodes.items():
         for isbn in node.isbns:
             by_isbn[isbn].append(address)
     links: _Links = {}
+    for pair in (addresses for addresses in by_isbn.values() if len(addresses) == 2):
+        fuller, other = sorted(pair, key=lambda address: (-len(nodes[address].isbns), address))
+        if nodes[other].isbns <= nodes[fuller].isbns and nodes[other].editions & nodes[fuller].editions:
+            links[other] = Step(fuller, "identifier")
     for address, node in nodes.items():
-        fuller = {
-            other
-            for isbn in node.isbns
-            for other in by_isbn[isbn]
-            if len(by_isbn[isbn]) == 2 and other != address and node.editions & nodes[other].editions
-            if node.isbns < nodes[other].isbns or (node.isbns == nodes[other].isbns and other < address)
-        }
-        if len(fuller) == 1:
-            links[address] = Step(fuller.pop(), "identifier")
         for edition in node.editions if node.isbns else ():
-            by_edition[edition].append(end_of(address, links.get))
+            by_edition[edition].add(end_of(address, links.get))
     for address, node in nodes.items():
         if address.startswith("venue/name/") and len(node.editions) == 1:
             (edition,) = node.editions
-            if edition[1] and len(set(by_edition[edition][:3])) == 1:
-                links[address] = Step(by_edition[edition][0], "name")
+            if edition.year and len(by_edition[edition]) == 1:
+                links[address] = Step(min(by_edition[edition]), "name")
     return links
 
 

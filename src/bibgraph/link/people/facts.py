@@ -14,7 +14,7 @@ from bibgraph.rdf import iris
 SCHEMA = """
 CREATE TABLE person (family, given, page, node, name, address, places);
 CREATE TABLE person_pair (address, better);
-CREATE TABLE person_context (page PRIMARY KEY, context);
+CREATE TABLE person_context (page PRIMARY KEY, team, context);
 CREATE TABLE family_name (name PRIMARY KEY, names) WITHOUT ROWID;
 CREATE TABLE given_name (name PRIMARY KEY, names) WITHOUT ROWID;
 """
@@ -30,7 +30,6 @@ class Context(NamedTuple):
     names: list[tuple[str, str]]  # given and family, as they are compared
     venue: str | None
     title: str | None
-    year: int | None
 
 
 def id_rank(address: str) -> int:
@@ -56,7 +55,7 @@ def facts(works: Sequence[AcceptedWork]) -> Facts:
             places = "\n".join([o.name or o.ror or "" for o in person.affiliations]) if person.affiliations else ""
             people.append((name[1], name[0], page, f"w:{person.role}-{number}", person.name, address, places))
         if names:
-            contexts.append((page, msgspec.msgpack.encode(_context(work, names))))
+            contexts.append((page, min(family for _, family in names), msgspec.msgpack.encode(_context(work, names))))
     return {"person": people, "person_pair": list(pairs), "person_context": contexts}
 
 
@@ -71,4 +70,4 @@ def _context(work: Work, names: list[tuple[str, str]]) -> Context:
     if len(names) > _MOST_CO_AUTHORS:
         # Chosen by hash, so that two papers of one collaboration keep much the same people.
         names = sorted(names, key=lambda name: zlib.crc32(name[1].encode()))[:_MOST_CO_AUTHORS]
-    return Context(names, work.venue.titles[0] if work.venue and work.venue.titles else None, work.title, work.year)
+    return Context(names, work.venue.titles[0] if work.venue and work.venue.titles else None, work.title)

@@ -13,7 +13,8 @@ from bibgraph.rdf import iris
 from bibgraph.system.workers import batched
 
 _BATCH = 1500
-# More mentions of one name than this are taken in runs, so that memory is bounded.
+# More mentions of one name than this are taken in runs, so that memory is bounded. The works of one team
+# mostly stay in one run, since they have the same first family name in the alphabet.
 _LARGEST_GROUP = 5000
 
 _NAME = "people"
@@ -110,7 +111,7 @@ def _groups(stage: Stage) -> Iterator[list[Namesake]]:
     rows = stage.database.execute(
         """SELECT family, given, page, node, person, places, context
         FROM known_person JOIN open_name USING (family, initial) JOIN person_context USING (page)
-        ORDER BY family, given, page, node"""
+        ORDER BY family, given, team, page, node"""
     )
     for _, same in groupby(map(Namesake._make, rows), key=lambda mention: (mention.family, mention.given[:1])):
         yield from batched(same, lambda _: 1, _LARGEST_GROUP)

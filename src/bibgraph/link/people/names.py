@@ -9,18 +9,6 @@ from bibgraph.model.work import Contributor
 # How well two sets of given names agree.
 CLASH, INITIALS, FIRST_NAME, WHOLE = range(4)
 
-# The commonest family names of science. A small collection cannot tell by itself that they are common.
-_COMMON_FAMILIES = """
-    wang li zhang liu chen yang huang zhao wu zhou xu sun ma zhu hu guo he gao lin luo zheng liang xie song tang han
-    feng deng cao peng zeng xiao tian dong yuan pan yu jiang cai du ye cheng su wei lu ding ren shen yao cui zhong
-    tan fan jin shi liao jia xia fu fang bai yan chang chan wong cheung ng ho hsu tsai kim lee park choi jung jeong
-    kang cho yoon jang lim shin oh seo kwon hwang ahn hong nguyen tran le pham kumar singh sharma gupta patel das
-    khan ali ahmed ahmad hussain sato suzuki takahashi tanaka watanabe ito yamamoto nakamura kobayashi kato smith
-    johnson williams brown jones miller davis wilson taylor anderson thomas martin garcia rodriguez martinez lopez
-    gonzalez hernandez fernandez sanchez perez silva santos oliveira souza costa pereira muller schmidt
-"""
-COMMON_FAMILIES = frozenset(_COMMON_FAMILIES.split())
-
 
 def compared_name(person: Contributor) -> tuple[str, str]:
     """Sources split names differently, so all but the last word counts as given: `jose garcia` and `lopez`."""

@@ -3,19 +3,19 @@
 Every clue is worth points. An author is linked to the person who has enough of them, if no other comes close.
 """
 
-import math
-import sqlite3
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from bibgraph.link.people.facts import Context
-from bibgraph.link.people.names import CLASH, COMMON_FAMILIES, FIRST_NAME, INITIALS, WHOLE, agreement
+from bibgraph.link.people.names import CLASH, FIRST_NAME, INITIALS, WHOLE, agreement
+from bibgraph.link.people.rarity import Rarity
 from bibgraph.link.stage import reading
 from bibgraph.model.text import fold
 
@@ -27,6 +27,8 @@ _NEAR = 4.0  # enough to be shown for review
 _ROUNDS = 3
 # A clue that many namesakes share tells none of them apart, and passing over it keeps the time linear.
 _MOST_SHARERS = 8
+_MOST_CANDIDATES = 3
+_MOST_PLACES = 5
 
 _AGREEMENT_POINTS = {WHOLE: 0.0, FIRST_NAME: -0.5, INITIALS: -1.5}
 _NAME = 0.4  # times its rarity
@@ -35,6 +37,7 @@ _PLACE = 3.0
 _VENUE = 1.5
 _WORD = 1.25  # of the title, for up to three
 
+_LONG_WORD = re.compile(r"\w{5,}")
 _decode_context = msgspec.msgpack.Decoder(Context).decode
 
 
@@ -58,60 +61,26 @@ class Decision(NamedTuple):
     points: float
 
 
-class _Rarity:
-    """How unlikely it is that two people have one name, judged by the names of the whole collection."""
-
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
-        self._known: dict[tuple[str, str], float] = {}
-        # A small collection is taken for a sample of a larger one.
-        self._names = max(database.execute("SELECT sum(names) FROM family_name").fetchone()[0], 20_000)
-
-    def of(self, given: str, family: str) -> float:
-        """From 0, for a name that many share, to about 10."""
-        if (given, family) not in self._known:
-            families, givens = self._count("family_name", family), self._count("given_name", given)
-            if family in COMMON_FAMILIES:
-                families = max(families, self._names // 100)
-                givens = max(givens, self._names // 1000 if len(given) <= 4 else 1)
-            if len(given.partition(" ")[0]) <= 1:
-                givens = self._names // 20
-            self._known[given, family] = min(10, max(0, math.log(self._names / (families * givens))))
-        return self._known[given, family]
-
-    def _count(self, table: str, name: str) -> int:
-        row = self._database.execute(f"SELECT names FROM {table} WHERE name = ?", (name,)).fetchone()
-        return int(row[0]) if row else 1
-
-
-@dataclass(eq=False)
 class _Author:
-    mention: Namesake
+    """A mention, with its clues."""
 
-    @cached_property
-    def context(self) -> Context:
-        return _decode_context(self.mention.context)
+    __slots__ = ("clues", "co_authors", "mention", "places", "venue", "words")
 
-    @cached_property
-    def co_authors(self) -> dict[str, str]:
-        """Given names, by family name and initial."""
-        own = self.mention.family + " " + self.mention.given[:1]
-        found = {f"{family} {given[:1]}": given for given, family in self.context.names}
-        return {key: given for key, given in found.items() if key != own}
+    def __init__(self, mention: Namesake) -> None:
+        context = _decode_context(mention.context)
+        self.mention, self.venue = mention, context.venue
+        # Given names, by family name and initial.
+        self.co_authors = {f"{family} {given[:1]}": given for given, family in context.names}
+        self.co_authors.pop(f"{mention.family} {mention.given[:1]}", None)
+        self.places = [_place_words(text) for text in mention.places.split("\n")[:_MOST_PLACES] if text]
+        self.words = frozenset(_LONG_WORD.findall((context.title or "")[:300].lower()))
+        places = {"@" + word for place in self.places for word in place}
+        self.clues = ["=" + mention.given, *self.co_authors, *places, *self.words]
 
-    @cached_property
-    def places(self) -> list[frozenset[str]]:
-        return [frozenset(fold(text).split()) for text in self.mention.places.split("\n")[:5] if text]
 
-    @cached_property
-    def words(self) -> frozenset[str]:
-        return frozenset(word for word in fold(self.context.title or "").split()[:40] if len(word) > 4)
-
-    @cached_property
-    def clues(self) -> list[str]:
-        """What can lead to a candidate."""
-        places = ("@" + word for place in self.places for word in place)
-        return ["=" + self.mention.given, *self.co_authors, *places, *self.words]
+@lru_cache(maxsize=2000)
+def _place_words(text: str) -> frozenset[str]:
+    return frozenset(fold(text).split())
 
 
 @dataclass
@@ -130,20 +99,20 @@ class _Person:
         self.pages.add(author.mention.page)
         for key, given in author.co_authors.items():
             self.co_authors[key] = max(given, self.co_authors.get(key, ""), key=len)
-        self.places.update(dict.fromkeys(author.places if len(self.places) < 30 else ()))
-        self.venues.add(author.context.venue)
+        self.places.update(dict.fromkeys(author.places if len(self.places) < 2 * _MOST_PLACES else ()))
+        self.venues.add(author.venue)
         self.words |= author.words
 
 
 def decide(path: Path, groups: Sequence[Sequence[Namesake]]) -> list[Decision]:
     """For a worker. Each group has the mentions of one family name and initial."""
     with reading(path) as database:
-        rarity = _Rarity(database)
+        rarity = Rarity(database)
         return [decision for group in groups for decision in _Group(group, rarity).decisions()]
 
 
 class _Group:
-    def __init__(self, mentions: Sequence[Namesake], rarity: _Rarity) -> None:
+    def __init__(self, mentions: Sequence[Namesake], rarity: Rarity) -> None:
         self._rarity = rarity
         self._people: defaultdict[str, _Person] = defaultdict(_Person)
         self._sharers: defaultdict[str, set[str]] = defaultdict(set)  # people, by clue
@@ -181,14 +150,25 @@ class _Group:
             self._sharers[clue].add(person)
 
     def _decide(self, author: _Author) -> Decision | None:
-        sharers = (self._sharers.get(clue, ()) for clue in author.clues)
-        candidates = {person for found in sharers if len(found) <= _MOST_SHARERS for person in found}
+        candidates = self._candidates(author)
         scored = sorted((*self._points(author, self._people[person]), person) for person in candidates)
         if not scored or scored[-1][0] < _NEAR:
             return None
         points, method, person = scored[-1]
         is_clear = method and points >= _ENOUGH and (len(scored) == 1 or points - scored[-2][0] >= _LEAD)
         return Decision(author.mention.page, author.mention.node, person, method if is_clear else None, points)
+
+    def _candidates(self, author: _Author) -> list[str]:
+        """The people who share the most clues with the author."""
+        shared: dict[str, int] = {}
+        for clue in author.clues:
+            sharers = self._sharers.get(clue)
+            if sharers and len(sharers) <= _MOST_SHARERS:
+                weight = 3 if clue in author.co_authors else 1
+                for person in sharers:
+                    shared[person] = shared.get(person, 0) + weight
+        fitting = (p for p in shared if any(agreement(author.mention.given, g) for g in self._people[p].givens))
+        return sorted(fitting, key=lambda person: (-shared[person], person))[:_MOST_CANDIDATES]
 
     def _points(self, author: _Author, person: _Person) -> tuple[float, str]:
         """Also the method: the weightiest kind of clue, or nothing if there is none that can carry a link."""
@@ -199,7 +179,7 @@ class _Group:
         name = self._rarity.of(mention.given if max(fits) > INITIALS else mention.given[:1], mention.family)
         co_authors = _CO_AUTHOR * _diminishing(list(self._shared_co_authors(author, person)))
         place = _PLACE * max((_overlap(one, other) for one in author.places for other in person.places), default=0)
-        venue = _VENUE if author.context.venue and author.context.venue in person.venues else 0
+        venue = _VENUE if author.venue and author.venue in person.venues else 0
         words = _WORD * min(3, sum(sorted(1 / len(self._sharers[word]) for word in author.words & person.words)))
         points = _NAME * name + _AGREEMENT_POINTS[max(fits)] + co_authors + place + venue + words
         if max(co_authors, place) < _TIE:
@@ -220,5 +200,6 @@ def _diminishing(values: list[float]) -> float:
 
 
 def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
-    """Any two affiliations share words such as `department`, so only more than half counts."""
-    return max(0.0, 2 * len(one & other) / len(one | other) - 0.6) / 1.4 if one and other else 0.0
+    """Any two affiliations share words such as `department`, so the first three tenths do not count."""
+    shared = len(one & other)
+    return max(0.0, shared / (len(one) + len(other) - shared) - 0.3) / 0.7
