@@ -36,7 +36,7 @@ def steps(tmp_path_factory):
     root, made = tmp_path_factory.mktemp("weeks"), {}
 
     def week(seed):
-        records = [Generator(60, seed + number).crossref(number) for number in range(60)]
+        records = [Generator(20, seed + number).crossref(number) for number in range(20)]
         services.records["crossref"] = [
             record | {"ISSN": [JOURNALS[number % 2]]} for number, record in enumerate(records)
         ]

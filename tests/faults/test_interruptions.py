@@ -54,12 +54,13 @@ def test_after_a_kill_each_folder_is_wholly_old_or_wholly_new(steps, tmp_path, c
         if seed % 2
         else BIBGRAPH
     )
-    process = subprocess.Popen(
+    process = psutil.Popen(
         [*start, *step.arguments], cwd=project, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True
     )
     if not seed % 2:
-        # Before this, Python itself is still starting.
-        time.sleep(0.25 + draw.random() * max(step.seconds - 0.3, 0.05))
+        # Before this, Python itself is still starting. On a busy machine the clock would not tell.
+        wait_until(lambda: process.status() == psutil.STATUS_ZOMBIE or process.cpu_times().user > 0.25)
+        time.sleep(draw.random() * step.seconds)
         process.send_signal(stop)
     assert "Traceback" not in process.communicate(timeout=120)[1]
     assert process.returncode in (0, 130, -stop)
