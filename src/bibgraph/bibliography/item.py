@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 import msgspec
+from msgspec.structs import replace
 
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import Tables
 from bibgraph.model import bylines
 from bibgraph.model.fields import Field, values_of
+from bibgraph.model.names import named
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor, Venue, Work
 from bibgraph.rdf.reader.works import PublishedWork
@@ -73,7 +75,8 @@ class Item:
 
 def item_of(published: PublishedWork, catalogue: Catalogue, tables: Tables) -> Item:
     """`tables` are today's, since a publication does not carry the types of citations.toml."""
-    work, types = published.work, tables.table("citations", "types", dict[str, Types])
+    types = tables.table("citations", "types", dict[str, Types])
+    work = replace(published.work, contributors=tuple(_split(c, tables) for c in published.work.contributors))
 
     def name(venue: Venue | None) -> str | None:
         if not venue:
@@ -91,6 +94,13 @@ def item_of(published: PublishedWork, catalogue: Catalogue, tables: Tables) -> I
         series=name(work.series),
         own=tuple((field, values_of(work, field)) for field in catalogue.tables.own_fields.values()),
     )
+
+
+def _split(contributor: Contributor, tables: Tables) -> Contributor:
+    """OpenAlex gives a name whole, and a reference manager needs the family name."""
+    if contributor.family or contributor.is_organization or not contributor.name:
+        return contributor
+    return named(contributor.role, contributor.name, tables.name_words) or contributor
 
 
 def citation_key(work: Work, page: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bibgraph.model.countries import country_name
 from bibgraph.rdf.class_names import plain_name
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.narrowing import narrowing_of
@@ -94,16 +95,17 @@ def gather(
         by_year = figure("Works by year", "by-year", "year", parameters=years)
         yield by_year._replace(years=_timeline(by_year.bars))
         yield _relabelled(figure("Works by type", "by-type", "name"), _type_name)
-        yield _relabelled(figure("Open access", "open-access", "status"), str.capitalize)
+        yield _relabelled(figure("Open access", "open-access", "status"), _status_name)
         yield figure("Venues", "by-venue", "name", "venue")
         yield figure("Funders", "funders", "name", "funder")
         note = "Only affiliations that are linked to an organisation count here."
         if "institution" in values:
             yield figure("Partners", "institution-partners", "name", "partner")._replace(note=note)
-            yield figure("Partner countries", "partner-countries", "country")._replace(note=note)
+            countries = figure("Partner countries", "partner-countries", "country")
         else:
             yield figure("Institutions", "by-institution", "name", "institution")
-            yield figure("Countries", "by-country", "country")._replace(note=note)
+            countries = figure("Countries", "by-country", "country")
+        yield _relabelled(countries, country_name)._replace(note=note)
         for field in collection.own_fields.values():
             if field.kind in ("term", "boolean"):
                 yield figure(field.label, "by-field", "name", parameters={**values, "field": field.name})
@@ -112,7 +114,10 @@ def gather(
     totals = [Total(str(row["measure"]), _count(row["works"]), earlier.get(row["measure"])) for row in rows("totals")]
     named = iter(narrowing.things)
     things = {name: next(named).name for name in KINDS if name in values}
-    commands = {name: _command(name, values) for name in ("totals", "retracted", "linked", "coverage")}
+    # Among an institution's own works the links look complete, since those with none were never found.
+    period = {name: value for name, value in values.items() if name in _YEARS}
+    commands = {name: _command(name, values) for name in ("totals", "retracted", "coverage")}
+    commands["linked"] = _command("linked", period)
     return Report(
         subject=[things.get(name) or f"{name}: {value}" for name, value in timeless.items()],
         period=_span(first, last),
@@ -124,7 +129,7 @@ def gather(
         retracted=list({row["work"]: row for row in rows("retracted")}.values()),
         linked=[
             Share(str(row["kind"]), _count(row["linked"]), _count(row["all"]), _count(row["percent"]))
-            for row in rows("linked")
+            for row in rows("linked", period)
         ],
         coverage=[
             Share(str(row["fact"]), _count(row["works"]), totals[0].works, _count(row["percent"]))
@@ -169,6 +174,10 @@ def _timeline(bars: Sequence[Bar]) -> list[tuple[int, int]]:
 
 def _relabelled(figure: Figure, label: Callable[[str], str]) -> Figure:
     return figure._replace(bars=[bar._replace(label=label(bar.label)) for bar in figure.bars])
+
+
+def _status_name(status: str) -> str:
+    return "Open, route not stated" if status == "open" else status.capitalize()
 
 
 def _type_name(name: str) -> str:

@@ -31,11 +31,12 @@ def write_sheets(report: Report, title: str, works: Iterable[Item], out: IO[byte
 def _sheets(report: Report, title: str, works: Iterable[Item]) -> Iterator[Sheet]:
     commands = report.commands
     heading = " · ".join([title, *report.subject, report.period])
-    linked = [f"{share.percent}% of {share.what} are linked." for share in report.linked if share.whole]
+    shares_linked = ", ".join(f"{share.percent}% of {share.what}" for share in report.linked if share.whole)
+    linked = f"Linked in the whole collection, {report.period}: {shares_linked or 'nothing'}."
     columns = ["Measure", report.period, *filter(None, [report.period_before])]
     totals = [(total.measure.capitalize(), total.works, total.before)[: len(columns)] for total in report.totals]
     sources = [f"From: {commands[name]}" for name in ("totals", "before") if name in commands]
-    yield Sheet("Totals", columns, totals, [heading, " ".join(linked), *sources])
+    yield Sheet("Totals", columns, totals, [heading, linked, *sources])
     for figure in report.figures:
         rows = [(bar.label, bar.works, bar.iri) for bar in figure.bars]
         notes = [*filter(None, [figure.note]), f"From: {figure.command}"]
@@ -44,7 +45,7 @@ def _sheets(report: Report, title: str, works: Iterable[Item]) -> Iterator[Sheet
         yield Sheet(name, ["Name", "Works", *([] if has_chart else ["IRI"])], rows, notes, has_chart)
     retracted = [[str(row[name] or "") for name in ("title", "year", "work", "notice")] for row in report.retracted]
     yield Sheet("Retractions", ["Title", "Year", "Work", "Notice"], retracted, [f"From: {commands['retracted']}"])
-    shares = [(f"{s.what.capitalize()} that are linked", *s[1:]) for s in report.linked]
+    shares = [(f"{s.what.capitalize()} that are linked, in the whole collection", *s[1:]) for s in report.linked]
     shares += [(f"Works with: {s.what}", *s[1:]) for s in report.coverage]
     notes = [f"From: {commands[name]}" for name in ("linked", "coverage")]
     yield Sheet("Completeness", ["Measure", "Count", "Of", "Percent"], shares, notes)

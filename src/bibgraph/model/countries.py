@@ -1,0 +1,12 @@
+"""Countries by their ISO 3166 codes."""
+
+from functools import lru_cache
+
+
+@lru_cache(maxsize=512)
+def country_name(code: str) -> str:
+    """The name in everyday use. A code that ISO does not have stays as it is."""
+    import pycountry
+
+    found = pycountry.countries.get(alpha_2=code)
+    return str(getattr(found, "common_name", None) or getattr(found, "name", code))

@@ -1,0 +1,120 @@
+"""Each figure of the report, against counts made from the raw records."""
+
+import io
+import re
+import shlex
+from collections import Counter
+
+import openpyxl
+import pytest
+
+from tests.support import crossref, read_lines, run, shared
+
+pytestmark = pytest.mark.process
+
+
+def sheets_of(built, tmp_path, *parameters):
+    """Each sheet's rows below its notes and headings, by their first cell."""
+    done = run("report", "-d", built.folder, "-o", tmp_path / "r.xlsx", *(f"-p{p}" for p in parameters))
+    assert done.returncode == 0, done.stderr
+    found = {}
+    for sheet in openpyxl.load_workbook(io.BytesIO((tmp_path / "r.xlsx").read_bytes())):
+        found[sheet.title] = list(sheet.iter_rows(min_row=int(sheet.freeze_panes[1:]), values_only=True))
+    return found
+
+
+def test_the_page_stands_alone_and_names_the_query_of_each_figure(publish, tmp_path):
+    funder = [{"name": "A & B <b Fund"}]
+    earlier = crossref("b", issued={"date-parts": [[2020]]})
+    built = publish(crossref(title=["x <script"], funder=funder), crossref("c"), earlier)
+    assert run("report", "-d", built.folder, "-p", "year=2021", "-o", tmp_path / "r.html").returncode == 0
+    page = (tmp_path / "r.html").read_text()
+    assert "<b>2</b> works" in page and "1 in 2020 (+1)" in page
+    assert "x &lt;script" in page and "A &amp; B &lt;b Fund" in page and not re.search("<script|<link|src=", page)
+    commands = re.findall("<code>(.*?)</code>", page)
+    assert len(commands) == page.count("<h2>") + 1  # the list has none, and the totals have two
+    assert run(*shlex.split(commands[0])[1:], "-d", built.folder, "-f", "csv").stdout.splitlines()[1] == "works,2"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["-p", "yaer=2021"], "did you mean year"), (["-p", "year=last"], "four digits"), (["-o", "r.pdf"], ".xlsx")],
+)
+def test_a_slip_gives_one_line_and_leaves_the_old_report(examples, tmp_path, arguments, message):
+    (tmp_path / "report.html").write_text("old")
+    done = run("report", "-d", examples.folder, *arguments, cwd=tmp_path)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1) and message in done.stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def places(record):
+    return {place["ror"]: place for author in record["authorships"] for place in author["institutions"] if place["ror"]}
+
+
+@pytest.mark.corpus
+def test_the_figures_are_those_of_the_raw_records(publish, tmp_path):
+    raw = read_lines([shared("corpus", "openalex", "commonmeta-py.jsonl.gz")])
+    records = list({record["doi"]: record for record in raw if record["doi"]}.values())
+    records[0]["is_retracted"], records[0]["publication_year"], records[0]["publication_date"] = (
+        True,
+        2004,
+        "2004-02-02",
+    )
+    # An affiliation that is only text could be matched, and the raw records do not say to what.
+    for author in (author for record in records for author in record["authorships"] if not author["institutions"]):
+        author |= {"raw_affiliation_strings": [], "raw_affiliation_string": None, "affiliations": []}
+    built = publish(*records)
+
+    def of_years(first, last):
+        return [record for record in records if first <= record["publication_year"] <= last]
+
+    def totals(chosen):
+        return [
+            len(chosen),
+            sum(record["open_access"]["is_oa"] for record in chosen),
+            sum(bool(record.get("grants") or record.get("funders")) for record in chosen),
+            sum(record["is_retracted"] for record in chosen),
+        ]
+
+    chosen = of_years(2000, 2019)
+    sheets = sheets_of(built, tmp_path, "from=2000", "until=2019")
+    counts = {name: {row[0]: row[1] for row in rows} for name, rows in sheets.items()}
+    by_iri = {name: {row[2]: row[1] for row in sheets[name]} for name in ("Venues", "Funders", "Institutions")}
+    assert [row[1:3] for row in sheets["Totals"]] == list(
+        zip(totals(chosen), totals(of_years(1980, 1999)), strict=True)
+    )
+    assert counts["Works by year"] == Counter(str(record["publication_year"]) for record in chosen)
+    assert counts["Open access"] == Counter(record["open_access"]["oa_status"].capitalize() for record in chosen)
+    assert counts["Works by type"]["Book chapter"] == sum(record["type"] == "book-chapter" for record in chosen)
+    assert sum(counts["Works by type"].values()) == len(sheets["Works"]) == len(chosen)
+    assert [row[2] for row in sheets["Retractions"]] == [r["doi"] for r in chosen if r["is_retracted"]]
+    sources = ((record["primary_location"] or {}).get("source") or {} for record in chosen)
+    for issn, works in Counter(s["issn_l"] for s in sources if s.get("type") == "journal" and s["issn_l"]).most_common(
+        5
+    ):
+        assert by_iri["Venues"][f"https://example.org/venue/issn/{issn.lower()}/#id"] == works
+    funders = Counter(name for r in chosen for name in {g["funder_display_name"] for g in r.get("grants") or ()})
+    assert funders and {name: counts["Funders"][name] for name in funders} == funders
+    institutions = Counter(ror for record in chosen for ror in places(record))
+    assert {ror: by_iri["Institutions"][ror] for ror, _ in institutions.most_common(20)} == dict(
+        institutions.most_common(20)
+    )
+    in_france = sum(any(place["country_code"] == "FR" for place in places(record).values()) for record in chosen)
+    assert counts["Countries"]["France"] == in_france > 0
+    assert counts["Completeness"]["Works with: DOI"] == len(chosen)
+
+    # An institution with no units here, so that its works and partners can be counted without a lineage.
+    above = {
+        parent
+        for record in records
+        for place in places(record).values()
+        for parent in set(place["lineage"]) - {place["id"]}
+    }
+    ids = {ror: place["id"] for record in records for ror, place in places(record).items()}
+    ror = next(ror for ror, _ in institutions.most_common() if ids[ror] not in above)
+    own = [record for record in records if ror in places(record)]
+    sheets = sheets_of(built, tmp_path, f"institution={ror}")
+    assert sheets["Totals"][0][1] == len(own)
+    assert {row[2]: row[1] for row in sheets["Partners"]} == Counter(p for r in own for p in places(r) if p != ror)
+    in_us = sum(any(p["country_code"] == "US" for other, p in places(r).items() if other != ror) for r in own)
+    assert dict(row[:2] for row in sheets["Partner countries"])["United States"] == in_us
