@@ -6,7 +6,7 @@ import pytest
 from rdflib import XSD, Literal, Namespace, URIRef
 
 import bibgraph
-from tests.support import SCHEMA, crossref, doi, run, values
+from tests.support import SCHEMA, crossref, doi, openalex, run, values
 
 OWN = Namespace("https://data.example.edu/terms#")
 FIELDS = {
@@ -158,3 +158,11 @@ def test_a_bad_declaration_is_named(publish, mapping, text, message):
     (mapping / "fields.toml").write_text(text)
     with pytest.raises(bibgraph.InputError, match=message):
         publish(crossref(), mapping=mapping)
+
+
+def test_a_member_of_an_apis_record_leads_to_a_field(publish, mapping):
+    (mapping / "tags.toml").write_text('[crossref]\naccepted = "embargo"\n[openalex]\n"apc_paid.value_usd" = "points"')
+    records = crossref(accepted={"date-parts": [[2020, 5]]}), openalex(doi="10.5555/a", apc_paid={"value_usd": 900})
+    built = publish(*records, mapping=mapping)
+    assert (values(built.graph, doi(), OWN.embargo), values(built.graph, doi(), OWN.points)) == (["2020-05"], ["900"])
+    assert built.report["not_mapped"] == {}

@@ -15,6 +15,7 @@ from bibgraph.model.work import Work
 from bibgraph.sources.files import json_entries
 from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
+from bibgraph.sources.members import with_members
 from bibgraph.sources.reading import Note, Reading
 from bibgraph.system.decoding import decoded, guess_warning
 
@@ -49,8 +50,11 @@ def read_entry(entry: Entry, format: str, forced: str | None, tables: Tables, ab
         name = known
         try:
             name = name or _json_format(record, forced)
-            read = FILE_FORMATS[name].read if known else JSON_FORMATS[name].read
-            yield Outcome(entry.item or item, name, read(record, reading), reading)
+            if known:
+                work = FILE_FORMATS[name].read(record, reading)
+            else:
+                work = with_members(JSON_FORMATS[name].read(record, reading), record, name, reading)
+            yield Outcome(entry.item or item, name, work, reading)
         except RecordError as error:
             yield Outcome(entry.item or item, name, None, reading, str(error))
 
