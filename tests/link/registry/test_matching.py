@@ -97,6 +97,6 @@ def test_traps_in_the_real_registry():
     assert names(match_affiliation, "Texas A&M University, Bryan-College Station, TX, USA") == ["Texas A&M University"]
     assert names(match_affiliation, "Yale School of Medicine, New Haven, CT") == ["Yale University"]
     assert "Université Paris Cité" not in names(match_affiliation, "Univ Paris 06, Paris, France")
-    for text in ("University Hospital", "Institute of Physics", "Ministry of Education", "Research Council"):
+    for text in ("University Hospital", "Institute of Physics", "Ministry of Education", "Washington University"):
         assert names(match_affiliation, text) == names(match_funder, text) == []
     assert names(match_funder, "National Science Foundation") == ["U.S. National Science Foundation"]

@@ -32,6 +32,7 @@ class Candidate(NamedTuple):
 
 def find_candidates(registry: Registry, address: Address) -> list[Candidate]:
     found = list(_whole_names(registry, address))
+    found = [candidate for candidate in found if not _straddles(registry, address, candidate, found)]
     same = [candidate for candidate in found if candidate.way == SAME]
     found = [candidate for candidate in found if candidate.way == SAME or _may_reorder(address, candidate, same)]
     found += _with_place(registry, address, same)
@@ -91,6 +92,18 @@ def _may_be(name: RegisteredName, written: str, is_whole_text: bool) -> bool:
     if name.kind == "acronym" and not is_whole_text:
         return written in (name.written, name.written.upper()) and len(written) > 2
     return written.lower() == name.written.lower()
+
+
+def _straddles(registry: Registry, address: Address, candidate: Candidate, found: list[Candidate]) -> bool:
+    """Whether it is the last words of one part, and then a part that names an organisation by itself."""
+    if address.words[candidate.start].before != "of":
+        return False
+    return any(
+        candidate.start < other.start < other.end == candidate.end
+        and other[:2] in address.parts
+        and registry.stemmer.kinds.intersection(other.name.stems)
+        for other in found
+    )
 
 
 def _may_reorder(address: Address, candidate: Candidate, same: list[Candidate]) -> bool:

@@ -68,7 +68,7 @@ def _evidence(registry: Registry, address: Address, one: Contender, contenders: 
     if "company" in organization.types and (alone or right == "legal form"):
         yield f"company, {'whole text' if whole else 'whole part'}"
     yield from _likeness(registry, address, one)
-    yield from against_namesakes(one, contenders)
+    yield from against_namesakes(one, contenders, address.stems[candidate.start : candidate.end])
     for phrase in sorted(among_others(one, contenders)):
         yield phrase
         if phrase.endswith("is named"):

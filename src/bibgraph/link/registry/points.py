@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bibgraph.link.registry.evidence import NO_MORE_THAN_A_KIND, NUMBERED
+from bibgraph.link.registry.rivals import OUT_OF_ORDER
 
 # A candidate with one of these may be the best guess, and is never a match.
-_VETOES = frozenset({"other country", "ties with a namesake", NO_MORE_THAN_A_KIND, NUMBERED})
+_VETOES = frozenset({"other country", "ties with a namesake", NO_MORE_THAN_A_KIND, NUMBERED, OUT_OF_ORDER})
 
 POINTS_FILE = Path(__file__).with_name("points.toml")
 _POINTS = tomllib.loads(POINTS_FILE.read_text(encoding="utf-8"))

@@ -9,6 +9,7 @@ from bibgraph.link.registry.lookup import Profile
 from bibgraph.link.registry.whereabouts import RANKS, Whereabouts
 
 _MOST_NAMESAKES = 5
+OUT_OF_ORDER = "reordered, and a longer name has this order"
 
 
 class Contender(NamedTuple):
@@ -33,8 +34,8 @@ def _promise(one: Contender) -> tuple[int, bool, int]:
     return -RANKS[one.where.fit], one.candidate.way != SAME, -one.profile.size
 
 
-def against_namesakes(one: Contender, all_found: list[Contender]) -> Iterator[str]:
-    """How it compares with the other organisations that fit the same words."""
+def against_namesakes(one: Contender, all_found: list[Contender], stems: tuple[str, ...]) -> Iterator[str]:
+    """How it compares with the other organisations that fit the same words, whose stems are given."""
     namesakes = [other for other in all_found if other.candidate[:2] == one.candidate[:2] and other is not one]
     outcomes = {_compare(one, other) for other in namesakes}
     lost = [outcome for outcome in outcomes if not outcome[1].startswith("beats")]
@@ -44,6 +45,10 @@ def against_namesakes(one: Contender, all_found: list[Contender]) -> Iterator[st
         yield "no namesake"
     if namesakes and all(one.profile.size > 4 * other.profile.size + 4 for other in namesakes):
         yield "far larger than its namesakes"
+    # Washington University is the one in St. Louis, and not the University of Washington.
+    longer = (other for other in namesakes if other.candidate.name.stems[: len(stems)] == stems)
+    if one.candidate.way == "reordered" and any(RANKS[other.where.fit] >= RANKS[one.where.fit] for other in longer):
+        yield OUT_OF_ORDER
     if len(namesakes) + 1 == _MOST_NAMESAKES:
         yield "many namesakes"
 
