@@ -120,24 +120,33 @@ def _may_reorder(address: Address, candidate: Candidate, same: list[Candidate]) 
 def _with_place(registry: Registry, address: Address, same: list[Candidate]) -> Iterator[Candidate]:
     """As in "University of California, Department of Physics, San Diego"."""
     sums, keys = address.sums, registry.keys
-    runs = {(candidate.start, candidate.end) for candidate in same if len(candidate.name.stems) > 1}
+    names = [candidate for candidate in same if len(candidate.name.stems) > 1]
+    runs = {(name.start, name.end) for name in names if _may_end(registry, address, name.end)}
+    # The Zurich in "Balgrist University Hospital, University of Zurich" is taken.
+    institutions = [name for name in names if registry.stemmer.kinds.intersection(name.name.stems)]
+    free = [
+        place for place in address.places if place.stated and not any(name.covers(*place[:2]) for name in institutions)
+    ]
     for start, end in address.parts:
         if registry.stemmer.kinds.intersection(address.stems[start:end]):
             lasts = range(start + 2, min(end, start + _MOST_BEFORE_PLACE) + 1)
-            runs.update((start, last) for last in lasts if last == end or _begins_unit(registry, address, last))
+            runs.update((start, last) for last in lasts if _may_end(registry, address, last))
     for start, end in sorted(runs):
         run = " ".join(address.stems[start:end])
-        for place in address.places:
+        for place in free:
             key = sums[end] - sums[start] + sums[place.end] - sums[place.start]
-            if key in keys and place.stated and (place.start > end or place.end < start):
+            if key in keys and (place.start > end or place.end < start):
                 for name in registry.names(key):
                     if place.stems not in run and run in " ".join(name.stems):
                         yield Candidate(start, end, name, "place apart", place.stems)
 
 
-def _begins_unit(registry: Registry, address: Address, at: int) -> bool:
+def _may_end(registry: Registry, address: Address, at: int) -> bool:
+    """Whether a name may end before this word: at punctuation, a number, a place or the name of a unit."""
+    if any(at == end for _, end in address.parts) or any(at == place.start for place in address.places):
+        return True
     stemmer = registry.stemmer
-    return any(stem in stemmer.units or stem in stemmer.kinds for stem in address.stems[at : at + 2])
+    return any(stem.isdigit() or stem in stemmer.units or stem in stemmer.kinds for stem in address.stems[at : at + 2])
 
 
 def _schools(registry: Registry, address: Address) -> Iterator[Candidate]:
@@ -145,7 +154,9 @@ def _schools(registry: Registry, address: Address) -> Iterator[Candidate]:
     for start, part_end in address.parts:
         for end in range(start + 1, min(start + 3, part_end - 1)):
             rest = address.stems[end : min(end + 3, part_end)]
-            if "school" in rest and ("med" in rest or " ".join(address.stems[start:end]) not in registry.places):
+            if "school" not in rest or registry.stemmer.kinds.intersection(address.stems[start:end] + rest):
+                continue
+            if "med" in rest or " ".join(address.stems[start:end]) not in registry.places:
                 for name in registry.names(address.sums[end] - address.sums[start] + stem_key("univ")):
                     yield Candidate(start, end + rest.index("school") + 1, name, "school of")
 

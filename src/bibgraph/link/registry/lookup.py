@@ -119,7 +119,9 @@ class Registry:
         """The names that have these words and one more, or a place, each with what it has more."""
         query = """SELECT left_out, ror, kind, stems, written FROM shortened JOIN names ON names.rowid = name
             WHERE shortened.key = ? LIMIT ?"""
-        rows = self._rows(query, key, _MOST_COMPLETIONS + 1)
+        rows = self._rows(query, key, _MOST_NAMESAKES)
+        if _MOST_COMPLETIONS < len(rows) < _MOST_NAMESAKES:
+            rows = [row for row in rows if row[0] in self.places]
         return [(_registered(*row[1:]), row[0]) for row in sorted(rows)] if len(rows) <= _MOST_COMPLETIONS else []
 
     def _uses(self, stem: str) -> int:

@@ -5,10 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bibgraph.link.registry.evidence import NO_MORE_THAN_A_KIND, NUMBERED
-from bibgraph.link.registry.rivals import OUT_OF_ORDER
+from bibgraph.link.registry.rivals import BEST_KNOWN, OUT_OF_ORDER
 
 # A candidate with one of these may be the best guess, and is never a match.
 _VETOES = frozenset({"other country", "ties with a namesake", NO_MORE_THAN_A_KIND, NUMBERED, OUT_OF_ORDER})
+# These together make a match, as for "NIH". The labelled sets count each distinct string once, so they understate
+# how often such a name means the obvious.
+_ENOUGH = frozenset({BEST_KNOWN, "same spelling, whole text"})
 
 POINTS_FILE = Path(__file__).with_name("points.toml")
 _POINTS = tomllib.loads(POINTS_FILE.read_text(encoding="utf-8"))
@@ -26,8 +29,10 @@ class Scale(NamedTuple):
 
     def score(self, phrases: list[str]) -> int:
         total = sum([self.points.get(phrase, 0) for phrase in phrases])
+        if _ENOUGH.issubset(phrases):
+            total = max(total, self.sure)
         return total if _VETOES.isdisjoint(phrases) else min(total, self.sure - 1)
 
 
-AFFILIATION = Scale(_POINTS["affiliation"], sure=12, lead=7, guess=-20, most=None)
-FUNDER = Scale(_POINTS["funder"], sure=9, lead=7, guess=-20, most=1)
+AFFILIATION = Scale(_POINTS["affiliation"], sure=13, lead=7, guess=-20, most=None)
+FUNDER = Scale(_POINTS["funder"], sure=10, lead=7, guess=-20, most=1)

@@ -9,6 +9,7 @@ from bibgraph.link.registry.lookup import Profile
 from bibgraph.link.registry.whereabouts import RANKS, Whereabouts
 
 _MOST_NAMESAKES = 5
+BEST_KNOWN = "very large, and no namesake comes near"
 OUT_OF_ORDER = "reordered, and a longer name has this order"
 
 
@@ -43,8 +44,11 @@ def against_namesakes(one: Contender, all_found: list[Contender], stems: tuple[s
         yield min(lost)[1] if lost else max(outcomes)[1]
     else:
         yield "no namesake"
-    if namesakes and all(one.profile.size > 4 * other.profile.size + 4 for other in namesakes):
+    sizes = [other.profile.size for other in namesakes if other.candidate.way == SAME]
+    if sizes and one.profile.size > 4 * max(sizes) + 4:
         yield "far larger than its namesakes"
+    if one.same_spelling and one.profile.size > 4 * max(sizes, default=0) + 12:
+        yield BEST_KNOWN
     # Washington University is the one in St. Louis, and not the University of Washington.
     longer = (other for other in namesakes if other.candidate.name.stems[: len(stems)] == stems)
     if one.candidate.way == "reordered" and any(RANKS[other.where.fit] >= RANKS[one.where.fit] for other in longer):
