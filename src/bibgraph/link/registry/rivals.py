@@ -9,6 +9,7 @@ from bibgraph.link.registry.lookup import Profile
 from bibgraph.link.registry.whereabouts import RANKS, Whereabouts
 
 _MOST_NAMESAKES = 5
+_VERY_LARGE = 16  # children and funder DOIs
 BEST_KNOWN = "very large, and no namesake comes near"
 OUT_OF_ORDER = "reordered, and a longer name has this order"
 
@@ -47,7 +48,8 @@ def against_namesakes(one: Contender, all_found: list[Contender], stems: tuple[s
     sizes = [other.profile.size for other in namesakes if other.candidate.way == SAME]
     if sizes and one.profile.size > 4 * max(sizes) + 4:
         yield "far larger than its namesakes"
-    if one.same_spelling and one.profile.size > 4 * max(sizes, default=0) + 12:
+    unrivalled = not any(map(_is_as_likely, namesakes))
+    if one.same_spelling and unrivalled and one.profile.size > 4 * max(sizes, default=0) + _VERY_LARGE:
         yield BEST_KNOWN
     # Washington University is the one in St. Louis, and not the University of Washington.
     longer = (other for other in namesakes if other.candidate.name.stems[: len(stems)] == stems)
@@ -55,6 +57,12 @@ def against_namesakes(one: Contender, all_found: list[Contender], stems: tuple[s
         yield OUT_OF_ORDER
     if len(namesakes) + 1 == _MOST_NAMESAKES:
         yield "many namesakes"
+
+
+def _is_as_likely(other: Contender) -> bool:
+    """A namesake that is very large too, or has these words as its main name."""
+    is_main_name = other.same_spelling and other.candidate.name.kind == "ror_display"
+    return is_main_name or other.profile.size >= _VERY_LARGE
 
 
 def _compare(one: Contender, other: Contender) -> tuple[int, str]:
