@@ -24,7 +24,8 @@ def test_nothing_is_dead_on_the_site_of_the_real_corpus(corpus, tmp_path):
 
 def test_nothing_is_dead_under_a_sub_path(published):
     unreached = pages_of(published.site) - crawl(published.folder, published.site)
-    assert unreached == {"work/openalex/w7/index.html", "work/openalex/w4289828123/index.html"}
+    other_ids = ("work/openalex/w7", "work/openalex/w4289828123", "venue/issn/2049-3630")
+    assert unreached == {f"{path}/index.html" for path in other_ids}
 
 
 def test_compressed_data_files_give_the_same_pages(publish, tmp_path):

@@ -20,6 +20,9 @@ from bibgraph.rdf.vocabulary import vocabulary_of
 
 FILE = "catalogue.sqlite"
 PER_PAGE = 50
+MOST_COMPANIONS = 8
+
+_LISTED = "SELECT page, title, people, year, type, venue, standing FROM work"
 
 
 class DamagedCatalogue(BibgraphError):
@@ -46,7 +49,7 @@ class Listed(NamedTuple):
     year: int | None
     type: str
     venue: str
-    retracted: int
+    standing: str  # as Retracted or Withdrawn; empty for a work that stands
 
 
 class Target(NamedTuple):
@@ -55,7 +58,24 @@ class Target(NamedTuple):
     iri: str
     page: str  # with its links followed
     name: str
-    retracted: int
+    standing: str
+
+
+class Companion(NamedTuple):
+    """A person or institution, with the number of works that it shares with another."""
+
+    page: str
+    name: str
+    works: int
+
+
+class Post(NamedTuple):
+    """A person's affiliation, with the years of the first and last work that gives it."""
+
+    page: str  # empty if it is only a name
+    name: str
+    first: int | None
+    last: int | None
 
 
 class Catalogue:
@@ -150,7 +170,7 @@ class Catalogue:
         return "".join(text for (text,) in self._rows("SELECT turtle FROM extra WHERE page = ? ORDER BY rowid", path))
 
     def targets(self, iris: Iterable[str]) -> dict[str, Target]:
-        sql = """SELECT node.iri, coalesce(head.path, node.page), coalesce(head.name, node.name), retracted
+        sql = """SELECT node.iri, coalesce(head.path, node.page), coalesce(head.name, node.name), standing
             FROM json_each(?) AS wanted CROSS JOIN node ON node.iri = wanted.value
             LEFT JOIN page own ON own.path = node.page LEFT JOIN page head ON head.path = own.lead"""
         return {row[0]: Target(*row) for row in self._rows(sql, json.dumps(list(iris)))}
@@ -159,14 +179,67 @@ class Catalogue:
         """One page of a list of works, or of all works."""
         start = (number - 1) * PER_PAGE
         if path is None:
-            rows = self._rows("SELECT * FROM work WHERE id >= ? ORDER BY id LIMIT ?", start, PER_PAGE)
-        else:
-            chosen = "SELECT work FROM member WHERE page = ? ORDER BY work LIMIT ? OFFSET ?"
-            rows = self._rows(f"SELECT * FROM work WHERE id IN ({chosen}) ORDER BY id", path, PER_PAGE, start)
-        return [Listed(*row[1:8]) for row in rows]
+            return self._listed("id >= ?1 AND id < ?1 + ?2 AND is_publication", start, PER_PAGE)
+        chosen = "SELECT work FROM member WHERE page = ? ORDER BY work LIMIT ? OFFSET ?"
+        return self._listed(f"id IN ({chosen})", path, PER_PAGE, start)
+
+    def works_as(self, path: str, role: str, start: int, count: int) -> list[Listed]:
+        """Some of the works to which a page's subject is what `roles` names."""
+        chosen = "SELECT work FROM listed WHERE page = ? AND role = ? ORDER BY work LIMIT ? OFFSET ?"
+        return self._listed(f"id IN ({chosen})", path, role, count, start)
+
+    def newest_works(self, until: int, count: int) -> list[Listed]:
+        chosen = "SELECT id FROM work WHERE year <= ? AND is_publication ORDER BY id LIMIT ?"
+        return self._listed(f"id IN ({chosen})", until, count)
+
+    def grants(self, number: int) -> list[Listed]:
+        """One page of the records of grants."""
+        return self._listed("id >= ?1 AND id < ?1 + ?2", self.work_count() + (number - 1) * PER_PAGE, PER_PAGE)
+
+    def _listed(self, condition: str, *values: object) -> list[Listed]:
+        return list(map(Listed._make, self._rows(f"{_LISTED} WHERE {condition} ORDER BY id", *values)))
 
     def work_count(self) -> int:
-        return self._count("SELECT max(id) + 1 FROM work")
+        """Without the records of grants."""
+        return self._count("SELECT sum(works) FROM tally WHERE chart = 'type'")
+
+    def grant_count(self) -> int:
+        return self._count("SELECT max(id) + 1 FROM work") - self.work_count()
+
+    def co_authors(self, path: str) -> list[Companion]:
+        return self._companions(path, "author", "author")
+
+    def partners(self, path: str, role: str) -> list[Companion]:
+        """The main institutions on the works to which an organisation is `affiliated`, or that it `funded`."""
+        return self._companions(path, role, "affiliated")
+
+    def _companions(self, path: str, role: str, their_role: str) -> list[Companion]:
+        """They are chosen by the works in `party`, and then all shared works are counted."""
+        chosen = """SELECT party.page FROM listed CROSS JOIN party USING (work)
+            WHERE listed.page = ?1 AND listed.role = ?2 AND party.role = ?3 AND party.page != ?1
+            AND party.page NOT IN (SELECT other FROM kin WHERE page = ?1) GROUP BY 1 ORDER BY count(*) DESC, 1"""
+        if role == "author":
+            shared = "member a CROSS JOIN member b USING (work) WHERE"
+        else:
+            shared = "listed a CROSS JOIN listed b USING (work) WHERE a.role = ?2 AND b.role = ?3 AND"
+        return self._counted(chosen, shared, path, role, their_role)
+
+    def staff(self, path: str) -> list[Companion]:
+        """The people who most often give an organisation as their affiliation."""
+        chosen = "SELECT page FROM post WHERE place = ?1 ORDER BY works DESC, page"
+        shared = "member b CROSS JOIN listed a USING (work) WHERE a.role = 'affiliated' AND"
+        return [person for person in self._counted(chosen, shared, path) if person.works]
+
+    def _counted(self, chosen: str, shared: str, *values: str) -> list[Companion]:
+        sql = f"""SELECT path, name, (SELECT count(*) FROM {shared} a.page = ?1 AND b.page = path)
+            FROM page WHERE path IN ({chosen} LIMIT {MOST_COMPANIONS}) ORDER BY 3 DESC, 2, 1"""
+        return list(map(Companion._make, self._rows(sql, *values)))
+
+    def posts(self, path: str) -> list[Post]:
+        """Organisations before bare names, and the latest first."""
+        sql = """SELECT place, name, first, last FROM post WHERE page = ? AND name != ''
+            ORDER BY place = '', last DESC, works DESC, name, place"""
+        return list(map(Post._make, self._rows(sql, path)))
 
     def listed(self, name: str, number: int) -> list[PageEntry]:
         """One page of a directory, or of what lies within a page."""
@@ -183,12 +256,11 @@ class Catalogue:
     def spellings(self, path: str) -> list[str]:
         return [name for (name,) in self._rows("SELECT name FROM spelling WHERE page = ? ORDER BY name", path)]
 
-    def years(self, path: str) -> dict[int | None, int]:
-        return dict(
-            self._rows(
-                "SELECT year, count(*) FROM member JOIN work ON id = work WHERE member.page = ? GROUP BY 1", path
-            )
-        )
+    def years(self, path: str, role: str | None = None) -> dict[int | None, int]:
+        sql = "SELECT year, count(*) FROM {} AS own JOIN work ON id = work WHERE own.page = ? {} GROUP BY 1"
+        if role:
+            return dict(self._rows(sql.format("listed", "AND role = ?"), path, role))
+        return dict(self._rows(sql.format("member", ""), path))
 
     def notices(self, iri: str) -> list[tuple[str, str, str]]:
         """The type, notice and date of each update that another work's record makes to this one."""

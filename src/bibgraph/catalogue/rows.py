@@ -8,6 +8,7 @@ from typing import Any
 
 from bibgraph.catalogue import search
 from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.catalogue.standing import STANDINGS, standing_of
 from bibgraph.model import bylines
 from bibgraph.model.identity import label
 from bibgraph.model.work import Part, Update
@@ -59,6 +60,11 @@ def _add_work(rows: Rows, number: int, published: PublishedWork, catalogue: Cata
         for person in published.targets_of(contributor):
             name, turtle = bylines.shown_name(contributor), excerpts.authorship(published, contributor, vocabulary)
             rows["holder"].append((iris.page_of(person, base), person, number, contributor.role, name, turtle))
+            rows["affiliation"] += [
+                (iris.page_of(person, base), iri, place.name or "", number)
+                for place in contributor.affiliations
+                for iri in published.targets_of(place) or [""]
+            ]
     for identity in published.former:
         if (page := iris.work_page(identity)) != published.page:
             former = iris.work_iri(identity, base)
@@ -68,6 +74,7 @@ def _add_work(rows: Rows, number: int, published: PublishedWork, catalogue: Cata
         for update in work.updates
         if update.target
     ]
+    rows["standing"] += _standings(published)
     texts = (bylines.full_title(work), *work.other_titles, (work.doi or "")[3:])
     words = search.words_of(" ".join((*texts, *map(bylines.shown_name, work.contributors))))
     rows["word"] += [(search.shard_of(word, shards), word, number) for word in words]
@@ -76,6 +83,16 @@ def _add_work(rows: Rows, number: int, published: PublishedWork, catalogue: Cata
 def notice_of(published: PublishedWork, update: Update) -> str:
     """The IRI of the notice that made an update, if the record gives it."""
     return published.iri if update.on_notice else iris.doi_iri(update.notice) if update.notice else ""
+
+
+def _standings(published: PublishedWork) -> Iterator[tuple[str, int, str]]:
+    """What the work's record says of its own standing, and of that of the works to which it is a notice."""
+    said = [(published.iri, standing_of(published.work.retracted, ()))]
+    for update in published.work.updates:
+        said.append(
+            (iris.doi_iri(update.target) if update.target else published.iri, standing_of(False, [update.type]))
+        )
+    return ((iri, STANDINGS.index(standing), standing.label) for iri, standing in said if standing)
 
 
 def _links(published: PublishedWork, base: str) -> Iterator[tuple[str, str]]:
@@ -98,7 +115,7 @@ def _links(published: PublishedWork, base: str) -> Iterator[tuple[str, str]]:
 
 
 def thing_rows(rows: Rows, thing: Thing, vocabulary: Vocabulary) -> None:
-    rows["node"].append((thing.iri, thing.page, thing.name or "", False))
+    rows["node"].append((thing.iri, thing.page, thing.name or "", ""))
     if thing.form in _WITHIN_PAGES:
         return
     kind, identifier = _KINDS.get(thing.form, "venue"), identifier_of(thing)

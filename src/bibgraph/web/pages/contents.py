@@ -10,12 +10,12 @@ from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.sparql.stored import Query
 from bibgraph.web.pages.answers import Shown
 from bibgraph.web.pages.edition import Edition
-from bibgraph.web.pages.lists import DIRECTORIES, directory_page, list_page
+from bibgraph.web.pages.lists import DIRECTORIES, GRANTS, directory_page, grants_page, list_page
 from bibgraph.web.pages.overview import home_page
 from bibgraph.web.pages.page import Page, last_page
 from bibgraph.web.pages.work_page import work_page
 
-FIXED = ("", *DIRECTORIES, "search/", "query/")
+FIXED = ("", *DIRECTORIES, GRANTS, "search/", "query/")
 QUALITY = "quality/"
 COVERAGE = "query/coverage/"
 ANSWER = "answer.csv"
@@ -41,6 +41,8 @@ class Contents:
             return directory_page(path, number, self.catalogue)
         if path == "search/":
             return Page(path, "search", "Search")
+        if path == GRANTS:
+            return grants_page(number, self.catalogue)
         if path == "query/":
             return Page(path, "queries", "Questions", {"queries": list(self.queries.values())})
         entry = self.catalogue.entry(path)

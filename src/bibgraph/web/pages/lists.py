@@ -22,6 +22,8 @@ DIRECTORIES = {
     "term/": ("Topics", "Each source has its own schemes of topics and keywords."),
 }
 
+GRANTS = "work/grant/"
+
 _WORTH_A_CHART = 20
 _WITHIN = {"venue": "In this series", "term": "Narrower topics", "org": "Units"}
 _ABOVE = {"Part of": ("container", "parent"), "Broader topic": ("broader",), "Scheme": ("scheme",)}
@@ -44,6 +46,13 @@ def directory_page(path: str, number: int, catalogue: Catalogue) -> Page:
     total = catalogue.list_length(path)
     values = {"about": about, "total": total, "entries": catalogue.listed(path, number)}
     return Page(path, "list", title, values, number=number, last=last_page(total))
+
+
+def grants_page(number: int, catalogue: Catalogue) -> Page:
+    total = catalogue.grant_count()
+    about = "These describe funding. They are not publications, and are not counted as works."
+    values = {"about": about, "total": total, "works": catalogue.grants(number)}
+    return Page(GRANTS, "list", "Grant records", values, number=number, last=last_page(total))
 
 
 def list_page(entry: PageEntry, number: int, catalogue: Catalogue, edition: Edition) -> Page:

@@ -13,6 +13,7 @@ from bibgraph.system.streams import stream_of
 from bibgraph.web.pages.answers import Shown
 from bibgraph.web.pages.charts import Chart, bar_chart, timeline
 from bibgraph.web.pages.edition import Edition
+from bibgraph.web.pages.lists import GRANTS
 from bibgraph.web.pages.page import Description, Link, Page, Signpost, inside, licence_link, outside, triples_of
 from bibgraph.web.pages.work_head import ABOUT_PAGE
 
@@ -40,7 +41,7 @@ def home_page(catalogue: Catalogue, edition: Edition) -> Page:
     works = sum(count for _, _, count in types)
     counts = [
         (works, "Work", "Works", inside("work/")),
-        (catalogue.work_count() - works, "Grant record", "Grant records", ""),
+        (catalogue.grant_count(), "Grant record", "Grant records", inside(GRANTS)),
         (catalogue.list_length("person/"), "Person", "People", inside("person/")),
         (catalogue.list_length("venue/"), "Venue", "Venues", inside("venue/")),
         (catalogue.list_length("org/"), "Organisation", "Organisations", inside("org/")),

@@ -251,7 +251,7 @@ class _View:
     def _cited(self, id: str, position: int, text: str, iri: str, match: Match | None) -> Cited:
         target = self._targets.get(iri)
         link = self.link(iri)._replace(method=match.method if match else "") if iri else None
-        return Cited(id, position, text, link, bool(target), bool(target and target.retracted))
+        return Cited(id, position, text, link, bool(target), bool(target and target.standing == "Retracted"))
 
 
 def _reference_text(reference: Reference) -> str:
