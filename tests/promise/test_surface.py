@@ -92,7 +92,11 @@ def offered():
 
 
 def test_nothing_promised_has_gone():
-    assert sorted(line for line in PROMISED - offered() if not line.startswith("route ")) == []
+    now = offered()
+    # A query may gain columns after those that it had.
+    answers = [f"{line} " for line in now if " gives " in line]
+    gone = (line for line in PROMISED - now if not any(answer.startswith(f"{line} ") for answer in answers))
+    assert sorted(line for line in gone if not line.startswith("route ")) == []
 
 
 def test_nothing_is_offered_without_being_promised():
