@@ -7,12 +7,16 @@ import subprocess
 import pytest
 
 import bibgraph
+from bibgraph.sparql import narrowing
+from bibgraph.sparql.run import opened
 from bibgraph.sparql.stored import load_queries
-from tests.sparql.collection import EXPECTED, RECORDS, A
+from tests.sparql.collection import ANN, EXPECTED, FUND, RECORDS, A
+from tests.sparql.linked import FORMER, NARROWED, ask, numbers, rows
 from tests.support import BASE, DATA_FILES, EXAMPLES, free_port, is_listening, program, run, wait_until, write_lines
 
 pytestmark = pytest.mark.process
 
+LINKED = "https://example.org/linked"
 SETTINGS = """[Database]
 DatabaseFile = db
 [Parameters]
@@ -28,12 +32,12 @@ ResultSetMaxRows = 5000
 
 
 @pytest.fixture(scope="module")
-def both(tmp_path_factory):
+def both(tmp_path_factory, linked_folder):
     """A publication, and the address of a server that holds it."""
     server, isql = program("virtuoso-t"), shutil.which("isql-vt") or program("isql")
     folder, sql, http = tmp_path_factory.mktemp("virtuoso"), free_port(), free_port()
     output = bibgraph.build([write_lines(folder / "in.jsonl", RECORDS), EXAMPLES], folder / "output").output
-    (folder / "virtuoso.ini").write_text(SETTINGS.format(sql=sql, http=http, folder=output))
+    (folder / "virtuoso.ini").write_text(SETTINGS.format(sql=sql, http=http, folder=f"{output}, {linked_folder}"))
     with subprocess.Popen(
         [server, "+foreground"], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     ) as process:
@@ -41,6 +45,7 @@ def both(tmp_path_factory):
             wait_until(lambda: is_listening(sql) and is_listening(http), 120)
             script = (
                 "".join(f"ld_add('{output / name}', '{BASE}'); " for name in DATA_FILES)
+                + "".join(f"ld_add('{path}', '{LINKED}'); " for path in sorted(linked_folder.glob("[wp]*.ttl")))
                 + "rdf_loader_run(); checkpoint;"
             )
             loaded = subprocess.run(
@@ -58,15 +63,45 @@ def rounded(rows):
     ]
 
 
-@pytest.mark.parametrize("name", load_queries())
-def test_a_stored_query_gives_the_same_rows_on_virtuoso(both, name):
-    folder, endpoint = both
-    parameters = {"doi": A} if name == "describe-work" else EXPECTED.get(name, [{}])[0]
-    for given in [parameters, *([{}] if name == "works" else [])]:
-        local = bibgraph.query(name, folder, parameters=given).rows
-        remote = bibgraph.query(name, endpoint=endpoint, parameters=given).rows
+@pytest.fixture(scope="module")
+def here_and_there(both):
+    with opened(both[0]) as here, opened(*both, timeout=60) as there:
+        yield here, there
+
+
+@pytest.fixture
+def linked_there(both, linked_folder):
+    with opened(linked_folder, both[1].replace(BASE, LINKED), timeout=60) as there:
+        yield there
+
+
+# These find something only among the linked works.
+OF_LINKED = {"by-country": {}, "partner-countries": {"ror": FORMER}, "by-field": {"field": "department"}}
+MORE = {"describe-work": {"doi": A}, "prediction-by-institution": {"label": "empirical"}}
+
+
+@pytest.mark.parametrize("name", sorted(load_queries().keys() - OF_LINKED.keys()))
+def test_a_stored_query_gives_the_same_rows_on_virtuoso(here_and_there, name):
+    values = MORE.get(name) or EXPECTED.get(name, [{}])[0]
+    for narrowed in [{}, *([{"from": 2021, "type": "JournalArticle"}] if load_queries()[name].narrows else [])]:
+        local, remote = (ask(collection, name, **values, **narrowed).rows for collection in here_and_there)
         # Virtuoso keeps fifteen places of a decimal, and three of the examples' scores have more.
-        assert local and rounded(remote) == rounded(local)
+        assert (local or narrowed) and rounded(remote) == rounded(local)
+
+
+def test_links_are_followed_on_virtuoso(linked, linked_there):
+    asked = OF_LINKED | {name: {} for name in ("by-author", "by-institution", "by-venue", "funders", "linked")}
+    asked |= {"institution-partners": {"ror": "Kite"}, "institution-works": {"ror": FORMER}}
+    asked |= {"funder-works": {"funder": FUND}, "person-citations": {"orcid": ANN}, "grant-works": {"grant": 801039}}
+    for name, values in asked.items():
+        assert rows(linked_there, name, **values) == rows(linked, name, **values) != [], name
+
+
+@pytest.mark.parametrize("most_listed", [1500, 0])
+def test_narrowing_on_virtuoso_with_and_without_a_list_of_the_works(linked_there, monkeypatch, most_listed):
+    monkeypatch.setattr(narrowing, "_MOST_LISTED", most_listed)
+    for values, works in NARROWED[::3] if most_listed else NARROWED:
+        assert numbers(linked_there, **values) == works, values
 
 
 def test_a_result_that_the_server_cut_short_is_an_error(both):

@@ -10,7 +10,7 @@ from tests.support import graph_of
 QUERIES = load_queries()
 
 
-def rows(name, folder, **parameters):
+def rows(name, folder, /, **parameters):
     return [tuple(row.values()) for row in bibgraph.query(name, folder, parameters=parameters).rows]
 
 
@@ -48,7 +48,14 @@ def test_the_most_cited_of_the_examples(examples):
     ]
 
 
-def test_every_stored_query_is_plain_sparql_with_a_header_and_a_test():
+@pytest.mark.process
+def test_every_stored_query_is_plain_sparql_to_the_parser_that_grlc_uses():
+    for query in QUERIES.values():
+        assert prepareQuery(query.text), query.name
+
+
+def test_every_stored_query_has_a_header_an_order_and_a_test():
+    # Those that are not in EXPECTED are tested above, or in test_following_links.
     assert set(QUERIES) == {
         *EXPECTED,
         "by-topic",
@@ -59,5 +66,5 @@ def test_every_stored_query_is_plain_sparql_with_a_header_and_a_test():
         "prediction-by-institution",
     }
     for query in QUERIES.values():
-        assert query.summary and query.tags and prepareQuery(query.text), query.name
+        assert query.summary and query.tags, query.name
         assert query.form == "CONSTRUCT" or "ORDER BY" in query.text.rpartition("}")[2], query.name

@@ -119,6 +119,15 @@ def test_run_a_query_in_the_editor_and_share_it(browser, server, script):
         expect(page.get_by_role("cell").first).to_have_text("42")
 
 
+def test_an_unchanged_query_is_run_again(page, server):
+    page.goto(server.url + "sparql")
+    page.get_by_label("Query").fill("SELECT (STRUUID() AS ?new)\n{}")
+    page.get_by_role("button", name="Run query").click()
+    first = page.get_by_role("cell").inner_text()
+    page.get_by_role("button", name="Run query").click()
+    expect(page.get_by_role("cell")).not_to_have_text(first)
+
+
 def test_the_shortcut_runs_a_query_too_long_for_an_address(page, server):
     page.goto(server.url + "sparql")
     page.get_by_label("Query").fill("SELECT (42 AS ?answer) {} #" + "x" * 9000)

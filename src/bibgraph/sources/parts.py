@@ -11,6 +11,12 @@ from bibgraph.model.urls import canonical_licence, web_iri
 from bibgraph.model.work import BOOKLIKE, Contributor, Identifier, Licence, Pages, Term, Venue, Work
 from bibgraph.sources.reading import Reading
 
+# The vocabularies of OpenAIRE, COAR, Eprints and the EU's Publications Office.
+_ACCESS_RIGHT = re.compile(
+    r"(?:info:eu-repo|https?://purl\.org/eu-repo)/semantics/[a-z]+Access|https?://\S+/access[_-]?rights?/\S", re.I
+)
+_OPEN_ACCESS = re.compile(r"/(?:openAccess|c_abf2|PUBLIC)\b", re.I)
+
 YES_OR_NO = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
 
 _PAGE = r"[A-Za-z]{0,4}[0-9]{1,9}[A-Za-z]{0,2}|[ivxlcdm]{1,12}|[IVXLCDM]{1,12}"
@@ -64,6 +70,17 @@ def _written_out(first: str, last: str) -> str:
     return first[: -len(last)] + last if is_short and _PAGE_NUMBER.fullmatch(first) and last.isdecimal() else last
 
 
+def open_by_right(uris: Iterable[str]) -> bool | None:
+    """Whether the work is open, by the first of the URIs that is an access right. None if none is."""
+    right = next((uri for uri in uris if is_access_right(uri)), None)
+    return bool(_OPEN_ACCESS.search(right)) if right else None
+
+
+def is_access_right(uri: str) -> bool:
+    """It says who can read the work, and grants nothing. Repositories put it in the same field as the licence."""
+    return bool(_ACCESS_RIGHT.match(uri))
+
+
 def licence(
     reading: Reading, url: str, *, version: str | None = None, start: str | None = None, as_of: str | None = None
 ) -> Licence:
@@ -71,6 +88,7 @@ def licence(
     rules = reading.tables.table("values", "licences", dict[str, tuple[str, ...]])
     own = (
         (version is None or version in rules["own-versions"])
+        and not is_access_right(url)
         and not (start and as_of and start > as_of[:10])
         and not _SCHEME_AND_WWW.sub("", url.lower()).startswith(rules["text-mining"])
     )

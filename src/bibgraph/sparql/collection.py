@@ -52,8 +52,19 @@ class Collection:
         rows = self.rows(f"SELECT DISTINCT ?{variable} WHERE {{ {pattern} }}")
         return sorted(row[variable] for row in rows if variable in row)
 
+    def few_values(self, variable: str, pattern: str, most: int) -> list[str] | None:
+        """None if there are more."""
+        rows = self.rows(f"SELECT DISTINCT ?{variable} WHERE {{ {pattern} }} LIMIT {most + 1}")
+        return sorted(row[variable] for row in rows) if len(rows) <= most else None
+
     def has(self, pattern: str) -> bool:
         return bool(self.rows(f"SELECT (1 AS ?found) WHERE {{ {pattern} }} LIMIT 1"))
+
+    @property
+    def most_looked_up(self) -> int:
+        """For more works than this, scanning the store is faster than looking each of them up."""
+        (row,) = self.rows("SELECT (COUNT(*) AS ?works) WHERE { ?work a bg:Publication }")
+        return max(int(row["works"]) // 50, 100)
 
     @property
     def own_fields(self) -> Mapping[str, Field]:

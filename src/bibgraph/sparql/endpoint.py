@@ -11,16 +11,29 @@ from bibgraph.sparql.tokens import GRAPH_FORMS, query_form, refuse_update, token
 from bibgraph.system.workers import Worker
 
 
-def ask_endpoint(worker: Worker, url: str, base: str | None, timeout: float | None, text: str) -> Answer:
+class Endpoint:
     """HTTP clients time each read, not the whole reply, so only a worker that can be killed holds the limit."""
-    refuse_update(text)
-    if base and any(kind == "iri" and ":" not in found for kind, found in tokens(text)):
-        text = f"BASE <{base}> {text}"
-    try:
-        worker.call(partial(_shown, ""))  # so that starting up is not on the query's time
-        return worker.call(partial(_fetch, url, text, query_form(text) in GRAPH_FORMS), timeout)
-    except TimeoutError:
-        raise QueryTimeout(f"{_shown(url)} did not answer within the time limit of {timeout:g} s") from None
+
+    def __init__(self, url: str, base: str | None, timeout: float | None) -> None:
+        self._url, self._base, self._timeout = url, base, timeout
+        self._worker = Worker()
+
+    def close(self) -> None:
+        self._worker.close()
+
+    def ask(self, text: str) -> Answer:
+        refuse_update(text)
+        if self._base and any(kind == "iri" and ":" not in found for kind, found in tokens(text)):
+            text = f"BASE <{self._base}> {text}"
+        if not self._worker.is_alive():
+            self._worker = Worker()
+        try:
+            self._worker.call(partial(_shown, ""))  # so that starting up is not on the query's time
+            return self._worker.call(partial(_fetch, self._url, text, query_form(text) in GRAPH_FORMS), self._timeout)
+        except TimeoutError:
+            raise QueryTimeout(
+                f"{_shown(self._url)} did not answer within the time limit of {self._timeout:g} s"
+            ) from None
 
 
 def _fetch(url: str, text: str, is_graph: bool) -> Answer:

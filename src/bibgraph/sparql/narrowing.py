@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pyoxigraph import Literal
 
@@ -19,19 +20,34 @@ _FABIO = "http://purl.org/spar/fabio/"
 _YEARS = {"year": "=", "from": ">=", "until": "<="}
 _YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _STATUSES = ("diamond", "gold", "hybrid", "bronze", "green", "open", "closed", "not stated")
-# The status as open-access.rq gives it.
-_STATUS = """OPTIONAL { ?work bg:openAccessStatus ?stated }
-    OPTIONAL { ?work schema:isAccessibleForFree ?free }
-    OPTIONAL { ?work schema:license|bg:licenseTerm/bg:licenseName ?commons
-        FILTER(REGEX(STR(?commons), "creative ?commons|^cc[ -]?(by|0|zero)", "i")) }
-    BIND(IF(BOUND(?stated), STR(?stated), IF(BOUND(?free), IF(?free, "open", "closed"),
-        IF(BOUND(?commons), "open", "not stated"))) AS ?status)"""
+_MOST_LISTED = 1500  # works in a query for another server; Virtuoso takes only a few thousand
+
+# As in open-access.rq: a stated status goes before a plain yes or no, and that before a Creative Commons licence.
+_STATED = "?work bg:openAccessStatus ?status ."
+_FREE = "?work schema:isAccessibleForFree ?free . FILTER NOT EXISTS { ?work bg:openAccessStatus ?status }"
+_COMMONS = tuple(
+    f"""?work {path} ?licence . FILTER(REGEX(STR(?licence), "creative ?commons|^cc[ -]?(by|0|zero)", "i"))
+    FILTER NOT EXISTS {{ ?work bg:openAccessStatus|schema:isAccessibleForFree ?stated }}"""
+    for path in ("schema:license", "bg:licenseTerm/bg:licenseName")
+)
+
+
+class Condition(NamedTuple):
+    branches: tuple[str, ...]  # patterns, one of which a ?work must fit
+    is_negated: bool = False
+
+    def pattern(self, within: str) -> str:
+        union = " UNION ".join(f"{{ {within} {branch} }}" for branch in self.branches)
+        return f"{'MINUS ' if self.is_negated else ''}{{ SELECT DISTINCT ?work WHERE {{ {union} }} }}"
+
+
+_IS_PUBLICATION = Condition(("?work a bg:Publication",))
 
 
 @dataclass(frozen=True)
 class Narrowing:
     things: tuple[Thing, ...]  # the institution, funder and so on that were asked for
-    conditions: tuple[str, ...]  # patterns for each other parameter, which a ?work must fit
+    conditions: tuple[Condition, ...]  # one for each other parameter
     notes: tuple[str, ...]
 
     def __bool__(self) -> bool:
@@ -40,21 +56,27 @@ class Narrowing:
     @property
     def pattern(self) -> str:
         """Each ?work that fits, once."""
-        groups = (f"{{ SELECT DISTINCT ?work WHERE {{ {thing.pattern} }} }}" for thing in self.things)
-        return f"{{ SELECT DISTINCT ?work WHERE {{ {' '.join(groups)} {self._publications} }} }}"
-
-    @property
-    def _publications(self) -> str:
-        return "?work a bg:Publication . " + " ".join(self.conditions)
+        things = " ".join(Condition((thing.pattern,)).pattern("") for thing in self.things)
+        return f"{{ SELECT DISTINCT ?work WHERE {{ {things} {self._conditions('')} }} }}"
 
     def works(self, collection: Collection) -> list[str]:
         """The IRIs of the works that fit, in order."""
         if collection.is_remote or not self.things:
             return collection.values("work", self.pattern)
         first, *others = (set(collection.values("work", thing.pattern)) for thing in self.things)
-        return collection.values(
-            "work", f"{among_iris('work', sorted(first.intersection(*others)))} {self._publications}"
-        )
+        theirs = sorted(first.intersection(*others))
+        among = among_iris("work", theirs)
+        is_few = len(theirs) <= collection.most_looked_up
+        return collection.values("work", self._conditions(among) if is_few else f"{among} {self._conditions('')}")
+
+    def listed_works(self, collection: Collection) -> list[str] | None:
+        """The works, unless they are too many to list in a query."""
+        if collection.is_remote:
+            return collection.few_values("work", self.pattern, _MOST_LISTED)
+        return self.works(collection)
+
+    def _conditions(self, within: str) -> str:
+        return " ".join(condition.pattern(within) for condition in (_IS_PUBLICATION, *self.conditions))
 
 
 def narrowing_parameters(tables: Tables) -> tuple[Parameter, ...]:
@@ -77,12 +99,12 @@ def narrowing_of(collection: Collection, values: Mapping[str, str]) -> Narrowing
     names = [parameter.name for parameter in narrowing_parameters(collection.tables)]
     refuse_unknown("there is", values, names)
     given = {name: value for name in names if (value := " ".join(values.get(name, "").split()))}
-    conditions = [_years(given)] if given.keys() & _YEARS else []
+    conditions = [Condition((_years(given),))] if given.keys() & _YEARS else []
     if "type" in given:
         conditions.append(_types(collection.tables, given["type"]))
-    for number, (name, value) in enumerate(given.items()):
+    for name, value in given.items():
         if name not in (*_YEARS, *KINDS, "type", "open"):
-            conditions.append(_own_field(collection, collection.own_fields[name], value, f"value{number}"))
+            conditions.append(Condition((_own_field(collection, collection.own_fields[name], value),)))
     if "open" in given:
         conditions.append(_open(given["open"]))
     found = [find(collection, kind, given[name]) for name, kind in KINDS.items() if name in given]
@@ -104,7 +126,7 @@ def _years(given: Mapping[str, str]) -> str:
     return f"?work bg:year ?year . FILTER({tests})"
 
 
-def _types(tables: Tables, value: str) -> str:
+def _types(tables: Tables, value: str) -> Condition:
     """A type is a FaBiO class as by-type names it, or a kind of work. Commas part several."""
 
     def full(name: str) -> str:
@@ -130,40 +152,43 @@ def _types(tables: Tables, value: str) -> str:
             narrower = f'STRSTARTS(STR(?class), "{_FABIO}") && ?class != <{_FABIO}Expression>'
             branch += f" FILTER NOT EXISTS {{ ?work a ?class FILTER({narrower}) }}"
         branches.append(branch)
-    return branches[0] if len(branches) == 1 else " UNION ".join(f"{{ {branch} }}" for branch in branches)
+    return Condition(tuple(branches))
 
 
-def _open(value: str) -> str:
+def _open(value: str) -> Condition:
     word = fold(value)
+    is_free, is_not_free = f"{_FREE} FILTER(?free)", f"{_FREE} FILTER(!?free)"
     if word in _YES_OR_NO:
-        is_open = '?status != "closed" && ?status != "not stated"'
-        return f"{_STATUS} FILTER({is_open if _YES_OR_NO[word] else f'!({is_open})'})"
+        return Condition((f'{_STATED} FILTER(?status != "closed")', is_free, *_COMMONS), not _YES_OR_NO[word])
+    if word == "not stated":
+        return Condition((_STATED, _FREE, *_COMMONS), is_negated=True)
     if word in _STATUSES:
-        return f'{_STATUS} FILTER(?status = "{word}")'
+        others = {"open": (is_free, *_COMMONS), "closed": (is_not_free,)}.get(word, ())
+        return Condition((f'?work bg:openAccessStatus "{word}"', *others))
     raise QueryError(f"open must be yes, no or a status ({', '.join(_STATUSES)}), not {shortened(value)}")
 
 
-def _own_field(collection: Collection, field: Field, value: str, variable: str) -> str:
-    has = f"?work <{field.property}> ?{variable} ."
+def _own_field(collection: Collection, field: Field, value: str) -> str:
+    has = f"?work <{field.property}> ?value ."
     if field.kind in ("text", "term"):
-        return _named_value(collection, field, value, variable)
+        return _named_value(collection, field, value)
     if field.kind == "boolean" and value.lower() in _YES_OR_NO:
-        return f"{has} FILTER({'' if _YES_OR_NO[value.lower()] else '!'}?{variable})"
+        return f"{has} FILTER({'' if _YES_OR_NO[value.lower()] else '!'}?value)"
     if field.kind == "integer" and re.fullmatch("[+-]?[0-9]{1,18}", value):
         return f"?work <{field.property}> {int(value)} ."
     if field.kind == "date" and re.fullmatch("[0-9]{4}(-[0-9]{2}){0,2}", value):
-        return f"{has} FILTER(STRSTARTS(STR(?{variable}), {Literal(value)}))"
+        return f"{has} FILTER(STRSTARTS(STR(?value), {Literal(value)}))"
     if field.kind == "iri" and (iri := full_iri(value)):
         return f"?work <{field.property}> <{iri}> ."
     wanted = {"boolean": "yes or no", "integer": "a whole number", "date": "a date, such as 2024 or 2024-03"}
     raise QueryError(f"{field.name} must be {wanted.get(field.kind, 'a full IRI')}, not {shortened(value)}")
 
 
-def _named_value(collection: Collection, field: Field, value: str, variable: str) -> str:
+def _named_value(collection: Collection, field: Field, value: str) -> str:
     """A value as it is written, or else one that differs only in case, accents and punctuation."""
     path = f"<{field.property}>" + ("/schema:name" if field.kind == "term" else "")
     known = collection.values("name", f"?work {path} ?name")
     spellings = [value] if value in known else [name for name in known if fold(name) == fold(value)]
     if not spellings:
         raise not_here(f"{field.name} {shortened(value, 100)}", nearest(value, known))
-    return f"{among_texts(variable, spellings)} ?work {path} ?{variable} ."
+    return f"{among_texts('value', spellings)} ?work {path} ?value ."

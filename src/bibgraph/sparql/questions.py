@@ -1,6 +1,7 @@
 """Putting a stored query to a collection: its parameters are looked up, and it is narrowed and run."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 import msgspec
 
@@ -11,11 +12,10 @@ from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.markers import narrowed, with_lookups
 from bibgraph.sparql.narrowing import Narrowing, narrowing_of, narrowing_parameters
 from bibgraph.sparql.stored import Query
-from bibgraph.sparql.subjects import subject_of
+from bibgraph.sparql.subjects import Subject, subject_of
 
 # So that `institution-works -p institution=KTH` needs no `ror`.
 _OTHER_NAMES = {"ror": "institution", "orcid": "person", "doi": "work"}
-_MOST_LOOKED_UP = 5000  # works; for more, scanning the store is faster
 
 
 def parameters_taken(query: Query, tables: Tables) -> tuple[Parameter, ...]:
@@ -36,10 +36,12 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str]) -> A
     looked_up = {name: subject.iris for name, subject in subjects.items()}
     text = bind(query.name, query.text, query.parameters, own, looked_up)
     narrowing = narrowing_of(collection, others)
-    found = collection.ask(_narrowed(collection, text, narrowing) if narrowing else text)
+    works = narrowing.listed_works(collection) if narrowing else None
+    if (looking_up := with_lookups(text)) != text and _is_about_few(collection, subjects.values(), works):
+        text = looking_up
+    found = collection.ask(narrowed(text, partial(_among, narrowing, works)) if narrowing else text)
     notes = [*(note for subject in subjects.values() for note in subject.notes), *narrowing.notes]
-    has_no_works = narrowing and not collection.is_remote and not narrowing.works(collection)
-    if has_no_works or ((own or narrowing) and _is_empty(found)):
+    if works == [] or ((own or narrowing) and _is_empty(found)):
         notes.append(_why_empty(collection, query, own, looked_up, bool(narrowing.things)))
     return found._replace(notes=tuple(notes))
 
@@ -57,22 +59,26 @@ def _parted(query: Query, values: Mapping[str, str], tables: Tables) -> tuple[di
     return own, {name: value for name, value in given.items() if name not in names}
 
 
-def _narrowed(collection: Collection, text: str, narrowing: Narrowing) -> str:
-    if collection.is_remote:  # Virtuoso takes only a few thousand VALUES
-        pattern = in_full(narrowing.pattern)
-        return narrowed(text, lambda name: _for_variable(pattern, name))
-    works = narrowing.works(collection)
-    return narrowed(with_lookups(text) if len(works) <= _MOST_LOOKED_UP else text, lambda name: among_iris(name, works))
+def _is_about_few(collection: Collection, subjects: Iterable[Subject], works: Sequence[str] | None) -> bool:
+    patterns = [subject.thing.pattern for subject in subjects if subject.thing]
+    if works is None and not patterns:
+        return False
+    most = collection.most_looked_up
+    is_narrow = works is not None and len(works) <= most
+    return is_narrow or any(collection.few_values("work", pattern, most) is not None for pattern in patterns)
 
 
-def _for_variable(pattern: str, name: str) -> str:
-    return pattern if name == "work" else f"{{ SELECT (?work AS ?{name}) WHERE {pattern} }}"
+def _among(narrowing: Narrowing, works: Sequence[str] | None, variable: str) -> str:
+    if works is not None:
+        return among_iris(variable, works)
+    pattern = in_full(narrowing.pattern)
+    return pattern if variable == "work" else f"{{ SELECT (?work AS ?{variable}) WHERE {pattern} }}"
 
 
 def _is_empty(found: Answer) -> bool:
     if found.is_graph or len(found.content) > 4096:
         return not found.content
-    return msgspec.json.decode(found.content).get("results", {}).get("bindings") == []
+    return bool(msgspec.json.decode(found.content).get("results", {}).get("bindings") == [])
 
 
 def _why_empty(

@@ -42,13 +42,13 @@ def opened(
         with Publication(folder) as publication, LocalData(publication, progress) as data:
             yield data.collection(timeout)
         return
-    from bibgraph.sparql.endpoint import ask_endpoint
+    from bibgraph.sparql.endpoint import Endpoint
 
     base, tables = None, load_tables()
     with suppress(InputError), Publication(folder) as publication:
         base, tables = publication.base, publication.tables()
-    with closing(Worker()) as worker:
-        yield Collection(partial(ask_endpoint, worker, endpoint, base, timeout), tables, base, is_remote=True)
+    with closing(Endpoint(endpoint, base, timeout)) as server:
+        yield Collection(server.ask, tables, base, is_remote=True)
 
 
 class LocalData:

@@ -10,7 +10,7 @@ from bibgraph.rdf import iris
 from bibgraph.sparql.binding import Parameter, full_iri
 from bibgraph.sparql.collection import Collection, among_iris
 from bibgraph.sparql.names import checked_iri, find
-from bibgraph.sparql.things import INSTITUTION, KINDS, PERSON, Kind, is_id, thing_of
+from bibgraph.sparql.things import INSTITUTION, KINDS, PERSON, Kind, Thing, is_id, thing_of
 
 _KINDS = KINDS | {"ror": INSTITUTION, "orcid": PERSON}
 _WORK_PAGE = re.compile(r"(?:^|/)(work/[^/]+/[^/#?]+)")
@@ -19,6 +19,7 @@ _WORK_PAGE = re.compile(r"(?:^|/)(work/[^/]+/[^/#?]+)")
 class Subject(NamedTuple):
     iris: tuple[str, ...]  # several for an institution or funder that is only a name on some works
     notes: tuple[str, ...] = ()
+    thing: Thing | None = None
 
 
 def subject_of(collection: Collection, parameter: Parameter, value: str) -> Subject | None:
@@ -36,14 +37,15 @@ def subject_of(collection: Collection, parameter: Parameter, value: str) -> Subj
 def _thing(collection: Collection, kind: Kind, parameter: str, value: str) -> Subject | None:
     if is_id(kind, value):
         iri = checked_iri(collection, kind, parameter, value)
+        thing = thing_of(collection, kind, iri)
         # The queries about organisations follow the link from a second id themselves.
-        return Subject((str(thing_of(collection, kind, iri).iri) if kind is PERSON else iri,))
+        return Subject((str(thing.iri) if kind is PERSON else iri,), thing=thing)
     if full_iri(value):
         return None
     thing, notes = find(collection, kind, " ".join(value.split()))
     if kind is PERSON and not thing.iri:
         raise QueryError(f"person {thing.name} has no id here; the query name-works lists the works under a name")
-    return Subject((thing.iri,) if thing.iri else thing.nodes, notes)
+    return Subject((thing.iri,) if thing.iri else thing.nodes, notes, thing)
 
 
 def _work(collection: Collection, value: str) -> Subject | None:

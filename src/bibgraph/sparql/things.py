@@ -82,7 +82,8 @@ def is_mention(node: str) -> bool:
 def is_id(kind: Kind, value: str) -> bool:
     """Whether the value is meant as an id, valid or not, and so is no name."""
     is_page = value.startswith(("org/", "person/", "venue/", "term/", "local:"))
-    return bool(is_page or _LIKE_AN_ID.match(value) or (kind is not VENUE and _standard_iri(value)))
+    is_number = kind is PERSON and value.replace("-", "").isdecimal()
+    return bool(is_page or is_number or _LIKE_AN_ID.match(value) or (kind is not VENUE and _standard_iri(value)))
 
 
 def iri_of(collection: Collection, kind: Kind, value: str) -> str | None:
@@ -98,8 +99,8 @@ def iri_of(collection: Collection, kind: Kind, value: str) -> str | None:
     if value.startswith("local:"):
         folder = {"person": "person", "venue": "venue"}.get(kind.name, "org")
         value = f"{folder}/local/{iris.segment(value.removeprefix('local:').strip())}/"
-    if number := re.search(r"(?:^|/)org/funder/([0-9]+)/?$", value):
-        return iris.doi_iri(f"10.13039/{number[1]}")
+    if funder := re.search(r"(?:^|/)org/funder/([0-9]+)/?$", value):
+        return iris.doi_iri(f"10.13039/{funder[1]}")
     if page := re.search(r"(?:^|/)((?:org|person|venue|term)/[^/]+/[^/#]+)/?(?:#id)?$", value):
         value = f"{collection.base}{page[1]}/#id" if collection.base else value
     if re.match(r"(?i)https?://(?!((dx|www)\.)?(doi|orcid|ror)\.org/)", value):

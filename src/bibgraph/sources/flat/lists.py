@@ -1,13 +1,14 @@
 """The lists of a flat record: keywords, licences and references."""
 
 import re
+from collections.abc import Iterable
 
 from bibgraph.model import identifiers
 from bibgraph.model.text import clean_text, plain_text
 from bibgraph.model.urls import web_iri
 from bibgraph.model.work import Licence, Reference, Term
 from bibgraph.sources import parts, privacy
-from bibgraph.sources.flat.record import FlatRecord
+from bibgraph.sources.flat.record import FlatRecord, Value
 from bibgraph.system.patterns import possessive
 
 _KEPT_WHOLE = r"&#?\w{1,10};|\([^()\n]{0,300}+\)|\[[^\[\]\n]{0,2000}+\]"
@@ -35,9 +36,11 @@ def terms_of(flat: FlatRecord, field: str, scheme: str) -> tuple[Term, ...]:
     return parts.terms(scheme, (label.replace("*", "") if field == "mesh" else label for label in labels))
 
 
-def licences_of(flat: FlatRecord) -> tuple[Licence, ...]:
+def licences_of(flat: FlatRecord, rights: Iterable[Value]) -> tuple[Licence, ...]:
     found = []
-    for value in (*flat.all("licence"), *flat.all("rights")):
+    for value in rights:
+        if parts.is_access_right(value.text):
+            continue
         if " " not in value.text and (url := web_iri(value.text)):
             found.append(parts.licence(flat.reading, url))
         elif value.field == "licence" or value.text.lower().startswith(("cc", "creative commons")):

@@ -43,6 +43,9 @@ def work_of(flat: FlatRecord) -> Work:
     publisher, institution = clean_name(flat.text("publisher")), clean_name(flat.text("institution"))
     status = _OPEN_STATUS.search((flat.text("open-status") or "").lower())
     is_open = _yes_or_no(flat, "is-open")
+    rights = (*flat.all("licence"), *flat.all("rights"))
+    if is_open is None and not status:
+        is_open = parts.open_by_right(value.text for value in rights)
     abstract = flat.best("abstract")
     issued = _issued(flat)
     online = _online(flat, issued)
@@ -73,7 +76,7 @@ def work_of(flat: FlatRecord) -> Work:
         degrees=parts.texts(flat.texts("degree")),
         event=_event(flat),
         funding=funding.funding_of(flat),
-        licences=lists.licences_of(flat),
+        licences=lists.licences_of(flat, rights),
         is_open=status[1] != "closed" if status and is_open is None else is_open,
         open_status=status[1] if status else None,
         links=links,

@@ -1,6 +1,5 @@
 """DataCite records: API resources, and their bare attributes."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -29,9 +28,6 @@ from bibgraph.sources.parts import type_key
 from bibgraph.sources.reading import Reading
 from bibgraph.sources.typed import typed
 
-_ACCESS = re.compile(
-    r"(?:info:eu-repo|https?://purl\.org/eprint/accessRights)\S*/(open|closed|restricted|embargoed)Access", re.I
-)
 _CONTAINERS = {"Journal": "journal", "Book": "book", "ConferenceProceeding": "proceedings"}
 _ISSNS = ("ISSN", "LISSN", "PISSN", "EISSN")
 
@@ -69,11 +65,6 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
     )
     abstract, description = _descriptions(record, reading)
     references, relations = _related(record, reading)
-    access = [
-        found[1].lower()
-        for item in record.rights_list
-        if (found := _ACCESS.match(item.rights_uri or item.rights or ""))
-    ]
     words = reading.tables.name_words
     publisher = clean_name(record.publisher.name) if record.publisher else None
     work = Work(
@@ -95,7 +86,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         version=plain_text(record.version),
         funding=tuple(funding_of(record, reading)),
         licences=tuple(dict.fromkeys(_licences(record, reading))),
-        is_open=access[0] == "open" if access else None,
+        is_open=parts.open_by_right(item.rights_uri or item.rights or "" for item in record.rights_list),
         links=tuple(
             Link(url) for text in dict.fromkeys(record.content_url) if (url := reading.url("contentUrl", text))
         ),
@@ -156,7 +147,7 @@ def _descriptions(record: fields.Record, reading: Reading) -> tuple[str | None, 
 
 def _licences(record: fields.Record, reading: Reading) -> Iterator[Licence]:
     for item in record.rights_list:
-        if _ACCESS.match(item.rights_uri or item.rights or ""):
+        if parts.is_access_right(item.rights_uri or item.rights or ""):
             continue
         if url := reading.url("rightsList", item.rights_uri) or web_iri((item.rights or "").replace(" ", "\n")):
             yield parts.licence(reading, url)

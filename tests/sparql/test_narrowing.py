@@ -1,0 +1,119 @@
+import pytest
+
+import bibgraph
+from bibgraph.sparql.collection import Collection
+from bibgraph.sparql.markers import with_lookups
+from bibgraph.sparql.names import candidates
+from bibgraph.sparql.narrowing import matching_works
+from bibgraph.sparql.stored import load_queries
+from bibgraph.sparql.things import PERSON
+from tests.sparql.collection import BO, FUND
+from tests.sparql.linked import NAMESAKE, NARROWED, PAGE, UNIVERSITY, ask, numbers, rows
+from tests.support import run
+
+
+@pytest.mark.parametrize(("values", "works"), NARROWED)
+def test_a_parameter_leaves_the_works_that_fit(linked, values, works):
+    assert numbers(linked, **values) == works
+    assert sum(count for _, count in rows(linked, "by-year", **values)) == len(works)
+
+
+def test_scanning_gives_what_looking_up_gives(linked, monkeypatch):
+    monkeypatch.setattr(Collection, "most_looked_up", -1)
+    assert [numbers(linked, **values) for values, _ in NARROWED] == [works for _, works in NARROWED]
+
+
+def test_only_the_queries_about_one_work_cannot_be_narrowed():
+    assert {name for name, query in load_queries().items() if not query.narrows} == {
+        "work",
+        "references",
+        "describe-work",
+    }
+
+
+def test_the_matching_works_are_there_for_other_commands(linked):
+    assert matching_works(linked, {"year": "2024"}) == ["https://doi.org/10.5555/1", "https://doi.org/10.5555/3"]
+    assert matching_works(linked, {"year": ""}) is None
+
+
+def test_a_users_query_opts_in_with_a_comment(linked):
+    query = "SELECT (COUNT(*) AS ?n) {\n%s\n?person a <https://schema.org/Person> }"
+    marked = query % "# narrow ?paper <https://schema.org/author> ?person"
+    assert (rows(linked, marked), rows(linked, marked, year=2023), rows(linked, marked, year=1999)) == (
+        [(9,)],
+        [(2,)],
+        [(0,)],
+    )
+    with pytest.raises(bibgraph.QueryError, match="has no parameter year"):
+        rows(linked, query % 'FILTER("# narrow ?paper" != "")', year=2023)
+
+
+def test_a_subquery_with_a_limit_stays_a_subquery():
+    query = "SELECT * WHERE { { SELECT * WHERE { ?a ?b ?c } LIMIT 1 } }"
+    assert with_lookups(query) == query
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "message"),
+    [
+        ("by-type", {"yeer": 2024}, "by-type has no parameter yeer; did you mean year"),
+        ("work", {"doi": "10.5555/1", "year": 2024}, "work has no parameter year"),
+        ("by-type", {"year": "2020-2024"}, "for several years give from and until"),
+        ("by-type", {"from": 2024, "until": 2020}, r"from \(2024\) is after until"),
+        ("by-year", {"type": "book-chaptre"}, "did you mean book-chapter"),
+        ("by-year", {"open": "maybe"}, "open must be yes, no or a status"),
+        ("by-year", {"person": "0000-0002-1825-0098"}, "valid checksum"),
+        ("by-year", {"venue": "0028-0837"}, "valid checksum"),
+        ("by-year", {"institution": "026vcq606"}, "026vcq606 is not in this collection"),
+        ("by-year", {"institution": "Kite Hopsital"}, "not in this collection; the nearest: Kite Hospital"),
+        ("by-year", {"institution": '> } " \\'}, "not in this collection"),
+        ("by-year", {"funder": "Kite Hospital"}, "not in this collection"),
+        ("by-year", {"person": "Bo Sample"}, f"fits several.*{NAMESAKE}.: 1 work; Bo Sample .{BO}.: 1 work"),
+        ("by-year", {"department": "Fysics"}, "not in this collection; the nearest: Physics"),
+        ("by-year", {"points": "two"}, "points must be a whole number"),
+        ("by-field", {"field": "departement"}, "did you mean department"),
+        ("lacking", {"fact": "license"}, "did you mean licence"),
+        ("person-works", {"orcid": "Cy Other"}, "has no id here; the query name-works"),
+    ],
+)
+def test_a_slip_names_its_cause(linked, name, values, message):
+    with pytest.raises(bibgraph.QueryError, match=message):
+        ask(linked, name, **values)
+
+
+def test_namesakes_are_listed_with_their_counts(linked):
+    assert [(found.thing.iri, found.works) for found in candidates(linked, PERSON, "bo sample")] == [
+        (NAMESAKE, 1),
+        (BO, 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "note"),
+    [
+        ("by-year", {"institution": "Kite"}, f"is taken as Kite University of Technology ({UNIVERSITY})"),
+        ("by-year", {"funder": "Local Trust"}, "has no id here"),
+        ("works", {"funder": FUND, "until": 1999}, "is in this collection, but nothing matches"),
+        ("funder-works", {"funder": "10.13039/9"}, "https://doi.org/10.13039/9 is not in this collection"),
+        ("cited-by", {"doi": "10.5555/1"}, "is in this collection, but nothing matches"),
+        ("cited-by", {"doi": "10.5555/9"}, "is not in this collection"),
+    ],
+)
+def test_a_note_says_how_a_name_was_taken_or_why_the_answer_is_empty(linked, name, values, note):
+    (found,) = ask(linked, name, **values).notes
+    assert note in found
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["doi.org/10.5555/1", PAGE + "1/", "http://localhost:8000/work/10.5555/1/index.html", "journals.example/one/"],
+)
+def test_a_work_is_found_by_any_of_its_addresses(linked, address):
+    assert ask(linked, "work", doi=address).rows[0]["title"] == "Work 1"
+
+
+def test_on_the_command_line_a_note_is_no_part_of_the_answer(linked_folder):
+    done = run("query", "by-year", "-p", "institution=Kite", "-p", "from=2024", "-f", "csv", "-d", linked_folder)
+    assert done.stdout.split() == ["year,works", "2024,2"] and "taken as Kite University" in done.stderr
+    twice = run("query", "by-year", "-p", "year=2023", "-p", "year=2024", "-d", linked_folder)
+    assert twice.returncode == 2 and "give year only once" in twice.stderr
