@@ -12,13 +12,17 @@ from bibgraph.model import identifiers
 
 Mention = dict[str, Any]
 
+# Who shows an id is a matter of chance, and one unlucky draw can cost dozens of links. Tuning used other seeds.
+_SEEDS = (21, 22, 23, 24, 25)
 _TARGETS = {"pubmed_orcid": (0.99, 0.70), "arnetminer": None}
 
 
 def rows(scratch: Path) -> Iterator[Row]:
     for name, target in _TARGETS.items():
         mentions = [found for found in labelled(f"people/{name}") if found["name"] in found["authors"]]
-        made, true = outcome(mentions, scratch / name)
+        draws = [(seed, *outcome(mentions, scratch / name, seed)) for seed in _SEEDS]
+        made = {(*pair, seed) for seed, pairs, _ in draws for pair in pairs}
+        true = {(*pair, seed) for seed, _, pairs in draws for pair in pairs}
         yield scored("Author to person", name, made, true, target)
         held_out = {number for number, mention in enumerate(mentions) if is_held_out(mention)}
         made, true = ({pair for pair in pairs if pair[0] in held_out} for pairs in (made, true))
@@ -26,13 +30,11 @@ def rows(scratch: Path) -> Iterator[Row]:
 
 
 def is_held_out(mention: Mention) -> bool:
-    """A third of the names played no part in tuning."""
+    """A third of the names, which the points were not tuned on."""
     return zlib.crc32(mention["block"].encode()) % 3 == 0
 
 
-def outcome(
-    mentions: Sequence[Mention], folder: Path, seed: int = 1
-) -> tuple[set[tuple[int, str]], set[tuple[int, str]]]:
+def outcome(mentions: Sequence[Mention], folder: Path, seed: int) -> tuple[set[tuple[int, str]], set[tuple[int, str]]]:
     """The links that were made, and those that could be: each the number of a mention, and an ORCID."""
     orcids = {person: _orcid(number) for number, person in enumerate(sorted({m["person"] for m in mentions}))}
     shown = _shown(mentions, random.Random(seed))

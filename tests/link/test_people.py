@@ -55,6 +55,15 @@ def test_weak_or_split_evidence_links_nobody(publish, records):
     assert first_author(publish(*records), "b") == []
 
 
+def test_only_a_very_sure_link_leads_to_further_ones(publish):
+    team = ["Yuri Xanthos", "Una Velleity", "Otto Plimsoll"]
+    first, stranger = paper("a", author(NAME, orcid=CARBERRY), *team), paper("c", author(NAME), FRIEND)
+    sure = publish(first, paper("b", author(NAME), FRIEND, *team), stranger)
+    assert first_author(sure, "c") == ["co-authors", CARBERRY]
+    likely = publish(first, paper("b", author(NAME), FRIEND, team[0]) | {"container-title": ["Pans"]}, stranger)
+    assert [first_author(likely, suffix) for suffix in "bc"] == [["co-authors", CARBERRY], []]
+
+
 def test_a_near_miss_goes_to_review(publish):
     rows = [row for row in review(publish(known(), paper("b", author(NAME)))) if row["kind"] == "person"]
     assert [(row["text"], row["target"]) for row in rows] == [(NAME, CARBERRY)]

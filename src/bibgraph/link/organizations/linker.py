@@ -42,8 +42,9 @@ def _settled(found: Iterable[Verdict], ids: OrganizationIds, called: _Called) ->
     for verdict in found:
         targets = sorted(set(map(ids.final, verdict.targets)))
         for target in targets:
-            if len(called[target]) < _SPELLINGS_KEPT and len(targets) == 1:
-                called[target][verdict.text] += verdict.works
+            if len(called[target]) < _SPELLINGS_KEPT:
+                # A string that names several organisations is the last choice for the name of one.
+                called[target][verdict.text] += verdict.works if len(targets) == 1 else 0
         yield verdict.key, verdict.role, verdict.text, " ".join(targets), verdict.method, verdict.guess, verdict.doubt
 
 

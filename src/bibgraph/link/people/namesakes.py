@@ -22,9 +22,9 @@ from bibgraph.model.text import fold
 _ENOUGH = 5.0
 _LEAD = 3.0  # over the next person
 _TIE = 0.5  # this many must come from co-authors or an affiliation
-_SURE = 6.5  # enough to be evidence for further links, where a mistake would spread
+_SURE = 12.0  # enough to be evidence for further links, where a mistake would spread
 _NEAR = 4.0  # enough to be shown for review
-_ROUNDS = 3
+_ROUNDS = 2
 # A clue that many namesakes share tells none of them apart, and passing over it keeps the time linear.
 _MOST_SHARERS = 8
 _MOST_CANDIDATES = 3
