@@ -1,6 +1,12 @@
 """Where the built-in mapping, shapes and queries are."""
 
+import sys
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
+
+_LIBRARIES = ("chardet", "ftfy", "jinja2", "pycountry", "pylatexenc", "pyoxigraph", "pyshacl", "rapidfuzz")
 
 
 def data_folder(name: str) -> Path:
@@ -8,3 +14,14 @@ def data_folder(name: str) -> Path:
     package = Path(__file__).resolve().parents[1]
     installed = package / "_data" / name
     return installed if installed.is_dir() else package.parents[1] / name
+
+
+@cache
+def code_stamp() -> str:
+    """Differs after any change to bibgraph, or to a library that shapes its output. Remembered results hang on it."""
+    package = Path(__file__).resolve().parents[1]
+    digest = sha256(" ".join([sys.version, *(version(name) for name in _LIBRARIES)]).encode())
+    for folder in (package, *map(data_folder, ("mapping", "shapes", "queries"))):
+        for path in sorted(path for path in folder.rglob("*.*") if path.is_file() and path.suffix != ".pyc"):
+            digest.update(f"{path.relative_to(folder)} {path.stat().st_size}\n".encode() + path.read_bytes())
+    return digest.hexdigest()[:16]

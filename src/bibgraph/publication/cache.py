@@ -29,10 +29,23 @@ def cache_folder() -> Path:
     return Path(os.environ.get("BIBGRAPH_CACHE") or platformdirs.user_cache_dir("bibgraph")).absolute() / "publications"
 
 
+def slot_of(path: Path) -> Path:
+    return cache_folder() / key_hash(os.fsencode(path.resolve()).hex())
+
+
+def memory_of(path: Path) -> Path:
+    """A folder for what the last run learnt while it wrote to this path. It goes when the path does."""
+    slot = slot_of(path)
+    slot.mkdir(parents=True, exist_ok=True)
+    if not (slot / _ABOUT).exists():
+        (slot / _ABOUT).write_text(json.dumps({"path": str(path.resolve())}))
+    return slot
+
+
 def derived(publication: Publication, kind: str, make: Make, progress: Progress, *, home: Path | None = None) -> Path:
     """A folder that `make` fills from the publication: once, and again if the data changes or it is damaged."""
     home = (home or publication.folder).resolve()
-    slot = cache_folder() / key_hash(os.fsencode(home).hex())
+    slot = slot_of(home)
     stamp, about = publication.stamp(), _read_json(slot / _ABOUT)
     content = about.get("content") if about.get("stamp") == stamp else key_hash(*publication.checksums().values())
     folder = slot / f"{kind}-{content}"
@@ -44,8 +57,9 @@ def derived(publication: Publication, kind: str, make: Make, progress: Progress,
             (slot / _ABOUT).write_text(json.dumps({"path": str(home), "stamp": stamp, "content": content}))
             if not _is_whole(folder):
                 shutil.rmtree(folder, ignore_errors=True)
-                _clear(slot, kind, str(content))
+                _clear(slot, kind, last_made(folder))
                 _make(publication, folder, make, progress)
+                _clear(slot, kind, folder)
                 if publication.stamp() != stamp and key_hash(*publication.checksums().values()) != content:
                     discard(folder)
                     raise InputError(f"{publication.folder} was edited while it was being loaded; try again")
@@ -71,6 +85,18 @@ def kept(folder: Path) -> Iterator[None]:
         yield
 
 
+def last_made(folder: Path) -> Path | None:
+    """For a `make`: the folder of the same kind that was made from an earlier publication. It must not be changed."""
+    others = (old for old in folder.parent.glob(folder.name.rpartition("-")[0] + "-*") if _is_whole(old))
+    return max(others, key=lambda old: old.stat().st_mtime_ns, default=None)
+
+
+def empty(folder: Path) -> None:
+    """For a `make` that begins again."""
+    shutil.rmtree(folder)
+    folder.mkdir()
+
+
 def _make(publication: Publication, folder: Path, make: Make, progress: Progress) -> None:
     try:
         folder.mkdir()
@@ -94,10 +120,11 @@ def _is_whole(folder: Path) -> bool:
         return False
 
 
-def _clear(slot: Path, kind: str, content: str) -> None:
-    """Remove what was made from older data and is not kept, and the slots of publications that are gone."""
+def _clear(slot: Path, kind: str, spared: Path | None) -> None:
+    """Remove the other folders of this kind that are not kept, and the slots of publications that are gone."""
     for old in slot.iterdir():
-        if old.is_dir() and (not old.name.endswith(content) or old.name.startswith(kind.rstrip("0123456789."))):
+        # The first release had an index of pages where the catalogue is now.
+        if old.is_dir() and old != spared and old.name.startswith((kind.rstrip("0123456789."), "pages")):
             with suppress(Busy), locked(old, patience=0):
                 shutil.rmtree(old)
     for other in slot.parent.iterdir():
