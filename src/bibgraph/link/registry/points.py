@@ -34,5 +34,5 @@ class Scale(NamedTuple):
         return total if _VETOES.isdisjoint(phrases) else min(total, self.sure - 1)
 
 
-AFFILIATION = Scale(_POINTS["affiliation"], sure=14, lead=7, guess=-20, most=None)
+AFFILIATION = Scale(_POINTS["affiliation"], sure=13, lead=7, guess=-20, most=None)
 FUNDER = Scale(_POINTS["funder"], sure=11, lead=7, guess=-20, most=1)
