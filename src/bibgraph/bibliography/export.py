@@ -1,9 +1,8 @@
 """A whole bibliography, streamed from the catalogue."""
 
-import codecs
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing
-from typing import IO
+from typing import IO, NamedTuple
 
 import msgspec
 
@@ -21,6 +20,14 @@ from bibgraph.sparql.run import LocalData
 from bibgraph.system.progress import Progress
 from bibgraph.system.safe_csv import csv_lines
 from bibgraph.system.workbooks import Sheet, write_workbook
+
+
+class Frame(NamedTuple):
+    """What a file has besides its entries."""
+
+    head: str = ""
+    between: str = ""
+    tail: str = ""
 
 
 def items(catalogue: Catalogue, tables: Tables, iris: Collection[str] | None = None) -> Iterator[Item]:
@@ -45,18 +52,26 @@ def write_bibliography(
 
 
 def write_items(found: Iterable[Item], format: str, catalogue: Catalogue, out: IO[bytes]) -> list[str]:
-    headings = sheet.headings(catalogue.tables.own_fields.values())
     if format == "xlsx":
+        headings = sheet.headings(catalogue.tables.own_fields.values())
         return write_workbook([Sheet("Works", headings, map(sheet.row, found))], out)
+    head, between, tail = frame_of(format, catalogue)
+    out.write(head.encode())
+    out.writelines(((between if n else "") + entry_of(item, format)).encode() for n, item in enumerate(found))
+    out.write(tail.encode())
+    return []
+
+
+def frame_of(format: str, catalogue: Catalogue) -> Frame:
     if format == "csv":
         # Without the byte-order mark, Excel reads the file in a local encoding.
-        out.write(codecs.BOM_UTF8 + csv_lines([headings]).encode())
-        out.writelines(csv_lines([sheet.row(item)]).encode() for item in found)
-    elif format == "csl":
-        out.write(b"[")
-        out.writelines((b",\n" if n else b"\n") + msgspec.json.encode(csl(item)) for n, item in enumerate(found))
-        out.write(b"\n]\n")
-    else:
-        entry, gap = (bibtex, "\n") if format == "bibtex" else (ris, "\r\n")
-        out.writelines((entry(item) + gap).encode() for item in found)
-    return []
+        return Frame("\ufeff" + csv_lines([sheet.headings(catalogue.tables.own_fields.values())]))
+    return Frame("[", ",", "\n]\n") if format == "csl" else Frame()
+
+
+def entry_of(item: Item, format: str) -> str:
+    if format == "csv":
+        return csv_lines([sheet.row(item)])
+    if format == "csl":
+        return "\n" + msgspec.json.encode(csl(item)).decode()
+    return bibtex(item) + "\n" if format == "bibtex" else ris(item) + "\r\n"

@@ -271,6 +271,14 @@ class Catalogue:
             "SELECT label, page, works FROM tally WHERE chart = ? ORDER BY works DESC, label, page", chart
         )
 
+    def slots(self, start: int, count: int) -> list[tuple[int, str]]:
+        """Some of the numbers that works have in Explore's index, each with the work's page."""
+        sql = "SELECT number, page FROM slot JOIN work ON id = work WHERE number >= ? AND number < ? ORDER BY number"
+        return self._rows(sql, start, start + count)
+
+    def slot_files(self, per_file: int) -> list[int]:
+        return [number for (number,) in self._rows("SELECT DISTINCT number / ? FROM slot ORDER BY 1", per_file)]
+
     def file(self, path: str) -> bytes | None:
         return next((content for (content,) in self._rows("SELECT content FROM file WHERE path = ?", path)), None)
 

@@ -3,17 +3,16 @@
 import sqlite3
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from hashlib import sha256
 from importlib.metadata import version
-from itertools import groupby
 from pathlib import Path
 
-import msgspec
-
-from bibgraph.catalogue import search, tables, things
+from bibgraph.catalogue import tables, things
+from bibgraph.catalogue.explore import rows as explore_rows
+from bibgraph.catalogue.explore.files import add_index
+from bibgraph.catalogue.explore.layout import shard_count
 from bibgraph.catalogue.lookup import FILE
 from bibgraph.catalogue.rows import Rows, thing_rows, work_rows
 from bibgraph.errors import InputError
@@ -44,18 +43,18 @@ def _make(jobs: int, publication: Publication, folder: Path, progress: Progress)
             f"{publication.folder}: a data file was changed after the build, so its works cannot be trusted; "
             "change the records and build again"
         )
-    shards = search.shard_count(publication.report.get("works", 0))
+    shards = shard_count(publication.report.get("works", 0))
     try:
         with closing(sqlite3.connect(folder / FILE)) as database:
             database.execute("ATTACH ? AS scratch", [str(folder / "scratch")])
-            database.executescript(tables.TABLES + things.TABLE)
+            database.executescript(tables.TABLES + things.TABLE + explore_rows.TABLES)
             _add_blocks(database, publication, progress)
             _add_works(database, folder, shards, jobs, progress)
             database.executescript(tables.JOINS)
             while database.execute(tables.ROLL_UP).rowcount:
                 pass
             database.executescript(tables.COUNTS)
-            database.executemany("INSERT INTO file VALUES (?, ?)", _search_files(database, shards))
+            add_index(database, publication.tables(), shards)
             database.commit()
     except sqlite3.OperationalError as error:
         raise OSError(str(error)) from None
@@ -96,20 +95,3 @@ def _insert(database: sqlite3.Connection, tables: Rows, schema: str) -> None:
     for table, rows in tables.items():
         if rows:
             database.executemany(f"INSERT OR IGNORE INTO {schema}{table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows)
-
-
-def _search_files(database: sqlite3.Connection, shards: int) -> Iterator[tuple[str, bytes]]:
-    about = {"shards": shards, "perFile": search.WORKS_PER_FILE, "letters": search.LETTERS}
-    yield "search/about.json", msgspec.json.encode(about)
-    words = database.execute(
-        "SELECT shard, word, group_concat(id) FROM word JOIN rank USING (seq) GROUP BY shard, word ORDER BY shard, word"
-    )
-    empty = set(range(shards))
-    for shard, rows in groupby(words, lambda row: row[0]):
-        empty.remove(shard)
-        yield f"search/words-{shard}.json", search.words_file({w: map(int, ids.split(",")) for _, w, ids in rows})
-    for shard in sorted(empty):
-        yield f"search/words-{shard}.json", search.words_file({})
-    works = database.execute("SELECT id, page, title, people, year, type, venue, retracted FROM work ORDER BY id")
-    for number, rows in groupby(works, lambda row: row[0] // search.WORKS_PER_FILE):
-        yield f"search/works-{number}.json", msgspec.json.encode([row[1:] for row in rows])

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from bibgraph.catalogue import search
+from bibgraph.catalogue.explore.rows import index_rows
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.catalogue.standing import STANDINGS, standing_of
 from bibgraph.model import bylines
@@ -75,9 +75,8 @@ def _add_work(rows: Rows, number: int, published: PublishedWork, catalogue: Cata
         if update.target
     ]
     rows["standing"] += _standings(published)
-    texts = (bylines.full_title(work), *work.other_titles, (work.doi or "")[3:])
-    words = search.words_of(" ".join((*texts, *map(bylines.shown_name, work.contributors))))
-    rows["word"] += [(search.shard_of(word, shards), word, number) for word in words]
+    for table, more in index_rows(number, published, catalogue.tables, shards).items():
+        rows[table] += more
 
 
 def notice_of(published: PublishedWork, update: Update) -> str:

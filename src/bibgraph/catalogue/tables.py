@@ -1,6 +1,6 @@
 """The catalogue's tables, and the joins that fill those which depend on the whole collection."""
 
-LAYOUT = 4
+LAYOUT = 5
 """Part of the folder's name, so that a catalogue with other tables is never opened."""
 
 TABLES = """
@@ -34,7 +34,6 @@ CREATE TABLE scratch.affiliation (page TEXT, iri TEXT, name TEXT, seq INT);
 CREATE TABLE scratch.standing (iri TEXT, rank INT, label TEXT, PRIMARY KEY (iri, rank)) WITHOUT ROWID;
 CREATE TABLE scratch.alias (page TEXT, iri TEXT, seq INT, turtle TEXT);
 CREATE TABLE scratch.notice (target TEXT, type TEXT, notice TEXT, date TEXT);
-CREATE TABLE scratch.word (shard INT, word TEXT, seq INT);
 CREATE TABLE scratch.parent (page TEXT, iri TEXT);
 CREATE TABLE scratch.resolved (page TEXT, iri TEXT);
 """

@@ -9,13 +9,16 @@ from xml.sax.saxutils import escape
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.sparql.stored import Query
 from bibgraph.web.pages.answers import Shown
+from bibgraph.web.pages.directories import LETTERS, directory_page
 from bibgraph.web.pages.edition import Edition
-from bibgraph.web.pages.lists import DIRECTORIES, GRANTS, directory_page, grants_page, list_page
+from bibgraph.web.pages.entries import FORMATS, entry_file
+from bibgraph.web.pages.explore_link import EXPLORE
+from bibgraph.web.pages.lists import DIRECTORIES, GRANTS, grants_page, list_page
 from bibgraph.web.pages.overview import home_page
 from bibgraph.web.pages.page import Page, last_page
 from bibgraph.web.pages.work_page import work_page
 
-FIXED = ("", *DIRECTORIES, GRANTS, "search/", "query/")
+FIXED = ("", *DIRECTORIES, GRANTS, EXPLORE, "search/", "query/")
 QUALITY = "quality/"
 COVERAGE = "query/coverage/"
 ANSWER = "answer.csv"
@@ -37,10 +40,10 @@ class Contents:
     def _page(self, path: str, number: int) -> Page | None:
         if not path:
             return home_page(self.catalogue, self.edition)
-        if path in DIRECTORIES:
+        if path in DIRECTORIES or path in LETTERS:
             return directory_page(path, number, self.catalogue)
-        if path == "search/":
-            return Page(path, "search", "Search")
+        if path in (EXPLORE, "search/"):
+            return Page(path, "explore", "Explore", {"formats": FORMATS})
         if path == GRANTS:
             return grants_page(number, self.catalogue)
         if path == "query/":
@@ -70,9 +73,10 @@ class Contents:
             return self._sitemap("sitemapindex", "sitemap", names)
         if (found := _SITEMAP.fullmatch(path)) and int(found[1]) in self._sitemap_numbers():
             return self._sitemap("urlset", "url", self._mapped(int(found[1])))
-        return static_files().get(path) or self.catalogue.file(path)
+        return static_files().get(path) or self.catalogue.file(path) or entry_file(path, self.catalogue)
 
     def files(self) -> Iterator[tuple[str, bytes]]:
+        """All but the entries for downloads, which take long enough to be left to workers."""
         for name in ("sitemap.xml", *(f"sitemap-{number}.xml" for number in self._sitemap_numbers())):
             yield name, self.file(name) or b""
         yield from static_files().items()

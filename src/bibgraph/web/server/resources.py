@@ -21,6 +21,7 @@ _MEDIA_TYPES = {
     ".ttl": TURTLE,
     ".jsonld": JSON_LD,
     ".json": JSON,
+    ".bin": "application/octet-stream",
     ".xml": "application/xml",
     ".css": "text/css",
     ".js": "text/javascript",

@@ -21,13 +21,16 @@ from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.workers import WorkerPool, in_order
 from bibgraph.web.pages.answers import Shown, Table, show, table_and_csv
 from bibgraph.web.pages.contents import ANSWER, COVERAGE, FIXED, Contents
+from bibgraph.web.pages.directories import LETTERS
 from bibgraph.web.pages.edition import Edition, edition_of
+from bibgraph.web.pages.entries import entry_file, entry_paths
 from bibgraph.web.pages.overview import examples_of, quality_page
 from bibgraph.web.pages.page import Page, numbered
 from bibgraph.web.pages.render import as_html, as_json_ld
 from bibgraph.web.site.folder import new_site
 
 _BATCH = 200
+_ENTRY_FILES = 8
 _ANSWER_BYTES = 128 << 20
 
 
@@ -94,7 +97,12 @@ class _Job:
         # A host sends this page for any path, so its links cannot be relative.
         missing = Page("", "error", "Page not found", {"message": "There is no page at this address."})
         self.draft.write("404.html", as_html(missing, self.edition, root=urlsplit(self.edition.base).path))
-        count += sum(_write_all(contents, self.draft, path) for path in FIXED)
+        count += sum(_write_all(contents, self.draft, path) for path in (*FIXED, *LETTERS))
+        write_entries = partial(_write_entries, contents.catalogue.folder, self.draft)
+        paths = entry_paths(contents.catalogue)
+        batches = [paths[start : start + _ENTRY_FILES] for start in range(0, len(paths), _ENTRY_FILES)]
+        for done, _ in enumerate(in_order(workers, write_entries, batches, self.jobs), 1):
+            self.progress("Preparing downloads", "files", min(done * _ENTRY_FILES, len(paths)), len(paths))
         total = contents.catalogue.page_count()
         starts = range(0, total, _BATCH)
         write = partial(_write_batch, contents.catalogue.folder, self.edition, self.draft)
@@ -136,6 +144,12 @@ def _answer(base: str, store: Path, draft: Draft, question: tuple[str, Query]) -
         raise QueryError(f"the stored query {query.name}: {error}") from None
     draft.write(path + ANSWER, csv)
     return table
+
+
+def _write_entries(folder: Path, draft: Draft, paths: Sequence[str]) -> None:
+    with closing(Catalogue(folder)) as catalogue:
+        for path in paths:
+            draft.write(path, entry_file(path, catalogue) or b"")
 
 
 def _write_batch(folder: Path, edition: Edition, draft: Draft, start: int) -> int:

@@ -1,106 +1,111 @@
-// Searches the files that index/search.py describes. The two must split and fold words in the same way.
-"use strict";
+// Finds works, and people, organisations, venues and topics, by their words or an identifier.
+import { about, load, lookUp, root, shardOf, worksOf } from "./index.js";
+import { PREFIX, begins, fitOfName, identifiersOf, runsOfName, start, withoutAddress, wordsOf } from "./words.js";
 
-const STEP = 20;
-const WORD = /(?=\p{L})[\u3040-\u30ff\u3400-\u9fff]|(?:(?![\u3040-\u30ff\u3400-\u9fff])[\p{L}\p{N}])+/gu;
-const [input, report, results, more] = ["q", "status", "results", "more"].map((id) => document.getElementById(id));
-const files = new Map();
-let found = [];
-let turn = 0;
-let timer;
+const [TEXT, GIVEN_NAME] = ["", "*"];
+const MOST_WORDS = 40;
+const SMALL_BYTES = 100_000;
 
-function load(name) {
-  if (!files.has(name)) {
-    const reply = fetch(`${name}.json`).then((response) => response.json());
-    reply.catch(() => files.delete(name));
-    files.set(name, reply);
+// What has this identifier or address: {works, things}.
+async function identified(typed) {
+  const bases = [root.href, document.querySelector("[data-base]").dataset.base];
+  const [works, things] = [[], []];
+  for (const identifier of identifiersOf(typed, bases)) {
+    const [own, page] = await Promise.all([lookUp("id", identifier), lookUp("at", identifier)]);
+    const thing = await lookUp("page", page ?? `${identifier}/`);
+    works.push(...worksOf(own?.[1] ?? []));
+    if (thing && !things.includes(thing)) things.push(thing);
   }
-  return files.get(name);
+  return { works, things };
 }
 
-function wordsOf(text, letters) {
-  const bare = text.replace(/(?:https?:\/\/)?(?:(?:dx\.)?doi\.org\/|doi:\s*)?\b10\.(?=\d{4,}\/)/gi, " ");
-  const plain = bare.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  return [...new Set(Array.from(plain, (letter) => letters[letter] ?? letter).join("").match(WORD))];
-}
-
-// Each work that has a word beginning so, with 1 if it has the very word.
-async function matches(word, shards) {
-  const [first, second] = Array.from(word, (letter) => letter.codePointAt(0));
-  const scores = new Map();
-  for (const [known, steps] of Object.entries(await load(`words-${(first * 131 + (second ?? 0)) % shards}`))) {
-    if (known !== word && !(second && known.startsWith(word))) continue;
-    let id = 0;
-    for (const step of steps) {
-      id += step;
-      scores.set(id, scores.get(id) || Number(known === word));
+// For each work, the runs of typed words that it has, as [from, until, score, sense].
+async function runsByWork(words) {
+  const shards = await Promise.all(words.map(({ text }) => load(`words-${shardOf(start(text))}`)));
+  const found = new Map();
+  for (const [position, { text }] of words.entries()) {
+    for (const [known, sense, steps] of shards[position]) {
+      if (!begins(known, text)) continue;
+      const runs =
+        sense === TEXT || sense === GIVEN_NAME
+          ? [[position, position + 1, known === text ? 2 : 1, sense]]
+          : Array.from(runsOfName(words, position, sense), ([from, until, fit]) => {
+              return [from, until, (fit + 0.5) * (until - from), sense];
+            });
+      for (const work of worksOf(steps)) {
+        if (found.has(work)) found.get(work).push(...runs);
+        else found.set(work, [...runs]);
+      }
     }
+  }
+  return found;
+}
+
+// The best score of runs that together are all the words, or 0.
+// A given name on its own may not stand beside another name, or two authors would pass for one.
+function scoreOf(runs, words) {
+  if (runs.length === 1) {
+    const [[from, until, score]] = runs;
+    if (until - from === words.length) return score;
+  }
+  const best = [{ text: 1 }];
+  for (const [position, word] of words.entries()) {
+    if (!best[position]) continue;
+    const { text = 0, given = 0, family = 0 } = best[position];
+    const reach = (until, last, before, score) => {
+      if (before) (best[until] ??= {})[last] = Math.max(best[until][last] ?? 0, before + score);
+    };
+    if (word.text === "and" && words.length > 1) reach(position + 1, "text", Math.max(text, given, family), 0);
+    for (const [from, until, score, sense] of runs) {
+      if (from !== position) continue;
+      if (sense === TEXT) reach(until, "text", Math.max(text, given, family), score);
+      // Each character of a Chinese or Japanese name is a word.
+      else if (sense === GIVEN_NAME) reach(until, "given", word.text.length > 1 ? text : Math.max(text, given), score);
+      else reach(until, "family", Math.max(text, family), score);
+    }
+  }
+  return Math.max(0, ...Object.values(best[words.length] ?? {}));
+}
+
+// Each work that fits, with its score.
+export async function findWorks(typed) {
+  const { works, things } = await identified(typed);
+  for (const [page, , , , , parameters] of things) {
+    const lists = await Promise.all(parameters.map((parameter) => lookUp(parameter, page)));
+    for (const list of lists) for (const work of worksOf(list?.[1] ?? [])) works.push(work);
+  }
+  const scores = new Map(works.map((work) => [work, 1]));
+  if (scores.size) return scores;
+  const words = wordsOf(withoutAddress(typed)).slice(0, MOST_WORDS);
+  for (const [work, runs] of await runsByWork(words)) {
+    const score = scoreOf(runs, words);
+    if (score) scores.set(work, score);
   }
   return scores;
 }
 
-function element(tag, text, className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
+function fitOfThing(words, name) {
+  const known = name.split(/[ |]/);
+  const hasAll = words.every(({ text }) => known.some((word) => word.startsWith(text)));
+  if (name.includes("|")) return fitOfName(words, name) || Number(hasAll && words.length === 1);
+  if (name === words.map(({ text }) => text).join(" ")) return 3;
+  return hasAll && words.every(({ text }) => known.includes(text)) ? 2 : Number(hasAll);
 }
 
-function item([page, title, people, year, type, venue, retracted]) {
-  const row = document.createElement("li");
-  if (retracted) row.append(element("strong", "Retracted", "tag bad"), " ");
-  row.append(Object.assign(element("a", title), { href: `../${page}`, dir: "auto" }));
-  row.append(element("p", people), element("p", [type, venue, year].filter(Boolean).join(" · "), "quiet"));
-  return row;
+// Best first. A thing is in the shard of each of its words.
+export async function findThings(typed) {
+  const { things } = await identified(typed);
+  const words = wordsOf(typed).slice(0, MOST_WORDS);
+  if (things.length || !words.length) return things;
+  const long = words.filter(({ text, inCapitals }) => text.length >= PREFIX && !inCapitals);
+  const shards = (long.length ? long : words).map(({ text }) => shardOf(start(text)));
+  shards.sort((a, b) => about.thingSizes[a] - about.thingSizes[b]);
+  // One shard would miss a person whose record has only the initial of a given name that was typed.
+  const needed = new Set(shards.filter((shard, n) => !n || (n < 4 && about.thingSizes[shard] < SMALL_BYTES)));
+  const candidates = (await Promise.all(Array.from(needed, (shard) => load(`things-${shard}`)))).flat();
+  return [...new Map(candidates.map((thing) => [thing[0], thing])).values()]
+    .map((thing) => [Math.max(...thing[6].map((name) => fitOfThing(words, name))), thing])
+    .filter(([fit]) => fit)
+    .sort((a, b) => b[0] - a[0] || b[1][4] - a[1][4])
+    .map(([, thing]) => thing);
 }
-
-async function rows(ids) {
-  const { perFile } = await load("about");
-  return Promise.all(ids.map(async (id) => item((await load(`works-${Math.floor(id / perFile)}`))[id % perFile])));
-}
-
-async function search() {
-  const mine = ++turn;
-  const { shards, letters } = await load("about");
-  const words = wordsOf(input.value, letters);
-  const lists = (await Promise.all(words.map((word) => matches(word, shards)))).sort((a, b) => a.size - b.size);
-  const ids = [...(lists[0]?.keys() ?? [])]
-    .filter((id) => lists.every((list) => list.has(id)))
-    .map((id) => [id, lists.reduce((sum, list) => sum + list.get(id), 0)])
-    .sort((a, b) => b[1] - a[1] || a[0] - b[0])
-    .map(([id]) => id);
-  const first = await rows(ids.slice(0, STEP));
-  if (mine !== turn) return;
-  found = ids;
-  results.replaceChildren(...first);
-  more.hidden = found.length <= STEP;
-  const count = found.length === 1 ? "1 work" : `${found.length.toLocaleString("en")} works`;
-  report.textContent = !words.length ? "" : found.length ? count : "No work has all of these words.";
-}
-
-async function showMore() {
-  const [mine, shown] = [turn, results.children.length];
-  const next = await rows(found.slice(shown, shown + STEP));
-  if (mine !== turn || shown !== results.children.length) return;
-  results.append(...next);
-  more.hidden = results.children.length >= found.length;
-  next[0]?.querySelector("a").focus();
-}
-
-function failed() {
-  report.textContent = "The search index could not be loaded. Reload the page to try again.";
-}
-
-function start() {
-  history.replaceState(null, "", input.value ? `?${new URLSearchParams({ q: input.value })}` : "./");
-  search().catch(failed);
-}
-
-input.form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  start();
-});
-input.addEventListener("input", () => {
-  clearTimeout(timer);
-  timer = setTimeout(start, 150);
-});
-more.addEventListener("click", () => showMore().catch(failed));
-input.value = new URLSearchParams(location.search).get("q") ?? input.value;
-if (input.value) start();

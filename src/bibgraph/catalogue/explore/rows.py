@@ -1,0 +1,80 @@
+"""What the index takes from each work: the words that find it, and the filters that it fits."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bibgraph.catalogue.explore.facts import facts_of, open_status
+from bibgraph.catalogue.explore.layout import shard_of
+from bibgraph.catalogue.explore.words import PREFIX, name_of, plain, plain_address, words_of
+from bibgraph.config.tables import Tables
+from bibgraph.model import bylines
+from bibgraph.model.fields import Field, values_of
+from bibgraph.model.work import Work
+from bibgraph.rdf import iris
+from bibgraph.rdf.reader.works import PublishedWork
+
+TABLES = """
+CREATE TABLE slot (number INTEGER PRIMARY KEY, work INT UNIQUE);
+CREATE TABLE scratch.word (shard INT, word TEXT, sense TEXT, seq INT);
+CREATE TABLE scratch.fit (parameter TEXT, value TEXT, seq INT);
+CREATE TABLE scratch.person_name (iri TEXT, shown TEXT, given TEXT, family TEXT);
+"""
+
+_TEXT, _GIVEN_NAME = "", "*"
+_BUILT_IN = {
+    *("q", "sort", "id", "page", "year", "type", "open", "has", "lacks", "venue", "funder", "institution", "person"),
+    *("topic", "publisher", "author-name", "affiliation-name", "funder-name"),
+}
+
+
+def index_rows(number: int, published: PublishedWork, tables: Tables, shards: int) -> dict[str, list[tuple[Any, ...]]]:
+    work = published.work
+    return {
+        "word": [(shard_of(word[:PREFIX], shards), word, sense, number) for word, sense in set(_words(work))],
+        "fit": [(parameter, value, number) for parameter, value in set(_fits(published, tables))],
+        "person_name": [
+            (iri, bylines.shown_name(person), *map(" ".join, name_of(person)))
+            for person in work.contributors
+            for iri in published.targets_of(person)
+        ],
+    }
+
+
+def own_filters(tables: Tables) -> list[Field]:
+    """A library's own field gives way to a parameter of the same name."""
+    return [field for field in tables.own_fields.values() if field.name not in _BUILT_IN]
+
+
+def _words(work: Work) -> Iterator[tuple[str, str]]:
+    """Each with its sense. That of a family name is the whole name, so that a search can tell authors apart."""
+    texts = [bylines.full_title(work), *work.other_titles, (work.doi or "")[3:], str(work.year or "")]
+    for person in work.contributors:
+        if person.is_organization:
+            texts.append(bylines.shown_name(person))
+        else:
+            given, family = name_of(person)
+            whole = f"{' '.join(given)}|{' '.join(family)}"
+            yield from ((word, whole) for word in family)
+            yield from ((word, _GIVEN_NAME) for word in given if len(word) > 1 or not word.isascii())
+    yield from ((word, _TEXT) for word in words_of(" ".join(texts)))
+
+
+def _fits(published: PublishedWork, tables: Tables) -> Iterator[tuple[str, str]]:
+    """The filters by a page are not among these. The catalogue's lists have them."""
+    work = published.work
+    yield "open", open_status(published)
+    yield from (("has", fact) for fact in facts_of(published))
+    yield from ((field.name, value) for field in own_filters(tables) for value in values_of(work, field))
+    yield from (("author-name", plain(bylines.shown_name(person))) for person in work.contributors)
+    bodies = {
+        "affiliation-name": [*work.institutions, *(p for person in work.contributors for p in person.affiliations)],
+        "funder-name": [entry.funder for entry in work.funding if entry.funder],
+    }
+    for parameter, mentions in bodies.items():
+        names = {body.name for body in mentions if body.name and not published.targets_of(body)}
+        yield from ((parameter, plain(name)) for name in names)
+    addresses = [published.page, *map(iris.work_page, published.former), *filter(None, [work.url])]
+    addresses += [
+        f"{found.scheme}:{found.value}" if found.scheme != "url" else found.value for found in work.identifiers
+    ]
+    yield from (("id", plain_address(address)) for address in addresses)

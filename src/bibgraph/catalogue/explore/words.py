@@ -1,0 +1,52 @@
+"""The words of texts and names. static/words.js must split and fold them in the same way."""
+
+import re
+import unicodedata
+
+from bibgraph.model.work import Contributor
+
+# Letters that have no accent to take off, and that people type without their stroke all the same.
+LETTERS = {"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ς": "σ"}
+PREFIX = 3
+"""Words that share this many first letters are in one file. A shorter word is only found whole."""
+
+_LETTERS = str.maketrans(LETTERS)
+# Chinese and Japanese have no spaces, so each character is a word.
+_WORD = re.compile(r"(?=\w)[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
+_SUFFIX = re.compile(r",? (?:Jr|Sr|II|III)\.?$")
+_ADDRESS = re.compile(r"^https?://(?:www\.|dx\.)?|/?(?:#.*)?$")
+
+
+def words_of(text: str) -> list[str]:
+    if not text.isascii():
+        text = "".join(c for c in unicodedata.normalize("NFKD", text) if unicodedata.category(c)[0] != "M")
+    return _WORD.findall(text.lower().translate(_LETTERS))
+
+
+def plain(text: str) -> str:
+    return " ".join(words_of(text))
+
+
+def plain_address(address: str) -> str:
+    return _ADDRESS.sub("", address.lower())
+
+
+def name_of(person: Contributor) -> tuple[list[str], list[str]]:
+    """The words of the given names, and of the family name."""
+    if person.family:
+        return _given_words(person.given or ""), words_of(person.family)
+    return split_name(person.name or person.given or "")
+
+
+def split_name(name: str) -> tuple[list[str], list[str]]:
+    """For a name in one piece. Its family name stands before a comma, or else last."""
+    name = _SUFFIX.sub("", name)
+    family, comma, given = name.partition(",")
+    if not comma:
+        given, _, family = name.rpartition(" ")
+    return _given_words(given), words_of(family)
+
+
+def _given_words(given: str) -> list[str]:
+    """PubMed writes initials together, as HA."""
+    return words_of(" ".join(given) if len(given) <= 3 and given.isupper() else given)

@@ -1,0 +1,41 @@
+"""The entries that a list's download is made of, as `export` writes them. static/download.js joins them."""
+
+import re
+from functools import cache
+
+from bibgraph.bibliography.export import entry_of, frame_of
+from bibgraph.bibliography.item import item_of
+from bibgraph.catalogue.explore.layout import FOLDER, WORKS_PER_FILE, packed
+from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.config.tables import load_tables
+
+FORMATS = {"csv": "CSV", "bibtex": "BibTeX", "ris": "RIS", "csl": "CSL-JSON"}
+
+_SAVED_AS = {
+    "csv": ("works.csv", "text/csv"),
+    "bibtex": ("works.bib", "application/x-bibtex"),
+    "ris": ("works.ris", "application/x-research-info-systems"),
+    "csl": ("works.json", "application/vnd.citationstyles.csl+json"),
+}
+_FRAMES = f"{FOLDER}formats.bin"
+_ENTRIES = re.compile(re.escape(FOLDER) + r"entries-(0|[1-9][0-9]{0,8})\.bin")
+_built_in_tables = cache(load_tables)
+
+
+def entry_paths(catalogue: Catalogue) -> list[str]:
+    return [_FRAMES, *(f"{FOLDER}entries-{number}.bin" for number in catalogue.slot_files(WORKS_PER_FILE))]
+
+
+def entry_file(path: str, catalogue: Catalogue) -> bytes | None:
+    if path == _FRAMES:
+        frames = {
+            format: {"name": name, "type": type, **frame_of(format, catalogue)._asdict()}
+            for format, (name, type) in _SAVED_AS.items()
+        }
+        return packed(frames)
+    found = _ENTRIES.fullmatch(path)
+    if not found or not (pages := catalogue.slots(int(found[1]) * WORKS_PER_FILE, WORKS_PER_FILE)):
+        return None
+    items = {slot: item_of(catalogue.work(page), catalogue, _built_in_tables()) for slot, page in pages}
+    # A work's formats stand together, so that what they share compresses to almost nothing.
+    return packed({slot: {format: entry_of(item, format) for format in FORMATS} for slot, item in items.items()})

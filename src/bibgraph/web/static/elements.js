@@ -1,0 +1,45 @@
+// Parts of pages. A record's text only ever becomes a text node.
+import { root } from "./index.js";
+
+export const NOT_LOADED = "The index could not be loaded. Reload the page to try again.";
+
+export const number = (count) => count.toLocaleString("en");
+export const counted = (count) => `${number(count)} ${count === 1 ? "work" : "works"}`;
+
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.filter(Boolean));
+  return made;
+}
+
+const link = (page, text) => element("a", { href: root + page, dir: "auto" }, text);
+
+export function workItem([page, title, people, year, type, venue, standing, citations]) {
+  const isGone = ["Retracted", "Withdrawn", "Removed"].includes(standing);
+  const details = [type, venue, year, citations && `cited by ${number(citations)} here`].filter(Boolean);
+  return element(
+    "li",
+    {},
+    standing && element("strong", { className: `tag ${isGone ? "bad" : "warn"}` }, standing),
+    standing && " ",
+    link(page, title),
+    people && element("p", {}, people),
+    element("p", { className: "quiet" }, details.join(" · ")),
+  );
+}
+
+export function thingItem([page, name, type, identifier, works, parameters]) {
+  const kind = parameters.includes("funder") && !parameters.includes("institution") ? "Funder" : type;
+  const note = element("small", {}, [kind, identifier].filter(Boolean).join(" · "));
+  const count = element("span", { className: "quiet" }, works && counted(works));
+  return element("li", {}, element("span", {}, link(page, name), " ", note), count);
+}
+
+// Calls `act` when the reader pauses in typing.
+export function onPause(input, act) {
+  let timer;
+  input.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(act, 150);
+  });
+}

@@ -1,0 +1,159 @@
+// The Explore page. Its whole state is in its address.
+import { download } from "./download.js";
+import { NOT_LOADED, counted, element, number, onPause, thingItem, workItem } from "./elements.js";
+import { facetsIn } from "./facets.js";
+import { filterLabel, filtersOf, narrowed } from "./filters.js";
+import { fileOf, load, openIndex } from "./index.js";
+import { findThings, findWorks } from "./search.js";
+
+const [STEP, FEW_THINGS, MORE_THINGS] = [20, 4, 20];
+const ORDERS = ["newest", "oldest", "title", "cited"];
+const part = (id) => document.getElementById(id);
+const [input, report, results, more, sort] = ["q", "status", "results", "more", "sort"].map(part);
+const parameters = () => new URLSearchParams(location.search);
+
+let [works, things] = [[], []];
+let search = {};
+let turn = 0;
+let isTyping = false;
+let updateFacets;
+
+function go(change, replace = false) {
+  const next = parameters();
+  change(next);
+  if (String(next) === String(parameters())) return;
+  const query = String(next).replaceAll("%2F", "/");
+  history[replace ? "replaceState" : "pushState"](null, "", query ? `?${query}` : location.pathname);
+  isTyping = false;
+  show();
+}
+
+function toggle(name, value) {
+  go((next) => {
+    const values = next.getAll(name);
+    next.delete(name);
+    const kept = values.includes(value) ? values.filter((other) => other !== value) : [...values, value];
+    for (const one of kept) next.append(name, one);
+  });
+}
+
+// One run of typing is one step for Back.
+function typed() {
+  const text = input.value.trim();
+  if (text === (parameters().get("q") ?? "")) return;
+  go((next) => (text ? next.set("q", text) : next.delete("q")), isTyping);
+  isTyping = true;
+}
+
+async function items(some) {
+  return Promise.all(some.map(async (work) => workItem((await load(`works-${fileOf(work)}`))[work])));
+}
+
+async function scoresOf(text) {
+  if (search.text !== text) search = { text, scores: await findWorks(text) };
+  return search.scores;
+}
+
+function showChosen(filters, given) {
+  const chips = filters.map(({ name, value, label }) => {
+    const text = `${filterLabel(name)}: ${label}`;
+    return element("button", { ariaLabel: `Remove ${text}`, dir: "auto", onclick: () => toggle(name, value) }, text);
+  });
+  const clear = () => go((next) => filters.forEach(({ name }) => next.delete(name)));
+  if (chips.length > 1) chips.push(element("button", { className: "clear", onclick: clear }, "Clear all"));
+  part("chosen").replaceChildren(...chips);
+  const unknown = [...new Set(given.keys())].filter((name) => !["q", "sort"].includes(name) && !filterLabel(name));
+  const notes = unknown.map((name) => `This collection has no filter “${name}”, so it was left out.`);
+  if (filters.some(({ name }) => name === "author-name")) notes.push("Works under one name can be by different people.");
+  part("notes").textContent = notes.join(" ");
+}
+
+function showThings(count) {
+  part("things").hidden = !things.length;
+  part("things-list").replaceChildren(...things.slice(0, count).map(thingItem));
+  part("more-things").hidden = things.length <= count;
+  part("more-things").textContent = `${number(things.length - count)} more`;
+}
+
+async function update(mine) {
+  await openIndex();
+  const given = parameters();
+  const text = given.get("q")?.trim() ?? "";
+  const order = ORDERS.includes(given.get("sort")) ? given.get("sort") : "";
+  const [all, filters, scores] = await Promise.all([
+    load(`order-${order || "newest"}`),
+    filtersOf(given),
+    text && scoresOf(text),
+  ]);
+  const found = text ? all.filter((work) => scores.has(work)) : all;
+  const left = narrowed(found, filters);
+  if (text && !order) left.sort((a, b) => scores.get(b) - scores.get(a));
+  const first = await items(left.slice(0, STEP));
+  if (mine !== turn) return;
+  works = left;
+  results.replaceChildren(...first);
+  more.hidden = works.length <= STEP;
+  report.textContent = works.length ? counted(works.length) : `No work ${filters.length ? "fits all of this" : "has all of these words"}.`;
+  sort.options[0].hidden = !text;
+  sort.value = order || (text ? "" : "newest");
+  part("tools").hidden = !works.length;
+  showChosen(filters, given);
+  updateFacets ??= facetsIn(part("facets"), toggle);
+  const [named] = await Promise.all([text ? findThings(text) : [], updateFacets({ found, filters, works })]);
+  if (mine !== turn) return;
+  things = named;
+  showThings(FEW_THINGS);
+}
+
+async function show() {
+  const mine = ++turn;
+  results.ariaBusy = "true";
+  try {
+    await update(mine);
+  } catch {
+    if (mine === turn) report.textContent = NOT_LOADED;
+  }
+  if (mine === turn) results.ariaBusy = "false";
+}
+
+async function showMore() {
+  const [mine, shown] = [turn, results.children.length];
+  const next = await items(works.slice(shown, shown + STEP));
+  if (mine !== turn || shown !== results.children.length) return;
+  results.append(...next);
+  more.hidden = results.children.length >= works.length;
+  next[0]?.querySelector("a").focus();
+}
+
+async function save(format) {
+  const [progress, buttons] = [part("progress"), part("formats")];
+  buttons.disabled = true;
+  try {
+    await download(works, format, (share) => (progress.textContent = `Fetching… ${Math.round(100 * share)}%`));
+    progress.textContent = "";
+  } catch {
+    progress.textContent = "The list could not be fetched. Reload the page to try again.";
+  }
+  buttons.disabled = false;
+}
+
+function arrive() {
+  input.value = parameters().get("q") ?? "";
+  isTyping = false;
+  show();
+}
+
+input.form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  typed();
+  isTyping = false;
+});
+onPause(input, typed);
+sort.addEventListener("change", () => go((next) => (sort.value ? next.set("sort", sort.value) : next.delete("sort"))));
+more.addEventListener("click", () => showMore().catch(() => (report.textContent = NOT_LOADED)));
+part("more-things").addEventListener("click", () => showThings(part("things-list").children.length + MORE_THINGS));
+part("formats").addEventListener("click", ({ target }) => target.value && save(target.value));
+addEventListener("popstate", arrive);
+part("facets").open = matchMedia("(min-width: 56rem)").matches;
+part("explore").hidden = false;
+arrive();

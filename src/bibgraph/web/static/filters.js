@@ -1,0 +1,52 @@
+// The filters in an address, and the works that they leave.
+import { about, lookUp, worksOf } from "./index.js";
+import { plain } from "./words.js";
+
+const NAMES = { "author-name": "Under the name", "affiliation-name": "Affiliation as written", "funder-name": "Funder as written" };
+// A work must fit every value of these. Of any other filter's values it must fit one.
+const EVERY = ["person", "institution", "funder", "topic", "has", "lacks", ...Object.keys(NAMES)];
+const PAGES = ["venue", "funder", "institution", "person", "topic", "publisher"];
+
+export const needsEvery = (name) => EVERY.includes(name);
+
+export function filterLabel(name) {
+  const labels = new Map([...about.facets.map((facet) => [facet.name, facet.label]), ...Object.entries(NAMES)]);
+  return name === "lacks" ? "Lacks" : labels.get(name);
+}
+
+export function valueLabel(name, value, label) {
+  if (name === "year" && value === "none") return "No year";
+  if (about.facets.some((facet) => facet.name === name && facet.yesOrNo)) return value === "true" ? "Yes" : "No";
+  return label || (name === "open" ? value[0].toUpperCase() + value.slice(1) : value);
+}
+
+// The values under which the index has it.
+function keysOf(name, value) {
+  const years = name === "year" && /^(\d{1,4})[-–](\d{1,4})$/.exec(value);
+  if (years) return Array.from({ length: Math.max(0, years[2] - years[1] + 1) }, (_, n) => Number(years[1]) + n);
+  if (name in NAMES) return [plain(value)];
+  if (name === "lacks" || name === "has") return [value === "year" ? "date" : value];
+  return [PAGES.includes(name) ? value.replace(/\/?$/, "/") : value];
+}
+
+// {name, value, label, fits}.
+async function filterOf(name, value) {
+  const keys = keysOf(name, value);
+  const found = (await Promise.all(keys.map((key) => lookUp(name === "lacks" ? "has" : name, key)))).filter(Boolean);
+  const works = new Set(found.flatMap(([, steps]) => worksOf(steps)));
+  const isNegated = name === "lacks" && about.facts.includes(keys[0]);
+  return { name, value, label: valueLabel(name, value, found[0]?.[0]), fits: (work) => works.has(work) !== isNegated };
+}
+
+export function filtersOf(parameters) {
+  const given = [...parameters].filter(([name, value]) => value && filterLabel(name));
+  return Promise.all(given.map(([name, value]) => filterOf(name, value)));
+}
+
+export function narrowed(works, filters) {
+  for (const name of new Set(filters.map((filter) => filter.name))) {
+    const same = filters.filter((filter) => filter.name === name);
+    works = works.filter((work) => same[needsEvery(name) ? "every" : "some"]((filter) => filter.fits(work)));
+  }
+  return works;
+}
