@@ -130,7 +130,7 @@ def _orders(database: sqlite3.Connection) -> Iterator[File]:
     ).fetchall()
     orders = {
         "newest": rows,
-        "oldest": sorted(rows[::-1], key=lambda row: row[3] is None),
+        "oldest": [*(row for row in reversed(rows) if row[3]), *(row for row in rows if not row[3])],
         "title": sorted(rows, key=lambda row: plain(row[1])),
         "cited": sorted(rows, key=lambda row: -row[2]),
     }
