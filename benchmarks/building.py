@@ -45,6 +45,7 @@ def speed(records: Path | None, scratch: Path) -> None:
     runs = {
         "bibgraph": (files, ()),
         "bibgraph `--jobs 1`": (files, ("--jobs", "1")),
+        "bibgraph `--no-link`": (files, ("--no-link",)),
         "one big file, `--jobs 2`": ([scratch / "one.jsonl"], ("--jobs", "2")),
         "one big file, `--jobs 1`": ([scratch / "one.jsonl"], ("--jobs", "1")),
     }
@@ -66,7 +67,7 @@ def speed(records: Path | None, scratch: Path) -> None:
         ("Run", *_COLUMNS, "Ratio, works", "Ratio, triples"),
         rows,
     )
-    default, single, two, one = (cost.seconds for cost, _, _ in results.values())
+    default, single, _, two, one = (cost.seconds for cost, _, _ in results.values())
     print(
         f"\nAll jobs against one: {single / default:.2f} on the files. "
         f"Two against one: {one / two:.2f} on one big file."

@@ -14,6 +14,7 @@ _MAY_BE_MOJIBAKE = re.compile("[\x80-\x9f]|[Â-ôĂĐĹŃ][^\x00-\x7fÀ-ÿ]")
 _ONLY_LOOKS_LIKE_MOJIBAKE = re.compile(r"[0-9]\s?Å|\bÅ[²³]\b|[A-ZÇ]Ã[’”»…–—]")
 _INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 _WORD = re.compile(r"[^\W_]+[+#]*")  # C, C++ and C# are three words
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
 # Every repeat is bounded, so that the search is linear in the length of the text.
 _EMAIL = re.compile(
@@ -93,6 +94,11 @@ def fold(text: str) -> str:
 def _unaccented(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text).casefold().translate(_UNDECOMPOSED)
     # Only Latin, Greek and Cyrillic accents go. In other scripts a mark tells words apart, so it is spelt out.
-    return "".join(
-        f"m{ord(c):x}" if unicodedata.category(c)[0] == "M" else c for c in letters if not "\u0300" <= c <= "\u036f"
-    )
+    return _NOT_ASCII.sub(_spelt_out, letters)
+
+
+def _spelt_out(match: re.Match[str]) -> str:
+    letter = match[0]
+    if unicodedata.category(letter)[0] != "M":
+        return letter
+    return "" if "\u0300" <= letter <= "\u036f" else f"m{ord(letter):x}"

@@ -14,7 +14,6 @@ from bibgraph.corrections.row import Correction
 from bibgraph.link import stage
 from bibgraph.link.authorities import Authorities, read_authorities
 from bibgraph.link.linkers import LINKERS
-from bibgraph.link.registry import index_registry
 from bibgraph.link.review import review_file
 from bibgraph.link.stage import Facts, Stage
 from bibgraph.pipeline.batches import Batch, LinkBlock, write_links
@@ -51,7 +50,11 @@ def read_evidence(
     )
     if everywhere := [row for row in corrections if row.action == "hide" and not row.work]:
         authorities.forget(lambda text: text_without(text, everywhere) != text)
-    return Evidence(authorities, index_registry(options.registry, progress, tables) if options.registry else None)
+    if not options.registry:
+        return Evidence(authorities, None)
+    from bibgraph.link.registry import index_registry
+
+    return Evidence(authorities, index_registry(options.registry, progress, tables))
 
 
 def open_stage(job: Job, evidence: Evidence, runner: Runner, progress: Progress) -> Stage:

@@ -2,15 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
 from bibgraph.link.organizations.ids import OrganizationIds
-from bibgraph.link.registry import Registry
 from bibgraph.link.stage import Stage
 from bibgraph.model.work import OrganizationProfile
 from bibgraph.rdf import iris
+
+if TYPE_CHECKING:
+    from bibgraph.link.registry import Registry
 
 
 class _Standing(NamedTuple):
@@ -21,7 +23,7 @@ class _Standing(NamedTuple):
 
 
 def describe_organizations(
-    stage: Stage, ids: OrganizationIds, registry: Registry | None, called: Mapping[str, Counter[str]]
+    stage: Stage, ids: OrganizationIds, registry: "Registry | None", called: Mapping[str, Counter[str]]
 ) -> None:
     """`called` has each organisation that is reached, with the strings that lead to it. Ancestors are added."""
     from_records = _from_records(stage)
@@ -40,7 +42,7 @@ def describe_organizations(
         stage.describe(address, text)
 
 
-def _standing(ror: str, registry: Registry | None, from_records: Mapping[str, _Standing]) -> _Standing:
+def _standing(ror: str, registry: "Registry | None", from_records: Mapping[str, _Standing]) -> _Standing:
     known = from_records.get(ror, _Standing())
     if not (found := registry.organization(ror) if registry and "/" not in ror else None):
         return known

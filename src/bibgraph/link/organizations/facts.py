@@ -31,6 +31,8 @@ def facts(works: Sequence[AcceptedWork]) -> Facts:
     texts: Counter[tuple[str, str]] = Counter()
     for work, page, _, organizations in works:
         publishers.update((work.publisher, work.provider))
+        if not organizations:
+            continue
         own, given = set(), set(_texts_with_ids(work))
         for (word, organization), term in organizations.items():
             role, name = AFFILIATION if word == "institution" else word, organization.name

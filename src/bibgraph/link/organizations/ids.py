@@ -1,17 +1,20 @@
 """Which identifiers are one organisation's."""
 
 from collections import Counter, defaultdict
+from typing import TYPE_CHECKING
 
 from bibgraph.link.authorities import ORGANISATION
 from bibgraph.link.chains import Step, end_of
-from bibgraph.link.registry import Registry
 from bibgraph.link.stage import Stage
 from bibgraph.model import identifiers
 from bibgraph.rdf import iris
 
+if TYPE_CHECKING:
+    from bibgraph.link.registry import Registry
+
 
 class OrganizationIds:
-    def __init__(self, stage: Stage, registry: Registry | None) -> None:
+    def __init__(self, stage: Stage, registry: "Registry | None") -> None:
         self._authorities, self._registry = stage.authorities, registry
         self._paired: defaultdict[str, set[str]] = defaultdict(set)
         for address, ror in stage.database.execute("SELECT DISTINCT address, ror FROM organization_pair"):

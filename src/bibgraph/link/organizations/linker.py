@@ -2,15 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bibgraph.link.authorities import ORGANISATION
 from bibgraph.link.organizations.describe import describe_organizations
 from bibgraph.link.organizations.facts import AFFILIATION, FUNDER, SCHEMA, SPONSOR, facts
 from bibgraph.link.organizations.ids import OrganizationIds
 from bibgraph.link.organizations.names import Verdict, verdicts
-from bibgraph.link.registry import Registry
 from bibgraph.link.stage import Linker, Match, Share, Stage
 from bibgraph.rdf import iris
+
+if TYPE_CHECKING:
+    from bibgraph.link.registry import Registry
 
 _Called = defaultdict[str, Counter[str]]  # for each organisation that is reached, the names that lead to it
 
@@ -18,7 +22,7 @@ _SPELLINGS_KEPT = 20
 
 
 def _link(stage: Stage) -> None:
-    registry = Registry(stage.registry) if stage.registry else None
+    registry = _opened(stage.registry) if stage.registry else None
     ids, called = OrganizationIds(stage, registry), _Called(Counter)
     for address, names in ids.published.items():
         called[end := ids.final(address)].update(names)
@@ -36,6 +40,13 @@ def _link(stage: Stage) -> None:
     describe_organizations(stage, ids, registry, called)
     _review(stage, registry)
     _count(stage, registry)
+
+
+def _opened(index: Path) -> "Registry":
+    # Most builds have no registry, and every worker would pay for loading its matcher.
+    from bibgraph.link.registry import Registry
+
+    return Registry(index)
 
 
 def _settled(found: Iterable[Verdict], ids: OrganizationIds, called: _Called) -> Iterator[tuple[str | None, ...]]:
@@ -86,7 +97,7 @@ def _declare_funder_names(stage: Stage) -> None:
         stage.declare("organization", iris.named_organization_page(name) + "#id", name)
 
 
-def _review(stage: Stage, registry: Registry | None) -> None:
+def _review(stage: Stage, registry: "Registry | None") -> None:
     stage.database.execute(
         """INSERT INTO review
         SELECT ?, min(text), coalesce(min(guess), ''), coalesce(min(doubt), ?), count(DISTINCT page)
@@ -95,7 +106,7 @@ def _review(stage: Stage, registry: Registry | None) -> None:
     )
 
 
-def _count(stage: Stage, registry: Registry | None) -> None:
+def _count(stage: Stage, registry: "Registry | None") -> None:
     def number(query: str, *values: str) -> int:
         return int(stage.database.execute(query, values).fetchone()[0] or 0)
 

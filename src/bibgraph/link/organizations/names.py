@@ -4,15 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bibgraph.link.authorities import ORGANISATION
 from bibgraph.link.organizations.facts import AFFILIATION
 from bibgraph.link.organizations.ids import OrganizationIds
-from bibgraph.link.registry import Registry, match_affiliation, match_funder
 from bibgraph.link.stage import Stage
 from bibgraph.rdf import iris
 from bibgraph.system.workers import batched
+
+if TYPE_CHECKING:
+    from bibgraph.link.registry import Registry
 
 _BATCH = 250
 # One slip among many records is not split evidence.
@@ -40,7 +42,7 @@ class Verdict(NamedTuple):
     is_split: bool = False
 
 
-def verdicts(stage: Stage, ids: OrganizationIds, registry: Registry | None) -> Iterator[Verdict]:
+def verdicts(stage: Stage, ids: OrganizationIds, registry: "Registry | None") -> Iterator[Verdict]:
     database = stage.database
     database.executescript(
         """CREATE INDEX organizations.by_text ON organization_text (key);
@@ -84,11 +86,13 @@ def _is_generic(verdict: Verdict) -> bool:
     return bool(_GENERIC.fullmatch(verdict.key) or (_UNIT.fullmatch(verdict.key) and not names_its_owner))
 
 
-def _from_registry(registry: Registry, batch: Sequence[Verdict]) -> list[Verdict]:
+def _from_registry(registry: "Registry", batch: Sequence[Verdict]) -> list[Verdict]:
     return [verdict if verdict.method else _matched(registry, verdict) for verdict in batch]
 
 
-def _matched(registry: Registry, verdict: Verdict) -> Verdict:
+def _matched(registry: "Registry", verdict: Verdict) -> Verdict:
+    from bibgraph.link.registry import match_affiliation, match_funder
+
     match = (match_affiliation if verdict.role == AFFILIATION else match_funder)(registry, verdict.text)
     if match.rors and not verdict.is_split:
         return verdict._replace(targets=tuple(iris.ROR + ror for ror in match.rors), method="registry")

@@ -13,9 +13,11 @@ CLASH, INITIALS, FIRST_NAME, WHOLE = range(4)
 def compared_name(person: Contributor) -> tuple[str, str]:
     """Sources split names differently, so all but the last word counts as given: `jose garcia` and `lopez`."""
     given, family = (person.given or "", person.family) if person.family else _split(person.name or "")
-    *more, last = _folded(family).split() or [""]
-    given = _given_words(given)
-    return " ".join([given, *more]).lstrip() if more else given, last
+    given = given.lower() if _is_one_plain_word(given) and not given.isupper() else _given_words(given)
+    if _is_one_plain_word(family):
+        return given, family.lower()
+    *more, last = fold(family).split() or [""]
+    return " ".join([given, *more]).lstrip(), last
 
 
 def _split(name: str) -> tuple[str, str]:
@@ -27,7 +29,9 @@ def _split(name: str) -> tuple[str, str]:
     return given, family
 
 
-_folded = lru_cache(maxsize=20_000)(fold)
+def _is_one_plain_word(text: str) -> bool:
+    """Most names are, and they need no folding."""
+    return text.isascii() and text.isalpha()
 
 
 @lru_cache(maxsize=20_000)
