@@ -47,6 +47,10 @@ def funder_doi(number: int) -> str:
     return f"10.13039/5011{number:08}"
 
 
+def funder_name(number: int) -> str:
+    return f"{_name(number, 2)} Foundation"
+
+
 def ror(number: int) -> str:
     return f"https://ror.org/0{number:06}00"
 
@@ -172,7 +176,7 @@ class Generator:
     def _funder(self) -> Record:
         funder = self._popular(self._works // 30 + 5)
         identified = {"DOI": funder_doi(funder)} if funder % 5 < 4 else {}
-        return {"name": f"{_name(funder, 2)} Foundation", "award": [f"G-{self._random.randrange(10**6)}"], **identified}
+        return {"name": funder_name(funder), "award": [f"G-{self._random.randrange(10**6)}"], **identified}
 
     def _openalex(self, number: int, record: Record) -> Record:
         return {

@@ -9,6 +9,23 @@ from bibgraph.sparql.stored import load_queries
 
 # The generator makes low numbers the commonest, so these are its busiest person, institution and funder.
 _VALUES = {"orcid": generate.orcid(0), "ror": generate.ror(0), "funder": generate.funder_doi(0), "text": "kalo"}
+_VALUES |= {
+    "grant": "G-1234",
+    "name": "Ba Ba",
+    "fact": "licence",
+    "label": "empirical",
+    "field": "https://schema.org/inLanguage",
+}
+_NARROWED = (
+    ("by-year", f"person={generate.orcid(0)}"),
+    ("by-year", f"funder={generate.funder_doi(0)}"),
+    ("by-year", f"institution={generate.ror(0)}"),
+    ("by-year", f"funder={generate.funder_name(1)}"),
+    ("by-type", "year=2024"),
+    ("by-venue", "open=yes"),
+    ("works", f"institution={generate.ror(50)}"),
+    ("coverage", "type=journal-article"),
+)
 
 
 def queries(publication: Path) -> None:
@@ -23,4 +40,9 @@ def queries(publication: Path) -> None:
         cost = measure([*command, name, *(f"--param={key}={values[key]}" for key in required)])
         rows.append((f"`{name}`", ", ".join(required), f"{cost.output.count(chr(10)) - 1:,}", f"{cost.seconds:.2f}"))
     table("Stored queries", ("Query", "About one", "Rows", "Seconds"), sorted(rows, key=lambda row: not row[1]))
+    rows = []
+    for name, parameter in _NARROWED:
+        cost = measure([*command, name, f"--param={parameter}"])
+        rows.append((f"`{name}`", f"`{parameter}`", f"{cost.output.count(chr(10)) - 1:,}", f"{cost.seconds:.2f}"))
+    table("Narrowed queries", ("Query", "Parameter", "Rows", "Seconds"), rows)
     print(f"\nLoading the store: {load.seconds:.0f} s, peak {load.megabytes:,.0f} MB, {size / 1e6:,.0f} MB on disk.")

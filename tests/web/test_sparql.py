@@ -152,6 +152,20 @@ def test_a_stored_query_gives_json_or_csv(server):
         assert [row["author"] for row in csv.DictReader(reply.text.splitlines())] == authors
 
 
+def test_a_stored_query_is_narrowed_and_takes_a_name(server):
+    reply = server.get("api/by-author?person=carberry&year=&format=csv")
+    assert [row["name"] for row in csv.DictReader(reply.text.splitlines())] == ["Josiah Carberry"]
+    assert reply.headers["Bibgraph-Note"].startswith("person carberry is taken as Josiah Carberry")
+    assert "nothing in this collection matches" in server.get("api/by-type?year=1500", "text/html").text
+    assert "not in this collection" in server.get("api/by-type?funder=Nobody+at+all").text
+    taken = server.get("openapi.json").json()["paths"]["/api/by-type"]["get"]["parameters"]
+    assert {"year", "institution", "open"} < {parameter["name"] for parameter in taken}
+
+
+def test_a_relative_iri_is_relative_to_the_base(server):
+    assert names_in(server.get("sparql", query="SELECT ?name { BIND(<#dataset> AS ?name) }"))[0].endswith("/#dataset")
+
+
 def test_a_parameter_is_checked_and_never_read_as_sparql(server):
     for path, cause in {
         "api/work": "needs the parameter doi",

@@ -57,6 +57,11 @@ class Collection:
         rows = self.rows(f"SELECT DISTINCT ?{variable} WHERE {{ {pattern} }} LIMIT {most + 1}")
         return sorted(row[variable] for row in rows) if len(rows) <= most else None
 
+    def among_works(self, variable: str, works: Iterable[str]) -> str:
+        """Outside a subquery, Oxigraph may go through the whole list for each row of a scan."""
+        listed = among_iris(variable, works)
+        return listed if self.is_remote else f"{{ SELECT ?{variable} WHERE {{ {listed} }} }}"
+
     def has(self, pattern: str) -> bool:
         return bool(self.rows(f"SELECT (1 AS ?found) WHERE {{ {pattern} }} LIMIT 1"))
 

@@ -40,7 +40,7 @@ def find(collection: Collection, kind: Kind, value: str) -> Found:
         return Found(thing)
     things = _meanings(collection, kind, value)
     if not things:
-        known = _names(collection, kind.nodes)
+        known = _all_names(collection, kind)
         near = (name for name in nearest(value, known, 20) if _things_named(collection, kind, [name]))
         raise not_here(shown, near)
     if kind is TOPIC and len({fold(thing.name) for thing in things}) == 1:
@@ -76,16 +76,15 @@ def _meanings(collection: Collection, kind: Kind, name: str) -> list[Thing]:
     as_typed = _things_named(collection, kind, _spellings(kind, name))
     if found := _identified(as_typed):
         return found
-    whole, holding = _fitting(kind, name, _names(collection, kind.identified))
-    if found := _identified(_things_named(collection, kind, whole)):
-        return found
-    # A person's whole name may be part of somebody else's.
-    partly = _identified(_things_named(collection, kind, holding))
-    if partly and not as_typed and kind is not PERSON:
-        return _without_units(partly)
-    whole, holding = _fitting(kind, name, _names(collection, kind.nodes))
-    named = _things_named(collection, kind, whole)
-    return _identified(named) or named or partly or _without_units(_things_named(collection, kind, holding))
+    if kind.shared:
+        whole, holding = _fitting(kind, name, _shared_names(collection, kind.shared))
+        if found := _identified(_things_named(collection, kind, whole)):
+            return found
+        if not as_typed and (found := _identified(_things_named(collection, kind, holding))):
+            return _without_units(found)
+    whole, holding = _fitting(kind, name, _all_names(collection, kind))
+    named = _things_named(collection, kind, whole) or _things_named(collection, kind, holding)
+    return _without_units(_identified(named) or named)
 
 
 def _spellings(kind: Kind, name: str) -> list[str]:
@@ -96,8 +95,14 @@ def _spellings(kind: Kind, name: str) -> list[str]:
     return sorted({name, name.title(), name.upper()})
 
 
-def _names(collection: Collection, nodes: str) -> list[str]:
+def _shared_names(collection: Collection, nodes: str) -> list[str]:
     return collection.values("name", f"{{ {nodes} }} ?node schema:name|schema:alternateName ?name")
+
+
+def _all_names(collection: Collection, kind: Kind) -> list[str]:
+    """There are many, so they are scanned."""
+    names = "SELECT ?node ?name WHERE { ?node schema:name|schema:alternateName ?name }"
+    return collection.values("name", f"{{ SELECT ?node WHERE {{ {kind.nodes} }} }} {{ {names} }}")
 
 
 def _fitting(kind: Kind, name: str, known: Iterable[str]) -> tuple[list[str], list[str]]:

@@ -12,7 +12,7 @@ from bibgraph.errors import QueryError, shortened, suggestion
 from bibgraph.model.fields import Field
 from bibgraph.model.text import fold
 from bibgraph.sparql.binding import Parameter, full_iri, refuse_unknown
-from bibgraph.sparql.collection import Collection, among_iris, among_texts
+from bibgraph.sparql.collection import Collection, among_texts
 from bibgraph.sparql.names import find, nearest, not_here
 from bibgraph.sparql.things import KINDS, Thing
 
@@ -65,7 +65,7 @@ class Narrowing:
             return collection.values("work", self.pattern)
         first, *others = (set(collection.values("work", thing.pattern)) for thing in self.things)
         theirs = sorted(first.intersection(*others))
-        among = among_iris("work", theirs)
+        among = collection.among_works("work", theirs)
         is_few = len(theirs) <= collection.most_looked_up
         return collection.values("work", self._conditions(among) if is_few else f"{among} {self._conditions('')}")
 

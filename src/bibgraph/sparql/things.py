@@ -16,7 +16,7 @@ class Kind:
     ids: str  # what to give in place of a name, for messages
     paths: tuple[str, ...]  # from a work to a mention
     nodes: str  # a pattern for each ?node whose name may be that of one of this kind
-    identified: str  # the same, for those that may have an id
+    shared: str | None  # the same, for those that are no mention, if that is enough to find all that have an id
     links: tuple[str, ...] = ("bg:resolvesTo",)  # from a mention to the thing
     parent: str | None = None  # from a part to the whole
 
@@ -42,9 +42,8 @@ PERSON = Kind(
     "person",
     "an ORCID with a valid checksum",
     ("pro:isDocumentContextFor/pro:isHeldBy",),
-    "{ SELECT ?node WHERE { ?role pro:isHeldBy ?node } }",
-    "{ SELECT ?node WHERE { ?node a schema:Person ; schema:sameAs|bg:resolvesTo ?id } }"
-    " UNION { ?node a <http://xmlns.com/foaf/0.1/Person> }",
+    "{ SELECT ?node WHERE { ?role pro:isHeldBy ?node } } UNION { ?node a <http://xmlns.com/foaf/0.1/Person> }",
+    None,
     links=("bg:resolvesTo", "schema:sameAs"),
 )
 VENUE = Kind("venue", "an ISSN or ISBN with a valid checksum", ("bg:venue",), _VENUES, _VENUES)

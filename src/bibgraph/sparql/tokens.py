@@ -52,6 +52,9 @@ def refuse_remote(query: str) -> None:
         raise QueryError("SERVICE is refused, also when it is spelt with escapes")
     for spelling in {query, unescaped}:
         refuse_update(spelling)
+        capitals = spelling.upper()
+        if "SERVICE" not in capitals and "FROM" not in capitals:
+            continue  # a narrowed query can have a million tokens
         # Parsers need no space round a keyword, so `1SERVICE<…>` and `SERVICE:x` call a service too.
         if any("SERVICE" in word for word in _words(spelling)) or _service_before_name(spelling):
             raise QueryError("SERVICE is refused: a query sees only this publication")
