@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
+from bibgraph.web.pages.render import MOST_EMBEDDED
 from tests.support import report_of
 from tests.web.hosts import links_of, statements
 
@@ -32,6 +33,7 @@ def crawl(publication, site):
         for link in set(links_of(html)):
             if not re.match("(https?|ftp)://", link):
                 path, _, fragment = link.partition("#")
+                path = path.partition("?")[0]
                 target = resolved(folder, path) if path else name
                 assert target in files, f"{name} links to {link}"
                 if fragment:
@@ -46,7 +48,10 @@ def crawl(publication, site):
                 (site / folder / "index.jsonld").read_text(),
             )
             assert triples and triples == statements(linked_data, "application/ld+json"), name
-            assert _SCRIPT.search(html)[1] == linked_data.replace("<", "\\u003c"), name
+            if len(linked_data.encode()) <= MOST_EMBEDDED:
+                assert _SCRIPT.search(html)[1] == linked_data.replace("<", "\\u003c"), name
+            elif embedded := _SCRIPT.search(html):
+                assert statements(embedded[1], "application/ld+json") < triples, name
             own = f"<{base}{folder}{'/' if folder else ''}#"
             described.update(map(hash, re.findall(re.escape(own) + "[^>]*>", "\n".join(triples))))
             described.update(map(hash, triples))

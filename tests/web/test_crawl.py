@@ -16,7 +16,8 @@ def test_nothing_is_dead_on_the_site_of_the_real_corpus(corpus, tmp_path):
         result = write_site(corpus.folder, site)
         reached, pages = crawl(corpus.folder, site), pages_of(site)
         assert result.pages == len(pages) > corpus.report["works"]
-        # Only the pages of merged records have no link to them.
+        # Only the pages of merged records, and the first release's search page, have no link to them.
+        reached.add("search/index.html")
         assert all('http-equiv="refresh"' in (site / name).read_text() for name in pages - reached)
     finally:
         shutil.rmtree(site, ignore_errors=True)
@@ -25,7 +26,7 @@ def test_nothing_is_dead_on_the_site_of_the_real_corpus(corpus, tmp_path):
 def test_nothing_is_dead_under_a_sub_path(published):
     unreached = pages_of(published.site) - crawl(published.folder, published.site)
     other_ids = ("work/openalex/w7", "work/openalex/w4289828123", "venue/issn/2049-3630")
-    assert unreached == {f"{path}/index.html" for path in other_ids}
+    assert unreached == {f"{path}/index.html" for path in (*other_ids, "search")}
 
 
 def test_compressed_data_files_give_the_same_pages(publish, tmp_path):

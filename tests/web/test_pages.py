@@ -11,7 +11,7 @@ from bibgraph.sparql.stored import load_queries
 from bibgraph.web.pages import contents
 from bibgraph.web.pages.charts import timeline
 from bibgraph.web.site.write import write_site
-from tests.support import BASE, BG, crossref
+from tests.support import BASE, BG, crossref, problems_of
 from tests.web.hosts import HOSTILE_TITLE, ORCID, SUB_BASE, html_of, links_of, statements, text_of
 
 MAIN = "work/10.5555/main"
@@ -34,7 +34,7 @@ def test_a_work_reads_like_a_landing_page(page):
 
 
 def test_references_lead_inside_the_site_where_it_describes_them(page):
-    first, second, third = re.findall(r'<li id="ref-\d".*', page(MAIN))
+    first, second, third = sorted(re.findall(r'<li id="ref-\d".*', page(MAIN)))
     assert links_of(first) == ["../../../work/10.5555/withdrawn/"] and "Retracted" in first
     assert links_of(second) == ["https://doi.org/10.5555/elsewhere"]
     assert not links_of(third)
@@ -52,11 +52,12 @@ def test_the_head_has_citation_tags_and_signposts(page):
         "Josiah Carberry",
         "Example Consortium",
     ]
-    wanted = {"title": "Kite: a scheduler", "publication_date": "1999/03", "journal_title": "Journal of Psychoceramics"}
+    wanted = {"title": "Kite: a scheduler", "publication_date": "1999", "journal_title": "Journal of Psychoceramics"}
     wanted |= {"issn": "0264-3561", "volume": "5", "issue": "11", "firstpage": "12", "doi": "10.5555/main"}
     assert wanted.items() <= set(tags)
     assert set(re.findall(r'<link rel="([\w-]+)" href="([^"]*)"', page(MAIN))) >= {
-        ("cite-as", "https://doi.org/10.5555/main"),
+        ("cite-as", f"{SUB_BASE}{MAIN}/"),
+        ("related", "https://doi.org/10.5555/main"),
         ("author", f"https://orcid.org/{ORCID}"),
         ("license", "https://creativecommons.org/licenses/by/4.0/"),
         ("item", "https://example.com/kite.pdf"),
@@ -78,14 +79,15 @@ def test_a_retraction_comes_first_and_shows_in_lists(page):
 def test_predictions_are_only_in_their_own_box(page):
     html = page("work/10.1109/ipdpsw55747.2022.00026").partition("<main")[2]
     box = re.search('<section class="predictions">.*?</section>', html, re.DOTALL)[0]
-    assert "Unvalidated" in box and "bench_or_experimental" in box
-    assert "bench_or_experimental" not in html.replace(box, "")
+    assert "Unvalidated" in box and "Bench or experimental" in box
+    assert "or experimental" not in html.replace(box, "").replace("_", " ")
+    assert "About Canada’s research system No At least one model" in text_of(f"<main>{box}")
 
 
 def test_record_text_stays_text(published):
     (folder,) = published.site.glob("work/10.5555/*up")
     html = (folder / "index.html").read_text()
-    assert html.count("<script") == html.count("</script") == 1 and "<img" not in html and "<!--" not in html
+    assert html.count("<script") == html.count("</script") == 2 and "<img" not in html and "<!--" not in html
     assert HOSTILE_TITLE in text_of(html)
     assert not [link for link in links_of(html) if "javascript" in link]
     assert [path.name for path in published.site.parent.iterdir()] == ["bib"]
@@ -126,6 +128,8 @@ def test_a_long_list_is_paged_and_misses_nothing(published, pattern):
 def test_a_grant_has_a_page_and_is_counted_apart(page):
     assert text_of(page("work/10.5555/grant")).startswith("Grant A grant for pots")
     assert "67 Works 1 Grant record " in text_of(page(""))
+    assert text_of(page("work")).startswith("Works 67") and "A grant for pots" in page("work/grant")
+    assert "A grant for pots" not in page("work") + page("") and "citation_title" not in page("work/10.5555/grant")
 
 
 def test_a_work_without_a_title_is_given_none(published, page):
@@ -162,30 +166,44 @@ def test_a_chart_follows_the_shape_of_the_answer(publish, tmp_path):
         (tmp_path / f"{name}.rq").write_text(f"SELECT * {{ VALUES {rows} }}")
     write_site(publish(crossref()).folder, tmp_path / "site", queries=[tmp_path])
     years, ranked, words, dated = (html_of(tmp_path / "site", f"query/{name}") for name in values)
-    assert re.findall('<li title="([^"]*)"', years) == ["2001: 3", "2002: 0", "2003: 1"]
+    assert re.findall(r"<span>(\d+)</span> <b>(\d+)", years) == [("2001", "3"), ("2002", "0"), ("2003", "1")]
     assert re.findall("width:([0-9.]+)%", ranked) == ["100.0", "25.0"]
     assert "<figure" not in words + dated
 
 
+def left_out(chart):
+    return [link.text for link in chart.left_out]
+
+
 def test_a_long_span_of_years_is_drawn_in_steps_and_loses_no_work():
     chart = timeline({1665: 1, 1999: 2, 2024: 4, None: 8})
-    assert len(chart.bars) <= 81 and sum(bar.value for bar in chart.bars) == 7 and "8 without a date" in chart.note
+    assert len(chart.bars) <= 81 and sum(bar.value for bar in chart.bars) == 7
+    assert left_out(chart) == ["8 without a date"]
 
 
 def test_a_few_far_off_years_are_counted_and_not_drawn():
     chart = timeline({1: 1, 1500: 2, 2020: 50, 2022: 50, 2553: 1, 2554: 1, None: 3})
     assert [(bar.label.text, bar.value) for bar in chart.bars] == [("2020", 50), ("2021", 0), ("2022", 50)]
-    assert chart.note == "Not shown: 3 before 2020, 2 after 2022, 3 without a date."
+    assert left_out(chart) == ["3 before 2020", "2 after 2022", "3 without a date"]
 
 
 def test_a_timeline_keeps_the_newest_year_before_the_oldest():
-    assert timeline({1946: 3, 2000: 100, 2026: 1}).note == "Not shown: 3 before 2000."
+    assert left_out(timeline({1946: 3, 2000: 100, 2026: 1})) == ["3 before 2000"]
 
 
 def test_the_quality_page_has_coverage_and_findings(page):
     text = text_of(page("quality"))
-    assert "69 Records read 68 Published 1 Merged" in text
-    assert "Coverage" in text and "work-title warning 1 10.5555/bare: the work has no title" in text
+    assert "69 Records read 67 Works 1 Grant record 1 Merged" in text
+    assert "A title 98.5% 66 · 1 without" in text and "width:98.5%" in page("quality")
+    assert {"../explore/?has=title", "../explore/?lacks=title"} <= set(links_of(page("quality")))
+    assert "A work without a titleUntitled (10.5555/bare) 1" in text
+
+
+def test_the_quality_page_has_none_of_the_builds_messages(published, page):
+    problems = problems_of(published.folder)
+    assert problems
+    for problem in problems:
+        assert problem["message"] not in unescape(page("quality")) and ".jsonl" not in page("quality")
 
 
 def test_sitemaps_keep_within_their_limit_and_list_every_page(publish, tmp_path, monkeypatch):

@@ -21,6 +21,20 @@ def language_tag(value: str) -> str | None:
     return code + "-".join(subtags) if code else None
 
 
+@lru_cache(maxsize=256)
+def language_name(tag: str) -> str:
+    """`German` for `de`, and `Portuguese (BR)` for `pt-BR`. A code that ISO does not have stays as it is."""
+    from iso639 import Lang
+    from iso639.exceptions import DeprecatedLanguageValue, InvalidLanguageValue
+
+    code, _, subtags = tag.partition("-")
+    try:
+        name = str(Lang(code).name)
+    except (InvalidLanguageValue, DeprecatedLanguageValue):
+        return tag
+    return f"{name} ({subtags})" if subtags else name
+
+
 def _shortest_code(value: str) -> str | None:
     # Imported here because its tables take a while to load, and most sources already give two letters.
     from iso639 import Lang

@@ -10,6 +10,8 @@ from bibgraph.rdf.turtle import header, iri, literal, objects
 from bibgraph.rdf.vocabulary import Vocabulary
 from bibgraph.rdf.writer import NodeWriter
 
+_MEDIA_TYPES = "https://www.iana.org/assignments/media-types/"
+
 
 @dataclass(frozen=True)
 class Description:
@@ -47,6 +49,8 @@ def describe_dataset(
             name=literal(download.name),
             url=iri(download.name),
             media_type=literal(media_type_of(download.name)),
+            syntax=iri(_MEDIA_TYPES + "text/turtle"),
+            compression=iri(_MEDIA_TYPES + "application/gzip") if download.name.endswith(".gz") else None,
             size=str(download.size),
             sha256=literal(download.sha256),
         )

@@ -1,7 +1,9 @@
 """The data files in another syntax, streamed."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import groupby
+from operator import attrgetter
 from typing import IO, Any
 
 import msgspec
@@ -38,37 +40,41 @@ def _quads(publication: Publication, named: bool) -> Iterator[Quad]:
 def json_ld(triples: Iterable[Quad | Triple], prefixes: Mapping[str, str]) -> Iterator[bytes]:
     """JSON-LD with its context inline, so that reading it needs no network. One node to a line."""
     yield b'{"@context": ' + msgspec.json.encode(prefixes) + b',\n"@graph": ['
-    shortened: dict[str, str] = {}
-
-    def short(iri: str) -> str:
-        if iri not in shortened:
-            found = (
-                f"{p}:{iri[len(ns) :]}" for p, ns in prefixes.items() if iri.startswith(ns) and iri[len(ns) :].isalnum()
-            )
-            shortened[iri] = next(found, iri)
-        return shortened[iri]
-
-    def value(term: Any) -> Any:
-        if not isinstance(term, Literal):
-            return {"@id": _node_id(term)}
-        if term.language:
-            return {"@value": term.value, "@language": term.language}
-        return (
-            term.value
-            if term.datatype.value == XSD_STRING
-            else {"@value": term.value, "@type": short(term.datatype.value)}
-        )
-
-    for number, (subject, about) in enumerate(groupby(triples, key=lambda triple: triple.subject)):
-        node: dict[str, list[Any]] = {}
+    short = _shortener(tuple(prefixes.items()))
+    for number, (subject, about) in enumerate(groupby(triples, key=attrgetter("subject"))):
+        node: dict[str, Any] = {"@id": _node_id(subject)}
         for triple in about:
-            if triple.predicate.value == RDF_TYPE and isinstance(triple.object, NamedNode):
-                node.setdefault("@type", []).append(short(triple.object.value))
+            predicate, term = triple.predicate.value, triple.object
+            value: Any
+            if type(term) is Literal:
+                key, value, datatype = short(predicate), term.value, term.datatype.value
+                if datatype != XSD_STRING:
+                    more = {"@language": term.language} if term.language else {"@type": short(datatype)}
+                    value = {"@value": value, **more}
+            elif predicate == RDF_TYPE and type(term) is NamedNode:
+                key, value = "@type", short(term.value)
             else:
-                node.setdefault(short(triple.predicate.value), []).append(value(triple.object))
-        members = {key: values[0] if len(values) == 1 else values for key, values in node.items()}
-        yield (b",\n" if number else b"\n") + msgspec.json.encode({"@id": _node_id(subject), **members})
+                key, value = short(predicate), {"@id": _node_id(term)}
+            if key not in node:
+                node[key] = value
+            elif type(node[key]) is list:
+                node[key].append(value)
+            else:
+                node[key] = [node[key], value]
+        yield (b",\n" if number else b"\n") + msgspec.json.encode(node)
     yield b"\n]}\n"
+
+
+@lru_cache(maxsize=256)
+def _shortener(prefixes: tuple[tuple[str, str], ...]) -> Callable[[str], str]:
+    """A site's pages have few sets of prefixes between them, so what it works out is kept from one to the next."""
+
+    @lru_cache(maxsize=1024)
+    def short(iri: str) -> str:
+        found = (f"{p}:{iri[len(ns) :]}" for p, ns in prefixes if iri.startswith(ns) and iri[len(ns) :].isalnum())
+        return next(found, iri)
+
+    return short
 
 
 def _node_id(term: Any) -> str:

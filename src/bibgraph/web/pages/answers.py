@@ -1,6 +1,6 @@
 """A query's answer as a page shows it: a table with links, and a chart where the table's shape suits one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,7 +54,7 @@ def show(table: Table, catalogue: Catalogue, base: str) -> Shown:
     }
     numeric = [_is_numeric([row[n] for row in table.rows]) for n in range(len(table.columns))]
     cells = [[_cell(value, name, links) for value, name in zip(row, table.columns, strict=True)] for row in table.rows]
-    return Shown(table, cells, numeric, _chart(table, cells, numeric))
+    return Shown(table, cells, numeric, chart_of(table, cells, numeric))
 
 
 def _own_page(address: str, catalogue: Catalogue, base: str) -> str:
@@ -74,12 +74,14 @@ def _is_numeric(values: Sequence[Value]) -> bool:
     return bool(present) and all(type(value) in (int, float) for value in present)
 
 
-def _chart(table: Table, cells: list[list[Link]], numeric: list[bool]) -> Chart | None:
+def chart_of(
+    table: Table, cells: list[list[Link]], numeric: list[bool], filters: Mapping[str, str] | None = None
+) -> Chart | None:
     """Years with counts make a timeline. Names with amounts make bars, if they are few or come ranked."""
     years = [n for n, name in enumerate(table.columns) if numeric[n] and "year" in name.lower()]
     for n, name in enumerate(table.columns):
         amounts = [value for row in table.rows if isinstance(value := row[n], int | float) and 0 <= value < 1e300]
-        if numeric[n] and n not in years and name != "position" and len(amounts) == len(table.rows) > 1:
+        if numeric[n] and n not in years and name.lower() != "position" and len(amounts) == len(table.rows) > 1:
             break
     else:
         return None
@@ -90,17 +92,21 @@ def _chart(table: Table, cells: list[list[Link]], numeric: list[bool]) -> Chart 
             for year, amount in zip(keys, amounts, strict=True)
             if isinstance(amount, int) and (year is None or (isinstance(year, int) and 0 <= year <= 9999))
         }
-        return timeline(counts) if len(counts) == table.total else None
+        return timeline(counts, filters) if len(counts) == table.total else None
     if all(numeric) or (table.total > MOST_BARS and amounts != sorted(amounts, reverse=True)):
         return None
     labels = [_label([cell for cell, skip in zip(row, numeric, strict=True) if not skip]) for row in cells[:MOST_BARS]]
     if len(set(labels)) <= len(labels) // 2:
         return None
     part = f", for the first {MOST_BARS} of {table.total:,} rows" if table.total > MOST_BARS else ""
-    return bar_chart(zip(labels, amounts, strict=False), f"The column “{name}”{part}.")
+    return bar_chart(zip(labels, amounts, (row[n].href for row in cells), strict=False), f"The column “{name}”{part}.")
+
+
+def _is_address(cell: Link) -> bool:
+    return bool(cell.href) and "/" in cell.text and " " not in cell.text
 
 
 def _label(cells: list[Link]) -> Link:
     """A row's first words, leading where its first link leads."""
-    texts = [cell.text for cell in sorted(cells, key=lambda cell: bool(cell.href)) if cell.text]
+    texts = [cell.text for cell in sorted(cells, key=_is_address) if cell.text]
     return Link(texts[0] if texts else "none", next((cell.href for cell in cells if cell.href), ""))

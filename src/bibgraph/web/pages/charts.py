@@ -1,11 +1,12 @@
 """Charts as lists of bars. The templates draw them with CSS, so they need no script and read aloud as text."""
 
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from bibgraph.web.pages.explore_link import explore_link
 from bibgraph.web.pages.page import Link
 
 MOST_BARS = 20
@@ -17,45 +18,68 @@ _LEAST_SHOWN = 0.95
 class Bar(NamedTuple):
     label: Link
     value: float
-    percent: float  # of the longest
+    percent: float  # of the whole width
+    href: str = ""  # to the works that it counts
+    rest: Link | None = None  # to those that it leaves
 
 
 class Chart(NamedTuple):
     is_timeline: bool
     bars: list[Bar]
     note: str = ""
+    left_out: Sequence[Link] = ()
 
 
-def bar_chart(values: Iterable[tuple[Link, float]], note: str = "", *, is_timeline: bool = False) -> Chart | None:
-    pairs = list(values)
-    top = max((value for _, value in pairs), default=0)
-    bars = [Bar(label, value, round(100 * value / top, 1)) for label, value in pairs] if top > 0 else []
-    return Chart(is_timeline, bars, note) if bars else None
+def bar_chart(values: Iterable[tuple[Link, float, str]], note: str = "") -> Chart | None:
+    """Each label has its value, and the address of what that counts. The longest bar has the whole width."""
+    rows = list(values)
+    top = max((value for _, value, _ in rows), default=0)
+    if top <= 0:
+        return None
+    return Chart(False, [Bar(label, value, round(100 * value / top, 1), href) for label, value, href in rows], note)
 
 
-def timeline(counts: Mapping[int | None, int]) -> Chart | None:
-    """Years without works keep their place. A long span is drawn in steps of several years."""
+def timeline(counts: Mapping[int | None, int], filters: Mapping[str, str] | None = None) -> Chart | None:
+    """Years without works keep their place. A long span is drawn in steps of several years.
+
+    `filters` give the counted works on Explore. Without them, the columns lead nowhere.
+    """
     dated = {year: count for year, count in counts.items() if year is not None}
     if not dated:
         return None
     step, years = _span(dated)
     first, last = years[0], years[-1]
-    sums: Counter[int] = Counter()
+
+    def address(year: str | int | None) -> str:
+        return "" if filters is None else explore_link(**filters, year=year)
+
+    def works_of(chosen: list[int]) -> tuple[int, str]:
+        if not chosen:
+            return 0, ""
+        span = f"{chosen[0]}-{chosen[-1]}" if len(chosen) > 1 else chosen[0]
+        return sum(dated[year] for year in chosen), address(span)
+
+    steps: defaultdict[int, list[int]] = defaultdict(list)
     for year in years:
-        sums[year - year % step] += counts[year]
-    columns = (
-        (Link(str(start) if step == 1 else f"{max(start, first)}–{min(start + step - 1, last)}"), sums[start])
-        for start in range(min(sums), last + 1, step)
-    )
-    notes = [f"Each column spans {step} years."] * (step > 1)
-    left_out = {
-        f"before {first}": sum(count for year, count in dated.items() if year < first),
-        f"after {last}": sum(count for year, count in dated.items() if year > last),
-        "without a date": counts.get(None, 0),
+        steps[year - year % step].append(year)
+    columns = []
+    for start in range(min(steps), last + 1, step):
+        label = str(start) if step == 1 else f"{max(start, first)}–{min(start + step - 1, last)}"
+        columns.append((Link(label), *works_of(steps[start])))
+    others = {
+        f"before {first}": works_of([year for year in sorted(dated) if year < first]),
+        f"after {last}": works_of([year for year in sorted(dated) if year > last]),
+        "without a date": (counts.get(None, 0), address(None)),
     }
-    if listed := ", ".join(f"{count:,} {which}" for which, count in left_out.items() if count):
-        notes.append(f"Not shown: {listed}.")
-    return bar_chart(columns, " ".join(notes), is_timeline=True)
+    chart = bar_chart(columns, f"Each column spans {step} years." if step > 1 else "")
+    left_out = [Link(f"{count:,} {which}", href) for which, (count, href) in others.items() if count]
+    return chart and chart._replace(is_timeline=True, left_out=left_out)
+
+
+def newest_year(counts: Mapping[int | None, int]) -> int:
+    """The last year on the timeline, which a few far-off dates do not move."""
+    dated = {year: count for year, count in counts.items() if year is not None}
+    return _span(dated)[1][-1] if dated else 0
 
 
 def _span(counts: Mapping[int, int]) -> tuple[int, list[int]]:

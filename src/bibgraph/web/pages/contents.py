@@ -13,10 +13,12 @@ from bibgraph.web.pages.directories import LETTERS, directory_page
 from bibgraph.web.pages.edition import Edition
 from bibgraph.web.pages.entries import FORMATS, entry_file
 from bibgraph.web.pages.explore_link import EXPLORE
-from bibgraph.web.pages.lists import DIRECTORIES, GRANTS, grants_page, list_page
+from bibgraph.web.pages.lists import DIRECTORIES, GRANTS, citing_page, grants_page, scheme_page
 from bibgraph.web.pages.overview import home_page
 from bibgraph.web.pages.page import Page, last_page
-from bibgraph.web.pages.work_page import work_page
+from bibgraph.web.pages.profile import profile_page
+from bibgraph.web.pages.questions import for_readers
+from bibgraph.web.pages.work.landing import work_page
 
 FIXED = ("", *DIRECTORIES, GRANTS, EXPLORE, "search/", "query/")
 QUALITY = "quality/"
@@ -59,11 +61,17 @@ class Contents:
             return Page(path, "alias", entry.name, values, own, number=number, last=last, leads_to=entry.lead)
         if entry.kind == "work" and number == 1:
             return work_page(entry, self.catalogue, self.edition)
-        return list_page(entry, number, self.catalogue, self.edition)
+        if entry.kind == "work":
+            return citing_page(entry, number, self.catalogue)
+        if entry.kind == "scheme":
+            return scheme_page(entry, number, self.catalogue, self.edition)
+        return profile_page(entry, number, self.catalogue, self.edition)
 
     def question_page(self, path: str, answer: Shown | str) -> Page:
         """`answer` can be the reason why there is none."""
         query = self.questions[path]
+        if isinstance(answer, Shown):
+            answer = for_readers(answer, query.name, self.catalogue)
         return Page(path, "query", query.summary or query.name, {"query": query, "answer": answer})
 
     def file(self, path: str) -> bytes | None:

@@ -1,22 +1,21 @@
-"""The pages about the whole collection: its home, and its quality."""
+"""The home page."""
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import NamedTuple
 
 from bibgraph.catalogue.lookup import Catalogue
-from bibgraph.model.problem import SERIOUS, SEVERITIES
-from bibgraph.publication.folder import Publication, read_problems
-from bibgraph.publication.layout import PROBLEMS, media_type_of
+from bibgraph.publication.layout import media_type_of
 from bibgraph.rdf.reader.things import Thing, dataset_of
-from bibgraph.system.streams import stream_of
-from bibgraph.web.pages.answers import Shown
-from bibgraph.web.pages.charts import Chart, bar_chart, timeline
+from bibgraph.web.pages.charts import Chart, bar_chart, newest_year, timeline
 from bibgraph.web.pages.edition import Edition
+from bibgraph.web.pages.explore_link import explore_link
 from bibgraph.web.pages.lists import GRANTS
 from bibgraph.web.pages.page import Description, Link, Page, Signpost, inside, licence_link, outside, triples_of
-from bibgraph.web.pages.work_head import ABOUT_PAGE
+from bibgraph.web.pages.quality import examples_of as examples_of
+from bibgraph.web.pages.quality import quality_page as quality_page
+from bibgraph.web.pages.work.head import ABOUT_PAGE
 
+_RECENT = 6
+_DESCRIPTION_LENGTHS = range(50, 5001)
 _CONTENTS = {
     "works": "The works, with their people, venues, funding and references",
     "provenance": "Source records and citation counts",
@@ -28,24 +27,18 @@ _CONTENTS = {
 }
 
 
-class Example(NamedTuple):
-    message: str
-    work: Link
-
-
 def home_page(catalogue: Catalogue, edition: Edition) -> Page:
     turtle = edition.dataset + b"".join(catalogue.blocks("").values())
     description = Description(turtle, triples_of(turtle), edition.prefixes)
     dataset = dataset_of(edition.dataset, edition.base, catalogue.vocabulary)
-    types = catalogue.tally("type")
-    works = sum(count for _, _, count in types)
+    years = {year: count for year, _, count in catalogue.tally("year")}
     counts = [
-        (works, "Work", "Works", inside("work/")),
+        (catalogue.work_count(), "Work", "Works", inside("work/")),
         (catalogue.grant_count(), "Grant record", "Grant records", inside(GRANTS)),
         (catalogue.list_length("person/"), "Person", "People", inside("person/")),
         (catalogue.list_length("venue/"), "Venue", "Venues", inside("venue/")),
         (catalogue.list_length("org/"), "Organisation", "Organisations", inside("org/")),
-        (edition.report.get("triples", 0), "Triple", "Triples", "#downloads"),
+        (edition.report.get("triples", 0), "Statement in RDF", "Statements in RDF", "#downloads"),
     ]
     charts = {name: _top_ten(catalogue, name) for name in ("type", "venue", "funder")}
     licence = dataset.one("licence") or ""
@@ -54,10 +47,14 @@ def home_page(catalogue: Catalogue, edition: Edition) -> Page:
         "publisher": dataset.one("publisher"),
         "licence": licence_link(licence) if licence else None,
         "counts": [(count, one if count == 1 else many, href) for count, one, many, href in counts if count],
-        "years": timeline({year: count for year, _, count in catalogue.tally("year")}),
+        "years": timeline(years, {}),
+        "recent": catalogue.newest_works(newest_year(years), _RECENT),
         "charts": charts,
         "agents": [_agent(thing) for thing in catalogue.things_on("")],
-        "downloads": [(name, size, _CONTENTS[name.partition(".")[0]]) for name, size in edition.downloads.items()],
+        "downloads": [
+            (name, size, media_type_of(name), _CONTENTS[name.partition(".")[0]])
+            for name, size in edition.downloads.items()
+        ],
     }
     posts = [Signpost("cite-as", dataset.iri), Signpost("type", "https://schema.org/Dataset"), ABOUT_PAGE]
     posts += [Signpost("license", licence)] if outside(licence) else []
@@ -79,25 +76,22 @@ def _top_ten(catalogue: Catalogue, chart: str) -> Chart | None:
         entry = catalogue.entry(page)
         return "" if names[label] == 1 else (entry and entry.identifier) or "by name"
 
-    return bar_chart((Link(label, page and inside(page), note=note(label, page)), n) for label, page, n in tally[:10])
+    def works(label: str, page: str) -> str:
+        if chart == "funder" and not page:
+            return explore_link(funder_name=label)
+        return explore_link(**{chart: page or label})
+
+    return bar_chart(
+        (Link(label, inside(page) if page else works(label, page), note=note(label, page)), n, works(label, page))
+        for label, page, n in tally[:10]
+    )
 
 
-def examples_of(publication: Publication, catalogue: Catalogue) -> dict[tuple[str, str], Example]:
-    """For each severity and kind of finding, the first about a published work. Nothing set aside is ever quoted."""
-    found: dict[tuple[str, str], Example] = {}
-    for problem in read_problems(stream_of(publication.chunks(PROBLEMS))) if PROBLEMS in publication.files() else ():
-        key, work = (problem.severity, problem.kind), problem.work
-        if key not in found and problem.severity not in SERIOUS and (page := catalogue.work_page(work)):
-            found[key] = Example(problem.message, Link(work, inside(page)))
-    return found
-
-
-def quality_page(edition: Edition, examples: Mapping[tuple[str, str], Example], coverage: Shown | str | None) -> Page:
-    """`coverage` is the answer to the stored query of that name, or the reason why it failed."""
-    problems = edition.report.get("problems", {})
-    findings = [
-        (severity, kind, count, examples.get((severity, kind)))
-        for severity in SEVERITIES
-        for kind, count in sorted(problems.get(severity, {}).items(), key=lambda item: -item[1])
+def description_notices(catalogue: Catalogue, edition: Edition) -> list[str]:
+    length = len(dataset_of(edition.dataset, edition.base, catalogue.vocabulary).one("description") or "")
+    if length in _DESCRIPTION_LENGTHS:
+        return []
+    return [
+        f"the dataset's description has {length:,} characters, and Google Dataset Search wants 50 to 5,000; "
+        "give another with --description and build again"
     ]
-    return Page("quality/", "quality", "Data quality", {"findings": findings, "answer": coverage})

@@ -13,6 +13,7 @@ ROOT = "\ud800"
 """Stands for the way from a page up to the site's top, until the page is written. No decoded text can hold it."""
 
 _CREATIVE_COMMONS = re.compile(r"https?://creativecommons\.org/(?:licenses|publicdomain)/([a-z+-]+)/([0-9.]+)/?")
+_ADDRESS_START = re.compile(r"^https?://(www\.)?")
 _WEB_ADDRESS = re.compile(r"(?:https?|ftp)://[^\s<>\"]+", re.IGNORECASE)
 
 
@@ -23,6 +24,30 @@ class Link(NamedTuple):
     note: str = ""
     matched: tuple["Link", ...] = ()  # what a name as deposited was linked to
     method: str = ""  # how, if that was bibgraph's judgement
+    is_by_name: bool = False  # it leads to the works under this name, whoever bears it
+
+
+class Credit(NamedTuple):
+    """A contributor in the byline."""
+
+    link: Link
+    orcid: str | None
+    affiliations: list[int]
+
+
+class Cited(NamedTuple):
+    id: str
+    position: int
+    text: str
+    link: Link | None
+    is_here: bool
+    standing: str
+
+
+class Citation(NamedTuple):
+    label: str
+    file_name: str
+    text: str
 
 
 class Signpost(NamedTuple):
@@ -48,6 +73,7 @@ class Page:
     number: int = 1
     last: int = 1
     leads_to: str | None = None
+    citations: Mapping[str, Citation] = field(default_factory=dict)  # by media type
 
     def having(self, **more: object) -> "Page":
         return replace(self, values={**self.values, **more})
@@ -67,7 +93,7 @@ def outside(address: str) -> str:
 
 
 def web_link(address: str) -> Link:
-    return Link(re.sub(r"^https?://(www\.)?", "", address).rstrip("/"), outside(address))
+    return Link(_ADDRESS_START.sub("", address).rstrip("/"), outside(address))
 
 
 def licence_link(address: str) -> Link:
@@ -75,6 +101,16 @@ def licence_link(address: str) -> Link:
         name = {"zero": "CC0", "mark": "Public Domain Mark"}.get(found[1], f"CC {found[1].upper()}")
         return Link(f"{name} {found[2]}", address)
     return web_link(address)
+
+
+def in_words(name: str) -> str:
+    """`study_design` as `Study design`."""
+    words = name.replace("_", " ").replace("-", " ")
+    return words[:1].upper() + words[1:]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def numbered(number: int) -> str:

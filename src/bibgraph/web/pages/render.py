@@ -1,7 +1,6 @@
 """A page as HTML, and its description as JSON-LD."""
 
 import re
-from decimal import Decimal
 from functools import lru_cache
 from urllib.parse import urlencode
 
@@ -10,9 +9,14 @@ from markupsafe import Markup
 
 from bibgraph.catalogue.lookup import PER_PAGE
 from bibgraph.rdf.export import json_ld
+from bibgraph.web.pages import markup
 from bibgraph.web.pages.edition import Edition
+from bibgraph.web.pages.explore_link import EXPLORE
 from bibgraph.web.pages.lists import DIRECTORIES
-from bibgraph.web.pages.page import ROOT, Description, Page, Signpost, numbered, outside, web_link
+from bibgraph.web.pages.page import ROOT, Description, Page, Signpost, in_words, numbered, outside, web_link
+
+MOST_EMBEDDED = 200_000
+"""The bytes of JSON-LD in a page's head. The file beside the page has all of it."""
 
 _DATE = re.compile(r"([0-9]{4})-(0[1-9]|1[0-2])(?:-([0-9]{2}))?(?:T.*)?")
 # The calendar module's names follow the locale, and a site must be the same wherever it is made.
@@ -32,10 +36,18 @@ def as_html(page: Page, edition: Edition, linked_data: bytes | None = None, root
     if page.description and linked_data is None:
         linked_data = as_json_ld(page.description)
     # In JSON a `<` can only be inside a string, where its escape means the same and cannot end the script element.
-    script = Markup((linked_data or b"").decode().replace("<", "\\u003c"))
+    script = Markup(_embedded(linked_data or b"").decode().replace("<", "\\u003c"))
     template = _environment().get_template(f"{page.template}.html")
     text = template.render(page.values, page=page, edition=edition, script=script, signposts=all_signposts(page))
     return text.replace(ROOT, root or way_up(page.path)).encode()
+
+
+def _embedded(linked_data: bytes) -> bytes:
+    """As many of its first nodes as fit. Each has a line of its own."""
+    if len(linked_data) <= MOST_EMBEDDED:
+        return linked_data
+    start = linked_data[:MOST_EMBEDDED].rpartition(b",\n")[0]
+    return start + b"\n]}\n" if b'"@graph"' in start else b""
 
 
 def all_signposts(page: Page) -> list[Signpost]:
@@ -52,12 +64,12 @@ def _environment() -> Environment:
         loader=PackageLoader("bibgraph.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
     )
     environment.globals |= {"root": ROOT, "directories": DIRECTORIES, "per_page": PER_PAGE, "numbered": numbered}
+    environment.globals |= {"markup": markup, "navigation": _navigation}
     environment.filters |= {
         "date": _date,
         "number": "{:,}".format,
-        "score": lambda score: "" if score is None else format(Decimal(repr(score)).normalize(), "f"),
         "size": _size,
-        "words": lambda name: re.sub("[-_]", " ", name).capitalize(),
+        "words": in_words,
         "outside": outside,
         "web_link": web_link,
         "parameters": urlencode,
@@ -65,6 +77,15 @@ def _environment() -> Environment:
     return environment
 
 
+@lru_cache(maxsize=64)
+def _navigation(current: str, is_served: bool) -> Markup:
+    labels = {EXPLORE: "Explore", **{path: about[0] for path, about in DIRECTORIES.items()}}
+    labels |= {"query/": "Questions", "quality/": "Quality", **({"sparql": "SPARQL"} if is_served else {})}
+    mark = ' aria-current="page"'
+    return Markup("".join(f'<a href="{ROOT}{to}"{mark * (to == current)}>{label}</a>' for to, label in labels.items()))
+
+
+@lru_cache(maxsize=4096)
 def _date(value: str) -> Markup:
     """As precise as the record, and no more."""
     found = _DATE.fullmatch(value)

@@ -5,13 +5,15 @@ import re
 from functools import partial
 from pathlib import PurePosixPath
 
+import mimeparse
 from starlette.responses import Response, StreamingResponse
 
 from bibgraph.publication.layout import DATA_FILES, media_type_of
 from bibgraph.web.pages.answers import Shown, Table, show, table_and_csv
 from bibgraph.web.pages.contents import ANSWER, COVERAGE, FIXED, QUALITY
-from bibgraph.web.pages.overview import quality_page
-from bibgraph.web.pages.page import numbered
+from bibgraph.web.pages.page import Page, numbered
+from bibgraph.web.pages.quality import quality_page
+from bibgraph.web.pages.work.cite import BIBTEX, FORMATTED
 from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, bare, sentence, with_common
 from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, TURTLE, Refusal, negotiated
 
@@ -55,7 +57,9 @@ def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
         if page.leads_to and page.values["is_work"]:
             return exchange.redirect(303, page.leads_to)
         # Another id of a journal or a funder has triples of its own, and only its page is shared.
-        wanted = negotiated(exchange.accept, [HTML, *(RDF_TYPES if page.description else ())])
+        wanted = negotiated(exchange.accept, [HTML, *(RDF_TYPES if page.description else ()), *page.citations])
+        if wanted in page.citations:
+            return _citation(exchange, page, wanted)
         if page.leads_to and wanted == HTML:
             reply = exchange.redirect(303, page.leads_to + numbered(page.number))
             reply.headers.update(VARY)
@@ -80,6 +84,23 @@ async def _download(exchange: Exchange) -> Response:
     headers["Content-Length"] = str(version.edition.downloads[name])
     chunks = () if exchange.request.method == "HEAD" else version.chunks(name)
     return StreamingResponse(chunks, headers=with_common(headers), media_type=media_type_of(name))
+
+
+def _citation(exchange: Exchange, page: Page, media_type: str) -> Response:
+    style = _asked_style(exchange.accept) if media_type == FORMATTED else None
+    if style not in (None, "apa", "bibtex"):
+        raise Refusal(406, "the only styles of a formatted citation are apa and bibtex; for others, take CSL-JSON")
+    citation = page.citations[BIBTEX if style == "bibtex" else media_type]
+    headers = VARY | {"Content-Disposition": f'inline; filename="{citation.file_name}"'}
+    # Starlette states the encoding only for text/*.
+    charset = "" if media_type.endswith("json") or media_type == FORMATTED else "; charset=utf-8"
+    return exchange.reply(citation.text.encode(), media_type + charset, headers)
+
+
+def _asked_style(accept: str) -> str | None:
+    """As doi.org takes it, in `text/x-bibliography; style=apa`."""
+    ranges = (named for named in accept.lower().split(",") if named.partition(";")[0].strip() == FORMATTED)
+    return next((mimeparse.parse_mime_type(named)[2].get("style") for named in ranges), None)
 
 
 async def _answered(exchange: Exchange, path: str) -> tuple[Table, bytes]:

@@ -12,6 +12,7 @@ from bibgraph.web.pages.page import Signpost, outside
 
 ABOUT_PAGE = Signpost("type", "https://schema.org/AboutPage")
 
+_MOST_DESCRIBED = 100
 _VENUE_TAGS = {
     "proceedings-article": "conference_title",
     **dict.fromkeys(("book-chapter", "book-section", "reference-entry"), "inbook_title"),
@@ -23,12 +24,17 @@ _INSTITUTION_TAGS = {"dissertation": "dissertation_institution", "report": "tech
 def citation_tags(work: Work) -> Iterator[tuple[str, str]]:
     """There is no citation_pdf_url, because Google Scholar wants that file in the page's own folder."""
     tags: list[tuple[str, str | None]] = [("title", bylines.full_title(work))]
-    for person in (person for person in work.contributors if person.role == "author"):
-        places = [place.name for place in person.affiliations] or person.affiliation_texts
-        tags += [("author", person.name), ("author_orcid", person.orcid and iris.ORCID + person.orcid)]
-        tags += [("author_institution", place) for place in places]
+    for position, person in enumerate(person for person in work.contributors if person.role == "author"):
+        tags.append(("author", person.name))
+        # These tags belong to the author before them, who would be another if this one has no name.
+        if person.name and position < _MOST_DESCRIBED:
+            places = [place.name for place in person.affiliations] or person.affiliation_texts
+            tags.append(("author_orcid", person.orcid and iris.ORCID + person.orcid))
+            tags += [("author_institution", place) for place in places]
     tags += [("editor", person.name) for person in work.contributors if person.role == "editor"]
-    tags.append(("publication_date", (work.issued or "").replace("-", "/")))
+    # Google Scholar takes a whole date, or else a year alone.
+    issued = work.issued or ""
+    tags.append(("publication_date", issued.replace("-", "/") if issued.count("-") == 2 else issued[:4]))
     kind, ids = work.kind or "other", {found.scheme: found.value for found in reversed(work.identifiers)}
     if venue := work.venue or work.series:
         tags += [(_VENUE_TAGS.get(kind, "journal_title"), title) for title in venue.titles[:1]]
@@ -41,6 +47,7 @@ def citation_tags(work: Work) -> Iterator[tuple[str, str]]:
         ("lastpage", work.pages.last if work.pages else None),
         ("publisher", work.publisher),
         *((_INSTITUTION_TAGS[kind], place.name) for place in work.institutions if kind in _INSTITUTION_TAGS),
+        ("technical_report_number", ids.get("number") if kind == "report" else None),
         ("doi", work.doi),
         ("pmid", ids.get("pmid")),
         ("arxiv_id", ids.get("arxiv")),
@@ -49,10 +56,15 @@ def citation_tags(work: Work) -> Iterator[tuple[str, str]]:
     return ((f"citation_{name}", value) for name, value in tags if value)
 
 
-def signposts(published: PublishedWork, vocabulary: Vocabulary) -> Iterator[Signpost]:
+def signposts(published: PublishedWork, base: str, vocabulary: Vocabulary) -> Iterator[Signpost]:
     """The profile allows one type besides AboutPage and one licence, and an item must have its media type."""
     work = published.work
-    yield Signpost("cite-as", published.iri)
+    # `cite-as` must lead back to this page. A DOI that leads to the publisher is `related`.
+    address = base + published.page
+    leads_here = work.doi and work.url == address
+    yield Signpost("cite-as", published.iri if leads_here else address)
+    if work.doi and not leads_here:
+        yield Signpost("related", published.iri)
     yield Signpost("type", schema_class(vocabulary.works[work.kind or "other"].classes))
     yield ABOUT_PAGE
     licences = {licence.in_force for licence in work.licences if licence.in_force}
@@ -60,5 +72,6 @@ def signposts(published: PublishedWork, vocabulary: Vocabulary) -> Iterator[Sign
         yield Signpost("license", min(licences))
     items = {published.anchor_of(link): link for link in reversed(work.links) if link.media_type and outside(link.url)}
     yield from (Signpost("item", link.url, link.media_type or "") for link in reversed(items.values()))
-    for orcid in dict.fromkeys(c.orcid for c in work.contributors if c.orcid and c.role == "author"):
+    orcids = dict.fromkeys(c.orcid for c in work.contributors if c.orcid and c.role == "author")
+    for orcid in list(orcids)[:_MOST_DESCRIBED]:
         yield Signpost("author", iris.ORCID + orcid)

@@ -1,0 +1,116 @@
+"""The HTML of what pages repeat most. A template's macro takes several times as long for each item."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from html import escape
+
+from markupsafe import Markup
+
+from bibgraph.catalogue.lookup import Listed
+from bibgraph.catalogue.standing import STANDINGS
+from bibgraph.web.pages.page import ROOT, Cited, Credit, Link
+
+_BY_NAME = ' class="by-name" title="Works under this name"'
+_VOID = {standing.label for standing in STANDINGS if standing.is_void}
+
+
+def link(item: Link) -> Markup:
+    return Markup(_link(item))
+
+
+def _link(item: Link) -> str:
+    html = escape(item.text, quote=False)
+    if item.href:
+        html = f'<a href="{escape(item.href)}"{_BY_NAME if item.is_by_name else ""}>{html}</a>'
+    if item.id:
+        html = f'<span id="{escape(item.id)}">{html}</span>'
+    if item.note:
+        html += f" <small>{escape(item.note)}</small>"
+    if item.matched:
+        html += " → " + ", ".join(map(_link, item.matched))
+    if item.method:
+        html += f' <small class="matched">matched by {escape(item.method)}</small>'
+    return html
+
+
+def text(plain: str) -> Markup:
+    """For the content of an element, where quotes need no escape. JSON would double in size with them."""
+    return Markup(escape(plain, quote=False))
+
+
+def meta_tags(tags: Iterable[tuple[str, str]]) -> Markup:
+    return Markup("\n".join(f'<meta name="{name}" content="{escape(value)}">' for name, value in tags))
+
+
+def items(links: Iterable[Link]) -> Markup:
+    return Markup("".join(f"<li>{_link(item)}</li>" for item in links))
+
+
+def pairs(rows: Iterable[tuple[Link, Link]]) -> Markup:
+    """Names, each with a figure."""
+    rendered = (f'<li><span dir="auto">{_link(a)}</span> <span class="quiet">{_link(b)}</span></li>\n' for a, b in rows)
+    return Markup(f'<ul class="entries">\n{"".join(rendered)}</ul>')
+
+
+def facts(rows: Iterable[tuple[str, list[Link]]]) -> Markup:
+    """The entries of a description list. Of more than six values, all but four are folded away."""
+    html = []
+    for label, links in rows:
+        shown, folded = (links[:4], links[4:]) if len(links) > 6 else (links, [])
+        html += [f"<div><dt>{escape(label)}</dt>", *(f'<dd dir="auto">{_link(item)}</dd>' for item in shown)]
+        if folded:
+            rest = "".join(f'<div dir="auto">{_link(item)}</div>' for item in folded)
+            html.append(f"<dd><details><summary>{len(folded):,} more</summary>{rest}</details></dd>")
+        html.append("</div>\n")
+    return Markup("".join(html))
+
+
+def names(credits: Iterable[Credit], is_brief: bool = False) -> Markup:
+    """`is_brief` is for the rest of a list of thousands. It leaves each ORCID to the person's page."""
+    return Markup("".join(_name(credit, is_brief) for credit in credits))
+
+
+def _name(credit: Credit, is_brief: bool) -> str:
+    person = credit.link
+    html = escape(person.text, quote=False)
+    if person.href:
+        matched = f' class="matched" title="Matched by {escape(person.method)}"' if person.method else ""
+        html = f'<a href="{escape(person.href)}"{_BY_NAME if person.is_by_name else matched}>{html}</a>'
+    if credit.orcid and not is_brief:
+        orcid = escape(credit.orcid)
+        label = f'aria-label="ORCID {orcid}" title="ORCID {orcid}"'
+        html += f'<a class="orcid" href="https://orcid.org/{orcid}" {label}>iD</a>'
+    if credit.affiliations:
+        word = "" if is_brief else '<span class="unseen">affiliation </span>'
+        html += f"<sup>{word}{','.join(map(str, credit.affiliations))}</sup>"
+    return f'<li id="{escape(person.id)}">{html}</li>\n'
+
+
+def references(cited: Iterable[Cited]) -> Markup:
+    return Markup("".join(map(_reference, cited)))
+
+
+def _reference(cited: Cited) -> str:
+    html = _tag(cited.standing) + escape(cited.text, quote=False)
+    if cited.link:
+        html += f' <span class="here">{_link(cited.link)}</span>' if cited.is_here else f" {_link(cited.link)}"
+    elif not cited.text:
+        html += '<span class="quiet">The source gives no details.</span>'
+    anchor = f' id="{escape(cited.id)}"' if cited.id else ""
+    return f'<li{anchor} value="{cited.position}">{html}</li>\n'
+
+
+def works(listed: Iterable[Listed]) -> Markup:
+    return Markup(f'<ul class="works">\n{"".join(map(_work, listed))}</ul>')
+
+
+@lru_cache(maxsize=4096)
+def _work(work: Listed) -> str:
+    title = f'<a href="{ROOT}{escape(work.page)}" dir="auto">{escape(work.title, quote=False)}</a>'
+    people = f"<p>{escape(work.people, quote=False)}</p>\n" if work.people else ""
+    about = escape(" · ".join(str(part) for part in (work.type, work.venue, work.year) if part), quote=False)
+    return f'<li>{_tag(work.standing)}{title}\n{people}<p class="quiet">{about}</p></li>\n'
+
+
+def _tag(standing: str) -> str:
+    return standing and f'<strong class="tag {"bad" if standing in _VOID else "warn"}">{escape(standing)}</strong> '

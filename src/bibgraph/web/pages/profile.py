@@ -1,0 +1,154 @@
+"""The page of a person, organisation, venue or topic: what it is, who it works with, and its works."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from bibgraph.catalogue.lookup import MOST_COMPANIONS, PER_PAGE, Catalogue, Companion, Listed, PageEntry, Post
+from bibgraph.web.pages.charts import Chart, timeline
+from bibgraph.web.pages.edition import Edition
+from bibgraph.web.pages.explore_link import explore_link
+from bibgraph.web.pages.page import Link, Page, counted, inside, last_page, numbered
+from bibgraph.web.pages.profile_facts import facts_of, volumes_of
+
+_WITHIN = {"venue": "In this series", "term": "Narrower topics", "org": "Units"}
+_KIND_FILTERS = {"person": "person", "venue": "venue", "term": "topic"}
+_ROLE_FILTERS = {"affiliated": "institution", "funded": "funder", "published": "publisher", "hosted": "publisher"}
+_HEADINGS = {
+    "": "Works",
+    **{role: f"As {role}" for role in ("author", "editor", "translator", "contributor")},
+    "affiliated": "From this institution",
+    "funded": "Funded works",
+    "published": "Published",
+    "hosted": "Hosted",
+    "cites": "Cited by",
+    "grant": "Grant records",
+}
+
+
+class Section(NamedTuple):
+    """The works of one role. The sections follow each other through the numbered pages."""
+
+    role: str  # empty for all works
+    total: int
+    start: int  # the number of works in the sections before it
+
+    @property
+    def heading(self) -> str:
+        return _HEADINGS.get(self.role, "Other works")
+
+    @property
+    def anchor(self) -> str:
+        return f"works-{self.role}" if self.role else "works"
+
+    @property
+    def href(self) -> str:
+        return f"./{numbered(self.start // PER_PAGE + 1)}#{self.anchor}"
+
+
+def profile_page(entry: PageEntry, number: int, catalogue: Catalogue, edition: Edition) -> Page:
+    roles = catalogue.roles(entry.path)
+    sections = _sections(entry, roles)
+    last = last_page(sum(section.total for section in sections))
+    values: dict[str, object] = {
+        "type": entry.type,
+        "sections": sections,
+        "lists": list(_lists(entry, sections, number, catalogue)),
+        "explore": explore_link(**filters) if entry.works and (filters := _filters(entry, "")) else "",
+    }
+    if number > 1:
+        return Page(entry.path, "profile", entry.name, values, number=number, last=last)
+    same = [entry, *catalogue.led_by(entry.path)]
+    values |= {
+        "about": _about(entry, catalogue),
+        "facts": facts_of(same, catalogue),
+        "volumes": volumes_of(same, catalogue) if entry.kind == "venue" else [],
+        "charts": [(heading, chart) for heading, chart in _charts(entry, roles, catalogue) if chart],
+        "panels": [(heading, rows) for heading, rows in _panels(entry, roles, catalogue) if rows],
+    }
+    if entry.kind in _WITHIN and (within := catalogue.listed(entry.path, 1)):
+        total = catalogue.list_length(entry.path)
+        values |= {"within": within, "within_heading": _WITHIN[entry.kind], "within_total": total}
+    description = edition.described(catalogue.blocks(entry.path), catalogue.gathered(entry.path))
+    return Page(entry.path, "profile", entry.name, values, description, last=last)
+
+
+def _about(entry: PageEntry, catalogue: Catalogue) -> str | None:
+    """A topic has the description of its scheme, which says whether a machine assigned it."""
+    thing = catalogue.thing(entry.iri)
+    scheme = thing.one("scheme")
+    return (catalogue.thing(scheme) if scheme else thing).one("description")
+
+
+def _sections(entry: PageEntry, roles: dict[str, int]) -> list[Section]:
+    is_split = entry.kind == "org" or (entry.kind == "person" and not roles.keys() <= {"author", "grant"})
+    totals = roles if is_split else {"": entry.works, "grant": roles.get("grant", 0)}
+    sections, start = [], 0
+    for role in dict.fromkeys((*_HEADINGS, *totals)):
+        if totals.get(role):
+            sections.append(Section(role, totals[role], start))
+            start += totals[role]
+    return sections
+
+
+def _lists(
+    entry: PageEntry, sections: Sequence[Section], number: int, catalogue: Catalogue
+) -> Iterator[tuple[Section, list[Listed], str]]:
+    """The sections that reach into this page, each with its works here and its address on Explore."""
+    first = (number - 1) * PER_PAGE
+    for section in sections:
+        start, end = max(first - section.start, 0), min(first + PER_PAGE - section.start, section.total)
+        if start < end and section.role:
+            filters = _filters(entry, section.role)
+            works = catalogue.works_as(entry.path, section.role, start, end - start)
+            yield section, works, explore_link(**filters) if filters else ""
+        elif start < end:
+            yield section, catalogue.works(entry.path, number), ""
+
+
+def _filters(entry: PageEntry, role: str) -> dict[str, str]:
+    name = _ROLE_FILTERS.get(role) if role else _KIND_FILTERS.get(entry.kind)
+    return {name: entry.path} if name else {}
+
+
+def _charts(entry: PageEntry, roles: dict[str, int], catalogue: Catalogue) -> Iterator[tuple[str, Chart | None]]:
+    headings = {"affiliated": "Its works by year", "funded": "Funded works by year", "published": "Published by year"}
+    # A few works of a topic or venue tell nothing of it, but they are a person's output.
+    fewest = 2 if entry.kind in ("person", "org") else 20
+    for role, heading in headings.items() if entry.kind == "org" else [("", "Works by year")]:
+        if (roles.get(role, 0) if role else entry.works) >= fewest:
+            yield heading, timeline(catalogue.years(entry.path, role), _filters(entry, role))
+
+
+def _panels(
+    entry: PageEntry, roles: dict[str, int], catalogue: Catalogue
+) -> Iterator[tuple[str, list[tuple[Link, Link]]]]:
+    path = entry.path
+    if entry.kind == "person":
+        yield "Affiliations", _posts(catalogue.posts(path))
+        yield "Main co-authors", _shared(catalogue.co_authors(path), "person", ("person", path))
+    if "affiliated" in roles:
+        yield "Main authors", _shared(catalogue.staff(path), "person", ("institution", path))
+        yield "Main partners", _shared(catalogue.partners(path, "affiliated"), "institution", ("institution", path))
+    if "funded" in roles:
+        funded = catalogue.partners(path, "funded")
+        yield "Main institutions on funded works", _shared(funded, "institution", ("funder", path))
+
+
+def _shared(companions: Iterable[Companion], filter: str, own: tuple[str, str]) -> list[tuple[Link, Link]]:
+    """`filter` is Explore's for a companion. `own` is that for the page's subject, with its value."""
+    rows = []
+    for page, name, works in companions:
+        filters = {own[0]: [own[1]]}
+        filters.setdefault(filter, []).append(page)
+        rows.append((Link(name, inside(page)), Link(counted(works, "work"), explore_link(**filters))))
+    return rows
+
+
+def _posts(posts: Sequence[Post]) -> list[tuple[Link, Link]]:
+    rows = []
+    for page, name, first, last in posts[:MOST_COMPANIONS]:
+        place = Link(name, inside(page)) if page else Link(name, explore_link(affiliation_name=name), is_by_name=True)
+        rows.append((place, Link(str(first or "") if first == last else f"{first}–{last}")))
+    if more := posts[MOST_COMPANIONS:]:
+        rows.append((Link(f"and {len(more):,} more, named on the works"), Link("")))
+    return rows

@@ -1,0 +1,117 @@
+"""The public page on the collection's quality. The build's messages quote the input, so none of them is on it."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.model.problem import SERIOUS, SEVERITIES
+from bibgraph.publication.folder import Publication, read_problems
+from bibgraph.publication.layout import PROBLEMS
+from bibgraph.system.streams import stream_of
+from bibgraph.web.pages.answers import Shown
+from bibgraph.web.pages.charts import Bar, Chart
+from bibgraph.web.pages.edition import Edition
+from bibgraph.web.pages.explore_link import explore_link
+from bibgraph.web.pages.lists import GRANTS
+from bibgraph.web.pages.page import Link, Page, in_words, inside
+
+MOST_EXAMPLES = 100
+FACTS = {
+    "title": "A title",
+    "DOI": "A DOI",
+    "date": "A date",
+    "authors": "Authors",
+    "an ORCID": "An author with an ORCID",
+    "an affiliation": "An affiliation",
+    "a ROR id": "An affiliation with a ROR id",
+    "venue": "A venue",
+    "publisher": "A publisher",
+    "language": "A language",
+    "licence": "A licence",
+    "a funder": "A funder",
+    "an award": "An award",
+    "a citation link": "A link to a work that they cite",
+    "a topic": "A topic",
+}
+"""The rows of the query `coverage`, which Explore takes as they are, each with its label."""
+
+_FINDINGS = {
+    "bad-date": "A date that could not be read",
+    "bad-doi": "A DOI that is not valid",
+    "bad-isbn": "An ISBN that is not valid",
+    "bad-issn": "An ISSN that is not valid",
+    "bad-orcid": "An ORCID that is not valid",
+    "bad-ror": "A ROR id that is not valid",
+    "bad-url": "A web address that is not valid",
+    "escaped-doi": "A DOI that had to be decoded",
+    "grant-funder": "An award without a funder",
+    "likely-duplicate": "A work that may be here twice",
+    "nameless-contributor": "A contributor without a name",
+    "no-type": "A record without a type",
+    "profile-mismatch": "An author’s profile that has another name",
+    "records-disagree": "Sources that disagree about a work",
+    "work-date": "A work without a date",
+    "work-title": "A work without a title",
+}
+
+
+class Examples(NamedTuple):
+    """What the page needs of the catalogue."""
+
+    works: int
+    grants: int
+    by_finding: Mapping[tuple[str, str], list[Link]]
+
+
+class FindingRow(NamedTuple):
+    label: str
+    total: int
+    is_set_aside: bool
+    works: list[Link]
+
+
+def examples_of(publication: Publication, catalogue: Catalogue) -> Examples:
+    """For each severity and kind of finding, its first published works. Nothing set aside is ever named."""
+    found: dict[tuple[str, str], dict[str, Link]] = {}
+    for problem in read_problems(stream_of(publication.chunks(PROBLEMS))) if PROBLEMS in publication.files() else ():
+        works = found.setdefault((problem.severity, problem.kind), {})
+        is_wanted = problem.severity not in SERIOUS and len(works) < MOST_EXAMPLES
+        if is_wanted and (page := catalogue.work_page(problem.work)) and (entry := catalogue.entry(page)):
+            works[page] = Link(entry.name, inside(page))
+    by_finding = {key: list(works.values()) for key, works in found.items()}
+    return Examples(catalogue.work_count(), catalogue.grant_count(), by_finding)
+
+
+def quality_page(edition: Edition, examples: Examples, coverage: Shown | str | None) -> Page:
+    """`coverage` is the answer to the stored query of that name, or the reason why it failed."""
+    problems, records = edition.report.get("problems", {}), edition.report.get("records", {})
+    works, grants, by_finding = examples
+    findings = [
+        FindingRow(_FINDINGS.get(kind) or in_words(kind), n, severity in SERIOUS, by_finding.get((severity, kind), []))
+        for severity in SEVERITIES
+        for kind, n in sorted(problems.get(severity, {}).items(), key=lambda item: -item[1])
+    ]
+    counts = [
+        (records.get("read", 0), "Records read", ""),
+        (works, "Work" if works == 1 else "Works", explore_link()),
+        *([(grants, "Grant record" if grants == 1 else "Grant records", inside(GRANTS))] if grants else []),
+        (records.get("merged", 0), "Merged", ""),
+        (records.get("rejected", 0), "Set aside", ""),
+        (records.get("excluded", 0), "Excluded", ""),
+    ]
+    chart = _coverage(coverage, works) if isinstance(coverage, Shown) else None
+    values = {"counts": counts, "findings": findings, "answer": coverage, "chart": chart, "most": MOST_EXAMPLES}
+    return Page("quality/", "quality", "Data quality", values)
+
+
+def _coverage(answer: Shown, total: int) -> Chart | None:
+    """A whole bar is all works. None if the library's own query of that name has other rows."""
+    bars = []
+    for row in answer.table.rows:
+        if len(row) < 2 or row[0] not in FACTS or not isinstance(works := row[1], int) or not total:
+            return None
+        fact, percent = str(row[0]), round(100 * works / total, 1)
+        share = Link(FACTS[fact], explore_link(has=fact), note=f"{percent:g}%")
+        lacking = Link(f"{total - works:,} without", explore_link(lacks=fact)) if works < total else None
+        bars.append(Bar(share, works, percent, share.href, lacking))
+    return Chart(False, bars)

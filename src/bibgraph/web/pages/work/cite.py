@@ -1,0 +1,33 @@
+"""A work in the forms that `export` writes, by the media types that doi.org uses for them."""
+
+from functools import lru_cache
+
+import msgspec
+
+from bibgraph.bibliography.bibtex import bibtex
+from bibgraph.bibliography.citation import citation
+from bibgraph.bibliography.csl import csl
+from bibgraph.bibliography.item import item_of
+from bibgraph.bibliography.ris import ris
+from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.config.tables import load_tables
+from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.web.pages.page import Citation
+
+FORMATTED = "text/x-bibliography"
+BIBTEX = "application/x-bibtex"
+RIS = "application/x-research-info-systems"
+CSL_JSON = "application/vnd.citationstyles.csl+json"
+
+_todays_tables = lru_cache(maxsize=1)(load_tables)
+
+
+def citations_of(published: PublishedWork, catalogue: Catalogue) -> dict[str, Citation]:
+    item = item_of(published, catalogue, _todays_tables())
+    address = published.iri if published.work.doi else catalogue.base + published.page
+    return {
+        FORMATTED: Citation("Citation", f"{item.key}.txt", f"{citation(item)} {address}\n"),
+        BIBTEX: Citation("BibTeX", f"{item.key}.bib", bibtex(item)),
+        RIS: Citation("RIS", f"{item.key}.ris", ris(item)),
+        CSL_JSON: Citation("CSL-JSON", f"{item.key}.json", msgspec.json.encode(csl(item)).decode() + "\n"),
+    }

@@ -1,0 +1,59 @@
+"""Where the names and ids in a work lead."""
+
+from collections.abc import Iterator
+
+from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.model.text import fold
+from bibgraph.model.work import Organization
+from bibgraph.rdf import iris
+from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.web.pages.explore_link import explore_link
+from bibgraph.web.pages.page import Link, inside, outside, web_link
+
+
+class Mentions:
+    """It asks the catalogue once, for all that the work mentions."""
+
+    def __init__(self, published: PublishedWork, catalogue: Catalogue) -> None:
+        self.published, self.catalogue = published, catalogue
+        self.is_publication = catalogue.tables.kinds[published.work.kind or "other"].node == "work"
+        self.notices = catalogue.notices(published.iri)
+        self.cited_ids = [iris.work_iri(f"{c.scheme}:{c.value}", catalogue.base) for c in published.work.cites]
+        self.targets = catalogue.targets(sorted(set(self._mentioned())))
+
+    def _mentioned(self) -> Iterator[str]:
+        published, work = self.published, self.published.work
+        yield from (*published.things, *published.matched(), *self.cited_ids)
+        yield from (notice for _, notice, _ in self.notices)
+        yield from (iri for part in (*work.contributors, *work.references) for iri in published.targets_of(part))
+        dois = [doi for update in work.updates for doi in (update.target, update.notice)]
+        dois += [relation.target.value for relation in work.relations if relation.target.scheme == "doi"]
+        yield from (iris.doi_iri(doi) for doi in dois if doi)
+        yield from (relation.target.value for relation in work.relations)
+
+    def link(self, iri: str) -> Link:
+        """To its page here, else to the world's."""
+        target = self.targets.get(iri)
+        return Link(target.name, inside(target.page)) if target else web_link(iri)
+
+    def by_name(self, name: str, filter: str, anchor: str = "") -> Link:
+        """To the works that have this name. Explore has no grant records, so their names stay text."""
+        if not (filter and self.is_publication):
+            return Link(name, id=anchor)
+        return Link(name, explore_link(**{filter: name}), anchor, is_by_name=True)
+
+    def organization(self, organization: Organization, filter: str) -> Link:
+        """A name stays as it was deposited, beside what it was matched to. `filter` is for one that was not."""
+        anchor, match = self.published.anchor_of(organization), self.published.match_of(organization)
+        if not anchor:
+            return self.link(self.published.iri_of(organization))
+        name = organization.name or "Unnamed"
+        if not match:
+            link = self.by_name(name, filter if organization.name else "", anchor)
+            elsewhere = outside(organization.same_as or "")
+            return link._replace(matched=(web_link(elsewhere),)) if elsewhere else link
+        found = tuple(map(self.link, match.targets))
+        if len(found) == 1 and fold(found[0].text) == fold(name):
+            # The method `name` only gathers the funders of one name, which is no judgement.
+            return Link(name, found[0].href, anchor, method="" if match.method == "name" else match.method)
+        return Link(name, id=anchor, matched=found, method=match.method)
