@@ -35,7 +35,7 @@ def test_the_server_has_every_path_of_the_site_with_the_same_content(published, 
 )
 def test_each_syntax_has_the_pages_triples(published, server, path, wanted):
     reply = server.get(path, wanted)
-    assert reply.headers["content-type"].startswith(wanted) and reply.headers["vary"] == "Accept"
+    assert reply.headers["content-type"].startswith(wanted) and "Accept" in reply.headers["vary"].split(", ")
     assert statements(reply.content, wanted) == statements((published.site / path / "index.ttl").read_bytes())
 
 
@@ -86,10 +86,11 @@ def test_what_is_not_there_gives_404(server, path):
 
 @pytest.mark.parametrize("path", [MAIN, "works.ttl", "static/site.css", "api/by-year"])
 def test_etag_and_head(server, path):
-    whole, head = server.get(path), server.client.head(path)
+    plain = {"Accept-Encoding": "identity"}
+    whole, head = server.client.get(path, headers=plain), server.client.head(path, headers=plain)
     assert not head.content and int(head.headers["content-length"]) == len(whole.content) > 0
     assert head.headers["etag"] == whole.headers["etag"]
-    again = server.client.get(path, headers={"If-None-Match": f'"other", W/{whole.headers["etag"]}'})
+    again = server.client.get(path, headers=plain | {"If-None-Match": f'"other", W/{whole.headers["etag"]}'})
     assert again.status_code == 304 and not again.content
     assert server.client.get(path, headers={"If-None-Match": '"other"'}).status_code == 200
 

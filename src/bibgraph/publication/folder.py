@@ -112,6 +112,13 @@ class Publication:
         """The name on disk of one of DATA_FILES."""
         return data_file(data, data_file(data, True) in self.report["files"])
 
+    def path_of(self, name: str) -> Path | None:
+        """Where this version's file is, unless a rebuild has replaced it."""
+        with suppress(FileNotFoundError):
+            if os.path.samestat(os.fstat(self._descriptors[name]), (self.folder / name).stat()):
+                return self.folder / name
+        return None
+
     def size(self, name: str) -> int:
         return os.fstat(self._descriptors[name]).st_size
 

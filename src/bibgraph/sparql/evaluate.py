@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from pyoxigraph import QueryResultsFormat, QueryTriples, RdfFormat, Store
 
 from bibgraph.errors import QueryError, shortened
+from bibgraph.sparql.mistakes import InvalidQuery, mistake_in
 from bibgraph.sparql.tokens import refuse_remote
 
 _FETCHING_WORD = re.compile("(servic|fro)(?:(?<=c)e|(?<=o)m)", re.IGNORECASE)
@@ -43,8 +45,13 @@ class _Bounded(io.BytesIO):
         return super().write(content)
 
 
-def evaluate(store: Path, text: str, limit: int | None = None, base: str | None = None) -> Answer:
-    """`limit` is the most bytes that the answer may have, and `base` what a relative IRI is relative to."""
+def evaluate(
+    store: Path, text: str, limit: int | None = None, base: str | None = None, prefixes: Mapping[str, str] | None = None
+) -> Answer:
+    """`limit` is the most bytes that the answer may have, and `base` what a relative IRI is relative to.
+
+    `prefixes` are those to offer when the query lacks one.
+    """
     refuse_remote(text)
     try:
         # The parser's own word that SERVICE and FROM occur only in names and strings: misspelt, the query still parses.
@@ -58,7 +65,7 @@ def evaluate(store: Path, text: str, limit: int | None = None, base: str | None 
             result.serialize(out, QueryResultsFormat.JSON)
         return Answer(isinstance(result, QueryTriples), out.getvalue())
     except SyntaxError as error:
-        raise QueryError(f"the query is not valid SPARQL: {shortened(' '.join(error.msg.split()), 160)}") from None
+        raise InvalidQuery(mistake_in(text, error.msg, base, prefixes or {})) from None
     except (OSError, RuntimeError) as error:
         if isinstance(error, OSError) or re.search("(?i)corrupt|storage|not able to find|sst", str(error)):
             _opened.cache_clear()

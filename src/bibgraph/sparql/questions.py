@@ -10,6 +10,7 @@ from bibgraph.sparql.binding import Parameter, bind, iri_for, refuse_unknown
 from bibgraph.sparql.collection import Collection, among_iris, in_full
 from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.markers import narrowed, with_lookups
+from bibgraph.sparql.mistakes import hints
 from bibgraph.sparql.narrowing import Narrowing, narrowing_of, narrowing_parameters
 from bibgraph.sparql.stored import Query
 from bibgraph.sparql.subjects import Subject, subject_of
@@ -43,7 +44,7 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str]) -> A
     notes = [*(note for subject in subjects.values() for note in subject.notes), *narrowing.notes]
     if works == [] or ((own or narrowing) and _is_empty(found)):
         notes.append(_why_empty(collection, query, own, looked_up, bool(narrowing.things)))
-    return found._replace(notes=tuple(notes))
+    return found._replace(notes=(*hints(query.text, collection.tables.prefixes), *notes))
 
 
 def _parted(query: Query, values: Mapping[str, str], tables: Tables) -> tuple[dict[str, str], dict[str, str]]:

@@ -56,6 +56,7 @@ class LocalData:
 
     def __init__(self, publication: Publication, progress: Progress, *, home: Path | None = None) -> None:
         self._publication = publication
+        self._prefixes = publication.tables().prefixes
         self._store = partial(query_store, publication, progress, home=home)
         self._worker = Worker()
 
@@ -83,7 +84,8 @@ class LocalData:
             self._worker = Worker()
         try:
             self._worker.call(partial(evaluate, store, "ASK {}"))  # so that starting up is not on the query's time
-            return self._worker.call(partial(evaluate, store, text, base=self._publication.base), timeout)
+            task = partial(evaluate, store, text, base=self._publication.base, prefixes=self._prefixes)
+            return self._worker.call(task, timeout)
         except TimeoutError:
             raise QueryTimeout(f"the query was stopped at its time limit of {timeout:g} s") from None
         except WorkerDied:

@@ -8,9 +8,12 @@ from typing import NamedTuple
 
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.evaluate import Answer
+from bibgraph.sparql.mistakes import hints
 from bibgraph.sparql.results import formatted
-from bibgraph.web.pages.answers import Table, first_rows
+from bibgraph.sparql.stored import Query
+from bibgraph.web.pages.answers import Table
 from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, N_TRIPLES, RDF_XML, TURTLE, negotiated
+from bibgraph.web.server.paging import View, rows_in_view
 
 TABLE_FORMATS = {
     "application/sparql-results+json": "json",
@@ -21,17 +24,31 @@ TABLE_FORMATS = {
     "application/xml": "xml",
 }
 GRAPH_FORMATS = {TURTLE: "turtle", JSON_LD: "json", N_TRIPLES: "ntriples", RDF_XML: "xml", JSON: "json", CSV: "csv"}
+_SUFFIXES = {TURTLE: "ttl", JSON_LD: "jsonld", N_TRIPLES: "nt", RDF_XML: "rdf"}
 
 
 class Wanted(NamedTuple):
     accept: str
     format: str = ""  # a name from the tables above, which goes before the Accept header where it fits
+    view: View = View()
 
 
 class Content(NamedTuple):
     media_type: str
     body: bytes
     notes: tuple[str, ...]
+
+    @property
+    def suffix(self) -> str:
+        return _SUFFIXES.get(self.media_type) or TABLE_FORMATS[self.media_type]
+
+
+def formats_of(query: Query) -> dict[str, str]:
+    return GRAPH_FORMATS if query.gives_graph else TABLE_FORMATS
+
+
+def format_names(query: Query) -> list[str]:
+    return sorted(set(formats_of(query).values()))
 
 
 def confine(memory_bytes: int) -> None:
@@ -43,7 +60,7 @@ def confine(memory_bytes: int) -> None:
 
 
 def as_written(text: str, collection: Collection) -> Answer:
-    return collection.ask(text)
+    return collection.ask(text)._replace(notes=hints(text, collection.tables.prefixes))
 
 
 def respond(
@@ -54,7 +71,7 @@ def respond(
     named = next((media_type for media_type, name in formats.items() if name == wanted.format), None)
     media_type = named or negotiated(wanted.accept, [*formats, HTML])
     if media_type == HTML:
-        return first_rows(answer)
+        return rows_in_view(answer, wanted.view)
     if media_type == N_TRIPLES:
         return Content(media_type, answer.content, answer.notes)
     return Content(media_type, formatted(answer, formats[media_type], prefixes), answer.notes)

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import uvicorn
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
@@ -23,13 +24,15 @@ from bibgraph.web.pages.render import way_up
 from bibgraph.web.server.exchange import Exchange, bare
 from bibgraph.web.server.limits import Limits
 from bibgraph.web.server.negotiation import Refusal
+from bibgraph.web.server.openapi import openapi
 from bibgraph.web.server.pool import QueryPool
 from bibgraph.web.server.protocol import read_body, sparql
-from bibgraph.web.server.query_api import openapi, stored_query
+from bibgraph.web.server.query_api import stored_query, suggestions
 from bibgraph.web.server.resources import resource
 from bibgraph.web.server.version import Watch
 
 _OWN_FOLDERS = (*filter(None, FIXED), QUALITY, "static/", "api/")
+_COMPRESSION = 4  # data files are compressed as they are sent, so speed counts
 _NOT_READY = "the publication cannot be served just now; try again shortly"
 
 
@@ -62,7 +65,7 @@ class App:
         if method == "OPTIONS":
             cors = {
                 "Allow-Methods": allowed,
-                "Allow-Headers": "Accept, Content-Type, If-None-Match",
+                "Allow-Headers": "Accept, Content-Type, If-None-Match, If-Range, Range",
                 "Max-Age": "86400",
             }
             return bare(204, {"Allow": allowed, **{f"Access-Control-{name}": value for name, value in cors.items()}})
@@ -96,7 +99,9 @@ async def _routed(exchange: Exchange, body: bytes) -> Response:
         case ["api", name]:
             return await stored_query(exchange, name)
         case ["openapi.json"]:
-            return openapi(exchange)
+            return await asyncio.to_thread(openapi, exchange)
+        case ["suggestions"]:
+            return await suggestions(exchange)
         case [".well-known", "void"]:
             return exchange.redirect(303, "")
     return await resource(exchange)
@@ -129,7 +134,7 @@ def serve(
         closing(QueryPool(limits)) as pool,
     ):
         config = uvicorn.Config(
-            App(watch, pool, limits, tell),
+            GZipMiddleware(App(watch, pool, limits, tell), compresslevel=_COMPRESSION),
             http="h11",
             ws="none",
             lifespan="off",

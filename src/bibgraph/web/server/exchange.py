@@ -23,7 +23,9 @@ VARY = {"Vary": "Accept"}
 
 _EVERY_REPLY = {
     "Access-Control-Allow-Origin": "*",
-    "Access-Control-Expose-Headers": "ETag, Link, Retry-After",
+    "Access-Control-Expose-Headers": (
+        "Accept-Ranges, Bibgraph-Note, Content-Disposition, Content-Range, ETag, Link, Retry-After"
+    ),
     "Cache-Control": "no-cache",
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -60,10 +62,14 @@ class Exchange:
     ) -> Response:
         headers = dict(headers or {})
         if status == 200 and self.request.method != "POST":
-            headers["ETag"] = f'"{hashlib.sha256(media_type.encode() + body).hexdigest()[:32]}"'
+            headers["ETag"] = self.etag(hashlib.sha256(media_type.encode() + body).hexdigest()[:32])
             if self.has_already(headers["ETag"]):
                 return bare(304, headers)
         return Response(body, status, with_common(headers, status), media_type)
+
+    def etag(self, checksum: str) -> str:
+        """A compressed reply has other bytes, and so needs another tag."""
+        return f'"{checksum}-gzip"' if "gzip" in self.request.headers.get("accept-encoding", "") else f'"{checksum}"'
 
     def has_already(self, etag: str) -> bool:
         # A proxy that compresses a reply makes its tag weak.
@@ -98,6 +104,11 @@ def sentence(refusal: Refusal) -> str:
     first, _, rest = refusal.message.partition(" ")
     first = first.capitalize() if first in ("a", "the", "this", "there", "too", "none", "send", "give") else first
     return f"{first} {rest}" + ("" if rest.endswith(("?", ".", "…")) else ".")
+
+
+def attachment(name: str) -> dict[str, str]:
+    """The header that has a browser save a reply under this name."""
+    return {"Content-Disposition": f'attachment; filename="{quote(name)}"'}
 
 
 def bare(status: int, headers: Mapping[str, str]) -> Response:

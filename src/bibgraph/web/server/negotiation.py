@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import mimeparse
 
+from bibgraph.sparql.mistakes import Mistake
+
 HTML = "text/html"
 TURTLE = "text/turtle"
 JSON_LD = "application/ld+json"
@@ -16,9 +18,9 @@ CSV = "text/csv"
 class Refusal(Exception):
     """An HTTP error, with what the client should do about it."""
 
-    def __init__(self, status: int, message: str) -> None:
+    def __init__(self, status: int, message: str, mistake: Mistake | None = None) -> None:
         super().__init__(status, message)
-        self.status, self.message = status, message
+        self.status, self.message, self.mistake = status, message, mistake
 
 
 def preferred(accept: str, offers: Sequence[str]) -> str | None:

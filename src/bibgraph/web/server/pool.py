@@ -9,6 +9,7 @@ from typing import TypeVar
 from bibgraph.errors import QueryError
 from bibgraph.limits import MEGABYTE
 from bibgraph.sparql.evaluate import DamagedStore, ResultTooLarge, evaluate
+from bibgraph.sparql.mistakes import InvalidQuery
 from bibgraph.system.workers import Worker, WorkerDied
 from bibgraph.web.server.answering import confine
 from bibgraph.web.server.limits import Limits
@@ -95,6 +96,8 @@ class QueryPool:
             raise Refusal(422, f"the query needs more than {allowed:,} MB of memory, or nests too deeply") from None
         except DamagedStore:
             raise
+        except InvalidQuery as error:
+            raise Refusal(400, str(error), error.mistake) from None
         except QueryError as error:
             raise Refusal(422 if isinstance(error, ResultTooLarge) else 400, str(error)) from None
 

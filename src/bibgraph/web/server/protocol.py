@@ -1,7 +1,7 @@
 """/sparql: the query operation of the SPARQL 1.1 Protocol, the service's description, and the editor."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from urllib.parse import quote, urlencode
 
@@ -9,11 +9,14 @@ from starlette.responses import Response
 
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.evaluate import Answer, evaluate
+from bibgraph.sparql.mistakes import KEYWORDS
 from bibgraph.web.pages.answers import show
 from bibgraph.web.pages.page import Description, Link, Page, triples_of
 from bibgraph.web.server.answering import GRAPH_FORMATS, TABLE_FORMATS, Content, Wanted, as_written, respond
-from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, decoded_form, in_syntax, sentence
+from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, attachment, decoded_form, in_syntax, sentence
+from bibgraph.web.server.guide import guide_to
 from bibgraph.web.server.negotiation import HTML, Refusal, negotiated, preferred
+from bibgraph.web.server.paging import controls, view_of
 
 _READ_ONLY = "this endpoint is read-only, and takes no update"
 _FIRST_EXAMPLE = "by-year"
@@ -55,11 +58,12 @@ async def sparql(exchange: Exchange, body: bytes) -> Response:
     if len(text.encode()) > exchange.limits.query_bytes:
         raise exchange.too_long(413 if exchange.request.method == "POST" else 414)
 
-    def address(format: str) -> str:
-        return "sparql?" + urlencode({"query": text, **({"format": format} if format else {})})
+    def address(more: Mapping[str, str]) -> str:
+        return "sparql?" + urlencode({"query": text, **more})
 
-    wanted = Wanted(exchange.accept, given.get("format", [""])[0])
-    return await answer_query(exchange, partial(as_written, text), wanted, _editor(exchange, text), address)
+    wanted = Wanted(exchange.accept, given.get("format", [""])[0], view_of({k: v[0] for k, v in given.items()}))
+    editor = partial(asyncio.to_thread, _editor, exchange, text)
+    return await answer_query(exchange, "result", partial(as_written, text), wanted, editor, address)
 
 
 async def read_body(exchange: Exchange) -> bytes:
@@ -91,30 +95,43 @@ def _posted(exchange: Exchange, body: bytes) -> dict[str, list[str]]:
 
 async def answer_query(
     exchange: Exchange,
+    name: str,
     question: Callable[[Collection], Answer],
     wanted: Wanted,
-    form: Page,
-    address: Callable[[str], str],
+    form: Callable[[], Awaitable[Page]],
+    address: Callable[[Mapping[str, str]], str],
 ) -> Response:
-    """A browser gets `form` back, with the result or the error. `address` gives the query's link in a format."""
+    """A browser gets `form` back, with the result or the error. A download is called `name`.
+
+    `address` gives the query's link, with more parameters.
+    """
     version, offers = exchange.version, [*TABLE_FORMATS, *GRAPH_FORMATS, HTML]
     is_named = wanted.format in (*TABLE_FORMATS.values(), *GRAPH_FORMATS.values())
     is_browser = not is_named and negotiated(wanted.accept, offers) == HTML
-    base = version.edition.base
-    ask = partial(evaluate, version.store, limit=exchange.limits.result_bytes, base=base)
-    task = partial(respond, Collection(ask, version.tables, base), question, wanted, version.edition.prefixes)
+    task = partial(respond, collection_of(exchange), question, wanted, version.edition.prefixes)
     try:
         outcome = await exchange.pool.run(task, version, exchange.request.is_disconnected)
     except Refusal as refusal:
         if not is_browser:
             raise
-        return await exchange.html(form.having(error=sentence(refusal)), refusal.status)
+        return await exchange.html(
+            (await form()).having(error=sentence(refusal), mistake=refusal.mistake), refusal.status
+        )
     if isinstance(outcome, Content):
         notes = {"Bibgraph-Note": quote("; ".join(outcome.notes)[:300], safe=" :/;,()")} if outcome.notes else {}
-        return await asyncio.to_thread(exchange.reply, outcome.body, outcome.media_type, {**VARY, **notes})
+        saved = attachment(f"{name}.{outcome.suffix}") if is_named else {}
+        return await asyncio.to_thread(exchange.reply, outcome.body, outcome.media_type, {**VARY, **notes, **saved})
     answer = await asyncio.to_thread(show, outcome, version.catalogue, version.edition.base)
-    downloads = [Link(label, address(format)) for format, label in _DOWNLOADS[outcome.is_graph].items()]
-    return await exchange.html(form.having(answer=answer, downloads=downloads, share=address("")))
+    downloads = [Link(label, address({"format": format})) for format, label in _DOWNLOADS[outcome.is_graph].items()]
+    paging = controls(outcome, wanted.view, address)
+    return await exchange.html((await form()).having(answer=answer, downloads=downloads, paging=paging))
+
+
+def collection_of(exchange: Exchange) -> Collection:
+    """For a task that runs in the pool."""
+    version, limit = exchange.version, exchange.limits.result_bytes
+    ask = partial(evaluate, version.store, limit=limit, base=version.edition.base, prefixes=version.tables.prefixes)
+    return Collection(ask, version.tables, version.edition.base)
 
 
 async def _description_or_editor(exchange: Exchange, example: str) -> Response:
@@ -137,4 +154,5 @@ def _editor(exchange: Exchange, text: str) -> Page:
     # A browser sends a text area's line breaks as CRLF.
     example = next((query.name for query in queries if query.text == text.replace("\r\n", "\n")), "")
     values = {"text": text, "queries": queries, "example": example, "seconds": exchange.limits.seconds}
-    return Page("sparql", "editor", "SPARQL", values)
+    guide = guide_to(exchange.version.edition.dataset, exchange.version.tables)
+    return Page("sparql", "editor", "SPARQL", values).having(guide=guide, keywords=KEYWORDS)

@@ -23,6 +23,7 @@ from bibgraph.web.pages.answers import Table
 from bibgraph.web.pages.contents import Contents
 from bibgraph.web.pages.edition import edition_of
 from bibgraph.web.pages.overview import examples_of
+from bibgraph.web.server.suggesting import Suggestions
 
 _WATCHED = (REPORT, DATASET, *(data_file(data, packed) for data in DATA_FILES for packed in (False, True)))
 _WATCH_SECONDS = 0.5
@@ -48,6 +49,7 @@ class Version:
         self.store = query_store(self.publication, progress)
         held.enter_context(kept(self.store))
         self.contents = Contents(self.catalogue, self.edition, queries)
+        self.suggestions = Suggestions(self.catalogue, self.tables)
         self.answers: dict[str, asyncio.Future[tuple[Table, bytes]]] = {}
         """Of the stored queries that have pages, by path."""
 
