@@ -68,6 +68,12 @@ def test_a_funder_is_one_under_its_doi_its_ror_id_and_its_name(publish):
     assert len(values(built.graph, URIRef(NSF), SCHEMA.name)) == 1
 
 
+def test_a_doi_and_a_ror_id_that_share_only_a_name_go_to_review(publish):
+    built = publish(funded("a", NSF_NAME, NSF_DOI), funded("b", NSF_NAME, ror=NSF))
+    assert link(built, "https://doi.org/" + NSF_DOI) == []
+    assert [(row["text"], row["target"]) for row in review(built)] == [("https://doi.org/" + NSF_DOI, NSF)]
+
+
 def test_a_funder_with_only_a_name_gets_one_node_which_a_publisher_may_have(publish):
     built = publish(funded("a", "Kite Trust"), funded("b", "kite trust"), crossref("c", publisher="Kite Trust"))
     method, node = link(built, part("a", "funder-1"))

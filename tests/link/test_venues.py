@@ -45,6 +45,11 @@ def test_a_similar_name_is_another_journal(publish, known, name):
     assert link(built, venue(built, "b")) == []
 
 
+def test_an_abbreviation_leads_to_the_full_name_where_no_record_has_an_issn(publish):
+    built = publish(article("a", NAME), article("b", "J. Appl. Kites"))
+    assert link(built, venue(built, "b")) == ["name", str(venue(built, "a"))]
+
+
 def test_namesakes_stay_apart(publish):
     built = publish(article("a", NAME, PRINT), article("b", NAME, ANOTHER), article("c", NAME))
     assert [link(built, venue(built, suffix)) for suffix in "abc"] == [[], [], []]

@@ -1,7 +1,7 @@
 """Finding a journal by its name, in full or abbreviated as ISO 4 and the indexes do."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from bibgraph.model.text import fold
 
@@ -29,10 +29,17 @@ class JournalNames:
         words = name_key(name)
         if words in self._journals:
             return sorted(self._journals[words])
+        return self._fitting(words, lambda other: _abbreviates(words, other) or _abbreviates(other, words))
+
+    def in_full(self, name: str) -> list[str]:
+        """The journals that this name abbreviates."""
+        words = name_key(name)
+        return self._fitting(words, lambda other: _abbreviates(words, other))
+
+    def _fitting(self, words: tuple[str, ...], fits: Callable[[tuple[str, ...]], bool]) -> list[str]:
         # A title of one word is never abbreviated.
         alike = self._by_initials.get(_initials(words), ()) if len(words) > 1 else ()
-        fitting = (other for other in alike if _abbreviates(words, other) or _abbreviates(other, words))
-        return sorted({journal for other in fitting for journal in self._journals[other]})
+        return sorted({journal for other in filter(fits, alike) for journal in self._journals[other]})
 
 
 def _initials(words: tuple[str, ...]) -> str:

@@ -1,7 +1,7 @@
 """One journal is one venue, across its ISSNs, its abbreviations and the records that give only its name."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -200,11 +200,26 @@ def _by_name(
                 guesses[address] = found[0]
             else:
                 namesakes[name_key(node.name)].append(address)
-    for group in namesakes.values():
-        if len({member for address in group for member in nodes[address].members}) <= 1:
-            best = min(group, key=lambda a: ("journal" not in nodes[a].kinds, not nodes[a].members, a))
-            links.update({address: Step(best, "name") for address in group if address != best})
+    links.update(_among_unidentified(nodes, namesakes.values()))
     return guesses
+
+
+def _among_unidentified(nodes: Mapping[str, _VenueNode], groups: Iterable[list[str]]) -> _Links:
+    """Each group has one name, and no record gives its ISSN. An abbreviation leads to the name in full."""
+    links: _Links = {}
+    names, leading = JournalNames(), []
+    for group in groups:
+        if len({member for address in group for member in nodes[address].members}) <= 1:
+            best = min(group, key=lambda a: (not nodes[a].members, "journal" not in nodes[a].kinds, a))
+            links.update({address: Step(best, "name") for address in group if address != best})
+        leading += [address for address in group if address not in links]
+    for address in leading:
+        names.add(address, [nodes[address].name])
+    for address in leading:
+        found = names.in_full(nodes[address].name)
+        if len(found) == 1 and not _are_rivals(nodes[address].members, nodes[found[0]].members):
+            links[address] = Step(found[0], "name")
+    return links
 
 
 def _are_rivals(members: set[str], others: set[str]) -> bool:

@@ -10,7 +10,7 @@ from bibgraph.link.organizations.describe import describe_organizations
 from bibgraph.link.organizations.facts import AFFILIATION, FUNDER, SCHEMA, SPONSOR, facts
 from bibgraph.link.organizations.ids import OrganizationIds
 from bibgraph.link.organizations.names import Verdict, verdicts
-from bibgraph.link.stage import Linker, Match, Share, Stage
+from bibgraph.link.stage import Linker, Match, Review, Share, Stage
 from bibgraph.rdf import iris
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ def _link(stage: Stage) -> None:
     describe_organizations(stage, ids, registry, called)
     _review(stage, registry)
     _count(stage, registry)
+    stage.review(_likely_pairs(stage, ids))
 
 
 def _opened(index: Path) -> "Registry":
@@ -104,6 +105,20 @@ def _review(stage: Stage, registry: "Registry | None") -> None:
         FROM unlinked JOIN verdict USING (key, role) WHERE method IS NULL AND role != ? GROUP BY key""",
         (ORGANISATION, "not found in the registry" if registry else "no record gives it an id", SPONSOR),
     )
+
+
+def _likely_pairs(stage: Stage, ids: OrganizationIds) -> Iterator[Review]:
+    """A funder DOI and a ROR id of one name. Sri Lanka also has a National Science Foundation, so a person decides."""
+    rors = defaultdict(set)
+    for address, names in ids.published.items():
+        for name in names if address.startswith(iris.ROR) else ():
+            rors[name.casefold()].add(address)
+    for address, names in ids.published.items():
+        is_open = address.startswith(iris.DOI) and stage.authorities.targets(ORGANISATION, address) is None
+        same = {ror for name in names for ror in rors.get(name.casefold(), ())}
+        if is_open and len(same) == 1 and ids.final(address) == address:
+            name = min(name for name in names if name.casefold() in rors)
+            yield Review(ORGANISATION, address, same.pop(), f"both are called {name}", names.total())
 
 
 def _count(stage: Stage, registry: "Registry | None") -> None:
