@@ -67,6 +67,7 @@ def test_a_new_count_index_date_or_base_is_no_change(publish):
             "changed": 0,
             "retracted": 0,
             "renamed": 0,
+            "moved": 0,
         }
 
 
@@ -80,17 +81,21 @@ def test_a_changed_prediction_is_a_change(publish):
 
 def test_a_work_that_gains_a_doi_leads_on_to_its_new_iri(publish):
     found = changes(publish(openalex(1), openalex(2)), publish(openalex(1, doi="10.5555/a")))
-    assert [(work["work"][-2:], work.get("now")) for work in found["removed"]] == [
-        ("W1", "https://doi.org/10.5555/a"),
-        ("W2", None),
-    ]
+    assert [(work["work"][-2:], work["now"]) for work in found["moved"]] == [("W1", "https://doi.org/10.5555/a")]
+    assert [(work["work"][-2:], work.get("now")) for work in found["removed"]] == [("W2", None)]
+    assert not found["added"]
+
+
+def test_a_work_that_joins_another_is_removed_and_leads_there(publish):
+    found = changes(publish(openalex(1), crossref()), publish(openalex(1, doi="10.5555/a"), crossref()))
+    assert [work["now"] for work in found["removed"]] == ["https://doi.org/10.5555/a"]
 
 
 def test_a_work_with_only_a_pmid_leads_on_too(publish):
     old, new = (
         publish({"title": "A", "authorships": [], "ids": {"pmid": "5"}, "doi": doi}) for doi in (None, "10.5555/a")
     )
-    assert [work["now"] for work in changes(old, new)["removed"]] == ["https://doi.org/10.5555/a"]
+    assert [work["now"] for work in changes(old, new)["moved"]] == ["https://doi.org/10.5555/a"]
 
 
 def test_a_renamed_journal_is_listed_once(publish):

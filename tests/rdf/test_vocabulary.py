@@ -9,6 +9,7 @@ from rdflib import OWL, RDF, RDFS, SH, Graph, URIRef
 from rdflib.collection import Collection
 
 from bibgraph.config.tables import load_tables
+from bibgraph.rdf import moves
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.sparql.tokens import tokens
 from tests.support import BG, FABIO, FRBR, ROOT, SCHEMA, shared
@@ -51,7 +52,13 @@ def properties(form):
 
 def mapped_terms():
     found = {found for form in FORMS.values() for found in (*map(term, form.classes), *properties(form))}
-    return found | set(map(term, MAPPING.individuals.values()))
+    return found | set(map(term, MAPPING.individuals.values())) | moved_terms()
+
+
+def moved_terms():
+    written = [moves.Move("org/name/1/#id", "org/name/2/", None, "org/name/3/#id", 2), moves.Move("a", "b", "c")]
+    graph = Graph().parse(data=b"".join(moves.moved_file(written, "https://example.org/")), format="turtle")
+    return {*graph.predicates(), *graph.objects(None, RDF.type)} - {RDF.type}
 
 
 def query_terms():

@@ -10,27 +10,29 @@ from typing import NamedTuple
 
 import msgspec
 
+from bibgraph.addresses.works import Candidates
 from bibgraph.catalogue import things
 from bibgraph.changes.fields import fields_of
-from bibgraph.changes.pairs import Pair, differing, require_as_built
 from bibgraph.config.tables import Tables
-from bibgraph.model.identity import aliases
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import Block
-from bibgraph.rdf.iris import work_iri
+from bibgraph.publication.pairs import Pair, differing, require_as_built
 from bibgraph.rdf.reader.things import Thing, things_of
-from bibgraph.rdf.reader.works import WorkReader
+from bibgraph.rdf.reader.works import PublishedWork, WorkReader
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import temporary_database
 
-KINDS = ("added", "removed", "changed", "retracted", "renamed")
+KINDS = ("added", "removed", "changed", "retracted", "renamed", "moved")
 
 _SCHEMA = """
 CREATE TABLE change (page, kind, work, title, fields, PRIMARY KEY (kind, page)) WITHOUT ROWID;
 CREATE TABLE successor (old PRIMARY KEY, new) WITHOUT ROWID;
+CREATE TABLE unpaired (page PRIMARY KEY, work UNIQUE, old, new);
 """
 _OF_THINGS = {"name": "name", "resolves_to": "resolves to", "parent": "parent", "country": "country"}
+
+_encode, _decode = msgspec.msgpack.encode, msgspec.msgpack.Decoder(dict[str, bytes]).decode
 
 
 class Difference(msgspec.Struct, frozen=True):
@@ -43,7 +45,7 @@ class Change(msgspec.Struct, frozen=True, omit_defaults=True):
     work: str
     title: str | None
     fields: list[Difference] = []
-    now: str | None = None  # for a removed work: the one that its records are now part of
+    now: str | None = None  # a moved work's new IRI, or the work that a removed one is now part of
 
 
 class Changes:
@@ -55,7 +57,7 @@ class Changes:
     def of_kind(self, kind: str) -> Iterator[Change]:
         query = (
             "SELECT work, title, fields, new FROM change LEFT JOIN successor "
-            "ON old = work AND kind = 'removed' WHERE kind = ? ORDER BY page"
+            "ON old = work AND kind IN ('removed', 'moved') WHERE kind = ? ORDER BY page"
         )
         for work, title, fields, now in self._database.execute(query, (kind,)):
             yield Change(work, title, msgspec.json.decode(fields, type=list[Difference]), now)
@@ -75,13 +77,15 @@ def compared(old: Publication, new: Publication, progress: Progress) -> Iterator
     files = [data for data in old.data_files() if data != "provenance" and data in new.data_files()]
     with temporary_database() as database, _side(old, files) as before, _side(new, files) as after:
         database.executescript(_SCHEMA)
+        candidates = Candidates(database)
         for number, pair in enumerate(differing(old, new, files), 1):
             if pair.is_work:
-                _add_work(database, pair, before, after)
+                _take_work(database, pair, before, after, candidates)
             elif pair.old and pair.new:
                 _add_things(database, pair, before, after)
             if number % 100 == 0:
                 progress("Comparing", "pages", number, None)
+        _add_unpaired(database, before, after, candidates)
         yield Changes(database, old.report["works"], new.report["works"])
 
 
@@ -109,33 +113,61 @@ def _side(publication: Publication, files: Sequence[str]) -> Iterator[_Side]:
         yield _Side(base, publication.header(), tables, WorkReader(base, tables, thing), thing)
 
 
-def _add_work(database: sqlite3.Connection, pair: Pair, old: _Side, new: _Side) -> None:
+def _take_work(database: sqlite3.Connection, pair: Pair, old: _Side, new: _Side, candidates: Candidates) -> None:
+    """A work that only one side has may have moved, so it waits until all are known."""
     had = old.reader.read(pair.page, pair.old) if pair.old else None
     has = new.reader.read(pair.page, pair.new) if pair.new else None
-    kinds, differences = [], []
+    if has:
+        candidates.add(has.iri, has.work, [has.identity, *has.former])
     if had and has:
-        before, after = fields_of(had, old.base, old.tables), fields_of(has, new.base, new.tables)
-        differences = [
-            Difference(name, before.get(name, []), after.get(name, []))
-            for name in after | before
-            if before.get(name) != after.get(name)
-        ]
+        differences = _differences(had, has, old, new)
         if not differences and old.header == new.header:
             differences = _lines_that_differ(pair)
-        kinds += ["changed"] if differences else []
-    else:
-        kinds.append("added" if has else "removed")
-    if has and has.work.retracted and not (had and had.work.retracted):
-        kinds.append("retracted")
-    found = has or had
-    assert found  # a pair has at least one side
-    for kind in kinds:
-        fields = msgspec.json.encode(differences if kind == "changed" else [])
-        row = pair.page, kind, found.iri, found.work.title, fields
-        database.execute("INSERT INTO change VALUES (?, ?, ?, ?, ?)", row)
-    if has:
-        former = (work_iri(identity, old.base) for identity in (*has.former, *aliases(has.work)))
-        database.executemany("INSERT OR IGNORE INTO successor VALUES (?, ?)", ((iri, has.iri) for iri in former))
+        if differences:
+            _add_work(database, "changed", has, differences)
+        _add_retraction(database, had, has)
+    elif found := had or has:
+        row = pair.page, found.iri, *(_encode(blocks) if blocks else None for blocks in (pair.old, pair.new))
+        database.execute("INSERT INTO unpaired VALUES (?, ?, ?, ?)", row)
+
+
+def _add_unpaired(database: sqlite3.Connection, old: _Side, new: _Side, candidates: Candidates) -> None:
+    """A work has moved if its successor is new. Else it was removed, perhaps by a merge."""
+    run = database.execute
+    for page, blocks in run("SELECT page, old FROM unpaired WHERE old NOTNULL ORDER BY page"):
+        had = old.reader.read(page, _decode(blocks))
+        now = found.pop() if len(found := candidates.successors(had)) == 1 else None
+        run("INSERT INTO successor VALUES (?, ?)", (had.iri, now))
+        if added := run("SELECT page, new FROM unpaired WHERE work = ? AND new NOTNULL", (now,)).fetchone():
+            run("UPDATE unpaired SET new = NULL WHERE work = ?", (now,))
+            has = new.reader.read(added[0], _decode(added[1]))
+            _add_work(database, "moved", had, _differences(had, has, old, new))
+            _add_retraction(database, had, has)
+        else:
+            _add_work(database, "removed", had)
+    for page, blocks in run("SELECT page, new FROM unpaired WHERE new NOTNULL"):
+        has = new.reader.read(page, _decode(blocks))
+        _add_work(database, "added", has)
+        _add_retraction(database, None, has)
+
+
+def _differences(had: PublishedWork, has: PublishedWork, old: _Side, new: _Side) -> list[Difference]:
+    before, after = fields_of(had, old.base, old.tables), fields_of(has, new.base, new.tables)
+    return [
+        Difference(name, before.get(name, []), after.get(name, []))
+        for name in after | before
+        if before.get(name) != after.get(name)
+    ]
+
+
+def _add_retraction(database: sqlite3.Connection, had: PublishedWork | None, has: PublishedWork) -> None:
+    if has.work.retracted and not (had and had.work.retracted):
+        _add_work(database, "retracted", has)
+
+
+def _add_work(database: sqlite3.Connection, kind: str, found: PublishedWork, fields: Sequence[Difference] = ()) -> None:
+    row = found.page, kind, found.iri, found.work.title, msgspec.json.encode(fields)
+    database.execute("INSERT INTO change VALUES (?, ?, ?, ?, ?)", row)
 
 
 def _lines_that_differ(pair: Pair) -> list[Difference]:

@@ -12,6 +12,7 @@ _HEADINGS = {
     "retracted": "Newly retracted",
     "added": "Added",
     "removed": "Removed",
+    "moved": "Moved to a new IRI",
     "changed": "Changed",
     "renamed": "Renamed or relinked venues, organisations, people and terms",
 }
@@ -21,9 +22,11 @@ _VALUES_SHOWN = 3
 def summary(changes: Changes, most: int | None = None) -> Iterator[str]:
     """Lines of text, with at most `most` works of each kind. Every retraction is listed."""
     counts = changes.counts
+    moved = f"{counts['moved']:,} moved, " if counts["moved"] else ""
     yield (
         f"Works: {changes.old_works:,} before, {changes.new_works:,} now. {counts['added']:,} added, "
-        f"{counts['removed']:,} removed, {counts['changed']:,} changed, {counts['retracted']:,} newly retracted."
+        f"{counts['removed']:,} removed, {moved}{counts['changed']:,} changed, "
+        f"{counts['retracted']:,} newly retracted."
     )
     for kind, heading in _HEADINGS.items():
         limit = None if kind == "retracted" else most

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from pyoxigraph import NamedNode, RdfFormat, parse
 
-from bibgraph.changes.pairs import differing, require_as_built
 from bibgraph.errors import InputError
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATA_FILES
+from bibgraph.publication.pairs import differing, require_as_built
 from bibgraph.system.workers import batched
 
 # Servers limit the size of one operation.

@@ -30,9 +30,16 @@ MergeDuplicates = Callable[[Set[tuple[str, str]]], Mapping[str, str]]
 
 
 def place_corrections(
-    corrections: Sequence[Correction], collection: Collection, strict: bool, merge_duplicates: MergeDuplicates
+    corrections: Sequence[Correction],
+    collection: Collection,
+    strict: bool,
+    merge_duplicates: MergeDuplicates,
+    find: Callable[[str], str | None],
 ) -> tuple[int, list[Problem]]:
-    """Merge and exclude works, and hand the other rows to theirs. Gives the records excluded, and the idle rows."""
+    """Merge and exclude works, and hand the other rows to theirs. Gives the records excluded, and the idle rows.
+
+    `find` is as Collection.find, and also knows the identities that works once had.
+    """
     problems: list[Problem] = []
 
     def unmatched(row: Correction, cause: str) -> None:
@@ -44,7 +51,7 @@ def place_corrections(
         problems.append(row.problem("unmatched-correction", f"{cause}; the row does nothing"))
 
     def found(row: Correction, identity: str) -> str | None:
-        if not (work := collection.find(identity)):
+        if not (work := find(identity)):
             unmatched(row, f"no single work here is {identity}")
         return work
 

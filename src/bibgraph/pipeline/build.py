@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from bibgraph.addresses.past import past_of
 from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, missed_notice
 from bibgraph.check.shapes import BUILT_IN, Shapes, load_shapes
 from bibgraph.config.built_in import data_folder
@@ -26,6 +27,7 @@ from bibgraph.pipeline.files import NewFiles, replaceable
 from bibgraph.pipeline.house_rules import apply_house_rules
 from bibgraph.pipeline.index import Index
 from bibgraph.pipeline.link_pass import read_evidence
+from bibgraph.pipeline.moves_pass import following, write_moves
 from bibgraph.pipeline.options import BuildOptions, Job
 from bibgraph.pipeline.problems import ProblemLog, problems_file
 from bibgraph.pipeline.read_pass import read_records
@@ -78,11 +80,16 @@ def build(
     evidence = read_evidence(options, tables, corrections, progress)
     names = [
         *_FIXED_FILES,
+        layout.MOVED,
         *(layout.data_file(name, options.gzip) for name in layout.data_files(options.link)),
         *([layout.REVIEW, layout.DUPLICATES] if options.link else []),
         *map(_answer_file, queries),
     ]
-    with _output_errors(options.output), staged(options.output) as staging:
+    with (
+        _output_errors(options.output),
+        staged(options.output) as staging,
+        past_of(options.output, staging.scratch, base, tables) as past,
+    ):
         replaceable(options.output, names)
         job = Job(
             base=base,
@@ -108,7 +115,8 @@ def build(
             index.resolve()
             part_recurring_titles(job, index, corrections)
             merge = partial(merge_duplicates, job, running, index, listing, progress)
-            read.excluded, idle = place_corrections(corrections, index, options.strict, merge)
+            with following(past, index, corrections, job.scratch) as follower:
+                read.excluded, idle = place_corrections(corrections, index, options.strict, merge, follower.find)
             read_log.add(idle)
             if index.for_every_work:
                 read_log.redact(lambda text: text_without(text, index.for_every_work))
@@ -133,13 +141,15 @@ def build(
         result = result_of(report, options.output, notices + _idle_shapes(written.counts) + _unused_columns(report))
         _refuse_if_unfit(result, logs, written.counts, options.strict)
         _write_descriptions(job, files, dataset, written.counts, logs)
+        _write_report(files, report)
+        write_moves(past, [*corrections, *index.for_every_work], files, job.scratch, progress)
         if queries:
-            _write_answers(files, report, queries, options.output, progress)
+            _write_answers(files, queries, options.output, progress)
         _write_report(files, report)
         if approve:
             approve(staging.files)
         staging.commit(obsolete=replaceable(options.output, names) - set(names))
-    return result
+    return replace(result, notices=(*result.notices, *past.notices))
 
 
 def _dataset(options: BuildOptions) -> Description:
@@ -233,10 +243,7 @@ def _answer_file(query: Query) -> str:
     return f"answers/{query.name}.csv"
 
 
-def _write_answers(
-    files: NewFiles, report: Mapping[str, Any], queries: Sequence[Query], home: Path, progress: Progress
-) -> None:
-    _write_report(files, report)
+def _write_answers(files: NewFiles, queries: Sequence[Query], home: Path, progress: Progress) -> None:
     with Publication(files.folder) as publication, LocalData(publication, progress, home=home) as data:
         for number, query in enumerate(queries, 1):
             files.write(_answer_file(query), [formatted(data.run(query.bound({})), "csv")])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bibgraph.errors import OutputError
 from bibgraph.publication.folder import read_report
-from bibgraph.publication.layout import REPORT
+from bibgraph.publication.layout import MOVED, REPORT
 from bibgraph.system.switch import is_inside
 
 
@@ -39,6 +39,7 @@ def replaceable(output: Path, names: Iterable[str]) -> set[str]:
     """The files that the last build wrote. It is an error if one of these names would replace any other file."""
     report = read_report(output)
     own = {REPORT, *filter(is_inside, report["files"])} if report else set()
+    own.add(MOVED)  # it is carried on even if it alone was kept
     for name in names:
         path = output / name
         in_the_way = path.is_dir() or (name not in own and (path.exists() or path.is_symlink()))

@@ -19,6 +19,7 @@ REVIEW = "review.csv"
 DUPLICATES = "duplicates.csv"
 DATASET = "dataset.ttl"
 MAPPING = "mapping.json"
+MOVED = "moved.ttl"
 TERMS = "terms.ttl"
 VALIDATION = "validation.ttl"
 

@@ -26,6 +26,7 @@ _UNSAFE_IN_KEY = re.compile(rb"[^a-z0-9._]|\A\.|\.\Z")
 _RESERVED = re.compile(r"(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:\.|$)|index\.")
 _LONGEST_SEGMENT = 120
 _KEYED_WORK = re.compile(r"work/key/([0-9a-f]+)/#id")
+_PAGE = re.compile(r"(?:work|venue|org|person|term)/(?:[a-z0-9_~-][a-z0-9._~-]{0,150}/){1,2}")
 
 
 def checked_base(base: str) -> str:
@@ -127,6 +128,46 @@ def page_of(address: str, base: str = "") -> str | None:
         return f"person/openalex/{address.removeprefix(OPENALEX).lower()}/"
     path = address.removeprefix(base)
     return path.removesuffix("#id") if path.startswith(("org/", "venue/", "person/")) else None
+
+
+def shared_page_of(address: str) -> str | None:
+    """As page_of, and also for a volume, an issue or a term. An address under the base must be relative to it."""
+    return address.partition("#")[0] if address.startswith(("venue/", "term/")) else page_of(address)
+
+
+def usual_page(address: str) -> str | None:
+    """The page of a work or a shared node. A DOI is taken for a work's, unless it has the funder registry's prefix."""
+    identity = None if address.startswith(DOI + "10.13039/") else identity_at(address, "")
+    return work_page(identity) if identity else shared_page_of(address)
+
+
+def is_page(path: str) -> bool:
+    """Whether a work or a shared node could have this page."""
+    return bool(_PAGE.fullmatch(path))
+
+
+def kind_at(page: str) -> str:
+    """One of work, venue, org, person and term."""
+    return page.partition("/")[0]
+
+
+def is_person_page(path: str) -> bool:
+    return is_page(path) and kind_at(path) == "person" and path.count("/") == 3
+
+
+def is_within_venue(address: str) -> bool:
+    """Whether it is a volume's or an issue's."""
+    return address.startswith("venue/") and not address.endswith("#id")
+
+
+def same_part_of(venue: str, part: str) -> str:
+    """The address that a volume or an issue has in another venue."""
+    return f"{venue.partition('#')[0]}#{part.partition('#')[2]}"
+
+
+def are_rival_ids(one: str, other: str) -> bool:
+    """Whether both come from one register that gives a person or an organisation a single id."""
+    return any(one.startswith(start) and other.startswith(start) for start in (ORCID, ROR, DOI))
 
 
 def _funder_page(doi: str) -> str:

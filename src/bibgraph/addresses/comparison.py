@@ -1,0 +1,187 @@
+"""The addresses that one publication has and the next has not, each with its successor.
+
+One pass goes over the blocks of both. Only the works whose IRIs differ are read, and they wait in SQLite.
+"""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterator
+from math import ceil
+
+import msgspec
+
+from bibgraph.addresses.side import FILES, Side
+from bibgraph.addresses.things import heirs, identifiers_of, ties_of
+from bibgraph.addresses.works import Candidates
+from bibgraph.catalogue.lookup import PER_PAGE
+from bibgraph.publication.pairs import paired
+from bibgraph.rdf import iris
+from bibgraph.rdf.moves import Move
+from bibgraph.rdf.reader.glance import refer_alike
+from bibgraph.rdf.reader.moves import is_address
+from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.system.progress import Progress
+
+_SCHEMA = """
+CREATE TABLE changed_work (page PRIMARY KEY, old, new);
+CREATE TABLE changed_page (page PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE alias (address PRIMARY KEY, work) WITHOUT ROWID;
+CREATE TABLE identifier (id, address, PRIMARY KEY (id, address)) WITHOUT ROWID;
+CREATE TABLE gone (address PRIMARY KEY, page, successor, works) WITHOUT ROWID;
+CREATE TABLE vote (address, heir, works, PRIMARY KEY (address, heir)) WITHOUT ROWID;
+"""
+_encode, _decode = msgspec.msgpack.encode, msgspec.msgpack.Decoder(dict[str, bytes]).decode
+
+
+class Comparison:
+    def __init__(self, database: sqlite3.Connection, old: Side | None, new: Side, progress: Progress) -> None:
+        self._database, self._old, self._new, self._progress = database, old, new, progress
+        self._run = database.execute
+        database.executescript(_SCHEMA)
+        self._candidates, self._has_read_new = Candidates(database), False
+        sides = [(number, side) for number, side in enumerate((old, new)) if side]
+        for pair in paired((number, data, side.blocks(data)) for number, side in sides for data in FILES):
+            if pair.old == pair.new:
+                continue
+            if not pair.is_work:
+                self._run("REPLACE INTO changed_page VALUES (?)", (pair.page,))
+            elif not all(refer_alike(pair.old.get(data, b""), pair.new.get(data, b"")) for data in FILES):
+                row = pair.page, _encode(pair.old) if pair.old else None, _encode(pair.new) if pair.new else None
+                self._run(
+                    "INSERT INTO changed_work VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET "
+                    "old = coalesce(old, ?2), new = coalesce(new, ?3)",
+                    row,
+                )
+
+    def has(self, address: str) -> bool:
+        """Whether the address is live."""
+        return self._new.has(address)
+
+    def owner(self, address: str) -> str | None:
+        """The changed work that now names this address as one of its former ids."""
+        if not iris.identity_at(address, ""):
+            return None
+        self._read_new()
+        return next((work for (work,) in self._run("SELECT work FROM alias WHERE address = ?", (address,))), None)
+
+    def successor_of(self, had: PublishedWork) -> str | None:
+        """The address of the one work that a work has become, if it has lost its own."""
+        self._read_new()
+        found = self._candidates.successors(had)
+        return found.pop() if len(found) == 1 else None
+
+    def moves(self, followed: dict[str, str], seen: Callable[[PublishedWork], None]) -> Iterator[Move]:
+        """`followed` has successors that are known already. `seen` gets each old work that is read."""
+        if not (old := self._old):
+            return
+        for (page,) in self._run("SELECT page FROM changed_page"):
+            for address in old.things_on(page).keys() - self._new.things_on(page).keys():
+                if not self.has(address):
+                    self._add_gone(address, page)
+        for had in self._works(old, "old"):
+            seen(had)
+            self._follow_work(old, had, followed)
+        self._follow_things(old)
+        for address, page, successor, works in self._run("SELECT * FROM gone"):
+            if is_address(address) and iris.is_page(page):
+                yield Move(address, page, successor, page_count=max(1, ceil(works / PER_PAGE)))
+
+    def _works(self, side: Side, column: str) -> Iterator[PublishedWork]:
+        rows = self._run(f"SELECT page, {column} FROM changed_work WHERE {column} NOTNULL")
+        for number, (page, blocks) in enumerate(rows, 1):
+            if number % 100 == 0:
+                self._progress(f"Following addresses in the {column} works", "works", number, None)
+            if work := side.work(page, _decode(blocks)):
+                yield work
+
+    def _read_new(self) -> None:
+        if self._has_read_new:
+            return
+        self._has_read_new = True
+        for has in self._works(self._new, "new"):
+            address = self._new.address(has.iri)
+            self._candidates.add(address, has.work, [has.identity, *has.former])
+            rows = [(iris.work_iri(identity, ""), address) for identity in has.former]
+            self._database.executemany("INSERT OR IGNORE INTO alias VALUES (?, ?)", rows)
+
+    def _add_gone(self, address: str, page: str, successor: str | None = None) -> None:
+        self._run("INSERT OR IGNORE INTO gone VALUES (?, ?, ?, 0)", (address, page, successor))
+
+    def _new_work(self, address: str | None) -> PublishedWork | None:
+        page = iris.work_page(identity) if address and (identity := iris.identity_at(address, "")) else ""
+        row = self._run("SELECT new FROM changed_work WHERE page = ? AND new NOTNULL", (page,)).fetchone()
+        return self._new.work(page, _decode(row[0])) if row else None
+
+    def _follow_work(self, old: Side, had: PublishedWork, followed: dict[str, str]) -> None:
+        address = old.address(had.iri)
+        successor: str | None = address
+        if not self.has(address):
+            successor = followed.get(address) or self.successor_of(had)
+            self._add_gone(address, had.page, successor)
+        for identity in had.former:
+            if not self.has(former := iris.work_iri(identity, "")) and not self.owner(former):
+                self._add_gone(former, iris.work_page(identity), successor or address)
+        ties = ties_of(had, old)
+        if not (lost := [address for address in ties if not self.has(address)]):
+            return
+        has = self._new_work(successor)
+        new_ties = ties_of(has, self._new) if has else {}
+        for address in lost:
+            self._add_gone(address, ties[address].page)
+            self._run("UPDATE gone SET works = works + 1 WHERE address = ?", (address,))
+            votes = [(address, heir) for heir in heirs(address, ties, new_ties)]
+            self._database.executemany(
+                "INSERT INTO vote VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET works = works + 1", votes
+            )
+
+    def _follow_things(self, old: Side) -> None:
+        """In the order of their addresses, so a venue comes before its volumes and issues."""
+        query = "SELECT address FROM gone WHERE page NOT LIKE 'work/%' ORDER BY address"
+        for number, (address,) in enumerate(self._run(query)):
+            if number == 0:
+                self._index_identifiers()
+            if iris.is_within_venue(address):
+                successor = self._part_successor(address)
+            else:
+                successor = self._by_identifier(old, address) or _winner(self._votes(address))
+            self._run("UPDATE gone SET successor = ? WHERE address = ?", (successor, address))
+
+    def _index_identifiers(self) -> None:
+        for (page,) in self._run("SELECT page FROM changed_page"):
+            things = self._new.things_on(page).items()
+            rows = [(found, address) for address, thing in things for found in identifiers_of(thing)]
+            self._database.executemany("INSERT OR IGNORE INTO identifier VALUES (?, ?)", rows)
+
+    def _by_identifier(self, old: Side, address: str) -> str | None:
+        thing = old.thing(address)
+        for other in map(old.address, (*thing.every("resolves_to"), *thing.every("same_as"))):
+            if self.has(other):
+                return self._lead(other)
+        query = "SELECT address FROM identifier WHERE id = ?"
+        holders = {self._lead(row[0]) for found in identifiers_of(thing) for row in self._run(query, (found,))}
+        return holders.pop() if len(holders) == 1 else None
+
+    def _lead(self, address: str) -> str:
+        return self._new.address(self._new.thing(address).one("resolves_to") or address)
+
+    def _votes(self, address: str) -> Counter[str]:
+        votes: Counter[str] = Counter()
+        for heir, works in self._run("SELECT heir, works FROM vote WHERE address = ?", (address,)):
+            votes[self._lead(heir)] = max(works, votes[self._lead(heir)])
+        return votes
+
+    def _part_successor(self, address: str) -> str | None:
+        """A volume or an issue stays with its venue, or goes where that went."""
+        venue = iris.same_part_of(address, "#id")
+        row = self._run("SELECT successor FROM gone WHERE address = ?", (venue,)).fetchone()
+        if not (now := row[0] if row else venue):
+            return None
+        if self.has(same := iris.same_part_of(now, address)):
+            return same
+        votes = self._votes(address).items()
+        lead = self._lead(now)
+        return _winner(Counter({heir: n for heir, n in votes if self._lead(iris.same_part_of(heir, "#id")) == lead}))
+
+
+def _winner(votes: Counter[str]) -> str | None:
+    return next((heir for heir, works in votes.items() if 2 * works > votes.total()), None)

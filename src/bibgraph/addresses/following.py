@@ -1,0 +1,68 @@
+"""Leading a correction from an IRI that a work once had to the work."""
+
+import sqlite3
+from collections.abc import Sequence
+from functools import cached_property
+
+from bibgraph.addresses.past import Past
+from bibgraph.addresses.side import Side
+from bibgraph.addresses.works import Candidates
+from bibgraph.corrections.placing import Collection
+from bibgraph.corrections.row import Correction
+from bibgraph.model.identity import identity_of, short_name
+from bibgraph.rdf import iris
+from bibgraph.rdf.reader.works import PublishedWork
+
+
+class Follower:
+    """It runs before anything is written, so it also finds a move that this very build makes."""
+
+    def __init__(
+        self, past: Past, collection: Collection, rows: Sequence[Correction], database: sqlite3.Connection
+    ) -> None:
+        self._past, self._collection, self._rows, self._database = past, collection, rows, database
+
+    def find(self, identity: str) -> str | None:
+        """As Collection.find, and also by an identity that a work no longer has."""
+        if found := self._collection.find(identity):
+            return found
+        last = self._last_known(identity)
+        if found := self._collection.find(last) or self._by_likeness(last):
+            if (address := iris.work_iri(last, "")) != iris.work_iri(found, ""):
+                self._past.followed[address] = iris.work_iri(found, "")
+            notice = f"a correction names {short_name(identity)}, and follows that work to {short_name(found)}"
+            self._past.notices += [notice] if notice not in self._past.notices else []
+        return found
+
+    def _last_known(self, identity: str) -> str:
+        move = self._past.find(iris.work_iri(identity, ""))
+        address = move.successor or move.last_known if move else None
+        return iris.identity_at(address or "", "") or identity
+
+    def _by_likeness(self, identity: str) -> str | None:
+        if not (had := self._published(iris.work_page(identity))):
+            return None
+        found = {self._collection.find(name) for name in self._candidates.successors(had)}
+        return found.pop() if len(found) == 1 else None
+
+    def _published(self, page: str) -> PublishedWork | None:
+        row = self._old and self._database.execute("SELECT text FROM published WHERE page = ?", (page,)).fetchone()
+        return self._old.work(page, {"works": row[0]}) if self._old and row else None
+
+    @cached_property
+    def _old(self) -> Side | None:
+        """The last publication. The blocks of the works that corrections name are put aside."""
+        self._database.execute("CREATE TABLE published (page PRIMARY KEY, text)")
+        named = [row.work for row in self._rows] + [r.text for r in self._rows if r.action in ("merge", "separate")]
+        pages = {iris.work_page(self._last_known(identity)) for identity in named if identity}
+        if side := self._past.side(self._database):
+            wanted = (block for block in side.blocks("works") if block.is_work and block.page in pages)
+            self._database.executemany("REPLACE INTO published VALUES (?, ?)", (block[:2] for block in wanted))
+        return side
+
+    @cached_property
+    def _candidates(self) -> Candidates:
+        candidates = Candidates(self._database)
+        for record in self._collection.records():
+            candidates.add(identity_of(record), record, [identity_of(record)])
+        return candidates

@@ -1,0 +1,77 @@
+"""The next moved.ttl: what the last one had, with this build's moves, and every chain followed to its end."""
+
+import sqlite3
+from collections.abc import Iterator
+
+from bibgraph.addresses.comparison import Comparison
+from bibgraph.addresses.hidden import HiddenAddresses
+from bibgraph.addresses.past import Past
+from bibgraph.addresses.side import FILES, Side
+from bibgraph.publication.folder import Publication
+from bibgraph.publication.layout import MOVED
+from bibgraph.rdf.moves import HIDDEN_PEOPLE, Move
+from bibgraph.system.progress import Progress
+
+
+def next_moves(
+    past: Past,
+    new: Publication,
+    hidden: HiddenAddresses,
+    database: sqlite3.Connection,
+    progress: Progress,
+) -> Iterator[Move]:
+    """What a person should know is added to the notices of `past`."""
+    is_same = past.publication is not None and _checksums(past.publication) == _checksums(new)
+    if not past.is_edited and (is_same or not past.publication) and not any(past.moves()):
+        return
+    if is_same and not past.is_edited:
+        yield from _without_hidden(past.moves(), hidden)
+        return
+    # Where the data is the same, any damage to the old files is of no account.
+    old = None if is_same else past.side(database)
+    comparison = Comparison(database, old, Side(database, "new", new, new.tables()), progress)
+    past.add(comparison.moves(past.followed, lambda work: hidden.learn(work, old.base if old else "")))
+    if old and past.publication and not past.is_intact:
+        past.notices.append(
+            f"the publication in {past.folder} was edited or damaged after it was built; "
+            f"{old.work_count - old.unreadable:,} of its {past.publication.report.get('works', 0):,} works could "
+            f"still be read, and {MOVED} lacks any address that went with the rest"
+        )
+    yield from _without_hidden(_settled(past, comparison), hidden)
+
+
+def _checksums(publication: Publication) -> list[str | None]:
+    return [publication.report["files"].get(publication.file_name(data)) for data in FILES]
+
+
+def _settled(past: Past, comparison: Comparison) -> Iterator[Move]:
+    def step(address: str) -> str | None:
+        if found := comparison.owner(address) or past.followed.get(address):
+            return found
+        move = past.find(address)
+        return move.successor or move.last_known if move else None
+
+    for move in past.moves():
+        if comparison.has(move.address):
+            continue
+        chain = [move.address]
+        while (address := step(chain[-1])) and address not in chain:
+            chain.append(address)
+            if comparison.has(address):
+                yield move._replace(successor=address, last_known=None)
+                break
+        else:
+            if past.is_edited and move.successor and not past.find(move.successor):
+                past.notices.append(f"{MOVED} leads from {move.address} to {move.successor}, which is not published")
+            yield move._replace(successor=None, last_known=chain[-1] if len(chain) > 1 else None)
+
+
+def _without_hidden(moves: Iterator[Move], hidden: HiddenAddresses) -> Iterator[Move]:
+    hides = False
+    for move in moves:
+        if move == HIDDEN_PEOPLE or move.address in hidden or (move.last_known and move.last_known in hidden):
+            hides = True
+        else:
+            yield move
+    if hides:
+        yield HIDDEN_PEOPLE

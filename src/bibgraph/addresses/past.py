@@ -1,0 +1,103 @@
+"""What the output folder knows of earlier builds: the last publication, and its moved.ttl."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+
+from bibgraph.addresses.side import Side
+from bibgraph.config.tables import Tables
+from bibgraph.errors import InputError
+from bibgraph.publication.folder import Publication, read_report
+from bibgraph.publication.layout import MOVED
+from bibgraph.rdf.moves import Move, moved_file
+from bibgraph.rdf.reader.moves import RESTORE, read_moves
+from bibgraph.system.scratch import scratch_database
+from bibgraph.system.streams import chunks_of
+
+_SCHEMA = "CREATE TABLE move (address PRIMARY KEY, page, successor, last_known, page_count) WITHOUT ROWID"
+
+
+class Past:
+    def __init__(self, folder: Path, database: sqlite3.Connection, base: str, tables: Tables) -> None:
+        self.folder, self.notices = folder, list[str]()
+        self.publication: Publication | None = None
+        self.is_edited = False
+        """Whether moved.ttl is not the one that the last publication was built with."""
+        self.followed: dict[str, str] = {}
+        """The moves that corrections followed. moved.ttl must have them, or the next build would lose the way."""
+        self._database, self._tables = database, tables
+        database.execute(_SCHEMA)
+        report = read_report(folder)
+        old_base = report["base"] if report else base
+        self._load(report["files"].get(MOVED) if report else None, old_base)
+        if old_base != base:
+            self.notices.append(
+                f"the base was {old_base} and is now {base}, so every IRI under it has changed. Paths stay the same, "
+                f"also in {MOVED}: if the old base was in use, have its server redirect each path to the new"
+            )
+        if not report and self.is_edited:
+            self.notices.append(
+                f"{folder} has a {MOVED} but not the last publication, so addresses that have gone since that one "
+                "cannot be added; keep the whole folder between builds"
+            )
+        elif self.is_edited:
+            count = database.execute("SELECT count(*) FROM move").fetchone()[0]
+            self.notices.append(
+                f"{folder / MOVED} was edited after the last build, and is taken as it stands, with {count:,} former "
+                "addresses; if some are missing, restore the file and build again"
+            )
+        try:
+            self.publication = Publication(folder) if report else None
+        except InputError as error:
+            cause = str(error).removesuffix("; build the publication again")
+            self.notices.append(f"{cause}, so addresses that have gone since the last build are not in {MOVED}")
+
+    def _load(self, checksum: str | None, base: str) -> None:
+        path = self.folder / MOVED
+        if not path.is_file():
+            if checksum not in (None, hashlib.sha256(b"".join(moved_file((), base))).hexdigest()):
+                raise InputError(f"{path} is missing, and no build can make it again; {RESTORE}")
+            return
+        with path.open("rb") as stream:
+            self.is_edited = hashlib.file_digest(stream, "sha256").hexdigest() != checksum
+            stream.seek(0)
+            for move in read_moves(chunks_of(stream), path, base):
+                if self.find(move.address):
+                    raise InputError(f"{path}: damaged: <{move.address}> has two entries; {RESTORE}")
+                self.add([move])
+
+    @cached_property
+    def is_intact(self) -> bool:
+        return bool(self.publication and self.publication.is_as_built())
+
+    def side(self, database: sqlite3.Connection) -> Side | None:
+        if not self.publication:
+            return None
+        # Today's mapping is the best guess at one that was damaged.
+        with suppress(InputError):
+            return Side(database, "old", self.publication, self.publication.tables(), self.is_intact)
+        return Side(database, "old", self.publication, self._tables, is_intact=False)
+
+    def find(self, address: str) -> Move | None:
+        return next(map(Move._make, self._database.execute("SELECT * FROM move WHERE address = ?", (address,))), None)
+
+    def moves(self) -> Iterator[Move]:
+        """In the order of their addresses."""
+        return map(Move._make, self._database.execute("SELECT * FROM move ORDER BY address"))
+
+    def add(self, moves: Iterable[Move]) -> None:
+        self._database.executemany("REPLACE INTO move VALUES (?, ?, ?, ?, ?)", moves)
+
+
+@contextmanager
+def past_of(folder: Path, scratch: Path, base: str, tables: Tables) -> Iterator[Past]:
+    with closing(scratch_database(scratch / "moves")) as database:
+        past = Past(folder, database, base, tables)
+        try:
+            yield past
+        finally:
+            if past.publication:
+                past.publication.close()

@@ -1,0 +1,59 @@
+"""Which of today's works a published work has become."""
+
+import sqlite3
+from collections.abc import Iterable
+
+import msgspec
+
+from bibgraph.link.duplicates.compare import Grade, compare, conflict
+from bibgraph.link.duplicates.outline import Outline, keys_of, outline_of
+from bibgraph.model.identity import aliases, description_key
+from bibgraph.model.work import Work
+from bibgraph.rdf.iris import work_page
+from bibgraph.rdf.reader.works import PublishedWork
+
+_SCHEMA = """
+CREATE TABLE candidate (name, outline);
+CREATE TABLE clue (clue, candidate, PRIMARY KEY (clue, candidate)) WITHOUT ROWID;
+"""
+_CROWD = 200  # a key that more works have tells nothing
+
+_decode = msgspec.msgpack.Decoder(Outline).decode
+
+
+class Candidates:
+    """The works that may be a successor, each under a name of the caller's choice."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        database.executescript(_SCHEMA)
+
+    def add(self, name: str, work: Work, identities: Iterable[str]) -> None:
+        outline = outline_of(work)
+        row = self._database.execute("INSERT INTO candidate VALUES (?, ?)", (name, msgspec.msgpack.encode(outline)))
+        clues = {*map(work_page, (*identities, *aliases(work))), *_description(work), *keys_of(outline)}
+        self._database.executemany("INSERT INTO clue VALUES (?, ?)", [(clue, row.lastrowid) for clue in clues])
+
+    def successors(self, old: PublishedWork) -> set[str]:
+        """Those that fit best: by an identifier, else by the same description, else by the duplicate matcher."""
+        for identities in ([old.identity], [*old.former, *aliases(old.work)]):
+            if found := self._with(map(work_page, identities)):
+                return {name for name, _ in found}
+        outline = outline_of(old.work)
+        if same := {name for name, other in self._with(_description(old.work)) if not conflict(outline, other)}:
+            return same
+        grades = [(compare(outline, other).grade, name) for name, other in self._with(keys_of(outline))]
+        best = max([Grade.LIKE, *(grade for grade, _ in grades)])
+        return {name for grade, name in grades if grade == best}
+
+    def _with(self, clues: Iterable[str]) -> set[tuple[str, Outline]]:
+        query = "SELECT name, outline FROM clue JOIN candidate ON candidate.rowid = candidate WHERE clue = ? LIMIT ?"
+        found: set[tuple[str, Outline]] = set()
+        for clue in clues:
+            if len(rows := self._database.execute(query, (clue, _CROWD)).fetchall()) < _CROWD:
+                found.update((name, _decode(outline)) for name, outline in rows)
+        return found
+
+
+def _description(work: Work) -> list[str]:
+    return [description_key(work)] if work.title else []

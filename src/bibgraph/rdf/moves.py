@@ -1,0 +1,42 @@
+"""moved.ttl: the addresses that a publication had and no longer has.
+
+An address is an IRI, relative to the base if it lies under it. The file's terms do not follow a user's mapping,
+because it must stay readable through any change of that.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from bibgraph.rdf import iris
+from bibgraph.rdf.turtle import header, iri
+
+PREFIXES = {"bg": "https://w3id.org/bibgraph/terms#", "dcterms": "http://purl.org/dc/terms/"}
+
+
+class Move(NamedTuple):
+    address: str
+    page: str
+    successor: str | None = None  # None if it is withdrawn
+    last_known: str | None = None  # of a withdrawn address: the successor that it had, which is withdrawn too
+    page_count: int = 1  # of its list of works
+
+
+HIDDEN_PEOPLE = Move("#hidden-people", "")
+"""One entry in the place of all addresses of hidden people. Even a hash of an ORCID would give it away."""
+
+
+def moved_file(moves: Iterable[Move], base: str) -> Iterator[bytes]:
+    yield header(base, PREFIXES).encode()
+    yield from (f"\n{statements(move)}".encode() for move in moves)
+
+
+def statements(move: Move) -> str:
+    values = {
+        "dcterms:isReplacedBy": iri(move.successor),
+        "bg:withdrawn": None if move.successor else "true",
+        "bg:lastKnownAs": iri(move.last_known),
+        "bg:formerPage": iri(move.page) if move.page != iris.usual_page(move.address) else None,
+        "bg:formerPageCount": str(move.page_count) if move.page_count > 1 else None,
+    }
+    lines = "".join(f" ;\n    {name} {term}" for name, term in values.items() if term)
+    return f"<{move.address}> a bg:FormerAddress{lines} .\n"
