@@ -1,0 +1,38 @@
+"""The pages at addresses that have moved or were withdrawn."""
+
+from collections.abc import Iterator
+
+from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.publication.folder import Publication
+from bibgraph.publication.layout import MOVED
+from bibgraph.rdf import iris
+from bibgraph.rdf.moves import HIDDEN_PEOPLE, PREFIXES, Move, moved_file
+from bibgraph.rdf.reader.moves import read_moves
+from bibgraph.web.pages.page import Description, Page, triples_of
+
+
+def moves_of(publication: Publication) -> Iterator[Move]:
+    """Those of whole pages. A volume or an issue is only a place on its venue's."""
+    if MOVED in publication.report["files"]:
+        moves = read_moves(publication.chunks(MOVED), publication.folder / MOVED, publication.base)
+        yield from (move for move in moves if not iris.is_within_venue(move.address))
+
+
+def new_page(move: Move) -> str | None:
+    page_of = iris.usual_page if iris.kind_at(move.page) == "work" else iris.shared_page_of
+    return page_of(move.successor) if move.successor else None
+
+
+def moved_pages(publication: Publication, catalogue: Catalogue) -> Iterator[Page]:
+    """For a static site. A hidden person has none, since a folder's name would show their id."""
+    for move in moves_of(publication):
+        if move == HIDDEN_PEOPLE or catalogue.entry(move.page):
+            continue
+        target = new_page(move)
+        turtle = b"".join(moved_file([move] if target else [], publication.base))
+        for number in range(1, move.page_count + 1):
+            description = Description(turtle, triples_of(turtle), PREFIXES) if number == 1 else None
+            if target:
+                yield Page(move.page, "moved", "Moved", {}, description, number=number, leads_to=target)
+            else:
+                yield Page(move.page, "withdrawn", "Withdrawn", {}, description, number=number)

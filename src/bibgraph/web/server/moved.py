@@ -1,0 +1,37 @@
+"""The answers at addresses that have moved or were withdrawn."""
+
+import re
+from weakref import WeakKeyDictionary
+
+from starlette.responses import Response
+
+from bibgraph.rdf import iris
+from bibgraph.rdf.moves import HIDDEN_PEOPLE
+from bibgraph.web.pages.moved import moves_of, new_page
+from bibgraph.web.server.exchange import Exchange
+from bibgraph.web.server.negotiation import Refusal
+from bibgraph.web.server.version import Version
+
+_HTML_FILE = re.compile(r"index(?:\.[0-9]+)?\.html")
+
+_new_pages: WeakKeyDictionary[Version, dict[str, str | None]] = WeakKeyDictionary()
+
+
+def moved_reply(exchange: Exchange, path: str, name: str) -> Response | None:
+    """301 for a file of a page that has moved, and 410 for one of a page that was withdrawn. Else None."""
+    version = exchange.version
+    if version not in _new_pages:
+        _new_pages[version] = {move.page: new_page(move) for move in moves_of(version.publication)}
+    new_pages = _new_pages[version]
+    if name and f"{exchange.path}/" in new_pages:
+        path, name = f"{exchange.path}/", ""
+    # Every unknown person gets the answer that a hidden one gets, so that it gives nobody away.
+    may_be_hidden = HIDDEN_PEOPLE.page in new_pages and iris.is_person_page(path)
+    if not path or not (path in new_pages or may_be_hidden):
+        return None
+    # The id of a merged record keeps its files, which say what it is the same as.
+    if (entry := version.catalogue.entry(path)) and (name or entry.kind != "alias"):
+        return None
+    if target := new_pages.get(path):
+        return exchange.redirect(301, target + ("" if _HTML_FILE.fullmatch(name) else name))
+    raise Refusal(410, "this address has been withdrawn")
