@@ -80,6 +80,10 @@ FAULTS = {
         "record-sha256": 'bg:sha256 "abc"',
     },
     "schema:Observation": {"count-value": "schema:value -1", "count-record": ""},
+    "bg:FormerAddress": {
+        "former-address-fate": "",
+        "former-address-successor": "dcterms:isReplacedBy <former-address-fate>",
+    },
     "prov:Agent": {"agent-name": ""},
     "bg:Prediction": {
         **dict.fromkeys(

@@ -25,7 +25,7 @@ _FIELDS = {
 _MOST_PAGES = 100_000
 
 
-def read_moves(chunks: Iterable[bytes], path: Path, base: str) -> Iterator[Move]:
+def read_moves(chunks: Iterator[bytes], path: Path, base: str) -> Iterator[Move]:
     """`base` is for a file that declares none."""
     try:
         parser = parse(io.TextIOWrapper(stream_of(chunks), "utf-8-sig"), RdfFormat.TURTLE, base_iri=base)
