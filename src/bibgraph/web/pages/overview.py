@@ -21,6 +21,7 @@ _CONTENTS = {
     "provenance": "Source records and citation counts",
     "predictions": "Machine predictions, which are not facts",
     "links": "Links that bibgraph made, each with its method",
+    "moved": "Former addresses, each with its successor",
     "dataset": "This dataset’s description, with checksums",
     "terms": "The bg: vocabulary",
     "validation": "The SHACL report",
