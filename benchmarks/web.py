@@ -15,6 +15,7 @@ from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlencode
 
+from benchmarks.explore import explore
 from benchmarks.measure import BIBGRAPH, measure, table
 
 CLIENTS = 20
@@ -39,14 +40,15 @@ def site(publication: Path, scratch: Path) -> None:
         for place, _, names in os.walk(folder):
             pages += sum(name.startswith("index") and name.endswith(".html") for name in names)
             size += sum(os.path.getsize(f"{place}/{name}") for name in names)
-        search = max(path.stat().st_size for path in (folder / "search").iterdir())
+        search = max(path.stat().st_size for path in (folder / "explore" / "data").iterdir())
+        explore(folder)
     finally:
         for made in (folder, cache):
             shutil.rmtree(made, ignore_errors=True)
     works = json.loads((publication / "report.json").read_bytes())["works"]
     table(
         "Static site",
-        ("Works", "Seconds", "Pages", "Size (MB)", "Largest search file (kB)", "Peak memory (MB)"),
+        ("Works", "Seconds", "Pages", "Size (MB)", "Largest index file (kB)", "Peak memory (MB)"),
         [[f"{value:,.0f}" for value in (works, cost.seconds, pages, size / 1e6, search / 1e3, cost.megabytes)]],
     )
 
