@@ -58,7 +58,8 @@ def explore(site: Path) -> None:
         browser.close()
         host.shutdown()
     table("Explore: arriving", ("With", "First result (kB)", "Whole page (kB)", "First result (ms)"), arrivals)
-    table("Explore: choosing a filter's first value", ("Filter", "Opening it (kB)", "Answer (ms)"), filters)
+    columns = ("Filter", "Opening it (kB)", "Answer (ms)", "Processor time of the page (ms)")
+    table("Explore: choosing a filter's first value", columns, filters)
 
 
 def _settle(page: Page, url: str) -> None:
@@ -92,12 +93,16 @@ def _filter(browser: Browser, url: str, name: str) -> list[str]:
     with browser.new_page() as page:
         _settle(page, url)
         before, facet = page.evaluate(_FETCHED)[1], page.locator(f"[data-filter={name}]")
-        facet.evaluate("(facet) => { facet.open = true }")
-        page.wait_for_function("(facet) => facet.hidden || facet.querySelector('label')", arg=facet.element_handle())
-        if facet.is_hidden():
+        if not facet.count():
             return []
+        facet.evaluate("(facet) => { facet.open = true }")
+        facet.get_by_role("checkbox").first.wait_for()
         opening = page.evaluate(_FETCHED)[1] - before
-        return [f"{opening / 1e3:,.0f}", f"{facet.get_by_role('checkbox').first.evaluate(_CLICK):,.0f}"]
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
+        answer = facet.get_by_role("checkbox").first.evaluate(_CLICK)
+        metrics = {metric["name"]: metric["value"] for metric in session.send("Performance.getMetrics")["metrics"]}
+    return [f"{value:,.0f}" for value in (opening / 1e3, answer, 1000 * metrics["TaskDuration"])]
 
 
 if __name__ == "__main__":

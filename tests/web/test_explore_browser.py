@@ -75,7 +75,7 @@ def test_every_filter_of_an_address(page, site):
     }.items():
         page.goto(f"{site}explore/?{query}")
         assert listed(page) == titles, query
-    expect(page.locator("#things a")).to_have_text(["A grant for pots"])
+    expect(page.locator("#things .name")).to_have_text(["A grant for pots"])
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,13 @@ def test_names_as_citations_write_them(page, host):
     for typed in ("J. Weissberg", "Josiah Weissberg", "Carberry, Zoë", "Weissberg Z 2018"):
         assert search(page, typed) == [], typed
     search(page, "Carberry, J.")
-    expect(page.locator("#things a")).to_have_text(["Josiah Carberry"])
+    expect(page.locator("#things .name")).to_have_text(["Josiah Carberry"])
+
+
+def test_the_name_of_a_funder_gives_its_works(page, site):
+    page.goto(site + "explore/?q=national+science+foundation&year=1999")
+    assert listed(page) == [KITE]
+    expect(page.locator("#notes")).to_contain_text("the works of: National Science Foundation")
 
 
 def test_identifiers_and_addresses(page, site):
@@ -121,7 +127,7 @@ def test_identifiers_and_addresses(page, site):
         "10.13039/100000001": "National Science Foundation",
     }.items():
         assert KITE in search(page, typed), typed
-        expect(page.locator("#things a")).to_contain_text([name])
+        expect(page.locator("#things .name")).to_contain_text([name])
     for typed in (f"{site}work/10.5555/main/#id", "https://example.com/doi/10.5555%2Fmain/full?from=mail"):
         assert search(page, typed) == [KITE], typed
     assert search(page, "https://openalex.org/W8") == ["Without a DOI"]
@@ -130,7 +136,7 @@ def test_identifiers_and_addresses(page, site):
 def test_a_directory_is_filtered(page, host):
     page.goto(host + "org/funder/")
     page.get_by_label("Filter by name").fill("science national")
-    expect(page.locator("#matches a")).to_contain_text(["National Science Foundation"])
+    expect(page.locator("#matches .name")).to_contain_text(["National Science Foundation"])
     page.get_by_label("Filter by name").fill("busy press")
     expect(page.get_by_role("status")).to_contain_text("No name")
 

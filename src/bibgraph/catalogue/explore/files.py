@@ -72,7 +72,7 @@ def add_index(database: sqlite3.Connection, tables: Tables, shards: int) -> None
         _works(database),
         _words(database, shards),
         _keys(database, shards),
-        _facets(database, labels),
+        _facets(database, labels, found),
         _things(found, shards),
     ):
         for name, content in files:
@@ -91,7 +91,7 @@ def add_index(database: sqlite3.Connection, tables: Tables, shards: int) -> None
                 "name": name,
                 "label": label,
                 "file": f"facet-{n}",
-                "size": sizes[f"facet-{n}"],
+                "isEmpty": sizes[f"facet-{n}"] == len(packed([])),
                 "yesOrNo": name in yes_or_no,
             }
             for n, (name, label) in enumerate(labels.items())
@@ -166,13 +166,19 @@ def _keys(database: sqlite3.Connection, shards: int) -> Iterator[File]:
         yield f"keys-{shard}", {key: (to, _steps(works)) if works else msgspec.Raw(to) for _, key, to, works in group}
 
 
-def _facets(database: sqlite3.Connection, parameters: Iterable[str]) -> Iterator[File]:
-    """A scheme has the works of all its topics, and is no topic itself."""
+def _facets(database: sqlite3.Connection, parameters: Iterable[str], found: Iterable[Findable]) -> Iterator[File]:
+    """A scheme has the works of all its topics, and is no topic itself. Namesakes get their identifiers."""
     choices = """SELECT value, label, works FROM choice WHERE parameter = ?1
         AND NOT (?1 = 'topic' AND value IN (SELECT path FROM page WHERE kind = 'scheme')) ORDER BY label, value"""
+    notes = {thing.page: thing.identifier for thing in found}
     for number, parameter in enumerate(parameters):
-        rows = database.execute(choices, [parameter])
-        yield f"facet-{number}", [(value, label, _steps(works)) for value, label, works in rows]
+        rows = []
+        for label, group in groupby(database.execute(choices, [parameter]), itemgetter(1)):
+            namesakes = list(group)
+            for value, _, works in namesakes:
+                note = notes.get(value) if label and len(namesakes) > 1 else None
+                rows.append((value, f"{label} ({note})" if note else label, _steps(works)))
+        yield f"facet-{number}", rows
 
 
 def _things(found: Iterable[Findable], shards: int) -> Iterator[File]:

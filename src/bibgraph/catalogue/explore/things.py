@@ -30,7 +30,7 @@ class Findable(NamedTuple):
     page: str
     name: str
     type: str
-    identifier: str
+    identifier: str  # for a topic, the name of its scheme
     works: int
     parameters: list[str]  # the filters that it can be the value of
     names: list[str]  # as plain words, its own first. A person's are `given|family`
@@ -58,7 +58,9 @@ def findables(database: sqlite3.Connection) -> Iterator[tuple[Findable, list[str
                 thing = things.decode(encoded)
                 names += [*thing.every("name"), *thing.every("other_name")]
                 identifiers += thing.every("same_as")
-                identifiers += [f"{scheme}:{number}" for scheme in ("issn", "isbn") for number in thing.every(scheme)]
+                if not identifier and (scheme := thing.one("scheme")):
+                    identifier = things.find(database, scheme).name or ""
+                identifiers += [f"{field}:{number}" for field in ("issn", "isbn") for number in thing.every(field)]
         if kind == "person":
             spellings = people.get(path, {})
             names = [spellings.get(name) or "|".join(map(" ".join, split_name(name))), *spellings.values()]

@@ -12,7 +12,7 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-const link = (page, text) => element("a", { href: root + page, dir: "auto" }, text);
+const link = (page, text, className = "") => element("a", { href: root + page, dir: "auto", className }, text);
 
 export function workItem([page, title, people, year, type, venue, standing, citations]) {
   const isGone = ["Retracted", "Withdrawn", "Removed"].includes(standing);
@@ -31,8 +31,9 @@ export function workItem([page, title, people, year, type, venue, standing, cita
 export function thingItem([page, name, type, identifier, works, parameters]) {
   const kind = parameters.includes("funder") && !parameters.includes("institution") ? "Funder" : type;
   const note = element("small", {}, [kind, identifier].filter(Boolean).join(" · "));
-  const count = element("span", { className: "quiet" }, works && counted(works));
-  return element("li", {}, element("span", {}, link(page, name), " ", note), count);
+  const list = parameters.length === 1 ? `explore/?${parameters[0]}=${encodeURIComponent(page)}` : page;
+  const count = element("span", {}, works && link(list, counted(works), "quiet"));
+  return element("li", {}, element("span", {}, link(page, name, "name"), " ", note), count);
 }
 
 // Calls `act` when the reader pauses in typing.

@@ -49,12 +49,16 @@ async function items(some) {
   return Promise.all(some.map(async (work) => workItem((await load(`works-${fileOf(work)}`))[work])));
 }
 
-async function scoresOf(text) {
-  if (search.text !== text) search = { text, scores: await findWorks(text) };
-  return search.scores;
+function searched(text) {
+  if (!text) return { named: [] };
+  if (search.text !== text) {
+    search = { text, outcome: findWorks(text) };
+    search.outcome.catch(() => (search = {}));
+  }
+  return search.outcome;
 }
 
-function showChosen(filters, given) {
+function showChosen(filters, given, named) {
   const chips = filters.map(({ name, value, label }) => {
     const text = `${filterLabel(name)}: ${label}`;
     return element("button", { ariaLabel: `Remove ${text}`, dir: "auto", onclick: () => toggle(name, value) }, text);
@@ -65,6 +69,8 @@ function showChosen(filters, given) {
   const unknown = [...new Set(given.keys())].filter((name) => !["q", "sort"].includes(name) && !filterLabel(name));
   const notes = unknown.map((name) => `This collection has no filter “${name}”, so it was left out.`);
   if (filters.some(({ name }) => name === "author-name")) notes.push("Works under one name can be by different people.");
+  const names = [...new Set(named.map(([, name]) => name))].join(", ");
+  if (names) notes.push(`No title or author has these words. These are the works of: ${names}.`);
   part("notes").textContent = notes.join(" ");
 }
 
@@ -80,10 +86,10 @@ async function update(mine) {
   const given = parameters();
   const text = given.get("q")?.trim() ?? "";
   const order = ORDERS.includes(given.get("sort")) ? given.get("sort") : "";
-  const [all, filters, scores] = await Promise.all([
+  const [all, filters, { scores, named }] = await Promise.all([
     load(`order-${order || "newest"}`),
     filtersOf(given),
-    text && scoresOf(text),
+    searched(text),
   ]);
   const found = text ? all.filter((work) => scores.has(work)) : all;
   const left = narrowed(found, filters);
@@ -97,11 +103,11 @@ async function update(mine) {
   sort.options[0].hidden = !text;
   sort.value = order || (text ? "" : "newest");
   part("tools").hidden = !works.length;
-  showChosen(filters, given);
+  showChosen(filters, given, named);
   updateFacets ??= facetsIn(part("facets"), toggle);
-  const [named] = await Promise.all([text ? findThings(text) : [], updateFacets({ found, filters, works })]);
+  const [matching] = await Promise.all([text ? findThings(text) : [], updateFacets({ found, filters, works })]);
   if (mine !== turn) return;
-  things = named;
+  things = matching;
   showThings(FEW_THINGS);
 }
 

@@ -1,20 +1,19 @@
 // The choices of each filter, with how many works each would leave.
 import { NOT_LOADED, element, number, onPause } from "./elements.js";
 import { narrowed, needsEvery, valueLabel } from "./filters.js";
-import { about, load } from "./index.js";
+import { about, load, setOf } from "./index.js";
 import { plain } from "./words.js";
 
 const [FEW, MORE] = [6, 30];
-const ALWAYS_OPEN = ["year", "type", "open"];
-// A larger filter is fetched only when the reader opens it.
-const SMALL_BYTES = 60_000;
+// Any other filter is fetched only when the reader opens it.
+const OPEN_AT_FIRST = ["year", "type", "open"];
 
 function countsOf(choices, works) {
-  const isLeft = new Uint8Array(works.reduce((a, b) => Math.max(a, b), 0) + 1);
-  for (const work of works) isLeft[work] = 1;
+  const isLeft = setOf(works);
   const counts = [];
   for (const [value, label, steps] of choices) {
-    let [work, count] = [0, 0];
+    let work = 0;
+    let count = 0;
     for (const step of steps) if (isLeft[(work += step)]) count++;
     if (count) counts.push({ value, label, count });
   }
@@ -30,7 +29,7 @@ class Facet {
     this.finder = element("input", { type: "text", hidden: true, placeholder: "Find", ariaLabel: `Find in ${this.label}` });
     this.more = element("button", { type: "button", hidden: true }, "More");
     this.more.ariaLabel = `More of ${this.label}`;
-    const open = ALWAYS_OPEN.includes(this.name) || (this.size < SMALL_BYTES && !["has", "lacks"].includes(this.name));
+    const open = OPEN_AT_FIRST.includes(this.name);
     this.box = element("details", { open }, element("summary", {}, this.label), this.finder, this.list, this.more);
     this.box.dataset.filter = this.name;
     this.box.addEventListener("toggle", () => this.update(this.state));
@@ -49,7 +48,6 @@ class Facet {
     const choices = await load(this.file).catch(() => null);
     if (state !== this.state) return;
     if (!choices) return this.list.replaceChildren(element("li", {}, NOT_LOADED));
-    this.box.hidden = !choices.length;
     this.choices = this.counted(choices, state);
     this.draw();
   }
@@ -73,7 +71,8 @@ class Facet {
       return words.every((word) => choice.plain.includes(` ${word}`));
     };
     const fitting = words.length ? this.choices.filter(fits) : this.choices;
-    const visible = fitting.filter(({ value }, position) => position < this.shown || chosen.has(value));
+    const shown = fitting.length <= this.shown + 2 ? fitting.length : this.shown;
+    const visible = fitting.filter(({ value }, position) => position < shown || chosen.has(value));
     const focused = this.list.querySelector(":focus")?.value;
     this.list.replaceChildren(...visible.map((choice) => this.item(choice, chosen.has(choice.value))));
     if (!visible.length) this.list.append(element("li", { className: "quiet" }, "None in this list"));
@@ -92,7 +91,7 @@ class Facet {
 // Puts the filters into `panel`, and gives the function that updates them.
 export function facetsIn(panel, toggle) {
   const lacks = { ...about.facets.find(({ name }) => name === "has"), name: "lacks", label: "Lacks" };
-  const facets = [...about.facets, lacks].map((description) => new Facet(description, toggle));
+  const facets = [...about.facets.filter(({ isEmpty }) => !isEmpty), lacks].map((description) => new Facet(description, toggle));
   panel.append(...facets.map(({ box }) => box));
   return (state) => Promise.all(facets.map((facet) => facet.update(state)));
 }

@@ -1,5 +1,5 @@
 // The filters in an address, and the works that they leave.
-import { about, lookUp, worksOf } from "./index.js";
+import { about, lookUp, setOf, worksOf } from "./index.js";
 import { plain } from "./words.js";
 
 const NAMES = { "author-name": "Under the name", "affiliation-name": "Affiliation as written", "funder-name": "Funder as written" };
@@ -33,9 +33,9 @@ function keysOf(name, value) {
 async function filterOf(name, value) {
   const keys = keysOf(name, value);
   const found = (await Promise.all(keys.map((key) => lookUp(name === "lacks" ? "has" : name, key)))).filter(Boolean);
-  const works = new Set(found.flatMap(([, steps]) => worksOf(steps)));
+  const isAmong = setOf(found.flatMap(([, steps]) => worksOf(steps)));
   const isNegated = name === "lacks" && about.facts.includes(keys[0]);
-  return { name, value, label: valueLabel(name, value, found[0]?.[0]), fits: (work) => works.has(work) !== isNegated };
+  return { name, value, label: valueLabel(name, value, found[0]?.[0]), fits: (work) => Boolean(isAmong[work]) !== isNegated };
 }
 
 export function filtersOf(parameters) {
@@ -46,7 +46,8 @@ export function filtersOf(parameters) {
 export function narrowed(works, filters) {
   for (const name of new Set(filters.map((filter) => filter.name))) {
     const same = filters.filter((filter) => filter.name === name);
-    works = works.filter((work) => same[needsEvery(name) ? "every" : "some"]((filter) => filter.fits(work)));
+    const both = (a, b) => (needsEvery(name) ? (work) => a(work) && b(work) : (work) => a(work) || b(work));
+    works = works.filter(same.map(({ fits }) => fits).reduce(both));
   }
   return works;
 }

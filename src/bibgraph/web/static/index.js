@@ -41,6 +41,13 @@ export async function lookUp(parameter, value) {
   return (await load(`keys-${shardOf(key)}`))[key];
 }
 
+// 1 at the number of each work. With many works this is much faster than a Set.
+export function setOf(works) {
+  const flags = new Uint8Array(works.reduce((a, b) => Math.max(a, b), 0) + 1);
+  for (const work of works) flags[work] = 1;
+  return flags;
+}
+
 export function worksOf(steps) {
   let work = 0;
   return steps.map((step) => (work += step));

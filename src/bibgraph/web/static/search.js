@@ -6,6 +6,8 @@ const [TEXT, GIVEN_NAME] = ["", "*"];
 const MOST_WORDS = 40;
 const SMALL_BYTES = 100_000;
 
+const joined = (words) => words.map(({ text }) => text).join(" ");
+
 // What has this identifier or address: {works, things}.
 async function identified(typed) {
   const bases = [root.href, document.querySelector("[data-base]").dataset.base];
@@ -67,28 +69,33 @@ function scoreOf(runs, words) {
   return Math.max(0, ...Object.values(best[words.length] ?? {}));
 }
 
-// Each work that fits, with its score.
+async function worksOfThings(things) {
+  const lists = things.flatMap(([page, , , , , parameters]) => parameters.map((name) => lookUp(name, page)));
+  return (await Promise.all(lists)).flatMap((list) => worksOf(list?.[1] ?? []));
+}
+
+// The `scores` of the works that fit. If no work has the words, they are those of the things that are `named` so.
 export async function findWorks(typed) {
+  const alike = (works) => new Map(works.map((work) => [work, 1]));
   const { works, things } = await identified(typed);
-  for (const [page, , , , , parameters] of things) {
-    const lists = await Promise.all(parameters.map((parameter) => lookUp(parameter, page)));
-    for (const list of lists) for (const work of worksOf(list?.[1] ?? [])) works.push(work);
-  }
-  const scores = new Map(works.map((work) => [work, 1]));
-  if (scores.size) return scores;
+  const scores = alike([...works, ...(await worksOfThings(things))]);
+  if (scores.size) return { scores, named: [] };
   const words = wordsOf(withoutAddress(typed)).slice(0, MOST_WORDS);
   for (const [work, runs] of await runsByWork(words)) {
     const score = scoreOf(runs, words);
     if (score) scores.set(work, score);
   }
-  return scores;
+  if (scores.size) return { scores, named: [] };
+  const named = (await findThings(typed)).filter((thing) => thing[6].includes(joined(words)));
+  return { scores: alike(await worksOfThings(named)), named };
 }
 
 function fitOfThing(words, name) {
   const known = name.split(/[ |]/);
   const hasAll = words.every(({ text }) => known.some((word) => word.startsWith(text)));
+  if (!words.some(({ text }) => known.some((word) => begins(word, text)))) return 0;
   if (name.includes("|")) return fitOfName(words, name) || Number(hasAll && words.length === 1);
-  if (name === words.map(({ text }) => text).join(" ")) return 3;
+  if (name === joined(words)) return 3;
   return hasAll && words.every(({ text }) => known.includes(text)) ? 2 : Number(hasAll);
 }
 
