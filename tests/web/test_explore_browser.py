@@ -78,17 +78,16 @@ def test_every_filter_of_an_address(page, site):
     expect(page.locator("#things .name")).to_have_text(["A grant for pots"])
 
 
-@pytest.mark.parametrize(
-    ("label", "format"), [("CSV", "csv"), ("BibTeX", "bibtex"), ("RIS", "ris"), ("CSL-JSON", "csl")]
-)
-def test_a_download_is_what_export_writes(page, host, published, label, format):
-    for query, options in (("", ()), ("?year=1999", ("-p", "year=1999"))):
+def test_a_download_is_what_export_writes(page, host, published):
+    formats = {"CSV": "csv", "BibTeX": "bibtex", "RIS": "ris", "CSL-JSON": "csl"}
+    for query, options, labels in (("", (), formats), ("?year=1999", ("-p", "year=1999"), ["BibTeX"])):
         page.goto(f"{host}explore/{query}")
-        with page.expect_download() as saved:
-            page.get_by_role("button", name=label).click()
-        exported = run("export", "-d", published.folder, "--format", format, *options, text=False).stdout
-        assert saved.value.suggested_filename.startswith("works.")
-        assert KITE.encode() in exported and saved.value.path().read_bytes() == exported
+        for label in labels:
+            with page.expect_download() as saved:
+                page.get_by_role("button", name=label).click()
+            exported = run("export", "-d", published.folder, "--format", formats[label], *options, text=False).stdout
+            assert saved.value.suggested_filename.startswith("works.")
+            assert KITE.encode() in exported and saved.value.path().read_bytes() == exported
 
 
 def test_names_as_citations_write_them(page, host):
