@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
-from benchmarks import building, querying, sizes, web
+from benchmarks import building, querying, refreshing, sizes, web
 from benchmarks.linking import linking
 
-USUAL = ("speed", "start", "scale", "sizes", "queries", "site", "serve", "linking")
+USUAL = ("speed", "start", "scale", "sizes", "queries", "site", "refresh", "serve", "linking")
 
 
 @click.command()
@@ -33,6 +33,7 @@ def main(parts: tuple[str, ...], records: Path | None) -> None:
             "sizes": lambda: sizes.sizes(scratch),
             "queries": lambda: querying.queries(building.publication(scratch, 100_000)),
             "site": lambda: web.site(building.publication(scratch, 50_000), scratch),
+            "refresh": lambda: refreshing.refresh(records, scratch),
             "serve": lambda: web.serve(building.publication(scratch, 10_000)),
             "linking": lambda: linking(scratch),
             "million": lambda: building.million(scratch),

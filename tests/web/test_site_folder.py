@@ -8,6 +8,7 @@ import pytest
 
 from bibgraph.errors import OutputError
 from bibgraph.system.locks import locked
+from bibgraph.system.manifest import state_of
 from bibgraph.system.switch import settle
 from bibgraph.web.site.folder import MANIFEST, new_site
 from bibgraph.web.site.write import write_site
@@ -167,10 +168,12 @@ def test_a_rebuild_of_the_same_records_touches_nothing(examples, tmp_path):
 
 def test_a_file_can_be_kept_without_writing_it(tmp_path):
     switch(tmp_path, {"a/index.html": b"1", "b/index.html": b"1", "c/index.html": b"1"})
+    states = {name: state_of(tmp_path / name) for name in ("a/index.html", "b/index.html", "c/index.html")}
+    (tmp_path / "b/index.html").write_text("edited")
     (tmp_path / "c/index.html").unlink()
     before = identities(tmp_path)["a/index.html"]
     with new_site(tmp_path) as draft:
-        assert (draft.keep("a/index.html"), draft.keep("c/index.html")) == (True, False)
+        assert [draft.keep({name: state}) for name, state in states.items()] == [True, False, False]
     assert snapshot(tmp_path) == {"a/index.html": b"1", MANIFEST: b"a/index.html\n"}
     assert identities(tmp_path)["a/index.html"] == before
 

@@ -5,7 +5,9 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,12 +16,16 @@ import msgspec
 from bibgraph.catalogue import things
 from bibgraph.config.tables import decoded_tables
 from bibgraph.errors import BibgraphError
+from bibgraph.publication.layout import DATA_FILES
 from bibgraph.rdf.reader.things import Thing
 from bibgraph.rdf.reader.works import PublishedWork, WorkReader
 from bibgraph.rdf.vocabulary import vocabulary_of
 
 FILE = "catalogue.sqlite"
 PER_PAGE = 50
+
+Read = tuple[str, tuple[Any, ...]]
+"""A look-up: its SQL and values. That of a shared node has no SQL, and only the IRI."""
 MOST_COMPANIONS = 8
 
 _LISTED = "SELECT page, title, people, year, type, venue, standing FROM work"
@@ -84,6 +90,7 @@ class Catalogue:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = threading.Lock()
+        self._watched: dict[Read, bytes] | None = None
         try:
             address = (folder / FILE).as_uri() + "?immutable=1&mode=ro"
             self._database = sqlite3.connect(address, uri=True, check_same_thread=False)
@@ -93,8 +100,7 @@ class Catalogue:
         self.base: str = base
         self.tables = decoded_tables(mapping)
         self.vocabulary = vocabulary_of(self.tables)
-        self.thing = lru_cache(maxsize=4096)(self._thing)
-        """The shared node that has an IRI, or a Thing with nothing but the IRI."""
+        self._found_thing = lru_cache(maxsize=8192)(self._find_thing)
         self._reader = WorkReader(base, self.tables, self.thing)
 
     def close(self) -> None:
@@ -103,7 +109,28 @@ class Catalogue:
     def _damaged(self, cause: Exception) -> DamagedCatalogue:
         return DamagedCatalogue(f"{self.folder}: the catalogue is damaged: {cause}; delete that folder and try again")
 
+    @contextmanager
+    def watched(self) -> Iterator[dict[Read, bytes]]:
+        """Each look-up meanwhile, with a digest of what it gave. Only for a catalogue that one thread uses."""
+        self._watched = {}
+        try:
+            yield self._watched
+        finally:
+            self._watched = None
+
+    def digest(self, reads: Iterable[Read]) -> bytes:
+        """The digests that these look-ups give now, joined."""
+        return b"".join(
+            [_digest(self._fetch(sql, values)) if sql else self._found_thing(values[0])[1] for sql, values in reads]
+        )
+
     def _rows(self, sql: str, *values: object) -> list[Any]:
+        rows = self._fetch(sql, values)
+        if self._watched is not None:
+            self._watched[sql, values] = _digest(rows)
+        return rows
+
+    def _fetch(self, sql: str, values: tuple[object, ...]) -> list[Any]:
         try:
             with self._lock:
                 return self._database.execute(sql, values).fetchall()
@@ -130,9 +157,9 @@ class Catalogue:
 
     def blocks(self, path: str) -> dict[str, bytes]:
         """The page's blocks, by data file."""
-        rows = self._rows("SELECT file, turtle FROM block WHERE page = ? ORDER BY rowid", path)
+        rows = dict(self._rows("SELECT file, turtle FROM block WHERE page = ? ORDER BY file", path))
         try:
-            return {file: zlib.decompress(turtle) for file, turtle in rows}
+            return {file: zlib.decompress(rows[file]) for file in DATA_FILES if file in rows}
         except zlib.error as error:
             raise self._damaged(error) from None
 
@@ -143,7 +170,7 @@ class Catalogue:
     def publication_pages(self, iris: Collection[str] | None = None) -> list[str]:
         """Of the works with these IRIs, or of all, newest first. The records of grants are left out."""
         among = "" if iris is None else "AND iri IN (SELECT value FROM json_each(?))"
-        values = [] if iris is None else [json.dumps(list(iris))]
+        values = [] if iris is None else [json.dumps(sorted(iris))]
         return [
             page for (page,) in self._rows(f"SELECT page FROM work WHERE is_publication {among} ORDER BY id", *values)
         ]
@@ -152,16 +179,23 @@ class Catalogue:
         """The page of the work that messages and problems.csv call so."""
         return next((page for (page,) in self._rows("SELECT page FROM work WHERE label = ?", label)), None)
 
-    def _thing(self, iri: str) -> Thing:
-        return next(self._things("iri", iri), Thing(iri))
+    def thing(self, iri: str) -> Thing:
+        """The shared node that has an IRI, or a Thing with nothing but the IRI."""
+        found, digest = self._found_thing(iri)
+        if self._watched is not None:
+            self._watched["", (iri,)] = digest
+        return found
+
+    def _find_thing(self, iri: str) -> tuple[Thing, bytes]:
+        rows = self._fetch("SELECT encoded FROM thing WHERE iri = ?", (iri,))
+        return next(iter(self._decoded(rows)), Thing(iri)), _digest(rows)
 
     def things_on(self, path: str) -> list[Thing]:
-        return list(self._things("page", path))
+        return self._decoded(self._rows("SELECT encoded FROM thing WHERE page = ? ORDER BY iri", path))
 
-    def _things(self, column: str, value: str) -> Iterator[Thing]:
+    def _decoded(self, rows: list[Any]) -> list[Thing]:
         try:
-            for (encoded,) in self._rows(f"SELECT encoded FROM thing WHERE {column} = ? ORDER BY iri", value):
-                yield things.decode(encoded)
+            return [things.decode(encoded) for (encoded,) in rows]
         except msgspec.DecodeError as error:
             raise self._damaged(error) from None
 
@@ -173,7 +207,7 @@ class Catalogue:
         sql = """SELECT node.iri, coalesce(head.path, node.page), coalesce(head.name, node.name), standing
             FROM json_each(?) AS wanted CROSS JOIN node ON node.iri = wanted.value
             LEFT JOIN page own ON own.path = node.page LEFT JOIN page head ON head.path = own.lead"""
-        return {row[0]: Target(*row) for row in self._rows(sql, json.dumps(list(iris)))}
+        return {row[0]: Target(*row) for row in self._rows(sql, json.dumps(sorted(iris)))}
 
     def works(self, path: str | None, number: int) -> list[Listed]:
         """One page of a list of works, or of all works."""
@@ -285,3 +319,7 @@ class Catalogue:
     def files(self) -> Iterator[tuple[str, bytes]]:
         for number in range(1, self._count("SELECT max(rowid) FROM file") + 1):
             yield from self._rows("SELECT path, content FROM file WHERE rowid = ?", number)
+
+
+def _digest(rows: list[Any]) -> bytes:
+    return blake2b(msgspec.msgpack.encode(rows), digest_size=12).digest()

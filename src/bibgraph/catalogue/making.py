@@ -1,23 +1,28 @@
-"""Making the catalogue."""
+"""Making the catalogue. Only the works that changed since the last one are read again."""
 
 import sqlite3
 import zlib
 from collections import defaultdict
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import closing, suppress
 from functools import partial
-from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path
 
-from bibgraph.catalogue import tables, things
+import msgspec
+
+from bibgraph.catalogue import memos, tables, things
 from bibgraph.catalogue.explore import rows as explore_rows
 from bibgraph.catalogue.explore.files import add_index
 from bibgraph.catalogue.explore.layout import shard_count
-from bibgraph.catalogue.lookup import FILE
+from bibgraph.catalogue.lookup import FILE, DamagedCatalogue
 from bibgraph.catalogue.rows import Rows, thing_rows, work_rows
+from bibgraph.config.built_in import code_stamp
 from bibgraph.errors import InputError
-from bibgraph.publication.cache import derived
+from bibgraph.model.identity import key_hash
+from bibgraph.publication import block_copies
+from bibgraph.publication.cache import derived, empty, last_made
 from bibgraph.publication.folder import Publication
+from bibgraph.publication.layout import Block
 from bibgraph.rdf.reader.things import things_of
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.system.progress import Progress
@@ -28,7 +33,7 @@ _BATCH_BYTES = 250_000  # of compressed Turtle
 
 def catalogue_folder(publication: Publication, progress: Progress, jobs: int | None = None) -> Path:
     """The catalogue's folder in the cache. Only a publication that is as it was built has one."""
-    kind = f"catalogue{tables.LAYOUT}." + "".join(c for c in version("bibgraph") if c in "0123456789.")
+    kind = f"catalogue{int(code_stamp(), 16)}"
     return derived(publication, kind, partial(_make, useful_jobs(publication, jobs)), progress)
 
 
@@ -43,52 +48,86 @@ def _make(jobs: int, publication: Publication, folder: Path, progress: Progress)
             f"{publication.folder}: a data file was changed after the build, so its works cannot be trusted; "
             "change the records and build again"
         )
-    shards = shard_count(publication.report.get("works", 0))
+    if last := last_made(folder):
+        with suppress(DamagedCatalogue, sqlite3.DatabaseError, zlib.error):
+            _fill(publication, folder, last, jobs, progress)
+            return
+        empty(folder)
     try:
-        with closing(sqlite3.connect(folder / FILE)) as database:
-            database.execute("ATTACH ? AS scratch", [str(folder / "scratch")])
-            database.executescript(tables.TABLES + things.TABLE + explore_rows.TABLES)
-            _add_blocks(database, publication, progress)
-            _add_works(database, folder, shards, jobs, progress)
-            database.executescript(tables.JOINS)
-            while database.execute(tables.ROLL_UP).rowcount:
-                pass
-            database.executescript(tables.COUNTS)
-            add_index(database, publication.tables(), shards)
-            database.commit()
+        _fill(publication, folder, None, jobs, progress)
     except sqlite3.OperationalError as error:
         raise OSError(str(error)) from None
+
+
+def _fill(publication: Publication, folder: Path, last: Path | None, jobs: int, progress: Progress) -> None:
+    shards, mapping = shard_count(publication.report.get("works", 0)), publication.tables()
+    # A work's rows also hang on these, which no look-up gives.
+    memo_file = f"memos-{key_hash(publication.base, mapping.as_published().decode(), str(shards))}.sqlite"
+    with closing(sqlite3.connect(folder / FILE)) as database:
+        database.execute("ATTACH ? AS scratch", [str(folder / "scratch")])
+        database.executescript(tables.TABLES + block_copies.TABLE + things.TABLE + explore_rows.TABLES)
+        database.execute("INSERT INTO about VALUES (?, ?)", (publication.base, mapping.as_published()))
+        _add_blocks(database, publication, last, progress)
+        _add_things(database, publication)
+        read = partial(work_rows, folder, last and last / memo_file, shards)
+        _add_works(database, read, folder / memo_file, jobs, progress)
+        database.executescript(tables.JOINS)
+        while database.execute(tables.ROLL_UP).rowcount:
+            pass
+        database.executescript(tables.COUNTS)
+        progress("Listing works", "steps", 1, 2)
+        add_index(database, mapping, shards)
+        database.commit()
     (folder / "scratch").unlink()
+    progress("Listing works", "steps", 2, 2)
 
 
-def _add_blocks(database: sqlite3.Connection, publication: Publication, progress: Progress) -> None:
-    count, mapping = publication.counter(progress, "Cataloguing"), publication.tables()
-    vocabulary = vocabulary_of(mapping)
-    database.execute("INSERT INTO about VALUES (?, ?)", (publication.base, mapping.as_published()))
+def _add_blocks(database: sqlite3.Connection, publication: Publication, last: Path | None, progress: Progress) -> None:
+    if last:
+        database.execute("ATTACH ? AS last", [str(last / FILE)])
+        database.executescript("INSERT INTO main.block SELECT * FROM last.block; DETACH last")
+    for _ in block_copies.update(database, publication, publication.counter(progress, "Cataloguing blocks")):
+        pass
+
+
+def _add_things(database: sqlite3.Connection, publication: Publication) -> None:
+    vocabulary = vocabulary_of(publication.tables())
     for data in publication.data_files():
-        for block in publication.blocks(data, count):
-            row = block.page, data, block.is_work, sha256(block.text).digest(), zlib.compress(block.text, 1)
-            database.execute("INSERT INTO block VALUES (?, ?, ?, ?, ?)", row)
-            for thing in () if block.is_work else things_of(block, publication.base, vocabulary):
+        shared = "SELECT page, turtle FROM block WHERE file = ? AND NOT is_work ORDER BY page"
+        for page, turtle in database.execute(shared, [data]):
+            for thing in things_of(Block(page, zlib.decompress(turtle), False), publication.base, vocabulary):
                 things.add(database, thing)
-    for (encoded,) in database.execute("SELECT encoded FROM thing ORDER BY page, iri"):
+    ordered = database.execute("SELECT encoded FROM thing ORDER BY page, iri")
+    for batch in batched(ordered, lambda _: 1, 1000):
         rows: Rows = defaultdict(list)
-        thing_rows(rows, things.decode(encoded), vocabulary)
+        for (encoded,) in batch:
+            thing_rows(rows, things.decode(encoded), vocabulary)
         _insert(database, rows, "")
-    database.executescript("CREATE INDEX block_page ON block (page); CREATE INDEX thing_page ON thing (page);")
+    database.executescript("CREATE INDEX thing_page ON thing (page)")
 
 
-def _add_works(database: sqlite3.Connection, folder: Path, shards: int, jobs: int, progress: Progress) -> None:
+def _add_works(
+    database: sqlite3.Connection,
+    read: Callable[[list[str]], list[memos.Memo]],
+    memo_file: Path,
+    jobs: int,
+    progress: Progress,
+) -> None:
     """The workers read the catalogue's file meanwhile, so only the scratch file is written."""
     works = "FROM block WHERE file = 'works' AND is_work"
     done, (total,) = 0, database.execute(f"SELECT count(*) {works}").fetchone()
-    pages = database.execute(f"SELECT rowid, page, length(turtle) {works} ORDER BY rowid")
-    batches = ([row[:2] for row in batch] for batch in batched(pages, lambda row: row[2], _BATCH_BYTES))
-    with local_executor(jobs) as executor:
-        for rows in in_order(executor, partial(work_rows, folder, shards), batches, jobs):
+    pages = database.execute(f"SELECT page, length(turtle) {works} ORDER BY page")
+    batches = ([row[0] for row in batch] for batch in batched(pages, lambda row: row[1], _BATCH_BYTES))
+    with local_executor(jobs) as executor, memos.rewritten(memo_file) as remember:
+        for found in in_order(executor, read, batches, jobs):
+            rows: Rows = defaultdict(list)
+            for memo in found:
+                for table, more in msgspec.msgpack.decode(memo.result).items():
+                    rows[table] += more
             _insert(database, rows, "scratch.")
-            done += len(rows["read_work"])
-            progress("Reading works", "works", done, total)
+            remember(found)
+            done += len(found)
+            progress("Cataloguing works", "works", done, total)
 
 
 def _insert(database: sqlite3.Connection, tables: Rows, schema: str) -> None:

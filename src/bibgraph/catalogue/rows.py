@@ -3,14 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from bibgraph.catalogue.explore.rows import index_rows
 from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.catalogue.memos import Memo, Memos
 from bibgraph.catalogue.standing import STANDINGS, standing_of
 from bibgraph.model import bylines
-from bibgraph.model.identity import label
+from bibgraph.model.identity import key_hash, label
 from bibgraph.model.work import Part, Update
 from bibgraph.rdf import excerpts, iris
 from bibgraph.rdf.class_names import plain_name
@@ -24,13 +28,19 @@ _KINDS = {"organization": "org", "identified-person": "person", "term": "term", 
 _WITHIN_PAGES = ("volume", "issue", "source", "model", "")
 
 
-def work_rows(folder: Path, shards: int, pages: Sequence[tuple[int, str]]) -> Rows:
-    """This runs in workers, once the blocks and the shared nodes are in the catalogue."""
+def work_rows(folder: Path, last_memos: Path | None, shards: int, pages: Sequence[str]) -> list[Memo]:
+    """Each work's rows, encoded. This runs in workers, once the blocks and the shared nodes are in the catalogue."""
+    with closing(Catalogue(folder)) as catalogue, closing(Memos(last_memos, catalogue)) as memos:
+        return [
+            memos.recall(page) or memos.note(page, partial(_encoded_rows, page, catalogue, shards)) for page in pages
+        ]
+
+
+def _encoded_rows(page: str, catalogue: Catalogue, shards: int) -> bytes:
     rows: Rows = defaultdict(list)
-    with closing(Catalogue(folder)) as catalogue:
-        for number, page in pages:
-            _add_work(rows, number, catalogue.work(page), catalogue, shards)
-    return rows
+    # The number only ties a work's rows together. It must not move when other works come and go.
+    _add_work(rows, int(key_hash(page), 16) >> 1, catalogue.work(page), catalogue, shards)
+    return msgspec.msgpack.encode({table: found for table, found in rows.items() if found})
 
 
 def _add_work(rows: Rows, number: int, published: PublishedWork, catalogue: Catalogue, shards: int) -> None:

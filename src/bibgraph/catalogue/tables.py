@@ -1,13 +1,9 @@
 """The catalogue's tables, and the joins that fill those which depend on the whole collection."""
 
-LAYOUT = 5
-"""Part of the folder's name, so that a catalogue with other tables is never opened."""
-
 TABLES = """
 PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
 PRAGMA scratch.journal_mode = OFF; PRAGMA scratch.synchronous = OFF;
 CREATE TABLE about (base TEXT, mapping BLOB);
-CREATE TABLE block (page TEXT, file TEXT, is_work INT, hash BLOB, turtle BLOB);
 CREATE TABLE page (path TEXT UNIQUE, iri TEXT, kind TEXT, name TEXT, type TEXT, identifier TEXT, lead TEXT, works INT);
 CREATE TABLE node (iri TEXT PRIMARY KEY, page TEXT, name TEXT, standing TEXT) WITHOUT ROWID;
 CREATE TABLE work (
@@ -50,7 +46,7 @@ INSERT OR IGNORE INTO node SELECT iri, page, title,
     coalesce((SELECT label FROM standing WHERE standing.iri = w.iri ORDER BY rank), '') FROM read_work w;
 INSERT OR IGNORE INTO node SELECT alias.iri, w.page, title, standing
     FROM alias JOIN read_work w USING (seq) JOIN node ON node.iri = w.iri ORDER BY seq;
-INSERT INTO page SELECT page, iri, 'work', title, type, '', page, 0 FROM read_work;
+INSERT INTO page SELECT page, iri, 'work', title, type, '', page, 0 FROM read_work ORDER BY page;
 INSERT OR IGNORE INTO page SELECT alias.page, alias.iri, 'alias', title, type, '', w.page, 0
     FROM alias JOIN read_work w USING (seq) ORDER BY alias.page, seq;
 INSERT INTO extra SELECT alias.page, turtle FROM alias JOIN page ON path = alias.page WHERE kind = 'alias' ORDER BY seq;

@@ -4,7 +4,7 @@ import os
 import shutil
 import sqlite3
 import stat
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,9 @@ from pathlib import Path
 from bibgraph.errors import OutputError
 from bibgraph.system.scratch import scratch_database
 from bibgraph.system.switch import Staging, staged
+
+State = tuple[int, int]
+"""A file's size and time. Moving it changes neither."""
 
 
 class InTheWay(OutputError):
@@ -31,23 +34,24 @@ class Draft:
     """Where new files go. One that is too large for `write` can be put here directly."""
     kept: str  # a folder with a list of names from each process
 
-    def write(self, name: str, content: bytes) -> None:
+    def write(self, name: str, content: bytes) -> State:
         """A file that already has this content is kept, and nothing is written."""
         if _holds(f"{self.folder}/{name}", content):
-            self._note_kept(name)
-            return
+            self._note_kept([name])
+            return state_of(f"{self.folder}/{name}")
         path = f"{self.files}/{name}"
         if not os.path.isdir(parent := os.path.dirname(path)):
             os.makedirs(parent, exist_ok=True)
         with open(path, "wb") as out:
             out.write(content)
+        return state_of(path)
 
-    def keep(self, name: str) -> bool:
-        """Leave a file as it is, unread. False means that it is gone, and must be written."""
-        is_there = os.path.isfile(f"{self.folder}/{name}")
-        if is_there:
-            self._note_kept(name)
-        return is_there
+    def keep(self, files: Mapping[str, State]) -> bool:
+        """Leave files as they are, unread. False means that one is not as `write` left it, and none is kept."""
+        are_there = all(state_of(f"{self.folder}/{name}") == state for name, state in files.items())
+        if are_there:
+            self._note_kept(files)
+        return are_there
 
     def clear(self) -> None:
         """Begin again."""
@@ -55,9 +59,9 @@ class Draft:
             shutil.rmtree(place)
             os.mkdir(place)
 
-    def _note_kept(self, name: str) -> None:
-        with open(f"{self.kept}/{os.getpid()}", "ab") as names:
-            names.write(name.encode() + b"\n")
+    def _note_kept(self, names: Iterable[str]) -> None:
+        with open(f"{self.kept}/{os.getpid()}", "ab") as out:
+            out.write("".join(f"{name}\n" for name in names).encode())
 
 
 @contextmanager
@@ -74,6 +78,14 @@ def drafted(folder: Path, manifest: str, yielding: Collection[str] = ()) -> Iter
             raise OSError(str(error)) from None
         # Waiting for the disk would take minutes for so many files, all of which can be written again.
         staging.commit(obsolete, durable=False)
+
+
+def state_of(path: str) -> State:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return -1, 0
+    return found.st_size, found.st_mtime_ns
 
 
 def listed(manifest: Path) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """What every page needs to know of its publication. It is small, so that it can go to workers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bibgraph.errors import InputError
@@ -23,6 +23,10 @@ class Edition:
     downloads: dict[str, int]  # with their sizes
     report: dict[str, Any]
     is_served: bool
+
+    def for_any_page(self) -> "Edition":
+        """Without what only the home and quality pages show, which changes with every build."""
+        return replace(self, dataset=b"", data_files=[], downloads={}, report={})
 
     def described(self, blocks: Mapping[str, bytes], more: str = "") -> Description:
         """A page's blocks as a document of their own, with `more` Turtle after them."""

@@ -1,7 +1,10 @@
 """The entries that a list's download is made of, as `export` writes them. static/download.js joins them."""
 
 import re
+from collections.abc import Callable
 from functools import cache
+
+import msgspec
 
 from bibgraph.bibliography.export import entry_of, frame_of
 from bibgraph.bibliography.item import item_of
@@ -26,7 +29,15 @@ def entry_paths(catalogue: Catalogue) -> list[str]:
     return [_FRAMES, *(f"{FOLDER}entries-{number}.bin" for number in catalogue.slot_files(WORKS_PER_FILE))]
 
 
-def entry_file(path: str, catalogue: Catalogue) -> bytes | None:
+def work_entries(page: str, catalogue: Catalogue) -> bytes:
+    """As JSON. A work's formats stand together, so that what they share compresses to almost nothing."""
+    item = item_of(catalogue.work(page), catalogue, _built_in_tables())
+    return msgspec.json.encode({format: entry_of(item, format) for format in FORMATS})
+
+
+def entry_file(
+    path: str, catalogue: Catalogue, entries: Callable[[str, Catalogue], bytes] = work_entries
+) -> bytes | None:
     if path == _FRAMES:
         frames = {
             format: {"name": name, "type": type, **frame_of(format, catalogue)._asdict()}
@@ -36,6 +47,4 @@ def entry_file(path: str, catalogue: Catalogue) -> bytes | None:
     found = _ENTRIES.fullmatch(path)
     if not found or not (pages := catalogue.slots(int(found[1]) * WORKS_PER_FILE, WORKS_PER_FILE)):
         return None
-    items = {slot: item_of(catalogue.work(page), catalogue, _built_in_tables()) for slot, page in pages}
-    # A work's formats stand together, so that what they share compresses to almost nothing.
-    return packed({slot: {format: entry_of(item, format) for format in FORMATS} for slot, item in items.items()})
+    return packed({slot: msgspec.Raw(entries(page, catalogue)) for slot, page in pages})

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from bibgraph.catalogue.lookup import Catalogue, DamagedCatalogue
 from bibgraph.catalogue.making import catalogue_folder, useful_jobs
+from bibgraph.catalogue.memos import rewritten
 from bibgraph.errors import OutputError, QueryError
 from bibgraph.publication.cache import discard
 from bibgraph.publication.folder import Publication
@@ -18,16 +19,18 @@ from bibgraph.sparql.store import query_store
 from bibgraph.sparql.stored import Query, load_queries
 from bibgraph.system.manifest import Draft
 from bibgraph.system.progress import Progress, no_progress
-from bibgraph.system.workers import WorkerPool, in_order
+from bibgraph.system.workers import WorkerPool, batched, in_order
 from bibgraph.web.pages.answers import Shown, Table, show, table_and_csv
 from bibgraph.web.pages.contents import ANSWER, COVERAGE, FIXED, Contents
 from bibgraph.web.pages.directories import LETTERS
 from bibgraph.web.pages.edition import Edition, edition_of
-from bibgraph.web.pages.entries import entry_file, entry_paths
+from bibgraph.web.pages.entries import entry_paths
 from bibgraph.web.pages.overview import examples_of, quality_page
-from bibgraph.web.pages.page import Page, numbered
-from bibgraph.web.pages.render import as_html, as_json_ld
+from bibgraph.web.pages.page import Page
+from bibgraph.web.pages.render import as_html
+from bibgraph.web.site.batches import Batches, write_page, write_path
 from bibgraph.web.site.folder import new_site
+from bibgraph.web.site.memory import SiteMemory
 
 _BATCH = 200
 _ENTRY_FILES = 8
@@ -56,8 +59,12 @@ def write_site(
         if site_folder.resolve() == publication_folder.resolve():
             raise OutputError(f"{site_folder}: this is the publication's own folder; name another for the site")
         edition, jobs = edition_of(publication, is_served=False), useful_jobs(publication, jobs)
-        with new_site(site_folder) as draft:
-            pages, notices = _Job(publication, edition, stored, draft, jobs, progress).run()
+        memory = SiteMemory(site_folder, publication, edition, stored)
+        if not (outcome := memory.unchanged()):
+            with new_site(site_folder) as draft:
+                outcome = _Job(publication, edition, stored, draft, memory, jobs, progress).run()
+            memory.remember(outcome)
+    pages, notices = outcome
     return SiteResult(site_folder, pages, edition.base, notices)
 
 
@@ -67,6 +74,7 @@ class _Job:
     edition: Edition
     queries: Mapping[str, Query]
     draft: Draft
+    memory: SiteMemory
     jobs: int
     progress: Progress
 
@@ -97,19 +105,23 @@ class _Job:
         # A host sends this page for any path, so its links cannot be relative.
         missing = Page("", "error", "Page not found", {"message": "There is no page at this address."})
         self.draft.write("404.html", as_html(missing, self.edition, root=urlsplit(self.edition.base).path))
-        count += sum(_write_all(contents, self.draft, path) for path in (*FIXED, *LETTERS))
-        write_entries = partial(_write_entries, contents.catalogue.folder, self.draft)
-        paths = entry_paths(contents.catalogue)
-        batches = [paths[start : start + _ENTRY_FILES] for start in range(0, len(paths), _ENTRY_FILES)]
-        for done, _ in enumerate(in_order(workers, write_entries, batches, self.jobs), 1):
-            self.progress("Preparing downloads", "files", min(done * _ENTRY_FILES, len(paths)), len(paths))
-        total = contents.catalogue.page_count()
-        starts = range(0, total, _BATCH)
-        write = partial(_write_batch, contents.catalogue.folder, self.edition, self.draft)
-        for start, written in zip(starts, in_order(workers, write, starts, self.jobs), strict=True):
-            count += written
-            self.progress("Writing pages", "pages", min(start + _BATCH, total), total)
-        return count, notices
+        count += sum(write_path(contents, self.draft, path).pages for path in (*FIXED, *LETTERS))
+        return count + self._write_batches(contents.catalogue, workers), notices
+
+    def _write_batches(self, catalogue: Catalogue, workers: Executor) -> int:
+        batches = Batches(catalogue.folder, self.edition.for_any_page(), self.draft, self.memory.pages())
+        count, paths, total = 0, entry_paths(catalogue), catalogue.page_count()
+        with rewritten(batches.last_memos) as remember:
+            files = batched(paths, lambda _: 1, _ENTRY_FILES)
+            for done, memos in enumerate(in_order(workers, batches.write_entries, files, self.jobs), 1):
+                remember(memos)
+                self.progress("Preparing downloads", "files", min(done * _ENTRY_FILES, len(paths)), len(paths))
+            pages = ([entry.path for entry in catalogue.entries(start, _BATCH)] for start in range(0, total, _BATCH))
+            for done, (written, memos) in enumerate(in_order(workers, batches.write_pages, pages, self.jobs), 1):
+                remember(memos)
+                count += written
+                self.progress("Writing pages", "pages", min(done * _BATCH, total), total)
+        return count
 
     def _write_answers(self, contents: Contents, store: Path, workers: Executor) -> tuple[int, tuple[str, ...]]:
         coverage: Shown | str | None = None
@@ -125,10 +137,10 @@ class _Job:
                 notices.append(f"the answer to {query.name} is too large for the site; `bibgraph query` gives it")
             if path == COVERAGE:
                 coverage = answer
-            _write_page(contents.question_page(path, answer), self.edition, self.draft)
+            write_page(contents.question_page(path, answer), self.edition, self.draft)
             self.progress("Answering queries", "queries", done, len(contents.questions))
         examples = examples_of(self.publication, contents.catalogue)
-        _write_page(quality_page(self.edition, examples, coverage), self.edition, self.draft)
+        write_page(quality_page(self.edition, examples, coverage), self.edition, self.draft)
         return len(contents.questions) + 1, tuple(notices)
 
 
@@ -144,33 +156,3 @@ def _answer(base: str, store: Path, draft: Draft, question: tuple[str, Query]) -
         raise QueryError(f"the stored query {query.name}: {error}") from None
     draft.write(path + ANSWER, csv)
     return table
-
-
-def _write_entries(folder: Path, draft: Draft, paths: Sequence[str]) -> None:
-    with closing(Catalogue(folder)) as catalogue:
-        for path in paths:
-            draft.write(path, entry_file(path, catalogue) or b"")
-
-
-def _write_batch(folder: Path, edition: Edition, draft: Draft, start: int) -> int:
-    with closing(Catalogue(folder)) as catalogue:
-        contents = Contents(catalogue, edition, {})
-        return sum(_write_all(contents, draft, entry.path) for entry in catalogue.entries(start, _BATCH))
-
-
-def _write_all(contents: Contents, draft: Draft, path: str) -> int:
-    """Write a path's page, and the later pages of its list."""
-    number, last = 0, 1
-    while number < last and (page := contents.page(path, number + 1)):
-        _write_page(page, contents.edition, draft)
-        number, last = page.number, page.last
-    return number
-
-
-def _write_page(page: Page, edition: Edition, draft: Draft) -> None:
-    linked_data = None
-    if page.description:
-        linked_data = as_json_ld(page.description)
-        draft.write(page.path + "index.ttl", page.description.turtle)
-        draft.write(page.path + "index.jsonld", linked_data)
-    draft.write(page.path + (numbered(page.number) or "index.html"), as_html(page, edition, linked_data))
