@@ -1,5 +1,6 @@
 """Narrowed answers against what plain Python counts in OpenAlex's own records, without bibgraph's readers."""
 
+import re
 from collections import Counter
 from contextlib import ExitStack
 
@@ -119,7 +120,7 @@ def test_each_narrowed_query_counts_what_it_would_in_a_publication_of_those_reco
     left = [record for record in records if fits(record)]
     part = open_built(left)
     needed = {"ror": HOPKINS, "orcid": NAGIN, "funder": NIH, "text": "the", "fact": "licence", "label": "empirical"}
-    needed |= {"name": "Daniel S. Nagin", "grant": "P30 AI094189", "field": "https://schema.org/inLanguage"}
+    needed |= {"name": "Daniel S. Nagin", "grant": "p41eb019936", "field": "https://schema.org/inLanguage"}
     # A cited work has its DOI only where the collection holds it, so citations are asked of one outside it.
     ids = {record["id"] for record in records}
     needed["doi"] = Counter(w for r in left for w in r["referenced_works"] if w not in ids).most_common(1)[0][0]
@@ -128,7 +129,12 @@ def test_each_narrowed_query_counts_what_it_would_in_a_publication_of_those_reco
         rows = ask(collection, name, **given).rows
         return sorted([value for value in row.values() if isinstance(value, int)] for row in rows)
 
+    empty = set()
     for name, query in load_queries().items():
         if query.narrows:
             given = {parameter.name: needed[parameter.name] for parameter in query.parameters if parameter.required}
-            assert figures(whole, name, given | values) == figures(part, name, given), name
+            found = figures(whole, name, given | values)
+            assert found == figures(part, name, given), name
+            empty |= set() if found else {name}
+    # These records have no predictions, notices or conferences, and countries come with the links.
+    assert {name for name in empty if not re.search("predict|retracted|updates|events|countr", name)} == set()

@@ -67,6 +67,7 @@ def test_a_subquery_with_a_limit_stays_a_subquery():
         ("by-year", {"institution": "026vcq606"}, "026vcq606 is not in this collection"),
         ("by-year", {"institution": "Kite Hopsital"}, "not in this collection; the nearest: Kite Hospital"),
         ("by-year", {"institution": '> } " \\'}, "not in this collection"),
+        ("by-year", {"institution": "KUT"}, "the nearest: Kite University of Technology"),
         ("by-year", {"funder": "Kite Hospital"}, "not in this collection"),
         ("by-year", {"person": "Bo Sample"}, f"fits several.*{NAMESAKE}.: 1 work; Bo Sample .{BO}.: 1 work"),
         ("by-year", {"department": "Fysics"}, "not in this collection; the nearest: Physics"),

@@ -1,7 +1,7 @@
 """From a name to the institution, funder, person, venue or topic that it means."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -40,9 +40,7 @@ def find(collection: Collection, kind: Kind, value: str) -> Found:
         return Found(thing)
     things = _meanings(collection, kind, value)
     if not things:
-        known = _all_names(collection, kind)
-        near = (name for name in nearest(value, known, 20) if _things_named(collection, kind, [name]))
-        raise not_here(shown, near)
+        raise not_here(shown, _near_names(collection, kind, value))
     if kind is TOPIC and len({fold(thing.name) for thing in things}) == 1:
         # Several schemes have a subject of the same name.
         return Found(replace(things[0], nodes=tuple(node for thing in things for node in thing.nodes)))
@@ -59,16 +57,29 @@ def checked_iri(collection: Collection, kind: Kind, parameter: str, value: str) 
     raise QueryError(f"{parameter} must be {kind.ids} or a name, not {shortened(value)}")
 
 
-def nearest(value: str, known: Iterable[str], most: int = 3) -> list[str]:
+def nearest(value: str, known: Iterable[str], most: int = 3, least_score: int = 60) -> list[str]:
     from rapidfuzz import fuzz, process
 
-    near = process.extract(value, list(known), scorer=fuzz.WRatio, processor=fold, limit=most, score_cutoff=60)
+    near = process.extract(value, list(known), scorer=fuzz.WRatio, processor=fold, limit=most, score_cutoff=least_score)
     return [name for name, _, _ in near]
 
 
 def not_here(what: str, near: Iterable[str]) -> QueryError:
     names = [shortened(name, 80) for _, name in zip(range(3), near, strict=False)]
     return QueryError(f"{what} is not in this collection" + (f"; the nearest: {'; '.join(names)}" if names else ""))
+
+
+def _near_names(collection: Collection, kind: Kind, value: str) -> Iterator[str]:
+    """Names of things of this kind: those that the value is the initials of, then the most similar."""
+    known = _all_names(collection, kind)
+    spelt_out = [name for name in known if "".join(filter(str.isupper, name)) == value.upper()]
+    shared = _shared_names(collection, kind.shared) if kind.shared else []
+    seen = set()
+    for name in (*spelt_out[:20], *nearest(value, shared, 10, 70), *nearest(value, known, 20)):
+        for thing in _things_named(collection, kind, [name]):
+            if thing.name not in seen:
+                seen.add(thing.name)
+                yield thing.name
 
 
 def _meanings(collection: Collection, kind: Kind, name: str) -> list[Thing]:
