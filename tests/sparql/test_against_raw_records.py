@@ -15,6 +15,7 @@ from tests.support import read_lines, shared, write_lines
 pytestmark = pytest.mark.corpus
 
 HOPKINS, NIH = "https://ror.org/00za53h95", "https://ror.org/01cwqze88"
+DELETED = "https://openalex.org/W4285719527"  # what OpenAlex cites in place of any deleted work
 NAGIN = "https://orcid.org/0000-0003-0075-1851"
 
 
@@ -122,7 +123,8 @@ def test_each_narrowed_query_counts_what_it_would_in_a_publication_of_those_reco
     needed = {"ror": HOPKINS, "orcid": NAGIN, "funder": NIH, "text": "the", "fact": "licence", "label": "empirical"}
     needed |= {"name": "Daniel S. Nagin", "grant": "p41eb019936", "field": "https://schema.org/inLanguage"}
     # A cited work has its DOI only where the collection holds it, so citations are asked of one outside it.
-    ids = {record["id"] for record in records}
+    ids = {record["id"] for record in records} | {DELETED}
+    citing = iri(max(left, key=lambda record: len(record["referenced_works"])))
     needed["doi"] = Counter(w for r in left for w in r["referenced_works"] if w not in ids).most_common(1)[0][0]
 
     def figures(collection, name, given):
@@ -133,6 +135,7 @@ def test_each_narrowed_query_counts_what_it_would_in_a_publication_of_those_reco
     for name, query in load_queries().items():
         if query.narrows:
             given = {parameter.name: needed[parameter.name] for parameter in query.parameters if parameter.required}
+            given |= {"doi": citing} if name == "shared-references" else {}
             found = figures(whole, name, given | values)
             assert found == figures(part, name, given), name
             empty |= set() if found else {name}
