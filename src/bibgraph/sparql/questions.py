@@ -7,7 +7,7 @@ import msgspec
 
 from bibgraph.config.tables import Tables
 from bibgraph.sparql.binding import Parameter, bind, iri_for, refuse_unknown
-from bibgraph.sparql.collection import Collection, among_iris, in_full
+from bibgraph.sparql.collection import Collection, in_full
 from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.markers import narrowed, with_lookups
 from bibgraph.sparql.mistakes import hints
@@ -40,7 +40,7 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str]) -> A
     works = narrowing.listed_works(collection) if narrowing else None
     if (looking_up := with_lookups(text)) != text and _is_about_few(collection, subjects.values(), works):
         text = looking_up
-    found = collection.ask(narrowed(text, partial(_among, narrowing, works)) if narrowing else text)
+    found = collection.ask(narrowed(text, partial(_among, collection, narrowing, works)) if narrowing else text)
     notes = [*(note for subject in subjects.values() for note in subject.notes), *narrowing.notes]
     if works == [] or ((own or narrowing) and _is_empty(found)):
         notes.append(_why_empty(collection, query, own, looked_up, bool(narrowing.things)))
@@ -69,9 +69,9 @@ def _is_about_few(collection: Collection, subjects: Iterable[Subject], works: Se
     return is_narrow or any(collection.few_values("work", pattern, most) is not None for pattern in patterns)
 
 
-def _among(narrowing: Narrowing, works: Sequence[str] | None, variable: str) -> str:
+def _among(collection: Collection, narrowing: Narrowing, works: Sequence[str] | None, variable: str) -> str:
     if works is not None:
-        return among_iris(variable, works)
+        return collection.among_works(variable, works)
     pattern = in_full(narrowing.pattern)
     return pattern if variable == "work" else f"{{ SELECT (?work AS ?{variable}) WHERE {pattern} }}"
 
