@@ -72,16 +72,16 @@ def build(
         abstracts=abstracts,
         jobs=jobs,
         engine=engine,
-        corrections=None if corrections is None else Path(corrections),
-        mapping=None if mapping is None else Path(mapping),
+        corrections=_path(corrections),
+        mapping=_path(mapping),
         shapes=_paths(shapes),
         queries=_paths(queries),
         format=format,
         encoding=encoding,
         scheduler=scheduler,
         link=link,
-        authorities=None if authorities is None else Path(authorities),
-        registry=None if registry is None else Path(registry),
+        authorities=_path(authorities),
+        registry=_path(registry),
     )
     return building.build(options)
 
@@ -112,17 +112,19 @@ def to_graph(
                     inputs.append(Path(record))
                 else:
                     out.write(_json_line(record))
-        result = build(
-            [*inputs, given],
-            Path(scratch, "output"),
+        options = BuildOptions(
+            inputs=[*inputs, given],
+            output=Path(scratch, "output"),
             base=base,
             abstracts=abstracts,
-            mapping=mapping,
+            mapping=_path(mapping),
             strict=not on_problem,
             link=link,
-            authorities=authorities,
-            registry=registry,
+            authorities=_path(authorities),
+            registry=_path(registry),
+            runs="once",
         )
+        result = building.build(options)
         for problem in result.problems() if on_problem else ():
             assert on_problem
             on_problem(problem)
@@ -169,6 +171,10 @@ def query(
     import rdflib
 
     return replace(table_of(answer), graph=rdflib.Graph().parse(data=answer.content, format="nt"))
+
+
+def _path(path: AnyPath | None) -> Path | None:
+    return None if path is None else Path(path)
 
 
 def _paths(paths: Paths) -> list[Path]:

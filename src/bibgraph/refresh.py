@@ -62,7 +62,7 @@ def refresh(
         with showing() as progress:
             harvested = _harvest(project, force, progress)
         yield harvested
-        options = BuildOptions(jobs=jobs, **build_settings(project))
+        options = BuildOptions(jobs=jobs, runs="often", **build_settings(project))
         with showing() as progress:
             guard = Guard(options.output, force, progress)
             built = build(options, progress, approve=guard.approve)

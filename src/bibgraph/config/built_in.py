@@ -3,10 +3,11 @@
 import sys
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-_LIBRARIES = ("chardet", "ftfy", "jinja2", "pycountry", "pylatexenc", "pyoxigraph", "pyshacl", "rapidfuzz")
+_LIBRARIES = """anyascii chardet ftfy iso639-lang jinja2 msgspec openpyxl pycountry pylatexenc pyoxigraph pyshacl
+    pyshifty rapidfuzz rdflib regex shacl"""
 
 
 def data_folder(name: str) -> Path:
@@ -20,8 +21,15 @@ def data_folder(name: str) -> Path:
 def code_stamp() -> str:
     """Differs after any change to bibgraph, or to a library that shapes its output. Remembered results hang on it."""
     package = Path(__file__).resolve().parents[1]
-    digest = sha256(" ".join([sys.version, *(version(name) for name in _LIBRARIES)]).encode())
+    digest = sha256(" ".join([sys.version, *map(_version, _LIBRARIES.split())]).encode())
     for folder in (package, *map(data_folder, ("mapping", "shapes", "queries"))):
         for path in sorted(path for path in folder.rglob("*.*") if path.is_file() and path.suffix != ".pyc"):
             digest.update(f"{path.relative_to(folder)} {path.stat().st_size}\n".encode() + path.read_bytes())
     return digest.hexdigest()[:16]
+
+
+def _version(library: str) -> str:
+    try:
+        return version(library)
+    except PackageNotFoundError:  # only one of the native SHACL engines is installed
+        return ""

@@ -44,12 +44,12 @@ class Tables:
     """Read-only. It pickles as its text, and a worker parses each text once."""
 
     def __init__(self, encoded: bytes) -> None:
-        self._encoded = encoded
+        self.encoded = encoded
         self._files: dict[str, dict[str, Any]] = msgspec.json.decode(encoded)
         self._converted: dict[tuple[str, str], Any] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return decoded_tables, (self._encoded,)
+        return decoded_tables, (self.encoded,)
 
     def names(self, file: str) -> list[str]:
         """The names of the tables in a file."""

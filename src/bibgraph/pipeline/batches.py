@@ -1,7 +1,7 @@
 """What a worker does in passes 2 and 3: write a batch as Turtle, check it, and hand back what may be published."""
 
 import gzip
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import msgspec
 from pyoxigraph import RdfFormat, parse
 
 from bibgraph.check import coverage
-from bibgraph.check.engines import check, missed_by_native
+from bibgraph.check.engines import check
 from bibgraph.check.findings import Finding
 from bibgraph.check.wording import as_problem, plain, report_result
 from bibgraph.link.linkers import facts_of
@@ -18,14 +18,13 @@ from bibgraph.link.stage import AcceptedWork, Facts
 from bibgraph.model.identity import likeness
 from bibgraph.model.problem import Place, Problem
 from bibgraph.pipeline.assemble import Assembled, assemble
+from bibgraph.pipeline.checked_works import CheckedWork, checked_works, file_header, mentions_by_page
 from bibgraph.pipeline.index import Group
 from bibgraph.pipeline.late_findings import late_findings
 from bibgraph.pipeline.options import Job
 from bibgraph.publication.layout import LINKS, data_files
 from bibgraph.rdf.shared import Mention, write_shared
-from bibgraph.rdf.turtle import header
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.rdf.works import DescribedWork, describe
 from bibgraph.rdf.writer import Form, NodeWriter, count_nodes, count_triples
 
 SharedPage = tuple[str, str, list[bytes]]  # file, page, and the encoded mentions from each batch
@@ -73,41 +72,34 @@ class Batch:
     facts: Facts = field(default_factory=dict)  # for the linkers
 
 
-def packed(job: Job, text: str) -> bytes:
+def packed(job: Job, turtle: bytes) -> bytes:
     """Each batch is a gzip member of its own, so that workers share the compressing."""
-    return gzip.compress(text.encode(), compresslevel=4, mtime=0) if job.gzip and text else text.encode()
-
-
-def file_header(job: Job) -> str:
-    return header(job.base, job.tables.prefixes)
+    return gzip.compress(turtle, compresslevel=4, mtime=0) if job.gzip and turtle else turtle
 
 
 def write_works(job: Job, groups: Sequence[Group]) -> Batch:
     batch = Batch(len(groups))
     works = assemble(job, groups, batch.counts.passed_over)
-    described = [describe(item.work, item.identity, item.former, job.base, job.tables) for item in works]
-    pages = _mentions_by_page(described)
-    findings = check(_as_checked(job, described, pages), job.shapes, job.engine)
-    by_work = _by_work(job, findings, described)
+    checked = checked_works(job, works)
+    late = late_findings(job.scratch, [work.page for work in checked])
     accepted, to_link = [], []
-    for number, (item, description) in enumerate(zip(works, described, strict=True)):
-        own, prefix = by_work.get(number, ()), f"{job.base}{description.page}#"
+    for item, work in zip(works, checked, strict=True):
+        own, prefix = work.findings + late.get(work.page, []), f"{job.base}{work.page}#"
         batch.problems += item.problems
         batch.problems += [as_problem(finding, item.place, item.label, prefix, job.tables.prefixes) for finding in own]
         if any(finding.severity == "violation" for finding in own):
             batch.counts.rejected += item.records
         else:
-            accepted.append(description)
-            to_link.append(AcceptedWork(item.work, description.page, description.iri, description.organizations))
-            _count_accepted(batch, item, description)
-    batch.results = "".join(report_result(finding) for own in by_work.values() for finding in own)
-    texts = {name: "".join([found.blocks.get(name, "") for found in accepted]) for name in _WRITTEN_WITH_WORKS}
-    _finish(job, batch, texts, [form for found in accepted for form in found.forms])
-    if len(accepted) < len(described):
-        pages = _mentions_by_page(accepted)
-        left_out = [found for found in described if found not in accepted]
-        batch.counts.checked.update(_checked(job, count_nodes(form for found in left_out for form in found.forms)))
+            accepted.append(work)
+            to_link.append(AcceptedWork(item.work, work.page, work.iri, dict(work.organizations)))
+            _count_accepted(batch, item, work)
+    batch.results = _results(checked, late)
+    for name in _WRITTEN_WITH_WORKS:
+        batch.data[name] = packed(job, b"".join([work.blocks.get(name, b"") for work in accepted]))
+    batch.counts.classes = _classes(_nodes(accepted))
+    batch.counts.checked = _checked(job, _nodes(checked))
     batch.facts = facts_of(to_link) if job.link else {}
+    pages = mentions_by_page(accepted)
     batch.mentions = [(*key, msgspec.msgpack.encode(list(mentions.items()))) for key, mentions in pages.items()]
     return batch
 
@@ -145,55 +137,25 @@ def with_findings(job: Job, batch: Batch, findings: Sequence[Finding]) -> Batch:
     return batch
 
 
-def cross_check(job: Job, groups: Sequence[Group]) -> list[Finding]:
-    """What pySHACL finds in these works and the native engine does not."""
-    described = [describe(a.work, a.identity, a.former, job.base, job.tables) for a in assemble(job, groups, Counter())]
-    return missed_by_native(_as_checked(job, described, _mentions_by_page(described)), job.shapes)
-
-
-def _mentions_by_page(described: Iterable[DescribedWork]) -> dict[tuple[str, str], dict[Mention, int]]:
-    pages: defaultdict[tuple[str, str], dict[Mention, int]] = defaultdict(dict)
-    for mention, count in Counter([mention for found in described for mention in found.mentions]).items():
-        pages[mention.file, mention.page][mention] = count
-    return pages
-
-
-def _as_checked(
-    job: Job, described: Iterable[DescribedWork], pages: Mapping[tuple[str, str], Mapping[Mention, int]]
-) -> str:
-    """The works' blocks exactly as they will be published, with the shared nodes that they refer to."""
-    shared = NodeWriter()
-    for (_, page), mentions in pages.items():
-        write_shared(shared, page, mentions, vocabulary_of(job.tables))
-    return "".join(
-        [file_header(job), *(block for found in described for block in found.blocks.values()), *shared.texts]
-    )
-
-
-def _by_work(job: Job, findings: Iterable[Finding], described: Sequence[DescribedWork]) -> dict[int, list[Finding]]:
-    """Findings, and those of the house rules, by the number of their work. Shared nodes are left to pass 3."""
-    numbers = {key: n for n, found in enumerate(described) for key in (f"<{found.iri}>", f"<{job.base}{found.page}")}
-    by_work = defaultdict(list)
-    for finding in findings:
-        number = numbers.get(finding.focus, numbers.get(finding.focus.partition("#")[0].removesuffix(">")))
-        if number is not None:
-            by_work[number].append(finding)
-    for page, late in late_findings(job.scratch, [found.page for found in described]).items():
-        by_work[numbers[f"<{job.base}{page}"]] += late
-    return by_work
+def _results(works: Sequence[CheckedWork], late: Mapping[str, list[Finding]]) -> str:
+    """Works in the order of their first findings, and then those in which only house rules found something."""
+    ordered = sorted((work for work in works if work.findings), key=lambda work: work.findings[0])
+    ordered += [work for work in works if work.page in late and not work.findings]
+    return "".join(report_result(finding) for work in ordered for finding in work.findings + late.get(work.page, []))
 
 
 def _absolute(job: Job, term: str) -> str:
     return term if term.startswith("<http") else f"<{job.base}{term[1:]}"
 
 
-def _count_accepted(batch: Batch, item: Assembled, description: DescribedWork) -> None:
+def _count_accepted(batch: Batch, item: Assembled, checked: CheckedWork) -> None:
     counts = batch.counts
+    counts.triples += checked.triples
     counts.works += 1
     counts.merged += item.records - 1
     for record in item.work.records:
         counts.sources[record.source] += 1
-    for name in description.unwritten:
+    for name in checked.unwritten:
         counts.unwritten[f"{item.work.kind or 'other'}: {name}"] += 1
     if key := likeness(item.work):
         batch.likenesses.append((key, item.label, *item.place))
@@ -201,11 +163,25 @@ def _count_accepted(batch: Batch, item: Assembled, description: DescribedWork) -
 
 def _finish(job: Job, batch: Batch, texts: Mapping[str, str], forms: Iterable[Form]) -> None:
     nodes = count_nodes(forms)
-    batch.data = {name: packed(job, text) for name, text in texts.items()}
+    batch.data = {name: packed(job, text.encode()) for name, text in texts.items()}
     batch.counts.triples = count_triples(texts.values(), nodes)
     batch.counts.checked = _checked(job, nodes)
+    batch.counts.classes = _classes(nodes)
+
+
+def _nodes(works: Iterable[CheckedWork]) -> Counter[tuple[str, ...]]:
+    nodes: Counter[tuple[str, ...]] = Counter()
+    for work in works:
+        for classes, count in work.nodes:
+            nodes[classes] += count
+    return nodes
+
+
+def _classes(nodes: Mapping[tuple[str, ...], int]) -> Counter[str]:
+    counts: Counter[str] = Counter()
     for classes, count in nodes.items():
-        batch.counts.classes.update(dict.fromkeys(classes, count))
+        counts.update(dict.fromkeys(classes, count))
+    return counts
 
 
 def _checked(job: Job, nodes: Mapping[tuple[str, ...], int]) -> Counter[str]:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bibgraph.addresses.past import past_of
+from bibgraph.addresses.past import Past, past_of
 from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, missed_notice
 from bibgraph.check.shapes import BUILT_IN, Shapes, load_shapes
 from bibgraph.config.built_in import data_folder
@@ -20,13 +20,15 @@ from bibgraph.errors import InputError, OutputError, suggestion
 from bibgraph.link.duplicates.listing import Listing
 from bibgraph.model.text import plain_text
 from bibgraph.model.urls import canonical_licence, web_iri
-from bibgraph.pipeline.batches import Counts, cross_check
+from bibgraph.pipeline.batches import Counts
+from bibgraph.pipeline.checked_works import cross_check
 from bibgraph.pipeline.contested import withdraw_contested
 from bibgraph.pipeline.duplicates_pass import merge_duplicates, part_recurring_titles, write_listing
 from bibgraph.pipeline.files import NewFiles, replaceable
 from bibgraph.pipeline.house_rules import apply_house_rules
 from bibgraph.pipeline.index import Index
 from bibgraph.pipeline.link_pass import read_evidence
+from bibgraph.pipeline.memory import Memory
 from bibgraph.pipeline.moves_pass import following, write_moves
 from bibgraph.pipeline.options import BuildOptions, Job
 from bibgraph.pipeline.problems import ProblemLog, problems_file
@@ -57,7 +59,10 @@ _FIXED_FILES = (layout.REPORT, layout.PROBLEMS, layout.DATASET, layout.TERMS, la
 def build(
     options: BuildOptions, progress: Progress = no_progress, approve: Callable[[Path], None] | None = None
 ) -> BuildResult:
-    """`approve` gets the folder of the finished publication before the switch, and can stop that by raising."""
+    """`approve` gets the folder of the finished publication before the switch, and can stop that by raising.
+
+    If nothing has changed since the last build, that folder is the output itself.
+    """
     if options.format and options.format not in NAMES:
         raise InputError(f"{options.format} is not a format ({', '.join(NAMES)}){suggestion(options.format, NAMES)}")
     check_encoding(options.encoding or "utf-8")
@@ -77,6 +82,11 @@ def build(
     notices += guess_notices(
         filter(None, [options.corrections, options.authorities if options.link else None]), options.encoding
     )
+    memory = Memory(options, inputs, tables, shapes, queries)
+    if result := memory.last_result():
+        if approve:
+            approve(options.output)
+        return result
     evidence = read_evidence(options, tables, corrections, progress)
     names = [
         *_FIXED_FILES,
@@ -88,6 +98,7 @@ def build(
     with (
         _output_errors(options.output),
         staged(options.output) as staging,
+        memory.memos() as memos,
         past_of(options.output, staging.scratch, base, tables) as past,
     ):
         replaceable(options.output, names)
@@ -102,6 +113,7 @@ def build(
             gzip=options.gzip,
             link=options.link,
             scratch=staging.scratch.resolve(),
+            memos=memos,
         )
         files, read_log = NewFiles(staging.files), ProblemLog(job.scratch, "read")
         with (
@@ -148,8 +160,21 @@ def build(
         _write_report(files, report)
         if approve:
             approve(staging.files)
+        result = replace(result, notices=(*result.notices, *past.notices))
+        is_final = _would_be_repeated(past, files, bool(corrections))
         staging.commit(obsolete=replaceable(options.output, names) - set(names))
-    return replace(result, notices=(*result.notices, *past.notices))
+        if is_final:
+            memory.keep_result(result)
+    return result
+
+
+def _would_be_repeated(past: Past, files: NewFiles, has_corrections: bool) -> bool:
+    """Whether the same build again would do and say the same, though it would have this one for its past."""
+    old, new = past.publication.report["files"] if past.publication else {}, files.checksums()
+    if past.notices:
+        return old == new and past.is_intact and not past.is_edited
+    # Corrections follow moved.ttl.
+    return not (has_corrections and old and old.get(layout.MOVED) != new[layout.MOVED])
 
 
 def _dataset(options: BuildOptions) -> Description:

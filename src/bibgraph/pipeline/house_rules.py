@@ -12,7 +12,8 @@ from bibgraph.check.pieces import DataFiles, Piece
 from bibgraph.check.shapes import Shapes
 from bibgraph.check.validate_blocks import Checked, check_blocks
 from bibgraph.model.problem import Place
-from bibgraph.pipeline.batches import Counts, file_header
+from bibgraph.pipeline.batches import Counts
+from bibgraph.pipeline.checked_works import file_header
 from bibgraph.pipeline.files import NewFiles
 from bibgraph.pipeline.late_findings import keep_late_findings
 from bibgraph.pipeline.options import Job

@@ -1,13 +1,15 @@
 """What a build is asked to do, and the part of that which travels to every worker."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from bibgraph.check.shapes import Shapes
 from bibgraph.config.project import NamedInput
 from bibgraph.config.tables import Tables
 from bibgraph.rdf.iris import DEFAULT_BASE
+from bibgraph.system.memos import Memos
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +38,8 @@ class BuildOptions:
     format: str | None = None
     encoding: str | None = None
     scheduler: str | None = None
+    runs: Literal["once", "often"] | None = None
+    """How often this output is built, where the caller knows. It decides what is kept for the next build."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,3 +54,4 @@ class Job:
     gzip: bool
     link: bool
     scratch: Path  # absolute, since a cluster's workers have their own working folders
+    memos: Memos = field(default_factory=Memos)

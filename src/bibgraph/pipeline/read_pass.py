@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
+import msgspec
+
 from bibgraph.errors import InputError
 from bibgraph.model.problem import Place, Problem, problem_at
+from bibgraph.model.work import Part
 from bibgraph.pipeline import spool
 from bibgraph.pipeline.attribution import attributed, source_of
 from bibgraph.pipeline.index import Index, Indexed, indexed
@@ -15,8 +18,9 @@ from bibgraph.pipeline.options import Job
 from bibgraph.pipeline.problems import ProblemLog
 from bibgraph.sources.files.inputs import Inputs
 from bibgraph.sources.interface import Entry
-from bibgraph.sources.records import read_entry
+from bibgraph.sources.records import Outcome, read_entry
 from bibgraph.system.executors import Runner
+from bibgraph.system.memos import Recall
 from bibgraph.system.progress import Progress
 from bibgraph.system.workers import batched
 
@@ -49,6 +53,21 @@ class _Chunk:
     errors: list[tuple[int, Problem]] = field(default_factory=list)  # with the number of their document
     recognised: set[int] = field(default_factory=set)  # documents
     counts: ReadCounts = field(default_factory=ReadCounts)
+
+
+class _ReadRecord(Part, frozen=True):
+    """What came of one record, before it is given its place."""
+
+    item: int | None  # within its entry
+    format: str | None
+    unmapped: list[str]
+    withheld: list[str]
+    error: str
+    spooled: bytes
+    indexed: Indexed | None  # None if it cannot be read
+
+
+_decode_records = msgspec.msgpack.Decoder(list[_ReadRecord]).decode
 
 
 def read_records(
@@ -96,19 +115,47 @@ def _size(item: _Item) -> int:
 
 
 def _read_chunk(job: Job, items: list[_Item]) -> _Chunk:
-    chunk, encoded = _Chunk(), []
-    for document, file, format, entry, named in items:
-        for outcome in read_entry(entry, format, job.format, job.tables, job.abstracts):
-            place, reading = Place(file, entry.line, outcome.item), outcome.reading
-            record = attributed(outcome.work, place, reading, named) if outcome.work else None
-            if outcome.format:
-                chunk.recognised.add(document)
-                chunk.counts.unmapped.update([(outcome.format, name) for name in reading.unmapped])
-                chunk.counts.withheld.update([(outcome.format, name) for name in reading.withheld])
-            if record is None:
-                chunk.errors.append((document, problem_at(place, "error", "unreadable-record", outcome.error)))
-                continue
-            encoded.append(spool.encode(record))
-            chunk.indexed.append(indexed(record, len(encoded[-1]), job.tables))
-    chunk.spooled = b"".join(encoded)
+    chunk, spooled = _Chunk(), []
+    unmapped: list[tuple[str, str]] = []
+    withheld: list[tuple[str, str]] = []
+    with job.memos.opened("reading", job.format, job.abstracts) as recall:
+        for item in items:
+            for record in _records(job, item, recall):
+                place = Place(item.file, item.entry.line, item.entry.item or record.item)
+                if record.format:
+                    chunk.recognised.add(item.document)
+                    unmapped += [(record.format, name) for name in record.unmapped]
+                    withheld += [(record.format, name) for name in record.withheld]
+                if record.indexed:
+                    spooled.append(spool.placed(record.spooled, place))
+                    chunk.indexed.append(record.indexed._replace(length=len(spooled[-1])))
+                else:
+                    chunk.errors.append((item.document, problem_at(place, "error", "unreadable-record", record.error)))
+    chunk.spooled = b"".join(spooled)
+    chunk.counts = ReadCounts(unmapped=Counter(unmapped), withheld=Counter(withheld))
     return chunk
+
+
+def _records(job: Job, item: _Item, recall: Recall) -> list[_ReadRecord]:
+    """Those of one entry. They do not depend on where it stands, so an entry that has only moved is not read again."""
+    entry = item.entry._replace(line=None, item=None)
+    if memo := recall.get(key := recall.key(entry, item.format, item.named)):
+        return _decode_records(memo)
+    outcomes = read_entry(entry, item.format, job.format, job.tables, job.abstracts)
+    records = [_record(job, outcome, item.named) for outcome in outcomes]
+    recall.put(key, records)
+    return records
+
+
+def _record(job: Job, outcome: Outcome, named: str | None) -> _ReadRecord:
+    reading = outcome.reading
+    record = attributed(outcome.work, Place(""), reading, named) if outcome.work else None
+    return _ReadRecord(
+        item=outcome.item,
+        format=outcome.format,
+        unmapped=list(reading.unmapped),
+        withheld=list(reading.withheld),
+        error=outcome.error,
+        spooled=spool.encode(record) if record else b"",
+        indexed=indexed(record, 0, job.tables) if record else None,
+    )

@@ -23,8 +23,25 @@ class Spooled(Part, frozen=True):
     copy: str  # equal for copies of one record of one source
 
 
+class _Unopened(Part, frozen=True):
+    """A Spooled whose work stays encoded."""
+
+    work: msgspec.Raw
+    place: Place
+    notes: msgspec.Raw
+    is_export: bool
+    rank: int
+    copy: str
+
+
 encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(Spooled).decode
+_decode_unopened = msgspec.msgpack.Decoder(_Unopened).decode
+
+
+def placed(encoded: bytes, place: Place) -> bytes:
+    """An encoded record, with another place."""
+    return encode(msgspec.structs.replace(_decode_unopened(encoded), place=place))
 
 
 def spool_path(scratch: Path) -> Path:

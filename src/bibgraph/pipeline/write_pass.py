@@ -14,12 +14,12 @@ from bibgraph.pipeline.batches import (
     Batch,
     Counts,
     SharedPage,
-    file_header,
     packed,
     with_findings,
     write_shared_pages,
     write_works,
 )
+from bibgraph.pipeline.checked_works import file_header
 from bibgraph.pipeline.files import NewFiles
 from bibgraph.pipeline.index import Index
 from bibgraph.pipeline.late_findings import late_findings
@@ -51,7 +51,7 @@ def write_data(
     """Write the data files and validation.ttl."""
     written, has_results = WrittenData(Counts(), ProblemLog(job.scratch, "write")), False
     for name in data_files(job.link):
-        files.write(data_file(name, job.gzip), [packed(job, file_header(job))])
+        files.write(data_file(name, job.gzip), [packed(job, file_header(job).encode())])
     report = job.base + VALIDATION
     files.write(VALIDATION, [report_start(report, conforms=False).encode()])
 

@@ -127,6 +127,11 @@ def _clear(slot: Path, kind: str, spared: Path | None) -> None:
         if old.is_dir() and old != spared and old.name.startswith((kind.rstrip("0123456789."), "pages")):
             with suppress(Busy), locked(old, patience=0):
                 shutil.rmtree(old)
+    clear_gone(slot)
+
+
+def clear_gone(slot: Path) -> None:
+    """Remove the other slots whose publications are gone."""
     for other in slot.parent.iterdir():
         path = _read_json(other / _ABOUT).get("path")
         if other != slot and path and not os.path.exists(str(path)):

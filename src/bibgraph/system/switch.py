@@ -62,6 +62,11 @@ def is_switching(folder: Path) -> bool:
     return (folder / _PENDING).exists()
 
 
+def is_unfinished(folder: Path) -> bool:
+    """Whether a writer is at work, or was killed and left files for the next one to clear up."""
+    return is_switching(folder) or (folder / _STAGING).exists()
+
+
 def settle(folder: Path) -> None:
     """Wait for a switch that is under way, or finish one whose writer died."""
     while is_switching(folder):

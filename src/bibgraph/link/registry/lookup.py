@@ -44,6 +44,8 @@ class Registry:
 
     def __init__(self, index: Path) -> None:
         self._index = index
+        self.name = index.name
+        """It differs for each content of the registry."""
         address = f"{index.absolute().as_uri()}?immutable=1"
         self._database = sqlite3.connect(address, uri=True, check_same_thread=False)
         self.profile = lru_cache(_REMEMBERED)(self._profile)

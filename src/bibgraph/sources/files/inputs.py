@@ -56,13 +56,13 @@ class Inputs:
         self.skipped: dict[str, str] = {}
         self.bytes_read = 0
         self._never = {path.resolve() for path in never}
-        self._files = [file for path in paths for file in self._named(path)]
-        sizes = [file.path.stat().st_size if file.path and file.path.is_file() else None for file in self._files]
+        self.files = [file for path in paths for file in self._named(path)]
+        sizes = [file.path.stat().st_size if file.path and file.path.is_file() else None for file in self.files]
         self.size = None if None in sizes else sum(filter(None, sizes))
 
     def documents(self, tables: Tables, forced: str | None) -> Iterator[Document]:
         """Each document's entries must be used up before the next document is asked for."""
-        for file in self._files:
+        for file in self.files:
             with (
                 _named_errors(file.name),
                 file.path.open("rb") if file.path else nullcontext(sys.stdin.buffer) as stream,
