@@ -81,7 +81,7 @@ def test_predictions_are_only_in_their_own_box(page):
     box = re.search('<section class="predictions">.*?</section>', html, re.DOTALL)[0]
     assert "Unvalidated" in box and "Bench or experimental" in box
     assert "or experimental" not in html.replace(box, "").replace("_", " ")
-    assert "About Canada’s research system No At least one model" in text_of(f"<main>{box}")
+    assert "About Canada’s research system No One model’s word is enough" in text_of(f"<main>{box}")
 
 
 def test_record_text_stays_text(published):

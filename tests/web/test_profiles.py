@@ -78,7 +78,7 @@ def test_a_matched_link_is_marked_with_its_method(page):
     html = page("work/10.5555/b")
     assert f'{PERSON}" class="matched" title="Matched by co-authors">J. Carberry<' in html
     assert "was matched to a person, by co-authors" in text_of(html)
-    assert "Pots Dept. → Brown University matched by authority" in text_of(html)
+    assert "Pots Dept. → Brown University matched by the library’s authority list" in text_of(html)
     assert "matched to a person" not in page("work/10.5555/a")
 
 

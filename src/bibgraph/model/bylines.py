@@ -26,4 +26,6 @@ def short_byline(work: Work) -> str:
     """The authors, or failing them the editors, cut short after three."""
     people = by_role(work)
     names = [shown_name(contributor) for contributor in people if contributor.role == people[0].role]
-    return ", ".join(names) if len(names) <= 4 else ", ".join(names[:3]) + " et al."
+    shown = names if len(names) <= 4 else names[:3]
+    between = "; " if any("," in name for name in shown) else ", "
+    return between.join(shown) + ("" if len(names) <= 4 else " et al.")

@@ -11,6 +11,11 @@ from bibgraph.catalogue.standing import STANDINGS
 from bibgraph.web.pages.page import ROOT, Cited, Credit, Link
 
 _BY_NAME = ' class="by-name" title="Works under this name"'
+_METHODS = {
+    "authority": "the library’s authority list",
+    "collection": "other records in this collection",
+    "registry": "the ROR registry",
+}
 _VOID = {standing.label for standing in STANDINGS if standing.is_void}
 
 
@@ -29,8 +34,12 @@ def _link(item: Link) -> str:
     if item.matched:
         html += " → " + ", ".join(map(_link, item.matched))
     if item.method:
-        html += f' <small class="matched">matched by {escape(item.method)}</small>'
+        html += f' <small class="matched">matched by {methods([item.method])}</small>'
     return html
+
+
+def methods(names: Iterable[str]) -> Markup:
+    return Markup(escape(" or ".join(_METHODS.get(name, name) for name in names)))
 
 
 def text(plain: str) -> Markup:
@@ -74,7 +83,7 @@ def _name(credit: Credit, is_brief: bool) -> str:
     person = credit.link
     html = escape(person.text, quote=False)
     if person.href:
-        matched = f' class="matched" title="Matched by {escape(person.method)}"' if person.method else ""
+        matched = f' class="matched" title="Matched by {methods([person.method])}"' if person.method else ""
         html = f'<a href="{escape(person.href)}"{_BY_NAME if person.is_by_name else matched}>{html}</a>'
     if credit.orcid and not is_brief:
         orcid = escape(credit.orcid)

@@ -10,6 +10,7 @@ from bibgraph.web.pages.explore_link import explore_link
 from bibgraph.web.pages.page import Link, Page, counted, inside, last_page, numbered
 from bibgraph.web.pages.profile_facts import facts_of, volumes_of
 
+_MANY_WORKS = 20
 _WITHIN = {"venue": "In this series", "term": "Narrower topics", "org": "Units"}
 _KIND_FILTERS = {"person": "person", "venue": "venue", "term": "topic"}
 _ROLE_FILTERS = {"affiliated": "institution", "funded": "funder", "published": "publisher", "hosted": "publisher"}
@@ -112,11 +113,16 @@ def _filters(entry: PageEntry, role: str) -> dict[str, str]:
 
 def _charts(entry: PageEntry, roles: dict[str, int], catalogue: Catalogue) -> Iterator[tuple[str, Chart | None]]:
     headings = {"affiliated": "Its works by year", "funded": "Funded works by year", "published": "Published by year"}
-    # A few works of a topic or venue tell nothing of it, but they are a person's output.
-    fewest = 2 if entry.kind in ("person", "org") else 20
-    for role, heading in headings.items() if entry.kind == "org" else [("", "Works by year")]:
-        if (roles.get(role, 0) if role else entry.works) >= fewest:
-            yield heading, timeline(catalogue.years(entry.path, role), _filters(entry, role))
+    if entry.kind == "org":
+        for role in (role for role in headings if _stands_out(role, roles) and roles[role] > 1):
+            yield headings[role], timeline(catalogue.years(entry.path, role), _filters(entry, role))
+    elif entry.works >= (2 if entry.kind == "person" else _MANY_WORKS):
+        yield "Works by year", timeline(catalogue.years(entry.path), _filters(entry, ""))
+
+
+def _stands_out(role: str, roles: dict[str, int]) -> bool:
+    """A university that funded three works needs no chart of them."""
+    return roles.get(role, 0) >= min(_MANY_WORKS, max(roles.values(), default=1))
 
 
 def _panels(
@@ -129,9 +135,9 @@ def _panels(
     if "affiliated" in roles:
         yield "Main authors", _shared(catalogue.staff(path), "person", ("institution", path))
         yield "Main partners", _shared(catalogue.partners(path, "affiliated"), "institution", ("institution", path))
-    if "funded" in roles:
+    if _stands_out("funded", roles):
         funded = catalogue.partners(path, "funded")
-        yield "Main institutions on funded works", _shared(funded, "institution", ("funder", path))
+        yield "Institutions on funded works", _shared(funded, "institution", ("funder", path))
 
 
 def _shared(companions: Iterable[Companion], filter: str, own: tuple[str, str]) -> list[tuple[Link, Link]]:

@@ -21,8 +21,8 @@ _QUESTIONS = {
     "tier": "Relevance to metaresearch",
 }
 _PREDICTORS = {
-    "candidate": "At least one model",
-    "consensus": "Both models",
+    "candidate": "One model’s word is enough",
+    "consensus": "Both models must agree",
     "gpt": "GPT",
     "model": "The model",
     "panel": "The panel of models",
