@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.model.countries import country_name
+from bibgraph.rdf.class_names import plain_name
 from bibgraph.sparql.results import Value
 from bibgraph.web.pages.answers import Shown, chart_of
 from bibgraph.web.pages.explore_link import explore_link
-from bibgraph.web.pages.page import ROOT, Link, in_words
+from bibgraph.web.pages.page import ROOT, Link, in_words, inside
 from bibgraph.web.pages.work.predictions import label_in_words, predictor_in_words, question_in_words
 
 # For a query that counts works: the column that says which, and Explore's filter for it.
@@ -24,6 +25,24 @@ _FILTERS = {
     "funders": ("funder", "funder"),
     "coverage": ("fact", "has"),
 }
+_ROLES = {"person": "", "venue": "venue", "institution": "affiliated", "topic": "topic", "funder": "funded"}
+_WIDER = {
+    "person": "in any role",
+    "venue": "with all its parts",
+    "institution": "with its units",
+    "topic": "with narrower topics",
+}
+_OPEN = ("open", "diamond", "gold", "green", "hybrid", "bronze")
+_STATUSES = {"open": _OPEN, "closed": ("closed",), "not_stated": ("not stated",)}
+# The home page counts every venue that has a page, and the records of grants. These measures are not those.
+_MEASURES = {"venues": "venues in which works appeared, without their series", "grants": "awards that records name"}
+_MEASURED = {
+    "works": explore_link(),
+    "open access": explore_link(open=_OPEN),
+    "with a funder": explore_link(has="a funder"),
+    "retracted": inside("query/retracted/"),
+    "retracted works": inside("query/retracted/"),
+}
 _HEADINGS = {"orcid": "ORCID", "doi": "DOI", "venue_name": "Venue", "funder_name": "Funder", "license": "Licence"}
 _PREDICTION_WORDS: dict[str, Callable[[str], str]] = {
     "facet": question_in_words,
@@ -37,29 +56,43 @@ def for_readers(answer: Shown, query: str, catalogue: Catalogue) -> Shown:
     table = answer.table
     rows = [dict(zip(table.columns, cells, strict=True)) for cells in answer.cells]
     numeric = dict(zip(table.columns, answer.numeric, strict=True))
-    addresses = [name for name in table.columns if any(row[name].href for row in rows)]
-    types = {label.replace(" ", "").lower(): label for label, _, _ in catalogue.tally("type")}
-    column, filter = _FILTERS.get(query, ("", ""))
-    for row, values in zip(rows, table.rows, strict=True):
-        _put_in_words(row, types if query == "by-type" else {})
+    addresses = [name for name in table.columns if _are_addresses([row[name] for row in rows])]
+    for row, given in zip(rows, table.rows, strict=True):
+        values = dict(zip(table.columns, given, strict=True))
+        _put_in_words(row)
         _link_names(row, addresses)
-        if column in row and "works" in row:
-            _link_count(row, column, filter, values[table.columns.index(column)])
+        if query == "by-type" and {"type", "name"} <= row.keys():
+            row["name"] = Link(_type_labels(catalogue).get(str(values["type"]), row["name"].text))
+        if query in ("overview", "totals") and len(row) == 2:
+            _link_measure(row)
+        elif query in _FILTERS and {_FILTERS[query][0], "works"} <= row.keys():
+            _link_counts(row, values, *_FILTERS[query], catalogue)
     texts = [name for name in table.columns if name not in addresses and not numeric[name]]
     figures = [name for name in table.columns if numeric[name]]
-    order = list(dict.fromkeys((*texts[:1], *figures, *texts, *addresses)))
+    order = list(dict.fromkeys((*texts[:1], *figures, *texts, *addresses))) if rows else list(table.columns)
     arranged = table._replace(
         columns=tuple(_HEADINGS.get(name) or in_words(name) for name in order),
         rows=[tuple(values[table.columns.index(name)] for name in order) for values in table.rows],
     )
     cells, is_numeric = [[row[name] for name in order] for row in rows], [numeric[name] for name in order]
-    return Shown(arranged, cells, is_numeric, chart_of(arranged, cells, is_numeric, {} if filter == "year" else None))
+    years: dict[str, str] | None = {} if query == "by-year" else None
+    return Shown(arranged, cells, is_numeric, chart_of(arranged, cells, is_numeric, years))
 
 
-def _put_in_words(row: dict[str, Link], types: dict[str, str]) -> None:
-    words = {"country": country_name, **(_PREDICTION_WORDS if "predictor" in row else {})}
-    if types:
-        words["name"] = lambda name: types.get(name.lower().replace("expression", "other"), name)
+def _are_addresses(cells: list[Link]) -> bool:
+    return any(cell.href for cell in cells) and all(cell.href or not cell.text for cell in cells)
+
+
+def _type_labels(catalogue: Catalogue) -> dict[str, str]:
+    classes = (name for form in catalogue.vocabulary.works.values() for name in form.classes)
+    return {catalogue.vocabulary.expanded(name): plain_name((name,)) for name in classes}
+
+
+def _put_in_words(row: dict[str, Link]) -> None:
+    words: dict[str, Callable[[str], str]] = {
+        "country": country_name,
+        **(_PREDICTION_WORDS if "predictor" in row else {}),
+    }
     for column in words.keys() & row.keys():
         if row[column].text and not row[column].href:
             row[column] = Link(words[column](row[column].text))
@@ -74,12 +107,27 @@ def _link_names(row: dict[str, Link], addresses: list[str]) -> None:
             row[column] = row[column]._replace(href=row[thing].href)
 
 
-def _link_count(row: dict[str, Link], column: str, filter: str, value: Value) -> None:
-    cell = row[column]
+def _link_measure(row: dict[str, Link]) -> None:
+    (first, measure), (second, count) = row.items()
+    row[first] = Link(in_words(_MEASURES.get(measure.text, measure.text)))
+    row[second] = count._replace(href=_MEASURED.get(measure.text, ""))
+
+
+def _link_counts(
+    row: dict[str, Link], values: dict[str, Value], column: str, filter: str, catalogue: Catalogue
+) -> None:
+    cell, count = row[column], row["works"]
     if filter == "year":
-        href = explore_link(year=value if isinstance(value, int) else None)
-    elif filter in ("open", "type", "author_name", "has"):
-        href = explore_link(**{filter: cell.text})
-    else:
-        href = explore_link(**{filter: cell.href.removeprefix(ROOT)}) if cell.href.startswith(ROOT) else ""
-    row["works"] = row["works"]._replace(href=href)
+        year = value if isinstance(value := values[column], int) else None
+        row["works"] = count._replace(href=explore_link(year=year))
+        for status in (status for status in _STATUSES if values.get(status)):
+            row[status] = row[status]._replace(href=explore_link(year=year, open=_STATUSES[status]))
+    elif filter not in _ROLES:
+        row["works"] = count._replace(href=explore_link(**{filter: cell.text}))
+    elif cell.href.startswith(ROOT):
+        page = cell.href.removeprefix(ROOT)
+        href, entry = explore_link(**{filter: page}), catalogue.entry(page)
+        listed = entry.works if entry and filter == "person" else catalogue.roles(page).get(_ROLES[filter], 0)
+        # The query counts the works that name the thing itself. Its list can have more.
+        wider = Link(f"{listed:,}", href, note=_WIDER.get(filter, "in all"))
+        row["works"] = count._replace(href=href) if listed == values["works"] else count._replace(matched=(wider,))

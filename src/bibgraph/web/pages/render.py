@@ -1,6 +1,7 @@
 """A page as HTML, and its description as JSON-LD."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from urllib.parse import urlencode
 
@@ -58,10 +59,18 @@ def way_up(path: str) -> str:
     return "../" * path.count("/") or "./"
 
 
+class _Templates(PackageLoader):
+    """Puts ROOT into the templates' text, so that no page has to look it up and escape it."""
+
+    def get_source(self, environment: Environment, template: str) -> tuple[str, str, Callable[[], bool] | None]:
+        source, name, is_current = super().get_source(environment, template)
+        return source.replace("{{ root }}", ROOT), name, is_current
+
+
 @lru_cache(maxsize=1)
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("bibgraph.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
+        loader=_Templates("bibgraph.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
     )
     environment.globals |= {"root": ROOT, "directories": DIRECTORIES, "per_page": PER_PAGE, "numbered": numbered}
     environment.globals |= {"markup": markup, "navigation": _navigation}
