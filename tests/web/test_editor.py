@@ -96,5 +96,5 @@ def test_narrow_a_question_by_a_suggested_name(page, server):
     expect(page.locator("#offers-person option")).to_have_count(1)
     page.get_by_label("Person").fill(page.locator("#offers-person option").get_attribute("value"))
     page.get_by_role("button", name="Run query").click()
-    page.wait_for_url("**/by-year?person=Josiah+Carberry")
+    page.wait_for_url("**/by-year?person=Josiah+Carberry#result")
     expect(page.get_by_role("cell").first).to_have_text("1999")

@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import PurePosixPath
 
 import mimeparse
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 
-from bibgraph.publication.layout import DATA_FILES, media_type_of
 from bibgraph.web.pages.answers import Shown, Table, show, table_and_csv
 from bibgraph.web.pages.contents import ANSWER, COVERAGE, FIXED, QUALITY
 from bibgraph.web.pages.page import Page, numbered
 from bibgraph.web.pages.quality import quality_page
 from bibgraph.web.pages.work.cite import BIBTEX, FORMATTED
-from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, bare, sentence, with_common
+from bibgraph.web.server.downloads import download
+from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, attachment, sentence
 from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, TURTLE, Refusal, negotiated
 
 _PAGE_FILE = re.compile(r"index\.(?:([2-9]|[1-9][0-9]{1,8})\.html|html|ttl|jsonld)|")
@@ -36,9 +36,10 @@ async def resource(exchange: Exchange) -> Response:
     contents, (folder, slash, name) = exchange.version.contents, exchange.path.rpartition("/")
     path = folder + slash
     if exchange.path in exchange.version.edition.downloads:
-        return await _download(exchange)
+        return download(exchange)
     if path in contents.questions and name == ANSWER:
-        return exchange.reply((await _answered(exchange, path))[1], CSV)
+        saved = attachment(f"{contents.questions[path].name}.csv")
+        return exchange.reply((await _answered(exchange, path))[1], CSV, saved)
     if (path in contents.questions or path == QUALITY) and name in ("", "index.html"):
         if not name:
             negotiated(exchange.accept, [HTML])
@@ -72,18 +73,6 @@ def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
         query = exchange.request.scope["query_string"].decode("latin-1")
         return exchange.redirect(301, slashed + (query and f"?{query}"))
     raise Refusal(404, _NOT_FOUND)
-
-
-async def _download(exchange: Exchange) -> Response:
-    version, name = exchange.version, exchange.path
-    if name.partition(".")[0] not in DATA_FILES:
-        return exchange.reply(await asyncio.to_thread(version.publication.read, name), media_type_of(name))
-    headers = {"ETag": f'"{version.edition.report["files"][name]}"'}
-    if exchange.has_already(headers["ETag"]):
-        return bare(304, headers)
-    headers["Content-Length"] = str(version.edition.downloads[name])
-    chunks = () if exchange.request.method == "HEAD" else version.chunks(name)
-    return StreamingResponse(chunks, headers=with_common(headers), media_type=media_type_of(name))
 
 
 def _citation(exchange: Exchange, page: Page, media_type: str) -> Response:

@@ -20,7 +20,7 @@ _DIRECTORIES = {
     "venue": "venue/",
 }
 _KINDS = {"ror": "institution", "orcid": "person"}
-_NO_INSTITUTIONS = ("org/name/", "org/funder/")
+_ROLES = {"institution": "affiliated", "funder": "funded"}
 _PREDICTED = ("label", "facet", "predictor")
 
 
@@ -60,7 +60,10 @@ class Suggestions:
     def _gathered(self, kind: str) -> list[Suggestion]:
         catalogue = self._catalogue
         if kind == "topic":
-            return _by_name(self._pages("term"))
+            # A name stands for the topics of all schemes that have it. Keywords are no topics.
+            topics = _most_first(entry for entry in self._pages("term") if "keyword/" not in entry.path)
+            names = (topic.name for topic in topics if topic.name and "topic" in catalogue.roles(topic.path))
+            return [Suggestion(name) for name in dict.fromkeys(names)]
         if kind == "doi":
             return [
                 Suggestion(work.iri.removeprefix("https://doi.org/"), f"{work.name} · cited by {work.works:,}")
@@ -69,8 +72,8 @@ class Suggestions:
         if directory := _DIRECTORIES.get(kind):
             numbers = range(1, last_page(catalogue.list_length(directory)) + 1)
             listed = [entry for number in numbers for entry in catalogue.listed(directory, number)]
-            if kind == "institution":
-                listed = [entry for entry in listed if not entry.path.startswith(_NO_INSTITUTIONS)]
+            if role := _ROLES.get(kind):
+                listed = [entry._replace(works=catalogue.roles(entry.path).get(role, 0)) for entry in listed]
             return _by_name(listed)
         return [Suggestion(value) for value in self._fixed(kind)]
 

@@ -22,7 +22,7 @@ from bibgraph.system.workers import Worker
 from bibgraph.web.pages.answers import Table
 from bibgraph.web.pages.contents import Contents
 from bibgraph.web.pages.edition import edition_of
-from bibgraph.web.pages.overview import examples_of
+from bibgraph.web.pages.quality import examples_of
 from bibgraph.web.server.suggesting import Suggestions
 
 _WATCHED = (REPORT, DATASET, *(data_file(data, packed) for data in DATA_FILES for packed in (False, True)))
