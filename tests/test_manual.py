@@ -54,7 +54,9 @@ def test_every_command_flag_query_setting_and_name_is_documented():
     assert "generated: queries" in PAGES["queries.md"]
     tables = (project.Project, project.Dataset, project.Services, project.Source, project.NamedInput)
     settings = {field.encode_name for table in tables for field in msgspec.structs.fields(table)}
-    assert [name for name in settings if not re.search(rf"`\[*{name}\]*`", PAGES["refreshing.md"])] == []
+    assert [
+        name for name in settings if not re.search(rf"`\[*{name}\]*`", PAGES["refreshing.md"] + PAGES["harvesting.md"])
+    ] == []
     assert [name for name in FIELDS if f"`{name}`" not in PAGES["corrections.md"]] == []
     assert [name for name in bibgraph.__all__ if f"`{name}" not in PAGES["api.md"]] == []
 

@@ -23,7 +23,6 @@ class Request:
 
 def _crossref_values(record):
     return {
-        "doi": [record["DOI"].lower()],
         "issn": record.get("ISSN", []),
         "orcid": [author.get("ORCID", "")[-19:] for author in record.get("author", [])],
         "funder": [funder.get("DOI") for funder in record.get("funder", [])],
@@ -59,6 +58,10 @@ class Services:
         self.aliases = {}
         self.requests = []
         self.rate = 500
+        self.at_once = 1
+        self.clock = time
+        self.sent = 0
+        """Bytes of replies."""
         self.fault = lambda request: None
         """Gives None, HANG_UP, or the status, headers and body to answer with."""
         services = self
@@ -76,7 +79,7 @@ class Services:
                     address.query,
                     dict(parse_qsl(address.query)),
                     self.headers,
-                    time.monotonic(),
+                    services.clock.monotonic(),
                 )
                 services.requests.append(request)
                 reply = services.fault(request) or services.answer(request)
@@ -85,10 +88,15 @@ class Services:
                     return
                 status, headers, body = reply
                 body = body if isinstance(body, bytes) else json.dumps(body).encode()
-                limits = {"x-rate-limit-limit": services.rate, "x-rate-limit-interval": "1s", "x-concurrency-limit": 1}
+                limits = {
+                    "x-rate-limit-limit": services.rate,
+                    "x-rate-limit-interval": "1s",
+                    "x-concurrency-limit": services.at_once,
+                }
+                services.sent += len(body)
                 self.send_response(status)
                 for name, value in {
-                    **(limits if service != "openalex" else {}),
+                    **(limits if service == "crossref" else {}),
                     **headers,
                     "Content-Length": len(body),
                 }.items():
@@ -117,6 +125,14 @@ class Services:
         return [request for request in self.requests if request.service == service]
 
     def answer(self, request):
+        if request.service == "datacite":
+            recent = [earlier for earlier in self.asked("datacite") if earlier.at > request.at - 300]
+            if len(recent) > (1000 if "mailto" in request.query else 500):
+                return 429, {}, b"Your request has been rate limited."
+        if request.path == "dois":
+            wanted = request.query["ids"].split(",")
+            found = [record for record in self.records["datacite"] if record["id"].lower() in wanted]
+            return 200, {}, {"data": found[: int(request.query.get("page[size]", 25))], "meta": {"total": len(found)}}
         if request.path == "works":
             return self._list(request)
         doi = request.path.partition("/")[2]
@@ -131,20 +147,26 @@ class Services:
                 )
         return 404, {}, b"Resource not found."
 
+    def _fitting(self, request):
+        records, filter = self.records[request.service], request.query["filter"]
+        if filter.startswith("doi:"):
+            wanted = {part.removeprefix("doi:") for part in filter.split(",")}
+            return [record for record in records if record["DOI"].lower() in wanted]
+        shown = [record for record in records if not record.get("is_xpac") or request.query.get("corpus") == "all"]
+        return [record for record in shown if _matches(request.service, record, filter)]
+
     def _list(self, request):
         is_crossref, cursor = request.service == "crossref", request.query.get("cursor", "*")
         size = int(request.query.get("rows", 20) if is_crossref else request.query.get("per_page", 25))
         try:
-            found = [
-                record
-                for record in self.records[request.service]
-                if _matches(request.service, record, request.query["filter"])
-            ]
+            found = self._fitting(request)
             start = 0 if cursor == "*" else int(cursor.removeprefix("ab+c/").removesuffix("=="))
             assert size <= (1000 if is_crossref else 100)
         except (KeyError, ValueError, AssertionError) as error:
             return 400, {}, {"status": "failed", "message": f"not valid: {error}"}
         page, following = found[start : start + size], f"ab+c/{start + size}=="
+        if fields := request.query.get("select"):
+            page = [{name: record[name] for name in fields.split(",") if name in record} for record in page]
         if is_crossref:
             return 200, {}, {"message": {"total-results": len(found), "next-cursor": following, "items": page}}
         return 200, {}, {"meta": {"count": len(found), "next_cursor": following if page else None}, "results": page}

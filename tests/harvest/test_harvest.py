@@ -1,15 +1,10 @@
 import itertools
 import json
-import time
 from pathlib import Path
 
 import pytest
 
 import bibgraph
-from bibgraph.config.project import load_project
-from bibgraph.harvest import client
-from bibgraph.harvest.run import harvest
-from bibgraph.system.progress import no_progress
 from tests.harvest.services import HANG_UP, HTML
 from tests.support import crossref, openalex, read_lines, run, shared, snapshot
 
@@ -28,28 +23,6 @@ def ours(number, **fields):
 
 def saved():
     return read_lines(Path("records").glob("*.gz"))
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    """The back-off is recorded instead of slept."""
-    found = []
-    monkeypatch.setattr(
-        client, "time", type("Clock", (), {"sleep": found.append, "monotonic": time.monotonic, "time": time.time})
-    )
-    return lambda: [wait for wait in found if wait >= 1]
-
-
-@pytest.fixture
-def harvesting(services, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def go(*sources, retries=0):
-        services.write_project(tmp_path, sources, retries=retries)
-        project = load_project(Path("bibgraph.toml"))
-        return harvest(project.sources, project.services, no_progress)
-
-    return go
 
 
 def test_a_walk_follows_encoded_cursors_and_repeats_its_filter(services, harvesting):
@@ -99,7 +72,7 @@ def test_dois_go_to_crossref_then_datacite_and_the_missing_are_named(services, t
     assert (done.returncode, done.stderr.splitlines()[0]) == (1, "Not found at Crossref or DataCite: 10.5555/gone")
     found = {record.get("DOI") or record["id"] for record in read_lines(tmp_path.glob("records/*.gz"))}
     assert found == {f"10.5555/{suffix}" for suffix in ("a", "b,c", "x<1>#?", "prime", "data")}
-    assert [request.path for request in services.asked("datacite")] == ["dois/10.5555/data", "dois/10.5555/gone"]
+    assert [request.path for request in services.asked("datacite")] == ["dois", "dois/10.5555/gone"]
 
 
 @pytest.mark.corpus
@@ -126,15 +99,15 @@ def test_the_rate_in_the_headers_is_kept(services, harvesting):
     assert len(gaps) == 3 and min(gaps) >= 1 / 8
 
 
-def test_passing_faults_are_waited_out(services, harvesting, waits):
+def test_passing_faults_are_waited_out(services, harvesting, clock):
     services.records["crossref"] = in_journal(3)
     faults = iter([(502, {}, HTML), (429, {"Retry-After": 30}, b""), (200, {}, HTML), HANG_UP])
     services.fault = lambda request: next(faults, None)
     harvesting(JOURNAL, retries=4)
-    assert (len(saved()), waits()) == (3, [1, 30, 4, 8])
+    assert (len(saved()), clock.waits) == (3, pytest.approx([1, 30, 4, 8]))
 
 
-def test_a_spent_budget_stops_at_once_and_the_next_run_goes_on(services, harvesting, waits):
+def test_a_spent_budget_stops_at_once_and_the_next_run_goes_on(services, harvesting, clock):
     services.records["openalex"] = [ours(number) for number in range(1, 251)]
     spent = (429, {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": 7200}, b"")
     services.fault = lambda request: spent if request.query["cursor"] == "ab+c/200==" else None
@@ -142,7 +115,7 @@ def test_a_spent_budget_stops_at_once_and_the_next_run_goes_on(services, harvest
         bibgraph.BibgraphError, match=r"after 200 records: today's OpenAlex budget is spent.* 2\.0 hours"
     ):
         harvesting(INSTITUTION, retries=3)
-    assert (waits(), saved()) == ([], [])
+    assert clock.now < 1 and saved() == []
     with Path("records/.bibgraph-harvest/us.jsonl.gz").open("ab") as cut_short:
         cut_short.write(b"\x1f\x8b half a page")
     services.fault, services.requests = lambda request: None, []
@@ -222,6 +195,7 @@ def test_a_key_goes_in_a_header_to_its_own_service_and_nowhere_else(services, tm
         ('name = "x"\ndois = ["10.5555/a"]\nfrom-year = 2020', "takes no condition"),
         ("from-year = 2020", "needs DOIs"),
         (f'ror = "{ROR}"\nservice = "crossref"', "searched in OpenAlex"),
+        ('issn = "0028-0836"\nservice = "crossref"\ncorpus = "all"', "only OpenAlex"),
         ('name = "../x"\nissn = "0028-0836"', "only letters"),
         ('name = "x"\nfilter = "colour:red"', "400.*colour"),
     ],

@@ -42,7 +42,7 @@ def test_three_weeks_in_the_life_of_a_library(services, tmp_path):
     week_one = shutil.copytree(project / "output", tmp_path / "week-one")
 
     records = services.records["crossref"]
-    records[1] |= {"title": ["A better title"]}
+    records[1] |= {"title": ["A better title"], "indexed": {"date-time": "2026-01-07T00:00:00Z"}}
     records[3] |= {"is-referenced-by-count": 2, "indexed": {"date-time": "2026-01-08T00:00:00Z"}}
     add(services, 131, crossref("notice", update_to=[{"DOI": "10.5555/3", "type": "retraction"}]))
     with (project / "corrections.csv").open("a", encoding="utf-8") as corrections:

@@ -26,10 +26,13 @@ if TYPE_CHECKING:
     type=click.Choice(["crossref", "openalex"]),
     help="Where to search.  [default: crossref, or openalex for --ror]",
 )
+@click.option(
+    "--corpus", type=click.Choice(["all"]), help="Also the data sets and repository records that OpenAlex leaves out."
+)
 @click.option("--from-year", type=click.IntRange(1, 9999), metavar="YEAR", help="The first year of publication.")
 @click.option("--until-year", type=click.IntRange(1, 9999), metavar="YEAR", help="The last year of publication.")
 @click.option("--name", help="The name of the file in records/. Alone, it picks one of the project's sources.")
-@click.option("--mailto", metavar="ADDRESS", help="Your e-mail address, for Crossref's polite pool.")
+@click.option("--mailto", metavar="ADDRESS", help="Your e-mail address, for higher limits at Crossref and DataCite.")
 @click.option(
     "--registry",
     is_flag=False,

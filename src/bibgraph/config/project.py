@@ -52,6 +52,7 @@ class Source(_Table, frozen=True):
     funder: str | None = None
     filter: str | None = None
     service: Literal["crossref", "openalex"] | None = None
+    corpus: Literal["all"] | None = None
     from_year: Year | None = None
     until_year: Year | None = None
 

@@ -1,11 +1,12 @@
-"""One service, asked politely: a request at a time, at the rate that its headers allow, backing off on faults."""
+"""One service, asked politely: at the rate and concurrency that it allows, backing off on faults."""
 
 import os
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
+from multiprocessing.pool import ThreadPool
 from typing import Any, TypeVar
 
 import httpx
@@ -13,6 +14,7 @@ import msgspec
 
 from bibgraph.config.project import Services
 from bibgraph.errors import BibgraphError, InputError, shortened
+from bibgraph.harvest.pace import Pace
 from bibgraph.limits import MEGABYTE
 from bibgraph.model.text import clean_text
 
@@ -23,12 +25,15 @@ _KEYS = {
     "openalex": ("OPENALEX_API_KEY", "Authorization"),
 }
 _NAMES = {"crossref": "Crossref", "openalex": "OpenAlex", "datacite": "DataCite", "zenodo": "Zenodo"}
-# Seconds between requests until a reply states the rate: Crossref's lowest, and well within the others'.
-_FIRST_GAPS = {"crossref": 1.0, "openalex": 0.02, "datacite": 0.2, "zenodo": 0.2}
+# DataCite allows 500 requests in this many seconds, or 1,000 with an e-mail address. Its replies do not say so.
+_DATACITE_WINDOW = 300
+# Seconds between requests until a reply states the rate: Crossref's lowest, and within the others'.
+_FIRST_GAPS = {"crossref": 1.0, "openalex": 0.02, "datacite": _DATACITE_WINDOW / 500, "zenodo": 0.2}
 _LONGEST_WAIT = 600
 _LARGEST_REPLY = 512 * MEGABYTE
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 
 
 class ServiceError(BibgraphError):
@@ -52,7 +57,7 @@ class Client:
         if not re.fullmatch(r"https?://[!-~]+", self._address):
             raise InputError(f"[services] {service} must be an http or https address")
         self._retries = settings.retries
-        self._always = {"mailto": settings.mailto} if settings.mailto and service == "crossref" else {}
+        self._always = {"mailto": settings.mailto} if settings.mailto and service in ("crossref", "datacite") else {}
         variable, header = _KEYS.get(service, ("", ""))
         self._key = os.environ.get(variable, "").strip()
         if not re.fullmatch("[!-~]*", self._key):
@@ -63,9 +68,9 @@ class Client:
             **({header: f"Bearer {self._key}"} if self._key else {}),
         }
         self._http = httpx.Client(headers=headers, timeout=httpx.Timeout(120, connect=20))
-        self._first_gap = _FIRST_GAPS[service]
-        self._gaps: dict[bool, float] = {}  # Crossref has one rate for lists, and another for single records
-        self._last_reply = float("-inf")
+        self._pace = Pace(
+            _DATACITE_WINDOW / 1000 if service == "datacite" and settings.mailto else _FIRST_GAPS[service]
+        )
 
     def close(self) -> None:
         self._http.close()
@@ -74,6 +79,14 @@ class Client:
         """A JSON object, or None for 404."""
         url = httpx.URL(self._address + path, params={**(parameters or {}), **self._always})
         return self._patiently(lambda: self._json(url, is_list=path == "/works"))
+
+    def each(self, ask: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
+        """The answers in order, asked for with as many requests at once as the service grants."""
+        if self._pace.at_once == 1 or len(items) < 2:
+            return [ask(item) for item in items]
+        # Unlike concurrent.futures, this pool does not keep Ctrl-C waiting for its threads.
+        with ThreadPool(self._pace.at_once) as pool:
+            return list(pool.imap(ask, items))
 
     def download(self, address: str, arrived: Callable[[int], None]) -> bytes | None:
         """A file below the service's address, or None for 404. `arrived` is told how many bytes have come."""
@@ -90,7 +103,7 @@ class Client:
                 if fault.wait > _LONGEST_WAIT:
                     raise ServiceError(f"{self.name} {cause}, and asks for a wait of {_duration(fault.wait)}") from None
                 if attempt < self._retries:
-                    time.sleep(max(fault.wait, min(2**attempt, 60)))
+                    self._pace.pause(max(fault.wait, min(2**attempt, 60)))
         raise ServiceError(f"{self.name} {cause} (tries: {self._retries + 1})")
 
     def _json(self, url: httpx.URL, is_list: bool) -> dict[str, Any] | None:
@@ -126,7 +139,8 @@ class Client:
             more = "" if self._key else f"; a free key in {self._variable} has a larger one"
             raise ServiceError(f"today's OpenAlex budget is spent, and is renewed {when}{more}")
         if status in (httpx.codes.TOO_MANY_REQUESTS, httpx.codes.REQUEST_TIMEOUT) or reply.is_server_error:
-            raise _Passing(cause, _retry_after(reply.headers.get("retry-after", "")))
+            is_spent = status == httpx.codes.TOO_MANY_REQUESTS and self.name == "DataCite"
+            raise _Passing(cause, _retry_after(reply.headers.get("retry-after", "")) or is_spent * _DATACITE_WINDOW)
         if status in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN) or reply.is_redirect:
             advice = (
                 "check its address in [services]" if reply.is_redirect else f"check {self._variable or 'the address'}"
@@ -135,10 +149,10 @@ class Client:
         raise Refused(f"{self.name} {cause}")
 
     def _fetch(self, url: httpx.URL, is_list: bool, arrived: Callable[[int], None]) -> tuple[httpx.Response, bytes]:
-        time.sleep(max(0.0, self._last_reply + self._gaps.get(is_list, self._first_gap) - time.monotonic()))
         content = bytearray()
         try:
-            with self._http.stream("GET", url) as reply:
+            with self._pace.turn(is_list), self._http.stream("GET", url) as reply:
+                self._obey(reply.headers, is_list)
                 for chunk in reply.iter_bytes():
                     content += chunk
                     arrived(len(content))
@@ -148,14 +162,13 @@ class Client:
                         )
         except httpx.HTTPError as error:
             raise _Passing(f"cannot be reached: {self._said(str(error).encode())}") from None
-        finally:
-            self._last_reply = time.monotonic()
-        limit = _number(reply.headers.get("x-rate-limit-limit"))
-        if limit:
-            self._gaps[is_list] = min(
-                (_number(reply.headers.get("x-rate-limit-interval", "").removesuffix("s")) or 1) / limit, _LONGEST_WAIT
-            )
         return reply, bytes(content)
+
+    def _obey(self, headers: httpx.Headers, is_list: bool) -> None:
+        limit = _number(headers.get("x-rate-limit-limit"))
+        interval = _number(headers.get("x-rate-limit-interval", "").removesuffix("s")) or 1
+        gap = min(interval / limit, _LONGEST_WAIT) if limit else None
+        self._pace.allow(is_list, gap, _number(headers.get("x-concurrency-limit")))
 
     def _said(self, content: bytes) -> str:
         """The start of an error's text. It may be an HTML page, and may repeat the key."""

@@ -36,9 +36,10 @@ class Plan(msgspec.Struct, frozen=True):
     service: str | None  # the one to search; None for a list of DOIs
     filter: str = ""
     dois: tuple[str, ...] = ()
+    corpus: str | None = None
 
     def fingerprint(self) -> str:
-        return key_hash(self.service or "", self.filter, *self.dois)
+        return key_hash(self.service or "", self.filter, *self.dois, *([self.corpus] if self.corpus else []))
 
 
 def plan_of(source: Source) -> Plan:
@@ -66,7 +67,9 @@ def plan_of(source: Source) -> Plan:
     if source.from_year and source.until_year and source.from_year > source.until_year:
         raise InputError(f"the years run backwards, from {source.from_year} until {source.until_year}")
     funder_service = ids["funder"] and ("openalex" if ids["funder"].startswith("F") else "crossref")
-    service = source.service or ("openalex" if ids["ror"] else funder_service or "crossref")
+    service = source.service or ("openalex" if ids["ror"] or source.corpus else funder_service or "crossref")
+    if source.corpus and service != "openalex":
+        raise InputError("only OpenAlex has a corpus to choose; leave out the corpus or the service")
     if ids["ror"] and service == "crossref":
         raise InputError(
             "Crossref's affiliations rarely have ROR ids, "
@@ -84,7 +87,7 @@ def plan_of(source: Source) -> Plan:
     # The name leaves out the years, so that a new range replaces the old one's records.
     words = [f"{key}-{value.rpartition('/')[2]}" for key, value in ids.items() if value]
     words += [f"filter-{key_hash(source.filter)[:8]}"] if source.filter else []
-    return Plan(source.name or "-".join([*words, service]), service, filter)
+    return Plan(source.name or "-".join([*words, service]), service, filter, corpus=source.corpus)
 
 
 def _funder(value: str) -> str | None:

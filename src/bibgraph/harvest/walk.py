@@ -27,6 +27,7 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     size: int = 0  # of the records file; whatever follows was being written when the run died
     records: int = 0
     cursor: str | None = "*"  # None once the search has reached its end
+    is_brief: bool = False  # whether the search asks only for what tells a changed record; a cursor needs the same
     first_total: int | None = None
     fetched: int = 0  # how many of the sorted DOIs have been looked up
     not_found: list[str] = []
