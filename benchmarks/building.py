@@ -16,7 +16,8 @@ _COLUMNS = ("Works", "Seconds", "Works/s", "Triples/s", "Peak MB")
 
 
 def build(inputs: Sequence[Path], output: Path, *flags: str) -> tuple[Cost, int, int]:
-    """The cost, the works and the triples."""
+    """The cost, the works and the triples of a first build."""
+    shutil.rmtree(output, ignore_errors=True)
     cost = measure([*BIBGRAPH, "build", *inputs, "-o", output, *flags])
     report = json.loads((output / "report.json").read_text())
     return cost, report["works"], report["triples"]

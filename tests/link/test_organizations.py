@@ -1,10 +1,14 @@
 import json
+from unittest.mock import patch
 
 import pytest
 from rdflib import URIRef
 
+from bibgraph.link.registry import match_affiliation
+from bibgraph.pipeline.build import build
+from bibgraph.pipeline.options import BuildOptions
 from tests.link.records import BROWN, KTH, NSF, NSF_DOI, author, authorities, link, part, review
-from tests.support import BASE, BG, SCHEMA, crossref, openalex, values
+from tests.support import BASE, BG, SCHEMA, crossref, openalex, values, write_lines
 
 NSF_NAME = "National Science Foundation"
 HOSPITAL = "https://ror.org/01aw9fv09"
@@ -140,3 +144,18 @@ def test_review_puts_the_most_works_first_and_keeps_formulas_text(publish):
     built = publish(at("a", "=Kites", "Sails"), at("b", "Sails"))
     assert [(row["text"], row["note"][:7]) for row in review(built)] == [("Sails", "2 works"), ("'=Kites", "1 work;")]
     assert ["--registry" in notice for notice in built.result.notices] == [True]
+
+
+def test_a_rebuild_keeps_what_the_registry_matched_until_the_registry_changes(tmp_path, registry):
+    def matched(*places):
+        records = write_lines(tmp_path / "records.jsonl", [at("a", *places)])
+        options = BuildOptions(inputs=[records], output=tmp_path / "output", registry=registry, runs="often")
+        with patch("bibgraph.link.registry.match_affiliation", wraps=match_affiliation) as match:
+            linked = build(options).links["affiliations"]["linked"]
+        return linked, sorted(call.args[1] for call in match.call_args_list)
+
+    brown, hospital = "Brown University, Providence", "Rhode Island Hospital, Providence"
+    assert matched(brown) == (1, [brown])
+    assert matched(brown, hospital) == (2, [hospital])
+    registry.write_text(registry.read_text().replace("Brown University", "Kite Club"))
+    assert matched(brown, hospital) == (1, [brown, hospital])

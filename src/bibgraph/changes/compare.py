@@ -2,24 +2,17 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache, partial
-from itertools import chain
-from typing import NamedTuple
 
 import msgspec
 
 from bibgraph.addresses.works import Candidates
-from bibgraph.catalogue import things
 from bibgraph.changes.fields import fields_of
-from bibgraph.config.tables import Tables
+from bibgraph.changes.side import ComparedSide
 from bibgraph.publication.folder import Publication
-from bibgraph.publication.layout import Block
-from bibgraph.publication.pairs import Pair, differing, require_as_built
-from bibgraph.rdf.reader.things import Thing, things_of
-from bibgraph.rdf.reader.works import PublishedWork, WorkReader
-from bibgraph.rdf.vocabulary import vocabulary_of
+from bibgraph.publication.pairs import Pair, paired, require_as_built
+from bibgraph.rdf.reader.works import PublishedWork
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import temporary_database
 
@@ -29,10 +22,12 @@ _SCHEMA = """
 CREATE TABLE change (page, kind, work, title, fields, PRIMARY KEY (kind, page)) WITHOUT ROWID;
 CREATE TABLE successor (old PRIMARY KEY, new) WITHOUT ROWID;
 CREATE TABLE unpaired (page PRIMARY KEY, work UNIQUE, old, new);
+CREATE TABLE pair (encoded);
 """
 _OF_THINGS = {"name": "name", "resolves_to": "resolves to", "parent": "parent", "country": "country"}
 
 _encode, _decode = msgspec.msgpack.encode, msgspec.msgpack.Decoder(dict[str, bytes]).decode
+_decode_pair = msgspec.msgpack.Decoder(Pair).decode
 
 
 class Difference(msgspec.Struct, frozen=True):
@@ -75,10 +70,10 @@ def compared(old: Publication, new: Publication, progress: Progress) -> Iterator
     """
     require_as_built(old, new)
     files = [data for data in old.data_files() if data != "provenance" and data in new.data_files()]
-    with temporary_database() as database, _side(old, files) as before, _side(new, files) as after:
+    with temporary_database() as database, _side(old) as before, _side(new) as after:
         database.executescript(_SCHEMA)
         candidates = Candidates(database)
-        for number, pair in enumerate(differing(old, new, files), 1):
+        for number, pair in enumerate(_differing(database, before, after, files), 1):
             if pair.is_work:
                 _take_work(database, pair, before, after, candidates)
             elif pair.old and pair.new:
@@ -89,31 +84,28 @@ def compared(old: Publication, new: Publication, progress: Progress) -> Iterator
         yield Changes(database, old.report["works"], new.report["works"])
 
 
-class _Side(NamedTuple):
-    base: str
-    header: bytes
-    tables: Tables
-    reader: WorkReader
-    thing: Callable[[str], Thing]
-
-    def things(self, page: str, blocks: Mapping[str, bytes]) -> dict[str, Thing]:
-        found = (things_of(Block(page, text, False), self.base, vocabulary_of(self.tables)) for text in blocks.values())
-        return {thing.iri: self.thing(thing.iri) for thing in chain.from_iterable(found)}
-
-
 @contextmanager
-def _side(publication: Publication, files: Sequence[str]) -> Iterator[_Side]:
-    base, tables = publication.base, publication.tables()
+def _side(publication: Publication) -> Iterator[ComparedSide]:
     with temporary_database() as database:
-        database.execute(things.TABLE)
-        for block in (block for data in files for block in publication.blocks(data) if not block.is_work):
-            for found in things_of(block, base, vocabulary_of(tables)):
-                things.add(database, found)
-        thing = lru_cache(maxsize=4096)(partial(things.find, database))
-        yield _Side(base, publication.header(), tables, WorkReader(base, tables, thing), thing)
+        yield ComparedSide(publication, database)
 
 
-def _take_work(database: sqlite3.Connection, pair: Pair, old: _Side, new: _Side, candidates: Candidates) -> None:
+def _differing(
+    database: sqlite3.Connection, old: ComparedSide, new: ComparedSide, files: Sequence[str]
+) -> Iterator[Pair]:
+    """They wait until the shared blocks have passed, which come last and which it takes to read a work."""
+    if old.publication.report["files"] == new.publication.report["files"]:
+        return
+    for pair in paired((number, data, side.blocks(data)) for number, side in enumerate((old, new)) for data in files):
+        if pair.old != pair.new or old.header != new.header:
+            database.execute("INSERT INTO pair VALUES (?)", (_encode(pair),))
+    for (encoded,) in database.execute("SELECT encoded FROM pair ORDER BY rowid"):
+        yield _decode_pair(encoded)
+
+
+def _take_work(
+    database: sqlite3.Connection, pair: Pair, old: ComparedSide, new: ComparedSide, candidates: Candidates
+) -> None:
     """A work that only one side has may have moved, so it waits until all are known."""
     had = old.reader.read(pair.page, pair.old) if pair.old else None
     has = new.reader.read(pair.page, pair.new) if pair.new else None
@@ -131,7 +123,7 @@ def _take_work(database: sqlite3.Connection, pair: Pair, old: _Side, new: _Side,
         database.execute("INSERT INTO unpaired VALUES (?, ?, ?, ?)", row)
 
 
-def _add_unpaired(database: sqlite3.Connection, old: _Side, new: _Side, candidates: Candidates) -> None:
+def _add_unpaired(database: sqlite3.Connection, old: ComparedSide, new: ComparedSide, candidates: Candidates) -> None:
     """A work has moved if its successor is new. Else it was removed, perhaps by a merge."""
     run = database.execute
     for page, blocks in run("SELECT page, old FROM unpaired WHERE old NOTNULL ORDER BY page"):
@@ -151,7 +143,7 @@ def _add_unpaired(database: sqlite3.Connection, old: _Side, new: _Side, candidat
         _add_retraction(database, None, has)
 
 
-def _differences(had: PublishedWork, has: PublishedWork, old: _Side, new: _Side) -> list[Difference]:
+def _differences(had: PublishedWork, has: PublishedWork, old: ComparedSide, new: ComparedSide) -> list[Difference]:
     before, after = fields_of(had, old.base, old.tables), fields_of(has, new.base, new.tables)
     return [
         Difference(name, before.get(name, []), after.get(name, []))
@@ -179,7 +171,7 @@ def _lines_that_differ(pair: Pair) -> list[Difference]:
     return [Difference("details", sorted(had - has), sorted(has - had))] if had != has else []
 
 
-def _add_things(database: sqlite3.Connection, pair: Pair, old: _Side, new: _Side) -> None:
+def _add_things(database: sqlite3.Connection, pair: Pair, old: ComparedSide, new: ComparedSide) -> None:
     had = old.things(pair.page, pair.old)
     for iri, thing in new.things(pair.page, pair.new).items():
         differences = [

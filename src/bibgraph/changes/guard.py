@@ -1,5 +1,6 @@
 """The check that a refresh makes between building the new publication and switching to it."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 from bibgraph.changes.compare import compared
@@ -24,7 +25,7 @@ class Guard:
         try:
             with (
                 Publication(self._folder) as old,
-                Publication(staged) as new,
+                nullcontext(old) if staged == self._folder else Publication(staged) as new,
                 compared(old, new, self._progress) as changes,
             ):
                 self.summary, vanished = list(summary(changes, _WORKS_SHOWN)), changes.vanished()

@@ -13,6 +13,7 @@ from bibgraph.model.work import Organization, Work
 from bibgraph.rdf.iris import page_of
 from bibgraph.rdf.links import LinkWriter
 from bibgraph.system.executors import Runner
+from bibgraph.system.memos import Memos
 from bibgraph.system.progress import Progress
 
 SCHEMA = """
@@ -77,6 +78,7 @@ class Stage:
     writer: LinkWriter
     authorities: Authorities
     registry: Path | None  # its index
+    memos: Memos = field(default_factory=Memos)
     shares: dict[str, Share] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     searches: dict[str, list[Future[Any]]] = field(default_factory=dict)  # by linker

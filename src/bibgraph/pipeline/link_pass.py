@@ -61,7 +61,9 @@ def open_stage(job: Job, evidence: Evidence, runner: Runner, progress: Progress)
     database = scratch_database(job.scratch / "links")
     database.executescript(stage.SCHEMA)
     writer = LinkWriter(vocabulary_of(job.tables))
-    linking = Stage(database, job.scratch, runner, progress, job.base, writer, evidence.authorities, evidence.registry)
+    linking = Stage(
+        database, job.scratch, runner, progress, job.base, writer, evidence.authorities, evidence.registry, job.memos
+    )
     for linker in LINKERS:
         with closing(scratch_database(linking.path(linker.name))) as own:
             own.executescript(linker.schema)

@@ -18,7 +18,7 @@ class Pair(NamedTuple):
 
 
 def require_as_built(*publications: Publication) -> None:
-    for publication in publications:
+    for publication in dict.fromkeys(publications):
         if not publication.is_as_built():
             raise InputError(
                 f"{publication.folder} was edited after it was built, so it cannot be compared; build it again"

@@ -6,11 +6,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+import msgspec
+
 from bibgraph.link.authorities import ORGANISATION
 from bibgraph.link.organizations.facts import AFFILIATION
 from bibgraph.link.organizations.ids import OrganizationIds
 from bibgraph.link.stage import Stage
 from bibgraph.rdf import iris
+from bibgraph.system.memos import Memos, Recall
 from bibgraph.system.workers import batched
 
 if TYPE_CHECKING:
@@ -57,7 +60,7 @@ def verdicts(stage: Stage, ids: OrganizationIds, registry: "Registry | None") ->
         yield from found
         return
     done, (total,) = 0, database.execute("SELECT count(*) FROM organization_string").fetchone()
-    for batch in stage.runner.map(partial(_from_registry, registry), batched(found, lambda _: 1, _BATCH)):
+    for batch in stage.runner.map(partial(_from_registry, registry, stage.memos), batched(found, lambda _: 1, _BATCH)):
         yield from batch
         done += len(batch)
         stage.progress("Matching organisations", "names", done, total)
@@ -86,14 +89,19 @@ def _is_generic(verdict: Verdict) -> bool:
     return bool(_GENERIC.fullmatch(verdict.key) or (_UNIT.fullmatch(verdict.key) and not names_its_owner))
 
 
-def _from_registry(registry: "Registry", batch: Sequence[Verdict]) -> list[Verdict]:
-    return [verdict if verdict.method else _matched(registry, verdict) for verdict in batch]
+def _from_registry(registry: "Registry", memos: Memos, batch: Sequence[Verdict]) -> list[Verdict]:
+    with memos.opened("registry", registry.name) as recall:
+        return [verdict if verdict.method else _matched(registry, recall, verdict) for verdict in batch]
 
 
-def _matched(registry: "Registry", verdict: Verdict) -> Verdict:
-    from bibgraph.link.registry import match_affiliation, match_funder
+def _matched(registry: "Registry", recall: Recall, verdict: Verdict) -> Verdict:
+    from bibgraph.link.registry import Match, match_affiliation, match_funder
 
-    match = (match_affiliation if verdict.role == AFFILIATION else match_funder)(registry, verdict.text)
+    if memo := recall.get(key := recall.key(verdict.role, verdict.text)):
+        match = msgspec.msgpack.decode(memo, type=Match)
+    else:
+        match = (match_affiliation if verdict.role == AFFILIATION else match_funder)(registry, verdict.text)
+        recall.put(key, match)
     if match.rors and not verdict.is_split:
         return verdict._replace(targets=tuple(iris.ROR + ror for ror in match.rors), method="registry")
     if match.guess and not verdict.guess:
