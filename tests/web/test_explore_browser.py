@@ -68,6 +68,7 @@ def test_every_filter_of_an_address(page, site):
         f"person={person}&open=open&open=not+stated&type=Journal+article": [POTS, KITE],
         "venue=venue/issn/0264-3561/&sort=title": [POTS, KITE],
         "institution=org/ror/05gq02987&year=1999": [KITE],
+        f"person={person}&licence=cc-by": [KITE],
         "author-name=Zoë+Weißberg": [KITE],
         "affiliation-name=example+institute": [KITE],
         "year=none&q=bare": ["Untitled (10.5555/bare)"],
@@ -151,6 +152,7 @@ def test_own_fields_filter_and_stay_text(page, tmp_path):
         assert listed(page) == ["Pots"]
         expect(page.locator("#chosen")).to_have_text(f"Our unit: {hostile}")
         expect(page.locator("#notes")).to_contain_text("no filter “colour”")
+        page.locator("[data-filter=unit] summary").click()
         choice(page, "unit", "R&D").click()
         assert sorted(listed(page)) == ["Kites", "Pots"]
         assert page.locator("img").count() == 0

@@ -17,7 +17,9 @@ def counts(site, parameter):
     return {value: len(works) for value, _, works in unpacked(site, file)}
 
 
-@pytest.mark.parametrize(("parameter", "query"), [("has", "coverage"), ("open", "open-access")])
+@pytest.mark.parametrize(
+    ("parameter", "query"), [("has", "coverage"), ("open", "open-access"), ("licence", "licenses")]
+)
 def test_counts_are_those_of_the_stored_queries(published, parameter, query):
     _, *rows = (published.site / "query" / query / "answer.csv").read_text(encoding="utf-8-sig").splitlines()
     expected = {label: int(works) for label, works, *_ in (row.split(",") for row in rows) if works != "0"}

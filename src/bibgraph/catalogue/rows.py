@@ -85,7 +85,7 @@ def _add_work(rows: Rows, number: int, published: PublishedWork, catalogue: Cata
         if update.target
     ]
     rows["standing"] += _standings(published)
-    for table, more in index_rows(number, published, catalogue.tables, shards).items():
+    for table, more in index_rows(number, published, catalogue, shards).items():
         rows[table] += more
 
 

@@ -1,7 +1,8 @@
-"""What a work has, and whether it is open, as the stored queries coverage and open-access define it."""
+"""Facts of a work as the stored queries define them: coverage, open-access, licenses and by-country."""
 
 import re
 
+from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.rdf import iris
 from bibgraph.rdf.reader.works import PublishedWork
 
@@ -12,6 +13,13 @@ FACTS = (
 
 _COMMONS = re.compile("creative ?commons|^cc[ -]?(by|0|zero)", re.IGNORECASE)
 _ACCESS_RIGHT = re.compile("^info:eu-repo|/access_?rights?/|/semantics/[a-z]+Access", re.IGNORECASE)
+_CC0 = re.compile("creativecommons.org/.*publicdomain/zero|^cc[ -]?(0|zero)|^creative commons zero")
+_CC_BY = re.compile("creativecommons.org/licenses/by|^cc[ -]?by|^creative commons attribution")
+_CC_CONDITIONS = {
+    "-nc": re.compile("[ -]nc([^a-z]|$)|non[ -]?commercial"),
+    "-nd": re.compile("[ -]nd([^a-z]|$)|no[ -]?deriv"),
+    "-sa": re.compile("[ -]sa([^a-z]|$)|share[ -]?alike"),
+}
 
 
 def facts_of(published: PublishedWork) -> list[str]:
@@ -29,7 +37,7 @@ def facts_of(published: PublishedWork) -> list[str]:
         "venue": work.venue,
         "publisher": published.publisher,
         "language": work.language,
-        "licence": any(not _ACCESS_RIGHT.search(licence) for licence in _licences(published)),
+        "licence": licences_of(published),
         "a funder": any(entry.funder for entry in work.funding),
         "an award": any(entry.awards for entry in work.funding),
         "a citation link": work.cites or any(map(published.targets_of, work.references)),
@@ -44,8 +52,30 @@ def open_status(published: PublishedWork) -> str:
         return work.open_status
     if work.is_open is not None:
         return "open" if work.is_open else "closed"
-    return "open" if any(map(_COMMONS.search, _licences(published))) else "not stated"
+    return "open" if any(map(_COMMONS.search, _stated_terms(published))) else "not stated"
 
 
-def _licences(published: PublishedWork) -> list[str]:
+def countries_of(published: PublishedWork, catalogue: Catalogue) -> set[str]:
+    work = published.work
+    places = [place for person in work.contributors if person.role == "author" for place in person.affiliations]
+    bodies = {iri for place in (*places, *work.institutions) for iri in published.targets_of(place)}
+    leads = {lead for iri in sorted(bodies) for lead in catalogue.thing(iri).every("resolves_to") or [iri]}
+    return {code for iri in sorted(leads) for code in catalogue.thing(iri).every("country")}
+
+
+def licences_of(published: PublishedWork) -> set[str]:
+    return {_licence_name(text) for text in _stated_terms(published) if not _ACCESS_RIGHT.search(text)}
+
+
+def _licence_name(stated: str) -> str:
+    """The versions and spellings of a Creative Commons licence are one."""
+    text = stated.lower()
+    if _CC0.search(text):
+        return "cc0"
+    if _CC_BY.search(text):
+        return "cc-by" + "".join(name for name, condition in _CC_CONDITIONS.items() if condition.search(text))
+    return stated
+
+
+def _stated_terms(published: PublishedWork) -> list[str]:
     return [text for licence in published.work.licences for text in (licence.in_force, licence.name) if text]

@@ -41,6 +41,8 @@ _LABELS = {
     "person": "Person",
     "topic": "Topic",
     "publisher": "Publisher",
+    "affiliation-country": "Country",
+    "licence": "Licence",
 }
 _CHOICES = """
 CREATE TABLE scratch.placed (seq INTEGER PRIMARY KEY, number INT);

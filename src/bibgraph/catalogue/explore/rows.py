@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bibgraph.catalogue.explore.facts import facts_of, open_status
+from bibgraph.catalogue.explore.facts import countries_of, facts_of, licences_of, open_status
 from bibgraph.catalogue.explore.layout import shard_of
 from bibgraph.catalogue.explore.words import PREFIX, name_of, plain, plain_address, words_of
+from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import Tables
 from bibgraph.model import bylines
 from bibgraph.model.fields import Field, values_of
@@ -23,15 +24,17 @@ CREATE TABLE scratch.person_name (iri TEXT, shown TEXT, given TEXT, family TEXT)
 _TEXT, _GIVEN_NAME = "", "*"
 _BUILT_IN = {
     *("q", "sort", "id", "page", "year", "type", "open", "has", "lacks", "venue", "funder", "institution", "person"),
-    *("topic", "publisher", "author-name", "affiliation-name", "funder-name"),
+    *("topic", "publisher", "licence", "affiliation-country", "author-name", "affiliation-name", "funder-name"),
 }
 
 
-def index_rows(number: int, published: PublishedWork, tables: Tables, shards: int) -> dict[str, list[tuple[Any, ...]]]:
+def index_rows(
+    number: int, published: PublishedWork, catalogue: Catalogue, shards: int
+) -> dict[str, list[tuple[Any, ...]]]:
     work = published.work
     return {
         "word": [(shard_of(word[:PREFIX], shards), word, sense, number) for word, sense in set(_words(work))],
-        "fit": [(parameter, value, number) for parameter, value in set(_fits(published, tables))],
+        "fit": [(parameter, value, number) for parameter, value in set(_fits(published, catalogue))],
         "person_name": [
             (iri, bylines.shown_name(person), *map(" ".join, name_of(person)))
             for person in work.contributors
@@ -59,12 +62,14 @@ def _words(work: Work) -> Iterator[tuple[str, str]]:
     yield from ((word, _TEXT) for word in words_of(" ".join(texts)))
 
 
-def _fits(published: PublishedWork, tables: Tables) -> Iterator[tuple[str, str]]:
+def _fits(published: PublishedWork, catalogue: Catalogue) -> Iterator[tuple[str, str]]:
     """The filters by a page are not among these. The catalogue's lists have them."""
     work = published.work
     yield "open", open_status(published)
+    yield from (("licence", licence) for licence in licences_of(published) or ["none stated"])
+    yield from (("affiliation-country", code) for code in countries_of(published, catalogue))
     yield from (("has", fact) for fact in facts_of(published))
-    yield from ((field.name, value) for field in own_filters(tables) for value in values_of(work, field))
+    yield from ((field.name, value) for field in own_filters(catalogue.tables) for value in values_of(work, field))
     yield from (("author-name", plain(bylines.shown_name(person))) for person in work.contributors)
     bodies = {
         "affiliation-name": [*work.institutions, *(p for person in work.contributors for p in person.affiliations)],

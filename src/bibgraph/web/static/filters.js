@@ -4,8 +4,9 @@ import { plain } from "./words.js";
 
 const NAMES = { "author-name": "Under the name", "affiliation-name": "Affiliation as written", "funder-name": "Funder as written" };
 // A work must fit every value of these. Of any other filter's values it must fit one.
-const EVERY = ["person", "institution", "funder", "topic", "has", "lacks", ...Object.keys(NAMES)];
+const EVERY = ["person", "institution", "funder", "topic", "affiliation-country", "has", "lacks", ...Object.keys(NAMES)];
 const PAGES = ["venue", "funder", "institution", "person", "topic", "publisher"];
+const COUNTRIES = new Intl.DisplayNames("en", { type: "region" });
 
 export const needsEvery = (name) => EVERY.includes(name);
 
@@ -16,6 +17,8 @@ export function filterLabel(name) {
 
 export function valueLabel(name, value, label) {
   if (name === "year" && value === "none") return "No year";
+  if (name === "affiliation-country" && /^[A-Z]{2}$/.test(value)) return COUNTRIES.of(value);
+  if (name === "licence" && /^cc(?:0|-by)/.test(value)) return value.toUpperCase().replace("-", " ");
   if (about.facets.some((facet) => facet.name === name && facet.yesOrNo)) return value === "true" ? "Yes" : "No";
   return label || (name === "open" ? value[0].toUpperCase() + value.slice(1) : value);
 }
