@@ -30,7 +30,7 @@ export function workItem([page, title, people, year, type, venue, standing, cita
 
 export function thingItem([page, name, type, identifier, works, parameters]) {
   const kind = parameters.includes("funder") && !parameters.includes("institution") ? "Funder" : type;
-  const note = element("small", {}, [kind, identifier].filter(Boolean).join(" · "));
+  const note = element("small", {}, [identifier.startsWith("ORCID") ? "" : kind, identifier].filter(Boolean).join(" · "));
   const list = parameters.length === 1 ? `explore/?${parameters[0]}=${encodeURIComponent(page)}` : page;
   const count = element("span", {}, works && link(list, counted(works), "quiet"));
   return element("li", {}, element("span", {}, link(page, name, "name"), " ", note), count);
