@@ -82,7 +82,7 @@ def test_an_institutions_real_works_are_found_in_openalex_and_completed_from_cro
     for record in in_openalex:
         record["authorships"].append({"raw_author_name": "A Tester", "institutions": [{"ror": ROR}]})
     services.records |= {"crossref": in_crossref, "openalex": in_openalex}
-    harvesting(INSTITUTION)
+    harvesting(INSTITUTION + '\ncorpus = "all"')
     dois = {(record["doi"] or "").removeprefix("https://doi.org/") for record in in_openalex}
     both = sorted(
         (record for record in in_crossref if record["DOI"].lower() in dois), key=lambda record: record["DOI"].lower()
