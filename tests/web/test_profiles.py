@@ -139,7 +139,9 @@ def test_a_count_that_differs_from_its_list_is_given_with_both(publish, tmp_path
 def test_the_counts_of_a_question_lead_to_their_works(page):
     assert href_of("52", page("query/by-year")) == "explore/?year=2021"
     assert href_of("53", page("query/by-type")) == "explore/?type=Journal+article"
+    assert "../../explore/?licence=none+stated" in links_of(page("query/licenses"))
     html = page("query/by-institution")
+    assert "../../explore/?affiliation-name=Shed+%26+Sons" in links_of(html)
     assert re.findall('<th scope="col"[^>]*>([^<]*)', html) == ["Name", "Works", "Institution"]
     assert (
         href_of("Brown University", html) == BROWN_PAGE and href_of("2", html) == f"explore/?institution={BROWN_PAGE}"

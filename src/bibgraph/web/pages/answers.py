@@ -99,7 +99,13 @@ def chart_of(
     if len(set(labels)) <= len(labels) // 2:
         return None
     part = f", for the first {MOST_BARS} of {table.total:,} rows" if table.total > MOST_BARS else ""
-    return bar_chart(zip(labels, amounts, (row[n].href for row in cells), strict=False), f"The column “{name}”{part}.")
+    return bar_chart(
+        zip(labels, amounts, (_href(row[n]) for row in cells), strict=False), f"The column “{name}”{part}."
+    )
+
+
+def _href(cell: Link) -> str:
+    return cell.href or next((wider.href for wider in cell.matched), "")
 
 
 def _is_address(cell: Link) -> bool:

@@ -63,7 +63,9 @@ def profile_page(entry: PageEntry, number: int, catalogue: Catalogue, edition: E
         "about": _about(entry, catalogue),
         "facts": facts_of(same, catalogue),
         "volumes": volumes_of(same, catalogue) if entry.kind == "venue" else [],
-        "charts": [(heading, chart) for heading, chart in _charts(entry, roles, catalogue) if chart],
+        "charts": [
+            (heading, chart) for heading, chart in _charts(entry, roles, catalogue) if chart and len(chart.bars) > 1
+        ],
         "panels": [(heading, rows) for heading, rows in _panels(entry, roles, catalogue) if rows],
     }
     if entry.kind in _WITHIN and (within := catalogue.listed(entry.path, 1)):
@@ -76,8 +78,10 @@ def profile_page(entry: PageEntry, number: int, catalogue: Catalogue, edition: E
 def _about(entry: PageEntry, catalogue: Catalogue) -> str | None:
     """A topic has the description of its scheme, which says whether a machine assigned it."""
     thing = catalogue.thing(entry.iri)
-    scheme = thing.one("scheme")
-    return (catalogue.thing(scheme) if scheme else thing).one("description")
+    if iri := thing.one("scheme"):
+        scheme = catalogue.thing(iri)
+        return ". ".join(filter(None, (scheme.name, scheme.one("description"))))
+    return thing.one("description")
 
 
 def _sections(entry: PageEntry, roles: dict[str, int]) -> list[Section]:

@@ -24,8 +24,11 @@ _FILTERS = {
     "by-topic": ("topic", "topic"),
     "funders": ("funder", "funder"),
     "coverage": ("fact", "has"),
+    "by-country": ("country", "affiliation-country"),
+    "licenses": ("license", "licence"),
 }
 _ROLES = {"person": "", "venue": "venue", "institution": "affiliated", "topic": "topic", "funder": "funded"}
+_NAME_FILTERS = {"institution": "affiliation_name", "funder": "funder_name"}
 _WIDER = {
     "person": "in any role",
     "venue": "with all its parts",
@@ -118,12 +121,15 @@ def _link_counts(
 ) -> None:
     cell, count = row[column], row["works"]
     if filter == "year":
-        year = value if isinstance(value := values[column], int) else None
+        year = given if isinstance(given := values[column], int) else None
         row["works"] = count._replace(href=explore_link(year=year))
         for status in (status for status in _STATUSES if values.get(status)):
             row[status] = row[status]._replace(href=explore_link(year=year, open=_STATUSES[status]))
     elif filter not in _ROLES:
-        row["works"] = count._replace(href=explore_link(**{filter: cell.text}))
+        value = cell.text if filter == "type" else str(values[column])
+        row["works"] = count._replace(href=explore_link(**{filter: value}))
+    elif not cell.text and filter in _NAME_FILTERS and "name" in row:
+        row["works"] = count._replace(href=explore_link(**{_NAME_FILTERS[filter]: row["name"].text}))
     elif cell.href.startswith(ROOT):
         page = cell.href.removeprefix(ROOT)
         href, entry = explore_link(**{filter: page}), catalogue.entry(page)

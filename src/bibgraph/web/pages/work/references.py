@@ -49,4 +49,4 @@ def _reference_text(reference: Reference) -> str:
         joined(", ", joined(" ", *reference.containers[:1], numbers), reference.page),
         *reference.identifiers,
     )
-    return " ".join(part if part.endswith((".", "?", "!")) else part + "." for part in parts if part)
+    return " ".join(part if part.endswith((".", "?", "!")) else part.rstrip(",;") + "." for part in parts if part)
