@@ -101,7 +101,8 @@ def test_each_representation_has_its_own_etag(server):
 
 def test_signposts_are_in_the_link_header(server):
     links = server.client.head(MAIN).links
-    assert links["cite-as"]["url"] == "https://doi.org/10.5555/main"
+    assert links["cite-as"]["url"] == "https://example.org/bib/work/10.5555/main/"
+    assert links["related"]["url"] == "https://doi.org/10.5555/main"
     assert links["author"]["url"] == f"https://orcid.org/{ORCID}"
     assert (links["describedby"]["url"], links["describedby"]["type"]) == ("index.jsonld", "application/ld+json")
 
