@@ -166,3 +166,14 @@ def test_a_member_of_an_apis_record_leads_to_a_field(publish, mapping):
     built = publish(*records, mapping=mapping)
     assert (values(built.graph, doi(), OWN.embargo), values(built.graph, doi(), OWN.points)) == (["2020-05"], ["900"])
     assert built.report["not_mapped"] == {}
+
+
+@pytest.mark.parametrize(("yes", "no"), [("x", "nein"), ("WAHR", "FAUX"), ("Sí", "non")])
+def test_a_flag_is_read_in_the_sheets_language(publish, mapping, file, yes, no):
+    graph = publish(file("list.csv", f"DOI,Peer reviewed\n10.5555/a,{yes}\n10.5555/b,{no}\n"), mapping=mapping).graph
+    assert [values(graph, doi(work), OWN.reviewed) for work in "ab"] == [["true"], ["false"]]
+
+
+def test_an_id_that_lost_digits_is_left_out_with_a_warning(publish, mapping, file):
+    built = publish(file("list.csv", "DOI;Our id\n10.5555/a;1,23457E+11\n"), mapping=mapping)
+    assert "damaged-number" in built.kinds and values(built.graph, doi(), OWN["internal-id"]) == []

@@ -73,7 +73,8 @@ def test_a_funder_that_two_records_name_has_the_ids_and_awards_of_both(publish, 
         openalex(doi="10.5555/a", funders=[funder, {"id": "F2", "display_name": "Other Fund"}], awards=given),
         crossref(funder=[{"name": name, "DOI": "10.13039/1", "award": ["AB 123"]}]),
     ).graph
-    assert values(graph, doi(), SCHEMA.funder, SCHEMA.name) == sorted([name, "Other Fund"])
+    in_full = "National Science Foundation" if name == "NSF" else name
+    assert values(graph, doi(), SCHEMA.funder, SCHEMA.name) == sorted([in_full, "Other Fund"])
     assert values(graph, URIRef("https://doi.org/10.13039/1"), SCHEMA.sameAs) == ["https://ror.org/021nxhr62"]
     assert awards(graph) == [(name, "AB 123"), (name, "CD 456")]
 

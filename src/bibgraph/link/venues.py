@@ -9,8 +9,8 @@ import msgspec
 
 from bibgraph.link.authorities import VENUE, as_typed
 from bibgraph.link.chains import Step, end_of
-from bibgraph.link.journal_names import JournalNames, name_key
 from bibgraph.link.stage import AcceptedWork, Facts, Linker, Review, Share, Stage
+from bibgraph.model.journal_names import JournalNames, name_key
 from bibgraph.model.text import fold
 from bibgraph.model.work import BOOKLIKE, Venue
 from bibgraph.rdf import iris

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bibgraph.model.fields import MEMBERS, Field, values_of, with_values
 from bibgraph.model.merging.affiliations import united_places
-from bibgraph.model.merging.funding import united_funding
+from bibgraph.model.merging.funding import united_funding, with_acronyms_spelt_out
 from bibgraph.model.merging.people import paired, united_people
 from bibgraph.model.merging.values import reconciled
 from bibgraph.model.text import fold
@@ -21,7 +21,7 @@ _UNITED = (
 _SPECIAL = {
     *_UNITED,
     *("identifiers", "retracted", "contributors", "authors_truncated", "institutions"),
-    *("references", "cites", "funding", "values"),
+    *("references", "cites", "funding", "values", "kind"),
 }
 _SINGLE = tuple(name for name in Work.__struct_fields__ if name not in _SPECIAL)
 
@@ -50,6 +50,7 @@ def merge(works: Sequence[Work], passed_over: list[PassedOver], fields: Iterable
     values: dict[str, Any] = {
         name: _single(name, [getattr(work, name) for work in works], passed_over) for name in _SINGLE
     }
+    values["kind"] = _single("kind", _stated_kinds(works), passed_over)
     for name in _UNITED:
         values[name] = tuple(dict.fromkeys(chain.from_iterable(getattr(work, name) for work in works)))
     values["identifiers"] = tuple(sorted({found for work in works for found in work.identifiers}))
@@ -61,7 +62,7 @@ def merge(works: Sequence[Work], passed_over: list[PassedOver], fields: Iterable
             values[name] = None
     funding, institutions = works[0].funding, works[0].institutions
     for work in works[1:]:
-        funding = united_funding(funding, work.funding)
+        funding = united_funding(with_acronyms_spelt_out(funding, work.funding), work.funding)
         institutions, _ = united_places(institutions, work.institutions)
     merged = Work(**values, funding=funding, institutions=institutions)
     for field in fields:
@@ -82,6 +83,12 @@ def _single(field: str, given: Sequence[Any], passed_over: list[PassedOver]) -> 
             else:
                 best = agreed
     return best
+
+
+def _stated_kinds(works: Sequence[Work]) -> list[str | None]:
+    """A kind that was only guessed, as from a column of journals, counts where no record states one."""
+    stated = [work.kind if work.records[0].type else None for work in works]
+    return stated if set(stated) - {None, "other"} else [work.kind for work in works]
 
 
 def _declared(field: Field, works: Sequence[Work], passed_over: list[PassedOver]) -> Iterable[str]:

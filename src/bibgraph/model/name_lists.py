@@ -3,9 +3,11 @@
 import re
 from typing import NamedTuple
 
-from bibgraph.model.names import NameWords, is_east_asian, is_initials, is_organization, unmarked
+from bibgraph.model.names import NameWords, is_east_asian, is_initials, is_organization, unmarked, without_degrees
 
-_AND_OTHERS = re.compile(r"(?:^|[ ,;])(?:et\.? ?al\.?|(?:and|&) others|u\. ?a\.)$", re.I)
+_AND_OTHERS = re.compile(
+    r"(?:^|[ ,;])(?:et\.? ?al\.?|(?:and|&) (?:others|colleagues|co-?workers|co-?authors)|u\. ?a\.)$", re.I
+)
 _ELLIPSIS = re.compile(r"…|\. ?\. ?\.")
 _HARD = re.compile(r"[;|]| / ")
 # The commas and semicolons of Chinese, Japanese and Arabic. 、 only ever parts the items of a list.
@@ -14,6 +16,7 @@ _SEPARATORS = str.maketrans({"；": ";", "؛": ";", "、": ";", "，": ",", "،"
 _EAST_ASIAN_BODIES = ("大学", "大學", "学院", "医院", "研究所", "研究院", "中心", "实验室", "委员会", "学会", "公司")
 _FOOTNOTE_NUMBERS = re.compile(r"(?<=[^\W\d_A-Z])\^?[0-9]{1,2}(?:, ?[0-9]{1,2}){0,9}(?= ?[,;]|$| and | & )")
 _AND = re.compile(r"(?:^| )(?:and|AND|&|und) ")
+_SLASH_OR_WITH = re.compile(r"(?<! )/ ?| with ")
 # A capital after these is inside one name.
 _NAME_PREFIX = re.compile(r"(?:^|[ -])(?:Mc|Mac|De|Di|Du|Da|La|Le|Van|Von|Del|Fitz|Al|El|de|van|al|el)$")
 
@@ -26,13 +29,13 @@ class NameList(NamedTuple):
 
 def split_names(text: str, words: NameWords, *, commas_part_names: bool = True) -> NameList:
     """Where semicolons part the names, a comma is inside a name."""
-    text = _plainly_separated(text)
+    text = without_degrees(_plainly_separated(text), words)
     shorter = _ELLIPSIS.sub(",", _AND_OTHERS.sub("", text))
     pieces = [piece for piece in _HARD.split(shorter) if piece.strip()]
     listed = len(pieces) > 1
     names, doubtful = [], False
     for piece in pieces:
-        for run in [piece.strip()] if listed and is_organization(piece.strip(), words) else _round_and(piece, words):
+        for run in [piece.strip()] if listed and is_organization(piece.strip(), words) else _runs(piece, words):
             found, doubt = _round_commas(run, words, commas_part_names and not listed)
             names += found
             doubtful |= doubt and not listed
@@ -104,6 +107,14 @@ def _east_asian_names(text: str, words: NameWords, commas_part_names: bool) -> t
     if all(_is_whole_east_asian(word, words) for word in written):
         return written, False
     return (written, True) if commas_part_names and " " not in text else None
+
+
+def _runs(text: str, words: NameWords) -> list[str]:
+    """A slash or `with` parts people, but only whole names: `Ada Tester/Bo Sample`, and not `Ada Tester/Sample`."""
+    pieces = [piece.strip(" ,") for piece in _SLASH_OR_WITH.split(text)]
+    if len(pieces) < 2 or is_organization(text, words) or not all(" " in piece for piece in pieces):
+        pieces = [text]
+    return [run for piece in pieces for run in _round_and(piece, words)]
 
 
 def _round_and(text: str, words: NameWords) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import msgspec
 
@@ -9,6 +10,8 @@ from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor
 
 _ASIDE = re.compile(r" ?\((?:[0-9]{5,15}|[Ee]ds?\.?|[Ee]ditors?|Hrsg\.|[Cc]orresponding(?: [Aa]uthor)?)\)$")
+NAME_END = r"(?= ?(?:$|[,;|/(]|and |& ))"
+_NAME_START = re.compile(r"[;|/] ?| and | & ")
 _LETTERS = re.compile(r"[^\W\d_]+")
 # Chinese characters, hiragana and hangul. Katakana alone spells a foreign name, which keeps its own order.
 _EAST_ASIAN = "\u3005\u3041-\u309f\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f"
@@ -29,6 +32,7 @@ class NameWords(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename=
     suffixes: frozenset[str]
     honorifics: frozenset[str]
     one_character_families: str
+    degrees: frozenset[str] = frozenset()
 
 
 def full_name(given: str | None, family: str | None) -> str | None:
@@ -85,9 +89,48 @@ def is_organization(text: str, words: NameWords) -> bool:
     return not words.organization.isdisjoint(found)
 
 
+def name_before(match: re.Match[str]) -> str:
+    """What stands before a match in a list of names, back to the last separator that is not a comma."""
+    return _NAME_START.split(match.string[max(match.start() - 200, 0) : match.start()])[-1]
+
+
+def is_inverted(name: str) -> bool:
+    """`Tester, Ada B.`"""
+    family, comma, given = name.partition(", ")
+    return bool(comma) and " " not in family and "," not in given
+
+
+def is_known_aside(text: str) -> bool:
+    """An id or a role in brackets."""
+    return bool(_ASIDE.fullmatch(text))
+
+
+@lru_cache(maxsize=8)
+def _degrees(degrees: frozenset[str]) -> re.Pattern[str]:
+    spelt = "|".join(r"\.?".join(map(re.escape, degree)) for degree in sorted(degrees)) or "(?!)"
+    return re.compile(rf"(?:,? (?:{spelt})\.?){{1,9}}{NAME_END}")
+
+
+def without_degrees(text: str, words: NameWords) -> str:
+    """`Ada Tester, MD, PhD` is Ada Tester. `Smith MD` has initials."""
+
+    def kept(match: re.Match[str]) -> str:
+        name, degrees = name_before(match), re.findall(",? [^ ,]+", match[0])
+        if is_organization(name, words):
+            return match[0]
+        could_be_initials = [is_initials(degree.strip(", ")) for degree in degrees]
+        last = [word for word in name.rpartition(",")[2].split() if word.lower() not in words.particles]
+        has_given_name = (is_inverted(name) and match[0].startswith(",")) or (
+            len(last) > 1 and (len(degrees) > 1 or (any(map(is_initials, last)) and not is_initials(last[-1])))
+        )
+        return degrees[0] if could_be_initials[0] and not has_given_name else ""
+
+    return _degrees(words.degrees).sub(kept, text)
+
+
 def named(role: str, text: str, words: NameWords) -> Contributor | None:
     """The contributor that one clean name stands for, or None for a placeholder."""
-    text = _ASIDE.sub("", unmarked(text).strip(" ;"))
+    text = without_degrees(_ASIDE.sub("", unmarked(text).strip(" ;")), words)
     if is_nobody(text, words):
         return None
     # EndNote marks an organisation with a comma at its end.
@@ -141,7 +184,7 @@ def _without_honorifics(written: list[str], least: int, words: NameWords) -> lis
 
 
 def _in_one_run(written: list[str], words: NameWords) -> tuple[list[str], list[str]]:
-    """Given and family names, from `Ada van Tester`, `van Tester AB` or `山田 太郎`."""
+    """Given and family names, from `Ada van Tester`, `van Tester AB`, `TESTER Ada` or `山田 太郎`."""
     if len(written) == 2 and is_east_asian(written[0]) and _EAST_ASIAN_GIVEN.fullmatch(written[1]):
         one, other = written
         family_last = len(other) == 1 < len(one) and other in words.one_character_families
@@ -151,6 +194,9 @@ def _in_one_run(written: list[str], words: NameWords) -> tuple[list[str], list[s
         end -= 1
     if end < len(written) and not (is_initials(written[0]) and "." in written[0]):
         return written[end:], written[:end]
+    capitals = next((place for place, word in enumerate(written) if not word.isupper()), 0)
+    if any(len(word) > 3 and "." not in word for word in written[:capitals]) and written[capitals].istitle():
+        return written[capitals:], written[:capitals]
     capitalised = not written[-1].islower()
     for place, word in enumerate(written[:-1]):
         if (word.islower() and capitalised and "." not in word) or (place and word.lower() in words.particles):

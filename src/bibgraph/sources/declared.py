@@ -8,6 +8,7 @@ from bibgraph.model.fields import Field
 from bibgraph.model.text import clean_text, fold
 from bibgraph.model.work import FieldValue
 from bibgraph.sources import parts
+from bibgraph.sources.flat.cells import unformatted
 from bibgraph.sources.reading import Reading
 
 # Data frames write 12 as 12.0, and spreadsheets group digits.
@@ -32,6 +33,9 @@ def declared_values(
 
 
 def _normal(field: Field, label: str, text: str, reading: Reading, day_first: bool | None) -> str | None:
+    if unformatted(field.name, text) is None:
+        reading.warn_of_lost_digits(label, text)
+        return None
     match field.kind:
         case "date":
             return reading.written_date(label, text, None, day_first)

@@ -17,11 +17,15 @@ _ACCESS_RIGHT = re.compile(
 )
 _OPEN_ACCESS = re.compile(r"/(?:openAccess|c_abf2|PUBLIC)\b", re.I)
 
-YES_OR_NO = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
+# Excel writes TRUE and FALSE in its own language.
+_YES = "true yes y 1 x ✓ ✔ ja oui sí si sì sim tak да wahr vrai verdadero verdadeiro vero waar prawda истина"
+_NO = "false no n 0 nein nee nej non não nie нет falsch faux falso onwaar fałsz ложь"
+YES_OR_NO = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 
 _PAGE = r"[A-Za-z]{0,4}[0-9]{1,9}[A-Za-z]{0,2}|[ivxlcdm]{1,12}|[IVXLCDM]{1,12}"
 _SIMPLE_RANGE = re.compile(rf"({_PAGE})(?: ?(?:-{{1,3}}|[\u2010-\u2015]) ?({_PAGE}))?")
 _PAGE_NUMBER = re.compile("[1-9][0-9]{0,4}")  # in 073101-3, the first is an article's number
+_ISBN_IN_DOI = re.compile(r"[/.]97[89](?:-?[0-9]){10}(?![0-9])")
 _CAMEL = re.compile("(?<=[a-z])(?=[A-Z])")
 _SCHEME_AND_WWW = re.compile(r"^[a-z]+://(?:www\.)?")
 
@@ -128,7 +132,7 @@ def contained(
         level = container or ("book" if isbns and titles else "journal" if issns else "container")
     # Journals print conference papers too. Proceedings have an ISBN, or at least no numbered issues.
     if level == "proceedings" and not (isbns or series_title or titles[1:]) and container not in BOOKLIKE:
-        level = "journal" if work.volume and (work.issue or (issns and container == "journal")) else level
+        level = "journal" if _is_in_journal(work, bool(issns) and container == "journal") else level
     series_titles: tuple[str, ...] = (series_title,) if series_title else ()
     if level == "series":
         series_titles = tuple(dict.fromkeys(titles + series_titles))
@@ -143,6 +147,15 @@ def contained(
     # A report or thesis can have an ISBN, and Schema.org allows that property only on a book.
     others = (*work.identifiers, *(Identifier("isbn", isbn) for isbn in isbns))
     return replace(work, venue=venue, series=series, as_venue=as_venue, identifiers=others)
+
+
+def _is_in_journal(work: Work, has_journal_issn: bool) -> bool:
+    """Scopus gives a volume of a book series no ISBN, and `AISC` or `PART 1` as its issue. Springer's DOI has one."""
+    if not work.volume or _ISBN_IN_DOI.search(work.doi or ""):
+        return False
+    if work.issue:
+        return bool(re.match(r"[0-9]|s(?:uppl|pec|[0-9])", work.issue, re.I))
+    return has_journal_issn
 
 
 def related(reading: Reading, field: str, scheme: str | None, value: str | None) -> Identifier | None:

@@ -53,6 +53,10 @@ class Reading:
     def warn_of_type(self, field: str, shown: str) -> None:
         self.warn("wrong-type", field, shown, "the value is not of the type that this field has; published without it")
 
+    def warn_of_lost_digits(self, field: str, text: str) -> None:
+        advice = "has lost digits in a spreadsheet; left out; format the column as text, and enter it again"
+        self.warn("damaged-number", field, text, f"{text} {advice}")
+
     def warn_of_no_name(self, field: str, placeholder: str = "") -> None:
         self.warn("nameless-contributor", field, placeholder, "the entry names nobody; left out of the list")
 
@@ -139,11 +143,11 @@ class Reading:
     def timestamp(self, field: str, value: str | None) -> str | None:
         return self._checked("date", field, value, dates.timestamp, "is not a date or time")
 
-    def date(self, field: str, parts: Sequence[int]) -> str | None:
+    def date(self, field: str, parts: Sequence[int], typed: str = "") -> str | None:
         """A date from year, month and day, cut short before a part that is impossible."""
         found = dates.from_parts(parts)
         if parts and (not found or found.count("-") + 1 < min(len(parts), 3)):
-            given = shortened("-".join(map(str, parts)))
+            given = shortened(typed or "-".join(map(str, parts)))
             self.warn(
                 "bad-date",
                 field,
@@ -159,12 +163,12 @@ class Reading:
             self.warn(
                 "bad-date", field, value, f"{shortened(value)} is not a date like 2021-03-04; published without it"
             )
-        return self.date(field, parts)
+        return self.date(field, parts, value or "")
 
     def written_date(self, field: str, text: str, year: int | None = None, day_first: bool | None = None) -> str | None:
         """A date as people write it, as far as it is certain."""
         written = written_date(text, year, day_first)
-        found = self.date(field, written.parts)
+        found = self.date(field, written.parts, text)
         if written.doubt:
             outcome = f"read as {found}" if found else "left out"
             kind = "ambiguous-date" if written.doubt == EITHER_ORDER else "bad-date"

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from bibgraph.model.merging.organizations import first_match, telling_words
 from bibgraph.model.text import fold
 from bibgraph.model.work import Award, Funding, Organization
@@ -18,6 +20,7 @@ _BESIDE_ACRONYM = [
         r"[A-Z]{3,10} (?P<name>\S+ \S+ .+)",
     )
 ]
+_ACRONYM = re.compile(r"[A-Z][A-Z.]{1,11}")
 _STEM = 8  # University, Université and Universität
 _TELLING_AWARD = 5  # a shorter number can be two funders' by chance
 
@@ -49,6 +52,19 @@ def united_funding(own: Sequence[Funding], others: Sequence[Funding]) -> tuple[F
     for funder, listed in zip(funders, awards, strict=True):
         by_funder.setdefault(funder, []).extend(a for a in listed if funder or award_key(a) not in funded)
     return tuple(Funding(funder, _each_award_once(listed)) for funder, listed in by_funder.items() if funder or listed)
+
+
+def with_acronyms_spelt_out(own: Sequence[Funding], others: Sequence[Funding]) -> list[Funding]:
+    """A funder that `own` gives by its acronym takes the name that `others` have for it."""
+    in_full = [entry.funder for entry in others if entry.funder and " " in (entry.funder.name or "")]
+
+    def spelt_out(funder: Organization | None) -> Organization | None:
+        if not funder or not funder.name or not _ACRONYM.fullmatch(funder.name):
+            return funder
+        at = first_match(range(len(in_full)), in_full, funder, _TESTS)
+        return funder if at is None else replace(funder, name=in_full[at].name)
+
+    return [replace(entry, funder=spelt_out(entry.funder)) for entry in own]
 
 
 def _same_id(one: Organization, other: Organization) -> bool:

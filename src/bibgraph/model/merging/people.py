@@ -1,5 +1,6 @@
 """Uniting the contributors of two records. The better record decides who they are, and the other adds to each."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from urllib.parse import urlsplit
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 
 from bibgraph.model.merging.affiliations import united_places
 from bibgraph.model.name_matching import family_name, given_names_fit, names_agree
+from bibgraph.model.names import full_name, is_initials
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor
 
@@ -19,15 +21,19 @@ _KEYS: tuple[Callable[[Contributor], str | None], ...] = (
     lambda person: person.orcid,
     lambda person: " ".join(sorted(fold(person.name or "").split())),
     family_name,
+    lambda person: f"{family_name(person)} {fold(person.given or person.name or '')[:1]}",
 )
 
 
 def united_people(own: People, others: People, *, is_cut_short: bool) -> tuple[tuple[Contributor, ...], bool]:
     """The contributors, and whether any of `others` was passed over.
 
-    People of `others` are added only in a role that `own` has nobody in, or to authors that were cut short.
+    People of `others` are added only in a role that `own` has nobody in, or to authors that are only some of theirs
+    or were cut short.
     """
     pairs = paired(own, others)
+    if whole := _with_all_authors(own, others, pairs):
+        own, pairs, is_cut_short = whole, paired(whole, others), False
     united = [_enriched(person, others[pairs[at]]) if at in pairs else person for at, person in enumerate(own)]
     open_roles = set(_ROLES) - {person.role for person in own} | ({"author"} if is_cut_short else set())
     matched = set(pairs.values())
@@ -46,6 +52,22 @@ def united_people(own: People, others: People, *, is_cut_short: bool) -> tuple[t
     if added:
         united = sorted([*united, *added], key=lambda person: _ROLES.index(person.role))
     return tuple(united), passed_over
+
+
+def _with_all_authors(own: People, others: People, pairs: dict[int, int]) -> People | None:
+    """`own` with the other's list of authors, if its own authors are some of those. Else None."""
+    found = {pairs.get(at): person for at, person in enumerate(own) if person.role == "author"}
+    theirs = {at: person for at, person in enumerate(others) if person.role == "author"}
+    if not found or not found.keys() < theirs.keys():
+        return None
+    # OpenAlex can list a person twice, or a book's editors among its authors.
+    namesakes = defaultdict(list)
+    for person in own:
+        namesakes[family_name(person)].append(person)
+    rest = [person for at, person in theirs.items() if at not in found]
+    if any(not new.name or any(_fit(new, known) for known in namesakes[family_name(new)]) for new in rest):
+        return None
+    return [*(found.get(at, person) for at, person in theirs.items()), *(p for p in own if p.role != "author")]
 
 
 def paired(own: People, others: People) -> dict[int, int]:
@@ -80,9 +102,23 @@ def _fit(one: Contributor, other: Contributor) -> bool:
     return names_agree(one.name, other.name, one.family, other.family) and given_names_fit(one.name, other.name)
 
 
+def _spelt_out(own: Contributor, other: Contributor) -> str | None:
+    """The other's given names, if `own` has only their initials."""
+    if not own.given or not own.family or not other.name or not all(map(is_initials, own.given.split())):
+        return None
+    # OpenAlex does not split a name.
+    given = other.given or other.name[: -len(own.family)].strip()
+    if fold(f"{given} {own.family}") != fold(other.name) or all(map(is_initials, given.split())):
+        return None
+    initials = "".join(word if is_initials(word) else word[:1] for word in re.split("[ .\u2010-]+", given))
+    return given if fold(initials).replace(" ", "").startswith(fold(own.given).replace(" ", "")) else None
+
+
 def _enriched(own: Contributor, other: Contributor) -> Contributor:
     if not own.name:
         own = replace(own, name=other.name, given=other.given, family=other.family, suffix=other.suffix)
+    if given := _spelt_out(own, other):
+        own = replace(own, name=full_name(given, own.family), given=given)
     if other.orcid and not own.orcid:
         own = replace(
             own, orcid=other.orcid, orcid_authenticated=other.orcid_authenticated, asserted_by=other.asserted_by

@@ -22,6 +22,17 @@ _STATEMENT = re.compile(
     r"|^(?:supported|funded|financed) (?:in part )?by\b|\bfunding (?:provided|enabled)\b|^no (?:\w+ )?funding\b",
     re.I,
 )
+# As people type it: NIH (R01 NS089482). A programme's years, as in (FP7/2007-2013) or (H2020), are no award.
+_TYPED_AWARDS = re.compile(
+    r"([^()]+(?:\([^()]+\) )?)\((?i:(?:grants?|awards?) (?:nos?\b\.? ?|numbers? |# ?)?)?([^()]+)\)"
+)
+_YEARS = re.compile(r"(?:FP[0-9][/ ]|H)?(?:19|20)[0-9]{2}(?:[-–](?:19|20)[0-9]{2})?")
+_AFTER_AWARDS = re.compile(r"(?<=\))(?:,? and|,) ")
+_NO_FUNDING = re.compile(
+    r"(?:none(?: declared| reported)?|no|nil|unfunded|not (?:funded|applicable|available)|unknown|n\.a"
+    r"|keine?|aucune?|néant|ningun[oa]|nenhuma?|nessun[oa]|geen|brak|нет|无|なし)\.?",
+    re.I,
+)
 _NUMBER_SEPARATOR = re.compile("[,;，；、]")
 
 
@@ -35,13 +46,29 @@ def funding_of(flat: FlatRecord) -> tuple[Funding, ...]:
 
 def _listed(flat: FlatRecord, value: Value) -> Iterator[Funding]:
     for place, item in enumerate(filter(None, map(clean_name, items(value.text)))):
+        if _NO_FUNDING.fullmatch(item):
+            continue
         if not _STATEMENT.search(item):
-            yield from _funding(item)
+            yield from _as_typed(item) or _funding(item)
             continue
         advice = "is a sentence, not a funder's name; published without it; list the funders with semicolons"
         flat.reading.warn("funding-statement", value.label, item, f"{shortened(item)} {advice}")
         if not place:
             return  # the semicolons after it are the statement's own
+
+
+def _as_typed(item: str) -> list[Funding]:
+    """`NIH (R01 NS089482), NSF (1234567)`. Empty for a text of any other form."""
+    found = []
+    for piece in _AFTER_AWARDS.split(item):
+        match = _TYPED_AWARDS.fullmatch(piece)
+        if not match or not match[1].endswith(" ") or _AWARDS.search(piece):
+            return []
+        numbers = match[2].replace(" and ", ", ")
+        if not re.search("[0-9]{4}", numbers) or re.search("[a-z]{4}", numbers) or _YEARS.fullmatch(numbers):
+            return []
+        found.append(Funding(Organization(match[1].strip()), _awards(numbers)))
+    return found
 
 
 def _funding(item: str) -> Iterator[Funding]:
@@ -56,7 +83,8 @@ def _funding(item: str) -> Iterator[Funding]:
 
 
 def _awards(numbers: str) -> tuple[Award, ...]:
-    return tuple(Award(number.removesuffix(".0")) for number in parts.texts(_NUMBER_SEPARATOR.split(numbers)))
+    listed = parts.texts(_NUMBER_SEPARATOR.split(numbers))
+    return tuple(Award(number.removesuffix(".0")) for number in listed if not _NO_FUNDING.fullmatch(number))
 
 
 def _with_awards(funders: list[Funding], text: str) -> list[Funding]:

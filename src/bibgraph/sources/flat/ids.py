@@ -116,8 +116,8 @@ def _doi(flat: FlatRecord, label: str, text: str) -> Identifier:
         message = "was taken for a place in the page, and left out; if it is part of the DOI, give the bare DOI"
         reading.warn("doubtful-doi", label, text, f"{shortened(link[2])} {message}")
     elif (doi := reading.doi(label, written[0])) and doi.endswith("."):
-        message = "ends in a dot, which few DOIs do; published with it; remove the dot if it only ends a sentence"
-        reading.warn("doubtful-doi", label, text, f"{shortened(doi)} {message}")
+        outcome = "published with it; remove the dot if it only ends a sentence"
+        reading.warn("doubtful-doi", label, text, f"{shortened(doi)} ends in a dot, which few DOIs do", outcome)
     return Identifier("doi", doi) if doi else Identifier("text", " ".join(text.split()))
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from bibgraph.errors import shortened
-from bibgraph.model import names, profiles
+from bibgraph.model import identifiers, names, profiles
 from bibgraph.model.name_lists import NameList, names_in_line, split_names, with_separators
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
@@ -25,6 +25,9 @@ _ADDRESS = possessive(r"(?:\[[^\[\]]*+\]|&#?\w{1,10};|[^;；؛\n])++")
 _IN_BRACKETS = r"\((?:[^()]|\([^()]*+\))*+\)"
 _AUTHOR_ENTRY = possessive(rf"(?:{_IN_BRACKETS}|[^;])++")
 _NAME_AND_PLACES = possessive(rf"([^()]++)({_IN_BRACKETS})?")
+
+_NOTE = re.compile(rf" ?\([^()]{{1,200}}+\){names.NAME_END}")
+_DEGREE_OR_INITIALS = re.compile(r"[^ ,]+ [^ ,]+,? M\.?D\.?")
 
 
 class _Byline:
@@ -129,6 +132,7 @@ def _listed(flat: FlatRecord, role: str, value: Value, is_alone: bool) -> list[C
         named = {fold(body.name or "").removeprefix("the ") for body in flat.people if body.is_organization}
         bodies = [name for name in bodies if named.isdisjoint((fold(name), f"{fold(name)} collaboration"))]
         return [Contributor(role, name, is_organization=True) for name in bodies]
+    text = _without_notes(flat, value.label, text) if "(" in text else text
     if flat.one_name_each:
         lines = items(text)
         written = [
@@ -143,11 +147,37 @@ def _listed(flat: FlatRecord, role: str, value: Value, is_alone: bool) -> list[C
         written = _noted(flat, role, value.label, text, found)
     flat.truncated |= role == "author" and any(fold(name) in flat.words.and_others for name in written[-1:])
     people = [(name, person) for name in written if (person := names.named(role, name, flat.words))]
+    if flat.source == "spreadsheet":
+        for name, person in people:
+            _warn_of_degree(flat, value.label, name, person)
     if label_key(value.label) != "authorfullnames":
         return [person for _, person in people]
     # Scopus writes "Tester, Ada (57190000001)".
     ids = (_SCOPUS_ID.search(name) for name, _ in people)
     return [_with_profile(p, found and profiles.SCOPUS + found[1]) for (_, p), found in zip(people, ids, strict=True)]
+
+
+def _without_notes(flat: FlatRecord, label: str, text: str) -> str:
+    """In `Ada Tester (Biology)` the brackets would be the family name. In `Tester, Ada (Addy)` they do no harm."""
+
+    def kept(match: re.Match[str]) -> str:
+        name, note = names.name_before(match), match[0].strip()
+        if names.is_known_aside(note) or " " not in name or names.is_organization(name, flat.words):
+            return match[0]
+        stays = names.is_inverted(name) and not names.is_organization(note, flat.words)
+        outcome = "read as part of the given name" if stays else "left out of the name"
+        message = f"{shortened(note)} after {shortened(name)} is {outcome}; give affiliations and roles a column each"
+        flat.reading.warn("name-with-note", label, name + match[0], message)
+        return match[0] if stays else ""
+
+    return _NOTE.sub(kept, text)
+
+
+def _warn_of_degree(flat: FlatRecord, label: str, name: str, person: Contributor) -> None:
+    """`Ada Tester MD` has the form of `Garcia Lopez MD`."""
+    if person.given and _DEGREE_OR_INITIALS.fullmatch(name) and name.split()[0].lower() not in flat.words.particles:
+        message = f"{shortened(name)}: MD may be a degree or initials; read as initials; remove it if it is a degree"
+        flat.reading.warn("ambiguous-names", label, name, message)
 
 
 def _with_profile(person: Contributor, profile: str | None) -> Contributor:
@@ -233,10 +263,14 @@ def _tie_orcids(byline: _Byline, value: Value) -> None:
     elif len(listed) == len(byline.authors):
         found = [(place, orcid) for place, orcid in enumerate(listed) if orcid.strip() not in ("", "None", "NA")]
     else:
-        found = [(None, "")]
+        found = [(None, text) for text in listed]
+    tied = {text for place, text in found if place is not None}
     for place, text in found:
         if place is None:
             byline.flat.unused(value.label)
+            if text not in tied and (loose := identifiers.orcid(text.strip())):
+                message = f"{loose} fits no single author by name or position; published without it"
+                reading.warn("unmatched-orcid", value.label, loose, f"{message}; set it in corrections.csv")
         elif orcid := reading.orcid(value.label, text):
             by = "openalex" if value.field == "openalex-orcids" else None
             byline.authors[place] = replace(byline.authors[place], orcid=orcid, asserted_by=by)

@@ -152,8 +152,7 @@ class FlatRecord:
             return
         if field in NUMBERS:
             if (number := unformatted(field, text)) is None:
-                advice = "has lost digits in a spreadsheet; left out; format the column as text, and enter it again"
-                self.reading.warn("damaged-number", label, text, f"{text} {advice}")
+                self.reading.warn_of_lost_digits(label, text)
                 return
             text = number
         text = self.journal_of_macro(target, text) or without_leftovers(text)

@@ -25,12 +25,15 @@ from bibgraph.sources.reading import Reading
 _IDENTIFYING = frozenset({"title", "doi", "pmid", "arxiv", "openalex"})
 _LISTS = (*PEOPLE, "keywords", "index-terms")
 _NUMBERED = re.compile(r"(.*[a-z])([0-9]{1,3})")
-_NO_WORK = re.compile(
-    r"(?:(?:grand |sub-?)?totals?|total (?:général|general|geral)|totale|totaal|sum|summe|suma|somme|gesamt"
-    r"|gesamtergebnis|insgesamt|average|count|итого|всего|合计|总计|合計|합계)"
-    r" ?:? ?(?:\(?[0-9]+(?: (?:works|records|publications|papers|items))?\)?)?|[-=_`*#]{3,}",
-    re.I,
+_TOTAL = (
+    r"(?:(?:grand |sub-?|sous-)?totals?|total (?:général|general|geral)|(?:sub)?(?:totale|totaal)|totalt|sum|suma|summa"
+    r"|(?:zwischen|gesamt)?summe|somme|gesamt|(?:gesamt|teil)?ergebnis|insgesamt|razem|ogółem|celkem|spolu|összesen"
+    r"|i alt|yhteensä|toplam|ukupno|average|count|итого?|всего|разом|усього|合计|总计|小计|合計|小計|합계|소계)"
 )
+_NO_WORK = re.compile(
+    _TOTAL + r" ?:? ?(?:\(?[0-9]+(?: (?:works|records|publications|papers|items))?\)?)?|[-=_`*#]{3,}", re.I
+)
+_GROUP_TOTAL = re.compile(rf"{_TOTAL}:? (?!\S+ of ).{{1,60}}|.{{1,60}} {_TOTAL}:?", re.I)
 _FIGURE = re.compile(r"[0-9][0-9.,'’\s]*(?:E\+[0-9]+)?")
 _UNREAD = Target("", 0)
 _RANKS = 1000  # room for numbered columns between two aliases
@@ -63,6 +66,7 @@ class _Record(msgspec.Struct, array_like=True):
     doubted: str | None = None  # the cells that were left out of a row of the wrong length
     day_first: dict[str, bool] = {}
     with_semicolons: list[str] = []
+    has_fuller_rows: bool = False  # whether any row of the sheet fills more than one known column
 
 
 _DECODER = msgspec.msgpack.Decoder(_Record)
@@ -140,9 +144,12 @@ def entries_of(
     """`rows` begin with the header. `counted` says that the length of a row shows whether its cells are in place."""
     orders: dict[str, set[bool]] = {}
     semicolons: set[str] = set()
+    has_fuller_rows = False
 
     def with_clues_noted() -> Iterator[_Record]:
+        nonlocal has_fuller_rows
         for record in _records(rows, tables, counted):
+            has_fuller_rows = has_fuller_rows or len(_filled(record)) > 1
             for label, field, _, text in record.cells:
                 if (field in DATES or field not in FIELDS) and (order := day_comes_first(text)) is not None:
                     orders.setdefault(label, set()).add(order)
@@ -154,6 +161,7 @@ def entries_of(
         day_first = {label: next(iter(found)) for label, found in orders.items() if len(found) == 1}
         for record in records:
             record.day_first, record.with_semicolons = day_first, sorted(semicolons)
+            record.has_fuller_rows = has_fuller_rows
             record.cells += [(name, "", 0, name) for name in unread]
             yield Entry(record.line, sheet, msgspec.msgpack.encode(record), record.error)
 
@@ -213,6 +221,22 @@ def _surely_in_place(columns: Sequence[Column], cells: Sequence[str]) -> tuple[l
     return [*cells[:left], *[""] * (right - left), *cells[right + shift :]][:width], doubted
 
 
+def _filled(record: _Record) -> list[tuple[str, str]]:
+    """The field and text of each cell under a known heading."""
+    return [(field, text.strip()) for _, field, _, text in record.cells if field and text.strip()]
+
+
+def _group_total_label(record: _Record) -> str | None:
+    """`Subtotal Chemistry` or `Chemistry Total`, with only sums beside it. A year or an id shows a real title."""
+    cells = _filled(record)
+    worded = [text for _, text in cells if not _FIGURE.fullmatch(text)]
+    if len(worded) != 1 or not _GROUP_TOTAL.fullmatch(worded[0]):
+        return None
+    figures = [(field, text.strip()) for _, field, _, text in record.cells if _FIGURE.fullmatch(text.strip())]
+    is_work = any(field in _IDENTIFYING or (field in DATES and len(text) >= 4) for field, text in figures)
+    return worded[0] if figures and record.has_fuller_rows and not is_work else None
+
+
 def _total_label(record: _Record) -> str | None:
     """The word that marks a row of totals. Its other cells are sums, even under PMID."""
     cells = [(field, text.strip()) for _, field, _, text in record.cells if text.strip()]
@@ -230,8 +254,11 @@ def read(content: bytes, reading: Reading) -> Work:
     if record.doubted:
         fault = f"the row and the header differ in length, so its cells {record.doubted} may be out of place"
         reading.warn("uneven-row", "", "", f"{fault}; published without them; give every row the header's columns")
-    if label := _total_label(record):
+    if label := _total_label(record) or _group_total_label(record):
         raise RecordError(f"the row {shortened(label)} is a total or a rule, not a work; remove it")
+    if record.has_fuller_rows and [field for field, _ in _filled(record)] == ["title"]:
+        message = "the row has only a title, and others have more; published as a work; remove it if it is a heading"
+        reading.warn("only-title", "title", "", message)
     flat = FlatRecord("spreadsheet", reading)
     flat.day_first, flat.with_semicolons = record.day_first, record.with_semicolons
     lists: dict[str, tuple[int, str]] = {}

@@ -46,10 +46,13 @@ _FINDINGS = {
     "escaped-doi": "A DOI that had to be decoded",
     "grant-funder": "An award without a funder",
     "likely-duplicate": "A work that may be here twice",
+    "name-with-note": "A name with a note in brackets",
     "nameless-contributor": "A contributor without a name",
     "no-type": "A record without a type",
+    "only-title": "A row that has only a title",
     "profile-mismatch": "An author’s profile that has another name",
     "records-disagree": "Sources that disagree about a work",
+    "unmatched-orcid": "An ORCID that fits no author",
     "work-date": "A work without a date",
     "work-title": "A work without a title",
 }

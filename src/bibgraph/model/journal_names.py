@@ -42,6 +42,18 @@ class JournalNames:
         return sorted({journal for other in filter(fits, alike) for journal in self._journals[other]})
 
 
+def can_stand_for(short: str, full: str) -> bool:
+    """Whether one name can be short for another. It asks less than a search does, as both are given for one work."""
+    words, full_words = name_key(short), name_key(full)
+    if words == full_words:
+        return False
+    if len(words) == 1 and short.isupper() and len(full_words) > 2:
+        return words[0] == _initials(full_words)
+    # PubMed writes Proc Natl Acad Sci U S A.
+    words = tuple(" ".join(words).removesuffix(" u s a").removesuffix(" usa").split())
+    return len(words) == len(full_words) and words != full_words and all(map(_shortens, words, full_words))
+
+
 def _initials(words: tuple[str, ...]) -> str:
     return "".join(word[0] for word in words)
 

@@ -1,0 +1,99 @@
+"""What people type into a list of publications, beside the plain values."""
+
+import pytest
+
+from tests.sources.formats.reading import outcomes, people, warnings
+
+MULLER, LI = ("Jürgen", "Müller"), ("Bo", "Li")
+
+
+def row(**cells):
+    cells = {"Title": "Kites", "Type": "article"} | cells
+    [outcome] = outcomes(",".join(cells) + "\n" + ",".join(f'"{text}"' for text in cells.values()) + "\n", name="a.csv")
+    return outcome
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected", "warned"),
+    [
+        ("Jürgen Müller PhD", [MULLER], []),
+        ("Jürgen Müller, Ph.D.", [MULLER], []),
+        ("Jürgen Müller, MD, PhD; Bo Li, MSc", [MULLER, LI], []),
+        ("Jürgen Müller PhD and Bo Li PhD", [MULLER, LI], []),
+        ("Tester, Ada, MD, PhD", [("Ada", "Tester")], []),
+        ("Tester, Ada, MD", [("Ada", "Tester")], []),
+        ("Ada B. Tester, MD", [("Ada B.", "Tester")], []),
+        ("Smith MD", [("MD", "Smith")], []),
+        ("Smith, M.D., PhD", [("M.D.", "Smith")], []),
+        ("van Tester MD, Smith MS", [("MD", "van Tester"), ("MS", "Smith")], []),
+        ("Garcia Lopez MD", [("MD", "Garcia Lopez")], ["ambiguous-names"]),
+        ("Jürgen Müller (Biology)", [MULLER], ["name-with-note"]),
+        ("Jürgen Müller (Dept of Biology, Bern); Bo Li", [MULLER, LI], ["name-with-note"]),
+        ("Li, Bo (Bob)", [("Bo (Bob)", "Li")], ["name-with-note"]),
+        ("Kite Study Group (KSG)", ["Kite Study Group (KSG)"], []),
+        ("MÜLLER Jürgen", [("Jürgen", "MÜLLER")], []),
+        ("DE LA CRUZ Ana Maria", [("Ana Maria", "DE LA CRUZ")], []),
+        ("JB Gross", [("JB", "Gross")], []),
+        ("Jürgen Müller/Bo Li", [MULLER, LI], []),
+        ("Müller, Jürgen/Li, Bo", [MULLER, LI], []),
+        ("Bo Li with J. Müller", [LI, ("J.", "Müller")], []),
+        ("People Living with Kites Network", ["People Living with Kites Network"], []),
+    ],
+)
+def test_what_stands_beside_a_name_is_no_part_of_it(typed, expected, warned):
+    outcome = row(Authors=typed)
+    assert (people(outcome.work), warnings(outcome)) == (expected, warned)
+
+
+def test_and_colleagues_cuts_the_list_short():
+    work = row(Authors="Gross JB and colleagues").work
+    assert (people(work), work.authors_truncated) == ([("JB", "Gross")], True)
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("none", []),
+        ("Keine", []),
+        ("NIH (R01 NS089482)", [("NIH", ["R01 NS089482"])]),
+        ("National Institutes of Health (R01 NS089482)", [("National Institutes of Health", ["R01 NS089482"])]),
+        ("Kite Fund (KF) (grant no. 12345, 67890)", [("Kite Fund (KF)", ["12345", "67890"])]),
+        ("NIH (R01 NS089482), NSF (1234567)", [("NIH", ["R01 NS089482"]), ("NSF", ["1234567"])]),
+        ("Seventh Framework Programme (FP7/2007-2013)", [("Seventh Framework Programme (FP7/2007-2013)", [])]),
+        ("Basic Research (973 Program)", [("Basic Research (973 Program)", [])]),
+    ],
+)
+def test_a_funder_is_parted_from_its_awards(typed, expected):
+    funding = row(Funding=typed).work.funding
+    assert [(entry.funder.name, [award.number for award in entry.awards]) for entry in funding] == expected
+
+
+def test_totals_are_set_aside_and_a_bare_title_is_warned_of():
+    totals = "Subtotal Chemistry;;1;\nChemistry Total;;12;\nRazem;;2;\n"
+    titles = "Total synthesis of kitol;;2020;\nSubtotal gastrectomy;Li, Bo;;\nTotal recall;;1990;\nChemistry;;;\n"
+    found = outcomes("Title;Authors;Year;Journal\n" + totals + titles, name="a.csv")
+    assert ["is a total" in str(outcome.error) for outcome in found] == [True] * 3 + [False] * 4
+    assert ["only-title" in warnings(outcome) for outcome in found[3:]] == [False, False, False, True]
+
+
+def test_a_list_of_titles_is_no_list_of_headings():
+    found = outcomes("Title,Year\nTotal recall,\nKites,\n", name="a.csv")
+    assert [warnings(outcome) for outcome in found] == [["no-type"]] * 2
+
+
+def test_an_impossible_date_is_quoted_as_typed():
+    outcome = row(Date="31.02.2023")
+    assert [note.message for note in outcome.reading.notes] == ["31.02.2023 is no date; published as 2023-02"]
+
+
+def test_an_orcid_that_fits_no_author_is_warned_of():
+    ids = "Li, Bo/0000-0002-1825-0097; Bo, Li/0000-0002-1825-0097; Probe, Cy/0000-0001-5109-3700"
+    notes = row(Authors="Li, Bo; Tester, Ada", ORCIDs=ids).reading.notes
+    assert [(note.kind, note.value) for note in notes] == [("unmatched-orcid", "0000-0001-5109-3700")]
+
+
+@pytest.mark.parametrize("cells", [{"Issue": "AISC"}, {"Issue": "PART 1"}, {"DOI": "10.1007/978-3-319-07581-5_25"}])
+def test_a_volume_of_a_book_series_is_no_journal(cells):
+    paper = {"Type": "Conference Paper", "Source title": "Advances in Kites", "Volume": "294", "ISSN": "21945357"}
+    work = row(**paper, **cells).work
+    assert (work.venue.kind, work.series.issns) == ("proceedings", ("2194-5357",))
