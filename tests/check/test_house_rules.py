@@ -111,3 +111,19 @@ def test_a_shape_that_lacks_a_target_is_named(publish, rule):
 def test_a_shape_without_a_name_or_message_is_known_by_its_target(publish, rule):
     built = publish(LICENSED, shapes=rule("[] sh:targetClass bg:Publication ; sh:class :A ; sh:severity sh:Warning ."))
     assert built.problems[0]["message"] == f"breaks the Class rule of the unnamed shape for {BG.Publication}"
+
+
+def test_validate_says_that_a_rule_matched_no_node(publish, rule):
+    shapes = rule(":Idle sh:targetClass schema:Recipe ; sh:nodeKind sh:IRI .")
+    folder = publish(LICENSED).folder
+    for path in (folder, folder / "works.ttl"):
+        assert "Idle matched no node" in run("validate", path, "--shapes", shapes).stderr
+
+
+def test_a_violation_shows_its_value_and_the_record_that_gave_it(tmp_path, rule):
+    write_lines(tmp_path / "in.jsonl", [LICENSED, UNLICENSED])
+    (tmp_path / "list.csv").write_text("DOI,Edition\n10.5555/a,second\n")
+    shapes = rule(""":Numbered sh:targetClass schema:ScholarlyArticle ; sh:property
+        [ sh:path <http://prismstandard.org/namespaces/basic/2.0/edition> ; sh:pattern "^[0-9]" ] .""")
+    said = run("build", "in.jsonl", "list.csv", "--shapes", shapes, cwd=tmp_path).stderr
+    assert "violation: list.csv:2: 10.5555/a" in said and "(the value is second)" in said

@@ -109,3 +109,9 @@ def test_open_access_is_corrected(correct, row, is_free, status):
 def test_a_row_that_makes_no_sense_stops_the_build(correct, row, message):
     with pytest.raises(bibgraph.InputError, match=rf"corrections\.csv:2: .*{message}"):
         correct(row + ",\n", crossref())
+
+
+@pytest.mark.parametrize("row", ["funder,,Wellcome Trust; ERC", "award,,ERC: 123; 456"])
+def test_a_list_of_funders_or_awards_in_one_row_is_refused(correct, row):
+    with pytest.raises(bibgraph.InputError, match=r"is more than one .*; give each a row"):
+        correct(f"add,10.5555/a,{row},\n", crossref())

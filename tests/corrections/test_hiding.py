@@ -72,3 +72,32 @@ def test_a_name_that_no_record_has_is_reported_without_the_name_and_stops_a_stri
     assert built.kinds == ["unmatched-correction"] and "Annika" not in str(built.problems)
     with pytest.raises(bibgraph.InputError, match="nothing to hide"):
         correct("hide,,,Annika Prüfling,,\n", crossref(author=[BO]), strict=True)
+
+
+def test_a_name_among_other_words_is_hidden(correct, tmp_path):
+    typed = ["Ada Tester PhD", "Ada Tester (Biology)", "Ada Tester/Bo Li", "Tester Ada, Li Bo", "Ada Tester Lab; Cy Li"]
+    (tmp_path / "a.csv").write_text("Title,Authors\n" + "".join(f'Kite {n},"{t}"\n' for n, t in enumerate(typed)))
+    built = correct("hide,,,Ada Tester,,\n", tmp_path / "a.csv")
+    assert [name for name, data in snapshot(built.folder).items() if b"Tester" in data] == []
+    assert built.kinds.count("hidden-in-longer-name") == 2 and '"Bo Li"' in built.graph.serialize()
+
+
+def test_a_name_that_only_begins_alike_stays(correct):
+    built = correct('hide,,,"Li, Bo",,\n', crossref(author=[{"given": "Libo", "family": "Wang"}]))
+    assert names(built.graph, doi()) == ["Libo Wang"]
+
+
+@pytest.mark.parametrize("end", ["annika-prufling", "Annika%20Pr%C3%BCfling", "annika.pruefling", ORCID])
+def test_a_link_in_an_own_field_that_names_the_person_is_left_out(correct, tmp_path, end):
+    (tmp_path / "map").mkdir()
+    (tmp_path / "map/fields.toml").write_text('[profile]\nproperty = "https://x.example/p"\nkind = "iri"\nmany = true')
+    (tmp_path / "a.csv").write_text(f"Title,Profile\nKites,https://x.example/{end}; https://x.example/bo\n")
+    built = correct(f"hide,,,Annika Prüfling,{ORCID},\n", tmp_path / "a.csv", mapping=tmp_path / "map")
+    assert [str(o) for _, p, o in built.graph if str(p) == "https://x.example/p"] == ["https://x.example/bo"]
+
+
+def test_the_warning_names_the_work_by_its_key_when_its_first_author_is_hidden_too(correct, tmp_path):
+    (tmp_path / "a.csv").write_text('Title,Authors\nKites,"Sample, B.; Tester, A."\n')
+    built = correct("hide,,,Bo Sample,,\nhide,,,Ada Tester,,\n", tmp_path / "a.csv")
+    [key] = {p["work"].removeprefix("key:") for p in built.problems if p["kind"] == "hidden-by-initials"}
+    assert key in (built.folder / "works.ttl").read_text()

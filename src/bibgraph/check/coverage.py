@@ -5,10 +5,16 @@ from collections.abc import Iterable, Mapping
 
 from pyoxigraph import Quad, Triple
 
-from bibgraph.check.shapes import Shapes
+from bibgraph.check.shapes import BUILT_IN, Shapes
 from bibgraph.rdf.namespaces import RDF_TYPE
 
 _SUBCLASS = "http://www.w3.org/2000/01/rdf-schema#subClassOf"
+
+
+def idle_shapes(checked: Mapping[str, int]) -> list[str]:
+    """A notice for each house rule that checked no node."""
+    own = (shape for shape, count in checked.items() if not count and not shape.startswith(BUILT_IN))
+    return [f"the shape {shape} matched no node, so it checked nothing; check its target" for shape in sorted(own)]
 
 
 def count_by_classes(shapes: Shapes, nodes: Mapping[frozenset[str], int]) -> Counter[str]:

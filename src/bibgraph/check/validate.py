@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from bibgraph.check.coverage import idle_shapes
 from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, missed_notice
 from bibgraph.check.pieces import DataFiles, data_files_of
 from bibgraph.check.rdf_files import rdf_files
@@ -49,7 +50,7 @@ def validate(
         if not whole_graph:
             notices.append(f"{paths[0]} was edited after it was built, so it is checked as one graph, in memory")
     problems, checked, more = check_files([file for path in paths for file in _files(path)], shapes, engine)
-    return ValidationResult(problems=tuple(problems), checked=checked, notices=(*notices, *more))
+    return ValidationResult(problems=tuple(problems), checked=checked, notices=(*notices, *more, *idle_shapes(checked)))
 
 
 def _validate_publication(
@@ -67,7 +68,8 @@ def _validate_publication(
         for finding, place, owner, page in checked.findings
     )
     counts = dict(sorted(checked.counts.items()))
-    return ValidationResult(problems=tuple(problems), checked=counts, notices=(*notices, *checked.notices))
+    notices = [*notices, *checked.notices, *idle_shapes(counts)]
+    return ValidationResult(problems=tuple(problems), checked=counts, notices=tuple(notices))
 
 
 def _own_fields(paths: Sequence[Path]) -> Iterable[Field]:

@@ -33,7 +33,9 @@ def counted(number: int, noun: str) -> str:
 
 
 def problem_line(problem: "Problem") -> str:
-    return printable(f"{problem.severity}: {problem}")
+    # A shape's message is the same for every value.
+    value = f" (the value is {problem.value})" if problem.severity == "violation" and problem.value else ""
+    return printable(f"{problem.severity}: {problem}{value}")
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from bibgraph.model.work import Contributor, Work
 _START, _END = r"(?<![0-9A-Za-z\u00c0-\u052f])", r"(?![0-9A-Za-z\u00c0-\u052f])"
 _INITIAL = r"(?-i:[A-Z\u00c0-\u00de\u0410-\u042f])"
 _NOTHING = "(?!)"
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
 class Name(NamedTuple):
@@ -76,6 +77,15 @@ def may_be(hidden: HiddenPerson, person: Contributor) -> bool:
         if first == other or (is_open and first[0] == other[0]):
             return True
     return False
+
+
+def holds_name(hidden: HiddenPerson, person: Contributor) -> bool:
+    """Whether the whole name stands inside a longer one, as in a list that was read as one person."""
+    if (hidden.orcid and person.orcid) or not person.name:
+        return False
+    in_full = patterns(hidden._replace(names=tuple(name for name in hidden.names if name.given))).whole
+    # Libo Wang is not Li Bo.
+    return any(not (text.isascii() and text.isalpha()) for text in in_full.findall(person.name))
 
 
 def _is_initials(given: str) -> bool:
@@ -141,10 +151,14 @@ def _any_of(forms: Iterable[str]) -> re.Pattern[str]:
     return re.compile(f"{_START}(?:{'|'.join(forms) or _NOTHING}){_END}", re.IGNORECASE)
 
 
+def spellings(words: str) -> list[str]:
+    """As written, without accents, and with ue for ü."""
+    return list(dict.fromkeys((words, fold(words), fold(words.lower().translate(_UMLAUTS)))))
+
+
 def _spelt(words: str) -> str:
-    """As written or without accents, and with hyphens or spaces."""
-    spellings = dict.fromkeys((words, fold(words)))
-    return "(?:{})".format("|".join("[ -]".join(map(re.escape, re.split("[ -]", text))) for text in spellings))
+    """In any spelling, and with hyphens or spaces."""
+    return "(?:{})".format("|".join("[ -]".join(map(re.escape, re.split("[ -]", text))) for text in spellings(words)))
 
 
 def _in_full(name: Name) -> Iterator[str]:

@@ -5,23 +5,25 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
+from urllib.parse import unquote, unquote_plus
 
 import msgspec
 from msgspec.structs import replace
 
-from bibgraph.corrections.hidden_people import HiddenPerson, is_surely, may_be, patterns
+from bibgraph.corrections.hidden_people import HiddenPerson, holds_name, is_surely, may_be, patterns, spellings
 from bibgraph.corrections.row import Correction
-from bibgraph.model.identity import identity_of, key_hash
+from bibgraph.model.identity import key_hash
 from bibgraph.model.problem import Problem
 from bibgraph.model.text import fold
-from bibgraph.model.work import Contributor, Identifier, Reference, SourceRecord, Work
+from bibgraph.model.work import Contributor, FieldValue, Identifier, Reference, SourceRecord, Work
 
 WITHHELD = "[name withheld]"
 
 # The hash of a row would let anyone check a guess at the name.
 _RECORD = SourceRecord("corrections", key_hash("hide"), "0" * 64, type="hide", note="hide a person")
 _NOT_PROSE = frozenset({"doi", "url", "same_as", "in_force", "target", "notice", "id", "records", "contributors"})
-_ABOUT_PEOPLE = ("bad-orcid", "bad-ror", "profile-mismatch", "ambiguous-names")
+_ABOUT_PEOPLE = ("bad-orcid", "bad-ror", "profile-mismatch", "ambiguous-names", "unmatched-orcid", "name-with-note")
+_IRI = re.compile(r"(?:https?|ftp|urn):\S+", re.IGNORECASE)
 
 
 def placeholder(role: str) -> Contributor:
@@ -29,7 +31,7 @@ def placeholder(role: str) -> Contributor:
     return Contributor(role, None, asserted_by="corrections")
 
 
-def without_hidden(work: Work, corrections: Iterable[Correction], problems: list[Problem]) -> Work:
+def without_hidden(work: Work, identity: str, corrections: Sequence[Correction], problems: list[Problem]) -> Work:
     """The work without the people whom these rows hide. The work's problems lose them too."""
     for row in corrections:
         if row.action != "hide":
@@ -37,9 +39,10 @@ def without_hidden(work: Work, corrections: Iterable[Correction], problems: list
         hidden: HiddenPerson = row.values["person"]
         before, work = work, _without(work, hidden)
         is_listed = before.contributors != work.contributors
+        work = replace(work, records=_records_without(work.records, hidden, corrections, is_listed))
         problems[:] = [_problem_without(problem, hidden, is_listed) for problem in problems]
         if is_listed:
-            problems += _doubts(before, row)
+            problems += _doubts(before, replace(row, work=identity))
             work = replace(work, records=tuple(dict.fromkeys((*work.records, _RECORD))))
         elif row.work and work == before:
             problems.append(row.problem("unmatched-correction", "the work does not name this person"))
@@ -63,23 +66,35 @@ def is_named_in(row: Correction, works: Iterable[Work], corrections: Sequence[Co
 
 def _without(work: Work, hidden: HiddenPerson) -> Work:
     found = patterns(hidden)
-    theirs = {person for person in work.contributors if is_surely(hidden, person) or may_be(hidden, person)}
+    theirs = {person for person in work.contributors if _is_hidden(hidden, person)}
     if not theirs and not _may_name(work, hidden):
         return work
     places = {fold(place.name) for person in theirs for place in person.affiliations if place.name}
-    # In a work of their own, even the family name alone is theirs.
-    in_notes = found.any_trace if theirs else found.cited
     work = replace(
         work,
         contributors=tuple(_listed(person, person in theirs, found.whole) for person in work.contributors),
         institutions=tuple(place for place in work.institutions if fold(place.name or "") not in places),
-        records=tuple(r for r in work.records if r.source != "corrections" or not _is_about(r, in_notes, found.whole)),
-        url=None if found.whole.search(work.url or "") else work.url,
-        links=tuple(link for link in work.links if not found.whole.search(link.url)),
+        url=None if _in_address(found.whole, work.url or "") else work.url,
+        links=tuple(link for link in work.links if not _in_address(found.whole, link.url)),
+        values=_values_without(work.values, found.cited if theirs else found.whole),
         references=tuple(_reference_without(reference, hidden) for reference in work.references),
     )
     scrubbed: Work = _scrubbed(work, found.whole)
     return _without_profiles(scrubbed, theirs)
+
+
+def _is_hidden(hidden: HiddenPerson, person: Contributor) -> bool:
+    return is_surely(hidden, person) or may_be(hidden, person) or holds_name(hidden, person)
+
+
+def _in_address(name: re.Pattern[str], address: str) -> bool:
+    return bool(name.search(unquote_plus(address)))
+
+
+def _values_without(values: Iterable[FieldValue], name: re.Pattern[str]) -> tuple[FieldValue, ...]:
+    """A link with the name replaced would be no link, so it goes whole."""
+    kept = (value for value in values if not (_IRI.fullmatch(value.text) and _in_address(name, value.text)))
+    return tuple(dict.fromkeys(replace(value, text=name.sub(WITHHELD, value.text)) for value in kept))
 
 
 def _without_profiles(work: Work, hidden: Iterable[Contributor]) -> Work:
@@ -91,10 +106,10 @@ def _without_profiles(work: Work, hidden: Iterable[Contributor]) -> Work:
 
 def _may_name(work: Work, hidden: HiddenPerson) -> bool:
     """A quick test that spares most works the search through every field."""
-    text = msgspec.json.encode(work).decode().lower()
+    text = unquote(msgspec.json.encode(work).decode()).lower()
     clues = [*filter(None, [hidden.orcid]), *hidden.profiles]
     for name in hidden.names:
-        clues += [max(re.split("[ -]", spelling), key=len) for spelling in (name.family, fold(name.family))]
+        clues += [max(re.split("[ -]", spelling), key=len) for spelling in spellings(name.family)]
     return any(clue.lower() in text for clue in clues)
 
 
@@ -106,10 +121,19 @@ def _listed(person: Contributor, is_hidden: bool, name: re.Pattern[str]) -> Cont
     return replace(person, affiliations=places, affiliation_texts=texts)
 
 
-def _is_about(record: SourceRecord, in_author: re.Pattern[str], in_value: re.Pattern[str]) -> bool:
-    """Whether a correction's note, as `set orcid of Ann Tester: …`, names the person."""
-    what, _, value = (record.note or "").partition(": ")
-    return bool(in_author.search(what.partition(" of ")[2]) or in_value.search(value))
+def _records_without(
+    records: Iterable[SourceRecord], hidden: HiddenPerson, corrections: Iterable[Correction], is_listed: bool
+) -> tuple[SourceRecord, ...]:
+    """Without the corrections whose notes name the person, in full or as a row's author."""
+    found = patterns(hidden)
+    # In a work of their own, even the family name alone is theirs.
+    as_author = found.any_trace if is_listed else found.cited
+    authors = [row.author for row in corrections if row.action != "hide" and as_author.search(row.author)]
+
+    def is_named(note: str) -> bool:
+        return _in_address(found.whole, note) or any(author in note for author in authors)
+
+    return tuple(record for record in records if record.source != "corrections" or not is_named(record.note or ""))
 
 
 def _reference_without(reference: Reference, hidden: HiddenPerson) -> Reference:
@@ -150,9 +174,17 @@ def _doubts(work: Work, row: Correction) -> Iterable[Problem]:
     hidden, positions = row.values["person"], Counter[str]()
     for person in work.contributors:
         positions[person.role] += 1
-        if may_be(hidden, person) and not is_surely(hidden, person):
+        if is_surely(hidden, person):
+            continue
+        if may_be(hidden, person):
             message = (
                 f"{person.role} {positions[person.role]} is hidden, although only part of the name fits; "
                 "if this is someone else, set that person's full name or ORCID"
             )
-            yield replace(row, work=identity_of(work)).problem("hidden-by-initials", message)
+            yield row.problem("hidden-by-initials", message)
+        elif holds_name(hidden, person):
+            message = (
+                f"{person.role} {positions[person.role]} is hidden, as the name stands in it among other words; "
+                "if those name someone else, mend the record or add that person"
+            )
+            yield row.problem("hidden-in-longer-name", message)

@@ -78,6 +78,11 @@ def _affiliation(value: str, reading: Reading) -> Values:
     return {"affiliations": (found,) if (found := _organization(value, reading)) else ()}
 
 
+def _refuse_list(value: str, what: str) -> None:
+    if ";" in (clean_text(value) or ""):
+        raise InputError(f"{shortened(value)} is more than one {what}; give each a row")
+
+
 def _funding_body(value: str, reading: Reading) -> Organization | None:
     """As an organisation, but its id can also be a DOI."""
     given = _FUNDER_DOI.search(value)
@@ -88,11 +93,13 @@ def _funding_body(value: str, reading: Reading) -> Organization | None:
 
 
 def _funder(value: str, reading: Reading) -> Values:
+    _refuse_list(value, "funder")
     return {"funding": (Funding(found),) if (found := _funding_body(value, reading)) else ()}
 
 
 def _award(value: str, reading: Reading) -> Values:
     """A number, or a funder and a number with a colon between them."""
+    _refuse_list(value, "award")
     funder, _, number = value.rpartition(": ")
     if value.endswith(":"):
         raise InputError("the award has no number; write it as Funder: number")

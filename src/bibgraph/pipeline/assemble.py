@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from msgspec.structs import replace
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from bibgraph.corrections.apply import corrected
 from bibgraph.corrections.hiding import without_hidden
@@ -27,6 +28,16 @@ class Assembled:
     place: Place  # of its best record
     records: int
     problems: list[Problem]
+    origins: list[tuple[Place, object]]  # what each correction and record gave, the best first
+
+    def place_of(self, value: str) -> Place:
+        """Where a published value stands. For one that no record spells so, the best record's place."""
+        return next((place for place, given in self.origins if value and _holds(given, value)), self.place)
+
+
+def _holds(given: object, value: str) -> bool:
+    members = astuple(given) if isinstance(given, Struct) else given
+    return any(_holds(member, value) for member in members) if isinstance(members, tuple) else given == value
 
 
 def assemble(job: Job, groups: Sequence[Group], passed_over: Counter[str]) -> list[Assembled]:
@@ -40,6 +51,7 @@ def _assembled(
     job: Job, group: Group, records: list[spool.Spooled], known: Resolved, passed_over: Counter[str]
 ) -> Assembled:
     identity = group.identity
+    records = [_without_closing_dot(record, identity) for record in records]
     if len(records) > 1:
         by_work = {id(record.work): record for record in records}
         records = [by_work[id(work)] for work in best_first((record.work for record in records), job.tables.ranks)]
@@ -65,6 +77,7 @@ def _assembled(
         problem_at(record.place, "warning", note.kind, note.message, work=name, field=note.field, value=note.value)
         for record in records
         for note in record.notes
+        if note.kind != "no-type" or not work.kind
     ]
     for record in records:
         if record.copy in known.tied:
@@ -93,10 +106,21 @@ def _assembled(
             "has no DOI, and its other ids lead to several, so it joins none; declare the right one in corrections.csv"
         )
         problems.append(problem_at(place, "warning", "several-dois", message, work=name, value=known.torn[identity]))
-    work = without_hidden(work, group.corrections, problems)
+    work = without_hidden(work, identity, group.corrections, problems)
     # A record under its content's key has left its description's key to another work.
     former = sorted({identity_of(r.work) for r in records if not _is_rekeyed(r.work, identity)} - {identity})
-    return Assembled(work, identity, former, label(identity, work), place, len(records), problems)
+    origins: list[tuple[Place, object]] = [(row.place, row.text) for row in group.corrections if row.field]
+    origins += [(record.place, record.work) for record in records]
+    return Assembled(work, identity, former, label(identity, work), place, len(records), problems, origins)
+
+
+def _without_closing_dot(record: spool.Spooled, identity: str) -> spool.Spooled:
+    """For a record that the index has put with the work of the same DOI without the dot."""
+    if not record.is_export or f"doi:{record.work.doi}" != identity + ".":
+        return record
+    outcome = "read without it, as another record has that DOI; remove the dot"
+    notes = tuple(n._replace(outcome=outcome) if n.kind == "doubtful-doi" and n.outcome else n for n in record.notes)
+    return replace(record, work=replace(record.work, doi=identity.removeprefix("doi:")), notes=notes)
 
 
 def _is_rekeyed(work: Work, identity: str) -> bool:

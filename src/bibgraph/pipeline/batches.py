@@ -86,7 +86,9 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
     for item, work in zip(works, checked, strict=True):
         own, prefix = work.findings + late.get(work.page, []), f"{job.base}{work.page}#"
         batch.problems += item.problems
-        batch.problems += [as_problem(finding, item.place, item.label, prefix, job.tables.prefixes) for finding in own]
+        for finding in own:
+            place = item.place_of(plain(finding.value))
+            batch.problems.append(as_problem(finding, place, item.label, prefix, job.tables.prefixes))
         if any(finding.severity == "violation" for finding in own):
             batch.counts.rejected += item.records
         else:

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from bibgraph.addresses.past import Past, past_of
+from bibgraph.check.coverage import idle_shapes
 from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, missed_notice
-from bibgraph.check.shapes import BUILT_IN, Shapes, load_shapes
+from bibgraph.check.shapes import Shapes, load_shapes
 from bibgraph.config.built_in import data_folder
 from bibgraph.config.tables import Named, load_tables
 from bibgraph.corrections.file import read_corrections
@@ -123,6 +124,7 @@ def build(
         ):
             read = read_records(inputs, job, running, index, read_log, progress)
             read.superseded = index.drop_older_copies()
+            index.drop_closing_dots()
             withdraw_contested(job, index)
             index.resolve()
             part_recurring_titles(job, index, corrections)
@@ -150,7 +152,8 @@ def build(
             read, written.counts, logs, links=written.shares, base=base, engine=engine, skipped=inputs.skipped
         )
         notices += written.notices
-        result = result_of(report, options.output, notices + _idle_shapes(written.counts) + _unused_columns(report))
+        notices += idle_shapes(written.counts.checked) + _unused_columns(report)
+        result = result_of(report, options.output, notices)
         _refuse_if_unfit(result, logs, written.counts, options.strict)
         _write_descriptions(job, files, dataset, written.counts, logs)
         _write_report(files, report)
@@ -215,11 +218,6 @@ def _write_checked(
         notices.append(missed_notice(missed[0]))
         job = replace(job, engine=PYSHACL)
     return job, write(job)
-
-
-def _idle_shapes(counts: Counts) -> list[str]:
-    own = (shape for shape, count in counts.checked.items() if not count and not shape.startswith(BUILT_IN))
-    return [f"the shape {shape} matched no node, so it checked nothing; check its target" for shape in sorted(own)]
 
 
 def _unused_columns(report: Mapping[str, Any]) -> list[str]:

@@ -124,6 +124,14 @@ class Index:
             ) WHERE age > 1 OR n > 1)"""
         ).rowcount
 
+    def drop_closing_dots(self) -> None:
+        """An export's DOI that ends in a dot is the DOI without it, if another record has that."""
+        rows = self._database.execute(
+            """SELECT offset, substr(identity, 1, length(identity) - 1) AS dotless FROM record
+            WHERE is_export AND identity LIKE 'doi:%.' AND dotless IN (SELECT identity FROM record)"""
+        )
+        self.rekey(dict(rows))
+
     def shared_by_other_titles(self) -> list[tuple[str, list[Span]]]:
         """Each identifier that an exported record shares with a record of another title, and all that have it."""
         rows = self._database.execute(
@@ -193,7 +201,7 @@ class Index:
         return [(identity, title, msgspec.json.decode(spans, type=list[Span])) for identity, title, spans in rows]
 
     def rekey(self, identities: Mapping[int, str]) -> None:
-        """Make a work of its own of the record at each offset."""
+        """Give the record at each offset another identity."""
         rows = [(identity, work_page(identity), offset) for offset, identity in identities.items()]
         self._database.executemany("UPDATE record SET identity = ?, page = ? WHERE offset = ?", rows)
         self._database.commit()
