@@ -76,7 +76,7 @@ def test_a_funder_that_two_records_name_has_the_ids_and_awards_of_both(publish, 
     in_full = "National Science Foundation" if name == "NSF" else name
     assert values(graph, doi(), SCHEMA.funder, SCHEMA.name) == sorted([in_full, "Other Fund"])
     assert values(graph, URIRef("https://doi.org/10.13039/1"), SCHEMA.sameAs) == ["https://ror.org/021nxhr62"]
-    assert awards(graph) == [(name, "AB 123"), (name, "CD 456")]
+    assert awards(graph) == [(in_full, "AB 123"), (in_full, "CD 456")]
 
 
 def test_an_award_without_a_funder_gets_the_one_that_another_record_gives(publish):
