@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 _ADDRESS = re.compile(r"(https?)://([\w.-]{1,253})(?::[0-9]{1,5})?([/?#].*)?", re.I)
-_SIGN = re.compile(r"prox|ez|oclc|athens|remotexs|//(?:0-|www-|dx-|doi[.-]org\.|doi-)", re.I)
+_SIGN = re.compile(r"prox|ez|oclc|athens|remotexs|//(?:0-|www-|dx-|doi[.-]org\.|doi-)")
 # The part of a host name at which the proxy's own name begins. Its domain follows.
 _PROXY = re.compile(
     r"(?:^|\.)(?:(?:ez|e|lib|library|bib|[a-z]+-(?:ez)?)?proxy[\w-]*|(?:lib)?ezp(?:rox|rod)?[0-9-]*|ezp-[\w-]+|ezaccess)"
@@ -21,7 +21,7 @@ _MOST_NESTED = 8
 
 def behind_proxy(url: str) -> str | None:
     """The address that a proxy stands before, or None if that cannot be told. Any other address is unchanged."""
-    address = _ADDRESS.fullmatch(url) if _SIGN.search(url, 0, 270) else None
+    address = _ADDRESS.fullmatch(url) if _SIGN.search(url[:270].lower()) else None
     if not address:
         return url
     scheme, host, rest = address[1], address[2].lower(), address[3] or ""

@@ -11,6 +11,7 @@ import msgspec
 
 from bibgraph.check.engines import check, missed_by_native
 from bibgraph.check.findings import Finding
+from bibgraph.check.unread_text import without_unread_text
 from bibgraph.model.work import Organization, Part
 from bibgraph.pipeline.assemble import Assembled, assemble
 from bibgraph.pipeline.index import Group
@@ -78,7 +79,8 @@ def _described(job: Job, works: Iterable[Assembled]) -> list[DescribedWork]:
 
 def _checked_anew(job: Job, works: Sequence[Assembled]) -> list[CheckedWork]:
     described = _described(job, works)
-    by_work = _by_work(job, check(_as_checked(job, described), job.shapes, job.engine), described)
+    turtle = without_unread_text(_as_checked(job, described), job.shapes.ntriples, job.tables)
+    by_work = _by_work(job, check(turtle, job.shapes, job.engine), described)
     return [_checked(work, by_work.get(number, [])) for number, work in enumerate(described)]
 
 

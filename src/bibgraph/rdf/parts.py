@@ -2,22 +2,41 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from operator import itemgetter
 
 from bibgraph.model.work import Contributor, Event, Funding, Identifier, Licence, Link, Organization, Reference, Update
 from bibgraph.rdf import iris
 from bibgraph.rdf.shared import Mentions
-from bibgraph.rdf.turtle import NEXT_OBJECT, boolean, date, iri, literal, literals, objects
+from bibgraph.rdf.turtle import NEXT_OBJECT, boolean, date, iri, literal, literals, objects, quoted
 from bibgraph.rdf.vocabulary import Vocabulary
 from bibgraph.rdf.writer import NodeWriter
 
 Fields = dict[str, str | None]
+
+_OF_REFERENCE = (
+    "position",
+    "key",
+    "text",
+    "cited",
+    "asserted_by",
+    "author",
+    "title",
+    "container",
+    "year",
+    "volume",
+    "issue",
+    "page",
+    "identifier",
+)
+_often_quoted, _often_listed = lru_cache(2048)(quoted), lru_cache(2048)(literals)
 
 
 class Parts:
     """Each method writes some parts, and gives the terms by which the work refers to them."""
 
     def __init__(self, nodes: NodeWriter, mentions: Mentions, vocabulary: Vocabulary) -> None:
-        self._add = nodes.add
+        self._nodes, self._add = nodes, nodes.add
         self._mentions = mentions
         self._forms = vocabulary.forms
         self._individuals = vocabulary.individuals
@@ -156,32 +175,34 @@ class Parts:
 
     def references(self, references: Sequence[Reference]) -> tuple[str, list[str]]:
         """The list's entries, and the works that they cite."""
-        form, add = self._forms["reference"], self._add
-        entries, cited = [], []
-        # Most of a build's writing time is spent here, so a field that is absent costs no call.
+        form, entries, cited = self._forms["reference"], [], []
+        leads = itemgetter(*_OF_REFERENCE)(form.leads)
+        place, key, text, cites, asserted_by, author, title, container, year, volume, issue, page, identifier = leads
+        # Most of a build's writing time is spent here, so this does what NodeWriter.add does, without its loop.
         for position, item in enumerate(references, 1):
-            target = f"<{iris.doi_iri(item.doi)}>" if item.doi else None
-            if target:
+            entries.append(subject := f"w:ref-{position}")
+            if target := item.doi and f"<{iris.doi_iri(item.doi)}>":
                 cited.append(target)
-            entries.append(
-                add(
-                    form,
-                    f"w:ref-{position}",
-                    position=str(position),
-                    key=item.key and literal(item.key),
-                    text=item.text and literal(item.text),
-                    cited=target,
-                    asserted_by=item.asserted_by and literal(item.asserted_by),
-                    author=item.author and literal(item.author),
-                    title=item.title and literal(item.title),
-                    container=literal(item.containers[0]) if len(item.containers) == 1 else literals(item.containers),
-                    year=item.year and literal(item.year),
-                    volume=item.volume and literal(item.volume),
-                    issue=item.issue and literal(item.issue),
-                    page=item.page and literal(item.page),
-                    identifier=literals(item.identifiers) if item.identifiers else None,
-                )
+            pieces = (
+                subject,
+                form.head,
+                str(position).join(place),
+                item.key and quoted(item.key).join(key),
+                item.text and quoted(item.text).join(text),
+                target and target.join(cites),
+                item.asserted_by and _often_quoted(item.asserted_by).join(asserted_by),
+                item.author and quoted(item.author).join(author),
+                item.title and quoted(item.title).join(title),
+                _often_listed(item.containers).join(container) if item.containers else None,
+                item.year and _often_quoted(item.year).join(year),
+                item.volume and _often_quoted(item.volume).join(volume),
+                item.issue and _often_quoted(item.issue).join(issue),
+                item.page and quoted(item.page).join(page),
+                literals(item.identifiers).join(identifier) if item.identifiers else None,
+                " .\n",
             )
+            self._nodes.texts.append("".join(filter(None, pieces)))
+        self._nodes.forms += [form] * len(entries)
         return NEXT_OBJECT.join(entries), cited
 
     def update(self, update: Update, work: str) -> str:

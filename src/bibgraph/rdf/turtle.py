@@ -1,5 +1,6 @@
 """Turtle terms as text. All escaping is here. Each function passes None through, so that absent values stay absent."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 
@@ -10,14 +11,17 @@ _ESCAPES = {
     **dict.fromkeys(range(0xD800, 0xE000), "\ufffd"),
     **str.maketrans({'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}),
 }
+_TO_ESCAPE = re.compile(r'[\x00-\x1f"\\\x7f-\x9f\u2028\u2029\ud800-\udfff]')
 _DATE_TYPES = {4: "gYear", 7: "gYearMonth", 10: "date"}
 
 
 def literal(text: str | None) -> str | None:
-    if text is None:
-        return None
+    return None if text is None else quoted(text)
+
+
+def quoted(text: str) -> str:
     if '"' in text or "\\" in text or not text.isprintable():
-        text = text.translate(_ESCAPES)
+        text = _TO_ESCAPE.sub(lambda found: _ESCAPES[ord(found[0])], text)
     return f'"{text}"'
 
 

@@ -1,6 +1,7 @@
 """Crossref works."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
@@ -30,6 +31,8 @@ from bibgraph.sources.reading import Reading
 from bibgraph.sources.typed import typed
 
 OWN_FIELDS = ("member", "indexed", "deposited", "is-referenced-by-count", "published-print", "published-online")
+
+_often_plain = lru_cache(2048)(plain_text)  # for the few short values that references repeat
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -237,13 +240,13 @@ def _reference(item: fields.Reference, number: int, reading: Reading) -> Referen
         plain_text(item.key),
         text,
         doi,
-        plain_text(item.doi_asserted_by) if doi else None,
+        _often_plain(item.doi_asserted_by) if doi else None,
         clean_name(item.author) if item.author else None,
         clean_text(item.article_title) if item.article_title else None,
         containers,
-        plain_text(item.year) if item.year else None,
-        plain_text(item.volume) if item.volume else None,
-        plain_text(item.issue) if item.issue else None,
+        _often_plain(item.year) if item.year else None,
+        _often_plain(item.volume) if item.volume else None,
+        _often_plain(item.issue) if item.issue else None,
         plain_text(item.first_page) if item.first_page else None,
         others,
     )
