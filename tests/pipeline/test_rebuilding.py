@@ -9,6 +9,7 @@ from unittest.mock import patch
 import pytest
 
 import bibgraph
+from bibgraph.check import validate_blocks
 from bibgraph.pipeline import checked_works, read_pass
 from bibgraph.pipeline.build import build
 from bibgraph.pipeline.options import BuildOptions
@@ -170,6 +171,41 @@ def test_a_build_that_may_be_the_only_one_leaves_next_to_nothing():
     assert sum(map(len, snapshot(cache_folder()).values())) < 1000
 
 
+CITING_RULES = """@prefix sh: <http://www.w3.org/ns/shacl#> . @prefix schema: <https://schema.org/> .
+<urn:cites> sh:targetClass schema:ScholarlyArticle ;
+    sh:property [ sh:path schema:citation ; sh:class schema:ScholarlyArticle ; sh:severity sh:Warning ] ."""
+VENUE_RULES = """@prefix sh: <http://www.w3.org/ns/shacl#> . @prefix schema: <https://schema.org/> .
+<urn:venue> sh:targetClass schema:ScholarlyArticle ;
+    sh:property [ sh:path ( schema:isPartOf schema:name ) ; sh:hasValue "Tides" ; sh:severity sh:Warning ] .
+<urn:name> sh:targetClass schema:Person ; sh:property [ sh:path schema:givenName ; sh:minLength 3 ] ."""
+
+
+def with_rules(options, rules):
+    (path := options.output.with_name("rules.ttl")).write_text(rules)
+    return replace(options, shapes=[path])
+
+
+def test_house_rules_check_again_only_the_works_that_changed_or_whose_venue_did(options, tmp_path):
+    def checked(*names):
+        journal = [crossref(f"j{n}", ISSN=["2049-3630"], container_title=[name]) for n, name in enumerate(names)]
+        write_lines(tmp_path / "records/b.jsonl", journal)
+        with patch.object(validate_blocks, "_check_each", wraps=validate_blocks._check_each) as check:
+            assert_as_from_an_empty_cache(with_rules(options, VENUE_RULES))
+        return sorted(piece.page.split("/")[2] for call in check.call_args_list for piece in call.args[1])
+
+    assert checked("Tides") == ["a", "b", "c", "j0"]
+    assert checked("Tides", "Tides") == ["j1"]
+    assert checked("Tides", "Tides", "Waves", "Waves", "Waves") == ["j0", "j1", "j2", "j3", "j4"]
+
+
+def test_a_house_rule_that_looked_at_another_work_is_checked_again_when_that_goes(options, tmp_path):
+    options, citing = with_rules(options, CITING_RULES), crossref("d", reference=[{"key": "1", "DOI": "10.5555/e"}])
+    for records, warnings in (([citing, crossref("e")], 0), ([citing], 1)):
+        write_lines(tmp_path / "records/b.jsonl", records)
+        build(options)
+        assert sum(row["work"] == "10.5555/d" for row in problems_of(options.output)) == warnings
+
+
 def some_record(chance):
     """From few enough ids, titles and names that records meet: as copies, merges, citations and retractions."""
     number, other = chance.randrange(60), chance.randrange(60)
@@ -195,12 +231,13 @@ def some_record(chance):
 
 
 @pytest.mark.process
-@pytest.mark.parametrize(("seed", "settings"), [(1, {}), (2, {"gzip": True}), (3, {"jobs": 2})])
+@pytest.mark.parametrize(("seed", "settings"), [(1, {}), (2, {"gzip": True}), (3, {"jobs": 2}), (4, {})])
 def test_weeks_of_random_changes_give_the_bytes_of_builds_from_an_empty_cache(options, tmp_path, seed, settings):
     chance, corrections = random.Random(seed), tmp_path / "corrections.csv"
     options = replace(options, corrections=corrections, **settings)
+    options = with_rules(options, VENUE_RULES) if seed > 2 else options
     records, rows = [some_record(chance) for _ in range(40)], []
-    for _ in range(3 if settings else 8):
+    for _ in range(3 if settings else 6):
         for _ in range(4):
             records.pop(chance.randrange(len(records)))
             records.insert(chance.randrange(len(records)), some_record(chance))

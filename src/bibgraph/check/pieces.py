@@ -86,16 +86,35 @@ class SharedNodes:
     def __init__(self, database: sqlite3.Connection, files: DataFiles) -> None:
         self._database = database
         database.execute("CREATE TABLE node (subject, text)")
-        nodes = (node for piece in files.shared_pieces() for node in _NODE_START.split(piece.text)[1:])
-        database.executemany("INSERT INTO node VALUES (?, ?)", ((n.split(None, 1)[0], n + b"\n") for n in nodes))
+        nodes = (node for piece in files.shared_pieces() for node in _nodes_in(piece.text))
+        database.executemany("INSERT INTO node VALUES (?, ?)", nodes)
         database.execute("CREATE INDEX by_subject ON node (subject)")
 
     def context(self, pieces: Iterable[Piece]) -> bytes:
         """The shared nodes that these pieces name, and those that they in turn name."""
-        text, context, seen = b"".join(piece.text for piece in pieces), [], set[bytes]()
-        while wanted := sorted(set(_IRI.findall(text)) - seen):
-            seen.update(wanted)
-            query = "SELECT text FROM node WHERE subject = ?"
-            text = b"".join(node for term in wanted for (node,) in self._database.execute(query, (term,)))
-            context.append(text)
-        return b"".join(context)
+        return _context(b"".join(piece.text for piece in pieces), self._said_of)
+
+    def _said_of(self, term: bytes) -> list[bytes]:
+        return [node for (node,) in self._database.execute("SELECT text FROM node WHERE subject = ?", (term,))]
+
+
+def own_contexts(pieces: Iterable[Piece], context: bytes) -> list[bytes]:
+    """For each piece of a batch, its part of the batch's context."""
+    nodes: dict[bytes, list[bytes]] = {}
+    for subject, text in _nodes_in(b"\n" + context):
+        nodes.setdefault(subject, []).append(text.rstrip())
+    return [_context(piece.text, nodes.get) for piece in pieces]
+
+
+def _nodes_in(text: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """The subject and the text of each."""
+    return ((node.split(None, 1)[0], node + b"\n") for node in _NODE_START.split(text)[1:])
+
+
+def _context(text: bytes, said_of: Callable[[bytes], list[bytes] | None]) -> bytes:
+    context, seen = [], set[bytes]()
+    while wanted := sorted(set(_IRI.findall(text)) - seen):
+        seen.update(wanted)
+        text = b"".join(node for term in wanted for node in said_of(term) or ())
+        context.append(text)
+    return b"".join(context)

@@ -7,15 +7,17 @@ from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
+import msgspec
 from pyoxigraph import NamedNode, Quad, RdfFormat, parse
 
 from bibgraph.check.coverage import count_in_triples
 from bibgraph.check.engines import check, missed_by_native
 from bibgraph.check.findings import Finding
-from bibgraph.check.pieces import DataFiles, Piece, SharedNodes
+from bibgraph.check.pieces import DataFiles, Piece, SharedNodes, own_contexts
 from bibgraph.check.shapes import Shapes
 from bibgraph.model.problem import Place
 from bibgraph.system.executors import Runner
+from bibgraph.system.memos import Memos
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import temporary_database
 from bibgraph.system.workers import batched
@@ -59,13 +61,15 @@ class _Check:
     header: bytes
 
 
-def check_blocks(files: DataFiles, shapes: Shapes, engine: str, running: Runner, progress: Progress) -> Checked:
+def check_blocks(
+    files: DataFiles, shapes: Shapes, engine: str, running: Runner, progress: Progress, memos: Memos | None = None
+) -> Checked:
     """The same findings as from check_whole, in bounded memory for as many shapes as allow it."""
     wide = {shape for shape, reach in shapes.reach.items() if reach.anywhere}
-    checked = _in_batches(files, shapes.only(shapes.targets.keys() - wide), engine, running, progress)
+    checked = _in_batches(files, shapes.only(shapes.targets.keys() - wide), engine, running, progress, memos)
     if crossing := _crossing_properties(files, checked.unseen):
         wide |= {shape for shape, reach in shapes.reach.items() if reach.followed & crossing}
-        checked = _in_batches(files, shapes.only(shapes.targets.keys() - wide), engine, running, progress)
+        checked = _in_batches(files, shapes.only(shapes.targets.keys() - wide), engine, running, progress, memos)
     if wide:
         checked.add(check_whole(files, shapes.only(wide), engine))
         checked.notices += [
@@ -87,14 +91,17 @@ def missed_in_sample(files: DataFiles, shapes: Shapes) -> list[Finding]:
     return missed_by_native(b"".join([files.header, *(piece.text for piece in pieces), context]).decode(), shapes)
 
 
-def _in_batches(files: DataFiles, shapes: Shapes, engine: str, running: Runner, progress: Progress) -> Checked:
+def _in_batches(
+    files: DataFiles, shapes: Shapes, engine: str, running: Runner, progress: Progress, memos: Memos | None
+) -> Checked:
     checked = Checked()
     if not shapes.targets:
         return checked
     with temporary_database() as database:
         shared = SharedNodes(database, files)
         batches = batched(_with_progress(files, progress), lambda piece: len(piece.text), _BATCH_BYTES)
-        task = partial(_check_batch, _Check(shapes, engine, files.header))
+        job = _Check(shapes, engine, files.header)
+        task = partial(_check_changed, job, memos) if memos and memos.folder else partial(_check_batch, job)
         for found in running.map(task, ((batch, shared.context(batch)) for batch in batches)):
             checked.add(found)
     return checked
@@ -131,11 +138,13 @@ def _quads(header: bytes, text: bytes) -> Iterator[Quad]:
     return parse(header + text, RdfFormat.TURTLE)
 
 
+def _findings(job: _Check, pieces: Iterable[Piece], context: bytes) -> list[Finding]:
+    return check(b"".join([job.header, *(piece.text for piece in pieces), context]).decode(), job.shapes, job.engine)
+
+
 def _check_batch(job: _Check, batch: tuple[list[Piece], bytes]) -> Checked:
     pieces, context = batch
-    findings = check(
-        b"".join([job.header, *(piece.text for piece in pieces), context]).decode(), job.shapes, job.engine
-    )
+    findings = _findings(job, pieces, context)
     survey = _Survey(job, findings)
     counts = count_in_triples(job.shapes, chain.from_iterable(map(survey.read, pieces)))
     shared = {str(quad.subject) for quad in _quads(job.header, context)} if findings or survey.elsewhere else set()
@@ -146,27 +155,76 @@ def _check_batch(job: _Check, batch: tuple[list[Piece], bytes]) -> Checked:
     )
 
 
+def _check_changed(job: _Check, memos: Memos, batch: tuple[list[Piece], bytes]) -> Checked:
+    """As _check_batch. A work is not checked again if its blocks and the shared nodes that it names are the same."""
+    pieces, context = batch
+    works, others = [piece for piece in pieces if piece.page], [piece for piece in pieces if not piece.page]
+    checked, changed = _check_batch(job, (others, context)) if others else Checked(), {}
+    with memos.opened("shapes", job.shapes.ntriples, job.engine, job.header) as recall:
+        for piece, own_context in zip(works, own_contexts(works, context), strict=True):
+            if memo := recall.get(key := recall.key(piece.text, own_context)):
+                remembered = _decode_checked(memo)
+                remembered.findings = [found._replace(place=piece.place) for found in remembered.findings]
+                checked.add(remembered)
+            else:
+                changed[key] = piece
+        results, are_apart = _check_each(job, list(changed.values()), context) if changed else ([], True)
+        for key, result in zip(changed, results, strict=True):
+            checked.add(result)
+            if are_apart:
+                recall.put(key, result)
+    return checked
+
+
+def _check_each(job: _Check, works: list[Piece], context: bytes) -> tuple[list[Checked], bool]:
+    """A result for each work, and whether each would be the same without the other works."""
+    findings = _findings(job, works, context)
+    survey, around = _Survey(job, findings), list(_quads(job.header, context))
+    shared, results = {str(quad.subject) for quad in around}, {}
+    reached = {str(quad.object) for quad in around if quad.predicate in survey.followed}
+    for piece in works:
+        survey.elsewhere.clear()
+        counts = count_in_triples(job.shapes, survey.read(piece))
+        unseen = {(name, value) for name, value in survey.elsewhere if value not in shared}
+        results[piece.page] = Checked(counts=counts, unseen=unseen)
+        reached.update(value for _, value in survey.elsewhere)
+    for located in (located for finding in findings for located in survey.located(finding, shared)):
+        results[located.page].findings.append(located)
+    return list(results.values()), reached.isdisjoint(survey.subjects)
+
+
+def _decode_checked(memo: memoryview) -> Checked:
+    found = msgspec.msgpack.decode(memo)
+    return Checked(
+        findings=msgspec.convert(found["findings"], list[Located]),
+        counts=Counter(found["counts"]),
+        unseen=set(map(tuple, found["unseen"])),
+    )
+
+
 class _Survey:
     """Notes where the nodes of a batch are, so that each piece is parsed only once."""
 
     def __init__(self, job: _Check, findings: Iterable[Finding]) -> None:
         self._header = job.header
         self._foci = {finding.focus for finding in findings}
-        self._followed = {NamedNode(name) for reach in job.shapes.reach.values() for name in reach.followed}
+        self.followed = {NamedNode(name) for reach in job.shapes.reach.values() for name in reach.followed}
         # Only these shapes can target a node that is described nowhere.
         self._targets_values = any(reach.anywhere for reach in job.shapes.reach.values())
         self._homes: dict[str, _Home] = {}
         self._users: defaultdict[str, dict[_Home, None]] = defaultdict(dict)
+        self.subjects: set[str] = set()  # noted only if a house rule looks into values
         self.elsewhere: set[tuple[str, str]] = set()
         """Each property and value that a house rule looks into, where the value's own piece does not describe it."""
 
     def read(self, piece: Piece) -> list[Quad]:
         quads = list(_quads(self._header, piece.text))
-        subjects = set(map(str, {quad.subject for quad in quads})) if self._foci or self._followed else set()
+        subjects = set(map(str, {quad.subject for quad in quads})) if self._foci or self.followed else set()
+        self.subjects |= subjects if self.followed else set()
         for subject in self._foci & subjects:
             self._homes.setdefault(subject, (piece.place, str(quads[0].subject) if piece.page else subject, piece.page))
-        if self._followed:
-            values = ((quad.predicate.value, str(quad.object)) for quad in quads if quad.predicate in self._followed)
+        if self.followed:
+            values = ((quad.predicate.value, str(quad.object)) for quad in quads if quad.predicate in self.followed)
             self.elsewhere.update((name, value) for name, value in values if value[0] == "<" and value not in subjects)
         if self._targets_values:
             for value in self._foci.intersection(str(quad.object) for quad in quads):

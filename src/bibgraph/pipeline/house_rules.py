@@ -16,6 +16,7 @@ from bibgraph.pipeline.batches import Counts
 from bibgraph.pipeline.checked_works import file_header
 from bibgraph.pipeline.files import NewFiles
 from bibgraph.pipeline.late_findings import keep_late_findings
+from bibgraph.pipeline.memory import asks_the_time
 from bibgraph.pipeline.options import Job
 from bibgraph.pipeline.write_pass import WrittenData
 from bibgraph.publication.layout import DATASET, Block, data_file, data_files, split_blocks
@@ -40,7 +41,9 @@ def apply_house_rules(
 
     def check(written: WrittenData) -> Checked:
         data = _data_files(job, files, written.counts.works, dataset_text(written.counts))
-        return check_blocks(data, rules, job.engine, running, progress)
+        return check_blocks(
+            data, rules, job.engine, running, progress, None if asks_the_time(rules.ntriples) else job.memos
+        )
 
     first = checked = check(written)
     # Setting a work aside can make another break a rule, as when it alone gave their journal's ISSN.

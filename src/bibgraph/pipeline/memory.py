@@ -25,7 +25,6 @@ from bibgraph.system.memos import Memos, renewed
 from bibgraph.system.switch import is_inside, is_unfinished
 
 _NOTE, _MEMOS = "last-build.json", "build-memos"
-_ASKS_THE_TIME = re.compile(r"\bNOW\s*\(", re.I)
 
 
 class _Note(msgspec.Struct):
@@ -49,7 +48,7 @@ class Memory:
         others = filter(None, [options.corrections, options.authorities, options.registry])
         self._paths = [*(file.path for file in inputs.files), *others]
         self._stamps = _stamps(self._paths)
-        if self._stamps and not any(_ASKS_THE_TIME.search(query.text) for query in queries):
+        if self._stamps and not any(map(asks_the_time, [shapes.own_rules, *(query.text for query in queries)])):
             files = [(file.name, file.in_folder, source_of(file.path, options.named_inputs)) for file in inputs.files]
             with suppress(OSError, UnicodeError):  # the build will say which file cannot be read
                 contents = [_checksum(path) for path in self._paths if path]
@@ -94,6 +93,11 @@ class Memory:
 
     def _seal(self, notices: Sequence[str]) -> str:
         return _hash(self._asked, _checksum(self._output / REPORT), notices)
+
+
+def asks_the_time(sparql: str) -> bool:
+    """Such a query or rule can give another result on the same data."""
+    return bool(re.search(r"now\s*\(", sparql, re.I))
 
 
 def _hash(*parts: object) -> str:
