@@ -8,6 +8,8 @@ NESTING = 64
 # Real records compress 5 to 20 times. The ratio is held only past the allowance, so a small file is never refused.
 EXPANSION_RATIO = 200
 EXPANSION_ALLOWANCE = 64 * MEGABYTE
+# Columns of like values compress far better than text.
+PARQUET_RATIO = 2000
 
 # The most that Excel allows in one sheet.
 SHEET_ROWS = 1_048_576

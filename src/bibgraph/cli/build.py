@@ -29,6 +29,13 @@ _SHOWN = 10
 @click.option("--strict/--no-strict", help="Publish nothing if a record is set aside or a shape is violated.")
 @click.option("--gzip/--no-gzip", help="Compress the data files.")
 @click.option("--abstracts/--no-abstracts", help="Publish abstracts, which may be under copyright.")
+@click.option(
+    "--predictions",
+    type=click.Choice(["all", "labels", "none"]),
+    default="all",
+    show_default=True,
+    help="Which machine predictions to publish. Labels leaves out the scores.",
+)
 @click.option("--from", "format", metavar="FORMAT", help="The format of every input, instead of recognising it.")
 @click.option("--encoding", metavar="NAME", help="The code page of text that is not UTF-8, instead of guessing it.")
 @click.option("--corrections", type=options.PATH, help="A CSV file of local corrections.")
@@ -46,7 +53,7 @@ _SHOWN = 10
 def build(base: str | None, **given: Any) -> None:
     """Map records, check them, and write a publication.
 
-    Each INPUT is a file, a folder, a tar file, or - for standard input. Formats are recognised by content.
+    Each INPUT is a file, a folder, a tar or zip file, or - for standard input. Formats are recognised by content.
     """
     from bibgraph.pipeline.build import build as run
     from bibgraph.pipeline.options import BuildOptions

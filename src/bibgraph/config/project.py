@@ -89,6 +89,7 @@ class Project(_Table, frozen=True):
     queries: tuple[str, ...] = ()
     answers: bool = False
     abstracts: bool = False
+    predictions: Literal["all", "labels", "none"] = "all"
     gzip: bool = False
     strict: bool = False
     dataset: Dataset = Dataset()
@@ -178,6 +179,7 @@ def build_settings(project: Project) -> dict[str, Any]:
         **{name: [Path(value) for value in values] for name, values in lists.items()},
         **{name: getattr(project, name) for name in ("answers", "abstracts", "gzip", "strict", "encoding", "link")},
         **({"base": project.base} if project.base else {}),
+        "predictions": project.predictions,
         "named_inputs": _named_inputs(project),
         **msgspec.to_builtins(project.dataset),
     }

@@ -111,6 +111,7 @@ def build(
             engine=engine,
             format=options.format,
             abstracts=options.abstracts,
+            predictions=options.predictions,
             gzip=options.gzip,
             link=options.link,
             scratch=staging.scratch.resolve(),

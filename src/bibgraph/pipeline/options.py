@@ -8,6 +8,7 @@ from typing import Literal
 from bibgraph.check.shapes import Shapes
 from bibgraph.config.project import NamedInput
 from bibgraph.config.tables import Tables
+from bibgraph.errors import InputError
 from bibgraph.rdf.iris import DEFAULT_BASE
 from bibgraph.system.memos import Memos
 
@@ -26,6 +27,7 @@ class BuildOptions:
     strict: bool = False
     gzip: bool = False
     abstracts: bool = False
+    predictions: str = "all"
     jobs: int | None = None
     engine: str = "auto"
     corrections: Path | None = None
@@ -41,6 +43,10 @@ class BuildOptions:
     runs: Literal["once", "often"] | None = None
     """How often this output is built, where the caller knows. It decides what is kept for the next build."""
 
+    def __post_init__(self) -> None:
+        if self.predictions not in ("all", "labels", "none"):
+            raise InputError(f"predictions must be all, labels or none, and not {self.predictions}")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
@@ -51,6 +57,7 @@ class Job:
     engine: str
     format: str | None
     abstracts: bool
+    predictions: str = "all"
     gzip: bool
     link: bool
     scratch: Path  # absolute, since a cluster's workers have their own working folders

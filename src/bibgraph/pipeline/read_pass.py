@@ -15,9 +15,11 @@ from bibgraph.pipeline import spool
 from bibgraph.pipeline.attribution import attributed, source_of
 from bibgraph.pipeline.index import Index, Indexed, indexed
 from bibgraph.pipeline.options import Job
+from bibgraph.pipeline.predictions import rows_to_join, with_chosen_predictions
 from bibgraph.pipeline.problems import ProblemLog
 from bibgraph.sources.files.inputs import Inputs
-from bibgraph.sources.interface import Entry
+from bibgraph.sources.formats.metacan.prediction_table import PredictionRows
+from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.records import Outcome, read_entry
 from bibgraph.system.executors import Runner
 from bibgraph.system.memos import Recall
@@ -51,6 +53,7 @@ class _Chunk:
     spooled: bytes = b""
     indexed: list[Indexed] = field(default_factory=list)
     errors: list[tuple[int, Problem]] = field(default_factory=list)  # with the number of their document
+    warnings: list[Problem] = field(default_factory=list)  # about files
     recognised: set[int] = field(default_factory=set)  # documents
     counts: ReadCounts = field(default_factory=ReadCounts)
 
@@ -76,12 +79,12 @@ def read_records(
     total = ReadCounts()
     recognised: set[int] = set()
     first_errors: dict[int, Problem] = {}
-    chunks = batched(_items(inputs, job), _size, _CHUNK_BYTES)
-    with spool.spool_path(job.scratch).open("wb") as out:
+    with rows_to_join(inputs, job, log) as rows, spool.spool_path(job.scratch).open("wb") as out:
+        chunks = batched(_items(inputs, job, rows), _size, _CHUNK_BYTES)
         for chunk in runner.map(partial(_read_chunk, job), chunks):
             out.write(chunk.spooled)
             index.add(chunk.indexed)
-            log.add([problem for _, problem in chunk.errors])
+            log.add([problem for _, problem in chunk.errors] + chunk.warnings)
             recognised |= chunk.recognised
             for document, problem in chunk.errors:
                 first_errors.setdefault(document, problem)
@@ -98,28 +101,35 @@ def read_records(
             raise InputError(f"{problem}; nothing else in this file is a record either")
     if not total.read:
         skipped = "".join(f"; skipped {name} ({reason})" for name, reason in list(inputs.skipped.items())[:3])
+        if inputs.prediction_files:
+            skipped += f"; {inputs.prediction_files[0].name} has predictions alone, so give its works too"
         raise InputError(f"there are no records in the input{skipped}")
     return total
 
 
-def _items(inputs: Inputs, job: Job) -> Iterator[_Item]:
+def _items(inputs: Inputs, job: Job, rows: PredictionRows | None) -> Iterator[_Item]:
     for number, document in enumerate(inputs.documents(job.tables, job.format)):
         named = source_of(document.path, job.named_inputs)
         for entry in document.entries:
+            if rows and (document.format == JSON or entry.format):
+                entry = entry._replace(joined=rows.of(entry.content))
             yield _Item(number, document.name, document.format, entry, named)
 
 
 def _size(item: _Item) -> int:
     content = item.entry.content
-    return 500 + (len(content) if isinstance(content, bytes | str) else 5000)
+    return 500 + 1000 * len(item.entry.joined) + (len(content) if isinstance(content, bytes | str) else 5000)
 
 
 def _read_chunk(job: Job, items: list[_Item]) -> _Chunk:
     chunk, spooled = _Chunk(), []
     unmapped: list[tuple[str, str]] = []
     withheld: list[tuple[str, str]] = []
-    with job.memos.opened("reading", job.format, job.abstracts) as recall:
+    with job.memos.opened("reading", job.format, job.abstracts, job.predictions) as recall:
         for item in items:
+            if warning := item.entry.warning:
+                place = Place(item.file, item.entry.line, item.entry.item)
+                chunk.warnings.append(problem_at(place, "warning", warning.kind, warning.message))
             for record in _records(job, item, recall):
                 place = Place(item.file, item.entry.line, item.entry.item or record.item)
                 if record.format:
@@ -149,7 +159,8 @@ def _records(job: Job, item: _Item, recall: Recall) -> list[_ReadRecord]:
 
 def _record(job: Job, outcome: Outcome, named: str | None) -> _ReadRecord:
     reading = outcome.reading
-    record = attributed(outcome.work, Place(""), reading, named) if outcome.work else None
+    work = with_chosen_predictions(outcome.work, job.predictions, reading) if outcome.work else None
+    record = attributed(work, Place(""), reading, named) if work else None
     return _ReadRecord(
         item=outcome.item,
         format=outcome.format,

@@ -12,6 +12,15 @@ JSON = "json"
 """The format of a document whose records are JSON. Each record's own format is found when it is read."""
 
 
+class FileWarning(NamedTuple):
+    kind: str
+    message: str
+
+
+def cut_off_warning() -> FileWarning:
+    return FileWarning("cut-off-export", "the export says that it was cut off; export the rest in smaller parts")
+
+
 class Entry(NamedTuple):
     """One record, cut out of its file but not yet read. It travels to a worker, so its content must pickle."""
 
@@ -20,6 +29,9 @@ class Entry(NamedTuple):
     content: Any
     error: str | None = None  # why it is broken, if that shows already
     sample: bytes = b""  # for JSON that is not UTF-8: more of its file, to guess the code page from
+    format: str | None = None  # for a row that was made into JSON: the format of that
+    joined: tuple[Any, ...] = ()  # rows of predictions, from another file
+    warning: FileWarning | None = None  # then this is no record, but what the file says at this place
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError, shortened
 from bibgraph.model.work import Work
 from bibgraph.sources.files import json_entries
+from bibgraph.sources.formats.metacan.prediction_table import with_joined
 from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
 from bibgraph.sources.members import with_members
@@ -35,13 +36,15 @@ class Outcome(NamedTuple):
 
 def read_entry(entry: Entry, format: str, forced: str | None, tables: Tables, abstracts: bool) -> Iterator[Outcome]:
     """`format` is the document's, and `forced` the one that the user named."""
-    known = format if format in FILE_FORMATS else None
+    if entry.warning:
+        return
+    known = format if format in FILE_FORMATS and not entry.format else None
     try:
         if entry.error:
             raise RecordError(entry.error)
         value, notes = (entry.content, _NO_NOTES) if known else _parsed(entry.content, entry.sample)
     except RecordError as error:
-        meant = known or (JSON if _MEANT_AS_RECORD.search(entry.content[:10_000]) else None)
+        meant = known or entry.format or (JSON if _MEANT_AS_RECORD.search(entry.content[:10_000]) else None)
         yield Outcome(entry.item, meant, None, Reading(tables), str(error))
         return
     for item, record in [(None, value)] if known else _unwrapped(value):
@@ -49,11 +52,12 @@ def read_entry(entry: Entry, format: str, forced: str | None, tables: Tables, ab
         reading.notes += notes
         name = known
         try:
-            name = name or _json_format(record, forced)
+            name = name or _json_format(record, entry.format or forced)
             if known:
                 work = FILE_FORMATS[name].read(record, reading)
             else:
                 work = with_members(JSON_FORMATS[name].read(record, reading), record, name, reading)
+                work = with_joined(work, entry.joined, reading) if entry.joined else work
             yield Outcome(entry.item or item, name, work, reading)
         except RecordError as error:
             yield Outcome(entry.item or item, name, None, reading, str(error))

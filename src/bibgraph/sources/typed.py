@@ -36,6 +36,14 @@ def typed(record: dict[str, Any], shape: type[R], source: str, reading: Reading)
         return msgspec.convert(_mended(record, _type_info(shape), "", reading), shape)
 
 
+def unpacked(value: Any) -> Any:
+    """The JSON that a table's cell holds as text. Other text stays, and `typed` warns of it."""
+    try:
+        return msgspec.json.decode(value) if isinstance(value, str) else value
+    except (msgspec.DecodeError, RecursionError):
+        return value
+
+
 def scalar_text(value: Any) -> str | None:
     """A string or number as text. Data frames write 12 as 12.0."""
     if type(value) is float and value.is_integer():

@@ -3,10 +3,12 @@
 import codecs
 import gzip
 import io
+import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
+from pathlib import Path
 from typing import IO, Any, BinaryIO
 
 from bibgraph import limits
@@ -60,6 +62,16 @@ def with_head(chunks: Iterator[bytes], size: int = HEAD_BYTES) -> tuple[bytes, I
         yield from chunks
 
     return start[:size], again()
+
+
+@contextmanager
+def seekable(chunks: Iterator[bytes], path: Path | None = None) -> Iterator[IO[bytes]]:
+    """For formats that have their index at the end. `path` is a file with the same bytes, which saves the copy."""
+    with path.open("rb") if path else tempfile.SpooledTemporaryFile(4 * limits.MEGABYTE) as file:
+        for chunk in () if path else chunks:
+            file.write(chunk)
+        file.seek(0)
+        yield file
 
 
 def is_gzip(head: bytes) -> bool:

@@ -1,18 +1,29 @@
-"""Tar files, read in one pass without unpacking."""
+"""Tar and zip files, read without unpacking."""
 
+import stat
 import tarfile
+import zipfile
+import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO
 
-from bibgraph.errors import InputError
+from bibgraph import limits
+from bibgraph.errors import InputError, shortened
 from bibgraph.system.streams import chunks_of, stream_of
+
+Members = Iterator[tuple[str, Iterator[bytes] | None]]
+
+# An Office or OpenDocument file is a zip with one of these at its top.
+_DOCUMENT_PARTS = frozenset({"[Content_Types].xml", "mimetype", "META-INF/manifest.xml"})
+_ENCRYPTED = 1
 
 
 def is_tar(head: bytes) -> bool:
     return head[257:263] in (b"ustar\x00", b"ustar ")
 
 
-def tar_members(chunks: Iterator[bytes]) -> Iterator[tuple[str, Iterator[bytes] | None]]:
+def tar_members(chunks: Iterator[bytes]) -> Members:
     """The name and content of each member but folders, in one pass. A link or device has no content."""
     stream = stream_of(chunks)
     try:
@@ -50,3 +61,49 @@ def _member_chunks(content: IO[bytes]) -> Iterator[bytes]:
         yield from chunks_of(content)
     except tarfile.TarError as error:
         raise InputError(f"the tar file is truncated ({error}); download or copy it again") from None
+
+
+def is_zip(head: bytes) -> bool:
+    return head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+def is_zipped_document(file: IO[bytes]) -> bool:
+    with _zip_errors(), zipfile.ZipFile(file) as archive:
+        return not _DOCUMENT_PARTS.isdisjoint(archive.namelist())
+
+
+def zip_members(file: IO[bytes]) -> Members:
+    """As `tar_members`."""
+    size = file.seek(0, 2)
+    with _zip_errors():
+        archive = zipfile.ZipFile(file)
+    # zipfile stops at the size that the index gives, so the index cannot understate it.
+    unpacked = sum(member.file_size for member in archive.infolist())
+    if unpacked > max(limits.EXPANSION_ALLOWANCE, limits.EXPANSION_RATIO * size):
+        raise InputError(
+            f"it expands more than {limits.EXPANSION_RATIO} times, which is past the limit; unpack it first"
+        )
+    for member in archive.infolist():
+        name = member.filename.replace("\\", "/").removeprefix("./").lstrip("/")
+        if name and not name.endswith("/"):
+            is_plain = stat.S_IFMT(member.external_attr >> 16) in (0, stat.S_IFREG, stat.S_IFIFO)
+            yield name, _zipped_chunks(archive, member) if is_plain else None
+
+
+def _zipped_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
+    if member.flag_bits & _ENCRYPTED:
+        raise InputError("it has a password; unpack it first")
+    # zipfile undoes the other methods with no bound on memory.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise InputError("it is compressed by another method than deflate; unpack it first")
+    with _zip_errors(), archive.open(member) as content:
+        yield from chunks_of(content)
+
+
+@contextmanager
+def _zip_errors() -> Iterator[None]:
+    try:
+        yield
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+        cause = shortened(str(error), 100)
+        raise InputError(f"the file is truncated or damaged ({cause}); download or copy it again") from None

@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 from bibgraph import limits
 from bibgraph.config.tables import Tables
+from bibgraph.sources.files import layouts
 from bibgraph.sources.files.lines import Line, head_lines, lines_of
 from bibgraph.sources.formats import sheets
 from bibgraph.sources.formats.sheets import Row
@@ -35,15 +36,17 @@ def split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
     separator = _separator(head, tables)
     rows = _filled(chain(head, lines), separator or ",")
     first = list(islice(rows, limits.HEADER_ROWS))
-    score, start = sheets.header_among(first, tables)
+    score, start = layouts.header_among(first, tables)
     if not score:
         raise sheets.no_header(first)
-    yield from sheets.entries_of(chain(first[start:], rows), tables, counted=True)
+    yield from layouts.entries_of(chain(first[start:], rows), tables, counted=True)
 
 
 def _separator(head: list[Line], tables: Tables) -> str | None:
     """The one that makes the best header. A `sep=` line can only say the same."""
-    scores = {s: sheets.header_among(list(islice(_filled(head, s), limits.HEADER_ROWS)), tables)[0] for s in SEPARATORS}
+    scores = {
+        s: layouts.header_among(list(islice(_filled(head, s), limits.HEADER_ROWS)), tables)[0] for s in SEPARATORS
+    }
     best = max(scores, key=lambda separator: scores[separator])
     # A single column has no separator, and its commas are text.
     if scores[best] == scores["\t"]:

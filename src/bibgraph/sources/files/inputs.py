@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, shortened
-from bibgraph.sources.files import archives, json_entries
+from bibgraph.sources.files import archives, json_entries, parquet
+from bibgraph.sources.formats.metacan.prediction_table import PredictionRows, holds_predictions, model_in
 from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
 from bibgraph.system import streams
@@ -57,44 +58,96 @@ class Inputs:
         self.bytes_read = 0
         self._never = {path.resolve() for path in never}
         self.files = [file for path in paths for file in self._named(path)]
+        self.prediction_files = [file for file in self.files if _holds_predictions(file)]
+        """These are no documents, since their rows are joined to the works of the others."""
+        self._sidecars = self._find_sidecars()
         sizes = [file.path.stat().st_size if file.path and file.path.is_file() else None for file in self.files]
         self.size = None if None in sizes else sum(filter(None, sizes))
 
     def documents(self, tables: Tables, forced: str | None) -> Iterator[Document]:
         """Each document's entries must be used up before the next document is asked for."""
+        joined = {file.path for file in self.prediction_files} | set(self._sidecars.values())
         for file in self.files:
+            if file.path in joined:
+                continue
             with (
                 _named_errors(file.name),
                 file.path.open("rb") if file.path else nullcontext(sys.stdin.buffer) as stream,
             ):
-                head, chunks = streams.with_head(streams.decompressed(streams.chunks_of(stream, self._count)))
-                if not archives.is_tar(head):
-                    yield from self._document(file, chunks, tables, forced)
-                    continue
-                for member, content in archives.tar_members(chunks):
-                    name, path = f"{file.name}/{_printable(member)}", PurePosixPath(member)
-                    reason = next(filter(None, (_passed_over(part) for part in (path, *path.parents[:-1]))), None)
-                    if reason or content is None:
-                        self.skipped[name] = reason or "not a plain file"
-                    else:
-                        with _named_errors(_printable(member)):
-                            yield from self._document(
-                                File(name, file.path, True), streams.decompressed(content), tables, forced
-                            )
+                yield from self._contents(file, stream, tables, forced)
+
+    def read_predictions(self, rows: PredictionRows) -> None:
+        for name, path, _ in self.prediction_files:
+            assert path
+            sidecar = self._sidecars.get(path)
+            with _named_errors(f"{name}.json"):
+                model = model_in(sidecar) if sidecar else None
+            with _named_errors(name), path.open("rb") as stream:
+                rows.add(parquet.ParquetFile(stream), model)
+                self._count(path.stat().st_size)
+
+    def _find_sidecars(self) -> dict[Path, Path]:
+        """A sidecar counts among the files even if it was not named, since the result depends on it."""
+        sidecars = {}
+        for name, path, in_folder in self.prediction_files:
+            if path and (sidecar := path.with_name(f"{path.name}.json")).is_file():
+                sidecars[path] = sidecar
+                if all(file.path != sidecar for file in self.files):
+                    self.files.append(File(f"{name}.json", sidecar, in_folder))
+        return sidecars
+
+    def _contents(self, file: File, stream: IO[bytes], tables: Tables, forced: str | None) -> Iterator[Document]:
+        before = self.bytes_read
+        start, chunks = streams.with_head(streams.chunks_of(stream, self._count), 2)
+        plain = file.path if file.path and file.path.is_file() and not streams.is_gzip(start) else None
+        head, chunks = streams.with_head(streams.decompressed(chunks))
+        if archives.is_tar(head):
+            yield from self._members(file, archives.tar_members(chunks), tables, forced)
+        elif archives.is_zip(head) and _is_meant_as_data(file):
+            with streams.seekable(chunks, plain) as whole:
+                if archives.is_zipped_document(whole):
+                    whole.seek(0)
+                    yield from self._document(file, streams.chunks_of(whole), tables, forced)
+                else:
+                    yield from self._members(file, archives.zip_members(whole), tables, forced)
+        else:
+            yield from self._document(file, chunks, tables, forced, plain)
+        if plain:
+            self.bytes_read = before + plain.stat().st_size
+
+    def _members(self, file: File, members: archives.Members, tables: Tables, forced: str | None) -> Iterator[Document]:
+        for member, content in members:
+            name, path = f"{file.name}/{_printable(member)}", PurePosixPath(member)
+            reason = next(filter(None, (_passed_over(part) for part in (path, *path.parents[:-1]))), None)
+            if reason or content is None:
+                self.skipped[name] = reason or "not a plain file"
+            else:
+                with _named_errors(_printable(member)):
+                    yield from self._document(
+                        File(name, file.path, True), streams.decompressed(content), tables, forced
+                    )
 
     def _count(self, size: int) -> None:
         self.bytes_read += size
 
-    def _document(self, file: File, chunks: Iterator[bytes], tables: Tables, forced: str | None) -> Iterator[Document]:
-        name, path, in_folder = file
+    def _document(
+        self, file: File, chunks: Iterator[bytes], tables: Tables, forced: str | None, plain: Path | None = None
+    ) -> Iterator[Document]:
+        """`plain` is a file that has the very bytes of `chunks`."""
+        name, path, _ = file
+        head, chunks = streams.with_head(chunks)
+        if parquet.is_parquet(head):
+            yield Document(name, JSON, _named_entries(name, self._parquet_entries(chunks, plain)), path)
+            return
         head, chunks = streams.with_head(streams.as_utf8(chunks, self._encoding))
-        meant_as_data = not in_folder or bool(_DATA_NAME.search(name))
+        meant_as_data = _is_meant_as_data(file)
         if not head.strip() and len(head) < streams.HEAD_BYTES:
             self.skipped[name] = "empty"
             return
         # A sheet whose header is not known goes to its reader all the same, which can say what is missing.
         found = _recognised(head, tables) or _SHEETS.get(PurePosixPath(name).suffix.lower())
-        if forced and (found or meant_as_data):
+        is_metacan_sheet = forced == "metacan" and found in _SHEETS.values()
+        if forced and (found or meant_as_data) and not is_metacan_sheet:
             found = JSON if forced in JSON_FORMATS else forced
         if found:
             entries = (
@@ -103,12 +156,21 @@ class Inputs:
                 else FILE_FORMATS[found].split(streams.stream_of(chunks), tables)
             )
             yield Document(name, found, _named_entries(name, entries), path)
+        elif meant_as_data and (archives.is_tar(head) or name.lower().endswith(".zip")):
+            raise InputError("it is an archive inside an archive, or a damaged one; unpack it first")
         elif meant_as_data:
             raise InputError(
                 f"not a format that bibgraph reads ({', '.join(NAMES)}); remove it, or name its format with --from"
             )
         else:
             self.skipped[name] = "not data"
+
+    def _parquet_entries(self, chunks: Iterator[bytes], plain: Path | None) -> Iterator[Entry]:
+        with streams.seekable(chunks, plain) as whole:
+            table = parquet.ParquetFile(whole)
+            if holds_predictions(table.columns):
+                raise InputError("predictions are read before the works, so they must be a plain file; unpack it first")
+            yield from table.entries(self._count if plain else lambda size: None)
 
     def _named(self, path: Path) -> Iterator[File]:
         if str(path) == STANDARD_INPUT:
@@ -149,6 +211,17 @@ class Inputs:
         return "a link to a folder that is read already" if path.resolve() in seen else None
 
 
+def _is_meant_as_data(file: File) -> bool:
+    return not file.in_folder or bool(_DATA_NAME.search(file.name))
+
+
+def _holds_predictions(file: File) -> bool:
+    if not file.path or not file.path.is_file():
+        return False
+    with _named_errors(file.name), file.path.open("rb") as stream:
+        return parquet.is_parquet(stream.read(8)) and holds_predictions(parquet.ParquetFile(stream).columns)
+
+
 def _json_entries(head: bytes, chunks: Iterator[bytes]) -> Iterator[Entry]:
     entries, sample = json_entries.split(chunks), lines_to_guess_from(head)
     return (entry._replace(sample=sample) for entry in entries) if sample else entries
@@ -166,7 +239,9 @@ def _passed_over(path: PurePosixPath) -> str | None:
         return "hidden"
     if re.fullmatch(r"(?i)(readme|licen[cs]e|changelog|release_notes)(\.(md|txt|rst))?", path.name):
         return "not data"
-    if _OTHER_ENTITIES.search(str(path)) and re.search(r"(?:^|/)(?:data|jsonl)/[a-z-]+/updated_date=", str(path)):
+    if _OTHER_ENTITIES.search(str(path)) and re.search(
+        r"(?:^|/)(?:data|jsonl|parquet)/[a-z-]+/updated_date=", str(path)
+    ):
         return "a part of a snapshot that holds no works"
     return _COMPANIONS.get(path.name)
 

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from bibgraph import limits
 from bibgraph.errors import InputError
-from bibgraph.sources.interface import Entry
+from bibgraph.sources.interface import Entry, cut_off_warning
 from bibgraph.system.patterns import possessive
 from bibgraph.system.streams import with_head
 
@@ -31,6 +31,7 @@ _SPACE = possessive(rb"(?:[\s\x1e\x1a\x00]|\xef\xbb\xbf)*+")
 _BEGINNING = possessive(rb'[\s\x1e]*+(?:\[\s*+(?:\[\s*+)*+(?:\{|\]|null|$)|\{\s*+["}])')
 _RECORD_LINE = re.compile(rb'^\{\s*+"[^\r\n]*+(?<=\})\r?$|^\{\s*+"[^\r\n]{2000,}+\Z', re.MULTILINE)
 _LIST_START = re.compile(rb"\[\s*+(.)", re.DOTALL)
+_TRUNCATED = re.compile(rb'"truncated"\s*:\s*true')
 _LOOKAHEAD = 4 * limits.MEGABYTE
 
 
@@ -147,6 +148,10 @@ class _Scanner:
                 yield from self._list()
             elif name == "message" and may_nest and self._peek() == b"{":
                 yield from self._envelope(may_nest=False)
+            elif name == "meta" and not is_record and self._peek() == b"{":
+                line = self._line_here()
+                if _TRUNCATED.search(self._value()):  # as in MétaCan's cohort export
+                    yield Entry(line, None, b"", warning=cut_off_warning())
         self._at += 1
 
     def _holds_objects(self) -> bool:

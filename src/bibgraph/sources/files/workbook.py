@@ -14,6 +14,7 @@ from typing import IO, Any, BinaryIO
 from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError
+from bibgraph.sources.files import layouts
 from bibgraph.sources.formats import sheets
 from bibgraph.sources.formats.sheets import Row
 from bibgraph.sources.interface import Entry, FileFormat
@@ -37,7 +38,7 @@ def split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
             first_rows: list[Row] = []
             for number, sheet in enumerate(book.worksheets, 1):
                 rows = list(islice(_rows(sheet), limits.HEADER_ROWS))
-                score, start = sheets.header_among(rows, tables)
+                score, start = layouts.header_among(rows, tables)
                 first_rows = first_rows or rows
                 if score and sheet.sheet_state == "visible":
                     headed.append((number, sheet, start))
@@ -47,7 +48,7 @@ def split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
                 raise sheets.no_header(first_rows)
             for number, sheet, start in headed:
                 item = number if len(book.worksheets) > 1 else None
-                yield from sheets.entries_of(
+                yield from layouts.entries_of(
                     islice(_rows(sheet), start, None), tables, counted=False, sheet=item, unread=unread
                 )
 

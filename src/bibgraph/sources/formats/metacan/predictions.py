@@ -11,7 +11,8 @@ from bibgraph.model.text import clean_text, plain_text
 from bibgraph.model.work import Prediction
 from bibgraph.sources.reading import Reading
 
-_UNVALIDATED = "machine_predicted_unvalidated"
+UNVALIDATED = "machine_predicted_unvalidated"
+UNVERSIONED = "metacan-unversioned"
 _FACET_AND_PREDICTOR = re.compile(r"(\w{1,60}?)_(codex|gemma|candidate|consensus)")
 _NUMBER = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,30})?([eE][-+]?[0-9]{1,2})?")
 _CATEGORIES = re.compile(r"(candidate|consensus)_categories")
@@ -52,34 +53,34 @@ class Predicted(msgspec.Struct, frozen=True):
 def predictions(record: Predicted, reading: Reading) -> tuple[Prediction, ...]:
     found = list(_hybrid(record.prediction or {}, reading))
     if scores := record.machine_scores:
-        status = plain_text(scores.validation_status) or _UNVALIDATED
+        status = plain_text(scores.validation_status) or UNVALIDATED
         for predictor, score in (
             ("opus", scores.score_opus),
             ("gpt", scores.score_gpt),
             ("spread", scores.score_spread),
         ):
             about = Prediction("metacan-baseline", status, "machine_score", predictor, note=clean_text(scores.note))
-            found += _valued(about, score, "machine_scores", reading)
+            found += valued(about, score, "machine_scores", reading)
     if screen := record.screen:
-        found += _valued(
-            Prediction("metacan-screen", _UNVALIDATED, "screen_n_in", "panel"), screen.n_in, "screen", reading
+        found += valued(
+            Prediction("metacan-screen", UNVALIDATED, "screen_n_in", "panel"), screen.n_in, "screen", reading
         )
         for predictor, verdict in (("opus", screen.opus), ("gpt", screen.gpt), ("grok", screen.grok)):
             for facet in ("tier", "genre", "about_ca", "confidence") if verdict else ():
                 note = clean_text(verdict.reason) if verdict and facet == "tier" else None
-                about = Prediction("metacan-screen", _UNVALIDATED, f"screen_{facet}", predictor, note=note)
-                found += _valued(about, getattr(verdict, facet), "screen", reading)
+                about = Prediction("metacan-screen", UNVALIDATED, f"screen_{facet}", predictor, note=note)
+                found += valued(about, getattr(verdict, facet), "screen", reading)
     for labels in record.direct_labels:
-        status, predictor = _text(labels.get("status")) or _UNVALIDATED, _text(labels.get("model")) or "unknown"
+        status, predictor = _text(labels.get("status")) or UNVALIDATED, _text(labels.get("model")) or "unknown"
         for facet in sorted(labels.keys() - {"model", "status"}):
             about = Prediction("metacan-direct", status, f"direct_{plain_text(facet[:60])}", predictor)
-            found += _valued(about, labels[facet], f"direct_labels.{facet}", reading)
+            found += valued(about, labels[facet], f"direct_labels.{facet}", reading)
     return tuple(dict.fromkeys(found))
 
 
 def _hybrid(values: Mapping[str, Any], reading: Reading) -> Iterator[Prediction]:
-    model = _text(values.get("model_version")) or "metacan-unversioned"
-    status = _text(values.get("prediction_status")) or _UNVALIDATED
+    model = _text(values.get("model_version")) or UNVERSIONED
+    status = _text(values.get("prediction_status")) or UNVALIDATED
     families = reading.tables.table("values", "metacan", dict[str, dict[str, tuple[str, ...]]])
     known_labels = next((labels for family, labels in families.items() if model.startswith(family)), {})
     for name in sorted(values.keys() - {"model_version", "prediction_status"}):
@@ -99,10 +100,10 @@ def _hybrid(values: Mapping[str, Any], reading: Reading) -> Iterator[Prediction]
             else:
                 yield msgspec.structs.replace(about, scores=msgspec.json.encode(value).decode())
         else:
-            yield from _valued(about, value, field, reading)
+            yield from valued(about, value, field, reading)
 
 
-def _valued(about: Prediction, value: Any, field: str, reading: Reading) -> Iterator[Prediction]:
+def valued(about: Prediction, value: Any, field: str, reading: Reading) -> Iterator[Prediction]:
     """A prediction for a score, for a label, or for each label of a list."""
     for item in value if isinstance(value, list) else [value]:
         if _is_score(item):

@@ -8,10 +8,12 @@ from bibgraph.model import dates
 from bibgraph.model.text import clean_name, clean_text, plain_text
 from bibgraph.model.work import Funding, Organization, Update, Work
 from bibgraph.sources import parts
+from bibgraph.sources.formats.metacan.flattened import unflattened
 from bibgraph.sources.formats.metacan.predictions import Predicted, predictions
+from bibgraph.sources.formats.openalex.works import abstract_of
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
-from bibgraph.sources.typed import typed
+from bibgraph.sources.typed import typed, unpacked
 
 _OWN_FIELDS = ("routes", "ca_institutions", "route_ca_aff", "prediction", "machine_scores", "cited_by")
 
@@ -31,6 +33,7 @@ class _Record(Predicted, frozen=True):
     type: str | None = None
     title: str | None = None
     abstract: str | None = None
+    abstract_idx: dict[str, tuple[int, ...]] | None = None
     year: int | None = None
     lang: str | None = None
     venue: str | None = None
@@ -50,7 +53,9 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def read(content: dict[str, Any], reading: Reading) -> Work:
-    record = typed(_with_nested_routes(content), _Record, "metacan", reading)
+    content = unflattened(content)
+    index = {"abstract_idx": unpacked(content["abstract_idx"])} if "abstract_idx" in content else {}
+    record = typed(content | index, _Record, "metacan", reading)
     own_id = reading.identifier("openalex", "id", record.id)
     doi, unusable_doi = reading.own_doi("doi", record.doi)
     source = reading.record(
@@ -72,7 +77,8 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
             *reading.identifier("pmcid", "pmcid", record.pmcid),
         ),
         title=clean_text(record.title),
-        abstract=reading.abstract("abstract", record.abstract),
+        abstract=reading.abstract("abstract", record.abstract)
+        or abstract_of("abstract_idx", record.abstract_idx, reading),
         language=reading.language("lang", record.lang),
         issued=reading.date("year", [record.year] if record.year else []),
         institutions=tuple(Organization(name) for name in _names(record.ca_institutions)),
@@ -88,14 +94,6 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
     if venues and venues[0].endswith(" eBooks"):
         return msgspec.structs.replace(work, provider=venues[0])
     return parts.contained(work, reading, venues)
-
-
-def _with_nested_routes(content: dict[str, Any]) -> dict[str, Any]:
-    """The cohort export writes routes.ca_aff as route_ca_aff."""
-    flat = {name.removeprefix("route_"): value for name, value in content.items() if name.startswith("route_")}
-    if not flat or content.get("routes"):
-        return content
-    return {name: value for name, value in content.items() if not name.startswith("route_")} | {"routes": flat}
 
 
 def _names(joined: str | None) -> list[str]:

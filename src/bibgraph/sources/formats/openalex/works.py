@@ -28,7 +28,7 @@ from bibgraph.sources.formats.openalex import record as fields
 from bibgraph.sources.formats.openalex.profiles import profiles_of
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
-from bibgraph.sources.typed import typed
+from bibgraph.sources.typed import typed, unpacked
 
 _AUTHOR_CAP = 100
 _VERSIONS = {"publishedVersion": "vor", "acceptedVersion": "am"}
@@ -41,6 +41,8 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def read(content: dict[str, Any], reading: Reading) -> Work:
+    if isinstance(index := content.get("abstract_inverted_index"), str):  # as in the Parquet snapshot
+        content = content | {"abstract_inverted_index": unpacked(index)}
     record = typed(content, fields.Record, "openalex", reading)
     ids, biblio, access = (
         record.ids or fields.Ids(),
@@ -78,7 +80,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         url=None if doi and identifiers.doi(landing_page or "") == doi else landing_page,
         title=titles[0] if titles else None,
         other_titles=titles[1:],
-        abstract=_abstract(record.abstract_inverted_index, reading),
+        abstract=abstract_of("abstract_inverted_index", record.abstract_inverted_index, reading),
         language=reading.language("language", record.language),
         issued=_issued(record, reading),
         contributors=contributors,
@@ -108,14 +110,12 @@ def _primary_location(record: fields.Record) -> fields.Location:
     return fields.Location(landing_page_url=host.url, license=host.license, version=host.version, source=host)
 
 
-def _abstract(index: dict[str, tuple[int, ...]] | None, reading: Reading) -> str | None:
+def abstract_of(field: str, index: dict[str, tuple[int, ...]] | None, reading: Reading) -> str | None:
     if not index or not reading.abstracts:
-        return reading.abstract("abstract_inverted_index", "withheld" if index else None)
+        return reading.abstract(field, "withheld" if index else None)
     words = sorted((position, word) for word, positions in index.items() for position in positions)
     if words and len({position for position, _ in words}) <= words[-1][0]:
-        reading.warn(
-            "abstract-gaps", "abstract_inverted_index", "", "some words are missing; published with those given"
-        )
+        reading.warn("abstract-gaps", field, "", "some words are missing; published with those given")
     return clean_text(" ".join(word for _, word in words))
 
 

@@ -1,0 +1,31 @@
+"""Rows under a header. Most are a sheet's, but a producer with a fixed layout has a reader of its own."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from bibgraph.config.tables import Tables
+from bibgraph.sources.formats import sheets
+from bibgraph.sources.formats.metacan import rows as metacan
+from bibgraph.sources.formats.sheets import Row
+from bibgraph.sources.interface import Entry
+
+_LAYOUTS = ((metacan.is_header, metacan.entries_of),)
+
+
+def header_among(rows: Sequence[Row], tables: Tables) -> tuple[int, int]:
+    """The score and the index of the best header in the first rows that hold anything."""
+    for place, row in enumerate(rows):
+        if any(is_header(row.cells) for is_header, _ in _LAYOUTS):
+            return len(row.cells), place
+    return sheets.header_among(rows, tables)
+
+
+def entries_of(
+    rows: Iterator[Row], tables: Tables, *, counted: bool, sheet: int | None = None, unread: Sequence[str] = ()
+) -> Iterator[Entry]:
+    """`rows` begin with the header. `counted` says that the length of a row shows whether its cells are in place."""
+    header = next(rows)
+    for is_header, entries in _LAYOUTS:
+        if is_header(header.cells):
+            return entries(header.cells, rows, counted, sheet)
+    return sheets.entries_of(chain([header], rows), tables, counted=counted, sheet=sheet, unread=unread)
