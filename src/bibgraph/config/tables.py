@@ -46,7 +46,7 @@ class Tables:
     def __init__(self, encoded: bytes) -> None:
         self.encoded = encoded
         self._files: dict[str, dict[str, Any]] = msgspec.json.decode(encoded)
-        self._converted: dict[tuple[str, str], Any] = {}
+        self._converted: dict[tuple[str, str, object], Any] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return decoded_tables, (self.encoded,)
@@ -57,12 +57,12 @@ class Tables:
 
     def table(self, file: str, name: str, shape: type[T]) -> T:
         """Table `[name]` of `file.toml`, checked against a type. A missing table is empty."""
-        if (file, name) not in self._converted:
+        if (file, name, shape) not in self._converted:
             try:
-                self._converted[file, name] = msgspec.convert(self._files.get(file, {}).get(name, {}), shape)
+                self._converted[file, name, shape] = msgspec.convert(self._files.get(file, {}).get(name, {}), shape)
             except msgspec.ValidationError as error:
                 raise InputError(f"mapping {file}.toml: [{name}]: {error}") from None
-        found: T = self._converted[file, name]
+        found: T = self._converted[file, name, shape]
         return found
 
     @cached_property

@@ -67,7 +67,7 @@ class Batches:
 
 
 def write_path(contents: Contents, draft: Draft, path: str) -> PageFiles:
-    number, last, files = 0, 1, {}
+    number, last, files = 0, 1, dict[str, State]()
     while number < last and (page := contents.page(path, number + 1)):
         files |= write_page(page, contents.edition, draft)
         number, last = page.number, page.last
