@@ -16,6 +16,8 @@ FILE_FORMATS: dict[str, FileFormat] = {
     f.name: f
     for f in (
         workbook.FORMAT,
+        workbook.XLS,
+        workbook.ODS,
         delimited.FORMAT,
         delimited.TSV,
         tagged.RIS,

@@ -209,8 +209,8 @@ def test_the_size_that_a_sheet_claims_is_not_believed():
     assert works(content) == works(CLEAN)
 
 
-def test_an_old_workbook_is_refused_with_advice():
-    with pytest.raises(InputError, match=r"old \.xls workbook.*save it as \.xlsx"):
+def test_an_old_workbook_that_cannot_be_opened_is_refused_with_advice():
+    with pytest.raises(InputError, match=r"damaged.*save it .*as \.xlsx"):
         outcomes(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "savedrecs.xls")
 
 

@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, shortened
-from bibgraph.sources.files import archives, json_entries, parquet
+from bibgraph.sources.files import archives, json_entries, parquet, workbook
 from bibgraph.sources.formats.metacan.prediction_table import PredictionRows, holds_predictions, model_in
 from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
@@ -31,7 +31,7 @@ _COMPANIONS = {
     **dict.fromkeys(("bibgraph.toml", "corrections.csv"), "a project file"),
     "__MACOSX": "hidden",
 }
-_SHEETS = {".csv": "csv", ".tsv": "csv", ".xlsx": "xlsx", ".xls": "xlsx"}
+_SHEETS = {".csv": "csv", ".tsv": "csv", ".xlsx": "xlsx", ".xls": "xls", ".ods": "ods"}
 _OTHER_ENTITIES = re.compile(r"(?:^|/)(?!works/)[a-z-]+/updated_date=[0-9-]+$")
 
 
@@ -139,7 +139,8 @@ class Inputs:
         if parquet.is_parquet(head):
             yield Document(name, JSON, _named_entries(name, self._parquet_entries(chunks, plain)), path)
             return
-        head, chunks = streams.with_head(streams.as_utf8(chunks, self._encoding))
+        if not workbook.is_container(head):
+            head, chunks = streams.with_head(streams.as_utf8(chunks, self._encoding))
         meant_as_data = _is_meant_as_data(file)
         if not head.strip() and len(head) < streams.HEAD_BYTES:
             self.skipped[name] = "empty"

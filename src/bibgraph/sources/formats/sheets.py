@@ -91,6 +91,10 @@ def columns_of(cells: Sequence[str], tables: Tables) -> list[Column]:
         aliases = aliases | tags(tables, "web-of-science")
     for key in sorted(beside.keys() & keys):
         aliases = aliases | beside[key]
+    fields = {aliases.get(key, _UNREAD).field for key in keys}
+    # A reading list may call the title Name. Beside a title or an identifier, Name is more likely a person's.
+    if {"authors", "year"} <= fields and _IDENTIFYING.isdisjoint(fields):
+        aliases = {"name": Target("title", 0)} | aliases
     columns = []
     for place, (cell, key) in enumerate(zip(cells, keys, strict=True), 1):
         field, rank = aliases.get(key, _UNREAD)

@@ -1,0 +1,1 @@
+"""The cells of each kind of workbook, as text."""

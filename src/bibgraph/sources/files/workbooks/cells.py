@@ -1,0 +1,73 @@
+"""What the kinds of workbook have in common."""
+
+import datetime
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO, NamedTuple
+
+from bibgraph import limits
+from bibgraph.errors import InputError
+
+Cells = tuple[int, list[str]]
+"""A row's number, and the text of its cells."""
+
+_NOT_A_CODE = re.compile(r'"[^"]*+"|\[[^\[\]]*+\]|\\.')
+
+
+class Sheet(NamedTuple):
+    is_visible: bool
+    rows: Callable[[], Iterable[Cells]]  # from the top, at each call
+
+
+@contextmanager
+def damage_reported() -> Iterator[None]:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and extensions, which are not read
+            yield
+    except InputError:
+        raise
+    except Exception as error:  # the libraries have no one exception for a damaged file
+        raise InputError(f"the workbook is damaged ({type(error).__name__}); save it again as .xlsx or CSV") from None
+
+
+def check_expansion(unpacked: int, packed: int) -> None:
+    if unpacked > max(limits.EXPANSION_ALLOWANCE, limits.EXPANSION_RATIO * packed):
+        raise InputError(
+            f"it expands more than {limits.EXPANSION_RATIO} times, which is past the limit; save it as CSV"
+        )
+
+
+def opened_zip(file: IO[bytes]) -> zipfile.ZipFile:
+    # zipfile stops at the size that the index gives, so the index cannot understate it.
+    archive = zipfile.ZipFile(file)
+    check_expansion(sum(member.file_size for member in archive.infolist()), file.seek(0, 2))
+    return archive
+
+
+def check_held(size: int) -> None:
+    """For a part that is held in memory."""
+    if size > limits.WORKBOOK_PART_BYTES:
+        most = limits.WORKBOOK_PART_BYTES // limits.MEGABYTE
+        raise InputError(f"a part of the workbook is larger than the limit of {most} MB; save it as CSV")
+
+
+def check_sheet(rows: int, columns: int, cells: int) -> None:
+    if rows > limits.SHEET_ROWS or columns > limits.SHEET_COLUMNS or cells > limits.SHEET_CELLS:
+        raise InputError(
+            f"a sheet is past the limit of {limits.SHEET_ROWS:,} rows, {limits.SHEET_COLUMNS:,} columns or "
+            f"{limits.SHEET_CELLS:,} cells; delete its empty rows and columns, or save it as CSV"
+        )
+
+
+def cell_text(value: object, number_format: str | None = None) -> str:
+    if isinstance(value, datetime.date):
+        # Excel stores "Mar 2021" as its first day, and remembers only in the format that no day was typed.
+        shown = _NOT_A_CODE.sub("", number_format or "d").lower()
+        return value.isoformat()[: 10 if "d" in shown or "y" not in shown else 7 if "m" in shown else 4]
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).replace("\r\n", "\n").replace("\r", "\n")
