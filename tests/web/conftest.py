@@ -2,12 +2,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 import bibgraph
 from bibgraph.web.site.write import write_site
-from tests.support import EXAMPLES, crossref, openalex, write_lines
-from tests.web.hosts import HOSTILE_TITLE, ORCID, SUB_BASE, serving
+from tests.support import EXAMPLES, crossref, openalex, program, write_lines
+from tests.web.hosts import HOSTILE_TITLE, ORCID, SUB_BASE, serving, static_host
+from tests.web.tabs import tab
 
+expect.set_options(timeout=60_000)
+QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync"]
 CARBERRY = {"given": "Josiah", "family": "Carberry", "ORCID": f"https://orcid.org/{ORCID}"}
 JOURNAL = {"container_title": ["Journal of Psychoceramics"], "volume": "5", "issue": "11"}
 RECORDS = [
@@ -91,3 +95,22 @@ def published(tmp_path_factory):
 def server(published):
     with serving(published.folder) as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-component-update"])
+
+
+@pytest.fixture
+def page(browser):
+    with tab(browser) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def site(published):
+    with static_host(published.site.parent) as (url, _):
+        yield url + "bib/"

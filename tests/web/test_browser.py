@@ -1,49 +1,14 @@
-from contextlib import contextmanager
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support import program
-from tests.web.hosts import HOSTILE_TITLE, ORCID, static_host
+from tests.web.hosts import HOSTILE_TITLE, ORCID
+from tests.web.tabs import tab
 
-expect.set_options(timeout=60_000)
-QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync"]
 PAGES = (
     *("", "work/", "work/10.5555/main/", "work/10.5555/withdrawn/", "work/10.1109/ipdpsw55747.2022.00026/", "venue/"),
     *(f"person/orcid/{ORCID}/", "venue/issn/0264-3561/", "query/", "query/most-cited/", "query/by-year/", "quality/"),
     *("search/", "sparql", "api/work?doi=10.5555/main"),
 )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-component-update"])
-
-
-@contextmanager
-def tab(browser, **options):
-    """A page that must raise no error and ask no other host."""
-    faults = []
-    with browser.new_context(**options) as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
-        yield page
-    assert not faults
-
-
-@pytest.fixture
-def page(browser):
-    with tab(browser) as opened:
-        yield opened
-
-
-@pytest.fixture(scope="module")
-def site(published):
-    with static_host(published.site.parent) as (url, _):
-        yield url + "bib/"
 
 
 @pytest.mark.parametrize("host", ["site", "server"])

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support import run
 from tests.web.hosts import HOSTILE_TITLE
-from tests.web.test_browser import browser, site, tab  # noqa: F401
+from tests.web.tabs import tab
 
 MAIN = "work/10.5555/main/"
 CITATION = (
@@ -42,7 +42,7 @@ def test_the_server_negotiates_as_doi_org_does(server, exported):
 
 
 @pytest.mark.parametrize("host", ["site", "server"])
-def test_copy_and_download_a_citation(browser, site, server, exported, host):  # noqa: F811
+def test_copy_and_download_a_citation(browser, site, server, exported, host):
     def downloaded(label):
         page.locator("summary", has_text=label).click()
         with page.expect_download() as waiting:
@@ -62,7 +62,7 @@ def test_copy_and_download_a_citation(browser, site, server, exported, host):  #
         assert item["DOI"] == "10.5555/main" and item in json.loads(exported("csl"))
 
 
-def test_citations_read_without_a_script_and_stay_text(browser, site, published):  # noqa: F811
+def test_citations_read_without_a_script_and_stay_text(browser, site, published):
     (folder,) = published.site.glob("work/10.5555/*up")
     with tab(browser, java_script_enabled=False) as page:
         page.goto(f"{site}work/10.5555/{folder.name}/")
@@ -72,7 +72,7 @@ def test_citations_read_without_a_script_and_stay_text(browser, site, published)
         expect(page.locator("#cite button")).to_have_count(0)
 
 
-def test_chart_values_can_be_read_by_keyboard_and_by_touch(browser, site):  # noqa: F811
+def test_chart_values_can_be_read_by_keyboard_and_by_touch(browser, site):
     with tab(browser) as page:
         page.goto(site)
         column = page.get_by_role("link", name="1999 1", exact=True)

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.support import wait_until
 from tests.web.hosts import HOSTILE_TITLE, RUNAWAY
-from tests.web.test_browser import browser, tab  # noqa: F401
+from tests.web.tabs import tab
 from tests.web.test_query_api import THOUSAND
 
 pytestmark = pytest.mark.browser
@@ -12,7 +12,7 @@ UNDECLARED = 'SELECT ?title {\n  ?work a bg:Publication ;\n    schema:name ?titl
 
 
 @pytest.fixture
-def page(browser, server):  # noqa: F811
+def page(browser, server):
     with tab(browser, permissions=["clipboard-read", "clipboard-write"]) as opened:
         opened.goto(server.url + "sparql")
         yield opened
@@ -63,7 +63,7 @@ def test_cancel_kills_the_query(page, server):
 
 
 @pytest.mark.parametrize("script", [True, False])
-def test_sort_page_and_download_a_result(browser, server, script):  # noqa: F811
+def test_sort_page_and_download_a_result(browser, server, script):
     with tab(browser, java_script_enabled=script) as page:
         page.goto(server.url + "sparql")
         run(page, THOUSAND)

@@ -7,9 +7,7 @@ import bibgraph
 from bibgraph.web.site.write import write_site
 from tests.support import run
 from tests.web.hosts import ORCID, SUB_BASE, static_host
-from tests.web.test_browser import browser, page, site, tab  # noqa: F401
-
-# ruff: noqa: F811
+from tests.web.tabs import tab
 
 KITE, POTS = "Kite: a scheduler", "Cold pots"
 

@@ -30,6 +30,9 @@ def site(folder: Path, output: Path, queries: tuple[Path, ...], jobs: int | None
 
 
 def tell_site(result: "SiteResult") -> None:
+    from bibgraph.web.site.folder import site_size
+
     for notice in result.notices:
         say(f"Note: {notice}.")
-    say(f"Wrote {counted(result.pages, 'page')} in {result.folder}, to be hosted at {result.base}")
+    size = f"{site_size(result.folder) / 10**6:,.1f} MB"
+    say(f"Wrote {counted(result.pages, 'page')} in {result.folder} ({size}), to be hosted at {result.base}")

@@ -3,12 +3,16 @@
 import gzip
 import sqlite3
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from bibgraph.harvest.walk import Record
+
+_TABLE = """PRAGMA kept.journal_mode = OFF; PRAGMA kept.synchronous = OFF;
+CREATE TABLE kept.record (stamp BLOB UNIQUE, line BLOB);"""
 
 
 class _Stamp(msgspec.Struct, rename={"doi": "DOI", "citations": "is-referenced-by-count"}):
@@ -27,17 +31,15 @@ class Earlier:
     """The records wait on disk, since 50,000 of them take about a gigabyte."""
 
     def __init__(self, harvested: Path, scratch: Path) -> None:
-        self._database = sqlite3.connect(scratch / f"{harvested.name}.sqlite")
-        self._database.executescript(
-            "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; CREATE TABLE record (stamp BLOB UNIQUE, line BLOB)"
-        )
+        self._database = sqlite3.connect(":memory:")
         self.has_records = False
-        try:
-            self.has_records = self._load(harvested)
-        except (OSError, EOFError, zlib.error, msgspec.DecodeError, sqlite3.Error):
-            return  # the file is missing or damaged, or there is no room, so everything is fetched
+        # If the file is missing or damaged, or the disk has no room for its records, everything is fetched.
+        with suppress(OSError, EOFError, zlib.error, msgspec.DecodeError, sqlite3.Error):
+            self.has_records = self._load(harvested, scratch / f"{harvested.name}.sqlite")
 
-    def _load(self, harvested: Path) -> bool:
+    def _load(self, harvested: Path, file: Path) -> bool:
+        self._database.execute("ATTACH ? AS kept", (str(file),))
+        self._database.executescript(_TABLE)
         decode, count = msgspec.json.Decoder(_Stamp).decode, 0
         with gzip.open(harvested) as lines:
             for line in lines:

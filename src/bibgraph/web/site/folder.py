@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bibgraph.errors import OutputError
-from bibgraph.system.manifest import Draft, InTheWay, drafted, files_below, listed
+from bibgraph.system.manifest import Draft, InTheWay, drafted, files_below, listed, state_of
 from bibgraph.system.switch import is_inside
 
 MANIFEST = ".bibgraph-site"
@@ -51,3 +51,8 @@ def _finish_first_release(folder: Path) -> None:
         shutil.rmtree(retired / "old")
     for litter in (retired, staging):
         shutil.rmtree(litter, ignore_errors=True)
+
+
+def site_size(folder: Path) -> int:
+    """The bytes of the files that were written for the site. The user's own do not count."""
+    return sum(max(state_of(f"{folder}/{name}")[0], 0) for name in {MANIFEST, *listed(folder / MANIFEST)})
