@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
-from benchmarks import building, querying, refreshing, sizes, web
+from benchmarks import building, metacan, querying, refreshing, sizes, web
 from benchmarks.linking import linking
 
-USUAL = ("speed", "start", "scale", "sizes", "queries", "site", "refresh", "serve", "linking")
+USUAL = ("speed", "start", "scale", "metacan", "sizes", "queries", "site", "refresh", "serve", "linking")
 
 
 @click.command()
@@ -30,6 +30,7 @@ def main(parts: tuple[str, ...], records: Path | None) -> None:
             "speed": lambda: building.speed(records, scratch),
             "start": lambda: building.start(scratch),
             "scale": lambda: building.scale(scratch),
+            "metacan": lambda: metacan.metacan(scratch),
             "sizes": lambda: sizes.sizes(scratch),
             "queries": lambda: querying.queries(building.publication(scratch, 100_000)),
             "site": lambda: web.site(building.publication(scratch, 50_000), scratch),

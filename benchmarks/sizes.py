@@ -7,12 +7,16 @@ import csv
 import io
 import json
 import time
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import openpyxl
+import pyarrow
+from pyarrow import parquet
 
+from benchmarks import workbooks
 from benchmarks.measure import table
 from bibgraph.config.tables import load_tables
 from bibgraph.rdf.works import describe
@@ -48,10 +52,27 @@ def _rows(s: Size) -> list[list[str]]:
     return [["Title", "Authors", "Year", "References", "Remark"], *[row] * _RECORDS]
 
 
-def _csv(size: Size) -> bytes:
+def _csv(rows: list[list[str]]) -> bytes:
     out = io.StringIO()
-    csv.writer(out).writerows(_rows(size))
+    csv.writer(out).writerows(rows)
     return out.getvalue().encode()
+
+
+def _metacan_csv(s: Size) -> bytes:
+    row = ["W1", s.words(s.title), "; ".join(s.names()), "; ".join(s.cited()), s.words(s.line)]
+    return _csv([["id", "title", "ca_institutions", "keywords", "remark"], *[row] * _RECORDS])
+
+
+def _parquet(size: Size) -> bytes:
+    records, out = map(json.loads, _FORMATS["OpenAlex"](size).splitlines()), io.BytesIO()
+    parquet.write_table(pyarrow.Table.from_pylist(list(records)), out)
+    return out.getvalue()
+
+
+def _zip(size: Size) -> bytes:
+    with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("works.jsonl", _FORMATS["Crossref"](size))
+    return out.getvalue()
 
 
 def _xlsx(size: Size) -> bytes:
@@ -147,8 +168,13 @@ _FORMATS: dict[str, Callable[[Size], bytes]] = {
     "MEDLINE": _tagged("{:4}- {}", "PMID- 1", "TI FAU OT GN"),
     "WoS text": _tagged("{} {}", "PT J", "TI AU CR FX", "ER"),
     "EndNote": _tagged("{} {}", "%0 Journal Article", "%T %A %K %Z"),
-    "CSV": _csv,
+    "CSV": lambda s: _csv(_rows(s)),
     "xlsx": _xlsx,
+    "xls": lambda s: workbooks.xls(_rows(s)),
+    "ods": lambda s: workbooks.ods(_rows(s)),
+    "MétaCan CSV": _metacan_csv,
+    "OpenAlex Parquet": _parquet,
+    "Crossref in a zip": _zip,
 }
 
 

@@ -88,6 +88,11 @@ def test_ods_past_a_limit_is_refused(message):
         outcomes(REFUSED[message], "in.ods")
 
 
+def test_a_link_whose_formula_was_never_worked_out_is_no_doi():
+    [found] = outcomes(xls([["Title", "Journal", "DOI", "DOI Link"], ["Kites", "Sample Letters", "", 0]]))
+    assert (found.work.identifiers, found.reading.notes) == ((), [])
+
+
 def test_name_is_the_title_only_where_nothing_else_names_the_work():
     assert works("Year,Author,Name\n2021,Ada Tester,Kites\n")[0].title == "Kites"
     assert works("Year,Author,Name,DOI\n2021,Ada Tester,Bo Sample,10.5555/a\n")[0].title is None

@@ -267,6 +267,8 @@ def read(content: bytes, reading: Reading) -> Work:
     flat.day_first, flat.with_semicolons = record.day_first, record.with_semicolons
     lists: dict[str, tuple[int, str]] = {}
     for label, field, rank, text in sorted(record.cells, key=lambda cell: cell[2]):
+        if text == "0" and field in ("doi", "url"):
+            continue  # Web of Science exports its links as formulas, with this for their result
         guarded = _GUARDED.fullmatch(text) if text[0] in "='" else None
         text, target = guarded[guarded.lastindex or 0] if guarded else text, Target(field, rank)
         if field in PEOPLE and field != "group-authors" and text.strip():
