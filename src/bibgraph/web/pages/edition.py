@@ -6,7 +6,7 @@ from typing import Any
 
 from bibgraph.errors import InputError
 from bibgraph.publication.folder import Publication
-from bibgraph.publication.layout import DATASET, TERMS, VALIDATION
+from bibgraph.publication.layout import DATASET, MOVED, TERMS, VALIDATION
 from bibgraph.rdf.reader.things import dataset_of
 from bibgraph.rdf.turtle import header
 from bibgraph.rdf.vocabulary import vocabulary_of
@@ -43,7 +43,7 @@ def edition_of(publication: Publication, *, is_served: bool) -> Edition:
     except SyntaxError as error:
         raise InputError(f"{publication.folder / DATASET}: damaged: {error.msg}; build the publication again") from None
     data_files = list(map(publication.file_name, publication.data_files()))
-    names = [*data_files, DATASET, TERMS, VALIDATION]
+    names = [*data_files, *([MOVED] if MOVED in publication.report["files"] else []), DATASET, TERMS, VALIDATION]
     if missing := [name for name in names if name not in publication.files()]:
         raise InputError(f"{publication.folder}: {missing[0]} is missing; build the publication again")
     return Edition(

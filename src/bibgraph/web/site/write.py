@@ -25,6 +25,7 @@ from bibgraph.web.pages.contents import ANSWER, COVERAGE, FIXED, Contents
 from bibgraph.web.pages.directories import LETTERS
 from bibgraph.web.pages.edition import Edition, edition_of
 from bibgraph.web.pages.entries import entry_paths
+from bibgraph.web.pages.moved import moved_pages
 from bibgraph.web.pages.overview import examples_of, quality_page
 from bibgraph.web.pages.page import Page
 from bibgraph.web.pages.render import as_html
@@ -105,6 +106,8 @@ class _Job:
         # A host sends this page for any path, so its links cannot be relative.
         missing = Page("", "error", "Page not found", {"message": "There is no page at this address."})
         self.draft.write("404.html", as_html(missing, self.edition, root=urlsplit(self.edition.base).path))
+        for page in moved_pages(self.publication, contents.catalogue):
+            write_page(page, self.edition, self.draft)
         count += sum(write_path(contents, self.draft, path).pages for path in (*FIXED, *LETTERS))
         return count + self._write_batches(contents.catalogue, workers), notices
 

@@ -1,0 +1,60 @@
+"""Every address of last week's site answers, on this week's site and on the server."""
+
+import pytest
+
+import bibgraph
+from bibgraph.web.site.write import write_site
+from tests.support import BASE, crossref, openalex, snapshot, write_lines
+from tests.web.hosts import ORCID, html_of, serving, statements, text_of
+
+pytestmark = pytest.mark.process
+
+HIDDEN = f"person/orcid/{ORCID}/"
+JOURNAL = "venue/issn/0264-3561/"
+
+
+@pytest.fixture(scope="module")
+def place(tmp_path_factory):
+    return tmp_path_factory.mktemp("moved")
+
+
+@pytest.fixture(scope="module")
+def old_files(place):
+    def publish(*records, issn=None, **options):
+        many = (crossref(f"n{n}", container_title=["Psychoceramics"], ISSN=issn) for n in range(51))
+        bibgraph.build([write_lines(place / "records.jsonl", [*many, *records])], place / "output", **options)
+        write_site(place / "output", place / "site", jobs=1)
+
+    signed = crossref(author=[{"given": "Josiah", "family": "Carberry", "ORCID": ORCID}])
+    publish(signed, openalex(7), crossref("gone", title=["A secret glaze"]))
+    found = [name for name in snapshot(place / "site") if name.rpartition("/")[2].startswith("index.")]
+    (place / "corrections.csv").write_text("action,work,author\nhide,,Josiah Carberry\n")
+    publish(signed, openalex(7, doi="10.5555/seven"), issn=["0264-3561"], corrections=place / "corrections.csv")
+    return found
+
+
+@pytest.fixture(scope="module")
+def old_journal(old_files):
+    return next(name for name in old_files if name.startswith("venue/name/")).rpartition("/")[0] + "/"
+
+
+def test_the_site_keeps_every_page_but_a_hidden_persons(place, old_files, old_journal):
+    files = snapshot(place / "site")
+    assert old_journal + "index.2.html" in old_files
+    lost = {name.rpartition("/")[0] + "/" for name in old_files if name not in files}
+    assert HIDDEN in lost and all(path.startswith("person/") for path in lost)
+    assert not [name for name, content in files.items() if ORCID in name or ORCID.encode() in content]
+    assert files["moved.ttl"] == (place / "output" / "moved.ttl").read_bytes()
+
+
+def test_a_moved_page_leads_on_for_people_and_programs(place, old_journal):
+    assert f'content="0; url=../../../{JOURNAL}"' in html_of(place / "site", old_journal)
+    move = f"<{BASE}{old_journal}#id> <http://purl.org/dc/terms/isReplacedBy> <{BASE}{JOURNAL}#id> ."
+    assert move in statements((place / "site" / old_journal / "index.ttl").read_bytes())
+
+
+def test_a_withdrawn_page_says_nothing_of_the_work(place, old_files):
+    html = html_of(place / "site", "work/10.5555/gone")
+    assert "has been withdrawn" in text_of(html)
+    assert "glaze" not in html and "10.5555" not in html
+    assert not statements((place / "site/work/10.5555/gone/index.ttl").read_bytes())
