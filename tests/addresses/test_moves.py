@@ -31,6 +31,15 @@ def test_a_work_and_its_journal_volume_and_issue_lead_to_their_new_identifiers(w
     assert differing == {"moved.ttl", "report.json"}
 
 
+def test_a_work_is_found_by_its_description_although_its_journal_now_goes_by_another_name(weeks):
+    index = article("Index", author=[], volume="5", page="84")
+    weeks.build(index)
+    (old,) = weeks.works()
+    renamed = (article(f"Glaze {n}", DOI=f"10.5555/{n}", ISSN="0264-3561", container_title="Pots") for n in (1, 2))
+    weeks.build(index | {"DOI": "10.5555/pots", "ISSN": "0264-3561"}, *renamed)
+    assert weeks.moved()[old] == DOI
+
+
 def test_chains_are_shortened_and_an_address_that_comes_back_is_live(weeks):
     weeks.build(article(MISSPELT))
     (first,) = weeks.works()

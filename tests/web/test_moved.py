@@ -42,7 +42,7 @@ def test_the_site_keeps_every_page_but_a_hidden_persons(place, old_files, old_jo
     files = snapshot(place / "site")
     assert old_journal + "index.2.html" in old_files
     lost = {name.rpartition("/")[0] + "/" for name in old_files if name not in files}
-    assert HIDDEN in lost and all(path.startswith("person/") for path in lost)
+    assert lost == {HIDDEN, "explore/person/c/"}  # no other person is listed under C
     assert not [name for name, content in files.items() if ORCID in name or ORCID.encode() in content]
     assert files["moved.ttl"] == (place / "output" / "moved.ttl").read_bytes()
 

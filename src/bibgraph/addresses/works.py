@@ -4,11 +4,12 @@ import sqlite3
 from collections.abc import Iterable
 
 import msgspec
+from msgspec.structs import replace
 
 from bibgraph.link.duplicates.compare import Grade, compare, conflict
 from bibgraph.link.duplicates.outline import Outline, keys_of, outline_of
 from bibgraph.model.identity import aliases, description_key
-from bibgraph.model.work import Work
+from bibgraph.model.work import Venue, Work
 from bibgraph.rdf.iris import work_page
 from bibgraph.rdf.reader.works import PublishedWork
 
@@ -17,6 +18,7 @@ CREATE TABLE candidate (name, outline);
 CREATE TABLE clue (clue, candidate, PRIMARY KEY (clue, candidate)) WITHOUT ROWID;
 """
 _CROWD = 200  # a key that more works have tells nothing
+_MOST_NAMES = 20
 
 _decode = msgspec.msgpack.Decoder(Outline).decode
 
@@ -56,4 +58,10 @@ class Candidates:
 
 
 def _description(work: Work) -> list[str]:
-    return [description_key(work)] if work.title else []
+    """A key for each name of its venue, since a publication does not show which of them the record had."""
+    if not work.title:
+        return []
+    venue = work.venue or work.series
+    names = (*venue.titles, *venue.short_titles)[:_MOST_NAMES] if venue else ()
+    named = [replace(work, venue=Venue("container", (name,))) for name in names]
+    return [description_key(variant) for variant in named or [work]]
