@@ -9,7 +9,7 @@ REFERENCE = f'w:ref-1 a biro:BibliographicReference ;\n    schema:position "x"{K
 
 
 def thinned(turtle, more_shapes=""):
-    return without_unread_text(turtle, load_shapes().ntriples + more_shapes, load_tables())
+    return without_unread_text(turtle.encode(), load_shapes().ntriples + more_shapes, load_tables()).decode()
 
 
 def test_text_that_no_shape_reads_is_left_out():

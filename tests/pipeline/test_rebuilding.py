@@ -36,9 +36,9 @@ def watched(options):
     """The result, how many entries were read, and how many works were written."""
     with (
         patch.object(read_pass, "read_entry", wraps=read_pass.read_entry) as read,
-        patch.object(checked_works, "_checked", wraps=checked_works._checked) as written,
+        patch.object(checked_works, "_checked_anew", wraps=checked_works._checked_anew) as written,
     ):
-        return build(options), read.call_count, written.call_count
+        return build(options), read.call_count, sum(len(call.args[1]) for call in written.call_args_list)
 
 
 def states(folder):

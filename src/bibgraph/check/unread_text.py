@@ -14,20 +14,20 @@ _FORMS = ("reference", "person", "link")
 _READS_ANYTHING = (f"<{SH}closed>", f"<{SH}select>", f"<{SH}ask>")
 
 
-def without_unread_text(turtle: str, shapes: str, tables: Tables) -> str:
+def without_unread_text(turtle: bytes, shapes: str, tables: Tables) -> bytes:
     """`turtle` is as the writer makes it, and `shapes` is N-Triples. The findings stay the same.
 
     Only a line with one string and no escape goes. That is sure to be valid, so the parser still sees any bad syntax.
     """
     lines = _unread_lines(shapes, tables)
-    return lines.sub("", turtle) if lines else turtle
+    return lines.sub(b"", turtle) if lines else turtle
 
 
 @lru_cache(maxsize=4)
-def _unread_lines(shapes: str, tables: Tables) -> re.Pattern[str] | None:
+def _unread_lines(shapes: str, tables: Tables) -> re.Pattern[bytes] | None:
     forms = vocabulary_of(tables).forms
     names = dict.fromkeys(name for form in _FORMS for names in forms[form].properties.values() for name in names)
     unread = [re.escape(name) for name in names if f"<{tables.expanded(name)}>" not in shapes]
     if not unread or any(term in shapes for term in _READS_ANYTHING):
         return None
-    return re.compile(rf' ;{NEXT_TRIPLE}(?:{"|".join(unread)}) "[^"\\\n\r]*+"(?= [;.]\n)')
+    return re.compile(rf' ;{NEXT_TRIPLE}(?:{"|".join(unread)}) "[^"\\\n\r]*+"(?= [;.]\n)'.encode())

@@ -1,6 +1,7 @@
 """Identifiers. Each function takes any usual spelling and gives the one normal spelling, or None."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
 from bibgraph.limits import DOI_CHARACTERS
@@ -96,6 +97,7 @@ def ror(value: str) -> str | None:
     return match[1].lower() if match and value.isascii() else None
 
 
+@lru_cache(maxsize=1024)
 def issn(value: str) -> str | None:
     digits = value.strip().upper().removeprefix("ISSN").lstrip(": ").translate(_HYPHENS)
     if not re.fullmatch("[0-9]{7}[0-9X]", digits) or digits == "00000000" or _modulo_11(digits):

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import accumulate
 
 from bibgraph.errors import RecordError
@@ -86,6 +87,7 @@ def once(text: str) -> str:
     return text
 
 
+@lru_cache(maxsize=512)
 def fold(text: str) -> str:
     """The words of a text without case, accents or punctuation, for comparing and for keys."""
     return " ".join(_WORD.findall(text.lower() if text.isascii() else _unaccented(text))) or text

@@ -1,6 +1,7 @@
 """Web addresses from records, made into IRIs that every parser accepts."""
 
 import re
+from functools import lru_cache
 from urllib.parse import quote
 
 from bibgraph.limits import ADDRESS_CHARACTERS
@@ -16,6 +17,7 @@ _CREATIVE_COMMONS = re.compile(
 )
 
 
+@lru_cache(maxsize=128)
 def web_iri(value: str) -> str | None:
     """An http, https or ftp address with what an IRI forbids percent-encoded. Anything else gives None."""
     value = value.strip()
@@ -44,6 +46,7 @@ def _valid_host(host: str) -> bool:
     return True
 
 
+@lru_cache(maxsize=128)
 def canonical_licence(url: str) -> str:
     """Creative Commons' own spelling of one of its licences. Any other URL is unchanged."""
     match = _CREATIVE_COMMONS.fullmatch(url)

@@ -5,7 +5,7 @@ shared ones.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
@@ -19,7 +19,7 @@ from bibgraph.pipeline.options import Job
 from bibgraph.rdf.shared import Mention, write_shared
 from bibgraph.rdf.turtle import header
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.rdf.works import DescribedWork, describe
+from bibgraph.rdf.works import describe
 from bibgraph.rdf.writer import NodeWriter, count_nodes, count_triples
 
 
@@ -57,7 +57,7 @@ def checked_works(job: Job, works: Sequence[Assembled]) -> list[CheckedWork]:
 
 def cross_check(job: Job, groups: Sequence[Group]) -> list[Finding]:
     """What pySHACL finds in these works and the native engine does not."""
-    turtle = _as_checked(job, _described(job, assemble(job, groups, Counter())))
+    turtle = _as_checked(job, [_written(job, item) for item in assemble(job, groups, Counter())]).decode()
     with job.memos.opened("cross-check", job.shapes.ntriples) as recall:
         if memo := recall.get(key := recall.key(turtle)):
             return _decode_findings(memo)
@@ -66,25 +66,27 @@ def cross_check(job: Job, groups: Sequence[Group]) -> list[Finding]:
     return missed
 
 
-def mentions_by_page(works: Iterable[DescribedWork | CheckedWork]) -> dict[tuple[str, str], dict[Mention, int]]:
+def mentions_by_page(works: Iterable[CheckedWork]) -> dict[tuple[str, str], dict[Mention, int]]:
     pages: defaultdict[tuple[str, str], dict[Mention, int]] = defaultdict(dict)
     for mention, count in Counter([mention for work in works for mention in work.mentions]).items():
         pages[mention.file, mention.page][mention] = count
     return pages
 
 
-def _described(job: Job, works: Iterable[Assembled]) -> list[DescribedWork]:
-    return [describe(item.work, item.identity, item.former, job.base, job.tables) for item in works]
+def _checked_anew(job: Job, items: Sequence[Assembled]) -> list[CheckedWork]:
+    works = [_written(job, item) for item in items]
+    turtle = without_unread_text(_as_checked(job, works), job.shapes.ntriples, job.tables)
+    by_key = {key: work for work in works for key in (f"<{work.iri}>", f"<{job.base}{work.page}")}
+    for finding in check(turtle.decode(), job.shapes, job.engine):
+        # Shared nodes are left to pass 3.
+        if work := by_key.get(finding.focus) or by_key.get(finding.focus.partition("#")[0].removesuffix(">")):
+            work.findings.append(finding)
+    return works
 
 
-def _checked_anew(job: Job, works: Sequence[Assembled]) -> list[CheckedWork]:
-    described = _described(job, works)
-    turtle = without_unread_text(_as_checked(job, described), job.shapes.ntriples, job.tables)
-    by_work = _by_work(job, check(turtle, job.shapes, job.engine), described)
-    return [_checked(work, by_work.get(number, [])) for number, work in enumerate(described)]
-
-
-def _checked(work: DescribedWork, findings: list[Finding]) -> CheckedWork:
+def _written(job: Job, item: Assembled) -> CheckedWork:
+    """With no findings yet."""
+    work = describe(item.work, item.identity, item.former, job.base, job.tables)
     nodes = count_nodes(work.forms)
     return CheckedWork(
         iri=work.iri,
@@ -95,24 +97,14 @@ def _checked(work: DescribedWork, findings: list[Finding]) -> CheckedWork:
         mentions=list(work.mentions),
         unwritten=work.unwritten,
         organizations=list(work.organizations.items()),
-        findings=findings,
+        findings=[],
     )
 
 
-def _as_checked(job: Job, described: Sequence[DescribedWork]) -> str:
+def _as_checked(job: Job, works: Sequence[CheckedWork]) -> bytes:
     """The works' blocks exactly as they will be published, with the shared nodes that they refer to."""
     shared = NodeWriter()
-    for (_, page), mentions in sorted(mentions_by_page(described).items()):
+    for (_, page), mentions in sorted(mentions_by_page(works).items()):
         write_shared(shared, page, mentions, vocabulary_of(job.tables))
-    return "".join([file_header(job), *(block for work in described for block in work.blocks.values()), *shared.texts])
-
-
-def _by_work(job: Job, findings: Iterable[Finding], described: Sequence[DescribedWork]) -> Mapping[int, list[Finding]]:
-    """Findings by the number of their work. Shared nodes are left to pass 3."""
-    numbers = {key: n for n, found in enumerate(described) for key in (f"<{found.iri}>", f"<{job.base}{found.page}")}
-    by_work = defaultdict(list)
-    for finding in findings:
-        number = numbers.get(finding.focus, numbers.get(finding.focus.partition("#")[0].removesuffix(">")))
-        if number is not None:
-            by_work[number].append(finding)
-    return by_work
+    blocks = (block for work in works for block in work.blocks.values())
+    return b"".join([file_header(job).encode(), *blocks, shared.text().encode()])

@@ -194,6 +194,7 @@ def issn_page(issn: str) -> str:
     return f"venue/issn/{issn.lower()}/"
 
 
+@lru_cache(maxsize=1024)
 def venue_page(venue: Venue, year: int | None) -> str:
     if venue.page:
         return venue.page
@@ -206,10 +207,12 @@ def venue_page(venue: Venue, year: int | None) -> str:
     return f"venue/name/{key_hash(venue.kind, venue.member or '', dated, *sorted(map(fold, venue.titles)))}/"
 
 
+@lru_cache(maxsize=1024)
 def volume_fragment(volume: str) -> str:
     return "v" + _encoded(volume, _UNSAFE_IN_KEY)
 
 
+@lru_cache(maxsize=1024)
 def issue_fragment(volume: str | None, year: int | None, issue: str) -> str | None:
     """Issue numbers repeat, so an issue needs its volume or its year."""
     within = volume_fragment(volume) if volume else f"y{year}" if year else None
@@ -221,6 +224,7 @@ def year_at(issue: str) -> str:
     return issue.partition("#y")[2].partition("-")[0]
 
 
+@lru_cache(maxsize=1024)
 def scheme_page(scheme: str) -> str:
     return f"term/{segment(scheme)}/"
 
@@ -230,6 +234,7 @@ def scheme_at(page: str) -> str:
     return unquote(page.split("/")[1].replace("~", "%")) if page else ""
 
 
+@lru_cache(maxsize=1024)
 def term_page(term: Term) -> str:
     return term.page or f"{scheme_page(term.scheme)}{segment(term.id) if term.id else key_hash(fold(term.label))}/"
 

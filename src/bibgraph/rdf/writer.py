@@ -34,9 +34,12 @@ class NodeWriter:
 
     def add(self, form: Form, subject: str, /, **values: str | None) -> str:
         """Write a node from Turtle terms, and give back its subject."""
-        leads = form.leads
-        properties = "".join([value.join(leads[field]) for field, value in values.items() if value])
-        self.texts.append(f"{subject}{form.head}{properties} .\n")
+        leads, pieces = form.leads, [subject, form.head]
+        for field, value in values.items():
+            if value:
+                pieces.append(value.join(leads[field]))
+        pieces.append(" .\n")
+        self.texts.append("".join(pieces))
         self.forms.append(form)
         return subject
 

@@ -4,6 +4,7 @@ multiprocessing does not serve here. Forking is unsafe once the native libraries
 the caller's script again, and neither can kill one runaway task.
 """
 
+import atexit
 import fcntl
 import gc
 import os
@@ -41,7 +42,8 @@ def core_count() -> int:
 def tune_process() -> None:
     """For a process that is ours alone: a worker or the command line, never a caller's program."""
     # Records are many small objects without cycles, which the default threshold has the collector scan over and over.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)  # else Python would scan everything once more as it ends
     # A job is one core, so the SHACL engine's own threads would only get in the way.
     os.environ.setdefault("RAYON_NUM_THREADS", "1")
 
