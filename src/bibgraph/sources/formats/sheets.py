@@ -41,7 +41,11 @@ _FROM_THE_LEFT: dict[str, Callable[[str], object]] = {
     "doi": identifiers.doi,
     "year": re.compile(r"[12][0-9]{3}(?:\.0)?").fullmatch,
 }
-_FROM_THE_RIGHT = _FROM_THE_LEFT | {"issn": identifiers.issn, "identifiers": recognised}
+_FROM_THE_RIGHT: dict[str, Callable[[str], object]] = {
+    **_FROM_THE_LEFT,
+    "issn": identifiers.issn,
+    "identifiers": recognised,
+}
 # Excel's way to keep leading zeros, and the apostrophe that stops a cell from running as a formula.
 _GUARDED = re.compile(r'="([^"]*)"|\'([-+=@].*|[0-9][0-9X-]*)', re.DOTALL)
 
@@ -204,7 +208,7 @@ def _is_header_again(row: Row, tables: Tables) -> bool:
 def _surely_in_place(columns: Sequence[Column], cells: Sequence[str]) -> tuple[list[str], str | None]:
     """A row of the wrong length, with the cells blanked that could be under the wrong heading, and which those are.
 
-    From the left, the cells are in place up to the last that has the form of its field. So they are from the right.
+    A cell that has the form of its field, such as a DOI, vouches for the cells between it and the row's nearer end.
     """
 
     def proves(place: int, shift: int, proofs: Mapping[str, Callable[[str], object]]) -> bool:

@@ -44,7 +44,7 @@ def sheets_of(file: IO[bytes]) -> Iterator[list[Sheet]]:
                     if element.getroottree().docinfo.doctype:
                         raise InputError("the workbook has a DTD, which is not read; save it again")
                     is_visible = element.get(f"{_TABLE}style-name") not in hidden_styles
-                    rows = stack.enter_context(spilled(_rows(events, element, expansion), Cells))
+                    rows = stack.enter_context(spilled(_rows(events, element, expansion), tuple[int, list[str]]))
                     sheets.append(Sheet(is_visible, rows.__iter__))
         yield sheets
 

@@ -75,7 +75,9 @@ class PredictionRows:
         for own_id in {match.decode().upper() for match in _WORK_ID.findall(record)}:
             rows = self._database.execute("SELECT rowid, file, cells FROM row WHERE id = ?", [own_id]).fetchall()
             self._database.executemany("INSERT OR IGNORE INTO used VALUES (?)", (row[:1] for row in rows))
-            found |= {_Joined(own_id, *self._files[file], cells) for _, file, cells in rows}
+            for _, file, cells in rows:
+                model, columns = self._files[file]
+                found.add(_Joined(own_id, model, columns, cells))
         return tuple(sorted(found))
 
     def unused(self) -> dict[int, int]:
