@@ -1,0 +1,183 @@
+"""A flat record with room for what repositories and catalogues say beyond that, and the rules that they share."""
+
+import re
+from collections.abc import Iterable
+from hashlib import sha256
+
+import msgspec
+from msgspec.structs import replace
+
+from bibgraph.model import identifiers
+from bibgraph.model.text import clean_name, plain_text
+from bibgraph.model.urls import web_iri
+from bibgraph.model.work import Funding, Identifier, Reference, Relation, Update, Work
+from bibgraph.sources import parts, privacy
+from bibgraph.sources.flat import ids
+from bibgraph.sources.flat.record import FlatRecord, Target, derived, tags
+from bibgraph.sources.flat.works import work_of
+from bibgraph.sources.reading import Reading
+
+_FILE = re.compile(
+    r"\.(?:pdf|docx?|odt|rtf|epub|ps|pptx?|zip|gz)(?:[?#]|$)|/(?:bitstreams?|download|file)/|viewcontent\.cgi", re.I
+)
+_PERSISTENT = re.compile(r"//hdl\.|/handle/|urn:nbn:|//purl\.", re.I)
+_LABELLED = re.compile(
+    r"(?:urn:|info:)?(?:eu-repo/semantics/altIdentifier/)?(doi|arxiv|pmid|hdl|isbn|[ep]?issn)(?: ?[:/] ?| )(.+)", re.I
+)
+# DSpace's prefix until a repository registers its own. Such a handle leads nowhere, and many repositories have it.
+_UNREGISTERED = re.compile(r"(?:hdl\.handle\.net/|^hdl:|^)123456789/")
+_LICENCE = re.compile(r"(?:creativecommons|opensource|opendatacommons|spdx)\.org/|licen[cs]e", re.I)
+_ADDRESS = re.compile(r"https?://[^\s<>\"()]+")
+_ACCESS = re.compile(r"(open|closed|restricted|embargoed|metadata only) ?access", re.I)
+# Words in the place of a type that say nothing of it, such as the state of review.
+_NO_TYPE = re.compile(r"text|(?:non?-?)?(?:peer-?reviewed|refereed)|[a-z]+-version|draft|c-[0-9a-f]{16}")
+
+
+class DeepRecord(FlatRecord):
+    def __init__(self, source: str, reading: Reading) -> None:
+        super().__init__(source, reading, one_item_each=True)
+        self.funding: list[Funding] = []
+        self.references: list[Reference] = []
+        self.relations: list[Relation] = []
+        self.updates: list[Update] = []
+        self.other_ids: list[Identifier] = []
+        self.pages: list[tuple[str, str]] = []
+        """Labels and addresses of the work's pages on the web."""
+        self._tags = tags(reading.tables, source)
+        self._type: str | None = None
+
+    def field_of(self, label: str) -> str | None:
+        """None for a label that tags.toml lacks."""
+        target = self._tags.get(label.lower())
+        return target.field if target else None
+
+    def put(self, label: str, text: str, key: str | None = None) -> None:
+        """Add a value by the source's table in tags.toml, under its label or else under `key`."""
+        target = self._tags.get((key or label).lower(), Target("", 0))
+        if not text.strip():
+            return
+        if target.field in ("identifiers", "url", "handle"):
+            if not self.put_identifier(label, text, is_handle=target.field == "handle"):
+                self.unused(label)
+        elif target.field == "rights":
+            self._put_rights(label, text)
+        else:
+            self.add(target, label, text)
+
+    def put_as(self, field: str, label: str, text: str | None) -> None:
+        """Add a value that was found inside another."""
+        self.add(derived(field), label, text or "")
+
+    def put_identifier(self, label: str, text: str, *, is_handle: bool = False) -> bool:
+        """Add an identifier or address that shows by itself what it is. False if it is neither."""
+        if _UNREGISTERED.search(text):
+            return False
+        if match := _LABELLED.fullmatch(text):
+            scheme = match[1].lower()
+            self.put_as({"hdl": "handle", "pissn": "issn"}.get(scheme, scheme), label, match[2])
+        elif " " not in text and text.lower().startswith(("http://", "https://", "ftp://")):
+            self._put_address(label, text)
+        elif ids.recognised(text):
+            self.put_as("identifiers", label, text)
+        elif is_handle:
+            self.put_as("handle", label, text)
+        elif identifiers.issn(text) and "-" in text:
+            self.put_as("issn", label, text)
+        elif identifiers.isbn(text) and "/" not in text and ("-" in text or len(text) == 13):
+            self.put_as("isbn", label, text)
+        elif text.lower().startswith(("urn:", "ark:")) and (public := privacy.public(text)):
+            self.other_ids.append(Identifier("text", public))
+        else:
+            return False
+        return True
+
+    def _put_address(self, label: str, url: str) -> None:
+        found = ids.recognised(url)
+        if found and not (found.scheme == "handle" and _FILE.search(url)):
+            self.put_as("identifiers", label, url)
+        if found and found.scheme in ("doi", "pmid"):
+            return
+        if _FILE.search(url):
+            self.put_as("full-text", label, url)
+        else:
+            self.pages.append((label, url))
+
+    def _put_rights(self, label: str, text: str) -> None:
+        """One field holds access rights, licences and copyright lines. Only a licence's address is a licence."""
+        addresses = [url.rstrip(".,;") for url in _ADDRESS.findall(text) if _LICENCE.search(url)]
+        if access := _ACCESS.fullmatch(text):
+            addresses = [f"info:eu-repo/semantics/{access[1].lower().replace(' ', '')}Access"]
+        elif parts.is_access_right(text) or not (addresses or _ADDRESS.fullmatch(text)):
+            addresses = [text]
+        for found in addresses:
+            self.put_as("rights", label, found)
+        if not addresses:
+            self.unused(label)
+
+    def put_type(self, label: str, words: Iterable[str]) -> str | None:
+        """Add the first of the words that names a kind, and give the kind. `other` is the last resort."""
+        tables = self.reading.tables
+        crosswalks = [
+            tables.table("types", name, dict[str, str]) for name in (self.source, "dublin-core", "spreadsheet", "crossref")
+        ]
+        found: list[tuple[str | None, str]] = []
+        for word in filter(None, map(plain_text, words)):
+            # A URI ends in its word, and a bilingual repository writes both of its words.
+            keys = [parts.type_key(word), *map(parts.type_key, word[-200:].split("/")[:-3:-1])]
+            kinds = (table[key] for key in keys for table in crosswalks if key in table)
+            kind = next(kinds, None) or next((key for key in keys if key in tables.kinds), None)
+            if kind or not _NO_TYPE.fullmatch(keys[1]):
+                found.append((kind, word))
+        if not found:
+            return None
+        kind, self._type = min(found, key=lambda pair: 2 if pair[0] is None else pair[0] == "other")
+        self.put_as("type", label, kind or self._type)
+        return kind
+
+    def work(self) -> Work:
+        self._put_pages()
+        work = work_of(self)
+        own = Identifier("doi", work.doi or "")
+        deeper = [self.funding, self.references, self.relations, self.updates, self.other_ids]
+        (record,) = work.records
+        digest = sha256(msgspec.json.encode([record.sha256, *deeper])).hexdigest() if any(deeper) else record.sha256
+        has_licence_address = any(licence.url for licence in work.licences)
+        return replace(
+            work,
+            records=(replace(record, sha256=digest, type=privacy.public(self._type) or record.type),),
+            identifiers=tuple(dict.fromkeys((*work.identifiers, *self.other_ids))),
+            funding=tuple(dict.fromkeys((*work.funding, *self.funding))),
+            # Repositories give one licence twice, by its name and by its address.
+            licences=tuple(licence for licence in work.licences if licence.url or not has_licence_address),
+            references=(*work.references, *self.references),
+            relations=tuple(dict.fromkeys(relation for relation in self.relations if relation.target != own)),
+            updates=tuple(dict.fromkeys(self.updates)),
+        )
+
+    def _put_pages(self) -> None:
+        """The address that is meant to last is the work's. The others are kept as identifiers."""
+        pages = sorted(self.pages, key=lambda page: not _PERSISTENT.search(page[1]))
+        for label, url in pages[:1]:
+            self.put_as("url", label, url)
+        for label, text in pages[1:]:
+            if "/" not in text.partition("//")[2].rstrip("/") or text.lower().endswith((".png", ".jpg", ".gif")):
+                self.unused(label)  # a home page, or a picture of the cover
+            elif text != pages[0][1] and (url := self.reading.url(label, text)):
+                self.other_ids.append(Identifier("url", url))
+
+    def relate(self, type: str, label: str, text: str) -> None:
+        """Add a relation to what has a DOI or an address."""
+        is_target = identifiers.doi(text) or (" " not in text and web_iri(text))
+        if is_target and (target := parts.related(self.reading, label, None, self._public_address(label, text))):
+            self.relations.append(Relation(type, target))
+        elif text:
+            self.unused(label)
+
+    def _public_address(self, label: str, text: str) -> str | None:
+        return text if identifiers.doi(text) else self.reading.url(label, text)
+
+
+def without_life_dates(name: str) -> str:
+    """A catalogue's heading, as `Tester, Ada (Adaline), 1900-1980`, without what tells namesakes apart."""
+    name = re.sub(r",? \(?(?:[bd]\. |ca\. |-)?[0-9]{4}\??(?:-(?:[0-9]{4}\??|\.{4})?)?\)?\.?$", "", name[:2000])
+    return clean_name(name) or ""

@@ -1,0 +1,43 @@
+"""Where a work was published, as repositories write it into one text."""
+
+import re
+
+from bibgraph.model import identifiers
+from bibgraph.sources.flat.deep import DeepRecord
+
+# Open Journal Systems and Érudit: Sample Letters; Vol. 12 No. 3 (2021); 45-67
+_ISSUE_LINE = re.compile(
+    r"(?P<journal>[^;]{2,300}?) ?; ?(?=vol|v\.|n[or°º.]|bd)(?:(?:vol|v|bd)\.? ?(?P<volume>[0-9][\w-]{0,12}))?[, ]{0,2}"
+    r"(?:(?:no|nr|n|núm|n°|nº)\.? ?(?P<issue>[0-9][\w-]{0,12}))?(?: ?\([^()]{1,40}\))?(?::[^;]{0,300})?"
+    r"(?:; ?(?P<pages>[A-Za-z]?[0-9]{1,6}(?: ?[-–] ?[A-Za-z]?[0-9]{1,6})?))?",
+    re.I,
+)
+# EPrints, after the title: Sample Letters, 12 (3). pp. 45-67. ISSN 1234-5679
+_EPRINTS_ARTICLE = re.compile(
+    r"\.? (?P<journal>[^<>]{2,200}?)(?: ?, (?P<volume>[0-9]\w{0,8}))?(?: \((?P<issue>[0-9][^()]{0,20})\))?\."
+    r"(?: (?:pp?\. )?(?P<pages>[A-Za-z]{0,2}[0-9][\w–-]{0,20})\.| Art\. No\. (?P<article_number>\S{1,20})\.)?"
+    r" ISSN (?P<issn>[0-9]{4}-[0-9]{3}[0-9Xx])"
+)
+_DOI = re.compile(r"(?:\bdoi ?: ?|doi\.org/)(10\.\S+)", re.I)
+
+
+def put_issue_line(record: DeepRecord, label: str, text: str) -> bool:
+    match = _ISSUE_LINE.fullmatch(text)
+    return _put_groups(record, label, match if match and (match["volume"] or match["issue"]) else None)
+
+
+def put_citation(record: DeepRecord, label: str, text: str, title: str) -> bool:
+    """Add what is certain in the work's own citation. False if nothing is."""
+    after_title = text.partition(title.rstrip("."))[2] if title.rstrip(".") else ""
+    has_venue = _put_groups(record, label, _EPRINTS_ARTICLE.match(after_title))
+    # A title can quote another work's DOI, as an erratum's does.
+    dois = {identifiers.doi(identifiers.typed_dois(doi)[0].rstrip(".")) for doi in _DOI.findall(after_title or text)}
+    if has_doi := len(dois) == 1 and not record.has("doi"):
+        record.put_as("identifiers", label, dois.pop())
+    return has_venue or has_doi
+
+
+def _put_groups(record: DeepRecord, label: str, match: re.Match[str] | None) -> bool:
+    for name, text in match.groupdict().items() if match else ():
+        record.put_as(name.replace("_", "-"), label, text)
+    return bool(match)

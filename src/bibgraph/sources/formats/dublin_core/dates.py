@@ -1,0 +1,24 @@
+"""Which of a record's plain `date` values is the date of publication."""
+
+import re
+from collections.abc import Sequence
+
+from bibgraph.model.dates import unpadded
+
+_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:([0-9]{2})")
+_YEAR = re.compile(r"(?<![0-9])[12][0-9]{3}")
+
+
+def date_of_publication(values: Sequence[str]) -> str | None:
+    """Repositories list it among times of deposit, ends of embargoes and words, with nothing to tell them apart."""
+    dated = [value for value in values if _YEAR.search(value) and "embargo" not in value.lower()]
+    times = sorted(value for value in dated if _TIME.match(value))
+    days = [value for value in dated if not _TIME.match(value)]
+    if days:
+        # A day that is not before the deposit is that of the deposit, or the end of an embargo.
+        return next((day for day in days if not times or day < times[0][:10]), min(days))
+    # DSpace gives every item two times, of its accession and of its release.
+    if len(times) in (0, 2):
+        return None
+    # Digital Commons writes a year or a month as its first midnight.
+    return unpadded(times[0][:10]) if times[0][14:19] == "00:00" else times[0][:10]

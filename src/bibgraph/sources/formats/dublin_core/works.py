@@ -1,0 +1,176 @@
+"""From the terms of Dublin Core to a work. Its fifteen plain elements each hold many things, told apart by form."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from bibgraph.model import identifiers
+from bibgraph.model.text import clean_name
+from bibgraph.model.work import Award, Funding, Organization, Work
+from bibgraph.sources.flat import ids
+from bibgraph.sources.flat.deep import DeepRecord, without_life_dates
+from bibgraph.sources.flat.record import PEOPLE
+from bibgraph.sources.formats.dublin_core.citations import put_citation, put_issue_line
+from bibgraph.sources.formats.dublin_core.dates import date_of_publication
+from bibgraph.sources.reading import Reading
+
+SOURCE = "dublin-core"
+
+_SCHEMA_AND_LANGUAGE = re.compile(r"^(?:dc|dcterms)[.:]|\[[^\[\]]{0,20}\]$")
+# With a qualifier that tags.toml lacks, these still mean what the element means. A date or a description may not.
+_WIDE = ("contributor", "creator", "subject", "identifier", "rights", "type", "language")
+_GRANT = re.compile(r"info:eu-repo/grantAgreement/([^/]+)/[^/]*/([^/]*).*")
+_GALLEY = re.compile(r"/article/(?:view|download)/[^/]+/[0-9]+")
+_SERIAL_NUMBER = re.compile(r"(?:urn:)?(?:[ep]?issn|isbn)?[: ]{0,3}([0-9][0-9Xx-]{7,17})", re.I)
+_THESES = re.compile(r"\b(?:theses|dissertations)\b", re.I)
+_CONTAINED = ("journal-article", "article", "review", "proceedings-article", "book-chapter")
+# These list the DOIs of their papers as relations.
+_WITH_PAPERS = ("dissertation", "dataset", "software", "presentation", "poster", "report")
+
+_Values = list[tuple[str, str]]
+
+
+def work_of_terms(values: Iterable[tuple[str, str]], reading: Reading) -> Work:
+    """`values` are labels and texts, one for each value. A label is as `title`, `dc.date.issued[en]` or `dcterms.issued`."""
+    record = DeepRecord(SOURCE, reading)
+    by_term: defaultdict[str, _Values] = defaultdict(list)
+    for label, text in values:
+        if text := " ".join(text.split()):
+            by_term[_term(record, label)].append((label, text))
+
+    def taken(*terms: str) -> _Values:
+        return [value for term in terms for value in by_term.pop(term, ())]
+
+    titles, dates, types, descriptions = taken("title"), taken("date"), taken("type"), taken("description")
+    own = taken("identifier.uri", "identifier", "identifier.citation", "bibliographiccitation")
+    relations, sources = taken("relation", "relation.uri"), taken("source")
+    if not any(record.field_of(term) == "authors" for term in by_term):
+        by_term["creator"] = taken("contributor")  # older DSpace gives its authors so
+    for place, (label, text) in enumerate(titles):
+        record.put(label, text, "title.alternative" if place else "title")
+    for term, given in by_term.items():
+        for label, text in given:
+            _put_term(record, term, label, text)
+    _put_date(record, dates)
+    _put_abstract(record, descriptions)
+    _put_own(record, own, titles[0][1] if titles else "")
+    kind = _put_type(record, types, own, sources)
+    _put_venue(record, kind, sources, _put_relations(record, kind, relations, own))
+    return record.work()
+
+
+def _term(record: DeepRecord, label: str) -> str:
+    term = _SCHEMA_AND_LANGUAGE.sub("", label.strip()).lower().removesuffix(".none")
+    element = term.partition(".")[0]
+    if element not in _WIDE or record.field_of(term) is not None or term in ("identifier.uri", "identifier.citation"):
+        return term
+    return "contributor.other" if element == "contributor" and term != element else element
+
+
+def _put_term(record: DeepRecord, term: str, label: str, text: str) -> None:
+    field = record.field_of(term)
+    relations = record.reading.tables.table("types", "dublin-core-relations", dict[str, str])
+    if field is None and (type := relations.get(term.removeprefix("relation."))):
+        record.relate(type, label, text)
+    elif field in ("container", "series") and identifiers.doi(text) or field == "container" and "://" in text:
+        record.relate("is-part-of", label, text)
+    elif field == "series":
+        name, _, number = text.partition(";")  # as DSpace joins them
+        record.put(label, name, term)
+        record.put_as("number", label, number)
+    elif field == "language":
+        codes = text.split() if re.fullmatch("[a-z]{2,3}(?: [a-z]{2,3})+", text) else [text]
+        record.put(label, ";".join(codes), term)
+    elif field == "doi" or not _put_grant(record, text):
+        record.put(label, without_life_dates(text) if field in PEOPLE else text, term)
+
+
+def _put_date(record: DeepRecord, dates: _Values) -> None:
+    chosen = None if record.has("date") else date_of_publication([text for _, text in dates])
+    if chosen:
+        record.put(dates[0][0], chosen, "date")
+    for label, text in dates:
+        if not (chosen and text.startswith(chosen)):
+            record.unused(label)
+
+
+def _put_abstract(record: DeepRecord, descriptions: _Values) -> None:
+    """The longest description is the abstract, beside notes such as "Includes bibliographical references"."""
+    for label, text in sorted(descriptions, key=lambda value: -len(value[1])):
+        # Where DSpace is set up to show it, its log of who deposited and approved the item is a description too.
+        if record.has("abstract") or "No. of bitstreams" in text or re.search(r"\(\S+@\S+\) on [0-9]{4}-", text):
+            record.unused(label)
+        else:
+            record.put(label, text, "description")
+
+
+def _put_own(record: DeepRecord, values: _Values, title: str) -> None:
+    citations = [(label, text) for label, text in values if not record.put_identifier(label, text)]
+    for label, text in citations:
+        if not (text.startswith("oai:") or put_issue_line(record, label, text) or put_citation(record, label, text, title)):
+            record.unused(label)
+
+
+def _put_type(record: DeepRecord, types: _Values, own: _Values, sources: _Values) -> str | None:
+    # The URI of a vocabulary is surer than a repository's own word.
+    words = sorted((text for _, text in types), key=lambda text: not text.startswith(("info:", "http")))
+    kind = record.put_type(types[0][0] if types else "type", words)
+    if record.has("type"):
+        return kind
+    # arXiv and Digital Commons call everything text. The latter names the collection as the source.
+    if any("arxiv.org/abs/" in text for _, text in own):
+        return record.put_type("type", ["preprint"])
+    if record.has("degree") or any(_THESES.search(text) for _, text in sources):
+        return record.put_type("type", ["thesis"])
+    return None
+
+
+def _put_relations(record: DeepRecord, kind: str | None, relations: _Values, own: _Values) -> _Values:
+    """Gives those that are no identifier or address."""
+    dois = {doi for _, text in relations if (doi := identifiers.doi(text))}
+    has_doi = record.has("doi") or any(identifiers.doi(text) for _, text in own)
+    # EPrints and DSpace give the publisher's DOI as a relation, and EPrints its own page too.
+    is_own_doi = len(dois) == 1 and not has_doi and kind not in _WITH_PAPERS
+    has_page, rest = bool(record.pages), []
+    for label, text in relations:
+        if identifiers.doi(text) and is_own_doi:
+            record.put_as("doi", label, text)
+        elif "/altIdentifier/" in text:
+            if not record.put_identifier(label, text):
+                record.unused(label)
+        elif _GALLEY.search(text):
+            record.put_as("full-text", label, text)
+        elif text.startswith("http") and not has_page and not ids.recognised(text):
+            has_page = record.put_identifier(label, text) and bool(record.pages)
+        elif identifiers.doi(text) or text.startswith("http"):
+            record.relate("unspecified", label, text)
+        elif not _put_grant(record, text):
+            rest.append((label, text))
+    return rest
+
+
+def _put_grant(record: DeepRecord, text: str) -> bool:
+    """OpenAIRE's form: info:eu-repo/grantAgreement/funder/programme/number."""
+    if match := _GRANT.fullmatch(text):
+        number = clean_name(match[2].replace("%2F", "/"))
+        record.funding.append(Funding(Organization(clean_name(match[1])), (Award(number),) if number else ()))
+    return bool(match)
+
+
+def _put_venue(record: DeepRecord, kind: str | None, sources: _Values, relations: _Values) -> None:
+    """A bare name may be a collection's or a supplier's. It is taken as the venue only beside an ISSN or ISBN."""
+    names: list[_Values] = [[], []]
+    is_source_numbered = False
+    for place, values in enumerate((sources, relations)):
+        for label, text in values:
+            if _SERIAL_NUMBER.fullmatch(text) and record.put_identifier(label, text):
+                is_source_numbered |= place == 0
+            elif kind not in (*_CONTAINED, None) or not put_issue_line(record, label, text):
+                names[place].append((label, text))
+    source_names, relation_names = names
+    likely = relation_names if len(relation_names) == 1 and not is_source_numbered else source_names
+    is_numbered = any(map(record.has, ("issn", "eissn", "isbn")))
+    if likely and kind in _CONTAINED and is_numbered and not any(map(record.has, ("journal", "container"))):
+        record.put_as("container", *likely.pop(0))
+    for label, _ in source_names + relation_names:
+        record.unused(label)

@@ -1,0 +1,29 @@
+"""Cataloguers put punctuation between the parts of a description, and brackets round what they supply."""
+
+import re
+
+# An initial, or one of the short forms that end names and editions.
+_ENDS_IN_ABBREVIATION = re.compile(r"(?:(?<![^\W\d_])(?:[^\W\d_]|Jr|Sr|Inc|Co|Ltd|Bros|etc|ed|Aufl|Dept|Univ|Off)|\.)\.$")
+_UNKNOWN = re.compile(r"s\. ?[ln]\.?|n\. ?[dp]\.?|.{0,30} not identified", re.I)
+_YEAR = re.compile(r"(?<![0-9])(?:1[0-9]|20)[0-9]{2}(?![0-9])")
+_CATALOGUED = re.compile(r"[\[\]?©℗<]|^[cp] ?[0-9]|[0-9]{4}-(?:[0-9]{4})?$|, c?[0-9]{4}$")
+
+
+def trimmed(text: str, *, keep_stop: bool = False) -> str:
+    text = " ".join(text.split()).strip("\u200e\u200f\u202a\u202b\u202c").rstrip(" /:;,=،؛")
+    if not (keep_stop or _ENDS_IN_ABBREVIATION.search(text[-8:])):
+        text = text.removesuffix(".").rstrip()
+    # A pair of brackets can span several subfields.
+    if text.count("[") != text.count("]") or (text[:1] + text[-1:] == "[]" and text.count("[") == 1):
+        text = text.removeprefix("[").removesuffix("]")
+    return "" if _UNKNOWN.fullmatch(text) else text
+
+
+def date_in(text: str) -> str:
+    """The year in `[2007?]`, `c1999.` or `1385 [i.e. 2006]`. Any other date is left as it is."""
+    text = text.strip().rstrip(".,; ")
+    if re.fullmatch(r"[^\W\d_]{3,10}\.? [0-9]{1,2}, [0-9]{4}", text) or not _CATALOGUED.search(text):
+        return text
+    supplied = text.partition("[")[2]
+    years = _YEAR.findall(supplied) or _YEAR.findall(text)
+    return str(years[0]) if years else ""

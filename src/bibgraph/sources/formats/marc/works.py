@@ -1,0 +1,251 @@
+"""From a MARC 21 record to a work. Subfields that hold one plain value are named in tags.toml."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from bibgraph.errors import RecordError
+from bibgraph.model import dates, identifiers
+from bibgraph.model.text import clean_name, fold, plain_text
+from bibgraph.model.work import Award, Funding, Organization, Work
+from bibgraph.sources import copies
+from bibgraph.sources.flat import roles
+from bibgraph.sources.flat.deep import DeepRecord
+from bibgraph.sources.formats.marc.punctuation import date_in, trimmed
+from bibgraph.sources.reading import Reading
+
+if TYPE_CHECKING:
+    from pymarc import Field, Record
+
+_NAMES = ("100", "110", "700", "710", "720")
+_SUBJECTS = ("600", "610", "611", "630", "648", "650", "651")
+_CONTROL = ("001", "003", "005", "008", "655", "980")
+# By position 6 of the leader: authority, holdings, classification and community information.
+_NO_WORKS = "zuvxywq"
+_MATERIALS = {"g": "video", "i": "audio", "j": "audio", "k": "image", "e": "map", "f": "map", "c": "other", "d": "other"}
+_LEVELS = {"m": "book", "s": "journal", "b": "journal-article", "c": "collection", "i": "web-content"}
+_HOST_PARTS = {
+    "volume": re.compile(r"\b(?:vol|v|bd|jg)\.? ?([0-9]+)|^([0-9]+) ?\(", re.I),
+    "issue": re.compile(r"\b(?:no|nr|issue|heft|h)\.? ?([0-9]+(?:[-/][0-9]+)?)", re.I),
+    "pages": re.compile(r"\b(?:pp?|s|pages|seiten?)\.? ?([0-9]+(?:-[0-9]+)?)", re.I),
+}
+
+
+def read(marc: Record, reading: Reading) -> Work | None:
+    """None for a deleted record, and for one that describes no work."""
+    leader, collections = str(marc.leader), [text.upper() for text in _texts(marc, "980", "ac")]
+    # Invenio writes no leader, and says in 980 what a record is.
+    if leader[6] in _NO_WORKS or "AUTHORITY" in collections:
+        reading.unmapped.add("records of authorities or holdings")
+        return None
+    if marc.get_fields("200") and not marc.get_fields("245"):
+        raise RecordError("the record is UNIMARC, which is not read; export it as MARC 21")
+    number, agency, changed = (_control(marc, tag).strip() for tag in ("001", "003", "005"))
+    stamp = dates.from_parts([int(part) for part in (changed[:4], changed[4:6], changed[6:8]) if part.isdecimal()])
+    # Without the code of its catalogue a number is not unique, so the title must agree too.
+    key = ("marc", agency or fold(" ".join(_texts(marc, "245", "a"))), number)
+    if leader[5] == "d" or "DELETED" in collections:
+        copies.delete(reading, key, stamp)
+        return None
+    work = _work(marc, reading)
+    return copies.keyed(work, reading, key, stamp) if number else work
+
+
+def _work(marc: Record, reading: Reading) -> Work:
+    record = DeepRecord("marc", reading)
+    for field in marc.fields:
+        if field.tag in _NAMES:
+            _put_name(record, field)
+        elif field.tag in _SUBJECTS:
+            heading = " -- ".join(filter(None, [_joined(field, "abcdt"), *map(trimmed, field.get_subfields(*"xyzv"))]))
+            record.put(field.tag, heading, "650")
+        elif field.tag not in _CONTROL:
+            _PUT.get(field.tag, _put_subfields)(record, field)
+    _merge_repeated_names(record)
+    _put_fixed(record, marc)
+    _put_type(record, marc)
+    return record.work()
+
+
+def _control(marc: Record, tag: str) -> str:
+    return next((field.data or "" for field in marc.get_fields(tag)), "")
+
+
+def _texts(marc: Record, tag: str, codes: str) -> list[str]:
+    return [text for field in marc.get_fields(tag) for text in field.get_subfields(*codes)]
+
+
+def _joined(field: Field, codes: str) -> str:
+    return trimmed(" ".join(text.strip() for text in field.get_subfields(*codes)))
+
+
+def _put_subfields(record: DeepRecord, field: Field) -> None:
+    """A field of which tags.toml names no subfield is counted by its tag."""
+    named = [(code, text) for code, text in field.subfields if record.field_of(field.tag + code) is not None]
+    for code, text in named:
+        label = field.tag + code
+        target = record.field_of(label)
+        if target in ("date", "year"):
+            text = date_in(text)
+        elif target == "isbn":
+            text = text.strip().partition(" ")[0]  # a binding or a price follows
+        elif target == "language":
+            text = text.strip()[:3] if len(text.strip()) % 3 == 0 and text.islower() else text  # engfre, in older records
+        elif target != "abstract" and "://" not in text:
+            text = trimmed(text)
+        record.put(label, text.strip())
+    if not named:
+        record.unused(field.tag)
+
+
+def _put_title(record: DeepRecord, field: Field) -> None:
+    record.put("245a", _joined(field, "anp") or _joined(field, "k"))
+    record.put("245b", _joined(field, "b"))
+
+
+def _put_name(record: DeepRecord, field: Field) -> None:
+    if field.get("t"):
+        record.unused(f"{field.tag}t")  # names another work, by its author and title
+        return
+    if field.tag in ("110", "710"):
+        name, default = roles.body(". ".join(map(trimmed, field.get_subfields("a", "b")))), "contributors"
+    else:
+        name, default = roles.person(record, _joined(field, "a")), "authors"
+    roles.put_name(
+        record,
+        field.tag,
+        roles.field_of_relators(record, field.get_subfields("4", "e"), "authors" if field.tag < "700" else default),
+        name,
+        ids=field.get_subfields("0", "1", "j"),
+        affiliations=roles.organizations(field.get_subfields("u") or field.get_subfields("v")),
+    )
+
+
+def _merge_repeated_names(record: DeepRecord) -> None:
+    """The main entry is often an added entry too. Two added entries with one name can be two people."""
+    if not record.people:
+        return
+    first, *others = record.people
+    for place, other in enumerate(others, 1):
+        if (other.role, fold(other.name or "")) == (first.role, fold(first.name or "")) and (
+            not (first.orcid and other.orcid) or first.orcid == other.orcid
+        ):
+            record.people[0] = replace(
+                first, orcid=first.orcid or other.orcid, affiliations=first.affiliations or other.affiliations
+            )
+            del record.people[place]
+            return
+
+
+def _put_standard_number(record: DeepRecord, field: Field) -> None:
+    scheme = (field.get("2") or "").strip().lower()
+    for text in map(str.strip, field.get_subfields("a")):
+        if scheme in ("doi", "pmid", "arxiv", "hdl", "handle"):
+            record.put_identifier("024", f"{scheme.replace('handle', 'hdl')}:{text}")
+        elif not record.put_identifier("024", text):
+            record.unused("024")
+
+
+def _put_statement(record: DeepRecord, field: Field) -> None:
+    """264 also holds who distributed or printed the work, and its copyright date."""
+    if field.indicator2 in ("2", "3", "4"):
+        record.unused("264")
+    else:
+        _put_subfields(record, field)
+
+
+def _put_thesis_note(record: DeepRecord, field: Field) -> None:
+    if match := re.fullmatch(r"Thesis \((.{1,60}?)\) ?-- ?(.{1,200}?)(?:, [0-9]{4})?", _joined(field, "a")):
+        record.put_as("degree", "502a", match[1])
+        record.put_as("institution", "502a", match[2])
+    else:
+        _put_subfields(record, field)
+
+
+def _put_funding(record: DeepRecord, field: Field) -> None:
+    funder = clean_name(_joined(field, "a"))
+    awards = tuple(Award(number) for text in field.get_subfields(*"bcf") if (number := plain_text(trimmed(text))))
+    if funder or awards:
+        record.funding.append(Funding(Organization(funder) if funder else None, awards))
+
+
+def _put_host(record: DeepRecord, field: Field) -> None:
+    _put_subfields(record, field)
+    for text in field.get_subfields("g"):
+        found = {name: match for name, pattern in _HOST_PARTS.items() if (match := pattern.search(text))}
+        for name, match in found.items():
+            record.put_as(name, "773g", match[match.lastindex or 0])
+        if not found:
+            record.unused("773g")
+
+
+def _put_address(record: DeepRecord, field: Field) -> None:
+    """With a second indicator of 2, or a part named in $3, the address is of something else: a cover, the contents."""
+    part = fold(field.get("3") or "")
+    is_own = field.indicator2 != "2" and (not part or re.search("full ?text|volltext|pdf", part))
+    for url in map(str.strip, field.get_subfields("u")):
+        if not (is_own and record.put_identifier("856u", url)):
+            record.unused("856u")
+
+
+def _put_other_script(record: DeepRecord, field: Field) -> None:
+    """880 repeats a romanised field in its own script."""
+    if (field.get("6") or "").startswith("245"):
+        record.put_as("other-title", "880", _joined(field, "abnp"))
+    else:
+        record.unused("880")
+
+
+def _put_related(record: DeepRecord, field: Field) -> None:
+    record.relate("unspecified", field.tag, next(filter(identifiers.doi, field.get_subfields("o")), field.value()))
+
+
+_PUT = {
+    "024": _put_standard_number,
+    "245": _put_title,
+    "264": _put_statement,
+    "502": _put_thesis_note,
+    "536": _put_funding,
+    "773": _put_host,
+    "787": _put_related,
+    "856": _put_address,
+    "880": _put_other_script,
+}
+
+
+def _put_fixed(record: DeepRecord, marc: Record) -> None:
+    """008 has the year in the common era, whatever calendar the title page uses."""
+    fixed = _control(marc, "008")
+    year, language = fixed[7:11], fixed[35:38]
+    given = [value for field in ("year", "date") for value in record.all(field)]
+    if re.fullmatch("[12][0-9]{3}", year) and (len(fixed) == 40 or not given):
+        record.put_as("year", "008", year)
+        given = [value for value in given if year in value.text and re.search("[A-Za-z]{3}|[0-9]-[0-9]{2}-", value.text)]
+    for value in sorted(given, key=lambda value: value.rank)[:1]:
+        record.put_as("date", value.label, value.text)
+    if not record.has("language") and re.fullmatch("[a-z]{3}", language) and language not in ("und", "zxx", "mul"):
+        record.put_as("language", "008", language)
+
+
+def _put_type(record: DeepRecord, marc: Record) -> None:
+    leader, fixed = str(marc.leader), _control(marc, "008").ljust(40)
+    is_book = leader[6] in "at" and leader[7] == "m"
+    contents = fixed[24:28] if is_book else ""
+    words = ["thesis"] if marc.get_fields("502") or "m" in contents else []
+    words += _texts(marc, "980", "ba")
+    words += ["report"] if "t" in contents or marc.get_fields("088", "027") else []
+    words += ["proceedings"] if is_book and fixed[29] == "1" else []
+    if leader[6] in _MATERIALS:
+        words.append(_MATERIALS[leader[6]])
+    elif leader[6] == "m":
+        words.append({"a": "dataset", "b": "software"}.get(fixed[26], "other"))
+    elif record.has("container") or record.has("journal"):
+        words.append("book-chapter" if _texts(marc, "773", "z") else "journal-article")
+    elif leader[7] == "a":
+        words.append("report" if "t" in fixed[24:28] else "book-section")
+    elif leader[7] in _LEVELS:
+        words.append(_LEVELS[leader[7]])
+    record.put_type("leader", words or map(trimmed, _texts(marc, "655", "a")))

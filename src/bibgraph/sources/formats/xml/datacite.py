@@ -1,0 +1,78 @@
+"""DataCite's XML, of any version of its schema and of OpenAIRE's, turned into the JSON of its API."""
+
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from msgspec.structs import replace
+
+from bibgraph.model.work import Work
+from bibgraph.sources.formats.datacite import works as datacite
+from bibgraph.sources.formats.xml.tree import text_of
+from bibgraph.sources.members import with_members
+from bibgraph.sources.reading import Reading
+
+_LISTS = (
+    *("creators", "contributors", "titles", "subjects", "dates", "alternateIdentifiers", "relatedIdentifiers"),
+    *("rightsList", "descriptions", "fundingReferences", "relatedItems", "geoLocations"),
+)
+_NAMES = ("creatorName", "contributorName", "affiliation", "publisher")
+_OPENAIRE_CONTAINER = {
+    "citationTitle": "title",
+    "citationVolume": "volume",
+    "citationIssue": "issue",
+    "citationStartPage": "firstPage",
+    "citationEndPage": "lastPage",
+}
+
+
+def read(resource: Element, reading: Reading) -> Work:
+    content = _record(resource)
+    work = with_members(datacite.read(content, reading), content, "datacite", reading)
+    # A repository's own file is not the registry's record, and can carry the DOI of a publisher.
+    return replace(work, records=(replace(work.records[0], source="datacite-xml"),))
+
+
+def _record(resource: Element) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    for child in resource:
+        text = text_of(child)
+        if child.tag in _LISTS:
+            record.setdefault(child.tag, []).extend(map(_item, child))
+        elif child.tag == "identifier" and child.get("identifierType", "DOI").upper() == "DOI":
+            record["doi"] = text
+        elif child.tag == "identifier":
+            record.setdefault("identifiers", []).append(_item(child))
+            record["url"] = text if text.startswith("http") else None
+        elif child.tag == "resourceType":
+            record["types"] = _item(child)
+        elif child.tag in ("rights", "licenseCondition"):
+            uri = child.get("rightsURI") or child.get("uri")
+            record.setdefault("rightsList", []).append({"rights": text, "rightsUri": uri})
+        elif child.tag == "file":
+            record.setdefault("contentUrl", []).append(text)
+        elif child.tag in _OPENAIRE_CONTAINER:
+            record.setdefault("container", {})[_OPENAIRE_CONTAINER[child.tag]] = text
+        elif child.tag == "description":
+            record.setdefault("descriptions", []).append({"description": text, "descriptionType": "Abstract"})
+        elif text:
+            record.setdefault(child.tag, text)
+    return record
+
+
+def _item(element: Element) -> dict[str, Any]:
+    """An element's attributes, with its text under its own name, or else with its children."""
+    item: dict[str, Any] = {name.replace("URI", "Uri"): value for name, value in element.attrib.items()}
+    if not len(element) or element.tag in ("description", "title"):
+        return item | {"name" if element.tag in _NAMES else element.tag: text_of(element) or None}
+    for child in element:
+        if child.tag in _LISTS:
+            item[child.tag] = list(map(_item, child))
+        elif child.tag == "affiliation":
+            item.setdefault("affiliation", []).append(_item(child))
+        elif child.tag == "nameIdentifier":
+            item.setdefault("nameIdentifiers", []).append(_item(child))
+        elif child.tag == "relatedItemIdentifier":
+            item[child.tag] = _item(child)
+        else:
+            item |= _item(child)
+    return item

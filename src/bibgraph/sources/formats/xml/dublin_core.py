@@ -1,0 +1,23 @@
+"""Dublin Core in XML: oai_dc, qualified Dublin Core, ETD-MS, and DSpace's dim."""
+
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+from bibgraph.model.work import Work
+from bibgraph.sources.formats.dublin_core.works import work_of_terms
+from bibgraph.sources.formats.xml.tree import text_of
+from bibgraph.sources.reading import Reading
+
+
+def read(element: Element, reading: Reading) -> Work:
+    return work_of_terms(_terms(element), reading)
+
+
+def _terms(element: Element) -> Iterator[tuple[str, str]]:
+    for child in element:
+        if child.tag == "field":
+            yield ".".join(filter(None, map(child.get, ("mdschema", "element", "qualifier")))), text_of(child)
+        elif child.tag == "degree" and len(child):
+            yield from ((f"thesis.degree.{part.tag}", text_of(part)) for part in child)
+        else:
+            yield f"dc.{child.tag}", text_of(child) or child.get("resource", "")

@@ -1,0 +1,125 @@
+"""MODS, alone or in METS."""
+
+import re
+from xml.etree.ElementTree import Element
+
+from bibgraph.model import identifiers
+from bibgraph.model.work import Work
+from bibgraph.sources.flat import roles
+from bibgraph.sources.flat.deep import DeepRecord, without_life_dates
+from bibgraph.sources.formats.marc.punctuation import date_in, trimmed
+from bibgraph.sources.formats.xml.paths import add_by_path
+from bibgraph.sources.formats.xml.tree import text_of, texts_of
+from bibgraph.sources.reading import Reading
+
+_READ_HERE = ("titleInfo", "name", "genre", "typeOfResource", "subject")
+_FILE_GROUPS = ("original", "content", "download")
+
+
+def read(mods: Element, reading: Reading, mets: Element | None = None) -> Work:
+    record = DeepRecord("mods", reading)
+    _put_titles(record, mods)
+    for name in mods.iterfind("name"):
+        _put_name(record, name)
+    for subject in mods.iterfind("subject"):
+        for text in [text_of(part) for part in subject if part.tag != "genre" and not len(part)] or [text_of(subject)]:
+            record.put("subject[authority]" if subject.get("authority") else "subject", text)
+    _tidy(mods)
+    rest = [child for child in mods if child.tag not in _READ_HERE and not _put_relation(record, child)]
+    add_by_path(record, rest)
+    for condition in mods.iterfind("accessCondition[@href]"):
+        record.put("accessCondition", condition.get("href", ""))
+    _put_type(record, mods)
+    if mets is not None:
+        _put_files(record, mets)
+    return record.work()
+
+
+def _put_titles(record: DeepRecord, mods: Element) -> None:
+    titles = sorted(mods.iterfind("titleInfo"), key=lambda t: (t.get("usage") != "primary", bool(t.get("type"))))
+    for place, info in enumerate(titles):
+        start = text_of(info, "nonSort")
+        title = start + ("" if start.endswith(("'", "’", "-")) else " ") + (text_of(info, "title") or info.text or "")
+        title = ". ".join([title.strip(), *texts_of(info, "partNumber"), *texts_of(info, "partName")])
+        subtitle = text_of(info, "subTitle")
+        if place:
+            record.put("titleInfo[alternative]", f"{title}: {subtitle}" if subtitle else title)
+        else:
+            record.put("titleInfo/title", title)
+            record.put("titleInfo/subTitle", subtitle)
+
+
+def _put_name(record: DeepRecord, name: Element, default: str = "authors") -> None:
+    whole = [text for part in name.iterfind("namePart") if not part.get("type") and (text := text_of(part))]
+    whole = whole or texts_of(name, "displayForm")
+    if name.get("type") == "conference":
+        record.put("name[conference]", ", ".join(whole))
+        return
+    given, family = (" ".join(texts_of(name, f"namePart[@type='{part}']")) for part in ("given", "family"))
+    if name.get("type") == "corporate":
+        found = roles.body(". ".join(map(trimmed, whole)))
+    else:
+        found = roles.person(record, trimmed(without_life_dates(", ".join(whole))), given, family)
+    ids = [f"{part.get('type', '')}:{text_of(part)}" for part in name.iterfind("nameIdentifier")]
+    roles.put_name(
+        record,
+        "name",
+        roles.field_of_relators(record, texts_of(name, "role/roleTerm"), default),
+        found,
+        ids=[*ids, name.get("valueURI", ""), *texts_of(name, "description")],
+        affiliations=roles.organizations(texts_of(name, "affiliation")),
+    )
+
+
+def _tidy(mods: Element) -> None:
+    """Bring what producers write in several ways into the one form that tags.toml names."""
+    related = mods.findall("relatedItem")
+    for item in related:
+        if not item.get("type") and item.find("part") is not None:
+            item.set("type", "host")
+    for origin in mods.iter("originInfo"):
+        for date in (*origin.iterfind("dateIssued"), *origin.iterfind("copyrightDate")):
+            date.text = date_in(date.text or "")
+        for name in (*origin.iterfind("publisher"), *origin.iterfind("place/placeTerm")):
+            name.text = trimmed(name.text or "", keep_stop=True)
+    for identifier in mods.iter("identifier"):
+        if identifier.get("invalid") == "yes":
+            identifier.set("type", "invalid")
+
+
+def _put_relation(record: DeepRecord, item: Element) -> bool:
+    """Gives whether the element is a related item that is not the work's host or series."""
+    if item.tag != "relatedItem" or item.get("type") == "series":
+        return False
+    if item.get("type") == "host":
+        for name in item.findall("name"):
+            item.remove(name)
+            _put_name(record, name, "editors")
+        return False
+    targets = [*texts_of(item, "identifier"), *texts_of(item, "location/url"), item.get("href", "")]
+    target = next(filter(identifiers.doi, targets), None) or next((t for t in targets if t.startswith("http")), None)
+    types = record.reading.tables.table("types", "dublin-core-relations", dict[str, str])
+    record.relate(types.get(item.get("type", "").lower(), "unspecified"), "relatedItem", target or text_of(item))
+    return True
+
+
+def _put_type(record: DeepRecord, mods: Element) -> None:
+    words = [word for genre in mods.iterfind("genre") for word in (genre.get("valueURI", ""), text_of(genre))]
+    words += ["thesis"] if record.has("degree") else []
+    host = " ".join(texts_of(mods, "relatedItem[@type='host']/genre")).lower()
+    if "conference" in host:
+        words.append("conference paper")
+    elif re.search("journal|periodical", host):
+        words.append("journal article")
+    elif re.search("book|collection", host):
+        words.append("book chapter")
+    elif not record.has("container") and "monographic" in texts_of(mods, "originInfo/issuance"):
+        words += ["book"] if text_of(mods, "typeOfResource") in ("text", "") else []
+    record.put_type("genre", [*words, *texts_of(mods, "typeOfResource")])
+
+
+def _put_files(record: DeepRecord, mets: Element) -> None:
+    for group in mets.iterfind("fileSec/fileGrp"):
+        for place in group.iter("FLocat"):
+            if group.get("USE", "").lower() in _FILE_GROUPS and place.get("href", "").startswith("http"):
+                record.put_as("full-text", "fileSec", place.get("href"))

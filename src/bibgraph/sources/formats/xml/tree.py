@@ -1,0 +1,84 @@
+"""One record of XML as a tree. Producers get prefixes and namespaces wrong, so elements go by their local names."""
+
+import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from bibgraph import limits
+from bibgraph.errors import RecordError
+from bibgraph.sources.files.lines import warn_of_encoding
+from bibgraph.sources.reading import Reading
+from bibgraph.system.decoding import decoded, is_utf8
+
+# XML forbids them, but they come along when an abstract is pasted from a PDF into a repository.
+_CONTROLS = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0*+(?:[1-8]|1[124-9]|2[0-9]|3[01])|x0*+(?i:[1-8bcef]|1[0-9a-f]));"
+)
+
+
+def parsed(content: bytes, encoding: str | None, reading: Reading) -> Element:
+    """A record has no DOCTYPE before it, so the parser knows no DTD and no entities but XML's own five."""
+    text, controls = _CONTROLS.subn(" ", _text(content, encoding, reading))
+    if controls:
+        reading.warn("encoding", "", "", "the record has control characters, which XML forbids", "read as spaces")
+    builder, depth = TreeBuilder(), 0
+
+    def start(name: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        if (depth := depth + 1) > limits.NESTING:
+            raise RecordError(f"the record nests deeper than the limit of {limits.NESTING}")
+        builder.start(_local(name), {_local(key): value for key, value in attributes.items() if key[:5] != "xmlns"})
+
+    def end(name: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(_local(name))
+
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = start, end, builder.data
+    try:
+        parser.Parse(text, True)
+    except expat.ExpatError as error:
+        fault = f"{expat.ErrorString(error.code)} at line {error.lineno}, character {error.offset + 1} of the record"
+        raise RecordError(f"not valid XML ({fault}); mend or remove it") from None
+    return builder.close()
+
+
+def _text(content: bytes, encoding: str | None, reading: Reading) -> str:
+    """UTF-8 comes first: a file that was recoded, by an editor or by --encoding, still has its old declaration."""
+    if encoding and not encoding.lower().startswith("utf") and not is_utf8(content):
+        try:
+            return content.decode(encoding)
+        except (LookupError, ValueError):
+            pass
+    text, guess = decoded(content)
+    warn_of_encoding(reading, guess)
+    return text
+
+
+def _local(name: str) -> str:
+    return name.rpartition(":")[2]
+
+
+def text_of(element: Element | None, path: str = ".") -> str:
+    """All the text in the first element at the path, on one line. Empty if there is none."""
+    found = None if element is None else element.find(path)
+    return "" if found is None else " ".join("".join(_strings(found)).split())
+
+
+def texts_of(element: Element, path: str) -> list[str]:
+    return [text for found in element.iterfind(path) if (text := text_of(found))]
+
+
+def _strings(element: Element, in_formula: bool = False) -> Iterator[str]:
+    """In MathML, white space is only layout, and an annotation repeats the formula."""
+    in_formula = in_formula or element.tag == "math"
+    if element.tag == "br":
+        yield " "
+    yield (element.text or "").strip() if in_formula else element.text or ""
+    for child in element:
+        if not (in_formula and child.tag.startswith("annotation")):
+            yield from _strings(child, in_formula)
+        yield "" if in_formula else child.tail or ""
