@@ -28,7 +28,9 @@ def attributed(work: Work, place: Place, reading: Reading, named: str | None) ->
     record, tables = work.records[0], reading.tables
     format = record.source
     copy = record.name
-    if reading.labelled:
+    if reading.unique_key:
+        copy = f"unique {reading.unique_key}"
+    elif reading.labelled:
         record, is_unique = own_record(work, reading)
         # A record replaces another only if it is surely a later export of it, with the same fields.
         copy = f"{format} {record.name} {'' if is_unique and record.indexed else record.sha256}"

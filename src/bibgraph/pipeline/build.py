@@ -124,6 +124,7 @@ def build(
             closing(Listing(job.scratch)) as listing,
         ):
             read = read_records(inputs, job, running, index, read_log, progress)
+            deleted = index.drop_deleted()
             read.superseded = index.drop_older_copies()
             index.drop_closing_dots()
             withdraw_contested(job, index)
@@ -131,7 +132,8 @@ def build(
             part_recurring_titles(job, index, corrections)
             merge = partial(merge_duplicates, job, running, index, listing, progress)
             with following(past, index, corrections, job.scratch) as follower:
-                read.excluded, idle = place_corrections(corrections, index, options.strict, merge, follower.find)
+                excluded, idle = place_corrections(corrections, index, options.strict, merge, follower.find)
+                read.excluded = deleted + excluded
             read_log.add(idle)
             if index.for_every_work:
                 read_log.redact(lambda text: text_without(text, index.for_every_work))

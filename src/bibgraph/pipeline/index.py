@@ -17,6 +17,7 @@ from bibgraph.model.text import fold
 from bibgraph.model.work import Work
 from bibgraph.pipeline.spool import Span, Spooled, load
 from bibgraph.rdf.iris import work_page
+from bibgraph.sources.reading import Deletion
 from bibgraph.system.scratch import scratch_database
 
 _SCHEMA = """
@@ -24,6 +25,8 @@ CREATE TABLE record (
     offset INTEGER PRIMARY KEY, length, weight, identity, page, copy, indexed, sha256, is_export, title, described
 );
 CREATE TABLE alias (offset, alias);
+CREATE TABLE deletion (copy, stamp);
+CREATE INDEX by_copy ON deletion (copy);
 CREATE TABLE notice (offset, target);
 CREATE TABLE link (alias, identity, PRIMARY KEY (alias, identity)) WITHOUT ROWID;
 CREATE TABLE retracted (identity PRIMARY KEY) WITHOUT ROWID;
@@ -107,6 +110,19 @@ class Index:
         """Put a record that was just appended to the spool in the place of another."""
         self._database.execute("DELETE FROM record WHERE offset = ?", (offset,))
         self.add([record])
+
+    def add_deletions(self, deletions: Iterable[Deletion]) -> None:
+        self._database.executemany("INSERT INTO deletion VALUES ('unique ' || ?, ?)", deletions)
+
+    def drop_deleted(self) -> int:
+        """Drop each copy that is no newer than a deletion of its record. Gives the number dropped."""
+        # The name that a project gives to an input stands before the key, and a stamp may be only a day.
+        return self._database.execute(
+            """DELETE FROM record WHERE EXISTS (
+                SELECT 1 FROM deletion WHERE deletion.copy = substr(record.copy, instr(record.copy, 'unique '))
+                AND (stamp IS NULL OR substr(indexed, 1, length(stamp)) <= stamp)
+            )"""
+        ).rowcount
 
     def drop_older_copies(self) -> int:
         """Keep the newest copy of each record, and each differing export of that day. Gives the number dropped."""

@@ -35,6 +35,13 @@ class Note(NamedTuple):
         return f"{self.fault}; {self.outcome}" if self.outcome else self.fault
 
 
+class Deletion(NamedTuple):
+    """A source's word that one of its records is gone."""
+
+    key: str  # that record's unique key
+    stamp: str | None  # a copy that is newer than this stays
+
+
 class Reading:
     def __init__(self, tables: Tables, *, abstracts: bool = False) -> None:
         self.tables = tables
@@ -46,6 +53,9 @@ class Reading:
         """The labels and values of a flat record, which show whose export it is."""
         self.withheld: set[str] = set()
         """Fields that an option would have published."""
+        self.unique_key: str | None = None
+        """The hash of the record's id, where that is the same in every file and format."""
+        self.deletions: list[Deletion] = []
 
     def warn(self, kind: str, field: str, value: str, message: str, outcome: str = "") -> None:
         self.notes.append(Note(kind, field, value, message, outcome))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from bibgraph.model import identifiers
 from bibgraph.model.text import clean_name, plain_text
 from bibgraph.model.urls import web_iri
-from bibgraph.model.work import Funding, Identifier, Reference, Relation, Update, Work
+from bibgraph.model.work import Funding, Identifier, Reference, Relation, Work
 from bibgraph.sources import parts, privacy
 from bibgraph.sources.flat import ids
 from bibgraph.sources.flat.record import FlatRecord, Target, derived, tags
@@ -39,7 +39,6 @@ class DeepRecord(FlatRecord):
         self.funding: list[Funding] = []
         self.references: list[Reference] = []
         self.relations: list[Relation] = []
-        self.updates: list[Update] = []
         self.other_ids: list[Identifier] = []
         self.pages: list[tuple[str, str]] = []
         """Labels and addresses of the work's pages on the web."""
@@ -138,7 +137,7 @@ class DeepRecord(FlatRecord):
         self._put_pages()
         work = work_of(self)
         own = Identifier("doi", work.doi or "")
-        deeper = [self.funding, self.references, self.relations, self.updates, self.other_ids]
+        deeper = [self.funding, self.references, self.relations, self.other_ids]
         (record,) = work.records
         digest = sha256(msgspec.json.encode([record.sha256, *deeper])).hexdigest() if any(deeper) else record.sha256
         has_licence_address = any(licence.url for licence in work.licences)
@@ -151,7 +150,6 @@ class DeepRecord(FlatRecord):
             licences=tuple(licence for licence in work.licences if licence.url or not has_licence_address),
             references=(*work.references, *self.references),
             relations=tuple(dict.fromkeys(relation for relation in self.relations if relation.target != own)),
-            updates=tuple(dict.fromkeys(self.updates)),
         )
 
     def _put_pages(self) -> None:
