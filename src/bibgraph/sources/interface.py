@@ -50,10 +50,11 @@ class FileFormat:
     `recognises` gets the first 64 KB. `split` gets the whole file, already decompressed and, if it was UTF-16 or
     in the encoding that the user named, recoded as UTF-8. It runs in the main process, so it leaves the slow work to
     `read`. It raises InputError, without the file's name,
-    when the file as a whole cannot be used. `read` raises RecordError for one record.
+    when the file as a whole cannot be used. `read` raises RecordError for one record, and gives None
+    for one that stands for no work, such as a deletion.
     """
 
     name: str
     recognises: Callable[[bytes, Tables], bool]
     split: Callable[[BinaryIO, Tables], Iterator[Entry]]
-    read: Callable[[Any, Reading], Work]
+    read: Callable[[Any, Reading], Work | None]

@@ -5,8 +5,10 @@ from bibgraph.sources.formats import csl, tagged
 from bibgraph.sources.formats.bibtex import works as bibtex
 from bibgraph.sources.formats.crossref import works as crossref
 from bibgraph.sources.formats.datacite import works as datacite
+from bibgraph.sources.formats.marc import binary as marc
 from bibgraph.sources.formats.metacan import works as metacan
 from bibgraph.sources.formats.openalex import works as openalex
+from bibgraph.sources.formats.xml import records as xml
 from bibgraph.sources.interface import FileFormat, JsonFormat
 
 JSON_FORMATS: dict[str, JsonFormat] = {
@@ -18,6 +20,8 @@ FILE_FORMATS: dict[str, FileFormat] = {
         workbook.FORMAT,
         workbook.XLS,
         workbook.ODS,
+        marc.FORMAT,
+        xml.FORMAT,
         delimited.FORMAT,
         delimited.TSV,
         tagged.RIS,

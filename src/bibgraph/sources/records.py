@@ -25,7 +25,7 @@ _NO_NOTES: list[Note] = []
 
 
 class Outcome(NamedTuple):
-    """What came of one record: a work, or the cause of having none."""
+    """What came of one record: a work, or the cause of having none. One that stands for no work has neither."""
 
     item: int | None
     format: str | None  # None if no format recognises it

@@ -13,6 +13,9 @@ from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, shortened
 from bibgraph.sources.files import archives, json_entries, parquet, workbook
 from bibgraph.sources.formats.metacan.prediction_table import PredictionRows, holds_predictions, model_in
+from bibgraph.sources.files import xml_entries
+from bibgraph.sources.formats.marc import binary as marc
+from bibgraph.sources.formats.xml.records import KINDS
 from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
 from bibgraph.system import streams
@@ -23,7 +26,7 @@ STANDARD_INPUT = "-"
 
 # A file with such a name is meant as data, so failing to recognise it is an error even inside a folder.
 _DATA_NAME = re.compile(
-    r"\.(json|jsonl|ndjson|bib|ris|nbib|enw|csv|tsv|xlsx?|ods|xml|parquet|gz|tgz|tar|zip|bz2|xz|zst)$", re.I
+    r"\.(json|jsonl|ndjson|bib|ris|nbib|enw|csv|tsv|xlsx?|ods|xml|mrc|parquet|gz|tgz|tar|zip|bz2|xz|zst)$", re.I
 )
 _COMPANIONS = {
     **dict.fromkeys(("manifest", "manifest.json"), "a snapshot's manifest"),
@@ -139,7 +142,8 @@ class Inputs:
         if parquet.is_parquet(head):
             yield Document(name, JSON, _named_entries(name, self._parquet_entries(chunks, plain)), path)
             return
-        if not workbook.is_container(head):
+        # MARC counts its fields in bytes, and each record says its own encoding.
+        if not (workbook.is_container(head) or marc.begins(head)):
             head, chunks = streams.with_head(streams.as_utf8(chunks, self._encoding))
         meant_as_data = _is_meant_as_data(file)
         if not head.strip() and len(head) < streams.HEAD_BYTES:
@@ -159,6 +163,8 @@ class Inputs:
             yield Document(name, found, _named_entries(name, entries), path)
         elif meant_as_data and (archives.is_tar(head) or name.lower().endswith(".zip")):
             raise InputError("it is an archive inside an archive, or a damaged one; unpack it first")
+        elif meant_as_data and (root := xml_entries.root_name(head)):
+            raise InputError(f"XML with the root element <{root}> is not read; bibgraph reads {KINDS}. Remove the file")
         elif meant_as_data:
             raise InputError(
                 f"not a format that bibgraph reads ({', '.join(NAMES)}); remove it, or name its format with --from"

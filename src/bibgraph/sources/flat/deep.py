@@ -75,7 +75,7 @@ class DeepRecord(FlatRecord):
             scheme = match[1].lower()
             self.put_as({"hdl": "handle", "pissn": "issn"}.get(scheme, scheme), label, match[2])
         elif " " not in text and text.lower().startswith(("http://", "https://", "ftp://")):
-            self._put_address(label, text)
+            self._put_address(label, text.replace("&amp;", "&"))  # Digital Commons escapes twice
         elif ids.recognised(text):
             self.put_as("identifiers", label, text)
         elif is_handle:
@@ -135,6 +135,8 @@ class DeepRecord(FlatRecord):
 
     def work(self) -> Work:
         self._put_pages()
+        # A report's or a series' number is never the issue of a journal.
+        self.other_ids += [Identifier("number", text) for text in parts.texts(self.texts("number"))]
         work = work_of(self)
         own = Identifier("doi", work.doi or "")
         deeper = [self.funding, self.references, self.relations, self.other_ids]

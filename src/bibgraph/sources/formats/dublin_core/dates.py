@@ -5,20 +5,25 @@ from collections.abc import Sequence
 
 from bibgraph.model.dates import unpadded
 
-_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:([0-9]{2})")
+_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:")
 _YEAR = re.compile(r"(?<![0-9])[12][0-9]{3}")
 
 
 def date_of_publication(values: Sequence[str]) -> str | None:
-    """Repositories list it among times of deposit, ends of embargoes and words, with nothing to tell them apart."""
+    """Repositories list it among times of deposit, ends of embargoes and words, with nothing to tell them apart.
+
+    Of what may be the day of deposit, only the year is taken, so that it cannot make a publisher's date more exact.
+    """
     dated = [value for value in values if _YEAR.search(value) and "embargo" not in value.lower()]
     times = sorted(value for value in dated if _TIME.match(value))
     days = [value for value in dated if not _TIME.match(value)]
+    deposited = times[0][:10] if times else None
     if days:
         # A day that is not before the deposit is that of the deposit, or the end of an embargo.
-        return next((day for day in days if not times or day < times[0][:10]), min(days))
+        day = next((day for day in days if not deposited or day < deposited), min(days))
+        return day[:4] if day == deposited else day
     # DSpace gives every item two times, of its accession and of its release.
-    if len(times) in (0, 2):
+    if not deposited or len(times) == 2:
         return None
     # Digital Commons writes a year or a month as its first midnight.
-    return unpadded(times[0][:10]) if times[0][14:19] == "00:00" else times[0][:10]
+    return unpadded(deposited) if times[0][14:19] == "00:00" else deposited[:4]

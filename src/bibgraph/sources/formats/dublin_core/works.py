@@ -31,7 +31,7 @@ _Values = list[tuple[str, str]]
 
 
 def work_of_terms(values: Iterable[tuple[str, str]], reading: Reading) -> Work:
-    """`values` are labels and texts, one for each value. A label is as `title`, `dc.date.issued[en]` or `dcterms.issued`."""
+    """`values` has a label and a text for each value. A label is as `title` or `dc.date.issued[en]`."""
     record = DeepRecord(SOURCE, reading)
     by_term: defaultdict[str, _Values] = defaultdict(list)
     for label, text in values:
@@ -72,7 +72,9 @@ def _put_term(record: DeepRecord, term: str, label: str, text: str) -> None:
     relations = record.reading.tables.table("types", "dublin-core-relations", dict[str, str])
     if field is None and (type := relations.get(term.removeprefix("relation."))):
         record.relate(type, label, text)
-    elif field in ("container", "series") and identifiers.doi(text) or field == "container" and "://" in text:
+    elif field == "container" and _SERIAL_NUMBER.fullmatch(text) and record.put_identifier(label, text):
+        return
+    elif field in ("container", "series") and (identifiers.doi(text) or "://" in text):
         record.relate("is-part-of", label, text)
     elif field == "series":
         name, _, number = text.partition(";")  # as DSpace joins them
@@ -81,7 +83,7 @@ def _put_term(record: DeepRecord, term: str, label: str, text: str) -> None:
     elif field == "language":
         codes = text.split() if re.fullmatch("[a-z]{2,3}(?: [a-z]{2,3})+", text) else [text]
         record.put(label, ";".join(codes), term)
-    elif field == "doi" or not _put_grant(record, text):
+    elif not _put_grant(record, text):
         record.put(label, without_life_dates(text) if field in PEOPLE else text, term)
 
 

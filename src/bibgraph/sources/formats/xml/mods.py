@@ -27,6 +27,8 @@ def read(mods: Element, reading: Reading, mets: Element | None = None) -> Work:
     _tidy(mods)
     rest = [child for child in mods if child.tag not in _READ_HERE and not _put_relation(record, child)]
     add_by_path(record, rest)
+    if not record.has("date"):
+        record.put_as("date", "dateIssued", text_of(mods, "relatedItem[@type='host']/originInfo/dateIssued"))
     for condition in mods.iterfind("accessCondition[@href]"):
         record.put("accessCondition", condition.get("href", ""))
     _put_type(record, mods)
@@ -38,15 +40,21 @@ def read(mods: Element, reading: Reading, mets: Element | None = None) -> Work:
 def _put_titles(record: DeepRecord, mods: Element) -> None:
     titles = sorted(mods.iterfind("titleInfo"), key=lambda t: (t.get("usage") != "primary", bool(t.get("type"))))
     for place, info in enumerate(titles):
-        start = text_of(info, "nonSort")
-        title = start + ("" if start.endswith(("'", "’", "-")) else " ") + (text_of(info, "title") or info.text or "")
-        title = ". ".join([title.strip(), *texts_of(info, "partNumber"), *texts_of(info, "partName")])
-        subtitle = text_of(info, "subTitle")
         if place:
-            record.put("titleInfo[alternative]", f"{title}: {subtitle}" if subtitle else title)
+            record.put("titleInfo[alternative]", _whole_title(info))
         else:
-            record.put("titleInfo/title", title)
-            record.put("titleInfo/subTitle", subtitle)
+            record.put("titleInfo/title", _title(info))
+            record.put("titleInfo/subTitle", text_of(info, "subTitle"))
+
+
+def _title(info: Element) -> str:
+    start = text_of(info, "nonSort")
+    title = start + ("" if start.endswith(("'", "’", "-")) else " ") + (text_of(info, "title") or info.text or "")
+    return ". ".join([title.strip(), *texts_of(info, "partNumber"), *texts_of(info, "partName")])
+
+
+def _whole_title(info: Element) -> str:
+    return ": ".join([_title(info), *texts_of(info, "subTitle")])
 
 
 def _put_name(record: DeepRecord, name: Element, default: str = "authors") -> None:
@@ -73,10 +81,13 @@ def _put_name(record: DeepRecord, name: Element, default: str = "authors") -> No
 
 def _tidy(mods: Element) -> None:
     """Bring what producers write in several ways into the one form that tags.toml names."""
-    related = mods.findall("relatedItem")
-    for item in related:
+    for item in mods.iterfind("relatedItem"):
         if not item.get("type") and item.find("part") is not None:
             item.set("type", "host")
+    for info in mods.findall("relatedItem[@type='host']/titleInfo"):
+        title = Element("title")
+        title.text = _whole_title(info)
+        info[:] = [title]
     for origin in mods.iter("originInfo"):
         for date in (*origin.iterfind("dateIssued"), *origin.iterfind("copyrightDate")):
             date.text = date_in(date.text or "")

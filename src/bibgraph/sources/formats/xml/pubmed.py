@@ -25,6 +25,9 @@ def read(article: Element, reading: Reading) -> Work:
     record = DeepRecord("pubmed-xml", reading)
     for date in [element for name in _DATES for element in article.iter(name)]:
         _join_date(date)
+    if text_of(article, ".//ContributionDate"):
+        for date in article.iterfind(".//Book/PubDate"):
+            date.clear()  # a living book is years older than its chapters
     _put_title(record, article)
     for names in sorted(article.iter("AuthorList"), key=lambda names: names.get("Type") == "editors"):
         _put_names(record, names)
