@@ -11,10 +11,9 @@ from typing import IO, NamedTuple
 
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, shortened
-from bibgraph.sources.files import archives, json_entries, parquet, workbook
-from bibgraph.sources.formats.metacan.prediction_table import PredictionRows, holds_predictions, model_in
-from bibgraph.sources.files import xml_entries
+from bibgraph.sources.files import archives, json_entries, parquet, workbook, xml_entries
 from bibgraph.sources.formats.marc import binary as marc
+from bibgraph.sources.formats.metacan.prediction_table import PredictionRows, holds_predictions, model_in
 from bibgraph.sources.formats.xml.records import KINDS
 from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES

@@ -117,7 +117,8 @@ class DeepRecord(FlatRecord):
         """Add the first of the words that names a kind, and give the kind. `other` is the last resort."""
         tables = self.reading.tables
         crosswalks = [
-            tables.table("types", name, dict[str, str]) for name in (self.source, "dublin-core", "spreadsheet", "crossref")
+            tables.table("types", name, dict[str, str])
+            for name in (self.source, "dublin-core", "spreadsheet", "crossref")
         ]
         found: list[tuple[str | None, str]] = []
         for word in filter(None, map(plain_text, words)):

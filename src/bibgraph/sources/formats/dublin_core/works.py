@@ -109,7 +109,9 @@ def _put_abstract(record: DeepRecord, descriptions: _Values) -> None:
 def _put_own(record: DeepRecord, values: _Values, title: str) -> None:
     citations = [(label, text) for label, text in values if not record.put_identifier(label, text)]
     for label, text in citations:
-        if not (text.startswith("oai:") or put_issue_line(record, label, text) or put_citation(record, label, text, title)):
+        if not (
+            text.startswith("oai:") or put_issue_line(record, label, text) or put_citation(record, label, text, title)
+        ):
             record.unused(label)
 
 

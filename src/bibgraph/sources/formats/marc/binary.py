@@ -46,9 +46,13 @@ def _read(content: bytes, reading: Reading) -> Work | None:
     import pymarc
 
     if len(content) > limits.MARC_RECORD_BYTES:
-        raise RecordError(f"the record is past MARC's limit of {limits.MARC_RECORD_BYTES:,} bytes; export it as MARCXML")
+        raise RecordError(
+            f"the record is past MARC's limit of {limits.MARC_RECORD_BYTES:,} bytes; export it as MARCXML"
+        )
     if content[:5] != b"%05d" % len(content):
-        raise RecordError("the record is not as long as its leader says, as after a change of encoding; export it again")
+        raise RecordError(
+            "the record is not as long as its leader says, as after a change of encoding; export it again"
+        )
     # Many catalogues write UTF-8, and leave the leader saying MARC-8.
     is_unicode = b"\x1b" not in content and not content.isascii() and is_utf8(content)
     try:

@@ -3,7 +3,9 @@
 import re
 
 # An initial, or one of the short forms that end names and editions.
-_ENDS_IN_ABBREVIATION = re.compile(r"(?:(?<![^\W\d_])(?:[^\W\d_]|Jr|Sr|Inc|Co|Ltd|Bros|etc|ed|Aufl|Dept|Univ|Off)|\.)\.$")
+_ENDS_IN_ABBREVIATION = re.compile(
+    r"(?:(?<![^\W\d_])(?:[^\W\d_]|Jr|Sr|Inc|Co|Ltd|Bros|etc|ed|Aufl|Dept|Univ|Off)|\.)\.$"
+)
 _UNKNOWN = re.compile(r"s\. ?[ln]\.?|n\. ?[dp]\.?|.{0,30} not identified", re.I)
 _YEAR = re.compile(r"(?<![0-9])(?:1[0-9]|20)[0-9]{2}(?![0-9])")
 _CATALOGUED = re.compile(r"[\[\]?©℗<]|^[cp] ?[0-9]|[0-9]{4}-(?:[0-9]{4})?$|, c?[0-9]{4}$")

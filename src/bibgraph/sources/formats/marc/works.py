@@ -25,7 +25,16 @@ _SUBJECTS = ("600", "610", "611", "630", "648", "650", "651")
 _CONTROL = ("001", "003", "005", "008", "655", "980")
 # By position 6 of the leader: authority, holdings, classification and community information.
 _NO_WORKS = "zuvxywq"
-_MATERIALS = {"g": "video", "i": "audio", "j": "audio", "k": "image", "e": "map", "f": "map", "c": "other", "d": "other"}
+_MATERIALS = {
+    "g": "video",
+    "i": "audio",
+    "j": "audio",
+    "k": "image",
+    "e": "map",
+    "f": "map",
+    "c": "other",
+    "d": "other",
+}
 _LEVELS = {"m": "book", "s": "journal", "b": "journal-article", "c": "collection", "i": "web-content"}
 _HOST_PARTS = {
     "volume": re.compile(r"\b(?:vol|v|bd|jg)\.? ?([0-9]+)|^([0-9]+) ?\(", re.I),
@@ -93,7 +102,9 @@ def _put_subfields(record: DeepRecord, field: Field) -> None:
         elif target == "isbn":
             text = text.strip().partition(" ")[0]  # a binding or a price follows
         elif target == "language":
-            text = text.strip()[:3] if len(text.strip()) % 3 == 0 and text.islower() else text  # engfre, in older records
+            text = (
+                text.strip()[:3] if len(text.strip()) % 3 == 0 and text.islower() else text
+            )  # engfre, in older records
         elif target != "abstract" and "://" not in text:
             text = trimmed(text)
         record.put(label, text.strip())
@@ -223,7 +234,9 @@ def _put_fixed(record: DeepRecord, marc: Record) -> None:
     given = [value for field in ("year", "date") for value in record.all(field)]
     if re.fullmatch("[12][0-9]{3}", year) and (len(fixed) == 40 or not given):
         record.put_as("year", "008", year)
-        given = [value for value in given if year in value.text and re.search("[A-Za-z]{3}|[0-9]-[0-9]{2}-", value.text)]
+        given = [
+            value for value in given if year in value.text and re.search("[A-Za-z]{3}|[0-9]-[0-9]{2}-", value.text)
+        ]
     for value in sorted(given, key=lambda value: value.rank)[:1]:
         record.put_as("date", value.label, value.text)
     if not record.has("language") and re.fullmatch("[a-z]{3}", language) and language not in ("und", "zxx", "mul"):
