@@ -34,7 +34,7 @@ TABLES = load_tables()
 def _read(entries: Iterable[Entry], format: str) -> None:
     for entry in entries:
         for outcome in read_entry(entry, format, None, TABLES, True):
-            assert (outcome.work is None) == bool(outcome.error)
+            assert not (outcome.work and outcome.error)
             msgspec.msgpack.encode([outcome.work, outcome.reading.notes])
 
 

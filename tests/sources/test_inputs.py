@@ -134,7 +134,7 @@ def test_in_a_folder_non_data_is_skipped_and_named_and_the_output_is_not_read(tm
 def test_in_a_folder_unrecognised_data_is_an_error(tmp_path):
     write_lines(tmp_path / "in" / "records.jsonl", RECORDS)
     (tmp_path / "in" / "export.xml").write_text("<records/>")
-    with pytest.raises(bibgraph.InputError, match=r"export\.xml: not a format"):
+    with pytest.raises(bibgraph.InputError, match=r"export\.xml: XML with the root element <records> is not read"):
         bibgraph.build(tmp_path / "in", tmp_path / "out")
 
 

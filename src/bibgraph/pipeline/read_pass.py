@@ -20,6 +20,7 @@ from bibgraph.pipeline.problems import ProblemLog
 from bibgraph.sources.files.inputs import Inputs
 from bibgraph.sources.formats.metacan.prediction_table import PredictionRows
 from bibgraph.sources.interface import JSON, Entry
+from bibgraph.sources.reading import Deletion
 from bibgraph.sources.records import Outcome, read_entry
 from bibgraph.system.executors import Runner
 from bibgraph.system.memos import Recall
@@ -52,6 +53,7 @@ class ReadCounts:
 class _Chunk:
     spooled: bytes = b""
     indexed: list[Indexed] = field(default_factory=list)
+    deletions: list[Deletion] = field(default_factory=list)
     errors: list[tuple[int, Problem]] = field(default_factory=list)  # with the number of their document
     warnings: list[Problem] = field(default_factory=list)  # about files
     recognised: set[int] = field(default_factory=set)  # documents
@@ -67,7 +69,8 @@ class _ReadRecord(Part, frozen=True):
     withheld: list[str]
     error: str
     spooled: bytes
-    indexed: Indexed | None  # None if it cannot be read
+    indexed: Indexed | None  # None if it cannot be read, or stands for no work
+    deletions: list[Deletion]
 
 
 _decode_records = msgspec.msgpack.Decoder(list[_ReadRecord]).decode
@@ -84,6 +87,7 @@ def read_records(
         for chunk in runner.map(partial(_read_chunk, job), chunks):
             out.write(chunk.spooled)
             index.add(chunk.indexed)
+            index.add_deletions(chunk.deletions)
             log.add([problem for _, problem in chunk.errors] + chunk.warnings)
             recognised |= chunk.recognised
             for document, problem in chunk.errors:
@@ -136,10 +140,11 @@ def _read_chunk(job: Job, items: list[_Item]) -> _Chunk:
                     chunk.recognised.add(item.document)
                     unmapped += [(record.format, name) for name in record.unmapped]
                     withheld += [(record.format, name) for name in record.withheld]
+                chunk.deletions += record.deletions
                 if record.indexed:
                     spooled.append(spool.placed(record.spooled, place))
                     chunk.indexed.append(record.indexed._replace(length=len(spooled[-1])))
-                else:
+                elif record.error:
                     chunk.errors.append((item.document, problem_at(place, "error", "unreadable-record", record.error)))
     chunk.spooled = b"".join(spooled)
     chunk.counts = ReadCounts(unmapped=Counter(unmapped), withheld=Counter(withheld))
@@ -169,4 +174,5 @@ def _record(job: Job, outcome: Outcome, named: str | None) -> _ReadRecord:
         error=outcome.error,
         spooled=spool.encode(record) if record else b"",
         indexed=indexed(record, 0, job.tables) if record else None,
+        deletions=reading.deletions,
     )
