@@ -1,4 +1,4 @@
-"""Crossref, OpenAlex and DataCite on loopback, behaving as they are documented to, faults included."""
+"""Crossref, OpenAlex, DataCite and a repository on loopback, behaving as they are documented to, faults included."""
 
 import json
 import threading
@@ -6,6 +6,8 @@ import time
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
+
+from tests.harvest.repository import Repository
 
 HTML = b"<html><head><title>502 Bad Gateway</title></head><body>nginx</body></html>"
 HANG_UP = "hang up"
@@ -55,6 +57,7 @@ def _matches(service, record, filter):
 class Services:
     def __init__(self):
         self.records = {"crossref": [], "openalex": [], "datacite": []}
+        self.repository = Repository()
         self.aliases = {}
         self.requests = []
         self.rate = 500
@@ -125,6 +128,8 @@ class Services:
         return [request for request in self.requests if request.service == service]
 
     def answer(self, request):
+        if request.service == "oai":
+            return self.repository.answer(request.query)
         if request.service == "datacite":
             recent = [earlier for earlier in self.asked("datacite") if earlier.at > request.at - 300]
             if len(recent) > (1000 if "mailto" in request.query else 500):

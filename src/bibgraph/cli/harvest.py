@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from bibgraph.harvest.run import Harvested
 
 
-@click.command(short_help="Save records from Crossref, OpenAlex and DataCite.")
+@click.command(short_help="Save records from Crossref, OpenAlex, DataCite and repositories.")
 @click.argument("dois", metavar="[DOI]...", nargs=-1)
 @click.option("--doi-file", metavar="FILE", help="A text file with a DOI on each line.")
 @click.option("--orcid", metavar="ID", help="A person's works.")
@@ -31,6 +31,9 @@ if TYPE_CHECKING:
 )
 @click.option("--from-year", type=click.IntRange(1, 9999), metavar="YEAR", help="The first year of publication.")
 @click.option("--until-year", type=click.IntRange(1, 9999), metavar="YEAR", help="The last year of publication.")
+@click.option("--oai", metavar="ADDRESS", help="A repository's records, by OAI-PMH.")
+@click.option("--set", metavar="SET", help="Only this set of the repository.")
+@click.option("--metadata-prefix", metavar="PREFIX", help="The repository's format.  [default: oai_dc]")
 @click.option("--name", help="The name of the file in records/. Alone, it picks one of the project's sources.")
 @click.option("--mailto", metavar="ADDRESS", help="Your e-mail address, for higher limits at Crossref and DataCite.")
 @click.option(
@@ -91,5 +94,7 @@ def tell_harvested(results: Sequence["Harvested"]) -> None:
     for result in results:
         for doi in result.not_found:
             say(f"Not found at Crossref or DataCite: {doi}")
+        for note in result.notes:
+            say(f"Note: {note}.")
         resumed = ", going on from an earlier run" if result.resumed else ""
         say(f"Saved {counted(result.records, 'record')} in {result.path}{resumed}.")

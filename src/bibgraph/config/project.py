@@ -41,7 +41,7 @@ class Services(_Table, frozen=True):
 
 
 class Source(_Table, frozen=True):
-    """Either a list of DOIs, or conditions that must all hold."""
+    """A list of DOIs, a repository, or conditions that must all hold."""
 
     name: str | None = None
     dois: tuple[str, ...] = ()
@@ -55,6 +55,9 @@ class Source(_Table, frozen=True):
     corpus: Literal["all"] | None = None
     from_year: Year | None = None
     until_year: Year | None = None
+    oai: str | None = None
+    set: str | None = None
+    metadata_prefix: str | None = None
 
 
 class NamedInput(_Table, frozen=True):
@@ -223,9 +226,12 @@ output = "output"
 # Crossref serves those who give an address faster. Keys go in the environment, never here.
 # mailto = "metadata@example.edu"
 
-# What to harvest: one table for each source, with ror, orcid, issn, funder, filter, dois or doi-file.
+# What to harvest: one table for each source, with ror, orcid, issn, funder, filter, dois, doi-file or oai.
 # [[sources]]
 # name = "university"
 # ror = "https://ror.org/026vcq606"
 # from-year = 2015
+# [[sources]]
+# name = "repository"
+# oai = "https://repository.example.edu/oai/request"
 """

@@ -28,7 +28,9 @@ _NAMES = {"crossref": "Crossref", "openalex": "OpenAlex", "datacite": "DataCite"
 # DataCite allows 500 requests in this many seconds, or 1,000 with an e-mail address. Its replies do not say so.
 _DATACITE_WINDOW = 300
 # Seconds between requests until a reply states the rate: Crossref's lowest, and within the others'.
-_FIRST_GAPS = {"crossref": 1.0, "openalex": 0.02, "datacite": _DATACITE_WINDOW / 500, "zenodo": 0.2}
+_FIRST_GAPS = {"crossref": 1.0, "openalex": 0.02, "datacite": _DATACITE_WINDOW / 500, "zenodo": 0.2, "oai": 0.05}
+# The protocol sends its errors with 200, but Zenodo and others use these.
+_OAI_ERROR_STATUSES = (400, 404, 422)
 _LONGEST_WAIT = 600
 _LARGEST_REPLY = 512 * MEGABYTE
 
@@ -51,9 +53,11 @@ class _Passing(Exception):
 
 
 class Client:
-    def __init__(self, service: str, settings: Services) -> None:
-        self.name = _NAMES[service]
-        self._address = getattr(settings, service).rstrip("/")
+    def __init__(self, service: str, settings: Services, repository: str | None = None) -> None:
+        """`repository` is the address for the service "oai"."""
+        self._is_repository = bool(repository)
+        self.name = httpx.URL(repository).host if repository else _NAMES[service]
+        self._address = repository or getattr(settings, service).rstrip("/")
         if not re.fullmatch(r"https?://[!-~]+", self._address):
             raise InputError(f"[services] {service} must be an http or https address")
         self._retries = settings.retries
@@ -79,6 +83,23 @@ class Client:
         """A JSON object, or None for 404."""
         url = httpx.URL(self._address + path, params={**(parameters or {}), **self._always})
         return self._patiently(lambda: self._json(url, is_list=path == "/works"))
+
+    def document(self, parameters: Mapping[str, str], read: Callable[[bytes], T | None]) -> T:
+        """A repository's reply. It is asked for again if `read` gives None or raises InputError."""
+        url = httpx.URL(self._address).copy_merge_params(parameters)
+
+        def ask() -> T:
+            if (content := self._attempt(url, True, lambda _: None)) is None:
+                raise Refused(f"{self.name} answered 404; check the address")
+            try:
+                found = read(content)
+            except InputError as error:
+                raise _Passing(f"sent a damaged reply: {str(error).partition(';')[0]}") from None
+            if found is None:
+                raise _Passing(f"answered with something that is not OAI-PMH: {self._said(content)}")
+            return found
+
+        return self._patiently(ask)
 
     def each(self, ask: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
         """The answers in order, asked for with as many requests at once as the service grants."""
@@ -124,6 +145,11 @@ class Client:
                 break
             reply, content = self._fetch(target, is_list, arrived)
         status = reply.status_code
+        if self._is_repository and status in _OAI_ERROR_STATUSES and b"OAI-PMH" in content and b"error" in content:
+            return content
+        if self._is_repository and reply.next_request:
+            moved = shortened(str(reply.next_request.url.copy_with(query=None)))
+            raise ServiceError(f"{self.name} leads on to {moved}; if the repository is there, give that as oai")
         if status == httpx.codes.NOT_FOUND:
             return None
         if status == httpx.codes.OK:

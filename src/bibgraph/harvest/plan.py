@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import httpx
 import msgspec
 
 from bibgraph.config.project import Source
@@ -11,6 +12,9 @@ from bibgraph.errors import InputError, shortened
 from bibgraph.model import identifiers
 from bibgraph.model.identity import key_hash
 from bibgraph.system.streams import text_of
+
+JSON_SUFFIX = ".harvest.jsonl.gz"
+XML_SUFFIX = ".harvest.xml.gz"
 
 _FILTERS = {
     "crossref": {
@@ -29,16 +33,30 @@ _FILTERS = {
         "until": "to_publication_date:{:04}-12-31",
     },
 }
+_OAI_ARGUMENTS = ("set", "metadataPrefix", "from", "until", "identifier", "resumptionToken")
+
+
+class Repository(msgspec.Struct, frozen=True):
+    address: str
+    prefix: str
+    set: str
 
 
 class Plan(msgspec.Struct, frozen=True):
     name: str
-    service: str | None  # the one to search; None for a list of DOIs
+    service: str | None  # the one to search; None for a list of DOIs or a repository
     filter: str = ""
     dois: tuple[str, ...] = ()
     corpus: str | None = None
+    repository: Repository | None = None
+
+    @property
+    def file(self) -> str:
+        return self.name + (XML_SUFFIX if self.repository else JSON_SUFFIX)
 
     def fingerprint(self) -> str:
+        if self.repository:
+            return key_hash("oai", *msgspec.structs.astuple(self.repository))
         return key_hash(self.service or "", self.filter, *self.dois, *([self.corpus] if self.corpus else []))
 
 
@@ -47,6 +65,8 @@ def plan_of(source: Source) -> Plan:
         raise InputError(
             f"the source name {shortened(source.name)} may have only letters, digits, dots, hyphens and underscores"
         )
+    if source.oai or source.set or source.metadata_prefix:
+        return _repository_plan(source)
     if source.dois or source.doi_file:
         if source != Source(name=source.name, dois=source.dois, doi_file=source.doi_file):
             raise InputError("a list of DOIs takes no condition, year or service; make those a source of their own")
@@ -63,7 +83,7 @@ def plan_of(source: Source) -> Plan:
     }
     if not any(ids.values()) and not source.filter:
         which = f"the source {source.name}" if source.name else "a source"
-        raise InputError(f"{which} needs DOIs, or one of ror, orcid, issn, funder and filter")
+        raise InputError(f"{which} needs DOIs, or one of ror, orcid, issn, funder, filter and oai")
     if source.from_year and source.until_year and source.from_year > source.until_year:
         raise InputError(f"the years run backwards, from {source.from_year} until {source.until_year}")
     funder_service = ids["funder"] and ("openalex" if ids["funder"].startswith("F") else "crossref")
@@ -88,6 +108,35 @@ def plan_of(source: Source) -> Plan:
     words = [f"{key}-{value.rpartition('/')[2]}" for key, value in ids.items() if value]
     words += [f"filter-{key_hash(source.filter)[:8]}"] if source.filter else []
     return Plan(source.name or "-".join([*words, service]), service, filter, corpus=source.corpus)
+
+
+def _repository_plan(source: Source) -> Plan:
+    if not source.oai:
+        raise InputError("a set or a metadata prefix needs oai, the address of a repository")
+    if source != Source(name=source.name, oai=source.oai, set=source.set, metadata_prefix=source.metadata_prefix):
+        raise InputError("a repository takes only a set and a metadata prefix; OAI-PMH has no other condition")
+    address = _repository_address(source.oai.strip())
+    repository = Repository(str(address), (source.metadata_prefix or "oai_dc").strip(), (source.set or "").strip())
+    # The name leaves out the prefix, so that another format replaces the old one's records.
+    words = re.sub(r"[^A-Za-z0-9_.]+", "-", f"oai {address.host} {repository.set}").strip("-")
+    return Plan(source.name or words[:120], None, repository=repository)
+
+
+def _repository_address(given: str) -> httpx.URL:
+    """An address that was copied from a browser still has the request that was made there."""
+    try:
+        address = httpx.URL(given)
+        is_usable = address.scheme in ("http", "https") and bool(address.host)
+    except (httpx.InvalidURL, UnicodeError):
+        is_usable = False
+    if not is_usable:
+        raise InputError(f"{shortened(given)} is not an http or https address, which oai needs")
+    if found := [name for name in _OAI_ARGUMENTS if name in address.params]:
+        raise InputError(
+            f"the address of the repository at {address.host} has {found[0]}= in it; "
+            "give oai the part before the ?, and use the settings set and metadata-prefix"
+        )
+    return address.copy_remove_param("verb").copy_with(fragment=None)
 
 
 def _funder(value: str) -> str | None:

@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,13 +14,12 @@ from bibgraph.harvest.by_search import search_crossref, search_openalex
 from bibgraph.harvest.client import Client, ServiceError
 from bibgraph.harvest.earlier import Earlier
 from bibgraph.harvest.job import Job
-from bibgraph.harvest.plan import plan_of
-from bibgraph.harvest.walk import Walk
+from bibgraph.harvest.oai.repository import harvest_repository
+from bibgraph.harvest.plan import JSON_SUFFIX, XML_SUFFIX, Plan, plan_of
+from bibgraph.harvest.walk import UNDER_WAY, Walk
 from bibgraph.system.progress import Progress
-from bibgraph.system.switch import staged
+from bibgraph.system.switch import Staging, staged
 
-_UNDER_WAY = ".bibgraph-harvest"
-_SUFFIX = ".harvest.jsonl.gz"
 # How a source is harvested, by the service that its plan names.
 _WAYS: dict[str | None, Callable[[Job], None]] = {
     None: fetch_listed,
@@ -35,6 +34,7 @@ class Harvested:
     records: int
     not_found: Sequence[str]
     resumed: bool
+    notes: Sequence[str] = ()
 
 
 def harvest(sources: Sequence[Source], settings: Services, progress: Progress) -> list[Harvested]:
@@ -48,42 +48,52 @@ def harvest(sources: Sequence[Source], settings: Services, progress: Progress) -
                 name: stack.enter_context(closing(Client(name, settings)))
                 for name in ("crossref", "openalex", "datacite")
             }
-            (folder / _UNDER_WAY).mkdir(exist_ok=True)
-            walks = []
+            (folder / UNDER_WAY).mkdir(exist_ok=True)
+            walks, results = [], []
             for plan in plans:
-                with closing(Earlier(folder / (plan.name + _SUFFIX), staging.scratch)) as earlier:
-                    walks.append(_walked(Job(plan, Walk(folder / _UNDER_WAY, plan), earlier, clients, progress)))
-            for plan, walk in zip(plans, walks, strict=True):
-                # The walk keeps its file until after the switch, so that nothing need be fetched twice.
-                try:
-                    os.link(walk.path, staging.files / (plan.name + _SUFFIX))
-                except OSError:
-                    shutil.copyfile(walk.path, staging.files / (plan.name + _SUFFIX))
+                walks.append(walk := Walk(folder / UNDER_WAY, plan))
+                with _stopping(plan, walk):
+                    if plan.repository:
+                        with closing(Client("oai", settings, plan.repository.address)) as client:
+                            records, notes = harvest_repository(plan, walk, client, staging, progress)
+                    else:
+                        records, notes = _harvest_service(plan, walk, clients, staging, progress), ()
+                results.append(Harvested(folder / plan.file, records, walk.checkpoint.not_found, walk.resumed, notes))
             staging.commit(obsolete=())
             for walk in walks:
                 walk.discard()
             with suppress(OSError):
-                (folder / _UNDER_WAY).rmdir()
+                (folder / UNDER_WAY).rmdir()
     except OSError as error:
         raise OutputError(f"{folder}: cannot save the records: {error.strerror or error}") from None
-    return [
-        Harvested(folder / (plan.name + _SUFFIX), walk.checkpoint.records, walk.checkpoint.not_found, walk.resumed)
-        for plan, walk in zip(plans, walks, strict=True)
-    ]
+    return results
 
 
 def unclaimed(results: Sequence[Harvested]) -> list[Path]:
     """Harvested files besides these, which a build still reads."""
-    return sorted(set(Path(RECORDS_FOLDER).glob("*" + _SUFFIX)) - {result.path for result in results})
+    found = {path for suffix in (JSON_SUFFIX, XML_SUFFIX) for path in Path(RECORDS_FOLDER).glob("*" + suffix)}
+    return sorted(found - {result.path for result in results})
 
 
-def _walked(job: Job) -> Walk:
-    walk = job.walk
+def _harvest_service(
+    plan: Plan, walk: Walk, clients: Mapping[str, Client], staging: Staging, progress: Progress
+) -> int:
+    with closing(Earlier(staging.folder / plan.file, staging.scratch)) as earlier:
+        _WAYS[plan.service](Job(plan, walk, earlier, clients, progress))
+    # The walk keeps its file until after the switch, so that nothing need be fetched twice.
     try:
-        _WAYS[job.plan.service](job)
+        os.link(walk.path, staging.files / plan.file)
+    except OSError:
+        shutil.copyfile(walk.path, staging.files / plan.file)
+    return walk.checkpoint.records
+
+
+@contextmanager
+def _stopping(plan: Plan, walk: Walk) -> Iterator[None]:
+    try:
+        yield
     except ServiceError as error:
         again = "; the next run goes on from there" if walk.checkpoint.records and walk.path.exists() else ""
         raise ServiceError(
-            f"the harvest of {job.plan.name} stopped after {walk.checkpoint.records:,} records: {error}{again}"
+            f"the harvest of {plan.name} stopped after {walk.checkpoint.records:,} records: {error}{again}"
         ) from None
-    return walk

@@ -5,6 +5,7 @@ import os
 import time
 import zlib
 from collections.abc import Iterator, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,18 @@ from bibgraph.errors import refuse_newer
 from bibgraph.harvest.plan import Plan
 
 FORMAT = 1
+UNDER_WAY = ".bibgraph-harvest"
 # Long enough to wait for a new day's budget. Older pages would be a stale part of this week's harvest.
 _RESUMABLE_SECONDS = 48 * 3600
 
 Record = dict[str, Any]
+
+
+class Period(msgspec.Struct, frozen=True):
+    """What a walk of a repository covers: the changes from one day, or all records, until it began."""
+
+    since: str | None
+    began: date
 
 
 class Checkpoint(msgspec.Struct, kw_only=True):
@@ -31,6 +40,7 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     first_total: int | None = None
     fetched: int = 0  # how many of the sorted DOIs have been looked up
     not_found: list[str] = []
+    period: Period | None = None
 
 
 class Walk:
