@@ -168,6 +168,7 @@ def test_a_killed_harvest_goes_on(services, repository, harvesting, source, tmp_
         if request.query.get("resumptionToken", "").endswith("4"):
             process.kill()
             return HANG_UP
+        return None
 
     services.fault = kill_at_the_last_page
     process = subprocess.Popen([*BIBGRAPH, "harvest"])
@@ -200,14 +201,9 @@ def test_real_replies_through_harvest_and_refresh(services, repository, tmp_path
             return None
         if "from" in request.query:
             return changes.get(request.path, nothing)
-        if request.query["verb"] == "ListIdentifiers":
-            body = '<ListIdentifiers><resumptionToken completeListSize="1"/></ListIdentifiers>'
-            return repository.reply(body)
-        if request.query["verb"] == "GetRecord":
-            pattern = re.compile(r"<record[\s>].*?</record>", re.DOTALL)
-            records = pattern.findall(replies[request.path][0].decode())
-            (record,) = (record for record in records if field(record, "identifier") == request.query["identifier"])
-            return repository.reply(f"<GetRecord>{record}</GetRecord>")
+        if request.query["verb"] == "ListIdentifiers" and "resumptionToken" not in request.query:
+            page = re.sub(rb"(?s)<metadata>.*?</metadata>|</?record>", b"", replies[request.path][0])
+            return 200, {}, page.replace(b"ListRecords", b"ListIdentifiers")
         if request.query.get("resumptionToken") == "2015-12-26T00:00:00Z/2015-12-28T23:59:59Z//oai_dc/100":
             return faults.pop() if faults else (200, {}, page_two)
         return nothing if "resumptionToken" in request.query else (200, {}, replies[request.path][0])
@@ -218,12 +214,14 @@ def test_real_replies_through_harvest_and_refresh(services, repository, tmp_path
     first = run("harvest", cwd=tmp_path)
     saved = {name: int(count) for count, name in re.findall(r"Saved (\d+) records? in records/([\w-]+)", first.stderr)}
     assert saved == {name: count for name, (_, count) in replies.items()} | {"rcaap-page1-token": 103}
-    assert first.returncode == 0 and not faults and first.stderr.count("states more records than it gives") == 3
+    assert first.returncode == 0 and not faults
+    # Tennessee's second page, DataCite's last, and Zenodo's two first.
+    assert re.findall("up to (.*) may be missing", first.stderr) == ["287", "50", "8,091,625", "8,091,696"]
     files = snapshot(tmp_path / "records")
 
     assert run("refresh", "--jobs", 1, cwd=tmp_path).returncode == 0
     assert snapshot(tmp_path / "records") == files
-    assert report_of(tmp_path / "output")["counts"]["records"] == sum(saved.values())
+    assert report_of(tmp_path / "output")["records"]["read"] == sum(saved.values())
 
     withdrawn = field(replies["dspace-mit-2014"][0].decode(), "identifier")
     deleted = re.sub(r"(?<=<identifier>)[^<]+", withdrawn, replies["dspace-mit-only-deleted"][0].decode())

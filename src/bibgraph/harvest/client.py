@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from email.utils import parsedate_to_datetime
+from functools import cache
 from importlib.metadata import version
 from multiprocessing.pool import ThreadPool
 from typing import Any, TypeVar
@@ -33,6 +34,8 @@ _FIRST_GAPS = {"crossref": 1.0, "openalex": 0.02, "datacite": _DATACITE_WINDOW /
 _OAI_ERROR_STATUSES = (400, 404, 422)
 _LONGEST_WAIT = 600
 _LARGEST_REPLY = 512 * MEGABYTE
+# Loading them takes longer than a small harvest.
+_certificates = cache(httpx.create_ssl_context)
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -71,7 +74,7 @@ class Client:
             "User-Agent": f"bibgraph/{version('bibgraph')}",
             **({header: f"Bearer {self._key}"} if self._key else {}),
         }
-        self._http = httpx.Client(headers=headers, timeout=httpx.Timeout(120, connect=20))
+        self._http = httpx.Client(headers=headers, timeout=httpx.Timeout(120, connect=20), verify=_certificates())
         self._pace = Pace(
             _DATACITE_WINDOW / 1000 if service == "datacite" and settings.mailto else _FIRST_GAPS[service]
         )
