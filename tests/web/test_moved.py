@@ -5,7 +5,7 @@ import pytest
 import bibgraph
 from bibgraph.web.site.write import write_site
 from tests.support import BASE, crossref, openalex, snapshot, write_lines
-from tests.web.hosts import ORCID, html_of, serving, statements, text_of
+from tests.web.hosts import ORCID, html_of, statements, text_of
 
 pytestmark = pytest.mark.process
 

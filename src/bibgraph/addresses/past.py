@@ -10,7 +10,7 @@ from pathlib import Path
 from bibgraph.addresses.side import Side
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError
-from bibgraph.publication.folder import Publication, read_report
+from bibgraph.publication.folder import BrokenPublication, Publication, read_report
 from bibgraph.publication.layout import MOVED
 from bibgraph.rdf.moves import Move, moved_file
 from bibgraph.rdf.reader.moves import RESTORE, read_moves
@@ -51,9 +51,8 @@ class Past:
             )
         try:
             self.publication = Publication(folder) if report else None
-        except InputError as error:
-            cause = str(error).removesuffix("; build the publication again")
-            self.notices.append(f"{cause}, so addresses that have gone since the last build are not in {MOVED}")
+        except BrokenPublication as error:
+            self.notices.append(f"{error.cause}, so addresses that have gone since the last build are not in {MOVED}")
 
     def _load(self, checksum: str | None, base: str) -> None:
         path = self.folder / MOVED

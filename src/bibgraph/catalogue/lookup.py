@@ -20,6 +20,7 @@ from bibgraph.publication.layout import DATA_FILES
 from bibgraph.rdf.reader.things import Thing
 from bibgraph.rdf.reader.works import PublishedWork, WorkReader
 from bibgraph.rdf.vocabulary import vocabulary_of
+from bibgraph.system.scratch import read_only_database
 
 FILE = "catalogue.sqlite"
 PER_PAGE = 50
@@ -92,8 +93,7 @@ class Catalogue:
         self._lock = threading.Lock()
         self._watched: dict[Read, bytes] | None = None
         try:
-            address = (folder / FILE).as_uri() + "?immutable=1&mode=ro"
-            self._database = sqlite3.connect(address, uri=True, check_same_thread=False)
+            self._database = read_only_database(folder / FILE)
         except sqlite3.Error as error:
             raise self._damaged(error) from None
         ((base, mapping),) = self._rows("SELECT base, mapping FROM about")

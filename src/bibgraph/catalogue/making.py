@@ -61,7 +61,7 @@ def _make(jobs: int, publication: Publication, folder: Path, progress: Progress)
 
 def _fill(publication: Publication, folder: Path, last: Path | None, jobs: int, progress: Progress) -> None:
     shards, mapping = shard_count(publication.report.get("works", 0)), publication.tables()
-    # A work's rows also hang on these, which no look-up gives.
+    # A memo notes only look-ups, so the file's name holds the rest of what a work's rows depend on.
     memo_file = f"memos-{key_hash(publication.base, mapping.as_published().decode(), str(shards))}.sqlite"
     with closing(sqlite3.connect(folder / FILE)) as database:
         database.execute("ATTACH ? AS scratch", [str(folder / "scratch")])

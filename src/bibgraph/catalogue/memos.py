@@ -1,7 +1,7 @@
 """Reusing what was made from a catalogue, for as long as the catalogue gives the same answers.
 
-A memo holds a result, and every look-up that went into it. If those give the same rows in a later catalogue, so would
-the work. Nobody has to say what a page depends on, and so nobody can forget to.
+A memo holds a result, and every look-up that went into it. If those give the same rows in a later catalogue, the
+result still holds. Nobody has to say what a page depends on, and so nobody can forget to.
 """
 
 import os
@@ -16,7 +16,7 @@ from typing import NamedTuple
 import msgspec
 
 from bibgraph.catalogue.lookup import Catalogue, Read
-from bibgraph.system.scratch import scratch_database
+from bibgraph.system.scratch import read_only_database, scratch_database
 
 _decode_reads = msgspec.msgpack.Decoder(list[Read]).decode
 
@@ -28,14 +28,14 @@ class Memo(NamedTuple):
     result: bytes
 
 
-class Memos:
-    """The last run's. A file that is missing or damaged holds none."""
+class LastMemos:
+    """A file that is missing or damaged holds none."""
 
     def __init__(self, path: Path | None, catalogue: Catalogue) -> None:
         self._catalogue, self._database = catalogue, None
         if path:
             with suppress(sqlite3.Error):
-                self._database = sqlite3.connect(path.as_uri() + "?immutable=1&mode=ro", uri=True)
+                self._database = read_only_database(path)
 
     def close(self) -> None:
         if self._database:

@@ -11,7 +11,7 @@ import msgspec
 
 from bibgraph.catalogue.explore.rows import index_rows
 from bibgraph.catalogue.lookup import Catalogue
-from bibgraph.catalogue.memos import Memo, Memos
+from bibgraph.catalogue.memos import LastMemos, Memo
 from bibgraph.catalogue.standing import STANDINGS, standing_of
 from bibgraph.model import bylines
 from bibgraph.model.identity import key_hash, label
@@ -30,7 +30,7 @@ _WITHIN_PAGES = ("volume", "issue", "source", "model", "")
 
 def work_rows(folder: Path, last_memos: Path | None, shards: int, pages: Sequence[str]) -> list[Memo]:
     """Each work's rows, encoded. This runs in workers, once the blocks and the shared nodes are in the catalogue."""
-    with closing(Catalogue(folder)) as catalogue, closing(Memos(last_memos, catalogue)) as memos:
+    with closing(Catalogue(folder)) as catalogue, closing(LastMemos(last_memos, catalogue)) as memos:
         return [
             memos.recall(page) or memos.note(page, partial(_encoded_rows, page, catalogue, shards)) for page in pages
         ]

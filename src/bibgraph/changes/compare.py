@@ -93,7 +93,7 @@ def _side(publication: Publication) -> Iterator[ComparedSide]:
 def _differing(
     database: sqlite3.Connection, old: ComparedSide, new: ComparedSide, files: Sequence[str]
 ) -> Iterator[Pair]:
-    """They wait until the shared blocks have passed, which come last and which it takes to read a work."""
+    """Reading a work needs the shared blocks, which come last, so the pairs wait on disk until then."""
     if old.publication.report["files"] == new.publication.report["files"]:
         return
     for pair in paired((number, data, side.blocks(data)) for number, side in enumerate((old, new)) for data in files):

@@ -1,4 +1,4 @@
-"""One side of a comparison. Its shared blocks are put by as they pass, and only those that are asked for are read."""
+"""One side of a comparison. Its shared blocks are stored as they pass, and only those that are asked for are read."""
 
 import re
 import sqlite3

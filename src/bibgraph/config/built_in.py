@@ -6,8 +6,8 @@ from hashlib import sha256
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-_LIBRARIES = """anyascii chardet ftfy iso639-lang jinja2 msgspec openpyxl pycountry pylatexenc pyoxigraph pyshacl
-    pyshifty rapidfuzz rdflib regex shacl"""
+_LIBRARIES = """anyascii chardet ftfy iso639-lang jinja2 lxml msgspec openpyxl pyarrow pycountry pylatexenc pymarc
+    pyoxigraph pyshacl pyshifty rapidfuzz rdflib regex shacl xlrd"""
 
 
 def data_folder(name: str) -> Path:
@@ -19,7 +19,7 @@ def data_folder(name: str) -> Path:
 
 @cache
 def code_stamp() -> str:
-    """Differs after any change to bibgraph, or to a library that shapes its output. Remembered results hang on it."""
+    """Differs after any change to bibgraph, or to a library that shapes its output. Memos are valid for one stamp."""
     package = Path(__file__).resolve().parents[1]
     digest = sha256(" ".join([sys.version, *map(_version, _LIBRARIES.split())]).encode())
     for folder in (package, *map(data_folder, ("mapping", "shapes", "queries"))):
@@ -31,5 +31,5 @@ def code_stamp() -> str:
 def _version(library: str) -> str:
     try:
         return version(library)
-    except PackageNotFoundError:  # only one of the native SHACL engines is installed
+    except PackageNotFoundError:  # an extra, or the other native SHACL engine
         return ""

@@ -15,7 +15,7 @@ from bibgraph.check.findings import Finding
 from bibgraph.check.wording import as_problem, plain, report_result
 from bibgraph.link.linkers import facts_of
 from bibgraph.link.stage import AcceptedWork, Facts
-from bibgraph.model.identity import likeness
+from bibgraph.model.identity import likeness, short_name
 from bibgraph.model.problem import Place, Problem
 from bibgraph.pipeline.assemble import Assembled, assemble
 from bibgraph.pipeline.checked_works import CheckedWork, checked_works, file_header, mentions_by_page
@@ -31,6 +31,21 @@ SharedPage = tuple[str, str, list[bytes]]  # file, page, and the encoded mention
 
 _WRITTEN_WITH_WORKS = data_files(has_links=False)
 _decode_mentions = msgspec.msgpack.Decoder(list[tuple[Mention, int]]).decode
+
+
+class Likeness(NamedTuple):
+    """Works with one key have the same title, year and first author."""
+
+    key: str
+    name: str  # as corrections.csv names the work
+    label: str  # as messages do
+    file: str
+    line: int | None
+    item: int | None
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.line, self.item)
 
 
 class LinkBlock(NamedTuple):
@@ -68,7 +83,7 @@ class Batch:
     problems: list[Problem] = field(default_factory=list)
     results: str = ""  # for validation.ttl
     mentions: list[tuple[str, str, bytes]] = field(default_factory=list)  # file, page, encoded mentions
-    likenesses: list[tuple[str, str, str, int | None, int | None]] = field(default_factory=list)  # key, label, place
+    likenesses: list[Likeness] = field(default_factory=list)
     facts: Facts = field(default_factory=dict)  # for the linkers
 
 
@@ -160,7 +175,7 @@ def _count_accepted(batch: Batch, item: Assembled, checked: CheckedWork) -> None
     for name in checked.unwritten:
         counts.unwritten[f"{item.work.kind or 'other'}: {name}"] += 1
     if key := likeness(item.work):
-        batch.likenesses.append((key, item.label, *item.place))
+        batch.likenesses.append(Likeness(key, short_name(item.identity), item.label, *item.place))
 
 
 def _finish(job: Job, batch: Batch, texts: Mapping[str, str], forms: Iterable[Form]) -> None:

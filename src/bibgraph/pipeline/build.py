@@ -1,7 +1,7 @@
 """A build from end to end. Nothing in the output folder changes until the last step."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -12,15 +12,12 @@ from bibgraph.addresses.past import Past, past_of
 from bibgraph.check.coverage import idle_shapes
 from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, missed_notice
 from bibgraph.check.shapes import Shapes, load_shapes
-from bibgraph.config.built_in import data_folder
 from bibgraph.config.tables import Named, load_tables
 from bibgraph.corrections.file import read_corrections
 from bibgraph.corrections.hiding import text_without
 from bibgraph.corrections.placing import place_corrections
 from bibgraph.errors import InputError, OutputError, suggestion
 from bibgraph.link.duplicates.listing import Listing
-from bibgraph.model.text import plain_text
-from bibgraph.model.urls import canonical_licence, web_iri
 from bibgraph.pipeline.batches import Counts
 from bibgraph.pipeline.checked_works import cross_check
 from bibgraph.pipeline.contested import withdraw_contested
@@ -32,21 +29,25 @@ from bibgraph.pipeline.link_pass import read_evidence
 from bibgraph.pipeline.memory import Memory
 from bibgraph.pipeline.moves_pass import following, write_moves
 from bibgraph.pipeline.options import BuildOptions, Job
-from bibgraph.pipeline.problems import ProblemLog, problems_file
+from bibgraph.pipeline.problems import ProblemLog
 from bibgraph.pipeline.read_pass import read_records
-from bibgraph.pipeline.report import BuildResult, encode_report, make_report, result_of
+from bibgraph.pipeline.report import BuildResult, make_report, result_of
+from bibgraph.pipeline.side_files import (
+    answer_file,
+    dataset_text,
+    description_of,
+    write_answers,
+    write_descriptions,
+    write_report,
+)
 from bibgraph.pipeline.write_pass import WrittenData, write_data
 from bibgraph.publication import layout
-from bibgraph.publication.folder import Publication
-from bibgraph.rdf.dataset import Description, Download, describe_dataset
 from bibgraph.rdf.iris import checked_base
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.sources.files.headed import guess_notices
 from bibgraph.sources.files.inputs import Inputs
 from bibgraph.sources.known_formats import NAMES
-from bibgraph.sparql.results import formatted
-from bibgraph.sparql.run import LocalData
-from bibgraph.sparql.stored import Query, load_queries
+from bibgraph.sparql.stored import load_queries
 from bibgraph.system.decoding import check_encoding
 from bibgraph.system.executors import Runner, runner
 from bibgraph.system.progress import Progress, no_progress
@@ -54,6 +55,7 @@ from bibgraph.system.switch import staged
 
 _SAMPLE_WORKS = 5
 _SAMPLE_WEIGHT = 80
+_SHEET_FORMATS = ("csv", "tsv", "xlsx", "xls", "ods")
 _FIXED_FILES = (layout.REPORT, layout.PROBLEMS, layout.DATASET, layout.TERMS, layout.MAPPING, layout.VALIDATION)
 
 
@@ -67,7 +69,7 @@ def build(
     if options.format and options.format not in NAMES:
         raise InputError(f"{options.format} is not a format ({', '.join(NAMES)}){suggestion(options.format, NAMES)}")
     check_encoding(options.encoding or "utf-8")
-    base, dataset, tables = checked_base(options.base), _dataset(options), load_tables(options.mapping)
+    base, dataset, tables = checked_base(options.base), description_of(options), load_tables(options.mapping)
     tables = tables.with_sources({given.key: Named(given.name, rank=given.rank) for given in options.named_inputs})
     vocabulary_of(tables)
     shapes = load_shapes(options.shapes, tables.own_fields.values())
@@ -94,7 +96,7 @@ def build(
         layout.MOVED,
         *(layout.data_file(name, options.gzip) for name in layout.data_files(options.link)),
         *([layout.REVIEW, layout.DUPLICATES] if options.link else []),
-        *map(_answer_file, queries),
+        *map(answer_file, queries),
     ]
     with (
         _output_errors(options.output),
@@ -147,7 +149,7 @@ def build(
                 progress=progress,
             )
             job, written = _write_checked(job, shapes, running, index, write, notices)
-            describe = partial(_dataset_text, job, files, dataset)
+            describe = partial(dataset_text, job, files, dataset)
             written = apply_house_rules(job, house_rules, running, files, written, write, describe, progress)
             notices += write_listing(job, index, listing, files)
         logs, engine = [read_log, written.log], PYSHACL if shapes.needs_pyshacl else job.engine
@@ -158,12 +160,12 @@ def build(
         notices += idle_shapes(written.counts.checked) + _unused_columns(report)
         result = result_of(report, options.output, notices)
         _refuse_if_unfit(result, logs, written.counts, options.strict)
-        _write_descriptions(job, files, dataset, written.counts, logs)
-        _write_report(files, report)
+        write_descriptions(job, files, dataset, written.counts, logs)
+        write_report(files, report)
         write_moves(past, [*corrections, *index.for_every_work], files, job.scratch, progress)
         if queries:
-            _write_answers(files, queries, options.output, progress)
-        _write_report(files, report)
+            write_answers(files, queries, options.output, progress)
+        write_report(files, report)
         if approve:
             approve(staging.files)
         result = replace(result, notices=(*result.notices, *past.notices))
@@ -181,21 +183,6 @@ def _would_be_repeated(past: Past, files: NewFiles, has_corrections: bool) -> bo
         return old == new and past.is_intact and not past.is_edited
     # Corrections follow moved.ttl.
     return not (has_corrections and old and old.get(layout.MOVED) != new[layout.MOVED])
-
-
-def _dataset(options: BuildOptions) -> Description:
-    licence = web_iri(options.license or "")
-    if options.license and not licence:
-        raise InputError(
-            "give the dataset's licence by its address, such as https://creativecommons.org/publicdomain/zero/1.0/"
-        )
-    return Description(
-        title=plain_text(options.title) or "Scholarly works",
-        description=plain_text(options.description)
-        or "Bibliographic records of scholarly works, published as linked data.",
-        publisher=plain_text(options.publisher),
-        licence=licence and canonical_licence(licence),
-    )
 
 
 @contextmanager
@@ -224,7 +211,7 @@ def _write_checked(
 
 
 def _unused_columns(report: Mapping[str, Any]) -> list[str]:
-    columns = sorted({name for table in ("csv", "tsv", "xlsx") for name in report["not_mapped"].get(table, ())})
+    columns = sorted({name for table in _SHEET_FORMATS for name in report["not_mapped"].get(table, ())})
     advice = "report.json has the counts, and an alias in a --mapping folder puts an unknown one to use"
     return [f"these columns were not used, in some rows or all: {', '.join(columns)}; {advice}"] if columns else []
 
@@ -245,37 +232,3 @@ def _refuse_if_unfit(result: BuildResult, logs: Iterable[ProblemLog], counts: Co
         raise InputError(
             "no shape matched any node, so nothing was checked; the shapes must target the mapping's classes"
         )
-
-
-def _dataset_text(job: Job, files: NewFiles, dataset: Description, counts: Counts) -> str:
-    checksums = files.checksums()
-    names = [layout.data_file(name, job.gzip) for name in layout.data_files(job.link)]
-    downloads = [Download(name, files.size(name), checksums[name]) for name in names]
-    return describe_dataset(
-        dataset, job.base, vocabulary_of(job.tables), downloads, counts.sources, counts.triples, counts.classes
-    )
-
-
-def _write_descriptions(
-    job: Job, files: NewFiles, dataset: Description, counts: Counts, logs: Sequence[ProblemLog]
-) -> None:
-    files.write(layout.DATASET, [_dataset_text(job, files, dataset, counts).encode()])
-    files.write(layout.TERMS, [(data_folder("mapping") / layout.TERMS).read_bytes()])
-    files.write(layout.MAPPING, [job.tables.as_published()])
-    files.write(layout.PROBLEMS, problems_file(logs))
-
-
-def _answer_file(query: Query) -> str:
-    return f"answers/{query.name}.csv"
-
-
-def _write_answers(files: NewFiles, queries: Sequence[Query], home: Path, progress: Progress) -> None:
-    with Publication(files.folder) as publication, LocalData(publication, progress, home=home) as data:
-        for number, query in enumerate(queries, 1):
-            files.write(_answer_file(query), [formatted(data.run(query.bound({})), "csv")])
-            progress("Answering", "queries", number, len(queries))
-
-
-def _write_report(files: NewFiles, report: Mapping[str, Any]) -> None:
-    """It lists the other files, which is how the next build knows what it may replace."""
-    (files.folder / layout.REPORT).write_bytes(encode_report({**report, "files": files.checksums()}))

@@ -1,6 +1,5 @@
 """The index of pass 1, in SQLite: which records make which work, and what the works say of each other."""
 
-import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -18,7 +17,7 @@ from bibgraph.model.work import Work
 from bibgraph.pipeline.spool import Span, Spooled, load
 from bibgraph.rdf.iris import work_page
 from bibgraph.sources.reading import Deletion
-from bibgraph.system.scratch import scratch_database
+from bibgraph.system.scratch import read_only_database, scratch_database
 
 _SCHEMA = """
 CREATE TABLE record (
@@ -299,8 +298,8 @@ class Resolved(NamedTuple):
 
 
 def look_up(scratch: Path, identities: Sequence[str], cited: Iterable[str], copies: Iterable[str]) -> Resolved:
-    """For a worker, once the index is resolved. It takes no lock, so it also works on a network file system."""
-    with closing(sqlite3.connect((scratch / "index").as_uri() + "?immutable=1", uri=True)) as database:
+    """For a worker, once the index is resolved."""
+    with closing(read_only_database(scratch / "index")) as database:
 
         def rows(query: str, values: Iterable[str]) -> list[Any]:
             listed = msgspec.json.encode(sorted(values)).decode()

@@ -9,10 +9,11 @@ from itertools import groupby
 
 from bibgraph.check.wording import report_start
 from bibgraph.link.duplicates.listing import Listing
-from bibgraph.model.problem import Place, Problem, problem_at
+from bibgraph.model.problem import Problem, problem_at
 from bibgraph.pipeline.batches import (
     Batch,
     Counts,
+    Likeness,
     SharedPage,
     packed,
     with_findings,
@@ -67,13 +68,13 @@ def write_data(
     linking = open_stage(job, evidence, runner, progress)
     with closing(scratch_database(job.scratch / "shared")) as database, closing(linking.database):
         database.executescript(
-            "CREATE TABLE mention (file, page, mentions); CREATE TABLE likeness (key, work, file, line, item);"
+            "CREATE TABLE mention (file, page, mentions); CREATE TABLE likeness (key, name, label, file, line, item);"
         )
         done, total = 0, index.count()
         for batch in runner.map(partial(write_works, job), batched(index.groups(), lambda g: g.weight, _BATCH_WEIGHT)):
             take(batch)
             database.executemany("INSERT INTO mention VALUES (?, ?, ?)", batch.mentions)
-            database.executemany("INSERT INTO likeness VALUES (?, ?, ?, ?, ?)", batch.likenesses)
+            database.executemany("INSERT INTO likeness VALUES (?, ?, ?, ?, ?, ?)", batch.likenesses)
             store_facts(linking.database, batch.facts)
             done += batch.pages
             progress("Writing and checking", "works", done, total)
@@ -108,18 +109,16 @@ def _shared_pages(database: sqlite3.Connection) -> Iterator[SharedPage]:
 def _likely_duplicates(database: sqlite3.Connection, listing: Listing) -> Iterator[Problem]:
     """The published works that a person should compare. duplicates.csv lists them too."""
     rows = database.execute(
-        """SELECT key, work, file, line, item FROM likeness
+        """SELECT * FROM likeness
         WHERE key IN (SELECT key FROM likeness GROUP BY key HAVING count(*) > 1) ORDER BY key, rowid"""
     )
-    for _, same in groupby(rows, key=lambda row: row[0]):
-        _, first, *first_place = next(same)
+    for _, same in groupby(map(Likeness._make, rows), key=lambda work: work.key):
+        first = next(same)
         message = (
-            f"has the same title, year and first author as {first} at {Place(*first_place)}; both are published. "
+            f"has the same title, year and first author as {first.label} at {first.place}; both are published. "
             "If they are one work, declare that in corrections.csv"
         )
-        for _, work, *place in same:  # noqa: B031  # the rest of the group
-            names = [label.partition(' "')[0] for label in (first, work)]
-            if listing.are_kept_apart(*names):
-                continue
-            listing.add_near_miss(names[0], names[1], "same title, year and first author")
-            yield problem_at(Place(*place), "warning", "likely-duplicate", message, work=work, value=first)
+        for work in same:  # noqa: B031  # the rest of the group
+            if not listing.are_kept_apart(first.name, work.name):
+                listing.add_near_miss(first.name, work.name, "same title, year and first author")
+                yield problem_at(work.place, "warning", "likely-duplicate", message, work=work.label, value=first.label)

@@ -29,6 +29,15 @@ _CHUNK = 1 << 20
 _PREFIX = re.compile(r"^@prefix (\S*): <([^>]*)> \.$", re.MULTILINE)
 
 
+class BrokenPublication(InputError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.cause}; build the publication again"
+
+
 def read_report(folder: Path) -> dict[str, Any] | None:
     """The folder's report.json, or None if it has none that bibgraph wrote."""
     try:
@@ -60,7 +69,7 @@ class Publication:
                 self.close()
         except OSError as error:
             self.close()
-            raise InputError(f"{error.filename or folder}: {error.strerror}; build the publication again") from None
+            raise BrokenPublication(f"{error.filename or folder}: {error.strerror}") from None
         self.base: str = self.report["base"]
 
     def _open(self) -> bool:
@@ -79,7 +88,7 @@ class Publication:
             return True
         self.close()
         if report:
-            raise InputError(f"{self.folder}: {self.file_name(missing[0])} is missing; build the publication again")
+            raise BrokenPublication(f"{self.folder}: {self.file_name(missing[0])} is missing")
         raise InputError(f"{self.folder}: no publication here; make one with `bibgraph build`, or name another folder")
 
     def _same_files(self) -> bool:
@@ -139,7 +148,7 @@ class Publication:
     def chunks(self, name: str, counted: Callable[[int], None] | None = None) -> Iterator[bytes]:
         """A file's bytes as they are on disk. Any number of readers can be under way at once."""
         if name not in self._descriptors:
-            raise InputError(f"{self.folder}: {name} is missing; build the publication again")
+            raise BrokenPublication(f"{self.folder}: {name} is missing")
         offset = 0
         while chunk := os.pread(self._descriptors[name], _CHUNK, offset):
             offset += len(chunk)
@@ -159,7 +168,7 @@ class Publication:
             yield stream_of(chunks_of(gzip.GzipFile(fileobj=stream))) if name.endswith(".gz") else stream
         except (SyntaxError, EOFError, gzip.BadGzipFile, zlib.error) as error:
             cause = error.msg if isinstance(error, SyntaxError) else error
-            raise InputError(f"{self.folder / name}: damaged: {cause}; build the publication again") from None
+            raise BrokenPublication(f"{self.folder / name}: damaged: {cause}") from None
 
     def triples(self, data: str) -> Iterator[Quad]:
         with self.turtle(data) as stream:
@@ -186,7 +195,7 @@ class Publication:
             return decoded_tables((data_folder("mapping") / "format-1.json").read_bytes())
         encoded = self.read(MAPPING)
         if hashlib.sha256(encoded).hexdigest() != self.report["files"][MAPPING]:
-            raise InputError(f"{self.folder / MAPPING} was changed after the build; build the publication again")
+            raise BrokenPublication(f"{self.folder / MAPPING} was changed after the build")
         return decoded_tables(encoded)
 
     def stamp(self) -> str:

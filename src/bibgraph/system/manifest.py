@@ -66,7 +66,7 @@ class Draft:
 
 @contextmanager
 def drafted(folder: Path, manifest: str, yielding: Collection[str] = ()) -> Iterator[Draft]:
-    """Switch to the draft if the job ends well. Where the user has a file in `yielding`, theirs stays for ours."""
+    """Switch to the draft if the job ends well. A user's own file named in `yielding` is kept instead of ours."""
     with staged(folder) as staging:
         kept = staging.scratch / "kept"
         kept.mkdir()

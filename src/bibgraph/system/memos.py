@@ -17,7 +17,7 @@ from uuid import uuid4
 
 import msgspec
 
-from bibgraph.system.scratch import scratch_database
+from bibgraph.system.scratch import read_only_database, scratch_database
 
 _LAST, _NEXT, _INDEX = "last", "next", "index"
 _WITH_CRC = 31  # zlib's setting for gzip's frame, whose checksum shows damage
@@ -41,8 +41,7 @@ class Memos:
             index = None
             if self.folder:
                 with suppress(sqlite3.Error):
-                    address = (self.folder / _LAST / _INDEX).as_uri() + "?mode=ro&immutable=1"
-                    index = stack.enter_context(closing(sqlite3.connect(address, uri=True)))
+                    index = stack.enter_context(closing(read_only_database(self.folder / _LAST / _INDEX)))
             recall = Recall(self, index, sha256(msgspec.msgpack.encode([self.context, context])).digest())
             yield recall
             if self.folder and recall.kept:

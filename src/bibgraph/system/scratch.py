@@ -20,3 +20,8 @@ def temporary_database() -> Iterator[sqlite3.Connection]:
     """For a job that has no output folder to work in."""
     with tempfile.TemporaryDirectory() as folder, closing(scratch_database(Path(folder, "scratch"))) as database:
         yield database
+
+
+def read_only_database(path: Path) -> sqlite3.Connection:
+    """For a file that nothing writes to meanwhile. It takes no lock, so it also works on a network file system."""
+    return sqlite3.connect(path.absolute().as_uri() + "?immutable=1&mode=ro", uri=True, check_same_thread=False)

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bibgraph.errors import InputError
-from bibgraph.publication.folder import Publication
+from bibgraph.publication.folder import BrokenPublication, Publication
 from bibgraph.publication.layout import DATASET, MOVED, TERMS, VALIDATION
 from bibgraph.rdf.reader.things import dataset_of
 from bibgraph.rdf.turtle import header
@@ -41,11 +40,11 @@ def edition_of(publication: Publication, *, is_served: bool) -> Edition:
     try:
         title = dataset_of(dataset, publication.base, vocabulary_of(publication.tables())).one("title")
     except SyntaxError as error:
-        raise InputError(f"{publication.folder / DATASET}: damaged: {error.msg}; build the publication again") from None
+        raise BrokenPublication(f"{publication.folder / DATASET}: damaged: {error.msg}") from None
     data_files = list(map(publication.file_name, publication.data_files()))
     names = [*data_files, *([MOVED] if MOVED in publication.report["files"] else []), DATASET, TERMS, VALIDATION]
     if missing := [name for name in names if name not in publication.files()]:
-        raise InputError(f"{publication.folder}: {missing[0]} is missing; build the publication again")
+        raise BrokenPublication(f"{publication.folder}: {missing[0]} is missing")
     return Edition(
         base=publication.base,
         title=title or "Scholarly works",

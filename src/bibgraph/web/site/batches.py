@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from bibgraph.catalogue.lookup import Catalogue
-from bibgraph.catalogue.memos import Memo, Memos
+from bibgraph.catalogue.memos import LastMemos, Memo
 from bibgraph.system.manifest import Draft, State
 from bibgraph.web.pages.contents import Contents
 from bibgraph.web.pages.edition import Edition
@@ -39,7 +39,7 @@ class Batches:
     def write_pages(self, paths: Sequence[str]) -> tuple[int, list[Memo]]:
         """Gives the number of pages, and the memos for the next run."""
         count, found = 0, []
-        with closing(Catalogue(self.catalogue)) as catalogue, closing(Memos(self.last_memos, catalogue)) as memos:
+        with closing(Catalogue(self.catalogue)) as catalogue, closing(LastMemos(self.last_memos, catalogue)) as memos:
             contents = Contents(catalogue, self.edition, {})
             for path in paths:
                 memo = memos.recall(path)
@@ -54,7 +54,7 @@ class Batches:
 
     def write_entries(self, paths: Sequence[str]) -> list[Memo]:
         found = []
-        with closing(Catalogue(self.catalogue)) as catalogue, closing(Memos(self.last_memos, catalogue)) as memos:
+        with closing(Catalogue(self.catalogue)) as catalogue, closing(LastMemos(self.last_memos, catalogue)) as memos:
 
             def entries(page: str, catalogue: Catalogue) -> bytes:
                 key = f"entries of {page}"
