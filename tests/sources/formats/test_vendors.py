@@ -288,6 +288,14 @@ def test_counts_and_open_access_are_kept():
     assert work(EXPORTS["scopus bibtex"]).records[0].citation_count == 7
 
 
+@pytest.mark.parametrize(
+    ("cell", "status"),
+    [("Green Published, gold", "gold"), ("Green Submitted, Bronze", "bronze"), ("Green; Hybrid Gold", "hybrid")],
+)
+def test_of_several_open_routes_the_best_is_the_status(cell, status):
+    assert work(f'Title,DOI,Open Access Designations\nKites,10.5555/kite,"{cell}"\n').open_status == status
+
+
 @pytest.mark.parametrize("vendor", EXPORTS)
 def test_two_exports_joined_end_to_end_give_both_records(vendor):
     text = EXPORTS[vendor]

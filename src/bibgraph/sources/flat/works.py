@@ -24,7 +24,8 @@ _MADE_A_DATE = re.compile(
 )
 _NO_PAGES = re.compile(r"no(?: pagination.*|-specified)?|specified|n/a-n/a|n\.? ?pag\.?", re.I)
 _DASH = re.compile(r" ?(?:-{1,3}|[\u2010-\u2015]) ?")
-_OPEN_STATUS = re.compile(r"\b(diamond|hybrid|gold|bronze|green|closed)\b")
+# The best route first. Scopus writes "Hybrid Gold" for hybrid.
+_OPEN_ROUTES = ("diamond", "hybrid", "gold", "bronze", "green", "closed")
 _NO_RECORD = SourceRecord("", "", "")
 
 
@@ -41,7 +42,8 @@ def work_of(flat: FlatRecord) -> Work:
     if is_bare and (flat.source == "spreadsheet" or not (types and flat.unread)):
         raise RecordError("the record has no title, author or identifier; mend or remove it")
     publisher, institution = clean_name(flat.text("publisher")), clean_name(flat.text("institution"))
-    status = _OPEN_STATUS.search((flat.text("open-status") or "").lower())
+    routes = re.findall(r"\w+", (flat.text("open-status") or "").lower())
+    status = next((route for route in _OPEN_ROUTES if route in routes), None)
     is_open = _yes_or_no(flat, "is-open")
     rights = (*flat.all("licence"), *flat.all("rights"))
     if is_open is None and not status:
@@ -77,8 +79,8 @@ def work_of(flat: FlatRecord) -> Work:
         event=_event(flat),
         funding=funding.funding_of(flat),
         licences=lists.licences_of(flat, rights),
-        is_open=status[1] != "closed" if status and is_open is None else is_open,
-        open_status=status[1] if status else None,
+        is_open=status != "closed" if status and is_open is None else is_open,
+        open_status=status,
         links=links,
         references=lists.references_of(flat),
         retracted=bool(_yes_or_no(flat, "retracted")) or "retracted publication" in map(str.lower, types),
