@@ -19,6 +19,7 @@ from bibgraph.system.patterns import possessive
 _ORDER = tuple(ROLES.values())
 _NAMED_ORCID = re.compile(r"([^;/\n]{1,200}+)/ ?([0-9X-]{19})")
 _NAMED_RESEARCHER = re.compile(r"([^;/\n]{1,200}+)/ ?([A-Za-z0-9-]{11,13}+)")
+_OPENALEX_AUTHOR = re.compile(r"https://openalex\.org/A[0-9]{4,12}|None|")
 _SCOPUS_ID = re.compile(r"\(([0-9]{6,13})\)$")
 _BRACKETED = re.compile(r"\[([^\[\]]++)\] ?(.*)", re.DOTALL)
 _ADDRESS = possessive(r"(?:\[[^\[\]]*+\]|&#?\w{1,10};|[^;；؛\n])++")
@@ -87,6 +88,8 @@ def people_of(flat: FlatRecord) -> tuple[tuple[Contributor, ...], tuple[Organiza
         _tie_orcids(byline, value)
     for value in flat.all("scopus-authors"):
         _tie_scopus_ids(byline, value)
+    for value in flat.all("openalex-authors"):
+        _tie_openalex_ids(byline, value)
     for value in flat.all("researcher-ids"):
         _tie_researcher_ids(byline, value)
     for place, texts in byline.places.items():
@@ -289,11 +292,24 @@ def _tie_to_last(byline: _Byline, value: Value) -> None:
 def _tie_scopus_ids(byline: _Byline, value: Value) -> None:
     if any(profile.startswith(profiles.SCOPUS) for author in byline.authors for profile in author.same_as):
         return  # the full names had them
+    if value.text == "[No author id available]":
+        return
     listed = [profiles.profile("scopus:" + text.strip()) for text in value.text.rstrip("; ").split(";")]
     if len(listed) != len(byline.authors) or not all(listed):
         byline.flat.unused(value.label)
     else:
         byline.authors = list(map(_with_profile, byline.authors, listed))
+
+
+def _tie_openalex_ids(byline: _Byline, value: Value) -> None:
+    """OpenAlex gives one for each author, in their order, and leaves a gap for an author who has none."""
+    listed = [text.strip() for text in value.text.split("|")]
+    if len(listed) != len(byline.authors) or not all(map(_OPENALEX_AUTHOR.fullmatch, listed)):
+        byline.flat.unused(value.label)
+        return
+    for place, text in enumerate(listed):
+        if text.startswith("https"):
+            byline.authors[place] = _with_profile(byline.authors[place], text)
 
 
 def _tie_researcher_ids(byline: _Byline, value: Value) -> None:
