@@ -94,6 +94,13 @@ def test_a_title_is_no_formula_in_a_sheet(folder):
     assert text[0] == "\ufeff" and list(csv.reader(io.StringIO(text)))[1][0] == "'" + TITLE
 
 
+def test_a_sheet_calls_open_what_the_queries_do(publish):
+    licence = [{"URL": "https://creativecommons.org/licenses/by/4.0/", "content-version": "vor"}]
+    built = publish(crossref("a", license=licence), crossref("b"))
+    rows = csv.DictReader(io.StringIO(exported(built.folder, "csv").decode()))
+    assert {row["DOI"]: row["Is Open Access"] for row in rows} == {"10.5555/a": "yes", "10.5555/b": ""}
+
+
 @pytest.mark.process
 def test_an_answer_can_be_a_workbook(folder):
     sheet = openpyxl.load_workbook(io.BytesIO(run("query", "by-year", "-d", folder, "-f", "xlsx", text=False).stdout))

@@ -8,6 +8,7 @@ from hashlib import sha256
 import msgspec
 from msgspec.structs import replace
 
+from bibgraph.catalogue.explore.facts import open_status
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import Tables
 from bibgraph.model import bylines
@@ -39,6 +40,7 @@ class Item:
     title: str  # with the subtitle
     venue: str | None  # the name of the venue that it resolves to
     series: str | None
+    is_open: bool | None  # as the queries count it
     own: tuple[tuple[Field, tuple[str, ...]], ...]  # each of the library's own fields, with its values
 
     def people(self, role: str) -> list[Contributor]:
@@ -84,6 +86,7 @@ def item_of(published: PublishedWork, catalogue: Catalogue, tables: Tables) -> I
         resolved = catalogue.thing(published.iri_of(venue)).one("resolves_to")
         return (resolved and catalogue.thing(resolved).name) or next(iter(venue.titles), None)
 
+    status = open_status(published)
     return Item(
         work=work,
         key=citation_key(work, published.page),
@@ -92,6 +95,7 @@ def item_of(published: PublishedWork, catalogue: Catalogue, tables: Tables) -> I
         title=bylines.full_title(work),
         venue=name(work.venue),
         series=name(work.series),
+        is_open=None if status == "not stated" else status != "closed",
         own=tuple((field, values_of(work, field)) for field in catalogue.tables.own_fields.values()),
     )
 

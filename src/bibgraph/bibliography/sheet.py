@@ -42,7 +42,7 @@ _COLUMNS: dict[str, Callable[[Item], Cell]] = {
     "ISBN": lambda item: "; ".join(f"{isbn[:3]}-{isbn[3:]}" for isbn in item.isbns),
     "URL": lambda item: item.work.url,
     "Language": lambda item: item.work.language,
-    "Is Open Access": lambda item: _yes_or_no(item.work.is_open),
+    "Is Open Access": lambda item: _yes_or_no(item.is_open),
     "Open Access": lambda item: item.work.open_status,
     "Licence": lambda item: "; ".join(dict.fromkeys(filter(None, (term.in_force for term in item.work.licences)))),
     "Retracted": lambda item: "yes" if item.work.retracted else None,
