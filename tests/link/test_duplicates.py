@@ -223,3 +223,8 @@ def test_without_linking_nothing_is_merged_or_listed(publish):
 )
 def test_a_venue_is_known_by_its_abbreviations(one, other, fit):
     assert venue_fit(one, other) == venue_fit(other, one) == fit
+
+
+def test_a_near_miss_shows_the_values_that_differ(publish):
+    (row,) = listed(publish(paper("a"), paper(volume="13")))
+    assert row["note"].startswith("not merged: their volumes differ (12 and 13)")

@@ -53,30 +53,35 @@ def conflict(one: Outline, other: Outline) -> str:
     ids = dict(one.ids)
     for scheme, value in other.ids:
         if scheme in ids and (scheme, value) not in one.ids:
-            return "their DOIs differ" if scheme == "doi" else f"their {scheme} ids differ"
+            return _differing("DOIs" if scheme == "doi" else f"{scheme} ids", ids[scheme], value)
     if (one.form == "preprint") != (other.form == "preprint"):
         return "one is a preprint"
     if one.notice != other.notice or (one.form != other.form and {one.form, other.form} & {"erratum", "retraction"}):
         return "one is a notice or a reply"
     if _differ(one.form, other.form):
-        return "their types differ"
+        return _differing("types", one.kind, other.kind)
     if _differ(one.edition, other.edition) or (one.edition != other.edition and one.year != other.year):
-        return "their editions differ"
+        return _differing("editions", one.edition, other.edition)
     if _same_place(one, other):
         return ""
     if (authors := _shared_authors(one.authors, other.authors)) is not None and authors < 0.5:
         return "their authors differ"
     if _differ(one.volume, other.volume):
-        return "their volumes differ"
+        return _differing("volumes", one.volume, other.volume)
     if _differ(one.first_page, other.first_page) and not _pages_may_agree(one, other):
-        return "their pages differ"
+        return _differing("pages", one.first_page, other.first_page)
     if _differ(one.issue, other.issue) and not _same(one.first_page, other.first_page):
-        return "their issues differ"
+        return _differing("issues", one.issue, other.issue)
     if one.year and other.year and one.year != other.year and not _same(one.volume, other.volume):
-        return "their years differ"
+        return _differing("years", one.year, other.year)
     if _venue_fit(one, other) == "different" and not _same_numbers(one, other):
         return "their venues differ"
     return ""
+
+
+def _differing(what: str, *values: str | int) -> str:
+    """The values are sorted, so that the reason does not depend on the order of the records."""
+    return f"their {what} differ ({' and '.join(sorted(str(value or 'none') for value in values))})"
 
 
 def _at_one_place(one: Outline, other: Outline, title: TitleFit, authors: float | None) -> Verdict:
