@@ -100,3 +100,11 @@ def test_traps_in_the_real_registry():
     for text in ("University Hospital", "Institute of Physics", "Ministry of Education", "Washington University"):
         assert names(match_affiliation, text) == names(match_funder, text) == []
     assert names(match_funder, "National Science Foundation") == ["U.S. National Science Foundation"]
+
+
+@pytest.mark.parametrize("unit", ["", "School of Veterinary Medicine ", "Department of Kites, "])
+def test_a_name_takes_no_words_from_a_longer_one(tmp_path, unit):
+    names = "National Taiwan University", "University of Taipei", "National Taipei University"
+    found = indexed(tmp_path, [ror.record(f"00bbbbb0{n}", name, "TW", "Taipei") for n, name in enumerate(names)])
+    assert match_affiliation(found, f"{unit}National Taiwan University Taipei Taiwan").rors == ("00bbbbb00",)
+    assert match_affiliation(found, f"{unit}University of Taipei Taipei Taiwan").rors == ("00bbbbb01",)

@@ -6,7 +6,7 @@ from bibgraph.link.registry.address import Address, read_address
 from bibgraph.link.registry.candidates import SAME, Candidate, find_candidates
 from bibgraph.link.registry.lookup import Registry
 from bibgraph.link.registry.neighbours import COMMON, role, word_after, word_before
-from bibgraph.link.registry.rivals import Contender, against_namesakes, among_others, shortlist
+from bibgraph.link.registry.rivals import Contender, against_namesakes, among_others, shortlist, takes_from_longer_name
 from bibgraph.link.registry.whereabouts import whereabouts
 from bibgraph.link.registry.words import BREAKS, name_key
 
@@ -28,6 +28,7 @@ def weigh(registry: Registry, text: str) -> list[tuple[Candidate, list[str]]]:
         same_spelling = address.written(candidate.start, candidate.end).lower() == candidate.name.written.lower()
         contenders.append(Contender(candidate, profile, whereabouts(address, candidate, profile), same_spelling))
     contenders = shortlist([one for one in contenders if one.where.fit != "other country" or one.candidate.way == SAME])
+    contenders = [one for one in contenders if not takes_from_longer_name(one, contenders)]
     return [(one.candidate, list(_evidence(registry, address, one, contenders))) for one in contenders]
 
 

@@ -36,6 +36,21 @@ def _promise(one: Contender) -> tuple[int, bool, int]:
     return -RANKS[one.where.fit], one.candidate.way != SAME, -one.profile.size
 
 
+def takes_from_longer_name(one: Contender, all_found: list[Contender]) -> bool:
+    """The University of Taipei is not in "National Taiwan University Taipei", nor is National Taipei University."""
+    mine = one.candidate
+    for other in all_found:
+        theirs = other.candidate
+        if theirs.way != SAME or other.where.fit == "other country" or theirs.name.ror == mine.name.ror:
+            continue
+        if theirs.overlaps(mine) and not theirs.covers(mine.start, mine.end):
+            cuts_into = not mine.covers(theirs.start, theirs.end) and len(theirs.name.stems) > mine.end - mine.start
+            drops_a_word = mine.way == "word added" and mine.odd in theirs.name.stems and len(theirs.name.stems) > 2
+            if cuts_into or drops_a_word:
+                return True
+    return False
+
+
 def against_namesakes(one: Contender, all_found: list[Contender], stems: tuple[str, ...]) -> Iterator[str]:
     """How it compares with the other organisations that fit the same words, whose stems are given."""
     namesakes = [other for other in all_found if other.candidate[:2] == one.candidate[:2] and other is not one]
