@@ -44,6 +44,13 @@ def test_a_bad_row_is_an_error_and_changes_nothing(publish, tmp_path, rows, mess
     assert snapshot(built.folder) == before
 
 
+def test_all_bad_rows_are_reported_at_once(publish, tmp_path):
+    rows = authorities(tmp_path, "organisation,A,local:a", f"organisation,B,{KTH}", "venue,C,1", "persn,D,none")
+    with pytest.raises(bibgraph.InputError) as raised:
+        publish(RECORD, authorities=rows)
+    assert [line.split(":")[1] for line in str(raised.value).splitlines()] == ["2", "4", "5"]
+
+
 def test_rows_that_do_nothing_are_reported(publish, tmp_path):
     built = publish(RECORD, authorities=authorities(tmp_path, f"organisation,Nowhere,{KTH}", "venue,Pots,"))
     found = {problem["kind"]: problem["line"] for problem in built.problems if problem["file"] == "authorities.csv"}
@@ -70,7 +77,7 @@ def test_a_project_finds_the_file_beside_it_and_can_turn_linking_off(tmp_path):
 def test_the_demo_links_every_institution_and_funder(publish):
     built = publish(EXAMPLES, authorities=ROOT / "demo" / "authorities.csv")
     assert [built.report["links"][kind] for kind in ("affiliations", "funders")] == [
-        {"total": 9, "linked": 9},
+        {"total": 8, "linked": 8},
         {"total": 5, "linked": 5},
     ]
     assert "unmatched-authority" not in built.kinds

@@ -2,7 +2,7 @@ import json
 from unittest.mock import patch
 
 import pytest
-from rdflib import URIRef
+from rdflib import DCTERMS, URIRef
 
 from bibgraph.link.registry import match_affiliation
 from bibgraph.pipeline.build import build
@@ -159,3 +159,37 @@ def test_a_rebuild_keeps_what_the_registry_matched_until_the_registry_changes(tm
     assert matched(brown, hospital) == (2, [hospital])
     registry.write_text(registry.read_text().replace("Brown University", "Kite Club"))
     assert matched(brown, hospital) == (1, [brown, hospital])
+
+
+def listed(tmp_path, preferred, *funder_ids):
+    """The foundation with these funder ids, and a university with a hospital that is only related to it."""
+    names = [{"value": NSF_NAME, "types": ["ror_display"]}, {"value": "NSF", "types": ["acronym"]}]
+    organizations = [
+        {"id": NSF, "names": names, "external_ids": [{"type": "fundref", "all": funder_ids, "preferred": preferred}]},
+        {"id": BROWN, "names": [{"value": "Brown University", "types": ["ror_display"]}]},
+        {
+            "id": HOSPITAL,
+            "names": [{"value": "Rhode Island Hospital", "types": ["ror_display"]}],
+            "relationships": [{"type": "related", "id": BROWN}, {"type": "related", "id": KTH}],
+        },
+    ]
+    (tmp_path / "listed.json").write_text(json.dumps(organizations))
+    return tmp_path / "listed.json"
+
+
+@pytest.mark.parametrize(("preferred", "first"), [("1", ["identifier", NSF]), (None, [])])
+def test_a_further_funder_doi_is_the_organisation_only_under_its_name(publish, tmp_path, preferred, first):
+    names = {1: "The Foundation", 2: "national science foundation", 3: "Kite Programme"}
+    records = [funded(str(n), name, f"10.13039/{n}") for n, name in names.items()]
+    built = publish(*records, registry=listed(tmp_path, preferred, "1", "2", "3"))
+    assert [link(built, f"https://doi.org/10.13039/{n}") for n in (1, 2, 3)] == [first, ["identifier", NSF], []]
+    assert ("https://doi.org/10.13039/3", NSF) in [(row["text"], row["target"]) for row in review(built)]
+
+
+def test_the_registry_adds_its_name_acronyms_and_the_related_organisations_that_are_here(publish, tmp_path):
+    places = ("Brown University", BROWN), ("Rhode Island Hospital", HOSPITAL)
+    built = publish(funded("a", "Former Fund", ror=NSF), at("b", *places), registry=listed(tmp_path, None, "1"))
+    assert values(built.graph, URIRef(NSF), SCHEMA.alternateName) == ["NSF", NSF_NAME]
+    assert values(built.graph, URIRef(BROWN), SCHEMA.alternateName) == []
+    assert [values(built.graph, URIRef(ror), DCTERMS.relation) for ror in (BROWN, HOSPITAL)] == [[HOSPITAL], [BROWN]]
+    assert built.report["triples"] == len(built.graph)

@@ -31,7 +31,7 @@ def test_a_shared_co_author_links_a_name_that_fits(publish, name):
     assert first_author(built, "b") == ["co-authors", CARBERRY]
     assert first_author(built, "a") == []
     assert len(values(built.graph, URIRef(CARBERRY), SCHEMA.name)) == 1
-    assert built.report["links"]["people"] == {"total": 4, "linked": 2}
+    assert built.report["links"]["authors"] == {"total": 4, "linked": 2}
 
 
 def test_an_uncommon_name_at_the_same_place_is_linked(publish):
@@ -105,4 +105,5 @@ def test_a_hidden_person_is_in_no_link_and_no_review_row(publish, tmp_path):
     built = publish(*records, corrections=tmp_path / "hide.csv", authorities=rows)
     text = "".join((built.folder / name).read_text() for name in ("links.ttl", "review.csv", "problems.csv"))
     assert [trace for trace in ("Carberry", CARBERRY, PROFILE, "Psychoceramics") if trace in text] == []
-    assert built.report["links"]["people"] == {"total": 3, "linked": 0}
+    places = list(built.graph.objects(None, SCHEMA.author))  # a hidden author's place is kept
+    assert built.report["links"]["authors"] == {"total": len(places), "linked": 0}

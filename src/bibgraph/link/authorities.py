@@ -28,6 +28,7 @@ _TARGETS = {
     VENUE: "an ISSN or an ISBN with a valid checksum",
     PERSON: "an ORCID with a valid checksum, an OpenAlex author id, scopus:ID",
 }
+_MOST_FAULTS = 10
 _FOLDERS = {ORGANISATION: "org", VENUE: "venue", PERSON: "person"}
 _LOCAL = re.compile(r"local: ?(\S.*)", re.IGNORECASE)
 _LIKE_AN_ID = re.compile(r"(?:https?://|10\.[0-9]{4,9}/|local:|scopus:)\S*|[0-9]{4}-[0-9-]{3,14}[0-9X]", re.IGNORECASE)
@@ -95,17 +96,23 @@ def as_typed(address: str) -> str:
 
 def read_authorities(path: Path, words: NameWords, encoding: str | None = None) -> Authorities:
     """A row that cannot be understood stops the build, since a skipped `none` would publish a wrong link."""
-    authorities = Authorities()
+    authorities, faults = Authorities(), []
     for line, row in headed_rows(path, COLUMNS, required=COLUMNS[:3], encoding=encoding):
         place = Place(path.name, line)
         try:
             _add(authorities, place, row, words)
         except InputError as error:
-            raise InputError(f"{place}: {error}") from None
+            faults.append((line, f"{place}: {error}"))
     for (kind, key), found in authorities.rows.items():
-        _refuse_circle(authorities.rows, kind, key)
+        if _is_circular(authorities.rows, kind, key):
+            message = f"the rows lead in a circle from {shortened(found.text)}; remove one of them"
+            faults.append((found.place.line or 0, f"{found.place}: {message}"))
         if any("/local/" in target and target not in authorities.names for target in found.targets):
-            raise InputError(f"{found.place}: a local target needs its name, in a column headed name")
+            message = "a local target needs its name, in a column headed name"
+            faults.append((found.place.line or 0, f"{found.place}: {message}"))
+    if faults:
+        more = [f"and {len(faults) - _MOST_FAULTS:,} more"] if len(faults) > _MOST_FAULTS else []
+        raise InputError("\n".join([message for _, message in sorted(faults)[:_MOST_FAULTS]] + more))
     return authorities
 
 
@@ -204,11 +211,11 @@ _ADDRESSES: dict[str, Callable[[str], str | None]] = {
 }
 
 
-def _refuse_circle(rows: Mapping[tuple[str, str], Authority], kind: str, start: str) -> None:
+def _is_circular(rows: Mapping[tuple[str, str], Authority], kind: str, start: str) -> bool:
     seen, key = {start}, start
     while (kind, key) in rows and rows[kind, key].targets:
         key = rows[kind, key].targets[0]
         if key in seen:
-            row = rows[kind, start]
-            raise InputError(f"{row.place}: the rows lead in a circle from {shortened(row.text)}; remove one of them")
+            return True
         seen.add(key)
+    return False

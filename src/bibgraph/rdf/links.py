@@ -35,14 +35,26 @@ class LinkWriter:
         return _node(f"<{address}>", _properties(self._forms[kind], name=literal(name)))
 
     def organization(
-        self, address: str, name: str | None, country: str | None, types: Sequence[str], parents: Sequence[str]
+        self,
+        address: str,
+        *,
+        name: str | None,
+        other_names: Sequence[str],
+        same_as: Sequence[str],
+        country: str | None,
+        types: Sequence[str],
+        parents: Sequence[str],
+        related: Sequence[str],
     ) -> str:
         found = _properties(
             self._forms["organization"],
             name=literal(name),
+            other_name=literals(other_names),
+            same_as=objects(map(iri, same_as)),
             country=literal(country),
             type=literals(types),
             parent=objects(map(iri, parents)),
+            related=objects(map(iri, related)),
         )
         return _node(f"<{address}>", found)
 

@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from bibgraph.link.stage import AcceptedWork, Facts
 from bibgraph.model.text import fold
-from bibgraph.model.work import Work
+from bibgraph.model.work import Organization, Work
 from bibgraph.rdf import iris
 
 AFFILIATION, FUNDER, SPONSOR = "affiliation", "funder", "sponsor"
 
 SCHEMA = """
-CREATE TABLE named_organization (key, role, text, page, node, openalex);
+CREATE TABLE named_organization (key, role, text, page, node, openalex, is_counted);
+CREATE TABLE organization_count (role, total, identified);
 CREATE TABLE identified_organization (address, role, name, ror, works);
 CREATE TABLE organization_text (key, addresses, works);
 CREATE TABLE organization_pair (address, ror);
@@ -29,30 +30,45 @@ def facts(works: Sequence[AcceptedWork]) -> Facts:
     pairs: set[tuple[str, str]] = set()
     identified: Counter[tuple[str, str, str | None, str | None]] = Counter()
     texts: Counter[tuple[str, str]] = Counter()
+    totals: Counter[str] = Counter()
+    with_ids: Counter[str] = Counter()
     for work, page, _, organizations in works:
         publishers.update((work.publisher, work.provider))
         if not organizations:
             continue
         own, given = set(), set(_texts_with_ids(work))
+        counted = {(role, organizations[role, organization]) for role, organization in _counted(work)}
+        totals.update(role for role, _ in counted)
+        with_ids.update(role for role, term in counted if not term.startswith("w:"))
         for (word, organization), term in organizations.items():
             role, name = AFFILIATION if word == "institution" else word, organization.name
             if not term.startswith("w:"):
                 own.add((term[1:-1], role, name, organization.ror))
                 given.add((name or "", term[1:-1]))
             elif name:
-                named.append((fold(name), role, name, page, term, organization.same_as))
+                named.append((fold(name), role, name, page, term, organization.same_as, (word, term) in counted))
         identified.update(own)
         texts.update(given)
         pairs.update(_pairs(work))
     profiles = {replace(profile, texts=()) for accepted in works for profile in accepted.work.profiles}
     return {
         "named_organization": named,
+        "organization_count": [(role, total, with_ids[role]) for role, total in totals.items()],
         "identified_organization": [(*found, count) for found, count in identified.items()],
         "organization_text": [(fold(text), addresses, count) for (text, addresses), count in texts.items() if text],
         "organization_pair": list(pairs),
         "organization_profile": [(msgspec.msgpack.encode(profile),) for profile in profiles],
         "publisher": [(fold(name), name) for name in publishers if name],
     }
+
+
+def _counted(work: Work) -> Iterator[tuple[str, Organization]]:
+    """The mentions that the query `linked` counts: the affiliations of authors, and the funders of publications."""
+    for person in work.contributors:
+        if person.role == "author":
+            yield from ((AFFILIATION, organization) for organization in person.affiliations)
+    if work.kind != "grant":
+        yield from ((FUNDER, funding.funder) for funding in work.funding if funding.funder)
 
 
 def _texts_with_ids(work: Work) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from bibgraph.link.authorities import ORGANISATION
 from bibgraph.link.organizations.describe import describe_organizations
 from bibgraph.link.organizations.facts import AFFILIATION, FUNDER, SCHEMA, SPONSOR, facts
-from bibgraph.link.organizations.ids import OrganizationIds
+from bibgraph.link.organizations.ids import OrganizationIds, commonest
 from bibgraph.link.organizations.names import Verdict, verdicts
 from bibgraph.link.stage import Linker, Match, Review, Share, Stage
 from bibgraph.rdf import iris
@@ -33,7 +33,7 @@ def _link(stage: Stage) -> None:
     )
     rows = _settled(verdicts(stage, ids, registry), ids, called)
     stage.database.executemany("INSERT INTO verdict VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
-    stage.database.execute("CREATE TABLE unlinked (key, role, page)")
+    stage.database.execute("CREATE TABLE unlinked (key, role, page, is_counted)")
     stage.resolve(_matches(stage, ids, called))
     _link_publishers(stage, ids, called)
     _declare_funder_names(stage)
@@ -62,10 +62,10 @@ def _settled(found: Iterable[Verdict], ids: OrganizationIds, called: _Called) ->
 
 def _matches(stage: Stage, ids: OrganizationIds, called: _Called) -> Iterator[Match]:
     rows = stage.database.execute(
-        """SELECT key, role, mention.text, page, node, openalex, targets, method
+        """SELECT key, role, mention.text, page, node, openalex, is_counted, targets, method
         FROM named_organization mention JOIN verdict USING (key, role)"""
     )
-    for key, role, text, page, node, openalex, targets, method in rows:
+    for key, role, text, page, node, openalex, is_counted, targets, method in rows:
         step = ids.step(openalex) if openalex and method != "authority" else None
         if step:
             called[end := ids.final(openalex)][text] += 1
@@ -73,7 +73,7 @@ def _matches(stage: Stage, ids: OrganizationIds, called: _Called) -> Iterator[Ma
         elif targets:
             yield Match(page, node, targets.split(), method)
         else:
-            stage.database.execute("INSERT INTO unlinked VALUES (?, ?, ?)", (key, role, page))
+            stage.database.execute("INSERT INTO unlinked VALUES (?, ?, ?, ?)", (key, role, page, is_counted))
             if role == FUNDER and not method:
                 yield Match(page, node, [iris.named_organization_page(text) + "#id"], "name")
 
@@ -116,7 +116,10 @@ def _likely_pairs(stage: Stage, ids: OrganizationIds) -> Iterator[Review]:
     for address, names in ids.published.items():
         is_open = address.startswith(iris.DOI) and stage.authorities.targets(ORGANISATION, address) is None
         same = {ror for name in names for ror in rors.get(name.casefold(), ())}
-        if is_open and len(same) == 1 and ids.final(address) == address:
+        if listing := ids.doubted.get(address):
+            doubt = f"ROR lists {commonest(names) or 'it'} under {listing.name}, but it may be another funder"
+            yield Review(ORGANISATION, address, iris.ROR + listing.ror, doubt, ids.works[address])
+        elif is_open and len(same) == 1 and ids.final(address) == address:
             name = min(name for name in names if name.casefold() in rors)
             yield Review(ORGANISATION, address, same.pop(), f"both are called {name}", names.total())
 
@@ -126,9 +129,12 @@ def _count(stage: Stage, registry: "Registry | None") -> None:
         return int(stage.database.execute(query, values).fetchone()[0] or 0)
 
     for role in (AFFILIATION, FUNDER):
-        total = number("SELECT sum(works) FROM identified_organization WHERE role = ?", role)
-        total += number("SELECT count(*) FROM named_organization WHERE role = ?", role)
-        stage.shares[role + "s"] = Share(total, total - number("SELECT count(*) FROM unlinked WHERE role = ?", role))
+        linked = number("SELECT sum(identified) FROM organization_count WHERE role = ?", role)
+        linked += number("SELECT sum(is_counted) FROM named_organization WHERE role = ?", role)
+        linked -= number("SELECT sum(is_counted) FROM unlinked WHERE role = ?", role)
+        stage.shares[role + "s"] = Share(
+            number("SELECT sum(total) FROM organization_count WHERE role = ?", role), linked
+        )
     names = number("SELECT count(*) FROM review WHERE kind = ?", ORGANISATION)
     if names and not registry:
         stage.notices.append(

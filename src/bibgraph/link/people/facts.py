@@ -13,6 +13,7 @@ from bibgraph.rdf import iris
 
 SCHEMA = """
 CREATE TABLE person (family, given, page, node, name, address, places);
+CREATE TABLE author_count (authors);
 CREATE TABLE person_pair (address, better);
 CREATE TABLE person_context (page PRIMARY KEY, team, context);
 CREATE TABLE family_name (name PRIMARY KEY, names) WITHOUT ROWID;
@@ -56,7 +57,8 @@ def facts(works: Sequence[AcceptedWork]) -> Facts:
             people.append((name[1], name[0], page, f"w:{person.role}-{number}", person.name, address, places))
         if names:
             contexts.append((page, min(family for _, family in names), msgspec.msgpack.encode(_context(work, names))))
-    return {"person": people, "person_pair": list(pairs), "person_context": contexts}
+    authors = sum(person.role == "author" for accepted in works for person in accepted.work.contributors)
+    return {"person": people, "author_count": [(authors,)], "person_pair": list(pairs), "person_context": contexts}
 
 
 def _best_address(orcid: str | None, person: Contributor, pairs: set[tuple[str, str]]) -> str | None:

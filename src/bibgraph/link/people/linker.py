@@ -36,10 +36,12 @@ def _link(stage: Stage) -> None:
     stage.resolve(Match(page, node, [target], method) for page, node, target, method in links)
     _declare(stage)
     _review(stage)
+    # Editors are left out, as in the query `linked`.
     counts = stage.database.execute(
-        "SELECT count(*), count(coalesce(target, address)) FROM person LEFT JOIN person_link USING (page, node)"
+        """SELECT (SELECT coalesce(sum(authors), 0) FROM author_count), count(coalesce(target, address))
+        FROM person LEFT JOIN person_link USING (page, node) WHERE node LIKE 'w:author-%'"""
     )
-    stage.shares["people"] = Share(*counts.fetchone())
+    stage.shares["authors"] = Share(*counts.fetchone())
 
 
 def _step(stage: Stage, address: str) -> Step | None:

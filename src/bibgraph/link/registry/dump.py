@@ -27,6 +27,10 @@ class Organization(msgspec.Struct, frozen=True, array_like=True):
     funder_dois: tuple[str, ...]
     successor: str | None
     status: str
+    own_funder_doi: str | None
+    """The preferred or only one. The others are often those of its programmes, or of other funders."""
+    acronyms: tuple[str, ...]
+    related: tuple[str, ...]
 
 
 class RorName(msgspec.Struct):
@@ -72,22 +76,21 @@ class RorRecord(msgspec.Struct):
 
     def organization(self) -> Organization:
         successors = self.related("successor") if self.status == "withdrawn" else ()
-        funder_ids = (
-            number
-            for ids in self.external_ids
-            if ids.type.lower() == "fundref"
-            for number in (ids.preferred, *ids.all)
-            if number
-        )
+        fundref = [ids for ids in self.external_ids if ids.type.lower() == "fundref"]
+        numbers = dict.fromkeys(number for ids in fundref for number in (ids.preferred, *ids.all) if number)
+        dois = tuple(f"10.13039/{number}" for number in numbers)
         return Organization(
             ror=identifiers.ror(self.id) or self.id,
             name=next((name for name in self.names if "ror_display" in name.types), self.names[0]).value,
             country=self.locations[0].geonames_details.country_code if self.locations else None,
             types=tuple(sorted(kind.lower() for kind in self.types)),
             parents=self.related("parent"),
-            funder_dois=tuple(f"10.13039/{number}" for number in dict.fromkeys(funder_ids)),
+            funder_dois=dois,
             successor=successors[0] if len(successors) == 1 else None,
             status=self.status,
+            own_funder_doi=dois[0] if len(dois) == 1 or (dois and fundref[0].preferred) else None,
+            acronyms=tuple(sorted({name.value for name in self.names if "acronym" in name.types})),
+            related=self.related("related"),
         )
 
 

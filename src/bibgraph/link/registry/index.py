@@ -14,7 +14,7 @@ from bibgraph.link.registry.dump import RorRecord
 from bibgraph.link.registry.words import Stemmer, Wording, name_key
 from bibgraph.system.scratch import scratch_database
 
-FORMAT = 4
+FORMAT = 5
 """Raise it when the tables or the cutting of words change."""
 LONGEST_NAME = 16
 

@@ -10,7 +10,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from bibgraph.link.registry.dump import Organization
-from bibgraph.link.registry.words import Stemmer, Wording
+from bibgraph.link.registry.words import Stemmer, Wording, name_key
 
 _REMEMBERED = 30_000
 _MOST_NAMESAKES = 80
@@ -66,11 +66,16 @@ class Registry:
 
     def by_funder_doi(self, doi: str) -> Organization | None:
         """None also when two records have an equal claim to it. A withdrawn record gives its successor."""
-        rows = self._rows("SELECT rank, ror FROM funders WHERE doi = ? ORDER BY rank LIMIT 2", doi)
-        if not rows or (len(rows) == 2 and rows[0][0] == rows[1][0]):
-            return None
-        found = self.profile(rows[0][1]).organization
-        return (found.successor and self.organization(found.successor)) or found
+        found = self._listing(doi)
+        return (found and found.successor and self.organization(found.successor)) or found
+
+    def is_same_funder(self, doi: str, name: str | None) -> bool:
+        """Whether a funder is the organisation that lists its DOI. ROR lists Horizon 2020's under the ERC."""
+        if not (found := self._listing(doi)):
+            return False
+        stems = [word.stem for word in self.stemmer.words(name or "")]
+        bearers = {bearer.ror for bearer in self.names(name_key(stems))}
+        return doi == found.own_funder_doi or not bearers.isdisjoint((found.ror, found.successor))
 
     @cached_property
     def wording(self) -> Wording:
@@ -98,6 +103,12 @@ class Registry:
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         return self._database.execute(query, values).fetchall()
+
+    def _listing(self, doi: str) -> Organization | None:
+        rows = self._rows("SELECT rank, ror FROM funders WHERE doi = ? ORDER BY rank LIMIT 2", doi)
+        if not rows or (len(rows) == 2 and rows[0][0] == rows[1][0]):
+            return None
+        return self.profile(rows[0][1]).organization
 
     def _profile(self, ror: str) -> Profile:
         for json, cities, areas, children in self._rows(

@@ -37,7 +37,10 @@ class Thing(msgspec.Struct, frozen=True, array_like=True):
 
     def with_more(self, other: "Thing") -> "Thing":
         """With what another data file says of the same node."""
-        return Thing(self.iri, self.page, self.form or other.form, other.values | self.values)
+        values = other.values | self.values
+        if other_names := (*self.every("other_name"), *other.every("other_name")):
+            values["other_name"] = tuple(dict.fromkeys(other_names))
+        return Thing(self.iri, self.page, self.form or other.form, values)
 
 
 def things_of(block: Block, base: str, vocabulary: Vocabulary) -> Iterator[Thing]:

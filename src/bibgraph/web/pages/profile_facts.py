@@ -26,7 +26,7 @@ def _facts(entry: PageEntry, same: Sequence[PageEntry], catalogue: Catalogue) ->
     names = dict.fromkeys([*every("name"), *every("other_name"), *spellings])
     orcids = {thing.iri: orcid for thing in things if (orcid := iris.orcid_at(thing.iri))}
     yield "ORCID", [Link(orcid, iri) for iri, orcid in orcids.items()]
-    heading = "Other spellings" if entry.kind == "person" else "Other names in the records"
+    heading = "Other spellings" if entry.kind == "person" else "Other names"
     yield heading, [Link(name) for name in names if name != entry.name]
     yield "ISSN", list(map(Link, sorted(every("issn"))))
     yield "ISBN", list(map(Link, every("isbn")))
