@@ -73,7 +73,7 @@ def test_a_subquery_with_a_limit_stays_a_subquery():
         ("by-year", {"department": "Fysics"}, "not in this collection; the nearest: Physics"),
         ("by-year", {"points": "two"}, "points must be a whole number"),
         ("by-field", {"field": "departement"}, "did you mean department"),
-        ("lacking", {"fact": "license"}, "did you mean licence"),
+        ("lacking", {"fact": "lisence"}, "did you mean licence"),
         ("person-works", {"orcid": "Cy Other"}, "has no id here; the query name-works"),
     ],
 )

@@ -116,7 +116,7 @@ def _chosen(parameter: Parameter, value: str) -> str:
     if not parameter.choices:
         return value
     for choice in parameter.choices:
-        if fold(choice) == fold(value):
+        if fold(choice).replace("license", "licence") == fold(value).replace("license", "licence"):
             return choice
     advice = suggestion(value, parameter.choices)
     raise QueryError(f"{parameter.name} must be one of {', '.join(parameter.choices)}, not {shortened(value)}{advice}")

@@ -9,7 +9,7 @@ from bibgraph.errors import QueryError, shortened
 from bibgraph.model.text import fold
 from bibgraph.rdf import iris
 from bibgraph.sparql.collection import Collection, among_texts
-from bibgraph.sparql.things import PERSON, TOPIC, Kind, Thing, iri_of, is_id, is_mention, thing_of
+from bibgraph.sparql.things import PERSON, TOPIC, Kind, Thing, iri_in, iri_of, is_id, is_mention, thing_of
 
 _MOST_NAMES = 60  # of the names that hold the given words, the shortest are tried
 _MOST_LISTED = 8
@@ -67,6 +67,10 @@ def nearest(value: str, known: Iterable[str], most: int = 3, least_score: int = 
 def not_here(what: str, near: Iterable[str]) -> QueryError:
     names = [shortened(name, 80) for _, name in zip(range(3), near, strict=False)]
     return QueryError(f"{what} is not in this collection" + (f"; the nearest: {'; '.join(names)}" if names else ""))
+
+
+def near_authors(collection: Collection, name: str) -> list[str]:
+    return nearest(name, _all_names(collection, PERSON), least_score=75)
 
 
 def _near_names(collection: Collection, kind: Kind, value: str) -> Iterator[str]:
@@ -134,7 +138,7 @@ def _things_named(collection: Collection, kind: Kind, spellings: Sequence[str]) 
     names: defaultdict[str, Counter[str]] = defaultdict(Counter)
     unlinked: defaultdict[str, list[dict[str, str]]] = defaultdict(list)
     for row in _nodes_named(collection, spellings):
-        if iri := _iri_in(row):
+        if iri := iri_in(row):
             names[iri][row["name"]] += 1
         else:
             unlinked[fold(row["name"])].append(row)
@@ -155,10 +159,6 @@ def _nodes_named(collection: Collection, spellings: Sequence[str]) -> list[dict[
             OPTIONAL {{ ?node bg:resolvesTo ?linked }}
             OPTIONAL {{ ?node schema:sameAs ?orcid FILTER(STRSTARTS(STR(?orcid), "{iris.ORCID}")) }} }}"""
     )
-
-
-def _iri_in(row: dict[str, str]) -> str | None:
-    return row.get("linked") or row.get("orcid") or (None if is_mention(row["node"]) else row["node"])
 
 
 def _commonest_first(counts: Counter[str]) -> list[str]:

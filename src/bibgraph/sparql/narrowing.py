@@ -1,22 +1,22 @@
 """The parameters that narrow a question to some of the works, and which works these are."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pyoxigraph import Literal
 
 from bibgraph.config.tables import Tables
-from bibgraph.errors import QueryError, shortened, suggestion
+from bibgraph.errors import QueryError, shortened
 from bibgraph.model.fields import Field
 from bibgraph.model.text import fold
 from bibgraph.sparql.binding import Parameter, full_iri, refuse_unknown
 from bibgraph.sparql.collection import Collection, among_texts
 from bibgraph.sparql.names import find, nearest, not_here
-from bibgraph.sparql.things import KINDS, Thing
+from bibgraph.sparql.things import FUNDER, KINDS, Thing
+from bibgraph.sparql.work_types import related_types, type_patterns
 
-_FABIO = "http://purl.org/spar/fabio/"
 _YEARS = {"year": "=", "from": ">=", "until": "<="}
 _YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _STATUSES = ("diamond", "gold", "hybrid", "bronze", "green", "open", "closed", "not stated")
@@ -75,6 +75,17 @@ class Narrowing:
             return collection.few_values("work", self.pattern, _MOST_LISTED)
         return self.works(collection)
 
+    def funded_by_units(self, collection: Collection, funder: Thing) -> Iterator[str]:
+        """A note on the works that would fit too if a funder took in its units, as an institution does."""
+        units = collection.values("unit", f"?unit schema:parentOrganization+ <{funder.iri}>") if funder.iri else []
+        if not units:
+            return
+        others = (thing for thing in self.things if thing != funder)
+        theirs = replace(self, things=(replace(funder, nodes=tuple(units)), *others)).works(collection)
+        if more := len(set(theirs).difference(collection.values("work", funder.pattern))):
+            works = "1 more work was" if more == 1 else f"{more:,} more works were"
+            yield f"left out: {works} funded by units of {funder}; the query funders lists them"
+
     def _conditions(self, within: str) -> str:
         return " ".join(condition.pattern(within) for condition in (_IS_PUBLICATION, *self.conditions))
 
@@ -100,16 +111,21 @@ def narrowing_of(collection: Collection, values: Mapping[str, str]) -> Narrowing
     refuse_unknown("there is", values, names)
     given = {name: value for name in names if (value := " ".join(values.get(name, "").split()))}
     conditions = [Condition((_years(given),))] if given.keys() & _YEARS else []
+    notes: list[str] = []
     if "type" in given:
-        conditions.append(_types(collection.tables, given["type"]))
+        conditions.append(Condition(type_patterns(collection.tables, given["type"])))
+        notes += related_types(collection, given["type"])
     for name, value in given.items():
         if name not in (*_YEARS, *KINDS, "type", "open"):
             conditions.append(Condition((_own_field(collection, collection.own_fields[name], value),)))
     if "open" in given:
         conditions.append(_open(given["open"]))
     found = [find(collection, kind, given[name]) for name, kind in KINDS.items() if name in given]
-    notes = tuple(note for one in found for note in one.notes)
-    return Narrowing(tuple(one.thing for one in found), tuple(conditions), notes)
+    notes += (note for one in found for note in one.notes)
+    narrowing = Narrowing(tuple(one.thing for one in found), tuple(conditions), ())
+    for thing in narrowing.things:
+        notes += narrowing.funded_by_units(collection, thing) if thing.kind is FUNDER else ()
+    return replace(narrowing, notes=tuple(notes))
 
 
 def _years(given: Mapping[str, str]) -> str:
@@ -124,35 +140,6 @@ def _years(given: Mapping[str, str]) -> str:
         return f"?work bg:year {int(years['year'])} ."
     tests = " && ".join(f"?year {_YEARS[name]} {int(value)}" for name, value in years.items())
     return f"?work bg:year ?year . FILTER({tests})"
-
-
-def _types(tables: Tables, value: str) -> Condition:
-    """A type is a FaBiO class as by-type names it, or a kind of work. Commas part several."""
-
-    def full(name: str) -> str:
-        prefix, _, local = name.partition(":")
-        return tables.prefixes[prefix] + local if prefix in tables.prefixes else name.strip("<>")
-
-    def key(name: str) -> str:
-        return fold(name.removeprefix(_FABIO).removeprefix("fabio:")).replace(" ", "")
-
-    kinds = {
-        name: [full(found) for found in kind.classes] for name, kind in tables.kinds.items() if kind.node == "work"
-    }
-    known = {key(name): classes for name, classes in kinds.items()}
-    known |= {key(found): [found] for classes in kinds.values() for found in classes if found.startswith(_FABIO)}
-    branches = []
-    for name in value.split(","):
-        if key(name) not in known:
-            advice = suggestion(name.strip().lower(), kinds) or "; by-type lists those that occur"
-            raise QueryError(f"type must be a type of work, not {shortened(name.strip())}{advice}")
-        classes = known[key(name)]
-        branch = " ".join(f"?work a <{found}> ." for found in classes)
-        if _FABIO + "Expression" in classes:  # which every work is
-            narrower = f'STRSTARTS(STR(?class), "{_FABIO}") && ?class != <{_FABIO}Expression>'
-            branch += f" FILTER NOT EXISTS {{ ?work a ?class FILTER({narrower}) }}"
-        branches.append(branch)
-    return Condition(tuple(branches))
 
 
 def _open(value: str) -> Condition:

@@ -9,11 +9,13 @@ from bibgraph.config.tables import Tables
 from bibgraph.sparql.binding import Parameter, bind, iri_for, refuse_unknown
 from bibgraph.sparql.collection import Collection, in_full
 from bibgraph.sparql.evaluate import Answer
-from bibgraph.sparql.markers import narrowed, with_lookups
+from bibgraph.sparql.markers import narrowed, refuse_idle_marker, with_lookups
 from bibgraph.sparql.mistakes import hints
 from bibgraph.sparql.narrowing import Narrowing, narrowing_of, narrowing_parameters
+from bibgraph.sparql.remarks import own_family, why_no_rows
 from bibgraph.sparql.stored import Query
 from bibgraph.sparql.subjects import Subject, subject_of
+from bibgraph.sparql.things import FUNDER
 
 # So that `institution-works -p institution=KTH` needs no `ror`.
 _OTHER_NAMES = {"ror": "institution", "orcid": "person", "doi": "work"}
@@ -27,6 +29,8 @@ def parameters_taken(query: Query, tables: Tables) -> tuple[Parameter, ...]:
 
 
 def answer(collection: Collection, query: Query, values: Mapping[str, str]) -> Answer:
+    if query.narrows:
+        refuse_idle_marker(query.name, query.text)
     own, others = _parted(query, values, collection.tables)
     subjects = {
         parameter.name: subject
@@ -42,8 +46,14 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str]) -> A
         text = looking_up
     found = collection.ask(narrowed(text, partial(_among, collection, narrowing, works)) if narrowing else text)
     notes = [*(note for subject in subjects.values() for note in subject.notes), *narrowing.notes]
+    about = next((subject.thing for subject in subjects.values() if subject.thing), None)
+    if about and about.kind is FUNDER:
+        notes += narrowing.funded_by_units(collection, about)
+    if about and query.name in ("institution-partners", "partner-countries"):
+        notes += own_family(collection, about)
     if works == [] or ((own or narrowing) and _is_empty(found)):
-        notes.append(_why_empty(collection, query, own, looked_up, bool(narrowing.things)))
+        cause = why_no_rows(collection, query.name, own, about) if works != [] else None
+        notes.append(cause or _why_empty(collection, query, own, looked_up, bool(narrowing.things)))
     return found._replace(notes=(*hints(query.text, collection.tables.prefixes), *notes))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from bibgraph.model import identifiers
+from bibgraph.model import identifiers, profiles
 from bibgraph.rdf import iris
 from bibgraph.sparql.binding import full_iri
 from bibgraph.sparql.collection import Collection, among_iris
@@ -52,6 +52,7 @@ KINDS = {kind.name: kind for kind in (INSTITUTION, FUNDER, PERSON, VENUE, TOPIC)
 
 _MENTION = re.compile(r"#[a-z]+-[0-9]+$")
 _LIKE_AN_ID = re.compile(r"(?i)https?:|(doi|orcid|ror|issn|isbn)(:|\.org/)|10\.[0-9]{3,}/|[0-9][0-9 -]{6,}[0-9x]$")
+_FUNDER_NUMBER = re.compile("[1-9][0-9]{8,11}")
 _PAGE_OF_AN_ID = re.compile(r"/(?:org/ror|person/orcid|person/openalex)/([^/]+)/?$")
 
 
@@ -82,7 +83,9 @@ def is_id(kind: Kind, value: str) -> bool:
     """Whether the value is meant as an id, valid or not, and so is no name."""
     is_page = value.startswith(("org/", "person/", "venue/", "term/", "local:"))
     is_number = kind is PERSON and value.replace("-", "").isdecimal()
-    return bool(is_page or is_number or _LIKE_AN_ID.match(value) or (kind is not VENUE and _standard_iri(value)))
+    is_profile = kind is PERSON and (profiles.profile(value) or value.lower().startswith(("scopus:", "researcherid:")))
+    is_standard = _LIKE_AN_ID.match(value) or (kind is not VENUE and _standard_iri(value))
+    return bool(is_page or is_number or is_profile or is_standard)
 
 
 def iri_of(collection: Collection, kind: Kind, value: str) -> str | None:
@@ -92,9 +95,14 @@ def iri_of(collection: Collection, kind: Kind, value: str) -> str | None:
             if number:
                 found = collection.values("node", f'?node schema:{scheme} "{number}" . ?work bg:venue ?node')
                 return found[0] if found else f"urn:{scheme}:{number}"
+    if kind is PERSON and (profile := profiles.profile(value)):
+        return _bearer(collection, profile)
+    if kind in (FUNDER, INSTITUTION) and _FUNDER_NUMBER.fullmatch(value):
+        return iris.doi_iri(f"10.13039/{value}")
     page = _PAGE_OF_AN_ID.search("/" + value)
     if standard := _standard_iri(page[1] if page else value):
-        return standard
+        is_second_id = standard.startswith((iris.OPENALEX + "F", iris.OPENALEX + "I"))
+        return _bearer(collection, standard) if is_second_id else standard
     if value.startswith("local:"):
         folder = {"person": "person", "venue": "venue"}.get(kind.name, "org")
         value = f"{folder}/local/{iris.segment(value.removeprefix('local:').strip())}/"
@@ -105,6 +113,22 @@ def iri_of(collection: Collection, kind: Kind, value: str) -> str | None:
     if re.match(r"(?i)https?://(?!((dx|www)\.)?(doi|orcid|ror)\.org/)", value):
         return full_iri(value)
     return None
+
+
+def _bearer(collection: Collection, address: str) -> str:
+    """The one thing that the records give this id beside its own. Else the id itself."""
+    rows = collection.rows(
+        f"""SELECT DISTINCT ?node ?linked ?orcid WHERE {{ ?node schema:sameAs <{address}> .
+            OPTIONAL {{ ?node bg:resolvesTo ?linked }}
+            OPTIONAL {{ ?node schema:sameAs ?orcid FILTER(STRSTARTS(STR(?orcid), "{iris.ORCID}")) }} }}"""
+    )
+    bearers = {iri for row in rows if (iri := iri_in(row))}
+    return bearers.pop() if len(bearers) == 1 else address
+
+
+def iri_in(row: dict[str, str]) -> str | None:
+    """What a ?node stands for, given where it is ?linked to and its ?orcid."""
+    return row.get("linked") or row.get("orcid") or (None if is_mention(row["node"]) else row["node"])
 
 
 def _standard_iri(value: str) -> str | None:
