@@ -51,6 +51,7 @@ def output(tmp_path_factory):
     places = {MEDICINE: "Kite Medicine", WARD: "Ward", SYSTEM: "System", CAMPUS: "Kite State College", ABROAD: "Abroad"}
     authors = [author("Ann Beth", "van Tester", ANN, "Kite State University", UNIVERSITY)]
     authors += [author("Bo", f"Other{n}", None, name, ror) for n, (ror, name) in enumerate(places.items())]
+    authors.append({"name": "Kite Group", "affiliation": [{"name": "Group Office"}]})
     fund = {"id": "https://openalex.org/F4320306076", "display_name": "Fund", "ror": ABROAD}
     editor = author("Eve", "Editor", ANN, "Press Office", None)
     records = [

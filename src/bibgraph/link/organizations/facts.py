@@ -65,7 +65,7 @@ def facts(works: Sequence[AcceptedWork]) -> Facts:
 def _counted(work: Work) -> Iterator[tuple[str, Organization]]:
     """The mentions that the query `linked` counts: the affiliations of authors, and the funders of publications."""
     for person in work.contributors:
-        if person.role == "author":
+        if person.role == "author" and not person.is_organization:  # an organisation's are published as text
             yield from ((AFFILIATION, organization) for organization in person.affiliations)
     if work.kind != "grant":
         yield from ((FUNDER, funding.funder) for funding in work.funding if funding.funder)
