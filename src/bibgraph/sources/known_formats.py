@@ -24,6 +24,7 @@ FILE_FORMATS: dict[str, FileFormat] = {
         xml.FORMAT,
         delimited.FORMAT,
         delimited.TSV,
+        delimited.DSPACE,
         tagged.RIS,
         tagged.MEDLINE,
         tagged.WOS,

@@ -38,7 +38,7 @@ def read_entry(entry: Entry, format: str, forced: str | None, tables: Tables, ab
     """`format` is the document's, and `forced` the one that the user named."""
     if entry.warning:
         return
-    known = format if format in FILE_FORMATS and not entry.format else None
+    known = named if (named := entry.format or format) in FILE_FORMATS else None
     try:
         if entry.error:
             raise RecordError(entry.error)

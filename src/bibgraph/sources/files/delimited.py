@@ -11,6 +11,7 @@ from bibgraph.config.tables import Tables
 from bibgraph.sources.files import layouts
 from bibgraph.sources.files.lines import Line, head_lines, lines_of
 from bibgraph.sources.formats import sheets
+from bibgraph.sources.formats.dublin_core import dspace
 from bibgraph.sources.formats.sheets import Row
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.system.patterns import possessive
@@ -116,3 +117,4 @@ def _end_of_quoted(text: str, start: int) -> int:
 
 FORMAT = FileFormat("csv", recognises, split, sheets.read)
 TSV = FileFormat("tsv", lambda head, tables: False, split, sheets.read)
+DSPACE = FileFormat(dspace.NAME, lambda head, tables: False, split, dspace.read)

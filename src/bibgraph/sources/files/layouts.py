@@ -5,17 +5,16 @@ from itertools import chain
 
 from bibgraph.config.tables import Tables
 from bibgraph.sources.formats import sheets
+from bibgraph.sources.formats.dublin_core import dspace
 from bibgraph.sources.formats.metacan import rows as metacan
 from bibgraph.sources.formats.sheets import Row
 from bibgraph.sources.interface import Entry
-
-_LAYOUTS = ((metacan.is_header, metacan.entries_of),)
 
 
 def header_among(rows: Sequence[Row], tables: Tables) -> tuple[int, int]:
     """The score and the index of the best header in the first rows that hold anything."""
     for place, row in enumerate(rows):
-        if any(is_header(row.cells) for is_header, _ in _LAYOUTS):
+        if metacan.is_header(row.cells) or dspace.is_header(row.cells, tables):
             return len(row.cells), place
     return sheets.header_among(rows, tables)
 
@@ -25,7 +24,8 @@ def entries_of(
 ) -> Iterator[Entry]:
     """`rows` begin with the header. `counted` says that the length of a row shows whether its cells are in place."""
     header = next(rows)
-    for is_header, entries in _LAYOUTS:
-        if is_header(header.cells):
-            return entries(header.cells, rows, counted, sheet)
+    if metacan.is_header(header.cells):
+        return metacan.entries_of(header.cells, rows, counted, sheet)
+    if dspace.is_header(header.cells, tables):
+        return dspace.entries_of(chain([header], rows), tables, counted, sheet)
     return sheets.entries_of(chain([header], rows), tables, counted=counted, sheet=sheet, unread=unread)

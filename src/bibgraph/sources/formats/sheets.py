@@ -256,12 +256,28 @@ def _total_label(record: _Record) -> str | None:
     return cells[0][1] if cells and cells[0] in worded and _NO_WORK.fullmatch(cells[0][1]) else None
 
 
-def read(content: bytes, reading: Reading) -> Work:
+def _decoded(content: bytes, reading: Reading) -> _Record:
     record = _DECODER.decode(content)
     warn_of_encoding(reading, record.encoding)
     if record.doubted:
         fault = f"the row and the header differ in length, so its cells {record.doubted} may be out of place"
         reading.warn("uneven-row", "", "", f"{fault}; published without them; give every row the header's columns")
+    return record
+
+
+def _unguarded(text: str) -> str:
+    guarded = _GUARDED.fullmatch(text) if text[0] in "='" else None
+    return guarded[guarded.lastindex or 0] if guarded else text
+
+
+def labelled_cells(content: bytes, reading: Reading) -> tuple[list[tuple[str, str]], dict[str, bool]]:
+    """An entry's headings and cells, and by heading whether the column's dates have the day first."""
+    record = _decoded(content, reading)
+    return [(label, _unguarded(text)) for label, _, _, text in record.cells], record.day_first
+
+
+def read(content: bytes, reading: Reading) -> Work:
+    record = _decoded(content, reading)
     if label := _total_label(record) or _group_total_label(record):
         raise RecordError(f"the row {shortened(label)} is a total or a rule, not a work; remove it")
     if record.has_fuller_rows and [field for field, _ in _filled(record)] == ["title"]:
@@ -273,8 +289,7 @@ def read(content: bytes, reading: Reading) -> Work:
     for label, field, rank, text in sorted(record.cells, key=lambda cell: cell[2]):
         if text == "0" and field in ("doi", "url"):
             continue  # Web of Science exports its links as formulas, with this for their result
-        guarded = _GUARDED.fullmatch(text) if text[0] in "='" else None
-        text, target = guarded[guarded.lastindex or 0] if guarded else text, Target(field, rank)
+        text, target = _unguarded(text), Target(field, rank)
         if field in PEOPLE and field != "group-authors" and text.strip():
             # Two columns for the same people are two spellings of one list.
             alias, used = lists.setdefault(field, (rank // _RANKS, label))
