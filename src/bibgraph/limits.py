@@ -5,6 +5,7 @@ MEGABYTE = 1 << 20
 RECORD_BYTES = 32 * MEGABYTE
 FIELD_CHARACTERS = 1_000_000
 NESTING = 64
+XML_ELEMENTS = 500_000  # in one record. An article with 5,000 authors has a tenth of that
 MARC_RECORD_BYTES = 99_999  # its leader has five digits for the length
 # Real records compress 5 to 20 times. The ratio is held only past the allowance, so a small file is never refused.
 EXPANSION_RATIO = 200

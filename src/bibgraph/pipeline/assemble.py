@@ -59,7 +59,7 @@ def _assembled(
         # Where a correction has merged two DOIs, the records of the one that stays come first.
         records.sort(key=lambda record: bool(record.work.doi) and f"doi:{record.work.doi}" != identity)
     lost: list[PassedOver] = []
-    work = merge([record.work for record in records], lost, job.tables.fields.values())
+    work = merge(_without_days_of_deposit(records), lost, job.tables.fields.values())
     passed_over.update(value.field for value in lost)
     if work.cites:
         cites = (
@@ -112,6 +112,17 @@ def _assembled(
     origins: list[tuple[Place, object]] = [(row.place, row.text) for row in group.corrections if row.field]
     origins += [(record.place, record.work) for record in records]
     return Assembled(work, identity, former, label(identity, work), place, len(records), problems, origins)
+
+
+def _without_days_of_deposit(records: Sequence[spool.Spooled]) -> list[Work]:
+    """A lesser record may make a date more exact. A repository's may not, as its day can be that of the deposit."""
+    best = next((record for record in records if record.work.issued), None)
+    if not best or best.is_export or not (date := best.work.issued):
+        return [record.work for record in records]
+    return [
+        replace(r.work, issued=date) if r.is_deposit and (r.work.issued or "").startswith(date) else r.work
+        for r in records
+    ]
 
 
 def _without_closing_dot(record: spool.Spooled, identity: str) -> spool.Spooled:

@@ -13,6 +13,7 @@ from bibgraph.sources.flat.origin import own_record
 from bibgraph.sources.reading import Reading
 
 _REGISTRIES = ("crossref", "datacite", "openalex", "metacan")
+_REPOSITORIES = ("dublin-core", "mods", "marc", "datacite-xml")
 
 
 def source_of(path: Path | None, named: Sequence[NamedInput]) -> str | None:
@@ -39,4 +40,5 @@ def attributed(work: Work, place: Place, reading: Reading, named: str | None) ->
     if named:
         record, copy = replace(record, source=named), f"{named} {copy}"
     notes = tuple(dict.fromkeys(reading.notes))
-    return Spooled(replace(work, records=(record,)), place, notes, format not in _REGISTRIES, rank, copy)
+    work = replace(work, records=(record,))
+    return Spooled(work, place, notes, format not in _REGISTRIES, rank, copy, format in _REPOSITORIES)

@@ -21,6 +21,7 @@ class Spooled(Part, frozen=True):
     is_export: bool  # from a file that people keep or edit, and not from a registry
     rank: int
     copy: str  # equal for copies of one record of one source
+    is_deposit: bool = False  # in a format of repositories, whose date can be the day of deposit
 
 
 class _Unopened(Part, frozen=True):
@@ -32,6 +33,7 @@ class _Unopened(Part, frozen=True):
     is_export: bool
     rank: int
     copy: str
+    is_deposit: bool = False
 
 
 encode = msgspec.msgpack.Encoder().encode

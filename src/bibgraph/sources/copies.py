@@ -14,4 +14,5 @@ def keyed(work: Work, reading: Reading, own_id: tuple[str, ...], stamp: str | No
 
 
 def delete(reading: Reading, own_id: tuple[str, ...], stamp: str | None) -> None:
+    reading.unmapped.add("deleted records")
     reading.deletions.append(Deletion(key_hash(*own_id), stamp))

@@ -29,7 +29,7 @@ class Entry(NamedTuple):
     content: Any
     error: str | None = None  # why it is broken, if that shows already
     sample: bytes = b""  # for JSON that is not UTF-8: more of its file, to guess the code page from
-    format: str | None = None  # for a row that was made into JSON: the format of that
+    format: str | None = None  # for a row in a producer's own layout: the format of its content
     joined: tuple[Any, ...] = ()  # rows of predictions, from another file
     warning: FileWarning | None = None  # then this is no record, but what the file says at this place
 

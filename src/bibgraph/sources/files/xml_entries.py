@@ -78,6 +78,8 @@ def split(chunks: Iterator[bytes], root: str) -> Iterator[Entry]:
                 record.in_holder = not (tag["closing"] or text.endswith(b"/>"))
         elif tag and not tag["closing"] and tag["local"] not in _HOLDERS:
             record = _Open(tag["name"], line, bytearray(text), depth=0 if text.endswith(b"/>") else 1)
+        elif tag and tag["closing"] and tag["local"] not in _HOLDERS:
+            yield Entry(line, None, b"", f"the record has no start tag <{tag['name'].decode()}>; mend or remove it")
         if record and not record.depth:
             yield record.entry()
             record = None

@@ -30,7 +30,9 @@ _WITH_PAPERS = ("dissertation", "dataset", "software", "presentation", "poster",
 _Values = list[tuple[str, str]]
 
 
-def work_of_terms(values: Iterable[tuple[str, str]], reading: Reading, day_first: dict[str, bool] | None = None) -> Work:
+def work_of_terms(
+    values: Iterable[tuple[str, str]], reading: Reading, day_first: dict[str, bool] | None = None
+) -> Work:
     """`values` has a label and a text for each value. A label is as `title` or `dc.date.issued[en]`."""
     record = DeepRecord(SOURCE, reading)
     record.day_first = day_first or {}

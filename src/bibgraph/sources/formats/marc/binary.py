@@ -1,5 +1,6 @@
 """MARC 21 as ISO 2709, in UTF-8 or MARC-8."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterator
@@ -16,9 +17,11 @@ from bibgraph.sources.reading import Reading
 from bibgraph.system.decoding import is_utf8
 from bibgraph.system.streams import chunks_of
 
-_LEADER_AND_DIRECTORY = re.compile(rb"(?:\A|\x1d)\s{0,4}[0-9]{5}[ -~]{7}[0-9]{5}[ -~]{7}(?:\w{3}[0-9]{9})++\x1e")
+_LEADER_AND_DIRECTORY = re.compile(
+    rb"(?:\A(?:\xef\xbb\xbf)?|\x1d)\s{0,4}[0-9]{5}[ -~]{7}[0-9]{5}[ -~]{7}(?:\w{3}[0-9]{9})++\x1e"
+)
 _END = b"\x1d"
-_PADDING = b"\r\n \0\x1a"
+_PADDING = b"\r\n \0\x1a" + codecs.BOM_UTF8
 
 
 def begins(head: bytes) -> bool:

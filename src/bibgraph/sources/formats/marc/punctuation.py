@@ -6,12 +6,15 @@ import re
 _ENDS_IN_ABBREVIATION = re.compile(
     r"(?:(?<![^\W\d_])(?:[^\W\d_]|Jr|Sr|Inc|Co|Ltd|Bros|etc|ed|Aufl|Dept|Univ|Off)|\.)\.$"
 )
+# Words that do not count in sorting stand between two control characters, or in Aleph between << and >>.
+_NON_FILING = re.compile("\x98([^\x98\x9c]{1,40})\x9c|<<([^<>]{1,40})>>")
 _UNKNOWN = re.compile(r"s\. ?[ln]\.?|n\. ?[dp]\.?|.{0,30} not identified", re.I)
 _YEAR = re.compile(r"(?<![0-9])(?:1[0-9]|20)[0-9]{2}(?![0-9])")
 _CATALOGUED = re.compile(r"[\[\]?©℗<]|^[cp] ?[0-9]|[0-9]{4}-(?:[0-9]{4})?$|, c?[0-9]{4}$")
 
 
 def trimmed(text: str, *, keep_stop: bool = False) -> str:
+    text = _NON_FILING.sub(r"\1\2", text)
     text = " ".join(text.split()).strip("\u200e\u200f\u202a\u202b\u202c").rstrip(" /:;,=،؛")
     if not (keep_stop or _ENDS_IN_ABBREVIATION.search(text[-8:])):
         text = text.removesuffix(".").rstrip()

@@ -20,7 +20,7 @@ from bibgraph.sources.reading import Reading
 if TYPE_CHECKING:
     from pymarc import Field, Record
 
-_NAMES = ("100", "110", "700", "710", "720")
+_NAMES = ("100", "110", "700", "701", "710", "720")
 _SUBJECTS = ("600", "610", "611", "630", "648", "650", "651")
 _CONTROL = ("001", "003", "005", "008", "655", "980")
 # By position 6 of the leader: authority, holdings, classification and community information.
@@ -101,10 +101,8 @@ def _put_subfields(record: DeepRecord, field: Field) -> None:
             text = date_in(text)
         elif target == "isbn":
             text = text.strip().partition(" ")[0]  # a binding or a price follows
-        elif target == "language":
-            text = (
-                text.strip()[:3] if len(text.strip()) % 3 == 0 and text.islower() else text
-            )  # engfre, in older records
+        elif target == "language" and re.fullmatch("(?:[a-z]{3})+", text.strip()):
+            text = text.strip()[:3]  # older records join the codes, as in engfre
         elif target != "abstract" and "://" not in text:
             text = trimmed(text)
         record.put(label, text.strip())
@@ -121,10 +119,16 @@ def _put_name(record: DeepRecord, field: Field) -> None:
     if field.get("t"):
         record.unused(f"{field.tag}t")  # names another work, by its author and title
         return
-    if field.tag in ("110", "710"):
+    if field.tag in ("110", "710") and not field.get("a"):
+        name, default = roles.body(_joined(field, "g")), "authors"  # Invenio's place for a collaboration
+    elif field.tag in ("110", "710"):
         name, default = roles.body(". ".join(map(trimmed, field.get_subfields("a", "b")))), "contributors"
     else:
         name, default = roles.person(record, _joined(field, "a")), "authors"
+        default = "contributors" if field.tag == "701" else default  # Invenio's place for a supervisor
+    if not field.get_subfields("a", "g"):
+        record.unused(field.tag)
+        return
     roles.put_name(
         record,
         field.tag,

@@ -37,7 +37,7 @@ def _record(resource: Element) -> dict[str, Any]:
     for child in resource:
         text = text_of(child)
         if child.tag in _LISTS:
-            record.setdefault(child.tag, []).extend(map(_item, child))
+            record.setdefault(child.tag, []).extend(_items(child))
         elif child.tag == "identifier" and child.get("identifierType", "DOI").upper() == "DOI":
             record["doi"] = text
         elif child.tag == "identifier":
@@ -59,6 +59,10 @@ def _record(resource: Element) -> dict[str, Any]:
     return record
 
 
+def _items(element: Element) -> list[dict[str, Any]]:
+    return [item for item in map(_item, element) if any(item.values())]
+
+
 def _item(element: Element) -> dict[str, Any]:
     """An element's attributes, with its text under its own name, or else with its children."""
     item: dict[str, Any] = {name.replace("URI", "Uri"): value for name, value in element.attrib.items()}
@@ -66,7 +70,7 @@ def _item(element: Element) -> dict[str, Any]:
         return item | {"name" if element.tag in _NAMES else element.tag: text_of(element) or None}
     for child in element:
         if child.tag in _LISTS:
-            item[child.tag] = list(map(_item, child))
+            item[child.tag] = _items(child)
         elif child.tag == "affiliation":
             item.setdefault("affiliation", []).append(_item(child))
         elif child.tag == "nameIdentifier":

@@ -28,6 +28,8 @@ def read(article: Element, reading: Reading) -> Work:
     if text_of(article, ".//ContributionDate"):
         for date in article.iterfind(".//Book/PubDate"):
             date.clear()  # a living book is years older than its chapters
+    for pmcid in article.iterfind(".//ArticleId[@IdType='pmc']"):
+        pmcid.text = text_of(pmcid).partition(".")[0]  # its version can follow
     _put_title(record, article)
     for names in sorted(article.iter("AuthorList"), key=lambda names: names.get("Type") == "editors"):
         _put_names(record, names)
@@ -47,7 +49,7 @@ def _fields(group: Element) -> list[Element]:
     for child in group:
         if child.tag in _GROUPS:
             found += _fields(child)
-        elif child.tag not in _READ_HERE:
+        elif child.tag not in _READ_HERE and child.get("ValidYN") != "N":
             found.append(child)
     return found
 

@@ -6,7 +6,7 @@ from typing import BinaryIO
 from xml.etree.ElementTree import Element
 
 from bibgraph.config.tables import Tables
-from bibgraph.errors import RecordError, shortened
+from bibgraph.errors import InputError, RecordError, shortened
 from bibgraph.model import dates
 from bibgraph.model.work import Work
 from bibgraph.sources import copies
@@ -21,12 +21,17 @@ KINDS = "OAI-PMH, Dublin Core, MODS, MARCXML, DataCite and PubMed"
 
 _SIGN = re.compile(
     rb"<(?:[\w.-]{1,40}:)?(?:OAI-PMH|mods|modsCollection|Pubmed(?:Book)?Article(?:Set)?|leader|controlfield|datafield"
-    rb"|dc|qualifieddc|dim|datestamp|creatorName)[\s>]|datacite\.org/schema/kernel|loc\.gov/MARC21/slim"
+    rb"|dc|qualifieddc|dim|creatorName)[\s>]|datacite\.org/schema/kernel|loc\.gov/MARC21/slim"
+    rb"|identifier>\s*+<(?:[\w.-]{1,40}:)?datestamp>"
 )
 # Feeds, pages and schemas can mention or embed the same elements.
 _OTHER_ROOTS = ("html", "rss", "feed", "svg", "schema", "stylesheet", "xmpmeta")
+# Only under these is a file with no record an empty export, and not one of another kind.
+_LIST_ROOTS = ("OAI-PMH", "modsCollection", "collection", "PubmedArticleSet", "PubmedBookArticleSet")
+_OTHER_VERB = re.compile(rb"<(?:[\w.-]{1,40}:)?(Identify|ListIdentifiers|ListSets|ListMetadataFormats)[\s>]")
+_HOST = re.compile(rb"<(?:[\w.-]{1,40}:)?request\b[^<>]{0,4000}+>\s*+https?://([\w.-]{1,250})")
 _DUBLIN_CORE = ("dc", "qualifieddc", "qdc", "dim", "thesis", "uketddc", "rioxx")
-_PUBMED = ("PubmedArticle", "PubmedBookArticle")
+_DESCRIPTIONS = (*_DUBLIN_CORE, "mods", "resource", "PubmedArticle", "PubmedBookArticle")
 
 
 def _recognises(head: bytes, tables: Tables) -> bool:
@@ -34,16 +39,29 @@ def _recognises(head: bytes, tables: Tables) -> bool:
     return root is not None and root.rpartition(":")[2].lower() not in _OTHER_ROOTS and bool(_SIGN.search(head))
 
 
+def unknown_root(root: str) -> InputError:
+    return InputError(f"XML with the root element <{root}> is not read; bibgraph reads {KINDS}; remove the file")
+
+
 def _split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
-    """An entry's content is the file's declared encoding, a line end, and the record."""
+    """An entry's content is the file's declared encoding, the host that replied, and the record, a line each."""
     head, chunks = streams.with_head(streams.chunks_of(stream))
-    declared = (xml_entries.declared_encoding(head) or "").encode() + b"\n"
-    for entry in xml_entries.split(chunks, xml_entries.root_name(head) or ""):
-        yield entry._replace(content=declared + entry.content)
+    root, host = xml_entries.root_name(head), _HOST.search(head)
+    if not root:
+        raise InputError("it is not XML; leave out --from, or remove the file")
+    about = b"%b\n%b\n" % ((xml_entries.declared_encoding(head) or "").encode(), host[1] if host else b"")
+    is_empty = True
+    for entry in xml_entries.split(chunks, root):
+        is_empty = False
+        yield entry._replace(content=about + entry.content)
+    if is_empty and (verb := _OTHER_VERB.search(head)):
+        raise InputError(f"it is the reply to {verb[1].decode()}, which has no records; ask for ListRecords")
+    if is_empty and root.rpartition(":")[2] not in _LIST_ROOTS:
+        raise unknown_root(root)
 
 
 def _read(content: bytes, reading: Reading) -> Work | None:
-    encoding, _, text = content.partition(b"\n")
+    encoding, host, text = content.split(b"\n", 2)
     element = parsed(text, encoding.decode(), reading)
     if element.tag == "error":
         if (code := element.get("code")) == "noRecordsMatch":
@@ -55,10 +73,10 @@ def _read(content: bytes, reading: Reading) -> Work | None:
             copies.delete(reading, ("pmid", pmid), None)
         return None
     header = element.find("header")
-    return _described(element, reading) if header is None else _harvested(element, header, reading)
+    return _described(element, reading) if header is None else _harvested(element, header, host.decode(), reading)
 
 
-def _harvested(record: Element, header: Element, reading: Reading) -> Work | None:
+def _harvested(record: Element, header: Element, host: str, reading: Reading) -> Work | None:
     identifier = text_of(header, "identifier")
     stamp = reading.timestamp("datestamp", text_of(header, "datestamp"))
     metadata = record.find("metadata")
@@ -70,29 +88,42 @@ def _harvested(record: Element, header: Element, reading: Reading) -> Work | Non
         work = _described(metadata, reading)
     if not identifier:
         return work
+    # Every repository that was never given its own name calls itself localhost.
+    own_id = ("oai", identifier, host) if identifier.startswith("oai:localhost:") else ("oai", identifier)
     if work is None:
-        copies.delete(reading, ("oai", identifier), stamp)
+        copies.delete(reading, own_id, stamp)
         return None
-    return copies.keyed(work, reading, ("oai", identifier), stamp)
+    return copies.keyed(work, reading, own_id, stamp)
 
 
 def _described(wrapper: Element, reading: Reading) -> Work | None:
     """The work in the first element of a known kind."""
-    for element in wrapper.iter():
-        if element.tag == "mods":
-            return mods.read(element, reading, next(wrapper.iter("mets"), None))
-        if element.tag in _DUBLIN_CORE:
-            return dublin_core.read(element, reading)
-        if element.tag == "resource" and len(element):
-            return datacite.read(element, reading)
-        if element.tag == "record" and marc.is_marc(element):
-            return marc.read(element, reading)
-        if element.tag in _PUBMED:
-            pmid, revised = text_of(element, "*/PMID"), texts_of(element, "*/DateRevised/*")
-            work, stamp = pubmed.read(element, reading), dates.from_parts(dates.iso_parts("-".join(revised)))
-            return copies.keyed(work, reading, ("pmid", pmid), stamp) if pmid else work
-    name = shortened(wrapper[0].tag if wrapper.tag == "metadata" else wrapper.tag)
-    raise RecordError(f"<{name}> holds no kind of XML that bibgraph reads ({KINDS}); export it as one of them")
+    found = list(_descriptions(wrapper))
+    if not found:
+        name = shortened(wrapper[0].tag if wrapper.tag == "metadata" else wrapper.tag)
+        raise RecordError(f"<{name}> holds no kind of XML that bibgraph reads ({KINDS}); export it as one of them")
+    element, *others = found
+    reading.unmapped.update(f"a further <{other.tag}> in one record" for other in others)
+    if element.tag == "mods":
+        return mods.read(element, reading, next(wrapper.iter("mets"), None))
+    if element.tag in _DUBLIN_CORE:
+        return dublin_core.read(element, reading)
+    if element.tag == "resource":
+        return datacite.read(element, reading)
+    if element.tag == "record":
+        return marc.read(element, reading)
+    pmid, revised = text_of(element, "*/PMID"), texts_of(element, "*/DateRevised/*")
+    work, stamp = pubmed.read(element, reading), dates.from_parts(dates.iso_parts("-".join(revised)))
+    return copies.keyed(work, reading, ("pmid", pmid), stamp) if pmid else work
+
+
+def _descriptions(element: Element) -> Iterator[Element]:
+    is_known = marc.is_marc(element) if element.tag == "record" else element.tag in _DESCRIPTIONS
+    if is_known and len(element):
+        yield element
+    else:
+        for child in element:
+            yield from _descriptions(child)
 
 
 FORMAT = FileFormat("xml", _recognises, _split, _read)

@@ -6,14 +6,15 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from bibgraph import limits
-from bibgraph.errors import RecordError
+from bibgraph.errors import RecordError, shortened
 from bibgraph.sources.files.lines import warn_of_encoding
 from bibgraph.sources.reading import Reading
 from bibgraph.system.decoding import decoded, is_utf8
 
 # XML forbids them, but they come along when an abstract is pasted from a PDF into a repository.
 _CONTROLS = re.compile(
-    "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:0*+(?:[1-8]|1[124-9]|2[0-9]|3[01])|x0*+(?i:[1-8bcef]|1[0-9a-f]));"
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
+    "|&#(?:0*+(?:[1-8]|1[124-9]|2[0-9]|3[01])|x0*+(?i:[1-8bcef]|1[0-9a-f]));"
 )
 
 
@@ -22,11 +23,14 @@ def parsed(content: bytes, encoding: str | None, reading: Reading) -> Element:
     text, controls = _CONTROLS.subn(" ", _text(content, encoding, reading))
     if controls:
         reading.warn("encoding", "", "", "the record has control characters, which XML forbids", "read as spaces")
-    builder, depth = TreeBuilder(), 0
+    builder, depth, elements = TreeBuilder(), 0, 0
 
     def start(name: str, attributes: dict[str, str]) -> None:
-        nonlocal depth
-        if (depth := depth + 1) > limits.NESTING:
+        nonlocal depth, elements
+        depth, elements = depth + 1, elements + 1
+        if elements > limits.XML_ELEMENTS:
+            raise RecordError(f"the record has more elements than the limit of {limits.XML_ELEMENTS:,}")
+        if depth > limits.NESTING:
             raise RecordError(f"the record nests deeper than the limit of {limits.NESTING}")
         builder.start(_local(name), {_local(key): value for key, value in attributes.items() if key[:5] != "xmlns"})
 
@@ -65,7 +69,12 @@ def _local(name: str) -> str:
 def text_of(element: Element | None, path: str = ".") -> str:
     """All the text in the first element at the path, on one line. Empty if there is none."""
     found = None if element is None else element.find(path)
-    return "" if found is None else " ".join("".join(_strings(found)).split())
+    if found is None:
+        return ""
+    text = "".join(_strings(found)) if len(found) else found.text or ""
+    if len(text) > limits.FIELD_CHARACTERS:
+        raise RecordError(f"{shortened(found.tag)}: {limits.FIELD_TOO_LONG}; shorten it")
+    return " ".join(text.split())
 
 
 def texts_of(element: Element, path: str) -> list[str]:

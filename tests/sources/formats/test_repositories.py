@@ -1,0 +1,245 @@
+"""What repositories and catalogues hold: XML, MARC and DSpace's CSV."""
+
+import csv
+import io
+import re
+from collections import Counter
+from pathlib import Path
+
+import pymarc
+import pytest
+
+from bibgraph import InputError, limits
+from bibgraph.config.tables import load_tables
+from tests.sources.formats.reading import ids, outcomes, outcomes_of, people, work, works
+from tests.support import ROOT, SCHEMA, crossref, shared
+
+XML = {
+    path.stem: path.read_text(encoding="utf-8") for path in sorted(Path(__file__).with_name("repositories").iterdir())
+}
+DSPACE = (ROOT / "tests" / "cases" / "formats" / "dspace.csv").read_text(encoding="utf-8")
+MARC = pymarc.parse_xml_to_array(io.BytesIO(XML["marc"].encode()))[0].as_marc()
+DI, BO = ("Di", "Müster"), ("Bo", "Sample")
+
+
+def read(content):
+    [found] = outcomes(content)
+    assert (found.error, found.reading.notes) == ("", [])
+    return found.work, found.reading.unmapped
+
+
+def funding(work):
+    return [(given.funder.name, *(award.number for award in given.awards)) for given in work.funding]
+
+
+def record(number, stamp, terms=None, repository="example.org"):
+    header = f"<identifier>oai:{repository}:{number}</identifier><datestamp>{stamp}</datestamp></header>"
+    if terms is None:
+        return f'<record><header status="deleted">{header}</record>\n'
+    return f"<record><header>{header}<metadata><dc>{terms}</dc></metadata></record>\n"
+
+
+def reply(*records, host="example.org"):
+    return f"<OAI-PMH><request>https://{host}/oai</request><ListRecords>\n{''.join(records)}</ListRecords></OAI-PMH>"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(*contents):
+        paths = [tmp_path / f"file{number}" for number in range(len(contents))]
+        for path, content in zip(paths, contents, strict=True):
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return paths
+
+    return save
+
+
+def titles(built):
+    return sorted(str(title) for title in built.graph.objects(None, SCHEMA.name) if title.startswith("Kite"))
+
+
+def test_dublin_core():
+    w, unmapped = read(XML["oai"])
+    assert (w.kind, w.title, w.issued) == ("journal-article", "Kites & their tails in a steady wind", "2021-03-04")
+    assert (people(w), w.doi, ids(w), w.language) == ([DI, BO], "10.5555/kites", {"handle": "10673/11"}, "en")
+    assert (w.venue.titles, w.volume, w.issue, w.pages.last) == (("Sample Letters",), "12", "3", "67")
+    assert (w.is_open, w.links[0].url[-9:], funding(w)) == (True, "kites.pdf", [("EC", "123456")])
+    assert (w.records[0].indexed, unmapped) == ("2022-05-06T07:08:09Z", {"dc.date", "dc.format"})
+
+
+def test_mods():
+    w, unmapped = read(XML["mods"])
+    assert (w.kind, w.title, w.subtitle, w.issued) == ("book-chapter", "The kite", "a history", "2007")
+    assert (people(w), people(w, "editor"), w.contributors[0].orcid) == ([DI], [BO], "0000-0002-1825-0097")
+    assert (w.contributors[0].affiliations[0].name, w.publisher) == ("Sample University", "Sample Press")
+    assert (w.venue.titles, w.pages.first, w.pages.last) == (("Things that fly",), "45", "67")
+    assert (ids(w), w.links[0].url) == ({"handle": "10673/12"}, "https://repository.example.org/12")
+    assert unmapped == {"classification"}
+
+
+@pytest.mark.parametrize("content", [XML["marc"], MARC, b"\xef\xbb\xbf" + MARC + b"\r\n"], ids=["xml", "mrc", "bom"])
+def test_marc(content):
+    w, unmapped = read(content)
+    assert (w.kind, w.title, w.subtitle, w.issued) == ("dissertation", "The kite", "a history", "2007")
+    assert (people(w), people(w, "editor"), w.language) == ([DI, "KITE Collaboration"], [BO], "en")
+    assert (w.publisher, w.place, w.degrees) == ("Sample Press", None, ("Ph. D.",))
+    assert (w.institutions[0].name, len(w.topics)) == ("Sample University", 1)
+    assert (ids(w), w.links, unmapped) == ({"handle": "10673/13"}, (), {"300", "856u"})
+
+
+def test_marc_8():
+    field = b"10\x1faK\xe8uhe\x1e"
+    assert work(b"00048nam  2200037   4500245001000000\x1e" + field + b"\x1d").title == "Kühe"
+
+
+def test_datacite():
+    w, unmapped = read(XML["datacite"])
+    assert (w.kind, w.title, w.doi, w.issued, people(w)) == ("dataset", "Wind speeds", "10.5555/wind", "2021", [DI])
+    assert (w.contributors[0].orcid, w.contributors[0].affiliations[0].ror) == ("0000-0002-1825-0097", "02twcfp32")
+    assert [(r.type, r.target.value) for r in w.relations] == [("is-supplement-to", "10.5555/kites")]
+    assert (funding(w), unmapped) == ([("Sample Fund", "A-1")], {"sizes"})
+
+
+def test_datacite_with_a_handle_for_its_identifier():
+    w = work(XML["datacite"].replace('"DOI">10.5555/WIND', '"Handle">http://hdl.handle.net/10673/14'))
+    assert (w.doi, ids(w), w.url) == (None, {"handle": "10673/14"}, "http://hdl.handle.net/10673/14")
+
+
+def test_pubmed():
+    w, unmapped = read(XML["pubmed"])
+    assert (w.kind, w.title, w.issued, w.online) == (
+        "journal-article",
+        "Flight of Milvus at x=2",
+        "2021-01",
+        "2020-12-03",
+    )
+    assert (people(w), w.doi, ids(w)) == ([DI, "Kite Study Group"], "10.5555/milvus", {"pmid": "15", "pmcid": "PMC16"})
+    assert (w.pages.last, w.references[0].doi, funding(w)) == ("167", "10.5555/kites", [("Sample Fund", "A-1")])
+    assert unmapped == {"CoiStatement"} and "@" not in str(w)
+
+
+def test_dspace_csv():
+    assert [(w.title, w.kind, w.issued, ids(w)["handle"], people(w)) for w in works(DSPACE)] == [
+        ("No language", "journal-article", "2020-03", "10673/11", [("Ada", "Tester"), BO]),
+        ("Any language", "journal-article", "2021", "10673/12", [("Cy", "Probe"), ("Di", "Muster")]),
+        ("English", "dissertation", "2022", "10673/13", [("Cy", "Probe")]),
+    ]
+
+
+def test_dspace_csv_with_authority_keys_dates_from_excel_and_a_second_header():
+    rows = "dc.title;dc.creator;dc.date.issued\nA;Sample, Bo::virtual::7::600;3/4/2021\nB;;3/14/2021\n"
+    rows += "dc.type;dc.title\nBook;C"
+    found = [(w.title, people(w), w.issued) for w in works(rows)]
+    assert found == [("A", [BO], "2021-03-04"), ("B", [], "2021-03-14"), ("C", [], None)]
+
+
+def test_a_mapping_that_names_dspaces_columns_still_decides(tmp_path):
+    (tmp_path / "columns.toml").write_text('[columns]\n"dc.title" = "title"\n"dc.format" = "edition"\n')
+    assert work("dc.title,dc.format\nKites,Second\n", tables=load_tables(tmp_path)).edition == "Second"
+
+
+@pytest.mark.parametrize("encoding", ["ISO-8859-2", "UTF-16", "macintosh"])
+def test_the_files_declaration_gives_its_encoding(encoding):
+    assert read(XML["mods"].replace("UTF-8", encoding).encode(encoding)) == read(XML["mods"])
+
+
+@pytest.mark.parametrize("by_doi", [True, False])
+@pytest.mark.parametrize("deposited", ["2021-11-30", "2022"])
+def test_a_deposit_joins_the_publishers_record_and_leaves_its_date(publish, saved, by_doi, deposited):
+    deposit = re.sub("(<dc:date>.*\n)+", f"<dc:date>{deposited}</dc:date>", XML["oai"])
+    deposit = deposit if by_doi else deposit.replace("https://doi.org/10.5555/kites", "")
+    published = crossref(
+        "kites",
+        title=["Kites & their tails in a steady wind"],
+        author=[{"given": given, "family": family} for given, family in (DI, BO)],
+        issued={"date-parts": [[2021]]},
+        volume="12",
+        page="45-67",
+        **{"container-title": ["Sample Letters"]},
+    )
+    built = publish(published, *saved(deposit))
+    assert built.result.works == 1
+    assert list(map(str, built.graph.objects(None, SCHEMA.datePublished))) == ["2021"]
+    text = (built.folder / "works.ttl").read_text(encoding="utf-8")
+    assert '"10673/11"' in text and "/1/kites.pdf>" in text
+
+
+def test_the_newest_copy_counts_and_a_deletion_removes_only_earlier_ones(publish, saved):
+    old = reply(*(record(n, "2021-01-01T10:00:00Z", f"<title>Kite {n}</title>") for n in (1, 2, 3)))
+    new = reply(record(1, "2021-02-01", "<title>Kite one</title>"), record(2, "2021-02-01"), record(3, "2020-01-01"))
+    built = publish(*saved(new, old))
+    assert titles(built) == ["Kite 3", "Kite one"]
+    assert (built.result.read, built.result.excluded, built.result.rejected) == (4, 1, 0)
+
+
+def test_two_repositories_that_call_themselves_localhost_are_kept_apart(publish, saved):
+    replies = [
+        reply(record(1, f"202{n}-01-01", f"<title>Kite {n}</title>", "localhost"), host=f"r{n}.example") for n in (1, 2)
+    ]
+    assert titles(publish(*saved(*replies))) == ["Kite 1", "Kite 2"]
+
+
+def test_pubmed_and_marc_delete_too(publish, saved):
+    gone = "<PubmedArticleSet><DeleteCitation><PMID>15</PMID></DeleteCitation></PubmedArticleSet>"
+    result = publish(*saved(XML["pubmed"], gone, XML["marc"], MARC[:5] + b"d" + MARC[6:], XML["mods"])).result
+    assert (result.works, result.excluded) == (1, 2)
+
+
+GOOD = record(1, "2021-01-01", "<title>Kites</title>")
+BROKEN = {
+    "mismatched tag": GOOD.replace("</title>", ""),
+    "undefined entity": GOOD.replace("Kites", "&nbsp;"),
+    "no end tag </record>": GOOD.replace("</dc></metadata></record>", ""),
+    "no start tag <record>": "<leader/></record>\n",
+    "<xoai> holds no kind of XML": GOOD.replace("dc>", "xoai>"),
+    "has no metadata": GOOD.replace("<dc><title>Kites</title></dc>", ""),
+    "nests deeper than the limit of 64": GOOD.replace("Kites", "<i>" * 64 + "</i>" * 64),
+    "replied with an error (badResumptionToken)": '<error code="badResumptionToken"/>\n',
+}
+
+
+@pytest.mark.parametrize("cause", BROKEN)
+def test_a_broken_record_is_set_aside_and_its_neighbours_are_read(cause):
+    first, broken, last = outcomes(reply(GOOD, BROKEN[cause], GOOD))
+    assert first.work.title == last.work.title == "Kites" and cause in broken.error
+
+
+def test_broken_marc_is_set_aside_and_its_neighbours_are_read():
+    found = outcomes(MARC + MARC[9:] + b"0" * limits.MARC_RECORD_BYTES + MARC + MARC + MARC[:50])
+    assert [bool(outcome.work) for outcome in found] == [True, False, False, True, False]
+    for outcome, cause in zip(found, ("", "as long as its leader", "99,999 bytes", "", "ends inside"), strict=True):
+        assert cause in outcome.error
+
+
+def test_a_file_that_was_cut_between_records_says_so():
+    whole, rest = outcomes(reply(GOOD).partition("</ListRecords>")[0])
+    assert whole.work and "ends too early" in rest.error
+
+
+REFUSED = {
+    "root element <xml> is not read": "<xml><records><record><titles/></record></records></xml>",
+    "root element <eprints> is not read": "<eprints><eprint><datestamp>2021</datestamp></eprint></eprints>",
+    "root element <article> is not read": "<article><p>See datacite.org/schema/kernel-4</p></article>",
+    "reply to ListIdentifiers": "<OAI-PMH><ListIdentifiers><header/></ListIdentifiers></OAI-PMH>",
+    "declares XML entities": '<!DOCTYPE a [<!ENTITY e SYSTEM "other.txt">]>' + reply(GOOD.replace("Kites", "&e;")),
+}
+
+
+@pytest.mark.parametrize("cause", REFUSED)
+def test_other_xml_is_refused(cause):
+    with pytest.raises(InputError, match=cause):
+        outcomes(REFUSED[cause])
+
+
+@pytest.mark.corpus
+def test_every_real_file_gives_its_number_of_records():
+    """That of a workbook is its first sheet's."""
+    folder, found = shared("repositories"), Counter()
+    with (folder / "SOURCES.tsv").open(encoding="utf-8") as table:
+        expected = {row["file"]: int(row["records"]) for row in csv.DictReader(table, delimiter="\t")}
+    for name in expected:
+        is_workbook = name.endswith((".xls", ".xlsx", ".ods"))
+        read = [outcome for outcome in outcomes_of(folder / name) if not is_workbook or outcome.item in (None, 1)]
+        found[name] = sum(bool(outcome.work) for outcome in read)
+        assert is_workbook or not any(outcome.error for outcome in read), name
+    assert found == expected
