@@ -5,9 +5,10 @@ import re
 import click
 from rdflib import SH, Graph
 
-from bibgraph.check.shapes import BUILT_IN, load_shapes
+from bibgraph.check.shapes import load_shapes
 from bibgraph.cli import bibgraph
 from bibgraph.config.tables import load_tables
+from bibgraph.rdf.namespaces import SHAPES_NAMESPACE
 from bibgraph.sparql.stored import load_queries
 from tests.support import ROOT
 
@@ -51,8 +52,10 @@ def _shapes():
     graph, rows = Graph().parse(data=load_shapes().ntriples, format="nt"), []
     for node, constraint in sorted(graph.subject_objects(SH.property)):
         severity = graph.value(constraint, SH.severity).removeprefix(str(SH)).lower()
-        rows.append((f"`{constraint.removeprefix(BUILT_IN)}`", severity, str(graph.value(constraint, SH.message))))
-        assert node.startswith(BUILT_IN)
+        rows.append(
+            (f"`{constraint.removeprefix(SHAPES_NAMESPACE)}`", severity, str(graph.value(constraint, SH.message)))
+        )
+        assert node.startswith(SHAPES_NAMESPACE)
     return _table(("Kind", "Severity", "Message"), rows)
 
 

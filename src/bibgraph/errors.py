@@ -1,6 +1,7 @@
 """The one family of exceptions. Every message is a line that says where, what, and what to do."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -26,6 +27,17 @@ class QueryTimeout(QueryError):
 
 class RecordError(InputError):
     """One record cannot be read. A build sets it aside and goes on."""
+
+
+@contextmanager
+def naming_errors(file: object) -> Iterator[None]:
+    """Put the file's name before the message of any failure to read it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{file}: cannot be read: {error.strerror or error}") from None
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

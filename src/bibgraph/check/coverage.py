@@ -5,15 +5,13 @@ from collections.abc import Iterable, Mapping
 
 from pyoxigraph import Quad, Triple
 
-from bibgraph.check.shapes import BUILT_IN, Shapes
-from bibgraph.rdf.namespaces import RDF_TYPE
-
-_SUBCLASS = "http://www.w3.org/2000/01/rdf-schema#subClassOf"
+from bibgraph.check.shapes import Shapes
+from bibgraph.rdf.namespaces import RDF_TYPE, SHAPES_NAMESPACE, SUBCLASS_OF
 
 
 def idle_shapes(checked: Mapping[str, int]) -> list[str]:
     """A notice for each house rule that checked no node."""
-    own = (shape for shape, count in checked.items() if not count and not shape.startswith(BUILT_IN))
+    own = (shape for shape, count in checked.items() if not count and not shape.startswith(SHAPES_NAMESPACE))
     return [f"the shape {shape} matched no node, so it checked nothing; check its target" for shape in sorted(own)]
 
 
@@ -41,7 +39,7 @@ def focus_nodes(shapes: Shapes, triples: Iterable[Triple | Quad]) -> dict[str, s
         predicate = triple.predicate.value
         if predicate == RDF_TYPE:
             found["targetClass", str(triple.object)].add(triple.subject)
-        elif predicate == _SUBCLASS:
+        elif predicate == SUBCLASS_OF:
             subclasses[str(triple.object)].add(str(triple.subject))
         if predicate in by_property:
             found["targetSubjectsOf", f"<{predicate}>"].add(triple.subject)

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from pyoxigraph import RdfFormat, Triple, parse
 
 from bibgraph.model.fields import Field
+from bibgraph.rdf.namespaces import BG, SH, SHAPES_NAMESPACE, XSD
 from bibgraph.rdf.turtle import literal
 
-_HEADER = """
-@prefix bg: <https://w3id.org/bibgraph/terms#> .
-@prefix sh: <http://www.w3.org/ns/shacl#> .
-@prefix shape: <https://w3id.org/bibgraph/shapes#> .
-@prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
+_HEADER = f"""
+@prefix bg: <{BG}> .
+@prefix sh: <{SH}> .
+@prefix shape: <{SHAPES_NAMESPACE}> .
+@prefix xsd: <{XSD}> .
 """
 _KINDS = {
     "text": ("sh:datatype xsd:string ; sh:minLength 1", "text"),

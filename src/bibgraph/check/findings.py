@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bibgraph.check.shape_graph import SH
 from bibgraph.check.shapes import Shapes
+from bibgraph.rdf.namespaces import SH
 
 RESULT_PROPERTIES = ("focusNode", "sourceShape", "sourceConstraintComponent", "resultPath", "value", "resultSeverity")
 

@@ -10,8 +10,8 @@ from typing import Any
 from pyoxigraph import BlankNode, RdfFormat, parse
 
 from bibgraph.check.findings import RESULT_PROPERTIES, Finding, finding_of
-from bibgraph.check.shape_graph import SH
 from bibgraph.check.shapes import Shapes
+from bibgraph.rdf.namespaces import SH
 
 PACKAGES = ("shacl", "shifty")
 

@@ -9,8 +9,8 @@ from functools import partial
 from bibgraph.model.problem import Place
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATASET, Block
+from bibgraph.rdf.turtle import WRITTEN_IRI
 
-_IRI = re.compile(rb"<[^<>\s]*>")
 _NODE_START = re.compile(rb"\n(?=<)")
 
 
@@ -113,7 +113,7 @@ def _nodes_in(text: bytes) -> Iterator[tuple[bytes, bytes]]:
 
 def _context(text: bytes, said_of: Callable[[bytes], list[bytes] | None]) -> bytes:
     context, seen = [], set[bytes]()
-    while wanted := sorted(set(_IRI.findall(text)) - seen):
+    while wanted := sorted(set(WRITTEN_IRI.findall(text)) - seen):
         seen.update(wanted)
         text = b"".join(node for term in wanted for node in said_of(term) or ())
         context.append(text)

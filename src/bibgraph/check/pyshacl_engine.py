@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
 from bibgraph.check.findings import RESULT_PROPERTIES, Finding, finding_of
-from bibgraph.check.shape_graph import SH
 from bibgraph.check.shapes import Shapes
 from bibgraph.check.xpath_patterns import for_python
 from bibgraph.errors import InputError, shortened
-from bibgraph.rdf.namespaces import XSD_STRING
+from bibgraph.rdf.namespaces import SH, XSD_STRING
 
 if TYPE_CHECKING:
     import rdflib

@@ -5,11 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
-SH = "http://www.w3.org/ns/shacl#"
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-OWL = "http://www.w3.org/2002/07/owl#"
-XSD = "http://www.w3.org/2001/XMLSchema#"
+from bibgraph.rdf.namespaces import OWL, RDF, RDF_TYPE, RDFS, SH, SUBCLASS_OF
 
 TARGETS = ("targetClass", "targetNode", "targetSubjectsOf", "targetObjectsOf", "target")
 ONE_SHAPE = ("property", "node", "not", "qualifiedValueShape")
@@ -80,11 +76,11 @@ class ShapeGraph:
             node
             for node in self.nodes
             if not self.nodes[node].keys().isdisjoint(TARGETS + ONE_SHAPE)
-            or kinds.intersection(self.values(node, RDF + "type"))
+            or kinds.intersection(self.values(node, RDF_TYPE))
         )
 
     def is_class(self, node: Node) -> bool:
-        kinds = self.closure(self.values(node, RDF + "type"), RDFS + "subClassOf")
+        kinds = self.closure(self.values(node, RDF_TYPE), SUBCLASS_OF)
         return any(kind.value in (RDFS + "Class", OWL + "Class") for kind in kinds)
 
     def is_on(self, node: Node, name: str) -> bool:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from bibgraph.check.shape_graph import OWL, RDF, Node, ShapeGraph
+from bibgraph.check.shape_graph import Node, ShapeGraph
 from bibgraph.errors import shortened
+from bibgraph.rdf.namespaces import OWL, RDF_TYPE
 
 # Stands for $PATH, whose real value is judged with the shape that has it.
 _PATH = "urn:bibgraph:path"
@@ -26,7 +27,7 @@ def parsed_query(graph: ShapeGraph, constraint: Node) -> Any:
     if len(queries) != 1:
         raise ValueError("it needs exactly one sh:select")
     # pySHACL also takes the prefixes of every ontology in the graph.
-    ontologies = (node for node in graph.nodes if NamedNode(OWL + "Ontology") in graph.values(node, RDF + "type"))
+    ontologies = (node for node in graph.nodes if NamedNode(OWL + "Ontology") in graph.values(node, RDF_TYPE))
     declarations = [*(d for node in ontologies for d in graph.values(node, "declare")), *graph.prefixes(constraint)]
     prefixes = {
         prefix.value: namespace.value

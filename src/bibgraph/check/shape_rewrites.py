@@ -2,8 +2,9 @@
 
 from pyoxigraph import BlankNode, Literal, NamedNode
 
-from bibgraph.check.shape_graph import NIL, OWL, RDF, SH, SHAPE_LISTS, Node, ShapeGraph
+from bibgraph.check.shape_graph import NIL, SHAPE_LISTS, Node, ShapeGraph
 from bibgraph.check.xpath_patterns import portable
+from bibgraph.rdf.namespaces import OWL, RDF, RDF_TYPE, SH
 
 
 def make_explicit(graph: ShapeGraph, shape: Node) -> None:
@@ -13,7 +14,7 @@ def make_explicit(graph: ShapeGraph, shape: Node) -> None:
         graph.add(shape, "targetClass", shape)
     # pySHACL passes over a shape that has a SPARQL target and no type.
     if graph.values(shape, "target"):
-        graph.add(shape, RDF + "type", NamedNode(SH + ("PropertyShape" if "path" in properties else "NodeShape")))
+        graph.add(shape, RDF_TYPE, NamedNode(SH + ("PropertyShape" if "path" in properties else "NodeShape")))
     # Only `true` turns these on, not "1"^^xsd:boolean.
     for name in ("uniqueLang", "deactivated", "qualifiedValueShapesDisjoint"):
         if not graph.is_on(shape, name):

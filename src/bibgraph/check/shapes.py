@@ -9,15 +9,14 @@ from pyoxigraph import BlankNode, NamedNode, Triple
 from bibgraph.check.field_shapes import field_shapes
 from bibgraph.check.rdf_files import rdf_files, read_triples
 from bibgraph.check.reach import Reach, reach_of
-from bibgraph.check.shape_graph import RDF, SH, TARGETS, Node, ShapeGraph
+from bibgraph.check.shape_graph import TARGETS, Node, ShapeGraph
 from bibgraph.check.shape_rewrites import import_prefixes, make_explicit
 from bibgraph.check.trust import untrusted_feature
 from bibgraph.check.well_formed import shacl_terms, shape_faults, term_faults
 from bibgraph.config.built_in import data_folder
 from bibgraph.errors import InputError
 from bibgraph.model.fields import Field
-
-BUILT_IN = "https://w3id.org/bibgraph/shapes#"
+from bibgraph.rdf.namespaces import RDF, RDF_TYPE, SH
 
 # Engines rename blank nodes, so a blank shape gets an IRI by which its findings are known.
 _UNNAMED = "urn:bibgraph:shape:"
@@ -97,7 +96,7 @@ def _is_data(graph: ShapeGraph, triple: Triple) -> bool:
     """Whether it is about an instance of a user's own class, as in a file that holds both shapes and data."""
     if not isinstance(node := triple.subject, NamedNode):
         return False
-    kinds = graph.values(node, RDF + "type")
+    kinds = graph.values(node, RDF_TYPE)
     if not kinds or graph.is_class(node) or any(kind.value.startswith(SH) for kind in kinds):
         return False
     return shacl_terms().isdisjoint(graph.properties(node))

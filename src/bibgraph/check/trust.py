@@ -6,19 +6,10 @@ from datetime import date
 
 from pyoxigraph import Literal
 
-from bibgraph.check.shape_graph import (
-    ONE_SHAPE,
-    RANGES,
-    RDF,
-    RDFS,
-    SHAPE_LISTS,
-    TARGETS,
-    XSD,
-    Node,
-    ShapeGraph,
-)
+from bibgraph.check.shape_graph import ONE_SHAPE, RANGES, SHAPE_LISTS, TARGETS, Node, ShapeGraph
 from bibgraph.check.xpath_patterns import is_python_only
 from bibgraph.errors import shortened
+from bibgraph.rdf.namespaces import RDF, RDFS, XSD, XSD_STRING
 
 _TRUSTED = {
     *(name for name in TARGETS if name != "target"),
@@ -54,7 +45,7 @@ def is_plain(literal: Literal) -> bool:
     """Whether all engines take this literal for the same value."""
     datatype = literal.datatype.value
     if datatype not in _PLAIN_FORMS:
-        return datatype in (XSD + "string", RDF + "langString") or not datatype.startswith((XSD, RDF))
+        return datatype in (XSD_STRING, RDF + "langString") or not datatype.startswith((XSD, RDF))
     if not _PLAIN_FORMS[datatype].fullmatch(literal.value):
         return False
     if datatype in (XSD + "date", XSD + "dateTime"):

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from bibgraph.check.shape_graph import SH
 from bibgraph.config.tables import Tables
+from bibgraph.rdf.namespaces import SH
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.rdf.writer import NEXT_TRIPLE
 

@@ -6,21 +6,11 @@ from functools import cache
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
-from bibgraph.check.shape_graph import (
-    ONE_SHAPE,
-    PAIRS,
-    RANGES,
-    RDF,
-    REPEATED_PATHS,
-    SH,
-    SHAPE_LISTS,
-    XSD,
-    Node,
-    ShapeGraph,
-)
+from bibgraph.check.shape_graph import ONE_SHAPE, PAIRS, RANGES, REPEATED_PATHS, SHAPE_LISTS, Node, ShapeGraph
 from bibgraph.check.shape_queries import parsed_query
 from bibgraph.check.xpath_patterns import portable
 from bibgraph.errors import QueryError, shortened, suggestion
+from bibgraph.rdf.namespaces import RDF, RDF_TYPE, SH, XSD
 from bibgraph.sparql.tokens import refuse_remote
 
 _NODE_KINDS = ("IRI", "BlankNode", "Literal", "BlankNodeOrIRI", "BlankNodeOrLiteral", "IRIOrLiteral")
@@ -126,7 +116,7 @@ def shape_faults(graph: ShapeGraph, shape: Node) -> Iterator[str]:
 
 
 def _structure_faults(graph: ShapeGraph, shape: Node) -> Iterator[str]:
-    paths, kinds = graph.values(shape, "path"), graph.values(shape, RDF + "type")
+    paths, kinds = graph.values(shape, "path"), graph.values(shape, RDF_TYPE)
     if paths and not _is_path(graph, paths[0], ()):
         yield "sh:path must be a property's IRI, a list of two or more paths, or a path such as [ sh:inversePath … ]"
     if paths and NamedNode(SH + "NodeShape") in kinds:

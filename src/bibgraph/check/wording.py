@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pyoxigraph import Literal, RdfFormat, parse
 
 from bibgraph.check.findings import Finding
-from bibgraph.check.shape_graph import SH
 from bibgraph.model.identity import key_hash
 from bibgraph.model.problem import Place, Problem, problem_at
+from bibgraph.rdf.namespaces import SH
 
 
 def as_problem(

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from bibgraph.rdf import iris
+from bibgraph.rdf.namespaces import BG
 from bibgraph.rdf.turtle import header, iri
 
-PREFIXES = {"bg": "https://w3id.org/bibgraph/terms#", "dcterms": "http://purl.org/dc/terms/"}
+PREFIXES = {"bg": BG, "dcterms": "http://purl.org/dc/terms/"}
 
 
 class Move(NamedTuple):

@@ -93,11 +93,14 @@ def decompressed(chunks: Iterator[bytes]) -> Iterator[bytes]:
     with _gzip_errors(), gzip.GzipFile(fileobj=stream_of(chunks_of(stream_of(chunks), count))) as stream:
         for chunk in chunks_of(stream):
             unpacked += len(chunk)
-            if unpacked > max(limits.EXPANSION_ALLOWANCE, limits.EXPANSION_RATIO * packed):
-                raise InputError(
-                    f"it expands more than {limits.EXPANSION_RATIO} times, which is past the limit; unpack it first"
-                )
+            check_expansion(unpacked, packed, "unpack it first")
             yield chunk
+
+
+def check_expansion(unpacked: int, packed: int, advice: str, ratio: int = limits.EXPANSION_RATIO) -> None:
+    """Refuse compressed data that grows enough to fill the disk or the memory."""
+    if unpacked > max(limits.EXPANSION_ALLOWANCE, ratio * packed):
+        raise InputError(f"it expands more than {ratio:,} times, which is past the limit; {advice}")
 
 
 @contextmanager

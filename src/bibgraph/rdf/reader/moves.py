@@ -10,11 +10,11 @@ from pyoxigraph import Quad, RdfFormat, parse
 from bibgraph.errors import InputError
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE, PREFIXES, Move
+from bibgraph.rdf.namespaces import RDF_TYPE
 from bibgraph.system.streams import stream_of
 
 RESTORE = "mend or restore it, or put an empty file in its place to give up the former addresses"
 
-_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 _FIELDS = {
     PREFIXES["dcterms"] + "isReplacedBy": "successor",
     PREFIXES["bg"] + "withdrawn": "withdrawn",
@@ -38,7 +38,7 @@ def read_moves(chunks: Iterator[bytes], path: Path, base: str) -> Iterator[Move]
 
 def _move(subject: str, quads: Iterable[Quad], base: str) -> Move:
     address, said = subject.removeprefix(base), dict[str, str]()
-    for quad in (quad for quad in quads if quad.predicate.value != _TYPE):
+    for quad in (quad for quad in quads if quad.predicate.value != RDF_TYPE):
         field = _FIELDS.get(quad.predicate.value)
         if not field or field in said:
             raise ValueError(f"<{address}> has {'a second' if field else 'the unknown property'} {quad.predicate}")

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from bibgraph import limits
 from bibgraph.errors import InputError, shortened
-from bibgraph.system.streams import chunks_of, stream_of
+from bibgraph.system.streams import check_expansion, chunks_of, stream_of
 
 Members = Iterator[tuple[str, Iterator[bytes] | None]]
 
@@ -39,7 +38,7 @@ def tar_members(chunks: Iterator[bytes]) -> Members:
                     yield member.name.removeprefix("./").lstrip("/"), _member_chunks(content) if content else None
     except tarfile.TarError as error:
         raise InputError(f"the tar file is truncated or damaged ({error}); download or copy it again") from None
-    # Reading to the end is what checks the checksum of a gzip round the archive.
+    # gzip verifies its checksum only when the stream is read to its end.
     for _ in chunks_of(stream):
         pass
 
@@ -73,21 +72,20 @@ def is_zipped_document(file: IO[bytes]) -> bool:
 
 
 def zip_members(file: IO[bytes]) -> Members:
-    """As `tar_members`."""
-    size = file.seek(0, 2)
+    """The name and content of each member but folders. A link or device has no content."""
     with _zip_errors():
         archive = zipfile.ZipFile(file)
-    # zipfile stops at the size that the index gives, so the index cannot understate it.
-    unpacked = sum(member.file_size for member in archive.infolist())
-    if unpacked > max(limits.EXPANSION_ALLOWANCE, limits.EXPANSION_RATIO * size):
-        raise InputError(
-            f"it expands more than {limits.EXPANSION_RATIO} times, which is past the limit; unpack it first"
-        )
+    check_zip_expansion(archive, file, "unpack it first")
     for member in archive.infolist():
         name = member.filename.replace("\\", "/").removeprefix("./").lstrip("/")
         if name and not name.endswith("/"):
             is_plain = stat.S_IFMT(member.external_attr >> 16) in (0, stat.S_IFREG, stat.S_IFIFO)
             yield name, _zipped_chunks(archive, member) if is_plain else None
+
+
+def check_zip_expansion(archive: zipfile.ZipFile, file: IO[bytes], advice: str) -> None:
+    # zipfile stops at the size that the index gives, so the index cannot understate it.
+    check_expansion(sum(member.file_size for member in archive.infolist()), file.seek(0, 2), advice)
 
 
 def _zipped_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:

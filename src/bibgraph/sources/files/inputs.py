@@ -4,13 +4,13 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from bibgraph.config.tables import Tables
-from bibgraph.errors import InputError, shortened
+from bibgraph.errors import InputError, naming_errors, shortened
 from bibgraph.sources.files import archives, json_entries, parquet, workbook, xml_entries
 from bibgraph.sources.formats.marc import binary as marc
 from bibgraph.sources.formats.metacan.prediction_table import PredictionRows, holds_predictions, model_in
@@ -73,7 +73,7 @@ class Inputs:
             if file.path in joined:
                 continue
             with (
-                _named_errors(file.name),
+                naming_errors(file.name),
                 file.path.open("rb") if file.path else nullcontext(sys.stdin.buffer) as stream,
             ):
                 yield from self._contents(file, stream, tables, forced)
@@ -82,9 +82,9 @@ class Inputs:
         for name, path, _ in self.prediction_files:
             assert path
             sidecar = self._sidecars.get(path)
-            with _named_errors(f"{name}.json"):
+            with naming_errors(f"{name}.json"):
                 model = model_in(sidecar) if sidecar else None
-            with _named_errors(name), path.open("rb") as stream:
+            with naming_errors(name), path.open("rb") as stream:
                 rows.add(parquet.ParquetFile(stream), model)
                 self._count(path.stat().st_size)
 
@@ -124,7 +124,7 @@ class Inputs:
             if reason or content is None:
                 self.skipped[name] = reason or "not a plain file"
             else:
-                with _named_errors(_printable(member)):
+                with naming_errors(_printable(member)):
                     yield from self._document(
                         File(name, file.path, True), streams.decompressed(content), tables, forced
                     )
@@ -191,7 +191,7 @@ class Inputs:
             yield File(_shown(path), path, False)
 
     def _inside(self, folder: Path, shown: PurePosixPath, seen: set[Path]) -> Iterator[File]:
-        with _named_errors(str(shown)):
+        with naming_errors(str(shown)):
             settle(folder)  # a harvest may be switching to its new files
             paths = sorted(folder.iterdir())
         for path in paths:
@@ -224,7 +224,7 @@ def _is_meant_as_data(file: File) -> bool:
 def _holds_predictions(file: File) -> bool:
     if not file.path or not file.path.is_file():
         return False
-    with _named_errors(file.name), file.path.open("rb") as stream:
+    with naming_errors(file.name), file.path.open("rb") as stream:
         return parquet.is_parquet(stream.read(8)) and holds_predictions(parquet.ParquetFile(stream).columns)
 
 
@@ -262,16 +262,6 @@ def _printable(name: str) -> str:
     return shortened(name, 1000)
 
 
-@contextmanager
-def _named_errors(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-    except OSError as error:
-        raise InputError(f"{name}: cannot be read: {error.strerror or error}") from None
-
-
 def _named_entries(name: str, entries: Iterator[Entry]) -> Iterator[Entry]:
-    with _named_errors(name):
+    with naming_errors(name):
         yield from entries

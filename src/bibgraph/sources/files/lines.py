@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from bibgraph import limits
-from bibgraph.errors import InputError
+from bibgraph.errors import naming_errors
 from bibgraph.sources.reading import Reading
 from bibgraph.system.decoding import decoded, guess_warning, lines_to_guess_from
 from bibgraph.system.streams import as_utf8, chunks_of, stream_of, with_head
@@ -15,7 +15,7 @@ from bibgraph.system.streams import as_utf8, chunks_of, stream_of, with_head
 
 class Line(NamedTuple):
     number: int
-    text: str  # without its end; one past the limit of a record is cut short, still past the limit
+    text: str  # without its end; an overlong line is cut just past the record limit, so that it is still refused
     encoding: str | None = None  # the guess, where the line is not UTF-8
 
 
@@ -36,13 +36,8 @@ def lines_of(stream: BinaryIO) -> Iterator[Line]:
 
 def file_lines(path: Path, encoding: str | None = None) -> list[Line]:
     """All the lines of a file that a person keeps, such as corrections.csv."""
-    try:
-        with path.open("rb") as stream:
-            return list(lines_of(stream_of(as_utf8(chunks_of(stream), encoding))))
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    with naming_errors(path), path.open("rb") as stream:
+        return list(lines_of(stream_of(as_utf8(chunks_of(stream), encoding))))
 
 
 def head_lines(head: bytes) -> list[str]:
@@ -50,7 +45,7 @@ def head_lines(head: bytes) -> list[str]:
     if head.count(0) > 8:
         return []
     sample = lines_to_guess_from(head)
-    # Without a sample, all that can be wrong is a character cut off at the end.
+    # No sample means that the head is UTF-8, except perhaps for a character cut off at its end.
     return [
         decoded(line, sample).text if sample else line.decode(errors="replace") for line in re.split(b"\r\n?|\n", head)
     ]

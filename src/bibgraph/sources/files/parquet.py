@@ -9,15 +9,16 @@ import msgspec
 from bibgraph import limits
 from bibgraph.errors import InputError, shortened
 from bibgraph.sources.interface import Entry
+from bibgraph.system.streams import check_expansion
 
-MAGIC = b"PAR1"
+_MAGIC = b"PAR1"
 
 _ROWS_AT_ONCE = 128
 
 
 def is_parquet(head: bytes) -> bool:
     # A page or, in a file with no rows, the footer follows. Both begin with this byte, which text does not have.
-    return head.startswith(MAGIC + b"\x15")
+    return head.startswith(_MAGIC + b"\x15")
 
 
 class ParquetFile:
@@ -53,10 +54,7 @@ class ParquetFile:
             yield Entry(None, number, msgspec.json.encode(record))
 
     def _check_expansion(self, unpacked: int) -> None:
-        if unpacked > max(limits.EXPANSION_ALLOWANCE, limits.PARQUET_RATIO * self.size):
-            raise InputError(
-                f"it expands more than {limits.PARQUET_RATIO:,} times, which is past the limit; save it as JSON Lines"
-            )
+        check_expansion(unpacked, self.size, "save it as JSON Lines", limits.PARQUET_RATIO)
 
 
 def _values(column: Any) -> list[Any]:
@@ -72,7 +70,7 @@ def _values(column: Any) -> list[Any]:
 
 
 def _without_nulls(value: Any) -> Any:
-    """A struct has every member in every row. One with nulls alone stands for a null."""
+    """Parquet gives a struct all its members in every row. Null ones are dropped, and so is a struct left empty."""
     if type(value) is dict:
         members = ((name, _without_nulls(member)) for name, member in value.items() if member is not None)
         return {name: member for name, member in members if member is not None} or None

@@ -10,10 +10,12 @@ from typing import IO, NamedTuple
 
 from bibgraph import limits
 from bibgraph.errors import InputError
+from bibgraph.sources.files.archives import check_zip_expansion
 
 Cells = tuple[int, list[str]]
 """A row's number, and the text of its cells."""
 
+# In a number format: quoted text, [colours and locales], and escaped characters.
 _NOT_A_CODE = re.compile(r'"[^"]*+"|\[[^\[\]]*+\]|\\.')
 
 
@@ -34,22 +36,13 @@ def damage_reported() -> Iterator[None]:
         raise InputError(f"the workbook is damaged ({type(error).__name__}); save it again as .xlsx or CSV") from None
 
 
-def check_expansion(unpacked: int, packed: int) -> None:
-    if unpacked > max(limits.EXPANSION_ALLOWANCE, limits.EXPANSION_RATIO * packed):
-        raise InputError(
-            f"it expands more than {limits.EXPANSION_RATIO} times, which is past the limit; save it as CSV"
-        )
-
-
 def opened_zip(file: IO[bytes]) -> zipfile.ZipFile:
-    # zipfile stops at the size that the index gives, so the index cannot understate it.
     archive = zipfile.ZipFile(file)
-    check_expansion(sum(member.file_size for member in archive.infolist()), file.seek(0, 2))
+    check_zip_expansion(archive, file, "save it as CSV")
     return archive
 
 
-def check_held(size: int) -> None:
-    """For a part that is held in memory."""
+def check_fits_memory(size: int) -> None:
     if size > limits.WORKBOOK_PART_BYTES:
         most = limits.WORKBOOK_PART_BYTES // limits.MEGABYTE
         raise InputError(f"a part of the workbook is larger than the limit of {most} MB; save it as CSV")

@@ -11,11 +11,11 @@ from bibgraph.sources.files.workbooks.cells import (
     Cells,
     Sheet,
     cell_text,
-    check_expansion,
     check_sheet,
     damage_reported,
     opened_zip,
 )
+from bibgraph.system.streams import check_expansion
 
 _OFFICE, _STYLE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "style", "table", "text")
@@ -57,7 +57,7 @@ class _Expansion:
 
     def add(self, size: int) -> None:
         self._unpacked += size
-        check_expansion(self._unpacked, self._packed)
+        check_expansion(self._unpacked, self._packed, "save it as CSV")
 
 
 def _rows(events: _Events, sheet: Any, expansion: _Expansion) -> Iterator[Cells]:

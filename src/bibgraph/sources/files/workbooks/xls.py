@@ -7,14 +7,14 @@ from functools import partial
 from typing import IO, Any
 
 from bibgraph.errors import InputError
-from bibgraph.sources.files.workbooks.cells import Cells, Sheet, cell_text, check_held, damage_reported
+from bibgraph.sources.files.workbooks.cells import Cells, Sheet, cell_text, check_fits_memory, damage_reported
 
 
 @contextmanager
 def sheets_of(file: IO[bytes]) -> Iterator[list[Sheet]]:
     import xlrd
 
-    check_held(file.seek(0, 2))
+    check_fits_memory(file.seek(0, 2))
     file.seek(0)
     with open(os.devnull, "w") as log:
         with damage_reported():

@@ -8,7 +8,14 @@ from functools import partial
 from typing import IO, Any
 
 from bibgraph import limits
-from bibgraph.sources.files.workbooks.cells import Cells, Sheet, cell_text, check_held, damage_reported, opened_zip
+from bibgraph.sources.files.workbooks.cells import (
+    Cells,
+    Sheet,
+    cell_text,
+    check_fits_memory,
+    damage_reported,
+    opened_zip,
+)
 
 _ESCAPED = re.compile("_x(00[01][0-9A-Fa-f])_")
 
@@ -20,7 +27,7 @@ def sheets_of(file: IO[bytes]) -> Iterator[list[Sheet]]:
     with damage_reported():
         for member in opened_zip(file).infolist():
             if "worksheets/" not in member.filename:
-                check_held(member.file_size)
+                check_fits_memory(member.file_size)
         book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
     with closing(book):
         yield [Sheet(sheet.sheet_state == "visible", partial(_rows, sheet)) for sheet in book.worksheets]
