@@ -8,7 +8,7 @@ from rdflib import SH, Graph
 from bibgraph.check.shapes import load_shapes
 from bibgraph.cli import bibgraph
 from bibgraph.config.tables import load_tables
-from bibgraph.rdf.namespaces import SHAPES_NAMESPACE
+from bibgraph.rdf.namespaces import BG_SHAPE
 from bibgraph.sparql.stored import load_queries
 from tests.support import ROOT
 
@@ -52,10 +52,8 @@ def _shapes():
     graph, rows = Graph().parse(data=load_shapes().ntriples, format="nt"), []
     for node, constraint in sorted(graph.subject_objects(SH.property)):
         severity = graph.value(constraint, SH.severity).removeprefix(str(SH)).lower()
-        rows.append(
-            (f"`{constraint.removeprefix(SHAPES_NAMESPACE)}`", severity, str(graph.value(constraint, SH.message)))
-        )
-        assert node.startswith(SHAPES_NAMESPACE)
+        rows.append((f"`{constraint.removeprefix(BG_SHAPE)}`", severity, str(graph.value(constraint, SH.message))))
+        assert node.startswith(BG_SHAPE)
     return _table(("Kind", "Severity", "Message"), rows)
 
 

@@ -9,7 +9,7 @@ from rdflib import RDF, SH, Graph
 from bibgraph.check.engines import NATIVE, PYSHACL, check
 from bibgraph.check.shapes import load_shapes
 from bibgraph.config.tables import load_tables
-from bibgraph.rdf.namespaces import SHAPES_NAMESPACE
+from bibgraph.rdf.namespaces import BG_SHAPE
 from bibgraph.rdf.turtle import header
 from bibgraph.rdf.vocabulary import vocabulary_of
 from tests.support import BASE, ROOT
@@ -115,22 +115,18 @@ def findings(request):
 @pytest.mark.parametrize("shape", CASES)
 def test_a_shape_catches_its_fault_and_says_what_to_do(findings, shape):
     messages = {
-        found.message
-        for found in findings
-        if (found.focus, found.shape) == (f"<{BASE}{shape}>", SHAPES_NAMESPACE + shape)
+        found.message for found in findings if (found.focus, found.shape) == (f"<{BASE}{shape}>", BG_SHAPE + shape)
     }
     assert (
         messages
-        == {
-            str(message) for node, message in GRAPH.subject_objects(SH.message) if str(node) == SHAPES_NAMESPACE + shape
-        }
+        == {str(message) for node, message in GRAPH.subject_objects(SH.message) if str(node) == BG_SHAPE + shape}
         != set()
     )
 
 
 def test_every_constraint_has_a_case_a_severity_and_a_message():
     constraints = set(GRAPH.objects(None, SH.property))
-    assert {str(node).removeprefix(SHAPES_NAMESPACE) for node in constraints} == set(CASES)
+    assert {str(node).removeprefix(BG_SHAPE) for node in constraints} == set(CASES)
     assert all(
         (node, SH.severity, None) in GRAPH and (node, RDF.type, SH.PropertyShape) in GRAPH for node in constraints
     )

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from pyoxigraph import Quad, Triple
 
 from bibgraph.check.shapes import Shapes
-from bibgraph.rdf.namespaces import RDF_TYPE, SHAPES_NAMESPACE, SUBCLASS_OF
+from bibgraph.rdf.namespaces import BG_SHAPE, RDF_TYPE, SUBCLASS_OF
 
 
 def idle_shapes(checked: Mapping[str, int]) -> list[str]:
     """A notice for each house rule that checked no node."""
-    own = (shape for shape, count in checked.items() if not count and not shape.startswith(SHAPES_NAMESPACE))
+    own = (shape for shape, count in checked.items() if not count and not shape.startswith(BG_SHAPE))
     return [f"the shape {shape} matched no node, so it checked nothing; check its target" for shape in sorted(own)]
 
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from pyoxigraph import RdfFormat, Triple, parse
 
 from bibgraph.model.fields import Field
-from bibgraph.rdf.namespaces import BG, SH, SHAPES_NAMESPACE, XSD
+from bibgraph.rdf.namespaces import BG, BG_SHAPE, SH, XSD
 from bibgraph.rdf.turtle import literal
 
 _HEADER = f"""
 @prefix bg: <{BG}> .
 @prefix sh: <{SH}> .
-@prefix shape: <{SHAPES_NAMESPACE}> .
+@prefix shape: <{BG_SHAPE}> .
 @prefix xsd: <{XSD}> .
 """
 _KINDS = {

@@ -35,7 +35,7 @@ class DataFiles:
     works: int
 
     def work_pieces(self) -> Iterator[Piece]:
-        """The files are all in the same order."""
+        """Each work's blocks joined. The files list the works in the same order, so one pass is enough."""
         works, *others = (self._pieces(file, works=True) for file in self.blocks)
         heads = [next(other, None) for other in others]
         for piece in works:

@@ -78,7 +78,7 @@ def _quads(path: Path) -> Iterator[Quad]:
         content = b"".join(as_utf8(decompressed(chunks_of(stream))))
     if _XML.match(content):
         format, tokens = RdfFormat.RDF_XML, _XML_TOKEN
-        # Abbreviations for namespaces are common. One that is external, long or built from others is never that.
+        # Entities commonly abbreviate namespaces. One that is external, long or nested does not, and is unsafe.
         if any(
             b"&" in entity or len(entity) > 1000 or re.search(rb"\s(SYSTEM|PUBLIC)\s", entity)
             for entity in _ENTITY.findall(content)

@@ -10,7 +10,7 @@ from bibgraph.check.shape_queries import LooksAnywhere, followed_by_query, parse
 
 class Reach(NamedTuple):
     followed: frozenset[str] = frozenset()
-    """The properties whose values it looks into, as sh:class does. With none, it reads its focus node alone."""
+    """The properties whose values' own triples it reads, as sh:class does. Empty if it reads only its focus node."""
     anywhere: bool = False
 
 

@@ -45,7 +45,7 @@ def import_prefixes(graph: ShapeGraph) -> None:
 
 
 def _fill_empty_lists(graph: ShapeGraph, shape: Node) -> None:
-    """pySHACL refuses an empty list of shapes. Everything passes an empty sh:and, and nothing the other two."""
+    """pySHACL refuses an empty list of shapes. An empty sh:and always passes; sh:or and sh:xone always fail."""
     for name in SHAPE_LISTS:
         heads = graph.properties(shape).get(name, [])
         if NIL in heads:

@@ -10,13 +10,14 @@ from bibgraph.check.field_shapes import field_shapes
 from bibgraph.check.rdf_files import rdf_files, read_triples
 from bibgraph.check.reach import Reach, reach_of
 from bibgraph.check.shape_graph import TARGETS, Node, ShapeGraph
+from bibgraph.check.shape_merging import add_new
 from bibgraph.check.shape_rewrites import import_prefixes, make_explicit
 from bibgraph.check.trust import untrusted_feature
 from bibgraph.check.well_formed import shacl_terms, shape_faults, term_faults
 from bibgraph.config.built_in import data_folder
 from bibgraph.errors import InputError
 from bibgraph.model.fields import Field
-from bibgraph.rdf.namespaces import RDF, RDF_TYPE, SH
+from bibgraph.rdf.namespaces import RDF_TYPE, SH
 
 # Engines rename blank nodes, so a blank shape gets an IRI by which its findings are known.
 _UNNAMED = "urn:bibgraph:shape:"
@@ -31,7 +32,7 @@ class Shapes:
     own_rules: str
     """The rest of the shapes graph, likewise."""
     targets: Mapping[str, list[tuple[str, str]]]
-    """For each active shape that has targets, or lacks one: the kind of each, as targetClass, and its term."""
+    """For each active top-level shape, the kind (as targetClass) and term of its targets, if it has any."""
     names: Mapping[str, str]
     """For each blank shape, the IRI of the nearest named shape that holds it."""
     messages: Mapping[str, str]
@@ -78,7 +79,7 @@ def load_shapes(own: Sequence[Path] = (), fields: Iterable[Field] = ()) -> Shape
     triples = {file: list(found) for file, found in files.items()}
     if own and not any(t.predicate.value.startswith(SH) for found in triples.values() for t in found):
         raise InputError(f"{own[0]}: there are no SHACL shapes here; check the sh: prefix, which is {SH}")
-    homes = {node: file for file, found in triples.items() for node in _add_new(graph, ShapeGraph(found))}
+    homes = {node: file for file, found in triples.items() for node in add_new(graph, ShapeGraph(found))}
     holders = _holders(graph)
     for file, found in triples.items():
         for node, fault in term_faults(triple for triple in found if not _is_data(graph, triple)):
@@ -104,36 +105,6 @@ def _is_data(graph: ShapeGraph, triple: Triple) -> bool:
 
 def _own_files(paths: Iterable[Path]) -> list[Path]:
     return list({file.resolve(): file for path in paths for file in rdf_files(path)}.values())
-
-
-def _add_new(graph: ShapeGraph, added: ShapeGraph) -> list[Node]:
-    """Add what the graph does not say yet, so that a copy of a shape changes nothing. Gives the nodes that changed."""
-    new, repeated = [], set[Node]()
-    for node, properties in added.nodes.items():
-        for name, values in properties.items():
-            known = [_spelt(graph, value, set()) for value in graph.values(node, name)]
-            for value in values:
-                parts: set[Node] = set()
-                if known and _spelt(added, value, parts) in known:
-                    repeated |= parts
-                else:
-                    new.append((node, name, value))
-    new = [triple for triple in new if triple[0] not in repeated]
-    for triple in new:
-        graph.add(*triple)
-    return [node for node, _, _ in new]
-
-
-def _spelt(graph: ShapeGraph, node: Node, parts: set[Node]) -> str:
-    """A value with all that its blank nodes say, without their labels. Those nodes are added to `parts`."""
-    if not isinstance(node, BlankNode) or node in parts:
-        return str(node)
-    parts.add(node)
-    if members := graph.items(node):
-        parts.update(graph.closure([node], RDF + "rest")[:-1])
-        return str([_spelt(graph, member, parts) for member in members])
-    properties = graph.properties(node).items()
-    return str(sorted((name, _spelt(graph, value, parts)) for name, values in properties for value in values))
 
 
 def _holders(graph: ShapeGraph) -> dict[Node, Node]:

@@ -1,4 +1,4 @@
-"""The shapes and literals on which the native engines are shown to agree with pySHACL. The rest is pySHACL's."""
+"""The shapes and literals on which the native engines are shown to agree with pySHACL, which checks the rest."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -17,7 +17,7 @@ _READS_ANYTHING = (f"<{SH}closed>", f"<{SH}select>", f"<{SH}ask>")
 def without_unread_text(turtle: bytes, shapes: str, tables: Tables) -> bytes:
     """`turtle` is as the writer makes it, and `shapes` is N-Triples. The findings stay the same.
 
-    Only a line with one string and no escape goes. That is sure to be valid, so the parser still sees any bad syntax.
+    A line is dropped only if it is one string with no escape. Such a line is valid, so no syntax error is hidden.
     """
     lines = _unread_lines(shapes, tables)
     return lines.sub(b"", turtle) if lines else turtle

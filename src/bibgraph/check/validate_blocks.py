@@ -1,21 +1,20 @@
-"""Checking a publication: in batches, each with the shared nodes that it names, and whole where a shape needs that."""
+"""Checking a publication in batches. Only a shape that looks from one work to another gets the whole graph."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
-from typing import NamedTuple
 
 import msgspec
-from pyoxigraph import NamedNode, Quad, RdfFormat, parse
+from pyoxigraph import Quad, RdfFormat, parse
 
 from bibgraph.check.coverage import count_in_triples
 from bibgraph.check.engines import check, missed_by_native
 from bibgraph.check.findings import Finding
 from bibgraph.check.pieces import DataFiles, Piece, SharedNodes, own_contexts
 from bibgraph.check.shapes import Shapes
-from bibgraph.model.problem import Place
+from bibgraph.check.survey import PlacedFinding, Survey
 from bibgraph.system.executors import Runner
 from bibgraph.system.memos import Memos
 from bibgraph.system.progress import Progress
@@ -26,24 +25,13 @@ _BATCH_BYTES = 1_500_000
 _SAMPLE_WORKS = 5
 _SAMPLE_AMONG = 10
 
-_Home = tuple[Place, str, str]  # as in Located
-
-
-class Located(NamedTuple):
-    """A finding, and the work or shared node that it counts against."""
-
-    finding: Finding
-    place: Place
-    owner: str  # an IRI in brackets
-    page: str  # empty unless the owner is a work
-
 
 @dataclass
 class Checked:
-    findings: list[Located] = field(default_factory=list)
+    findings: list[PlacedFinding] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)  # nodes, by shape
     unseen: set[tuple[str, str]] = field(default_factory=set)
-    """Each property and value that a shape would look into, and that neither its piece nor a shared block describes."""
+    """Property and value, where a shape needs the value's own triples and its batch may lack them."""
     notices: list[str] = field(default_factory=list)
 
     def add(self, other: "Checked") -> None:
@@ -126,10 +114,10 @@ def _crossing_properties(files: DataFiles, unseen: Iterable[tuple[str, str]]) ->
 
 
 def _without_repeats(checked: Checked) -> Checked:
-    """Several files can describe one shared node, and so it can be in several batches."""
-    first: dict[tuple[Finding, str], Located] = {}
-    for located in checked.findings:
-        first.setdefault((located.finding, located.page), located)
+    """Several files can describe one shared node, so several batches can report the same finding."""
+    first: dict[tuple[Finding, str], PlacedFinding] = {}
+    for placed in checked.findings:
+        first.setdefault((placed.finding, placed.page), placed)
     checked.findings = sorted(first.values(), key=lambda found: (not found.page, found.page, found.finding))
     return checked
 
@@ -145,11 +133,11 @@ def _findings(job: _Check, pieces: Iterable[Piece], context: bytes) -> list[Find
 def _check_batch(job: _Check, batch: tuple[list[Piece], bytes]) -> Checked:
     pieces, context = batch
     findings = _findings(job, pieces, context)
-    survey = _Survey(job, findings)
+    survey = Survey(job.header, job.shapes, findings)
     counts = count_in_triples(job.shapes, chain.from_iterable(map(survey.read, pieces)))
     shared = {str(quad.subject) for quad in _quads(job.header, context)} if findings or survey.elsewhere else set()
     return Checked(
-        findings=[located for finding in findings for located in survey.located(finding, shared)],
+        findings=[placed for finding in findings for placed in survey.placed(finding, shared)],
         counts=counts,
         unseen={(name, value) for name, value in survey.elsewhere if value not in shared},
     )
@@ -168,10 +156,10 @@ def _check_changed(job: _Check, memos: Memos, batch: tuple[list[Piece], bytes]) 
                 checked.add(remembered)
             else:
                 changed[key] = piece
-        results, are_apart = _check_each(job, list(changed.values()), context) if changed else ([], True)
+        results, are_independent = _check_each(job, list(changed.values()), context) if changed else ([], True)
         for key, result in zip(changed, results, strict=True):
             checked.add(result)
-            if are_apart:
+            if are_independent:
                 recall.put(key, result)
     return checked
 
@@ -179,7 +167,7 @@ def _check_changed(job: _Check, memos: Memos, batch: tuple[list[Piece], bytes]) 
 def _check_each(job: _Check, works: list[Piece], context: bytes) -> tuple[list[Checked], bool]:
     """A result for each work, and whether each would be the same without the other works."""
     findings = _findings(job, works, context)
-    survey, around = _Survey(job, findings), list(_quads(job.header, context))
+    survey, around = Survey(job.header, job.shapes, findings), list(_quads(job.header, context))
     shared, results = {str(quad.subject) for quad in around}, {}
     reached = {str(quad.object) for quad in around if quad.predicate in survey.followed}
     for piece in works:
@@ -188,53 +176,15 @@ def _check_each(job: _Check, works: list[Piece], context: bytes) -> tuple[list[C
         unseen = {(name, value) for name, value in survey.elsewhere if value not in shared}
         results[piece.page] = Checked(counts=counts, unseen=unseen)
         reached.update(value for _, value in survey.elsewhere)
-    for located in (located for finding in findings for located in survey.located(finding, shared)):
-        results[located.page].findings.append(located)
+    for placed in (placed for finding in findings for placed in survey.placed(finding, shared)):
+        results[placed.page].findings.append(placed)
     return list(results.values()), reached.isdisjoint(survey.subjects)
 
 
 def _decode_checked(memo: memoryview) -> Checked:
     found = msgspec.msgpack.decode(memo)
     return Checked(
-        findings=msgspec.convert(found["findings"], list[Located]),
+        findings=msgspec.convert(found["findings"], list[PlacedFinding]),
         counts=Counter(found["counts"]),
         unseen=set(map(tuple, found["unseen"])),
     )
-
-
-class _Survey:
-    """Notes where the nodes of a batch are, so that each piece is parsed only once."""
-
-    def __init__(self, job: _Check, findings: Iterable[Finding]) -> None:
-        self._header = job.header
-        self._foci = {finding.focus for finding in findings}
-        self.followed = {NamedNode(name) for reach in job.shapes.reach.values() for name in reach.followed}
-        # Only these shapes can target a node that is described nowhere.
-        self._targets_values = any(reach.anywhere for reach in job.shapes.reach.values())
-        self._homes: dict[str, _Home] = {}
-        self._users: defaultdict[str, dict[_Home, None]] = defaultdict(dict)
-        self.subjects: set[str] = set()  # noted only if a house rule looks into values
-        self.elsewhere: set[tuple[str, str]] = set()
-        """Each property and value that a house rule looks into, where the value's own piece does not describe it."""
-
-    def read(self, piece: Piece) -> list[Quad]:
-        quads = list(_quads(self._header, piece.text))
-        subjects = set(map(str, {quad.subject for quad in quads})) if self._foci or self.followed else set()
-        self.subjects |= subjects if self.followed else set()
-        for subject in self._foci & subjects:
-            self._homes.setdefault(subject, (piece.place, str(quads[0].subject) if piece.page else subject, piece.page))
-        if self.followed:
-            values = ((quad.predicate.value, str(quad.object)) for quad in quads if quad.predicate in self.followed)
-            self.elsewhere.update((name, value) for name, value in values if value[0] == "<" and value not in subjects)
-        if self._targets_values:
-            for value in self._foci.intersection(str(quad.object) for quad in quads):
-                self._users[value][piece.place, str(quads[0].subject), piece.page] = None
-        return quads
-
-    def located(self, finding: Finding, shared: set[str]) -> list[Located]:
-        """A finding counts against the piece that describes its node, or else each piece that has it as a value."""
-        if finding.focus in self._homes:
-            return [Located(finding, *self._homes[finding.focus])]
-        if finding.focus in shared:  # it is reported with its own batch
-            return []
-        return [Located(finding, *home) for home in self._users[finding.focus] or [(Place(""), finding.focus, "")]]

@@ -28,12 +28,12 @@ def check_files(files: Sequence[Path], shapes: Shapes, engine: str) -> tuple[lis
     by_file = {str(file): list(read_triples(file, f"f{number}")) for number, file in enumerate(files)}
     triples = list(chain.from_iterable(by_file.values()))
     nodes = focus_nodes(shapes, triples)
-    notice = _doubt(triples, shapes, nodes.values()) if engine == NATIVE else None
+    notice = _why_not_native(triples, shapes, nodes.values()) if engine == NATIVE else None
     findings = check(_ntriples(triples), shapes, PYSHACL if notice else engine)
     foci = {finding.focus for finding in findings}
     homes = {str(t.subject): file for file, own in reversed(by_file.items()) for t in own if str(t.subject) in foci}
     problems = [as_problem(f, Place(homes.get(f.focus, "")), plain(f.focus), None, _prefixes()) for f in findings]
-    # These targets need no triple of the kinds that are counted.
+    # focus_nodes cannot count all that these targets select, so a count of 0 proves nothing.
     uncounted = any(kind in ("target", "targetNode") for targets in shapes.targets.values() for kind, _ in targets)
     if not findings and not any(nodes.values()) and not (uncounted and triples):
         problems.append(problem_at(Place(str(files[0])), "error", "nothing-checked", _why_nothing_matched(triples)))
@@ -49,7 +49,7 @@ def _ntriples(triples: Iterable[Triple]) -> str:
     return "".join(f"{triple} .\n" for triple in triples)
 
 
-def _doubt(triples: Sequence[Triple], shapes: Shapes, foci: Iterable[set[object]]) -> str | None:
+def _why_not_native(triples: Sequence[Triple], shapes: Shapes, foci: Iterable[set[object]]) -> str | None:
     """A notice, if the native engine is not to be trusted with this graph."""
     text = shapes.ntriples
     for triple in triples:

@@ -1,4 +1,4 @@
-"""SHACL's syntax rules. Engines pass over most ill-formed shapes, which turns a rule off without a word."""
+"""SHACL's syntax rules. Engines ignore most ill-formed shapes, which would turn a rule off silently."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator

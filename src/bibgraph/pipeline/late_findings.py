@@ -9,14 +9,14 @@ from pathlib import Path
 import msgspec
 
 from bibgraph.check.findings import Finding
-from bibgraph.check.validate_blocks import Located
+from bibgraph.check.survey import PlacedFinding
 
 _FILE = "late-findings"
 
 _decode = msgspec.msgpack.Decoder(list[Finding]).decode
 
 
-def keep_late_findings(scratch: Path, found: Iterable[Located]) -> None:
+def keep_late_findings(scratch: Path, found: Iterable[PlacedFinding]) -> None:
     """Findings that count against no work are under the empty page."""
     by_page = defaultdict(list)
     for located in found:

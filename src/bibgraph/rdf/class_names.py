@@ -22,7 +22,7 @@ _VAGUE = ("fabio:Expression", "fabio:ExpressionCollection")
 
 @lru_cache(maxsize=256)
 def plain_name(classes: tuple[str, ...]) -> str:
-    """The most telling of the classes."""
+    """A plain name for the most specific of the classes."""
     telling = (name for family in ("fabio:", "schema:") for name in classes if name.startswith(family))
     name = next((name for name in telling if name not in _VAGUE), "schema:CreativeWork")
     return _PLAINER.get(name) or _WORD_START.sub(" ", name.partition(":")[2]).capitalize()

@@ -1,4 +1,4 @@
-"""A few of a publication's triples again, for a page that describes more than its own blocks do."""
+"""Single triples of a publication, for a page's RDF to include about the nodes that it links to."""
 
 from collections.abc import Iterable
 
@@ -19,7 +19,7 @@ def names(things: Iterable[Thing], vocabulary: Vocabulary) -> str:
 
 
 def authorship(published: PublishedWork, contributor: Contributor, vocabulary: Vocabulary) -> str:
-    """What ties a work to a person."""
+    """The triples that lead from a work to one of its people."""
     mention, match = published.iri_of(contributor), published.match_of(contributor)
     form = vocabulary.forms["organization" if contributor.is_organization else "person"]
     role = "contributor" if contributor.role == "editor" and contributor.is_organization else contributor.role
@@ -39,5 +39,5 @@ def sameness(published: PublishedWork, former: str, vocabulary: Vocabulary) -> s
 
 
 def _triple(subject: str, form: Form, field: str, term: str | None) -> str:
-    """Under the field's first property alone."""
+    """One triple, with the field's first property. Empty if there is no value or property."""
     return "".join(f"<{subject}> {name} {term} .\n" for name in form.properties.get(field, ())[:1] if term)

@@ -67,7 +67,7 @@ def json_ld(triples: Iterable[Quad | Triple], prefixes: Mapping[str, str]) -> It
 
 @lru_cache(maxsize=256)
 def _shortener(prefixes: tuple[tuple[str, str], ...]) -> Callable[[str], str]:
-    """A site's pages have few sets of prefixes between them, so what it works out is kept from one to the next."""
+    """A function from an IRI to its prefixed name. It is cached, because a site's pages share their prefixes."""
 
     @lru_cache(maxsize=1024)
     def short(iri: str) -> str:

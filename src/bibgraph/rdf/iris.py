@@ -74,7 +74,7 @@ def work_iri(identity: str, base: str) -> str:
 
 
 def identity_at(iri: str, base: str) -> str | None:
-    """The inverse of work_iri. A work that is keyed by another id gives the `key` that has the same IRI."""
+    """The inverse of work_iri. An IRI made from a PMID or the like holds only a hash, so it gives `key:HASH`."""
     if doi := doi_at(iri):
         return "doi:" + doi
     if iri.startswith(OPENALEX + "W"):
@@ -112,14 +112,14 @@ def person_address(profile: str) -> str | None:
 
 
 def local_page(folder: str, local_id: str) -> str:
-    """Of an organisation, venue or person that the library declares. The case of its id does not count."""
+    """The page of an organisation, venue or person that the library declares. Ids ignore case."""
     return f"{folder}/local/{segment(local_id.lower())}/"
 
 
 def page_of(address: str, base: str = "") -> str | None:
     """The page of an organisation, venue or person, from its IRI, which may be relative to the base."""
     if address.startswith(ROR):
-        return f"org/ror/{address.removeprefix(ROR)}/"
+        return _ror_page(address.removeprefix(ROR))
     if address.startswith(DOI):
         return _funder_page(unquote(address.removeprefix(DOI)))
     if address.startswith(ORCID):
@@ -136,7 +136,7 @@ def shared_page_of(address: str) -> str | None:
 
 
 def usual_page(address: str) -> str | None:
-    """The page of a work or a shared node. A DOI is taken for a work's, unless it has the funder registry's prefix."""
+    """The page of a work or a shared node. A DOI is a work's, unless it has the funder registry's prefix."""
     identity = None if address.startswith(DOI + "10.13039/") else identity_at(address, "")
     return work_page(identity) if identity else shared_page_of(address)
 
@@ -156,7 +156,7 @@ def is_person_page(path: str) -> bool:
 
 
 def is_within_venue(address: str) -> bool:
-    """Whether it is a volume's or an issue's."""
+    """Whether the address is that of a volume or an issue."""
     return address.startswith("venue/") and not address.endswith("#id")
 
 
@@ -170,15 +170,19 @@ def are_rival_ids(one: str, other: str) -> bool:
     return any(one.startswith(start) and other.startswith(start) for start in (ORCID, ROR, DOI))
 
 
+def _ror_page(ror: str) -> str:
+    return f"org/ror/{ror}/"
+
+
 def _funder_page(doi: str) -> str:
     return f"org/funder/{segment(doi.removeprefix('10.13039/'))}/"
 
 
 def identified_organization(organization: Organization) -> tuple[str, str] | None:
-    """The IRI and page of an organisation that the world has an IRI for."""
+    """The IRI and page of an organisation that has a funder DOI or a ROR id."""
     if organization.doi:
         return doi_iri(organization.doi), _funder_page(organization.doi)
-    return (ROR + organization.ror, f"org/ror/{organization.ror}/") if organization.ror else None
+    return (ROR + organization.ror, _ror_page(organization.ror)) if organization.ror else None
 
 
 @lru_cache(maxsize=4096)

@@ -23,7 +23,7 @@ class Move(NamedTuple):
 
 
 HIDDEN_PEOPLE = Move("#hidden-people", "")
-"""One entry in the place of all addresses of hidden people. Even a hash of an ORCID would give it away."""
+"""Stands for all addresses of hidden people. None is listed, since even a hash would reveal an ORCID."""
 
 
 def moved_file(moves: Iterable[Move], base: str) -> Iterator[bytes]:

@@ -7,14 +7,14 @@ from operator import itemgetter
 
 from bibgraph.model.work import Contributor, Event, Funding, Identifier, Licence, Link, Organization, Reference, Update
 from bibgraph.rdf import iris
-from bibgraph.rdf.shared import Mentions
+from bibgraph.rdf.shared import SharedMentions
 from bibgraph.rdf.turtle import NEXT_OBJECT, boolean, date, iri, literal, literals, objects, quoted
 from bibgraph.rdf.vocabulary import Vocabulary
 from bibgraph.rdf.writer import NodeWriter
 
 Fields = dict[str, str | None]
 
-_OF_REFERENCE = (
+_REFERENCE_FIELDS = (
     "position",
     "key",
     "text",
@@ -29,19 +29,19 @@ _OF_REFERENCE = (
     "page",
     "identifier",
 )
-_often_quoted, _often_listed = lru_cache(2048)(quoted), lru_cache(2048)(literals)
+_cached_quoted, _cached_literals = lru_cache(2048)(quoted), lru_cache(2048)(literals)
 
 
 class Parts:
     """Each method writes some parts, and gives the terms by which the work refers to them."""
 
-    def __init__(self, nodes: NodeWriter, mentions: Mentions, vocabulary: Vocabulary) -> None:
+    def __init__(self, nodes: NodeWriter, mentions: SharedMentions, vocabulary: Vocabulary) -> None:
         self._nodes, self._add = nodes, nodes.add
         self._mentions = mentions
         self._forms = vocabulary.forms
         self._individuals = vocabulary.individuals
         self._numbers: Counter[str] = Counter()
-        self.organizations: dict[tuple[str, Organization], str] = {}  # terms, by what each is to the work
+        self.organizations: dict[tuple[str, Organization], str] = {}  # Turtle terms, by role such as funder
 
     def _next(self, word: str) -> str:
         self._numbers[word] += 1
@@ -176,7 +176,7 @@ class Parts:
     def references(self, references: Sequence[Reference]) -> tuple[str, list[str]]:
         """The list's entries, and the works that they cite."""
         form, entries, cited = self._forms["reference"], [], []
-        leads = itemgetter(*_OF_REFERENCE)(form.leads)
+        leads = itemgetter(*_REFERENCE_FIELDS)(form.leads)
         place, key, text, cites, asserted_by, author, title, container, year, volume, issue, page, identifier = leads
         # Most of a build's writing time is spent here, so this does what NodeWriter.add does, without its loop.
         for position, item in enumerate(references, 1):
@@ -190,13 +190,13 @@ class Parts:
                 item.key and quoted(item.key).join(key),
                 item.text and quoted(item.text).join(text),
                 target and target.join(cites),
-                item.asserted_by and _often_quoted(item.asserted_by).join(asserted_by),
+                item.asserted_by and _cached_quoted(item.asserted_by).join(asserted_by),
                 item.author and quoted(item.author).join(author),
                 item.title and quoted(item.title).join(title),
-                _often_listed(item.containers).join(container) if item.containers else None,
-                item.year and _often_quoted(item.year).join(year),
-                item.volume and _often_quoted(item.volume).join(volume),
-                item.issue and _often_quoted(item.issue).join(issue),
+                _cached_literals(item.containers).join(container) if item.containers else None,
+                item.year and _cached_quoted(item.year).join(year),
+                item.volume and _cached_quoted(item.volume).join(volume),
+                item.issue and _cached_quoted(item.issue).join(issue),
                 item.page and quoted(item.page).join(page),
                 literals(item.identifiers).join(identifier) if item.identifiers else None,
                 " .\n",

@@ -1,6 +1,6 @@
 """Nodes that many works share: venues, identified organisations, terms, sources and models.
 
-Each work says what it knows of them as mentions. The mentions of one node are merged into one description.
+A mention is what one work says about such a node. All mentions of a node are merged into one description.
 """
 
 from collections import Counter, defaultdict
@@ -25,7 +25,7 @@ class Mention(NamedTuple):
     values: tuple[tuple[str, str | None], ...] = ()  # fields with Turtle terms
 
 
-class Mentions:
+class SharedMentions:
     """The mentions of one work. Each method gives the Turtle term that refers to the node."""
 
     def __init__(self, tables: Tables) -> None:
@@ -112,7 +112,7 @@ def write_shared(nodes: NodeWriter, page: str, mentions: Mapping[Mention, int], 
     for subject in sorted(by_subject, key=lambda term: term[:-1]):
         counted = by_subject[subject]
         kinds = _by_votes((mention.form, count) for mention, count in counted)
-        # A book's ISSN is taken for a series' only for want of knowing better.
+        # An ISSN on a book is only guessed to be a series. One work that calls it a journal settles it.
         form = vocabulary.forms["journal" if "journal" in kinds else kinds[0]]
         names = [literal(name) for name in _by_votes((m.name, count) for m, count in counted if m.name)]
         values: defaultdict[str, set[str]] = defaultdict(set)

@@ -11,7 +11,7 @@ from bibgraph.model.work import Organization, Prediction, Term, Work
 from bibgraph.publication.layout import work_block_start
 from bibgraph.rdf import iris
 from bibgraph.rdf.parts import Fields, Parts, related_iri
-from bibgraph.rdf.shared import Mention, Mentions
+from bibgraph.rdf.shared import Mention, SharedMentions
 from bibgraph.rdf.turtle import OF_KIND, boolean, date, decimal, integer, iri, literal, literals, objects
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.rdf.writer import Form, NodeWriter
@@ -31,12 +31,12 @@ class DescribedWork:
     forms: list[Form]  # of every node in the blocks
     mentions: set[Mention]
     unwritten: list[str]  # fields with a value that no property of this kind of work can hold
-    organizations: dict[tuple[str, Organization], str]  # terms, by what each is to the work
+    organizations: dict[tuple[str, Organization], str]  # Turtle terms, by role such as funder
 
 
 def describe(work: Work, identity: str, former: Sequence[str], base: str, tables: Tables) -> DescribedWork:
     """`former` are the identities that the work's records would have had alone."""
-    vocabulary, mentions = vocabulary_of(tables), Mentions(tables)
+    vocabulary, mentions = vocabulary_of(tables), SharedMentions(tables)
     work_iri, page = iris.work_iri(identity, base), iris.work_page(identity)
     subject = "w:id" if work_iri.endswith("#id") else f"<{work_iri}>"
     kind = work.kind or "other"
@@ -53,7 +53,7 @@ def describe(work: Work, identity: str, former: Sequence[str], base: str, tables
         **_links(work, subject, base, tables, parts, form),
     }
     facts.add(form, subject, **fields)
-    # The work is written last, because it lists its parts, and must stand first.
+    # The work's node is made last, because it lists its parts. Move it to the top of the block.
     facts.texts.insert(0, facts.texts.pop())
     _provenance(provenance, work, subject, tables, mentions)
     _predictions(predictions, work.predictions, subject, tables, mentions)
@@ -82,7 +82,7 @@ def _titles(work: Work) -> Fields:
     }
 
 
-def _identifiers(work: Work, subject: str, former: Sequence[str], is_grant: bool, mentions: Mentions) -> Fields:
+def _identifiers(work: Work, subject: str, former: Sequence[str], is_grant: bool, mentions: SharedMentions) -> Fields:
     values: defaultdict[str, list[str]] = defaultdict(list)
     same_as = list(map(iri, former))
     for found in sorted(work.identifiers):
@@ -114,7 +114,7 @@ def _dates(work: Work, is_grant: bool, parts: Parts) -> Fields:
     }
 
 
-def _publishing(work: Work, is_grant: bool, tables: Tables, parts: Parts, mentions: Mentions) -> Fields:
+def _publishing(work: Work, is_grant: bool, tables: Tables, parts: Parts, mentions: SharedMentions) -> Fields:
     pages = work.pages
     awards = [award.number for funding in work.funding for award in funding.awards]
     return {
@@ -141,7 +141,7 @@ def _publishing(work: Work, is_grant: bool, tables: Tables, parts: Parts, mentio
     }
 
 
-def _declared(work: Work, tables: Tables, mentions: Mentions) -> Fields:
+def _declared(work: Work, tables: Tables, mentions: SharedMentions) -> Fields:
     return {
         name: objects(
             mentions.term(Term(name, text)) if field.kind == "term" else OF_KIND[field.kind](text) for text in texts
@@ -172,7 +172,7 @@ def _links(work: Work, subject: str, base: str, tables: Tables, parts: Parts, fo
     }
 
 
-def _provenance(nodes: NodeWriter, work: Work, subject: str, tables: Tables, mentions: Mentions) -> None:
+def _provenance(nodes: NodeWriter, work: Work, subject: str, tables: Tables, mentions: SharedMentions) -> None:
     forms = vocabulary_of(tables).forms
     for record in work.records:
         described = nodes.add(
@@ -201,7 +201,7 @@ def _provenance(nodes: NodeWriter, work: Work, subject: str, tables: Tables, men
 
 
 def _predictions(
-    nodes: NodeWriter, predictions: Sequence[Prediction], subject: str, tables: Tables, mentions: Mentions
+    nodes: NodeWriter, predictions: Sequence[Prediction], subject: str, tables: Tables, mentions: SharedMentions
 ) -> None:
     vocabulary = vocabulary_of(tables)
     taken: set[str] = set()

@@ -1,4 +1,4 @@
-"""Rules for the parts of a work that hold whatever the format."""
+"""Rules for the parts of a work that are the same in every format."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from bibgraph.model import identifiers, names
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.urls import canonical_licence, web_iri
-from bibgraph.model.work import BOOKLIKE, Contributor, Identifier, Licence, Pages, Term, Venue, Work
+from bibgraph.model.work import BOOKLIKE, Contributor, Identifier, Licence, Organization, Pages, Term, Venue, Work
 from bibgraph.sources.reading import Reading
 
 # The vocabularies of OpenAIRE, COAR, Eprints and the EU's Publications Office.
@@ -52,6 +52,13 @@ def person(role: str, given: str | None, family: str | None, suffix: str | None 
     return Contributor(role, names.full_name(given, family), given, family, clean_name(suffix))
 
 
+def with_affiliations(contributor: Contributor, affiliations: Iterable[Organization]) -> Contributor:
+    """An organisation with a ROR id is shared between works, so the contributor also keeps its name as given."""
+    places = tuple(place for place in dict.fromkeys(affiliations) if place.name or place.ror)
+    texts = tuple(place.name for place in places if place.name and place.ror)
+    return replace(contributor, affiliations=places, affiliation_texts=texts)
+
+
 def pages(text: str | None, last: str | None = None) -> Pages | None:
     """Pages from a range, or from a first and a last page. Only a simple range is split."""
     text, last = plain_text(text), plain_text(last)
@@ -81,14 +88,14 @@ def open_by_right(uris: Iterable[str]) -> bool | None:
 
 
 def is_access_right(uri: str) -> bool:
-    """It says who can read the work, and grants nothing. Repositories put it in the same field as the licence."""
+    """An access right says who can read the work. It is no licence, though repositories put both in one field."""
     return bool(_ACCESS_RIGHT.match(uri))
 
 
 def licence(
     reading: Reading, url: str, *, version: str | None = None, start: str | None = None, as_of: str | None = None
 ) -> Licence:
-    """A licence entry. It is the work's own if it is for the work itself and had started when the record was made."""
+    """A licence is in force if it covers the work itself, not text mining, and had begun by the date `as_of`."""
     rules = reading.tables.table("values", "licences", dict[str, tuple[str, ...]])
     own = (
         (version is None or version in rules["own-versions"])
@@ -112,8 +119,8 @@ def contained(
 ) -> Work:
     """The work with its venue and series, which depend on its kind.
 
-    `titles` are the container's, with the name first. `issns` and `isbns` are the record's valid ones, with the
-    key first, whatever they belong to. `container` is what the source says that the container is, if it does.
+    `titles` are the container's, the main one first. `issns` and `isbns` are all the valid ones of the record, and
+    the first of each makes the venue's IRI. `container` is the kind of container that the source states, if any.
     """
     kind = reading.tables.kinds[work.kind or "other"]
     titles, issns, isbns, member = tuple(titles), tuple(issns), tuple(isbns), work.records[0].member
@@ -150,7 +157,7 @@ def contained(
 
 
 def _is_in_journal(work: Work, has_journal_issn: bool) -> bool:
-    """Scopus gives a volume of a book series no ISBN, and `AISC` or `PART 1` as its issue. Springer's DOI has one."""
+    """Proceedings in a book series show by an issue such as `AISC` or `PART 1` (Scopus), or an ISBN in the DOI."""
     if not work.volume or _ISBN_IN_DOI.search(work.doi or ""):
         return False
     if work.issue:

@@ -1,4 +1,4 @@
-"""What a reader has at hand while it reads one record: the tables, and checks that warn when they drop a value."""
+"""The state of reading one record: the tables, the warnings so far, and checks that warn of a dropped value."""
 
 from collections.abc import Callable, Iterable, Sequence
 from hashlib import sha256
@@ -50,7 +50,7 @@ class Reading:
         self.unmapped: set[str] = set()
         """Fields that have a value, were not read, and are not listed in ignored.toml."""
         self.labelled: list[tuple[str, str]] = []
-        """The labels and values of a flat record, which show whose export it is."""
+        """The labels and values of a flat record, to tell which database exported it."""
         self.withheld: set[str] = set()
         """Fields that an option would have published."""
         self.unique_key: str | None = None

@@ -31,7 +31,7 @@ class Node:
             self._terms[name] = self._terms[name] + NEXT_OBJECT + terms if name in self._terms else terms
 
     def read_as(self, form: Form) -> "Node":
-        self._fields = _sources(form)
+        self._fields = _properties_to_read(form)
         return self
 
     def has(self, field: str) -> bool:
@@ -83,10 +83,11 @@ def value_of(term: str) -> str:
 
 
 @lru_cache(maxsize=512)
-def _sources(form: Form) -> dict[str, tuple[str, tuple[str, ...]]]:
-    """For each field, the property to read it from: one that no other field has, if it has such a one.
+def _properties_to_read(form: Form) -> dict[str, tuple[str, tuple[str, ...]]]:
+    """For each field, the property to read it from, and the properties whose values to subtract.
 
-    Else the values of the other fields under it are taken away, so it comes with the properties that show those.
+    A property that only this field uses is best, and needs no subtraction. A shared property also holds the values
+    of other fields, which are known from those fields' own properties.
     """
     users = Counter(name for names in form.properties.values() for name in names)
     alone = {field: name for field, names in form.properties.items() for name in names[::-1] if users[name] == 1}

@@ -232,5 +232,5 @@ class PartReader:
 
 
 def _word(subject: str) -> str:
-    """`ref` for `w:ref-12`. The node of a role, as `w:author-1-role`, only repeats what that name says."""
+    """`ref` for `w:ref-12`. A role's node, as `w:author-1-role`, keeps its whole name and is never read."""
     return subject[2:].rstrip("0123456789").removesuffix("-")

@@ -32,7 +32,7 @@ from bibgraph.rdf.works import OWN_PROPERTY, RETRACTED, SAME_AS
 _WITH_SCHEME = re.compile(r"([a-z][a-z0-9_-]*):(?!//)(.+)")
 
 
-class Match(NamedTuple):
+class Resolution(NamedTuple):
     """Where links.ttl leads a mention or a reference."""
 
     targets: tuple[str, ...]
@@ -41,7 +41,7 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PublishedWork:
-    """A work as its publication has it. Shared nodes have the name that won, and not this work's spelling."""
+    """A work as its publication has it. A shared node has its commonest name, not this work's spelling."""
 
     work: Work
     identity: str
@@ -51,16 +51,16 @@ class PublishedWork:
     publisher: Thing | None
     provider: Thing | None
     sponsors: tuple[Organization, ...]  # of its event
-    terms: Mapping[str, list[Thing]]  # of its declared fields of that kind
+    terms: Mapping[str, list[Thing]]  # the values of its declared fields of the kind term
     things: Mapping[str, Thing]  # every shared node that it refers to, by IRI
     _sources: Mapping[str, Thing]
-    _matches: Mapping[str, Match]
+    _matches: Mapping[str, Resolution]
     _iris: Mapping[int, str]
 
     def source_of(self, record: SourceRecord) -> Thing | None:
         return self._sources.get(record.name)
 
-    def match_of(self, part: Part) -> Match | None:
+    def match_of(self, part: Part) -> Resolution | None:
         return self._matches.get(self.iri_of(part))
 
     def matched(self) -> set[str]:
@@ -177,12 +177,12 @@ class WorkReader:
             _iris=parts.iris,
         )
 
-    def _matches(self, block: bytes | None, parts: PartReader) -> Iterator[tuple[str, Match]]:
+    def _matches(self, block: bytes | None, parts: PartReader) -> Iterator[tuple[str, Resolution]]:
         for node in nodes_of(block) if block else ():
             cited = node.read_as(self._vocabulary.forms["reference"]).terms("cited")
             if targets := cited or node.read_as(self._vocabulary.forms["match"]).terms("resolves_to"):
                 method = node.read_as(self._vocabulary.forms["match"]).text("method")
-                yield parts.iri(node.subject), Match(tuple(map(parts.iri, targets)), method or "")
+                yield parts.iri(node.subject), Resolution(tuple(map(parts.iri, targets)), method or "")
 
     def _identifiers(self, node: Node, iri: str, same_as: list[str]) -> set[Identifier]:
         found = {Identifier(scheme, value) for scheme in OWN_PROPERTY for value in node.texts(scheme)}
@@ -194,7 +194,7 @@ class WorkReader:
                 found.add(Identifier(named[1], named[2]))
             else:
                 found.add(Identifier("url" if "://" in text else "text", text))
-        # A grant's record has its own DOI only here.
+        # A grant's record has no DOI property, so its own DOI was written among the other identifiers.
         return found if node.has("doi") else found - {Identifier("doi", iris.doi_at(iri) or "")}
 
     def _cites(self, node: Node, parts: PartReader, listed: set[str | None]) -> Iterator[Identifier]:

@@ -44,7 +44,7 @@ def split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
 
 
 def _separator(head: list[Line], tables: Tables) -> str | None:
-    """The one that makes the best header. A `sep=` line can only say the same."""
+    """The separator that gives the most known headings. Excel's `sep=` line is not needed for that."""
     scores = {
         s: layouts.header_among(list(islice(_filled(head, s), limits.HEADER_ROWS)), tables)[0] for s in SEPARATORS
     }

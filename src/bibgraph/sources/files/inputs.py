@@ -1,17 +1,17 @@
-"""From the paths that a user names to documents: one stream of one format each."""
+"""From input files to documents: each is one stream of one format, with its archive and compression undone."""
 
-import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from typing import IO
 
 from bibgraph.config.tables import Tables
-from bibgraph.errors import InputError, naming_errors, shortened
+from bibgraph.errors import InputError, naming_errors
 from bibgraph.sources.files import archives, json_entries, parquet, workbook, xml_entries
+from bibgraph.sources.files.finding import File, FileFinder, printable, why_passed_over
 from bibgraph.sources.formats.marc import binary as marc
 from bibgraph.sources.formats.metacan.prediction_table import PredictionRows, holds_predictions, model_in
 from bibgraph.sources.formats.xml.records import KINDS
@@ -19,28 +19,12 @@ from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
 from bibgraph.system import streams
 from bibgraph.system.decoding import lines_to_guess_from
-from bibgraph.system.switch import settle
-
-STANDARD_INPUT = "-"
 
 # A file with such a name is meant as data, so failing to recognise it is an error even inside a folder.
 _DATA_NAME = re.compile(
     r"\.(json|jsonl|ndjson|bib|ris|nbib|enw|csv|tsv|xlsx?|ods|xml|mrc|parquet|gz|tgz|tar|zip|bz2|xz|zst)$", re.I
 )
-_COMPANIONS = {
-    **dict.fromkeys(("manifest", "manifest.json"), "a snapshot's manifest"),
-    **dict.fromkeys(("deleted_ids.csv", "deleted_ids.csv.gz", "merged_ids"), "a snapshot's list of removed ids"),
-    **dict.fromkeys(("bibgraph.toml", "corrections.csv"), "a project file"),
-    "__MACOSX": "hidden",
-}
 _SHEETS = {".csv": "csv", ".tsv": "csv", ".xlsx": "xlsx", ".xls": "xls", ".ods": "ods"}
-_OTHER_ENTITIES = re.compile(r"(?:^|/)(?!works/)[a-z-]+/updated_date=[0-9-]+$")
-
-
-class File(NamedTuple):
-    name: str  # as messages and problems.csv give it: never absolute
-    path: Path | None  # None for standard input
-    in_folder: bool
 
 
 @dataclass(frozen=True)
@@ -56,12 +40,12 @@ class Inputs:
 
     def __init__(self, paths: Sequence[Path], never: Sequence[Path], encoding: str | None = None) -> None:
         self._encoding = encoding
-        self.skipped: dict[str, str] = {}
         self.bytes_read = 0
-        self._never = {path.resolve() for path in never}
-        self.files = [file for path in paths for file in self._named(path)]
+        finder = FileFinder(never)
+        self.files = [file for path in paths for file in finder.files_at(path)]
+        self.skipped = finder.skipped
         self.prediction_files = [file for file in self.files if _holds_predictions(file)]
-        """These are no documents, since their rows are joined to the works of the others."""
+        """These give no documents. Their rows are joined to the works of the other files."""
         self._sidecars = self._find_sidecars()
         sizes = [file.path.stat().st_size if file.path and file.path.is_file() else None for file in self.files]
         self.size = None if None in sizes else sum(filter(None, sizes))
@@ -119,12 +103,12 @@ class Inputs:
 
     def _members(self, file: File, members: archives.Members, tables: Tables, forced: str | None) -> Iterator[Document]:
         for member, content in members:
-            name, path = f"{file.name}/{_printable(member)}", PurePosixPath(member)
-            reason = next(filter(None, (_passed_over(part) for part in (path, *path.parents[:-1]))), None)
+            name, path = f"{file.name}/{printable(member)}", PurePosixPath(member)
+            reason = next(filter(None, (why_passed_over(part) for part in (path, *path.parents[:-1]))), None)
             if reason or content is None:
                 self.skipped[name] = reason or "not a plain file"
             else:
-                with naming_errors(_printable(member)):
+                with naming_errors(printable(member)):
                     yield from self._document(
                         File(name, file.path, True), streams.decompressed(content), tables, forced
                     )
@@ -135,7 +119,7 @@ class Inputs:
     def _document(
         self, file: File, chunks: Iterator[bytes], tables: Tables, forced: str | None, plain: Path | None = None
     ) -> Iterator[Document]:
-        """`plain` is a file that has the very bytes of `chunks`."""
+        """`plain` is the file on disk, if `chunks` are its bytes unchanged, so that a reader can seek in it."""
         name, path, _ = file
         head, chunks = streams.with_head(chunks)
         if parquet.is_parquet(head):
@@ -178,44 +162,6 @@ class Inputs:
                 raise InputError("predictions are read before the works, so they must be a plain file; unpack it first")
             yield from table.entries(self._count if plain else lambda size: None)
 
-    def _named(self, path: Path) -> Iterator[File]:
-        if str(path) == STANDARD_INPUT:
-            yield File("standard input", None, False)
-        elif not path.exists():
-            raise InputError(f"{_printable(str(path))}: no such file or folder")
-        elif path.resolve() in self._never:
-            raise InputError(f"{path} cannot be an input, since it is also the output or the corrections")
-        elif path.is_dir():
-            yield from self._inside(path, PurePosixPath(_shown(path)), {path.resolve()})
-        else:
-            yield File(_shown(path), path, False)
-
-    def _inside(self, folder: Path, shown: PurePosixPath, seen: set[Path]) -> Iterator[File]:
-        with naming_errors(str(shown)):
-            settle(folder)  # a harvest may be switching to its new files
-            paths = sorted(folder.iterdir())
-        for path in paths:
-            name = shown / _printable(path.name)
-            if path.resolve() in self._never or path.name.startswith(".bibgraph-"):
-                continue
-            if reason := _passed_over(name) or self._written_here(path, seen):
-                self.skipped[str(name)] = reason
-            elif path.is_dir():
-                seen.add(path.resolve())
-                yield from self._inside(path, name, seen)
-            elif path.is_file() or not path.exists():
-                yield File(str(name), path, True)
-            else:
-                self.skipped[str(name)] = "not a plain file"
-
-    @staticmethod
-    def _written_here(path: Path, seen: set[Path]) -> str | None:
-        if not path.is_dir():
-            return None
-        if (path / "dataset.ttl").exists() and (path / "terms.ttl").exists():
-            return "a publication or site"
-        return "a link to a folder that is read already" if path.resolve() in seen else None
-
 
 def _is_meant_as_data(file: File) -> bool:
     return not file.in_folder or bool(_DATA_NAME.search(file.name))
@@ -238,28 +184,6 @@ def _recognised(head: bytes, tables: Tables) -> str | None:
         return JSON
     found = next((name for name, format in FILE_FORMATS.items() if format.recognises(head, tables)), None)
     return found or (JSON if json_entries.has_record_lines(head) else None)
-
-
-def _passed_over(path: PurePosixPath) -> str | None:
-    if path.name.startswith((".", "~$")) and path.name != "..":
-        return "hidden"
-    if re.fullmatch(r"(?i)(readme|licen[cs]e|changelog|release_notes)(\.(md|txt|rst))?", path.name):
-        return "not data"
-    if _OTHER_ENTITIES.search(str(path)) and re.search(
-        r"(?:^|/)(?:data|jsonl|parquet)/[a-z-]+/updated_date=", str(path)
-    ):
-        return "a part of a snapshot that holds no works"
-    return _COMPANIONS.get(path.name)
-
-
-def _shown(path: Path) -> str:
-    """The path from the working folder if it is below it, else its last part."""
-    absolute, here = Path(os.path.abspath(path)), Path.cwd()
-    return _printable(absolute.relative_to(here).as_posix() if absolute.is_relative_to(here) else absolute.name)
-
-
-def _printable(name: str) -> str:
-    return shortened(name, 1000)
 
 
 def _named_entries(name: str, entries: Iterator[Entry]) -> Iterator[Entry]:

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class Spilled(Generic[T]):
-    """Can be gone through again and again, one pass at a time."""
+    """Records in a temporary file. They can be iterated many times, but not twice at once."""
 
     def __init__(self, file: IO[bytes], shape: type[T]) -> None:
         self._file = file

@@ -10,7 +10,7 @@ from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.sources.files import layouts
 from bibgraph.sources.files.workbooks import ods, xls, xlsx
-from bibgraph.sources.files.workbooks.cells import Sheet, check_sheet, damage_reported, opened_zip
+from bibgraph.sources.files.workbooks.cells import InputSheet, check_sheet, damage_reported, opened_zip
 from bibgraph.sources.formats import sheets
 from bibgraph.sources.formats.sheets import Row
 from bibgraph.sources.interface import Entry, FileFormat
@@ -28,7 +28,7 @@ def is_container(head: bytes) -> bool:
 
 def split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
     with seekable(chunks_of(stream)) as file, _sheets_of(file) as book:
-        headed: list[tuple[int, Sheet, int]] = []
+        headed: list[tuple[int, InputSheet, int]] = []
         unread: list[str] = []
         first_rows: list[Row] = []
         for number, sheet in enumerate(book, 1):
@@ -48,7 +48,7 @@ def split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
             )
 
 
-def _sheets_of(file: IO[bytes]) -> AbstractContextManager[list[Sheet]]:
+def _sheets_of(file: IO[bytes]) -> AbstractContextManager[list[InputSheet]]:
     """By content, since a workbook is often saved under another kind's name."""
     if file.read(4) == _OLD_OFFICE:
         return xls.sheets_of(file)
@@ -56,7 +56,7 @@ def _sheets_of(file: IO[bytes]) -> AbstractContextManager[list[Sheet]]:
         return ods.sheets_of(file) if "content.xml" in opened_zip(file).namelist() else xlsx.sheets_of(file)
 
 
-def _rows(sheet: Sheet) -> Iterator[Row]:
+def _rows(sheet: InputSheet) -> Iterator[Row]:
     """The rows that hold anything."""
     rows, count = iter(sheet.rows()), 0
     while True:

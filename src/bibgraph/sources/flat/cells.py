@@ -1,4 +1,4 @@
-"""What a spreadsheet makes of a value. It stays so when the sheet is converted to another format."""
+"""Errors and number formats that a spreadsheet leaves in values, even after conversion to another format."""
 
 import re
 
@@ -14,7 +14,7 @@ NUMBERS = ("pmid", "volume", "issue", "pages", "first-page", "last-page", "artic
 """The fields that often hold a whole number which is no quantity."""
 
 _EXPONENT = re.compile(r"([1-9])(?:[.,]([0-9]{1,15}))?E\+([0-9]{2})")
-# A page list has commas of its own, and a grant number dots.
+# Thousands separators, by field. In a page list a comma is none, and in a grant number a dot is none.
 _GROUPED = {
     "pmid": re.compile(r"[1-9][0-9]{0,2}(?:[,.'’\s][0-9]{3})+"),
     "awards": re.compile(r"[1-9][0-9]{0,2}(?:[,\xa0\u202f][0-9]{3})+"),

@@ -54,7 +54,7 @@ def _listed(flat: FlatRecord, value: Value) -> Iterator[Funding]:
         advice = "is a sentence, not a funder's name; published without it; list the funders with semicolons"
         flat.reading.warn("funding-statement", value.label, item, f"{shortened(item)} {advice}")
         if not place:
-            return  # the semicolons after it are the statement's own
+            return  # the value is prose, and its semicolons separate no funders
 
 
 def _as_typed(item: str) -> list[Funding]:
@@ -102,7 +102,7 @@ def _with_awards(funders: list[Funding], text: str) -> list[Funding]:
 
 
 def _medline_grant(text: str) -> Funding:
-    """`R01 CA000001/CA/NCI NIH HHS/United States`: number, acronym, agency and country. Only the agency is sure."""
+    """`R01 CA000001/CA/NCI NIH HHS/United States`: number, acronym, agency and country. Some may be missing."""
     pieces = [piece.strip() for piece in text.split("/")]
     if len(pieces) == 1:
         return Funding(Organization(clean_name(text)))

@@ -9,7 +9,7 @@ from bibgraph.model.work import Identifier, Link
 from bibgraph.sources.flat.record import FlatRecord, Value
 
 _SCHEMES = ("pmid", "pmcid", "arxiv", "handle", "openalex")
-# How a value shows its scheme, where its label does not.
+# What shows the scheme of an id in a field that can hold any.
 _SIGNS = {
     "doi": re.compile(r"^10\.|^doi|//(?:dx\.|www\.)?doi\.org/", re.I),
     "pmcid": re.compile(r"^pmc|ncbi\.nlm\.nih\.gov/(?:pmc/)?articles/pmc", re.I),
@@ -45,7 +45,7 @@ class Identified(NamedTuple):
 
 
 def recognised(text: str) -> Identifier | None:
-    """An identifier that shows by itself what it is."""
+    """The identifier, if the text alone shows its scheme."""
     for scheme, sign in _SIGNS.items():
         if sign.search(text) and (found := identifiers.WORK_SCHEMES[scheme](text)):
             return Identifier(scheme, found)
@@ -137,7 +137,7 @@ def _addresses(flat: FlatRecord, field: str) -> list[tuple[str, str]]:
 
 
 def serial_numbers(flat: FlatRecord) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """ISSNs and ISBNs, each with the key first. Exporters put either in the other's field, so the form decides."""
+    """ISSNs, the print one first, and ISBNs. Exporters mix up the two fields, so a number's form decides."""
     issns: list[tuple[bool, str]] = []
     isbns: list[str] = []
     for value in (*flat.all("issn"), *flat.all("eissn"), *flat.all("isbn")):

@@ -20,7 +20,7 @@ _CITED_DOI = re.compile(r"(?:\bDOI:? \[?(?:DOI )?|\bdoi: ?|doi\.org/)(10\.\S+)")
 
 
 def items(text: str) -> list[str]:
-    """What semicolons, bars and line ends part, outside brackets."""
+    """The text split at semicolons, bars and line ends that are outside brackets."""
     return [item for found in _ITEM.findall(text) if (item := found.strip())]
 
 
@@ -57,7 +57,7 @@ def references_of(flat: FlatRecord) -> tuple[Reference, ...]:
         # A DOI can hold a semicolon, but no space after it.
         for piece in re.split(r";?\n|; ", value.text):
             if _BARE_NAME.fullmatch(piece):
-                authors.append(piece)  # Scopus parts the authors of one reference with semicolons too
+                authors.append(piece)  # Scopus separates the authors of one reference with semicolons too
                 continue
             found.append("; ".join([*authors, piece]))
             authors = []

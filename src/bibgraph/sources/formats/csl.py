@@ -88,7 +88,7 @@ def _add_custom(flat: FlatRecord, custom: dict[str, Any]) -> None:
 
 
 def _as_crossref(content: dict[str, Any], reading: Reading) -> dict[str, Any]:
-    """Crossref's CSL is its own record under a few other names, so it is read in full, and ranks as Crossref."""
+    """Crossref's CSL is a Crossref record with a few fields renamed. Renaming them back loses nothing."""
     record = {name: value for name, value in content.items() if name != "id"}
     if "container-title-short" in record:
         record["short-container-title"] = record.pop("container-title-short")

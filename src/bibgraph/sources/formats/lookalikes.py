@@ -5,7 +5,7 @@ from typing import Any
 
 from bibgraph.sources.flat.record import label_key
 
-# What EPrints, Zotero's API, BibTeX parsers and sheets call the facts that they have under other names.
+# Names for authors, dates and venues in EPrints, Zotero's API, BibTeX parsers and sheets, but never in CSL.
 _FOREIGN = re.compile(
     r"creators?|authors|author(?:full)?names?|date|datepublished|year|pub(?:lication)?(?:year|date)"
     r"|journal(?:title|name)?|publication(?:title)?|sourcetitle|idnumber|itemtype|entrytype"

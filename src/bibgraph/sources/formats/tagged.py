@@ -21,7 +21,7 @@ from bibgraph.sources.reading import Reading
 
 _LISTS = (*PEOPLE, "references", "affiliations", "url", "full-text", "issn", "isbn", "notes", "scopus-notes")
 _AUTHOR_TAGS = ("AU", "A1", "%A")
-_OF_A_RECORD = ("title", "authors", "doi")
+_IDENTIFYING_FIELDS = ("title", "authors", "doi")
 _JOINED_FILES = re.compile("(?<=^ER  -) ?\ufeff?(?=TY  - )")
 
 
@@ -83,7 +83,7 @@ class _Dialect:
         previous: _Record | None = None
         for run in self._runs(lines, known):
             fields = {known[tag.lower()].field for tag, _ in run.fields if tag.lower() in known}
-            if previous and not run.ended and not run.begun and run.fields and fields.isdisjoint(_OF_A_RECORD):
+            if previous and not run.ended and not run.begun and run.fields and fields.isdisjoint(_IDENTIFYING_FIELDS):
                 # Ovid writes a tag after the end of its record.
                 previous.size += run.size
                 previous.fields += run.fields if previous.size <= limits.RECORD_BYTES else []
@@ -123,7 +123,7 @@ class _Dialect:
 
     def _tagged(self, text: str, known: Mapping[str, Target]) -> tuple[str | None, str]:
         match = self.line.fullmatch(text)
-        # With one space before its hyphen, "UK - based" is more likely wrapped text than an unknown tag.
+        # A tag has two spaces before its hyphen. With one, as in "UK - based", an unknown tag is wrapped text.
         if not match or (text[2:4] in (" -", " –", " —") and match[1] != self.last and match[1].lower() not in known):
             return None, ""
         return match[1], match[2] or ""

@@ -19,7 +19,7 @@ Cells = tuple[int, list[str]]
 _NOT_A_CODE = re.compile(r'"[^"]*+"|\[[^\[\]]*+\]|\\.')
 
 
-class Sheet(NamedTuple):
+class InputSheet(NamedTuple):
     is_visible: bool
     rows: Callable[[], Iterable[Cells]]  # from the top, at each call
 

@@ -9,7 +9,7 @@ from bibgraph.errors import InputError
 from bibgraph.sources.files.spill import spilled
 from bibgraph.sources.files.workbooks.cells import (
     Cells,
-    Sheet,
+    InputSheet,
     cell_text,
     check_sheet,
     damage_reported,
@@ -29,7 +29,7 @@ _Events = Iterator[tuple[str, Any]]
 
 
 @contextmanager
-def sheets_of(file: IO[bytes]) -> Iterator[list[Sheet]]:
+def sheets_of(file: IO[bytes]) -> Iterator[list[InputSheet]]:
     from lxml import etree
 
     sheets, hidden_styles, expansion = [], set(), _Expansion(file.seek(0, 2))
@@ -45,7 +45,7 @@ def sheets_of(file: IO[bytes]) -> Iterator[list[Sheet]]:
                         raise InputError("the workbook has a DTD, which is not read; save it again")
                     is_visible = element.get(f"{_TABLE}style-name") not in hidden_styles
                     rows = stack.enter_context(spilled(_rows(events, element, expansion), tuple[int, list[str]]))
-                    sheets.append(Sheet(is_visible, rows.__iter__))
+                    sheets.append(InputSheet(is_visible, rows.__iter__))
         yield sheets
 
 

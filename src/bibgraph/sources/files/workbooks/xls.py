@@ -7,11 +7,11 @@ from functools import partial
 from typing import IO, Any
 
 from bibgraph.errors import InputError
-from bibgraph.sources.files.workbooks.cells import Cells, Sheet, cell_text, check_fits_memory, damage_reported
+from bibgraph.sources.files.workbooks.cells import Cells, InputSheet, cell_text, check_fits_memory, damage_reported
 
 
 @contextmanager
-def sheets_of(file: IO[bytes]) -> Iterator[list[Sheet]]:
+def sheets_of(file: IO[bytes]) -> Iterator[list[InputSheet]]:
     import xlrd
 
     check_fits_memory(file.seek(0, 2))
@@ -26,7 +26,9 @@ def sheets_of(file: IO[bytes]) -> Iterator[list[Sheet]]:
                 raise InputError(
                     "the workbook has a password, or is damaged; save it as .xlsx or CSV, without one"
                 ) from None
-            sheets = [Sheet(_is_visible(book, place), partial(_rows, book, place)) for place in range(book.nsheets)]
+            sheets = [
+                InputSheet(_is_visible(book, place), partial(_rows, book, place)) for place in range(book.nsheets)
+            ]
         yield sheets
 
 

@@ -10,7 +10,7 @@ from typing import IO, Any
 from bibgraph import limits
 from bibgraph.sources.files.workbooks.cells import (
     Cells,
-    Sheet,
+    InputSheet,
     cell_text,
     check_fits_memory,
     damage_reported,
@@ -21,7 +21,7 @@ _ESCAPED = re.compile("_x(00[01][0-9A-Fa-f])_")
 
 
 @contextmanager
-def sheets_of(file: IO[bytes]) -> Iterator[list[Sheet]]:
+def sheets_of(file: IO[bytes]) -> Iterator[list[InputSheet]]:
     from openpyxl import load_workbook
 
     with damage_reported():
@@ -30,7 +30,7 @@ def sheets_of(file: IO[bytes]) -> Iterator[list[Sheet]]:
                 check_fits_memory(member.file_size)
         book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
     with closing(book):
-        yield [Sheet(sheet.sheet_state == "visible", partial(_rows, sheet)) for sheet in book.worksheets]
+        yield [InputSheet(sheet.sheet_state == "visible", partial(_rows, sheet)) for sheet in book.worksheets]
 
 
 def _rows(sheet: Any) -> Iterator[Cells]:

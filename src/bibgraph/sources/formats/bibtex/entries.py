@@ -115,7 +115,7 @@ def _value(text: str, position: int, field: str, entry: BibEntry, strings: dict[
         if piece[1]:
             closer = "}" if piece[1] == "{" else '"'
             try:
-                # An escaped brace is not counted, unless that leaves the value open, as a path that ends in \ does.
+                # An escaped brace is skipped. If the value then never closes, as in {C:\papers\}, count it.
                 position = _closing(text, position, closer, _MARK_OR_ESCAPE)
                 if "\\}" in text[piece.end() : position] and not _NAME.match(text, position):
                     position = _closing(text, piece.end(), closer, _MARK)

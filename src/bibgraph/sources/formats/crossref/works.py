@@ -32,13 +32,13 @@ from bibgraph.sources.typed import typed
 
 OWN_FIELDS = ("member", "indexed", "deposited", "is-referenced-by-count", "published-print", "published-online")
 
-_often_plain = lru_cache(2048)(plain_text)  # for the few short values that references repeat
+_cached_plain = lru_cache(2048)(plain_text)  # for the few short values that references repeat
 
 
 def recognises(record: dict[str, Any]) -> bool:
     if "DOI" not in record:
         return "member" in record and "indexed" in record
-    # CSL-JSON has a DOI too, but an id of its own or its titles as strings. That holds for Crossref's own CSL as well.
+    # CSL-JSON, even Crossref's own, also has a DOI. It differs in having an id, or titles that are not lists.
     plain_titles = isinstance(record.get("title"), str) or isinstance(record.get("container-title"), str)
     if plain_titles:
         return False
@@ -55,8 +55,8 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         doi,
         {name: value for name, value in content.items() if name != "score"},
         type=plain_text(record.type),
-        indexed=_moment(reading, "indexed", record.indexed),
-        deposited=_moment(reading, "deposited", record.deposited),
+        indexed=_timestamp(reading, "indexed", record.indexed),
+        deposited=_timestamp(reading, "deposited", record.deposited),
         member=plain_text(record.member),
         citation_count=reading.count("is-referenced-by-count", record.is_referenced_by_count),
     )
@@ -116,7 +116,7 @@ def _date(reading: Reading, field: str, date: fields.Date | None) -> str | None:
     return reading.date(field, [part or 0 for part in takewhile(lambda part: part is not None, given)])
 
 
-def _moment(reading: Reading, field: str, date: fields.Date | None) -> str | None:
+def _timestamp(reading: Reading, field: str, date: fields.Date | None) -> str | None:
     return (reading.timestamp(field, date.date_time) or _date(reading, field, date)) if date else None
 
 
@@ -154,15 +154,9 @@ def _contributor(role: str, item: fields.Person, field: str, reading: Reading) -
         reading.unmapped.add(f"{role}.role")
     if not item.orcid and not item.affiliation:
         return contributor
-    orcid = reading.orcid(field, item.orcid)
-    places = dict.fromkeys(_institution(found, field, reading) for found in item.affiliation)
-    return replace(
-        contributor,
-        orcid=orcid,
-        orcid_authenticated=item.authenticated_orcid if orcid else None,
-        affiliations=tuple(place for place in places if place.name or place.ror),
-        affiliation_texts=tuple(place.name for place in places if place.name and place.ror),
-    )
+    if orcid := reading.orcid(field, item.orcid):
+        contributor = replace(contributor, orcid=orcid, orcid_authenticated=item.authenticated_orcid)
+    return parts.with_affiliations(contributor, [_institution(found, field, reading) for found in item.affiliation])
 
 
 def _institution(item: fields.Institution, field: str, reading: Reading) -> Organization:
@@ -240,13 +234,13 @@ def _reference(item: fields.Reference, number: int, reading: Reading) -> Referen
         plain_text(item.key),
         text,
         doi,
-        _often_plain(item.doi_asserted_by) if doi else None,
+        _cached_plain(item.doi_asserted_by) if doi else None,
         clean_name(item.author) if item.author else None,
         clean_text(item.article_title) if item.article_title else None,
         containers,
-        _often_plain(item.year) if item.year else None,
-        _often_plain(item.volume) if item.volume else None,
-        _often_plain(item.issue) if item.issue else None,
+        _cached_plain(item.year) if item.year else None,
+        _cached_plain(item.volume) if item.volume else None,
+        _cached_plain(item.issue) if item.issue else None,
         plain_text(item.first_page) if item.first_page else None,
         others,
     )

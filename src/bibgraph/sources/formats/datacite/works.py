@@ -22,7 +22,8 @@ from bibgraph.model.work import (
 from bibgraph.sources import parts, privacy
 from bibgraph.sources.flat import ids
 from bibgraph.sources.formats.datacite import record as fields
-from bibgraph.sources.formats.datacite.people import contributors_of, funding_of
+from bibgraph.sources.formats.datacite.funding import funding_of
+from bibgraph.sources.formats.datacite.people import contributors_of
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.parts import type_key
 from bibgraph.sources.reading import Reading
@@ -108,7 +109,7 @@ def _kind(types: fields.Types, reading: Reading) -> tuple[str | None, str | None
         known = (reading.tables.table("types", name, dict[str, str]) for name in ("datacite", "spreadsheet"))
         if type_key(own) in reading.tables.kinds or any(type_key(own) in table for table in known):
             return word, reading.kind(["datacite", "spreadsheet"], type_key(own))
-    # In one case throughout, JournalArticle no longer shows where its words part.
+    # JOURNALARTICLE and journalarticle do not show where the words part, so compare without hyphens.
     key = type_key(general or own)
     words = (*reading.tables.kinds, *reading.tables.table("types", "datacite", dict[str, str]))
     key = next((known for known in words if known.replace("-", "") == key), key)

@@ -1,4 +1,4 @@
-"""The frame, works.csv and the cohort export have the API's record in flat columns. This gives it its shape back."""
+"""Rebuilds the API's nested record from the flat columns of the frame, works.csv and the cohort export."""
 
 from contextlib import suppress
 from typing import Any
@@ -27,7 +27,7 @@ _SIGNS = frozenset({*_RENAMED, *_MACHINE_SCORES, "route_ca_aff", "route_ca_fund"
 
 
 def unflattened(content: dict[str, Any]) -> dict[str, Any]:
-    """Equal for one record in any of the flat forms, so that its hash is too."""
+    """Every flat form of one record gives the same result, and so the same hash."""
     if content.get("routes") or _SIGNS.isdisjoint(content):
         return content
     record: dict[str, Any] = {}

@@ -90,7 +90,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         predictions=predictions(record, reading),
     )
     venues = parts.texts([record.venue])
-    # OpenAlex names its e-book platforms so, and a platform provides a book but does not contain it.
+    # In OpenAlex, "Springer eBooks" and the like are platforms that provide a book, not venues.
     if venues and venues[0].endswith(" eBooks"):
         return msgspec.structs.replace(work, provider=venues[0])
     return parts.contained(work, reading, venues)

@@ -1,10 +1,12 @@
 """OpenAlex works."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
 
+from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError
 from bibgraph.model import dates, identifiers
 from bibgraph.model.name_matching import names_agree
@@ -103,6 +105,11 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
     return _contained(work, location, reading)
 
 
+@lru_cache(maxsize=8)
+def _values(tables: Tables) -> dict[str, tuple[str, ...]]:
+    return tables.table("values", "openalex", dict[str, tuple[str, ...]])
+
+
 def _primary_location(record: fields.Record) -> fields.Location:
     if record.primary_location or not record.host_venue:
         return record.primary_location or fields.Location()
@@ -152,7 +159,7 @@ def _contributors(
 def _author(item: fields.Authorship, field: str, reading: Reading) -> Contributor:
     profile = item.author or fields.Author()
     profile_id = identifiers.openalex(profile.id or "")
-    if profile_id in reading.tables.table("values", "openalex", dict[str, tuple[str, ...]])["placeholder-authors"]:
+    if profile_id in _values(reading.tables)["placeholder-authors"]:
         profile, profile_id = fields.Author(), None
     profile_name = clean_name(profile.display_name)
     name = unmarked(clean_name(item.raw_author_name) or "") or profile_name
@@ -198,7 +205,7 @@ def _organization(item: fields.Organization, field: str, reading: Reading) -> Or
 
 
 def _cited(works: Sequence[str], reading: Reading) -> Iterator[Identifier]:
-    placeholders = reading.tables.table("values", "openalex", dict[str, tuple[str, ...]])["placeholder-works"]
+    placeholders = _values(reading.tables)["placeholder-works"]
     for found in (found for work in works for found in reading.identifier("openalex", "referenced_works", work)):
         if found.value in placeholders:
             reading.unmapped.add("referenced_works that OpenAlex has deleted")
@@ -275,7 +282,7 @@ def _contained(work: Work, location: fields.Location, reading: Reading) -> Work:
     source = location.source or fields.Source()
     name, deposited = clean_text(source.display_name), clean_text(location.raw_source_name)
     issns: tuple[str, ...] = ()
-    if source.type in reading.tables.table("values", "openalex", dict[str, tuple[str, ...]])["providers"]:
+    if source.type in _values(reading.tables)["providers"]:
         publisher = clean_name(source.host_organization_name) if source.type != "repository" else None
         work = replace(work, provider=name, publisher=publisher)
         name = None
@@ -284,13 +291,13 @@ def _contained(work: Work, location: fields.Location, reading: Reading) -> Work:
         issns = reading.issns("source issn", [source.issn_l, *(source.issn or ())])
     in_book = reading.tables.kinds[work.kind or "other"].container in BOOKLIKE
     if name and (source.type == "book series" or (in_book and source.type == "journal")):
-        # The deposited name is then the series' again, spelt otherwise, and the book's title is not known.
+        # Here raw_source_name is another spelling of the series. OpenAlex does not give the book's title.
         work = parts.contained(work, reading, issns=issns, series_title=name, container="book")
         return (
             replace(work, series=replace(work.series, short_titles=(deposited,))) if work.series and deposited else work
         )
     if not name and deposited and deposited not in (work.provider, work.title):
-        # Without a source, the deposited name is a container's only for a chapter or paper. Else it can be anything.
+        # With no source, raw_source_name is reliable only as the book of a chapter or conference paper.
         if in_book:
             name = deposited
         else:
