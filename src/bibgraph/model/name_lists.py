@@ -24,7 +24,7 @@ _NAME_PREFIX = re.compile(r"(?:^|[ -])(?:Mc|Mac|De|Di|Du|Da|La|Le|Van|Von|Del|Fi
 class NameList(NamedTuple):
     names: list[str]
     truncated: bool = False
-    doubtful: bool = False  # a comma could part two people, or the family and given names of one
+    doubtful: bool = False  # whether a comma might separate two people as well as a family and a given name
 
 
 def split_names(text: str, words: NameWords, *, commas_part_names: bool = True) -> NameList:

@@ -12,7 +12,8 @@ from pyoxigraph import RdfFormat, parse
 from bibgraph.check import coverage
 from bibgraph.check.engines import check
 from bibgraph.check.findings import Finding
-from bibgraph.check.wording import as_problem, plain, report_result
+from bibgraph.check.shacl_report import report_result
+from bibgraph.check.wording import as_problem, plain
 from bibgraph.link.linkers import facts_of
 from bibgraph.link.stage import AcceptedWork, Facts
 from bibgraph.model.identity import likeness, short_name

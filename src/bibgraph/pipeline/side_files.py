@@ -15,7 +15,7 @@ from bibgraph.pipeline.problems import ProblemLog, problems_file
 from bibgraph.pipeline.report import encode_report
 from bibgraph.publication import layout
 from bibgraph.publication.folder import Publication
-from bibgraph.rdf.dataset import Description, Download, describe_dataset
+from bibgraph.rdf.dataset import DatasetDescription, Download, describe_dataset
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.sparql.results import formatted
 from bibgraph.sparql.run import LocalData
@@ -23,13 +23,13 @@ from bibgraph.sparql.stored import Query
 from bibgraph.system.progress import Progress
 
 
-def description_of(options: BuildOptions) -> Description:
+def description_of(options: BuildOptions) -> DatasetDescription:
     licence = web_iri(options.license or "")
     if options.license and not licence:
         raise InputError(
             "give the dataset's licence by its address, such as https://creativecommons.org/publicdomain/zero/1.0/"
         )
-    return Description(
+    return DatasetDescription(
         title=plain_text(options.title) or "Scholarly works",
         description=plain_text(options.description)
         or "Bibliographic records of scholarly works, published as linked data.",
@@ -38,7 +38,7 @@ def description_of(options: BuildOptions) -> Description:
     )
 
 
-def dataset_text(job: Job, files: NewFiles, dataset: Description, counts: Counts) -> str:
+def dataset_text(job: Job, files: NewFiles, dataset: DatasetDescription, counts: Counts) -> str:
     checksums = files.checksums()
     names = [layout.data_file(name, job.gzip) for name in layout.data_files(job.link)]
     downloads = [Download(name, files.size(name), checksums[name]) for name in names]
@@ -48,7 +48,7 @@ def dataset_text(job: Job, files: NewFiles, dataset: Description, counts: Counts
 
 
 def write_descriptions(
-    job: Job, files: NewFiles, dataset: Description, counts: Counts, logs: Sequence[ProblemLog]
+    job: Job, files: NewFiles, dataset: DatasetDescription, counts: Counts, logs: Sequence[ProblemLog]
 ) -> None:
     files.write(layout.DATASET, [dataset_text(job, files, dataset, counts).encode()])
     files.write(layout.TERMS, [(data_folder("mapping") / layout.TERMS).read_bytes()])

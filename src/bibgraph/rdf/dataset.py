@@ -14,7 +14,7 @@ _MEDIA_TYPES = "https://www.iana.org/assignments/media-types/"
 
 
 @dataclass(frozen=True)
-class Description:
+class DatasetDescription:
     """What the publisher says about the publication."""
 
     title: str
@@ -30,7 +30,7 @@ class Download(NamedTuple):
 
 
 def describe_dataset(
-    dataset: Description,
+    dataset: DatasetDescription,
     base: str,
     vocabulary: Vocabulary,
     downloads: Iterable[Download],

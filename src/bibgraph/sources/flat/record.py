@@ -111,16 +111,16 @@ class FlatRecord:
         self.reading = reading
         self.words = reading.tables.name_words
         self.one_item_each = one_item_each
-        """Whether the format repeats a label for each keyword, so that commas part nothing."""
+        """Whether the format repeats a label for each keyword, so that a comma separates nothing."""
         self.one_name_each = one_item_each
         """Whether the format has a line for each name."""
         self.lines_hold_lists = False
-        """Whether the file breaks that rule somewhere, with a list of names in one line."""
+        """Whether the file has several names in one line somewhere, against its format's rule."""
         self.people: list[Contributor] = []
-        """From a format that has a syntax of its own for names."""
+        """Contributors that the format's reader has parsed itself, as BibTeX's does."""
         self.truncated = False
         self.day_first: dict[str, bool] = {}
-        """By label, where other rows of the column show it."""
+        """By label, whether dates put the day before the month, if the column's other rows show that."""
         self.with_semicolons: Iterable[str] = ()
         """The labels of the columns whose lists have semicolons."""
         self.unread: list[tuple[str, str]] = []
@@ -178,6 +178,10 @@ class FlatRecord:
         message = f"{text[:20]} is a spreadsheet's error, not a value; read as empty; mend the cell"
         self.reading.warn("cell-error", label, text, message)
 
+    def note_et_al(self, role: str, name: str) -> None:
+        """Mark the authors as cut short, if the name is `et al.` or the like."""
+        self.truncated |= role == "author" and fold(name) in self.words.and_others
+
     def has(self, field: str) -> bool:
         return bool(self._values.get(field))
 
@@ -189,7 +193,7 @@ class FlatRecord:
         return [value.text for value in self.all(field)]
 
     def best(self, *fields: str) -> Value | None:
-        """The first value of the first of these fields that has one. Any that says something else is unused."""
+        """The first value of the first of these fields that has one. Values that differ from it count as unused."""
         found = [value for field in fields for value in self.all(field)]
         for other in found[1:]:
             if fold(other.text) != fold(found[0].text):

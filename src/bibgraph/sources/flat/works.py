@@ -37,7 +37,7 @@ def work_of(flat: FlatRecord) -> Work:
     contributors, institutions = people.people_of(flat)
     doi, identifiers, url, links = ids.identifiers_of(flat)
     title = clean_text(flat.text("title"))
-    # An entry such as an article of a constitution has only fields that are not read. A sheet's row is then no work.
+    # A typed entry may have only unmapped fields, as a statute in BibLaTeX does. It is kept; such a row is not.
     is_bare = not (title or doi or identifiers or url or contributors)
     if is_bare and (flat.source == "spreadsheet" or not (types and flat.unread)):
         raise RecordError("the record has no title, author or identifier; mend or remove it")
@@ -99,7 +99,7 @@ def work_of(flat: FlatRecord) -> Work:
 
 
 def _stated(value: Any) -> Any:
-    """Named fields that have a value, so that a field added to the model changes no hash."""
+    """A struct as a dict of its non-empty fields, so that adding a field to the model changes no hash."""
     if isinstance(value, msgspec.Struct):
         members = zip(value.__struct_fields__, msgspec.structs.astuple(value), strict=True)
         return {name: member if type(member) is str else _stated(member) for name, member in members if member}

@@ -7,7 +7,7 @@ import msgspec
 
 from bibgraph.model import names
 from bibgraph.model.latex import without_leftovers
-from bibgraph.model.text import clean_name, fold
+from bibgraph.model.text import clean_name
 from bibgraph.model.work import Contributor, Organization, Work
 from bibgraph.sources import parts
 from bibgraph.sources.flat.declared import is_declared
@@ -157,7 +157,7 @@ def _contributor(flat: FlatRecord, role: str, field: str, item: dict[str, Any]) 
     person: Contributor | None = parts.person(role, given, family, suffix)
     whole = names.unmarked(clean_name(literal or name) or (person.name if person else None) or "")
     if names.is_nobody(whole, flat.words):
-        flat.truncated |= role == "author" and fold(whole) in flat.words.and_others
+        flat.note_et_al(role, whole)
         if not whole:
             flat.reading.warn_of_no_name(field)
         return None

@@ -5,7 +5,7 @@ import re
 from bibgraph.model import names
 from bibgraph.model.latex import latex_text
 from bibgraph.model.name_lists import split_names
-from bibgraph.model.text import clean_name, fold
+from bibgraph.model.text import clean_name
 from bibgraph.model.work import Contributor
 from bibgraph.sources import parts
 from bibgraph.sources.flat.people import in_line
@@ -27,7 +27,7 @@ def add_people(flat: FlatRecord, role: str, value: str, unknown: set[str]) -> No
         text = names.unmarked(clean_name(latex_text(written, unknown)) or "")
         is_plain = "=" not in text and "{" not in _COMMAND_BRACE.sub("", written)
         if names.is_nobody(text, flat.words):
-            flat.truncated |= role == "author" and fold(text) in flat.words.and_others
+            flat.note_et_al(role, text)
         elif is_plain and text.count(",") > 2:
             # A list with commas in place of "and", which BibTeX itself refuses.
             flat.people += _listed(flat, role, text)

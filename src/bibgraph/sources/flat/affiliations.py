@@ -1,0 +1,98 @@
+"""Tying a flat record's affiliations to its authors, in each vendor's layout."""
+
+import re
+
+from msgspec.structs import replace
+
+from bibgraph.model import names
+from bibgraph.model.text import clean_name, fold
+from bibgraph.model.work import Organization
+from bibgraph.sources.flat.byline import Byline, name_key
+from bibgraph.sources.flat.lists import items
+from bibgraph.sources.flat.record import FlatRecord, Value
+from bibgraph.system.patterns import possessive
+
+_BRACKETED = re.compile(r"\[([^\[\]]++)\] ?(.*)", re.DOTALL)
+_ADDRESS = possessive(r"(?:\[[^\[\]]*+\]|&#?\w{1,10};|[^;；؛\n])++")
+_IN_BRACKETS = r"\((?:[^()]|\([^()]*+\))*+\)"
+_AUTHOR_ENTRY = possessive(rf"(?:{_IN_BRACKETS}|[^;])++")
+_NAME_AND_PLACES = possessive(rf"([^()]++)({_IN_BRACKETS})?")
+
+
+def tie_affiliations(byline: Byline, unowned: list[str]) -> tuple[Organization, ...]:
+    """Give the authors their affiliations. The result is those that fit no author, `unowned` among them."""
+    flat = byline.flat
+    for place, value in enumerate(flat.all("author-affiliations")):
+        if place and byline.places:
+            flat.unused(value.label)  # Dimensions gives the same affiliations raw and tidied
+        elif not _tie_in_brackets(byline, value):
+            _tie_by_position(byline, value)
+    # Vendors that list affiliations by author also list them without names. The second list adds nothing.
+    repeated = bool(byline.places)
+    loose = [text for value in flat.all("affiliations") if not repeated for text in _tie_by_name(byline, value)]
+    loose += unowned
+    for place, texts in byline.places.items():
+        byline.authors[place] = replace(byline.authors[place], affiliations=_organizations(texts))
+    families = {fold(author.family) for author in byline.authors if author.family} if loose else set()
+    return _organizations([text for text in loose if not _is_correspondence_address(text, families, flat)])
+
+
+def _organizations(texts: list[str]) -> tuple[Organization, ...]:
+    return tuple(Organization(name) for name in dict.fromkeys(map(clean_name, texts)) if name and name != "NA")
+
+
+def _is_correspondence_address(text: str, families: set[str], flat: FlatRecord) -> bool:
+    """Some vendors put the corresponding author's name and address among the affiliations."""
+    start = re.split("[,:]", text[:200], maxsplit=1)[0]
+    words = fold(start).split()
+    named = any(" ".join(words[place:]) in families for place in range(len(words)))
+    return named and not names.is_organization(start, flat.words)
+
+
+def _tie_in_brackets(byline: Byline, value: Value) -> bool:
+    """Dimensions writes `Tester, Ada (Sample Univ; Other Univ); Sample, Bo ()`. False if the text is not so."""
+    entries = [_NAME_AND_PLACES.fullmatch(entry.strip()) for entry in _AUTHOR_ENTRY.findall(value.text)]
+    matches = [match for match in entries if match]
+    if len(matches) < len(entries) or not any(match[2] for match in matches):
+        return False
+    people = [names.named("author", clean_name(match[1]) or "", byline.flat.words) for match in matches]
+    in_order = [person and name_key(person) for person in people] == [name_key(author) for author in byline.authors]
+    places = list(range(len(matches))) if in_order else [byline.place_of(match[1]) for match in matches]
+    # Scopus's "Tester, A., Sample Univ (SU)" also begins with a name.
+    if any(match[1].count(",") > 1 and not (p and p.suffix) for match, p in zip(matches, people, strict=True)):
+        return False
+    if all(place is None for place in places):
+        return False
+    for place, match in zip(places, matches, strict=True):
+        if place is None:
+            byline.flat.unused(value.label)
+        elif match[2]:
+            byline.places[place] += items(match[2][1:-1])
+    return True
+
+
+def _tie_by_name(byline: Byline, value: Value) -> list[str]:
+    """Web of Science writes `[Tester, Ada; Sample, Bo] Sample Univ`. Gives the affiliations that name no author."""
+    loose = []
+    for item in (part.strip() for found in _ADDRESS.findall(value.text) for part in found.split("|")):
+        match = _BRACKETED.fullmatch(item)
+        places = [p for name in (match[1].split(";") if match else ()) if (p := byline.place_of(name)) is not None]
+        text = match[2] if match else item
+        for place in places:
+            byline.places[place].append(text)
+        loose += [] if places else [text]
+    return loose
+
+
+def _tie_by_position(byline: Byline, value: Value) -> None:
+    listed = [item.strip() for item in re.split(r"(?<!&amp)[;；؛]", value.text)]
+    if len(listed) != len(byline.authors):
+        byline.flat.unused(value.label)
+        return
+    for place, (author, item) in enumerate(zip(byline.authors, listed, strict=True)):
+        # Scopus begins each with "Tester A.," or "Tester, A.,". IEEE gives the affiliation alone.
+        pieces = item.split(", ", 2)
+        if author.family and f"{fold(pieces[0])} ".startswith(fold(author.family) + " "):
+            pieces = pieces[2 if fold(pieces[0]) == fold(author.family) else 1 :]
+        if pieces:
+            byline.places[place].append(", ".join(pieces))
