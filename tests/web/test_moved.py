@@ -5,7 +5,7 @@ import pytest
 import bibgraph
 from bibgraph.web.site.write import write_site
 from tests.support import BASE, crossref, openalex, snapshot, write_lines
-from tests.web.hosts import ORCID, html_of, statements, text_of
+from tests.web.hosts import ORCID, html_of, serving, statements, text_of
 
 pytestmark = pytest.mark.process
 
@@ -58,3 +58,14 @@ def test_a_withdrawn_page_says_nothing_of_the_work(place, old_files):
     assert "has been withdrawn" in text_of(html)
     assert "glaze" not in html and "10.5555" not in html
     assert not statements((place / "site/work/10.5555/gone/index.ttl").read_bytes())
+
+
+def test_the_server_leads_on_or_says_that_an_address_is_gone(place, old_journal):
+    with serving(place / "output") as server:
+        for old, new in [("", ""), ("index.2.html", ""), ("index.ttl", "index.ttl")]:
+            reply = server.get(old_journal + old)
+            assert (reply.status_code, reply.next_request.url) == (301, server.url + JOURNAL + new)
+        assert server.get(old_journal.rstrip("/")).status_code == 301
+        unknown = "person/orcid/0000-0002-9579-4426/"
+        assert [server.get(path).status_code for path in ("work/10.5555/gone/", HIDDEN, unknown)] == [410] * 3
+        assert [server.get(path).status_code for path in ("work/10.5555/never/", "work/index.3.html")] == [404] * 2

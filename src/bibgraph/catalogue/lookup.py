@@ -150,6 +150,10 @@ class Catalogue:
         rows = self._rows("SELECT * FROM page WHERE rowid > ? AND rowid <= ? ORDER BY rowid", start, start + count)
         return list(map(PageEntry._make, rows))
 
+    def led_on_count(self, directory: str) -> int:
+        """How many pages below a directory only lead to another."""
+        return self._count("SELECT count(*) FROM page WHERE path > ?1 AND path < ?1 || '~' AND lead != path", directory)
+
     def led_by(self, path: str) -> list[PageEntry]:
         """The pages that lead to this one."""
         sql = "SELECT * FROM page WHERE lead = ?1 AND path != ?1 ORDER BY path"

@@ -1,6 +1,6 @@
 """The pages at addresses that have moved or were withdrawn."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.publication.folder import Publication
@@ -8,7 +8,8 @@ from bibgraph.publication.layout import MOVED
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE, PREFIXES, Move, moved_file
 from bibgraph.rdf.reader.moves import read_moves
-from bibgraph.web.pages.page import Description, Page, triples_of
+from bibgraph.web.pages.lists import DIRECTORIES
+from bibgraph.web.pages.page import Description, Page, last_page, triples_of
 
 
 def moves_of(publication: Publication) -> Iterator[Move]:
@@ -23,8 +24,22 @@ def new_page(move: Move) -> str | None:
     return page_of(move.successor) if move.successor else None
 
 
+def former_numbers(directory: str, former_pages: Iterable[str], catalogue: Catalogue) -> range:
+    """The pages past a directory's end that it may have had, before its entries were merged, linked or withdrawn."""
+    gone = sum(page.startswith(directory) for page in former_pages)
+    if directory == "work/":
+        listed = catalogue.work_count()
+    else:
+        listed, gone = catalogue.list_length(directory), gone + catalogue.led_on_count(directory)
+    return range(last_page(listed) + 1, last_page(listed + gone) + 1)
+
+
 def moved_pages(publication: Publication, catalogue: Catalogue) -> Iterator[Page]:
     """For a static site. A hidden person has none, since a folder's name would show their id."""
+    former_pages = [move.page for move in moves_of(publication)]
+    for directory in DIRECTORIES:
+        for number in former_numbers(directory, former_pages, catalogue):
+            yield Page(directory, "moved", "Moved", {}, number=number, leads_to=directory)
     for move in moves_of(publication):
         if move == HIDDEN_PEOPLE or catalogue.entry(move.page):
             continue

@@ -7,12 +7,13 @@ from starlette.responses import Response
 
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE
-from bibgraph.web.pages.moved import moves_of, new_page
+from bibgraph.web.pages.lists import DIRECTORIES
+from bibgraph.web.pages.moved import former_numbers, moves_of, new_page
 from bibgraph.web.server.exchange import Exchange
 from bibgraph.web.server.negotiation import Refusal
 from bibgraph.web.server.version import Version
 
-_HTML_FILE = re.compile(r"index(?:\.[0-9]+)?\.html")
+_HTML_FILE = re.compile(r"index(?:\.([1-9][0-9]{0,8}))?\.html")
 
 _new_pages: WeakKeyDictionary[Version, dict[str, str | None]] = WeakKeyDictionary()
 
@@ -23,6 +24,10 @@ def moved_reply(exchange: Exchange, path: str, name: str) -> Response | None:
     if version not in _new_pages:
         _new_pages[version] = {move.page: new_page(move) for move in moves_of(version.publication)}
     new_pages = _new_pages[version]
+    if path in DIRECTORIES and (later := _HTML_FILE.fullmatch(name)) and later[1]:
+        # Not for good, since the directory may grow again.
+        is_former = int(later[1]) in former_numbers(path, new_pages, version.catalogue)
+        return exchange.redirect(302, path) if is_former else None
     if name and f"{exchange.path}/" in new_pages:
         path, name = f"{exchange.path}/", ""
     # Every unknown person gets the answer that a hidden one gets, so that it gives nobody away.

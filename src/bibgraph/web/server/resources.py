@@ -15,6 +15,7 @@ from bibgraph.web.pages.quality import quality_page
 from bibgraph.web.pages.work.cite import BIBTEX, FORMATTED
 from bibgraph.web.server.downloads import download
 from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, attachment, sentence
+from bibgraph.web.server.moved import moved_reply
 from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, TURTLE, Refusal, negotiated
 
 _PAGE_FILE = re.compile(r"index\.(?:([2-9]|[1-9][0-9]{1,8})\.html|html|ttl|jsonld)|")
@@ -48,6 +49,8 @@ async def resource(exchange: Exchange) -> Response:
 
 
 def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
+    if moved := moved_reply(exchange, path, name):
+        return moved
     contents, media_type = exchange.version.contents, _MEDIA_TYPES.get(PurePosixPath(name).suffix)
     if named := _PAGE_FILE.fullmatch(name):
         page = contents.page(path, int(named[1] or 1))
