@@ -5,8 +5,9 @@ import pytest
 from rdflib import RDF
 
 from bibgraph.config.tables import load_tables
-from bibgraph.link.duplicates.compare import are_one_work
-from bibgraph.link.duplicates.venues import venue_fit
+from bibgraph.link.duplicates.compare import Grade, compare
+from bibgraph.link.duplicates.outline import outline_of
+from bibgraph.model.venue_fit import venue_fit
 from bibgraph.sources.formats.crossref.works import read
 from bibgraph.sources.reading import Reading
 from tests.support import BG, SCHEMA, crossref, doi, openalex, snapshot, values
@@ -35,9 +36,10 @@ def works(built):
 
 
 def are_one(*records):
-    one, other = (read(record, Reading(TABLES)) for record in records)
-    assert are_one_work(one, other) == are_one_work(other, one)
-    return are_one_work(one, other)
+    one, other = (outline_of(read(record, Reading(TABLES))) for record in records)
+    is_one = compare(one, other).grade >= Grade.LIKE
+    assert is_one == (compare(other, one).grade >= Grade.LIKE)
+    return is_one
 
 
 def listed(built):

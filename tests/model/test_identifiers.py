@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from bibgraph.model import identifiers
 from bibgraph.model.languages import language_tag
-from bibgraph.model.urls import canonical_licence, web_iri
+from bibgraph.model.licences import canonical_licence
+from bibgraph.model.urls import web_iri
 
 
 @pytest.mark.parametrize(

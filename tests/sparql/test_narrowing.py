@@ -3,10 +3,8 @@ import pytest
 import bibgraph
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.markers import with_lookups
-from bibgraph.sparql.names import candidates
-from bibgraph.sparql.narrowing import matching_works
+from bibgraph.sparql.narrowing import narrowing_of
 from bibgraph.sparql.stored import load_queries
-from bibgraph.sparql.things import PERSON
 from tests.sparql.collection import BO, FUND
 from tests.sparql.linked import NAMESAKE, NARROWED, PAGE, UNIVERSITY, ask, numbers, rows
 from tests.support import run
@@ -32,8 +30,11 @@ def test_only_the_queries_about_one_work_cannot_be_narrowed():
 
 
 def test_the_matching_works_are_there_for_other_commands(linked):
-    assert matching_works(linked, {"year": "2024"}) == ["https://doi.org/10.5555/1", "https://doi.org/10.5555/3"]
-    assert matching_works(linked, {"year": ""}) is None
+    assert narrowing_of(linked, {"year": "2024"}).works(linked) == [
+        "https://doi.org/10.5555/1",
+        "https://doi.org/10.5555/3",
+    ]
+    assert not narrowing_of(linked, {"year": ""})
 
 
 def test_a_users_query_opts_in_with_a_comment(linked):
@@ -83,10 +84,8 @@ def test_a_slip_names_its_cause(linked, name, values, message):
 
 
 def test_namesakes_are_listed_with_their_counts(linked):
-    assert [(found.thing.iri, found.works) for found in candidates(linked, PERSON, "bo sample")] == [
-        (NAMESAKE, 1),
-        (BO, 1),
-    ]
+    with pytest.raises(bibgraph.QueryError, match=rf"\({NAMESAKE}\): 1 work; [^;]+\({BO}\): 1 work$"):
+        ask(linked, "works", person="bo sample")
 
 
 @pytest.mark.parametrize(

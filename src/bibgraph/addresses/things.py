@@ -6,8 +6,8 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from bibgraph.addresses.side import Side
-from bibgraph.link.duplicates.venues import venue_fit
 from bibgraph.model.text import fold
+from bibgraph.model.venue_fit import venue_fit
 from bibgraph.rdf import iris
 from bibgraph.rdf.reader.things import Thing
 from bibgraph.rdf.reader.works import PublishedWork

@@ -3,8 +3,8 @@
 from typing import Any
 
 from bibgraph.bibliography.item import RETRACTED, Item
-from bibgraph.model.bylines import ROLES, shown_name
-from bibgraph.model.work import Contributor
+from bibgraph.model.bylines import shown_name
+from bibgraph.model.work import ROLES, Contributor
 
 
 def csl(item: Item) -> dict[str, Any]:

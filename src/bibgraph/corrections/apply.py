@@ -7,10 +7,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from bibgraph.corrections import declared, funding, people
-from bibgraph.corrections.row import ROLES, Correction, Unmatched
+from bibgraph.corrections.row import Correction, Unmatched
 from bibgraph.errors import InputError
 from bibgraph.model.problem import Problem
-from bibgraph.model.work import Venue, Work
+from bibgraph.model.work import ROLES, Venue, Work
 
 # Several rows that set one of these fields make the whole list.
 _LISTS = {"affiliation": "affiliations", "funder": "funding", "award": "funding"}

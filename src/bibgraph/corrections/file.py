@@ -8,13 +8,14 @@ import msgspec
 
 from bibgraph.config.tables import Tables
 from bibgraph.corrections import declared
-from bibgraph.corrections.row import ROLES, Correction
+from bibgraph.corrections.row import Correction
 from bibgraph.corrections.values import FIELDS, Values, hidden_person
 from bibgraph.errors import InputError, shortened, suggestion
 from bibgraph.model import identifiers
 from bibgraph.model.identity import SCHEMES
 from bibgraph.model.problem import Place
 from bibgraph.model.text import clean_name
+from bibgraph.model.work import ROLES
 from bibgraph.sources.files.headed import headed_rows
 from bibgraph.sources.reading import Reading
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bibgraph.corrections.row import ROLES, Correction, Unmatched
+from bibgraph.corrections.row import Correction, Unmatched
 from bibgraph.model.text import fold
-from bibgraph.model.work import Contributor, Organization
+from bibgraph.model.work import ROLES, Contributor, Organization
 
 People = tuple[Contributor, ...]
 

@@ -4,9 +4,7 @@ from typing import Any
 
 from bibgraph.model.identity import key_hash
 from bibgraph.model.problem import Place, Problem, problem_at
-from bibgraph.model.work import Part, SourceRecord
-
-ROLES = ("author", "editor", "translator", "contributor")
+from bibgraph.model.work import ROLES, Part, SourceRecord
 
 
 class Correction(Part, frozen=True):

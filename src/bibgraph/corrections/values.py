@@ -7,11 +7,10 @@ from typing import Any
 
 from bibgraph.corrections.hidden_people import HiddenPerson, name_of
 from bibgraph.corrections.people import name_and_position
-from bibgraph.corrections.row import ROLES
 from bibgraph.errors import InputError, shortened, suggestion
 from bibgraph.model import identifiers, names
 from bibgraph.model.text import clean_name, clean_text
-from bibgraph.model.work import Award, Contributor, Funding, Organization, Venue
+from bibgraph.model.work import OPEN_STATUSES, ROLES, Award, Contributor, Funding, Organization, Venue
 from bibgraph.model.written_dates import written_date
 from bibgraph.sources import parts
 from bibgraph.sources.reading import Reading
@@ -19,7 +18,6 @@ from bibgraph.sources.reading import Reading
 _ISSN_IN_TEXT = re.compile(r"\((?:ISSN:? ?)?([0-9]{4}-[0-9]{3}[0-9Xx])\)$")
 _ROR_IN_TEXT = re.compile(r"[(<\[]?((?:https?://)?ror\.org/\w+)[)>\]]?")
 _FUNDER_DOI = re.compile(r"[(<\[]?((?:(?:https?://)?(?:dx\.)?doi\.org/|doi: ?)?10\.[0-9]{4,9}/[^\s)>\]]+)[)>\]]?")
-_OPEN_STATUSES = ("diamond", "gold", "hybrid", "bronze", "green", "closed")
 
 Values = dict[str, Any]
 
@@ -58,11 +56,11 @@ def _retracted(value: str, _: Reading) -> Values:
 
 def _open_access(value: str, _: Reading) -> Values:
     word = value.lower()
-    if word in _OPEN_STATUSES:
+    if word in OPEN_STATUSES:
         return {"is_open": word != "closed", "open_status": word}
     is_open = word == "open" or parts.YES_OR_NO.get(word)
     if value and is_open is None:
-        raise InputError(f"open-access is yes, no, {', '.join(_OPEN_STATUSES)}; not {shortened(value)}")
+        raise InputError(f"open-access is yes, no, {', '.join(OPEN_STATUSES)}; not {shortened(value)}")
     return {"is_open": is_open, "open_status": "closed" if is_open is False else None}
 
 

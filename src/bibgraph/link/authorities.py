@@ -184,7 +184,7 @@ def _address(kind: str, text: str) -> str | None:
 def _organization_address(text: str) -> str | None:
     if ror := identifiers.ror(text):
         return iris.ROR + ror
-    if (doi := identifiers.doi(text)) and doi.startswith("10.13039/"):
+    if (doi := identifiers.doi(text)) and doi.startswith(identifiers.FUNDER_PREFIX):
         return iris.doi_iri(doi)
     found = identifiers.openalex(text) or ""
     # A short one is more likely a name, such as I2.

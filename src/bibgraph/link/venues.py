@@ -10,8 +10,10 @@ import msgspec
 from bibgraph.link.authorities import VENUE, as_typed
 from bibgraph.link.chains import Step, end_of
 from bibgraph.link.stage import AcceptedWork, Facts, Linker, Review, Share, Stage
-from bibgraph.model.journal_names import JournalNames, name_key
+from bibgraph.link.votes import commonest
+from bibgraph.model.journal_names import JournalNames
 from bibgraph.model.text import fold
+from bibgraph.model.venue_words import name_key
 from bibgraph.model.work import BOOKLIKE, Venue
 from bibgraph.rdf import iris
 
@@ -52,7 +54,7 @@ class _VenueNode:
 
     @property
     def name(self) -> str:
-        return min(self.names, key=lambda name: (-self.names[name], name), default="")
+        return commonest(self.names) or ""
 
 
 def _facts(works: Sequence[AcceptedWork]) -> Facts:

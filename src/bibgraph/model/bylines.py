@@ -1,8 +1,6 @@
 """A work's title and people as every list, page and citation shows them."""
 
-from bibgraph.model.work import Contributor, Work
-
-ROLES = ("author", "editor", "translator", "contributor")
+from bibgraph.model.work import ROLES, Contributor, Work
 
 
 def full_title(work: Work) -> str:

@@ -6,6 +6,9 @@ from urllib.parse import unquote
 
 from bibgraph.limits import DOI_CHARACTERS
 
+FUNDER_PREFIX = "10.13039/"
+"""Of the DOIs in the Open Funder Registry."""
+
 _DOI = re.compile(r"10\.[0-9]{3,9}(?:\.[0-9]{1,9}){0,8}/" + rf"\S{{1,{DOI_CHARACTERS}}}")
 _DOI_START = re.compile(
     r"(?:(?:urn:|info:)?doi(?!\.org/) ?[:/]? *)?((?:https?://)?(?:dx\.|www\.)?doi\.org/)?(?:doi: *)?", re.I

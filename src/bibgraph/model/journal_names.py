@@ -3,15 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from bibgraph.model.text import fold
-
-# Abbreviations leave out articles, prepositions and conjunctions. `a` is kept, as in Physical Review A.
-_LEFT_OUT = frozenset({"the", "of", "and", "for", "in", "on", "de", "des", "du", "et", "fur", "und", "der", "la", "y"})
-
-
-def name_key(name: str) -> tuple[str, ...]:
-    words = fold(name).split()
-    return tuple(word for word in words if word not in _LEFT_OUT) or tuple(words)
+from bibgraph.model.venue_words import initials, name_key
 
 
 class JournalNames:
@@ -22,7 +14,7 @@ class JournalNames:
     def add(self, journal: str, names: Iterable[str]) -> None:
         for words in map(name_key, names):
             self._journals[words].add(journal)
-            self._by_initials[_initials(words)].add(words)
+            self._by_initials[initials(words)].add(words)
 
     def find(self, name: str) -> list[str]:
         """The journals that have this name, else those that it abbreviates or writes out."""
@@ -38,24 +30,20 @@ class JournalNames:
 
     def _fitting(self, words: tuple[str, ...], fits: Callable[[tuple[str, ...]], bool]) -> list[str]:
         # A title of one word is never abbreviated.
-        alike = self._by_initials.get(_initials(words), ()) if len(words) > 1 else ()
+        alike = self._by_initials.get(initials(words), ()) if len(words) > 1 else ()
         return sorted({journal for other in filter(fits, alike) for journal in self._journals[other]})
 
 
 def can_stand_for(short: str, full: str) -> bool:
-    """Whether one name can be short for another. It asks less than a search does, as both are given for one work."""
+    """Whether one name can be short for another. Both are given for one work, so this is less strict than `find`."""
     words, full_words = name_key(short), name_key(full)
     if words == full_words:
         return False
     if len(words) == 1 and short.isupper() and len(full_words) > 2:
-        return words[0] == _initials(full_words)
+        return words[0] == initials(full_words)
     # PubMed writes Proc Natl Acad Sci U S A.
     words = tuple(" ".join(words).removesuffix(" u s a").removesuffix(" usa").split())
     return len(words) == len(full_words) and words != full_words and all(map(_shortens, words, full_words))
-
-
-def _initials(words: tuple[str, ...]) -> str:
-    return "".join(word[0] for word in words)
 
 
 def _abbreviates(short: tuple[str, ...], full: tuple[str, ...]) -> bool:

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from bibgraph.errors import RecordError
 from bibgraph.limits import FIELD_CHARACTERS, FIELD_TOO_LONG
+from bibgraph.model import emails
 from bibgraph.model.markup import strip_markup
 
 # UTF-8 that was read in a Latin code page has such a pair or a C1 control. Only then is ftfy, which is slow, asked.
@@ -16,14 +17,9 @@ _ONLY_LOOKS_LIKE_MOJIBAKE = re.compile(r"[0-9]\s?Å|\bÅ[²³]\b|[A-ZÇ]Ã[’�
 _INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 _WORD = re.compile(r"[^\W_]+[+#]*")  # C, C++ and C# are three words
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
-_UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"})
-# Every repeat is bounded, so that the search is linear in the length of the text.
-_EMAIL = re.compile(
-    r"(?:\b(?:e-?\s?mails?(?: address(?:es)?)?|electronic address)\s?[:.]?\s{0,2})?(?:mailto:)?"
-    r"(?:\{[^{}@]{1,200}\}|(?<![\w.%+'-])[\w.%+'-]{1,64}+) ?@ ?"
-    r"[\w-]{1,63}+(?:\.[\w-]{1,63}| \. ?[a-z]{2,63}\b|\. (?-i:[a-z]{2,3})\b){1,8}",
-    re.IGNORECASE,
-)
+PLAIN_LETTERS = {"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ς": "σ"}
+"""Letters that Unicode does not split into a base and an accent, and what people type for each."""
+_TO_PLAIN = str.maketrans(PLAIN_LETTERS)
 _EMPTY_BRACKETS = re.compile(r"[(\[<][ ,;]{0,20}[)\]>]")
 _DOUBLED_SEPARATOR = re.compile(r" ?([,;])(?: ?[,;])+")
 
@@ -63,7 +59,7 @@ def clean_name(text: str | None) -> str | None:
     text = clean_text(text)
     if not text or "@" not in text:
         return text
-    rest = _EMAIL.sub("", text)
+    rest = emails.IN_NAMES.sub("", text)
     if rest == text:
         return text
     rest = _DOUBLED_SEPARATOR.sub(r"\1", " ".join(_EMPTY_BRACKETS.sub("", rest).split()))
@@ -94,7 +90,7 @@ def fold(text: str) -> str:
 
 
 def _unaccented(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text).casefold().translate(_UNDECOMPOSED)
+    letters = unicodedata.normalize("NFKD", text).casefold().translate(_TO_PLAIN)
     # Only Latin, Greek and Cyrillic accents go. In other scripts a mark tells words apart, so it is spelt out.
     return _NOT_ASCII.sub(_spelt_out, letters)
 

@@ -10,11 +10,6 @@ _START = re.compile(r"(https?|ftp)://([A-Za-z0-9_.-]{1,253}|\[[0-9a-fA-F:]{2,39}
 _PLAIN = re.compile(r"[A-Za-z0-9_~!$&'()*+,;=:@/?.-]*")
 _STRAY_PERCENT = re.compile("%(?![0-9a-fA-F]{2})")
 _DOT_SEGMENT = re.compile(r"(?<=/)\.\.?(?=[/?#]|$)")
-_CREATIVE_COMMONS = re.compile(
-    r"https?://(?:www\.)?creativecommons\.org/((?:licenses|publicdomain)/[a-z+-]+/[0-9]\.[0-9](?:/(?!legalcode|deed)[a-z]{2,8})?)"
-    r"(?:/(?:(?:legalcode|deed)[\w.-]*/?)?)?",
-    re.I,
-)
 
 
 @lru_cache(maxsize=128)
@@ -44,10 +39,3 @@ def _valid_host(host: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-@lru_cache(maxsize=128)
-def canonical_licence(url: str) -> str:
-    """Creative Commons' own spelling of one of its licences. Any other URL is unchanged."""
-    match = _CREATIVE_COMMONS.fullmatch(url)
-    return f"https://creativecommons.org/{match[1].lower()}/" if match else url

@@ -36,8 +36,12 @@ class OrganizationProfile(Part, frozen=True):
     texts: tuple[str, ...] = ()  # the record's affiliation strings that name it
 
 
+ROLES = ("author", "editor", "translator", "contributor")
+"""In the order in which they are listed."""
+
+
 class Contributor(Part, frozen=True):
-    role: str  # author, editor, translator or contributor
+    role: str  # one of ROLES
     name: str | None
     given: str | None = None
     family: str | None = None
@@ -183,6 +187,9 @@ class SourceRecord(Part, frozen=True):
         return f"{self.source}-{self.key}"
 
 
+OPEN_STATUSES = ("diamond", "gold", "hybrid", "bronze", "green", "closed")
+
+
 class Work(Part, frozen=True):
     records: tuple[SourceRecord, ...]
     kind: str | None = None  # a key of [kinds] in mapping/types.toml
@@ -218,7 +225,7 @@ class Work(Part, frozen=True):
     funding: tuple[Funding, ...] = ()
     licences: tuple[Licence, ...] = ()
     is_open: bool | None = None
-    open_status: str | None = None
+    open_status: str | None = None  # as in OPEN_STATUSES
     links: tuple[Link, ...] = ()
     references: tuple[Reference, ...] = ()
     cites: tuple[Identifier, ...] = ()  # from a source that has ids but no reference list

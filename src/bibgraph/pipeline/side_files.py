@@ -6,8 +6,9 @@ from typing import Any
 
 from bibgraph.config.built_in import data_folder
 from bibgraph.errors import InputError
+from bibgraph.model.licences import canonical_licence
 from bibgraph.model.text import plain_text
-from bibgraph.model.urls import canonical_licence, web_iri
+from bibgraph.model.urls import web_iri
 from bibgraph.pipeline.batches import Counts
 from bibgraph.pipeline.files import NewFiles
 from bibgraph.pipeline.options import BuildOptions, Job

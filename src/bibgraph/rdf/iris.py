@@ -6,6 +6,7 @@ from urllib.parse import quote, unquote
 
 from bibgraph.errors import InputError
 from bibgraph.model import profiles
+from bibgraph.model.identifiers import FUNDER_PREFIX
 from bibgraph.model.identity import key_hash
 from bibgraph.model.text import fold
 from bibgraph.model.urls import web_iri
@@ -137,7 +138,7 @@ def shared_page_of(address: str) -> str | None:
 
 def usual_page(address: str) -> str | None:
     """The page of a work or a shared node. A DOI is a work's, unless it has the funder registry's prefix."""
-    identity = None if address.startswith(DOI + "10.13039/") else identity_at(address, "")
+    identity = None if address.startswith(DOI + FUNDER_PREFIX) else identity_at(address, "")
     return work_page(identity) if identity else shared_page_of(address)
 
 
@@ -175,7 +176,7 @@ def _ror_page(ror: str) -> str:
 
 
 def _funder_page(doi: str) -> str:
-    return f"org/funder/{segment(doi.removeprefix('10.13039/'))}/"
+    return f"org/funder/{segment(doi.removeprefix(FUNDER_PREFIX))}/"
 
 
 def identified_organization(organization: Organization) -> tuple[str, str] | None:

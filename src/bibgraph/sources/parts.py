@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from bibgraph.model import identifiers, names
+from bibgraph.model.licences import canonical_licence
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
-from bibgraph.model.urls import canonical_licence, web_iri
+from bibgraph.model.urls import web_iri
 from bibgraph.model.work import BOOKLIKE, Contributor, Identifier, Licence, Organization, Pages, Term, Venue, Work
 from bibgraph.sources.reading import Reading
 

@@ -2,11 +2,10 @@
 
 import re
 
+from bibgraph.model import emails
 from bibgraph.model.text import clean_name
 from bibgraph.sources.reading import Reading
 
-# Stricter than the rule for names, since prose has Fe3O4@SiO2.The and the like.
-_ADDRESS = re.compile(r"(?<![\w.%+'-])[\w.%+'-]{1,64}+@(?:[\w-]{1,63}+\.){1,8}(?:[a-z]{2,24}|[A-Z]{2,3})\b")
 _LOCAL_PATH = re.compile(
     r"(?:^|(?<=[\s:;\"'(]))(?:file:/|(?:internal-pdf|zotero|smb)://|[A-Za-z]\\?:[\\/](?!/)|\\\\\w|~/"
     r"|/(?:home|Users|Volumes|mnt|media|tmp|var|root)/)"
@@ -19,7 +18,7 @@ def is_local_path(text: str) -> bool:
 
 
 def without_addresses(text: str) -> str:
-    return _ADDRESS.sub("", text) if "@" in text else text
+    return emails.IN_PROSE.sub("", text) if "@" in text else text
 
 
 def public(text: str | None) -> str | None:
@@ -36,5 +35,5 @@ def withhold_from_report(reading: Reading) -> None:
             fault = f"{_WITHHELD} cannot be used here, and is not shown"
             reading.notes[place] = note._replace(value="", fault=fault, outcome="published without it")
     reading.unmapped = {
-        _WITHHELD if _ADDRESS.search(name) or is_local_path(name) else name for name in reading.unmapped
+        _WITHHELD if emails.IN_PROSE.search(name) or is_local_path(name) else name for name in reading.unmapped
     }

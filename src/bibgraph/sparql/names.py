@@ -7,9 +7,19 @@ from typing import NamedTuple
 
 from bibgraph.errors import QueryError, shortened
 from bibgraph.model.text import fold
-from bibgraph.rdf import iris
 from bibgraph.sparql.collection import Collection, among_texts
-from bibgraph.sparql.things import PERSON, TOPIC, Kind, Thing, iri_in, iri_of, is_id, is_mention, thing_of
+from bibgraph.sparql.things import (
+    LINKED_AND_ORCID,
+    PERSON,
+    TOPIC,
+    Kind,
+    Thing,
+    iri_in,
+    iri_of,
+    is_id,
+    is_mention,
+    thing_of,
+)
 
 _MOST_NAMES = 60  # of the names that hold the given words, the shortest are tried
 _MOST_LISTED = 8
@@ -23,11 +33,6 @@ class Candidate(NamedTuple):
 class Found(NamedTuple):
     thing: Thing
     notes: tuple[str, ...] = ()  # what the user should know of how the name was taken
-
-
-def candidates(collection: Collection, kind: Kind, name: str) -> list[Candidate]:
-    """What the name can mean, with most works first."""
-    return _counted(collection, _meanings(collection, kind, name))
 
 
 def find(collection: Collection, kind: Kind, value: str) -> Found:
@@ -156,8 +161,7 @@ def _nodes_named(collection: Collection, spellings: Sequence[str]) -> list[dict[
     return collection.rows(
         f"""SELECT DISTINCT ?node ?name ?linked ?orcid WHERE {{
             {among_texts("name", spellings)} ?node schema:name|schema:alternateName ?name .
-            OPTIONAL {{ ?node bg:resolvesTo ?linked }}
-            OPTIONAL {{ ?node schema:sameAs ?orcid FILTER(STRSTARTS(STR(?orcid), "{iris.ORCID}")) }} }}"""
+            {LINKED_AND_ORCID} }}"""
     )
 
 

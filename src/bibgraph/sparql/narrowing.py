@@ -10,7 +10,9 @@ from pyoxigraph import Literal
 from bibgraph.config.tables import Tables
 from bibgraph.errors import QueryError, shortened
 from bibgraph.model.fields import Field
+from bibgraph.model.licences import CREATIVE_COMMONS
 from bibgraph.model.text import fold
+from bibgraph.model.work import OPEN_STATUSES
 from bibgraph.sparql.binding import Parameter, full_iri, refuse_unknown
 from bibgraph.sparql.collection import Collection, among_texts
 from bibgraph.sparql.names import find, nearest, not_here
@@ -19,14 +21,14 @@ from bibgraph.sparql.work_types import related_types, type_patterns
 
 _YEARS = {"year": "=", "from": ">=", "until": "<="}
 _YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
-_STATUSES = ("diamond", "gold", "hybrid", "bronze", "green", "open", "closed", "not stated")
+_STATUSES = (*(status for status in OPEN_STATUSES if status != "closed"), "open", "closed", "not stated")
 _MOST_LISTED = 1500  # works in a query for another server; Virtuoso takes only a few thousand
 
 # As in open-access.rq: a stated status goes before a plain yes or no, and that before a Creative Commons licence.
 _STATED = "?work bg:openAccessStatus ?status ."
 _FREE = "?work schema:isAccessibleForFree ?free . FILTER NOT EXISTS { ?work bg:openAccessStatus ?status }"
 _COMMONS = tuple(
-    f"""?work {path} ?licence . FILTER(REGEX(STR(?licence), "creative ?commons|^cc[ -]?(by|0|zero)", "i"))
+    f"""?work {path} ?licence . FILTER(REGEX(STR(?licence), "{CREATIVE_COMMONS.pattern}", "i"))
     FILTER NOT EXISTS {{ ?work bg:openAccessStatus|schema:isAccessibleForFree ?stated }}"""
     for path in ("schema:license", "bg:licenseTerm/bg:licenseName")
 )
@@ -97,12 +99,6 @@ def narrowing_parameters(tables: Tables) -> tuple[Parameter, ...]:
         if field.property:
             types.setdefault(field.name, "integer" if field.kind == "integer" else "text")
     return tuple(Parameter(name, type, False, None) for name, type in types.items())
-
-
-def matching_works(collection: Collection, values: Mapping[str, str]) -> list[str] | None:
-    """The IRIs of the works that the parameters leave, in order. None if they narrow nothing."""
-    narrowing = narrowing_of(collection, values)
-    return narrowing.works(collection) if narrowing else None
 
 
 def narrowing_of(collection: Collection, values: Mapping[str, str]) -> Narrowing:

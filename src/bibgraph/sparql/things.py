@@ -50,6 +50,10 @@ VENUE = Kind("venue", "an ISSN or ISBN with a valid checksum", ("bg:venue",), _V
 TOPIC = Kind("topic", "an IRI", ("schema:about",), _TOPICS, _TOPICS, links=(), parent="skos:broader")
 KINDS = {kind.name: kind for kind in (INSTITUTION, FUNDER, PERSON, VENUE, TOPIC)}
 
+LINKED_AND_ORCID = f"""OPTIONAL {{ ?node bg:resolvesTo ?linked }}
+    OPTIONAL {{ ?node schema:sameAs ?orcid FILTER(STRSTARTS(STR(?orcid), "{iris.ORCID}")) }}"""
+"""The pattern that gives `iri_in` its row."""
+
 _MENTION = re.compile(r"#[a-z]+-[0-9]+$")
 _LIKE_AN_ID = re.compile(r"(?i)https?:|(doi|orcid|ror|issn|isbn)(:|\.org/)|10\.[0-9]{3,}/|[0-9][0-9 -]{6,}[0-9x]$")
 _FUNDER_NUMBER = re.compile("[1-9][0-9]{8,11}")
@@ -98,7 +102,7 @@ def iri_of(collection: Collection, kind: Kind, value: str) -> str | None:
     if kind is PERSON and (profile := profiles.profile(value)):
         return _bearer(collection, profile)
     if kind in (FUNDER, INSTITUTION) and _FUNDER_NUMBER.fullmatch(value):
-        return iris.doi_iri(f"10.13039/{value}")
+        return iris.doi_iri(identifiers.FUNDER_PREFIX + value)
     page = _PAGE_OF_AN_ID.search("/" + value)
     if standard := _standard_iri(page[1] if page else value):
         is_second_id = standard.startswith((iris.OPENALEX + "F", iris.OPENALEX + "I"))
@@ -107,7 +111,7 @@ def iri_of(collection: Collection, kind: Kind, value: str) -> str | None:
         folder = {"person": "person", "venue": "venue"}.get(kind.name, "org")
         value = f"{folder}/local/{iris.segment(value.removeprefix('local:').strip())}/"
     if funder := re.search(r"(?:^|/)org/funder/([0-9]+)/?$", value):
-        return iris.doi_iri(f"10.13039/{funder[1]}")
+        return iris.doi_iri(identifiers.FUNDER_PREFIX + funder[1])
     if page := re.search(r"(?:^|/)((?:org|person|venue|term)/[^/]+/[^/#]+)/?(?:#id)?$", value):
         value = f"{collection.base}{page[1]}/#id" if collection.base else value
     if re.match(r"(?i)https?://(?!((dx|www)\.)?(doi|orcid|ror)\.org/)", value):
@@ -119,8 +123,7 @@ def _bearer(collection: Collection, address: str) -> str:
     """The one thing that the records give this id beside its own. Else the id itself."""
     rows = collection.rows(
         f"""SELECT DISTINCT ?node ?linked ?orcid WHERE {{ ?node schema:sameAs <{address}> .
-            OPTIONAL {{ ?node bg:resolvesTo ?linked }}
-            OPTIONAL {{ ?node schema:sameAs ?orcid FILTER(STRSTARTS(STR(?orcid), "{iris.ORCID}")) }} }}"""
+            {LINKED_AND_ORCID} }}"""
     )
     bearers = {iri for row in rows if (iri := iri_in(row))}
     return bearers.pop() if len(bearers) == 1 else address

@@ -1,8 +1,7 @@
 """Facts of a work as the stored queries define them: coverage, open-access, licenses and by-country."""
 
-import re
-
 from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.model.licences import ACCESS_RIGHT, CREATIVE_COMMONS, licence_family
 from bibgraph.rdf import iris
 from bibgraph.rdf.reader.works import PublishedWork
 
@@ -10,16 +9,6 @@ FACTS = (
     *("title", "DOI", "date", "authors", "an ORCID", "an affiliation", "a ROR id", "venue", "publisher", "language"),
     *("licence", "a funder", "an award", "a citation link", "a topic"),
 )
-
-_COMMONS = re.compile("creative ?commons|^cc[ -]?(by|0|zero)", re.IGNORECASE)
-_ACCESS_RIGHT = re.compile("^info:eu-repo|/access_?rights?/|/semantics/[a-z]+Access", re.IGNORECASE)
-_CC0 = re.compile("creativecommons.org/.*publicdomain/zero|^cc[ -]?(0|zero)|^creative commons zero")
-_CC_BY = re.compile("creativecommons.org/licenses/by|^cc[ -]?by|^creative commons attribution")
-_CC_CONDITIONS = {
-    "-nc": re.compile("[ -]nc([^a-z]|$)|non[ -]?commercial"),
-    "-nd": re.compile("[ -]nd([^a-z]|$)|no[ -]?deriv"),
-    "-sa": re.compile("[ -]sa([^a-z]|$)|share[ -]?alike"),
-}
 
 
 def facts_of(published: PublishedWork) -> list[str]:
@@ -52,7 +41,7 @@ def open_status(published: PublishedWork) -> str:
         return work.open_status
     if work.is_open is not None:
         return "open" if work.is_open else "closed"
-    return "open" if any(map(_COMMONS.search, _stated_terms(published))) else "not stated"
+    return "open" if any(map(CREATIVE_COMMONS.search, _stated_terms(published))) else "not stated"
 
 
 def countries_of(published: PublishedWork, catalogue: Catalogue) -> set[str]:
@@ -64,17 +53,7 @@ def countries_of(published: PublishedWork, catalogue: Catalogue) -> set[str]:
 
 
 def licences_of(published: PublishedWork) -> set[str]:
-    return {_licence_name(text) for text in _stated_terms(published) if not _ACCESS_RIGHT.search(text)}
-
-
-def _licence_name(stated: str) -> str:
-    """The versions and spellings of a Creative Commons licence are one."""
-    text = stated.lower()
-    if _CC0.search(text):
-        return "cc0"
-    if _CC_BY.search(text):
-        return "cc-by" + "".join(name for name, condition in _CC_CONDITIONS.items() if condition.search(text))
-    return stated
+    return {licence_family(text) for text in _stated_terms(published) if not ACCESS_RIGHT.search(text)}
 
 
 def _stated_terms(published: PublishedWork) -> list[str]:

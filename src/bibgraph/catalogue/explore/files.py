@@ -26,8 +26,9 @@ from bibgraph.catalogue.explore.facts import FACTS
 from bibgraph.catalogue.explore.layout import FOLDER, WORKS_PER_FILE, packed, shard_of, slots_of
 from bibgraph.catalogue.explore.rows import own_filters
 from bibgraph.catalogue.explore.things import ROLES, Findable, add_alphabets, findables
-from bibgraph.catalogue.explore.words import LETTERS, PREFIX, plain
+from bibgraph.catalogue.explore.words import PREFIX, plain
 from bibgraph.config.tables import Tables
+from bibgraph.model.text import PLAIN_LETTERS
 
 File = tuple[str, object]
 
@@ -86,7 +87,7 @@ def add_index(database: sqlite3.Connection, tables: Tables, shards: int) -> None
         "stamp": stamp.hexdigest()[:12],
         "shards": shards,
         "perFile": WORKS_PER_FILE,
-        "letters": LETTERS,
+        "letters": PLAIN_LETTERS,
         "facts": FACTS,
         "facets": [
             {

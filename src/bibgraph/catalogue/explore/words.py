@@ -3,14 +3,13 @@
 import re
 import unicodedata
 
+from bibgraph.model.text import PLAIN_LETTERS
 from bibgraph.model.work import Contributor
 
-# Letters that have no accent to take off, and that people type without their stroke all the same.
-LETTERS = {"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ς": "σ"}
 PREFIX = 3
 """Words that share this many first letters are in one file. A shorter word is only found whole."""
 
-_LETTERS = str.maketrans(LETTERS)
+_LETTERS = str.maketrans(PLAIN_LETTERS)
 # Chinese and Japanese have no spaces, so each character is a word.
 _WORD = re.compile(r"(?=\w)[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
 _SUFFIX = re.compile(r",? (?:Jr|Sr|II|III)\.?$")

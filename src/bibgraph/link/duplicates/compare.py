@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from bibgraph.link.duplicates.outline import Author, Outline, outline_of
+from bibgraph.link.duplicates.outline import Author, Outline
 from bibgraph.link.duplicates.titles import TitleFit, numbers, title_fit
-from bibgraph.link.duplicates.venues import VenueFit, venue_fit
 from bibgraph.model.name_matching import given_names_fit
-from bibgraph.model.work import Work
+from bibgraph.model.venue_fit import VenueFit, venue_fit
 
 _TELLING_LETTERS = 20
 """A shorter title may be that of many works."""
@@ -28,11 +27,6 @@ class Verdict(NamedTuple):
 
 
 _UNLIKE = Verdict(Grade.UNLIKE)
-
-
-def are_one_work(one: Work, other: Work) -> bool:
-    """By their descriptions alone. A build also asks that neither is as like a third work that the other is not."""
-    return compare(outline_of(one), outline_of(other)).grade >= Grade.LIKE
 
 
 def compare(one: Outline, other: Outline) -> Verdict:

@@ -3,8 +3,8 @@
 import re
 
 from bibgraph.link.duplicates.titles import is_heading, notice_words, title_words, without_notes
-from bibgraph.link.duplicates.venues import is_preprint_server
 from bibgraph.model.text import fold
+from bibgraph.model.venue_fit import is_preprint_server
 from bibgraph.model.work import Contributor, Part, Work
 
 _MOST_AUTHORS = 20

@@ -1,4 +1,4 @@
-"""The words that matter when titles and venues are compared, folded."""
+"""The words that matter when titles are compared, folded."""
 
 
 def _set(words: str) -> frozenset[str]:
@@ -7,10 +7,7 @@ def _set(words: str) -> frozenset[str]:
 
 TITLE_FILLERS = _set("a an and of the")
 KEY_FILLERS = TITLE_FILLERS | _set("as at by for from in is on to with")
-VENUE_FILLERS = TITLE_FILLERS | _set("annual d de der des du et for fur in l la le on und y")
 NEGATIONS = _set("no non not without")
-MEETING = _set("conf conference congress meeting proc proceedings symp symposium workshop")
-JOURNAL = _set("bulletin j journal letters magazine record review trans transactions")
 # A title that has no other words heads a section of every issue.
 HEADING = _set(
     """about abstract abstracts acknowledgement acknowledgements acknowledgment acknowledgments advertisement

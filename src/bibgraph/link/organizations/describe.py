@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
-from bibgraph.link.organizations.ids import OrganizationIds, commonest
+from bibgraph.link.organizations.ids import OrganizationIds
 from bibgraph.link.stage import Stage
+from bibgraph.link.votes import commonest
 from bibgraph.model.work import OrganizationProfile
 from bibgraph.rdf import iris
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from bibgraph.link.authorities import ORGANISATION
 from bibgraph.link.chains import Step, end_of
 from bibgraph.link.stage import Stage
+from bibgraph.link.votes import commonest
 from bibgraph.model import identifiers
 from bibgraph.rdf import iris
 
@@ -64,7 +65,3 @@ class OrganizationIds:
                 self.doubted[address] = found
                 return None
         return Step(target, "identifier") if target else None
-
-
-def commonest(votes: Counter[str]) -> str | None:
-    return min(votes, key=lambda value: (-votes[value], value), default=None)

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from bibgraph.link.authorities import ORGANISATION
 from bibgraph.link.organizations.describe import describe_organizations
 from bibgraph.link.organizations.facts import AFFILIATION, FUNDER, SCHEMA, SPONSOR, facts
-from bibgraph.link.organizations.ids import OrganizationIds, commonest
+from bibgraph.link.organizations.ids import OrganizationIds
 from bibgraph.link.organizations.names import Verdict, verdicts
 from bibgraph.link.stage import Linker, Match, Review, Share, Stage
+from bibgraph.link.votes import commonest
 from bibgraph.rdf import iris
 
 if TYPE_CHECKING:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 
 from bibgraph.link.duplicates.titles import is_heading, notice_words, numbers, without_notes
-from bibgraph.link.duplicates.venues import is_preprint_server, names_venue, venue_fit
 from bibgraph.link.references.citable import Citable
 from bibgraph.link.references.keys import (
     LONGEST,
@@ -20,6 +19,7 @@ from bibgraph.link.references.keys import (
     years_in,
 )
 from bibgraph.link.references.title_search import TELLING_LETTERS, Found, find_title
+from bibgraph.model.venue_fit import is_preprint_server, names_venue, venue_fit
 from bibgraph.model.work import Reference
 
 _THESIS = re.compile(r"\b(?:thesis|dissertation)\b")

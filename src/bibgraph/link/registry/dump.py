@@ -78,7 +78,7 @@ class RorRecord(msgspec.Struct):
         successors = self.related("successor") if self.status == "withdrawn" else ()
         fundref = [ids for ids in self.external_ids if ids.type.lower() == "fundref"]
         numbers = dict.fromkeys(number for ids in fundref for number in (ids.preferred, *ids.all) if number)
-        dois = tuple(f"10.13039/{number}" for number in numbers)
+        dois = tuple(identifiers.FUNDER_PREFIX + number for number in numbers)
         return Organization(
             ror=identifiers.ror(self.id) or self.id,
             name=next((name for name in self.names if "ror_display" in name.types), self.names[0]).value,

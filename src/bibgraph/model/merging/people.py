@@ -11,11 +11,10 @@ from bibgraph.model.merging.affiliations import united_places
 from bibgraph.model.name_matching import family_name, given_names_fit, names_agree
 from bibgraph.model.names import full_name, is_initials
 from bibgraph.model.text import fold
-from bibgraph.model.work import Contributor
+from bibgraph.model.work import ROLES, Contributor
 
 People = Sequence[Contributor]
 
-_ROLES = ("author", "editor", "translator", "contributor")
 # Where the positions differ, a person is found by a value that only one person of each list has.
 _KEYS: tuple[Callable[[Contributor], str | None], ...] = (
     lambda person: person.orcid,
@@ -35,7 +34,7 @@ def united_people(own: People, others: People, *, is_cut_short: bool) -> tuple[t
     if whole := _with_all_authors(own, others, pairs):
         own, pairs, is_cut_short = whole, paired(whole, others), False
     united = [_enriched(person, others[pairs[at]]) if at in pairs else person for at, person in enumerate(own)]
-    open_roles = set(_ROLES) - {person.role for person in own} | ({"author"} if is_cut_short else set())
+    open_roles = set(ROLES) - {person.role for person in own} | ({"author"} if is_cut_short else set())
     matched = set(pairs.values())
     # OpenAlex lists a book's editors as its authors, so a role is new only if someone in it is.
     new_roles = open_roles & {person.role for at, person in enumerate(others) if at not in matched}
@@ -50,7 +49,7 @@ def united_people(own: People, others: People, *, is_cut_short: bool) -> tuple[t
         ]
     passed_over = any(at not in matched and person.role not in new_roles for at, person in enumerate(others))
     if added:
-        united = sorted([*united, *added], key=lambda person: _ROLES.index(person.role))
+        united = sorted([*united, *added], key=lambda person: ROLES.index(person.role))
     return tuple(united), passed_over
 
 
@@ -73,7 +72,7 @@ def _with_all_authors(own: People, others: People, pairs: dict[int, int]) -> Peo
 def paired(own: People, others: People) -> dict[int, int]:
     """For each person of `own` who is also in `others`, the index there."""
     pairs: dict[int, int] = {}
-    for role in _ROLES:
+    for role in ROLES:
         here, there = ([at for at, person in enumerate(people) if person.role == role] for people in (own, others))
         pairs |= {at: other for at, other in zip(here, there, strict=False) if _fit(own[at], others[other])}
     for key in _KEYS:

@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from bibgraph.model.bylines import ROLES
-from bibgraph.model.urls import canonical_licence
+from bibgraph.model.licences import canonical_licence
 from bibgraph.model.work import (
+    ROLES,
     Award,
     Contributor,
     Event,

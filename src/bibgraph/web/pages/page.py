@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from pyoxigraph import Quad, RdfFormat, parse
 
 from bibgraph.catalogue.lookup import PER_PAGE
+from bibgraph.model.licences import licence_label
 
 ROOT = "\ud800"
 """Stands for the way from a page up to the site's top, until the page is written. No decoded text can hold it."""
 
-_CREATIVE_COMMONS = re.compile(r"https?://creativecommons\.org/(?:licenses|publicdomain)/([a-z+-]+)/([0-9.]+)/?")
 _ADDRESS_START = re.compile(r"^https?://(www\.)?")
 _WEB_ADDRESS = re.compile(r"(?:https?|ftp)://[^\s<>\"]+", re.IGNORECASE)
 
@@ -97,10 +97,7 @@ def web_link(address: str) -> Link:
 
 
 def licence_link(address: str) -> Link:
-    if found := _CREATIVE_COMMONS.fullmatch(address):
-        name = {"zero": "CC0", "mark": "Public Domain Mark"}.get(found[1], f"CC {found[1].upper()}")
-        return Link(f"{name} {found[2]}", address)
-    return web_link(address)
+    return Link(label, address) if (label := licence_label(address)) else web_link(address)
 
 
 def in_words(name: str) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bibgraph.catalogue.lookup import Catalogue, PageEntry
 from bibgraph.config.tables import Tables
 from bibgraph.model.text import fold
+from bibgraph.model.work import OPEN_STATUSES
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.things import KINDS
 from bibgraph.web.pages.page import last_page
@@ -85,7 +86,7 @@ class Suggestions:
             return [name for name, kind in self._tables.kinds.items() if kind.node == "work"]
         if parameter == "field":
             return [name for name, field in self._tables.own_fields.items() if field.property]
-        return ("yes", "no", "diamond", "gold", "hybrid", "bronze", "green", "closed") if parameter == "open" else ()
+        return ("yes", "no", *OPEN_STATUSES) if parameter == "open" else ()
 
 
 def stored_values(collection: Collection, pattern: str) -> list[Suggestion]:

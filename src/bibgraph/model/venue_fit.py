@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from bibgraph.link.duplicates.words import JOURNAL, MEETING, VENUE_FILLERS
 from bibgraph.model.text import fold
+from bibgraph.model.venue_words import FILLERS, JOURNAL, MEETING, initials
 
 VenueFit = Literal["same", "unknown", "different"]
 
@@ -47,7 +47,7 @@ def names_venue(text: str, name: str) -> bool:
 
 
 def _words(name: str, longest: int = _LONGEST) -> list[str]:
-    return [word for word in fold(name[:longest]).split() if word not in VENUE_FILLERS and not _COUNT.fullmatch(word)]
+    return [word for word in fold(name[:longest]).split() if word not in FILLERS and not _COUNT.fullmatch(word)]
 
 
 def _form_of_publishing(words: list[str]) -> str:
@@ -56,14 +56,14 @@ def _form_of_publishing(words: list[str]) -> str:
 
 @lru_cache(maxsize=4096)
 def _forms(name: str) -> list[list[str]]:
-    """The telling words of the whole name, and then those of its parts."""
+    """The words of the whole name and then of its parts, each without and with generic words."""
     forms = []
     for part in (name, *_ADDITION.split(name[:_LONGEST])[:2]):
         words = _words(part)
         forms += [[word for word in words if word not in _GENERIC] or words, words]
     # A society's initials, as in "ACM SIGMOD Record", are often left out.
-    initials = {word.lower() for word in name[:_LONGEST].split() if word.isupper()}
-    forms += [forms[0][start:] for start in (1, 2) if set(forms[0][:start]) <= initials and len(forms[0]) > start + 1]
+    acronyms = {word.lower() for word in name[:_LONGEST].split() if word.isupper()}
+    forms += [forms[0][start:] for start in (1, 2) if set(forms[0][:start]) <= acronyms and len(forms[0]) > start + 1]
     return [form for number, form in enumerate(forms) if form not in forms[:number]]
 
 
@@ -78,8 +78,7 @@ def _spells(short: list[str], long: list[str]) -> bool:
     word = short[0]
     if _is_cut_from(word, long[0]) and _spells(short[1:], long[1:]):
         return True
-    initials = "".join(full[0] for full in long[: len(word)])
-    return len(word) > 1 and word == initials and _spells(short[1:], long[len(word) :])
+    return len(word) > 1 and word == initials(long[: len(word)]) and _spells(short[1:], long[len(word) :])
 
 
 def _is_cut_from(word: str, full: str) -> bool:
