@@ -5,7 +5,8 @@ from bibgraph.sparql.stored import find_query
 
 IN_QUERIES = {
     **dict.fromkeys(("totals", "open-access", "open-access-by-year"), (licences.CREATIVE_COMMONS,)),
-    "licenses": (licences.CC0, licences.CC_BY, *licences.CC_CONDITIONS.values()),
+    **dict.fromkeys(("coverage", "lacking"), (licences.ACCESS_RIGHT,)),
+    "licenses": (licences.ACCESS_RIGHT, licences.CC0, licences.CC_BY, *licences.CC_CONDITIONS.values()),
 }
 
 

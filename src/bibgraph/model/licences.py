@@ -14,7 +14,7 @@ _ANY_SPELLING = re.compile(
 )
 _UNPORTED = re.compile(rf"https?://{_FOLDERS}(?P<version>[0-9.]+))/?")
 CREATIVE_COMMONS = re.compile("creative ?commons|^cc[ -]?(by|0|zero)", re.IGNORECASE)
-ACCESS_RIGHT = re.compile("^info:eu-repo|/access_?rights?/|/semantics/[a-z]+Access", re.IGNORECASE)
+ACCESS_RIGHT = re.compile("/access[_-]?rights?/|eu-repo/semantics/[a-z]+Access", re.IGNORECASE)
 CC0 = re.compile("creativecommons.org/.*publicdomain/zero|^cc[ -]?(0|zero)|^creative commons zero")
 CC_BY = re.compile("creativecommons.org/licenses/by|^cc[ -]?by|^creative commons attribution")
 CC_CONDITIONS = {
