@@ -10,9 +10,10 @@ from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.sources.files import layouts
 from bibgraph.sources.files.lines import Line, head_lines, lines_of
-from bibgraph.sources.formats import sheets
 from bibgraph.sources.formats.dublin_core import dspace
-from bibgraph.sources.formats.sheets import Row
+from bibgraph.sources.formats.sheets.header import no_header
+from bibgraph.sources.formats.sheets.rows import Row, is_filled
+from bibgraph.sources.formats.sheets.works import read_row
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.system.patterns import possessive
 from bibgraph.system.streams import HEAD_BYTES
@@ -39,7 +40,7 @@ def split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
     first = list(islice(rows, limits.HEADER_ROWS))
     score, start = layouts.header_among(first, tables)
     if not score:
-        raise sheets.no_header(first)
+        raise no_header(first)
     yield from layouts.entries_of(chain(first[start:], rows), tables, counted=True)
 
 
@@ -57,7 +58,7 @@ def _separator(head: list[Line], tables: Tables) -> str | None:
 
 def _filled(lines: Iterable[Line], separator: str) -> Iterator[Row]:
     kept = (line for line in lines if line.number > 1 or not re.fullmatch('"?sep=.?"?[,;\t]*', line.text, re.I))
-    return filter(sheets.is_filled, rows_of(kept, separator))
+    return filter(is_filled, rows_of(kept, separator))
 
 
 def rows_of(lines: Iterator[Line], separator: str) -> Iterator[Row]:
@@ -115,6 +116,6 @@ def _end_of_quoted(text: str, start: int) -> int:
     return match.end() if match else start
 
 
-FORMAT = FileFormat("csv", recognises, split, sheets.read)
-TSV = FileFormat("tsv", lambda head, tables: False, split, sheets.read)
+FORMAT = FileFormat("csv", recognises, split, read_row)
+TSV = FileFormat("tsv", lambda head, tables: False, split, read_row)
 DSPACE = FileFormat(dspace.NAME, lambda head, tables: False, split, dspace.read)

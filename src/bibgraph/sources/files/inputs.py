@@ -14,7 +14,7 @@ from bibgraph.sources.files import archives, json_entries, parquet, workbook, xm
 from bibgraph.sources.files.finding import File, FileFinder, printable, why_passed_over
 from bibgraph.sources.formats.marc import binary as marc
 from bibgraph.sources.formats.metacan.prediction_table import PredictionRows, holds_predictions, model_in
-from bibgraph.sources.formats.xml.records import KINDS
+from bibgraph.sources.formats.xml.records import unknown_root
 from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
 from bibgraph.system import streams
@@ -147,7 +147,7 @@ class Inputs:
         elif meant_as_data and (archives.is_tar(head) or name.lower().endswith(".zip")):
             raise InputError("it is an archive inside an archive, or a damaged one; unpack it first")
         elif meant_as_data and (root := xml_entries.root_name(head)):
-            raise InputError(f"XML with the root element <{root}> is not read; bibgraph reads {KINDS}. Remove the file")
+            raise unknown_root(root)
         elif meant_as_data:
             raise InputError(
                 f"not a format that bibgraph reads ({', '.join(NAMES)}); remove it, or name its format with --from"

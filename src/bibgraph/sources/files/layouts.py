@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from bibgraph.config.tables import Tables
-from bibgraph.sources.formats import sheets
 from bibgraph.sources.formats.dublin_core import dspace
 from bibgraph.sources.formats.metacan import rows as metacan
-from bibgraph.sources.formats.sheets import Row
+from bibgraph.sources.formats.sheets import entries as sheet_entries
+from bibgraph.sources.formats.sheets import header as sheet_header
+from bibgraph.sources.formats.sheets.rows import Row
 from bibgraph.sources.interface import Entry
 
 
@@ -16,7 +17,7 @@ def header_among(rows: Sequence[Row], tables: Tables) -> tuple[int, int]:
     for place, row in enumerate(rows):
         if metacan.is_header(row.cells) or dspace.is_header(row.cells, tables):
             return len(row.cells), place
-    return sheets.header_among(rows, tables)
+    return sheet_header.header_among(rows, tables)
 
 
 def entries_of(
@@ -28,4 +29,4 @@ def entries_of(
         return metacan.entries_of(header.cells, rows, counted, sheet)
     if dspace.is_header(header.cells, tables):
         return dspace.entries_of(chain([header], rows), tables, counted, sheet)
-    return sheets.entries_of(chain([header], rows), tables, counted=counted, sheet=sheet, unread=unread)
+    return sheet_entries.entries_of(chain([header], rows), tables, counted=counted, sheet=sheet, unread=unread)

@@ -11,8 +11,9 @@ from bibgraph.config.tables import Tables
 from bibgraph.sources.files import layouts
 from bibgraph.sources.files.workbooks import ods, xls, xlsx
 from bibgraph.sources.files.workbooks.cells import InputSheet, check_sheet, damage_reported, opened_zip
-from bibgraph.sources.formats import sheets
-from bibgraph.sources.formats.sheets import Row
+from bibgraph.sources.formats.sheets.header import no_header
+from bibgraph.sources.formats.sheets.rows import Row
+from bibgraph.sources.formats.sheets.works import read_row
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.system.streams import chunks_of, seekable
 
@@ -40,7 +41,7 @@ def split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
             elif rows:
                 unread.append(f"sheet {number}")
         if not headed:
-            raise sheets.no_header(first_rows)
+            raise no_header(first_rows)
         for number, sheet, start in headed:
             item = number if len(book) > 1 else None
             yield from layouts.entries_of(
@@ -84,6 +85,6 @@ def _is_ods(head: bytes, tables: Tables) -> bool:
     return head.startswith(_ZIP) and b"vnd.oasis.opendocument.spreadsheet" in head[:200]
 
 
-FORMAT = FileFormat("xlsx", _is_xlsx, split, sheets.read)
-XLS = FileFormat("xls", _is_xls, split, sheets.read)
-ODS = FileFormat("ods", _is_ods, split, sheets.read)
+FORMAT = FileFormat("xlsx", _is_xlsx, split, read_row)
+XLS = FileFormat("xls", _is_xls, split, read_row)
+ODS = FileFormat("ods", _is_ods, split, read_row)

@@ -6,9 +6,11 @@ from itertools import groupby
 
 from bibgraph.config.tables import Tables
 from bibgraph.model.work import Work
-from bibgraph.sources.formats import sheets
 from bibgraph.sources.formats.dublin_core.works import work_of_terms
-from bibgraph.sources.formats.sheets import Row
+from bibgraph.sources.formats.sheets import entries as sheet_entries
+from bibgraph.sources.formats.sheets.header import columns_of
+from bibgraph.sources.formats.sheets.rows import Row
+from bibgraph.sources.formats.sheets.works import labelled_cells
 from bibgraph.sources.interface import Entry
 from bibgraph.sources.reading import Reading
 
@@ -22,7 +24,7 @@ _AUTHORITY = re.compile(r"::(?:virtual::)?[^\s:]{1,200}(?::[^\s:]{1,200})?::-?[0
 def is_header(cells: Sequence[str], tables: Tables) -> bool:
     """A library whose columns.toml names the title's column has chosen to read the file as a sheet."""
     titles = [cell for cell in cells if _TITLE.fullmatch(cell.strip())]
-    return bool(titles) and not any(column.target.field for column in sheets.columns_of(titles, tables))
+    return bool(titles) and not any(column.target.field for column in columns_of(titles, tables))
 
 
 def entries_of(rows: Iterator[Row], tables: Tables, counted: bool, sheet: int | None) -> Iterator[Entry]:
@@ -35,11 +37,11 @@ def entries_of(rows: Iterator[Row], tables: Tables, counted: bool, sheet: int | 
         return headers
 
     for _, part in groupby(rows, export):
-        for entry in sheets.entries_of(part, tables, counted=counted, sheet=sheet):
+        for entry in sheet_entries.entries_of(part, tables, counted=counted, sheet=sheet):
             yield entry._replace(format=NAME)
 
 
 def read(content: bytes, reading: Reading) -> Work:
-    cells, day_first = sheets.labelled_cells(content, reading)
+    cells, day_first = labelled_cells(content, reading)
     values = ((label, _AUTHORITY.sub("", value)) for label, text in cells for value in text.split("||"))
     return work_of_terms(values, reading, day_first)

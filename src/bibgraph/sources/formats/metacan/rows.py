@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from bibgraph.sources.formats.sheets import Row
+from bibgraph.sources.formats.sheets.rows import Row
 from bibgraph.sources.interface import Entry, FileWarning, cut_off_warning
 from bibgraph.system.decoding import guess_warning
 

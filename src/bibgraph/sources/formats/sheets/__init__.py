@@ -1,0 +1,1 @@
+"""Rows under a header, from CSV or a workbook."""

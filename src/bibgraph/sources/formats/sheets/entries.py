@@ -1,0 +1,82 @@
+"""From a sheet's rows to entries, each with what the whole sheet shows about its columns."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count
+
+import msgspec
+
+from bibgraph.config.tables import Tables
+from bibgraph.model.written_dates import day_comes_first
+from bibgraph.sources.files.spill import spilled
+from bibgraph.sources.flat.record import DATES, FIELDS, label_key
+from bibgraph.sources.formats.sheets.header import (
+    IDENTIFYING,
+    LISTS,
+    UNREAD,
+    Column,
+    column_aliases,
+    columns_of,
+    header_score,
+)
+from bibgraph.sources.formats.sheets.rows import LabelledRow, Row, known_cells
+from bibgraph.sources.formats.sheets.uneven import surely_in_place
+from bibgraph.sources.interface import Entry
+
+
+def entries_of(
+    rows: Iterator[Row], tables: Tables, *, counted: bool, sheet: int | None = None, unread: Sequence[str] = ()
+) -> Iterator[Entry]:
+    """`rows` begin with the header. `counted` says that the length of a row shows whether its cells are in place."""
+    orders: dict[str, set[bool]] = {}
+    semicolons: set[str] = set()
+    has_fuller_rows = False
+
+    def with_clues_noted() -> Iterator[LabelledRow]:
+        nonlocal has_fuller_rows
+        for record in _records(rows, tables, counted):
+            has_fuller_rows = has_fuller_rows or len(known_cells(record)) > 1
+            for label, field, _, text in record.cells:
+                if (field in DATES or field not in FIELDS) and (order := day_comes_first(text)) is not None:
+                    orders.setdefault(label, set()).add(order)
+                elif field in LISTS and ";" in text:
+                    semicolons.add(label)
+            yield record
+
+    with spilled(with_clues_noted(), LabelledRow) as records:
+        day_first = {label: next(iter(found)) for label, found in orders.items() if len(found) == 1}
+        for record in records:
+            record.day_first, record.with_semicolons = day_first, sorted(semicolons)
+            record.has_fuller_rows = has_fuller_rows
+            record.cells += [(name, "", 0, name) for name in unread]
+            yield Entry(record.line, sheet, msgspec.msgpack.encode(record), record.error)
+
+
+def _records(rows: Iterable[Row], tables: Tables, counted: bool) -> Iterator[LabelledRow]:
+    columns: list[Column] = []
+    aliases, first_heading = column_aliases(tables)[0], ""
+    for row in rows:
+        if row.error:
+            yield LabelledRow(row.line, [], error=row.error)
+            continue
+        first = label_key(next(cell for cell in row.cells if cell.strip()))
+        # Exports that were joined have a header each.
+        if not columns or ((first == first_heading or first in aliases) and _is_header_again(row, tables)):
+            columns, first_heading = columns_of(row.cells, tables), first
+            continue
+        cells, doubted = row.cells, None
+        longer = any(cell.strip() for cell in cells[len(columns) :])
+        # A person leaves out the empty cells at the end of a row. A database, with its many columns, does not.
+        if counted and (longer or (len(cells) < len(columns) > 20 and cells[-1].strip())):
+            cells, doubted = surely_in_place(columns, cells)
+            if not any(c.target.field in IDENTIFYING and text for c, text in zip(columns, cells, strict=True)):
+                fault = f"the row has {len(row.cells)} cells and the header {len(columns)}"
+                yield LabelledRow(row.line, [], error=f"{fault}; put quotes round a cell that holds the separator")
+                continue
+        named = chain(columns, (Column(f"column {place}", UNREAD) for place in count(len(columns) + 1)))
+        filled = [(label, *target, text) for (label, target), text in zip(named, cells, strict=False) if text]
+        yield LabelledRow(row.line, filled, row.encoding, doubted=doubted)
+
+
+def _is_header_again(row: Row, tables: Tables) -> bool:
+    filled = sum(bool(cell.strip()) for cell in row.cells)
+    return header_score(row.cells, tables, len(row.cells) == 1) >= min(filled, 3)

@@ -1,0 +1,67 @@
+"""From one row of a sheet to a work."""
+
+import re
+
+import msgspec
+
+from bibgraph.errors import RecordError, shortened
+from bibgraph.model.work import Work
+from bibgraph.sources.files.lines import warn_of_encoding
+from bibgraph.sources.flat.record import PEOPLE, FlatRecord, Target
+from bibgraph.sources.flat.works import work_of
+from bibgraph.sources.formats.sheets.header import (
+    RANKS,
+    UNREAD,
+)
+from bibgraph.sources.formats.sheets.rows import LabelledRow, known_cells
+from bibgraph.sources.formats.sheets.totals import total_label
+from bibgraph.sources.reading import Reading
+
+# Excel's way to keep leading zeros, and the apostrophe that stops a cell from running as a formula.
+_GUARDED = re.compile(r'="([^"]*)"|\'([-+=@].*|[0-9][0-9X-]*)', re.DOTALL)
+
+
+_DECODER = msgspec.msgpack.Decoder(LabelledRow)
+
+
+def _decoded(content: bytes, reading: Reading) -> LabelledRow:
+    record = _DECODER.decode(content)
+    warn_of_encoding(reading, record.encoding)
+    if record.doubted:
+        fault = f"the row and the header differ in length, so its cells {record.doubted} may be out of place"
+        reading.warn("uneven-row", "", "", f"{fault}; published without them; give every row the header's columns")
+    return record
+
+
+def _unguarded(text: str) -> str:
+    guarded = _GUARDED.fullmatch(text) if text[0] in "='" else None
+    return guarded[guarded.lastindex or 0] if guarded else text
+
+
+def labelled_cells(content: bytes, reading: Reading) -> tuple[list[tuple[str, str]], dict[str, bool]]:
+    """An entry's headings and cells, and by heading whether the column's dates have the day first."""
+    record = _decoded(content, reading)
+    return [(label, _unguarded(text)) for label, _, _, text in record.cells], record.day_first
+
+
+def read_row(content: bytes, reading: Reading) -> Work:
+    record = _decoded(content, reading)
+    if label := total_label(record):
+        raise RecordError(f"the row {shortened(label)} is a total or a rule, not a work; remove it")
+    if record.has_fuller_rows and [field for field, _ in known_cells(record)] == ["title"]:
+        message = "the row has only a title, and others have more; published as a work; remove it if it is a heading"
+        reading.warn("only-title", "title", "", message)
+    flat = FlatRecord("spreadsheet", reading)
+    flat.day_first, flat.with_semicolons = record.day_first, record.with_semicolons
+    lists: dict[str, tuple[int, str]] = {}
+    for label, field, rank, text in sorted(record.cells, key=lambda cell: cell[2]):
+        if text == "0" and field in ("doi", "url"):
+            continue  # Web of Science exports its links as formulas, with this for their result
+        text, target = _unguarded(text), Target(field, rank)
+        if field in PEOPLE and field != "group-authors" and text.strip():
+            # Two columns for the same people are two spellings of one list.
+            alias, used = lists.setdefault(field, (rank // RANKS, label))
+            if alias != rank // RANKS:
+                label, target = f"{label} (beside {used})", UNREAD
+        flat.add(target, label, text)
+    return work_of(flat)
