@@ -33,7 +33,12 @@ def blocks(page, language):
 @pytest.mark.process
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh") or blocks(page, "python")])
 def test_a_pages_commands_run(page, tmp_path):
-    for name, source in {"examples": EXAMPLES, "records": EXAMPLES, "output": ROOT / "output"}.items():
+    for name, source in {
+        "examples": EXAMPLES,
+        "records": EXAMPLES,
+        "output": ROOT / "output",
+        "demo": ROOT / "demo",
+    }.items():
         shutil.copytree(source, tmp_path / name)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for command in (
@@ -89,11 +94,12 @@ def test_every_limit_is_stated_in_its_own_row():
         assert re.search(rf" {words.format(value, megabytes=value // limits.MEGABYTE)},? ", cell), name
 
 
-def test_the_readme_shows_real_turtle_and_a_real_answer(examples):
-    published = {line.rstrip(" ;.,") for line in (examples.folder / "works.ttl").read_text().splitlines()}
+def test_the_readme_shows_real_turtle_and_a_real_answer():
+    turtle = "".join((ROOT / "output" / name).read_text() for name in ("works.ttl", "links.ttl"))
+    published = {line.rstrip(" ;.,") for line in turtle.splitlines()}
     assert {line.rstrip(" ;.,") for line in blocks("README.md", "turtle")[0].splitlines()} - published == set()
     typed, _, shown = blocks("README.md", "console")[0].partition("\n")
-    assert run(*typed.split()[2:], "-d", examples.folder).stdout == shown
+    assert run(*typed.split()[2:], "-d", ROOT / "output").stdout == shown
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -200,3 +200,44 @@ class TestAnOutputFolderThatWasTouched:
         (notice,) = weeks.build(IDENTIFIED).notices
         assert "edited or damaged" in notice
         assert weeks.moved() == {old: DOI, venue: ISSN + "#id"}
+
+
+def test_an_old_address_returns_to_its_work_when_a_merge_is_undone(weeks):
+    weeks.build(article())
+    (old,) = weeks.works()
+    weeks.build(article(DOI="10.5555/pots"))
+    volume = f"set,{old},volume,,77"
+    for _ in range(2):
+        weeks.build(article(DOI="10.5555/pots"), corrections=["merge,10.5555/kites,,,10.5555/pots"])
+        assert weeks.moved()[old] == "https://doi.org/10.5555/kites"
+        assert bibgraph.validate([weeks.output / "moved.ttl"]).ok
+    weeks.build(article(DOI="10.5555/pots"), corrections=[volume])
+    assert weeks.moved()[old] == DOI and "lastKnownAs" not in (weeks.output / "moved.ttl").read_text()
+    assert f"<{weeks.venue().removeprefix(BASE).removesuffix('id')}v77>" in (weeks.output / "works.ttl").read_text()
+
+
+@pytest.mark.parametrize(("journal", "is_followed"), [("Glia", True), ("Kite Letters", False)])
+def test_a_common_title_is_followed_by_its_place_in_the_journal(weeks, journal, is_followed):
+    place = {"author": [], "volume": "43", "page": "353-356"}
+    weeks.build(article("Index of Subejcts and Authors", container_title="Gila", **place))
+    (work,), venue = weeks.works(), weeks.venue()
+    weeks.build(article("Index of Subjects and Authors", container_title=journal, **place))
+    expected = (weeks.works()[0], weeks.venue()) if is_followed else (None, None)
+    assert (weeks.moved()[work], weeks.moved()[venue]) == expected
+
+
+def test_a_journals_name_leads_to_the_namesake_that_now_has_its_works(weeks):
+    namesake = article("Glazes", DOI="10.5555/glazes", ISSN="0028-0836")
+    weeks.build(article(), namesake)
+    weeks.build(IDENTIFIED, namesake)
+    assert [new for old, new in weeks.moved().items() if "/venue/" in old] == [ISSN + "#id"]
+
+
+def test_diff_agrees_with_a_move_that_only_a_correction_could_follow(weeks):
+    weeks.build(article(MISSPELT, volume="5"))
+    (old,) = weeks.works()
+    shutil.copytree(weeks.output, weeks.place / "before")
+    weeks.build(article(volume="5"), corrections=[f"set,{old},volume,,999"])
+    summary = run("diff", weeks.place / "before", weeks.output).stdout
+    assert "0 added, 0 removed, 1 moved" in summary and f"(now {weeks.moved()[old]})" in summary
+    assert "Addresses that ended: 1 with a successor, 1 withdrawn." in summary

@@ -55,5 +55,7 @@ def test_moved_addresses_are_pushed_and_go_before_the_cached_ones(checkout):
     )
     (checkout / "output" / "moved.ttl").write_text("# cached")
     set_aside = "bibgraph() { cat output/moved.ttl; mkdir site; touch site/index.html; return 1; }\n"
-    done = shell(set_aside + STEPS["refresh"], checkout)
-    assert done.returncode == 0 and done.stdout.startswith("::warning::") and done.stdout.endswith("# committed")
+    without_cache = shell(set_aside + STEPS["refresh"], checkout)
+    assert without_cache.returncode == 2 and without_cache.stdout.startswith("::error::")
+    done = shell("START_OVER=true\n" + set_aside + STEPS["refresh"], checkout)
+    assert done.returncode == 0 and done.stdout == "# committed"

@@ -142,6 +142,9 @@ class Comparison:
                 self._index_identifiers()
             if iris.is_within_venue(address):
                 successor = self._part_successor(address)
+            elif iris.kind_at(address) == "venue" and not old.thing(address).every("issn"):
+                # A name can be that of two journals, so its works know better than its old link.
+                successor = _winner(self._votes(address)) or self._by_identifier(old, address)
             else:
                 successor = self._by_identifier(old, address) or _winner(self._votes(address))
             self._run("UPDATE gone SET successor = ? WHERE address = ?", (successor, address))

@@ -35,9 +35,11 @@ class Follower:
         return found
 
     def _last_known(self, identity: str) -> str:
-        move = self._past.find(iris.work_iri(identity, ""))
-        address = move.successor or move.last_known if move else None
-        return iris.identity_at(address or "", "") or identity
+        """The first of its successors that is in the collection, else the last."""
+        move = self._past.find(address := iris.work_iri(identity, ""))
+        later = [*self._past.earlier_successors(address), move.successor or move.last_known] if move else []
+        identities = [found for after in later if after and (found := iris.identity_at(after, ""))]
+        return next(filter(self._collection.find, identities), identities[-1] if identities else identity)
 
     def _by_likeness(self, identity: str) -> str | None:
         if not (had := self._published(iris.work_page(identity))):

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
+from itertools import islice
 
 from bibgraph.addresses.comparison import Comparison
 from bibgraph.addresses.hidden import HiddenAddresses
@@ -9,6 +10,7 @@ from bibgraph.addresses.past import Past
 from bibgraph.addresses.side import FILES, Side
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import MOVED
+from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE, Move
 from bibgraph.system.progress import Progress
 
@@ -54,16 +56,20 @@ def _settled(past: Past, comparison: Comparison) -> Iterator[Move]:
     for move in past.moves():
         if comparison.has(move.address):
             continue
-        chain = [move.address]
-        while (address := step(chain[-1])) and address not in chain:
+        earlier = past.earlier_successors(move.address)
+        chain = [move.address, *islice(filter(comparison.has, earlier), 1)]
+        while not comparison.has(chain[-1]) and (address := step(chain[-1])) and address not in chain:
             chain.append(address)
-            if comparison.has(address):
-                yield move._replace(successor=address, last_known=None)
-                break
+        successor = chain[-1] if comparison.has(chain[-1]) else None
+        if not successor and past.is_edited and move.successor and not past.find(move.successor):
+            past.notices.append(f"{MOVED} leads from {move.address} to {move.successor}, which is not published")
+        gone = [address for address in (*earlier[:1], *chain[1:]) if not comparison.has(address)]
+        if iris.kind_at(move.page) == "work":
+            # A merge can be undone, and then the work's first successor is the right one again.
+            last_known = gone[0] if gone and successor not in earlier[:1] else None
         else:
-            if past.is_edited and move.successor and not past.find(move.successor):
-                past.notices.append(f"{MOVED} leads from {move.address} to {move.successor}, which is not published")
-            yield move._replace(successor=None, last_known=chain[-1] if len(chain) > 1 else None)
+            last_known = gone[-1] if gone and not successor else None
+        yield move._replace(successor=successor, last_known=last_known)
 
 
 def _without_hidden(moves: Iterator[Move], hidden: HiddenAddresses) -> Iterator[Move]:

@@ -83,6 +83,13 @@ class Past:
     def find(self, address: str) -> Move | None:
         return next(map(Move._make, self._database.execute("SELECT * FROM move WHERE address = ?", (address,))), None)
 
+    def earlier_successors(self, address: str) -> list[str]:
+        """The addresses that followed this one and have gone too, in order. Any of them may come back."""
+        way = [address]
+        while (move := self.find(way[-1])) and (after := move.last_known or move.successor) and after not in way:
+            way.append(after)
+        return [after for after in way[1:] if self.find(after)]
+
     def moves(self) -> Iterator[Move]:
         """In the order of their addresses."""
         return map(Move._make, self._database.execute("SELECT * FROM move ORDER BY address"))

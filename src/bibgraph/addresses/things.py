@@ -14,6 +14,7 @@ from bibgraph.rdf.reader.works import PublishedWork
 
 _ABOVE = ("container", "broader", "scheme", "parent", "resolves_to")
 _SHORTEST_MISSPELT = 5  # "Physical Review A" is no slip for "Physical Review B"
+_SHORTEST_SWAPPED = 4
 
 
 class Tie(NamedTuple):
@@ -76,5 +77,6 @@ def _is_respelt(name: str, other: str, kind: str) -> bool:
 
 
 def _is_slip(word: str, other: str) -> bool:
-    is_long = min(len(word), len(other)) >= _SHORTEST_MISSPELT
+    shortest = _SHORTEST_SWAPPED if sorted(word) == sorted(other) else _SHORTEST_MISSPELT
+    is_long = min(len(word), len(other)) >= shortest
     return is_long and (word + other).isalpha() and OSA.distance(word, other) == 1

@@ -5,10 +5,14 @@ from collections.abc import Iterable
 
 import msgspec
 from msgspec.structs import replace
+from rapidfuzz.distance import OSA
 
 from bibgraph.link.duplicates.compare import Grade, compare, conflict
 from bibgraph.link.duplicates.outline import Outline, keys_of, outline_of
+from bibgraph.link.duplicates.titles import title_fit
 from bibgraph.model.identity import aliases, description_key
+from bibgraph.model.text import fold
+from bibgraph.model.venue_fit import venue_fit
 from bibgraph.model.work import Venue, Work
 from bibgraph.rdf.iris import work_page
 from bibgraph.rdf.reader.works import PublishedWork
@@ -37,16 +41,18 @@ class Candidates:
         self._database.executemany("INSERT INTO clue VALUES (?, ?)", [(clue, row.lastrowid) for clue in clues])
 
     def successors(self, old: PublishedWork) -> set[str]:
-        """Those that fit best: by an identifier, else by the same description, else by the duplicate matcher."""
+        """Those that fit best: by an identifier, the same description, the duplicate matcher, or their place."""
         for identities in ([old.identity], [*old.former, *aliases(old.work)]):
             if found := self._with(map(work_page, identities)):
                 return {name for name, _ in found}
         outline = outline_of(old.work)
         if same := {name for name, other in self._with(_description(old.work)) if not conflict(outline, other)}:
             return same
-        grades = [(compare(outline, other).grade, name) for name, other in self._with(keys_of(outline))]
+        alike = self._with(keys_of(outline))
+        grades = [(compare(outline, other).grade, name) for name, other in alike]
         best = max([Grade.LIKE, *(grade for grade, _ in grades)])
-        return {name for grade, name in grades if grade == best}
+        matched = {name for grade, name in grades if grade == best}
+        return matched or {name for name, other in alike if _took_its_place(outline, other)}
 
     def _with(self, clues: Iterable[str]) -> set[tuple[str, Outline]]:
         query = "SELECT name, outline FROM clue JOIN candidate ON candidate.rowid = candidate WHERE clue = ? LIMIT ?"
@@ -55,6 +61,18 @@ class Candidates:
             if len(rows := self._database.execute(query, (clue, _CROWD)).fetchall()) < _CROWD:
                 found.update((name, _decode(outline)) for name, outline in rows)
         return found
+
+
+def _took_its_place(old: Outline, new: Outline) -> bool:
+    """For titles such as "Index", which are too common for the duplicate matcher."""
+    place = old.year, old.volume, old.first_page
+    return (
+        all(place)
+        and place == (new.year, new.volume, new.first_page)
+        and title_fit(old.title, new.title) in ("equal", "close")
+        and (venue_fit(old.venue, new.venue) == "same" or OSA.distance(fold(old.venue), fold(new.venue)) <= 1)
+        and not conflict(old, new)
+    )
 
 
 def _description(work: Work) -> list[str]:

@@ -7,11 +7,15 @@ from contextlib import contextmanager
 
 import msgspec
 
+from bibgraph.addresses.published import published_moves
 from bibgraph.addresses.works import Candidates
 from bibgraph.changes.fields import fields_of
 from bibgraph.changes.side import ComparedSide
 from bibgraph.publication.folder import Publication
+from bibgraph.publication.layout import MOVED
 from bibgraph.publication.pairs import Pair, paired, require_as_built
+from bibgraph.rdf.moves import HIDDEN_PEOPLE
+from bibgraph.rdf.reader.things import resolved
 from bibgraph.rdf.reader.works import PublishedWork
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import temporary_database
@@ -23,6 +27,7 @@ CREATE TABLE change (page, kind, work, title, fields, PRIMARY KEY (kind, page)) 
 CREATE TABLE successor (old PRIMARY KEY, new) WITHOUT ROWID;
 CREATE TABLE unpaired (page PRIMARY KEY, work UNIQUE, old, new);
 CREATE TABLE pair (encoded);
+CREATE TABLE move (old PRIMARY KEY, new, is_recent) WITHOUT ROWID;
 """
 _OF_THINGS = {"name": "name", "resolves_to": "resolves to", "parent": "parent", "country": "country"}
 
@@ -57,6 +62,11 @@ class Changes:
         for work, title, fields, now in self._database.execute(query, (kind,)):
             yield Change(work, title, msgspec.json.decode(fields, type=list[Difference]), now)
 
+    def former_addresses(self) -> tuple[int, int]:
+        """How many addresses have become former ones: those with a successor, and those withdrawn."""
+        moved, total = self._database.execute("SELECT count(new), count(*) FROM move WHERE is_recent").fetchone()
+        return moved, total - moved
+
     def vanished(self) -> int:
         """Removed works, but for those that live on under another IRI."""
         return sum(change.now is None for change in self.of_kind("removed"))
@@ -80,6 +90,7 @@ def compared(old: Publication, new: Publication, progress: Progress) -> Iterator
                 _add_things(database, pair, before, after)
             if number % 100 == 0:
                 progress("Comparing", "pages", number, None)
+        _add_moves(database, old, new)
         _add_unpaired(database, before, after, candidates)
         yield Changes(database, old.report["works"], new.report["works"])
 
@@ -123,12 +134,27 @@ def _take_work(
         database.execute("INSERT INTO unpaired VALUES (?, ?, ?, ?)", row)
 
 
+def _add_moves(database: sqlite3.Connection, old: Publication, new: Publication) -> None:
+    """What the new moved.ttl says. It also knows the moves that a correction followed."""
+    if old.report["files"].get(MOVED) == new.report["files"].get(MOVED):
+        return
+    rows = (
+        (resolved(f"<{move.address}>", old.base), move.successor and resolved(f"<{move.successor}>", new.base))
+        for move in published_moves(new)
+        if move != HIDDEN_PEOPLE
+    )
+    database.executemany("REPLACE INTO move VALUES (?, ?, 1)", rows)
+    known = ((resolved(f"<{move.address}>", old.base),) for move in published_moves(old))
+    database.executemany("UPDATE move SET is_recent = 0 WHERE old = ?", known)
+
+
 def _add_unpaired(database: sqlite3.Connection, old: ComparedSide, new: ComparedSide, candidates: Candidates) -> None:
     """A work has moved if its successor is new. Else it was removed, perhaps by a merge."""
     run = database.execute
     for page, blocks in run("SELECT page, old FROM unpaired WHERE old NOTNULL ORDER BY page"):
         had = old.reader.read(page, _decode(blocks))
-        now = found.pop() if len(found := candidates.successors(had)) == 1 else None
+        listed = {row[0] for row in run("SELECT new FROM move WHERE old = ? AND new NOTNULL", (had.iri,))}
+        now = found.pop() if len(found := listed or candidates.successors(had)) == 1 else None
         run("INSERT INTO successor VALUES (?, ?)", (had.iri, now))
         if added := run("SELECT page, new FROM unpaired WHERE work = ? AND new NOTNULL", (now,)).fetchone():
             run("UPDATE unpaired SET new = NULL WHERE work = ?", (now,))

@@ -28,6 +28,8 @@ def summary(changes: Changes, most: int | None = None) -> Iterator[str]:
         f"{counts['removed']:,} removed, {moved}{counts['changed']:,} changed, "
         f"{counts['retracted']:,} newly retracted."
     )
+    if any(former := changes.former_addresses()):
+        yield f"Addresses that ended: {former[0]:,} with a successor, {former[1]:,} withdrawn. moved.ttl lists them."
     for kind, heading in _HEADINGS.items():
         limit = None if kind == "retracted" else most
         yield from ("", heading) if counts[kind] else ()

@@ -18,7 +18,7 @@ class Move(NamedTuple):
     address: str
     page: str
     successor: str | None = None  # None if it is withdrawn
-    last_known: str | None = None  # of a withdrawn address: the successor that it had, which is withdrawn too
+    last_known: str | None = None  # a successor that it had, which has gone too and may come back
     page_count: int = 1  # of its list of works
 
 

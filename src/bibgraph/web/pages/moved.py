@@ -2,21 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 
+from bibgraph.addresses.published import published_moves
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.publication.folder import Publication
-from bibgraph.publication.layout import MOVED
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE, PREFIXES, Move, moved_file
-from bibgraph.rdf.reader.moves import read_moves
 from bibgraph.web.pages.lists import DIRECTORIES
 from bibgraph.web.pages.page import Description, Page, last_page, triples_of
 
 
 def moves_of(publication: Publication) -> Iterator[Move]:
     """Those of whole pages. A volume or an issue is only a place on its venue's."""
-    if MOVED in publication.report["files"]:
-        moves = read_moves(publication.chunks(MOVED), publication.folder / MOVED, publication.base)
-        yield from (move for move in moves if not iris.is_within_venue(move.address))
+    return (move for move in published_moves(publication) if not iris.is_within_venue(move.address))
 
 
 def new_page(move: Move) -> str | None:

@@ -1,29 +1,22 @@
 """The answers at addresses that have moved or were withdrawn."""
 
 import re
-from weakref import WeakKeyDictionary
 
 from starlette.responses import Response
 
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE
 from bibgraph.web.pages.lists import DIRECTORIES
-from bibgraph.web.pages.moved import former_numbers, moves_of, new_page
+from bibgraph.web.pages.moved import former_numbers
 from bibgraph.web.server.exchange import Exchange
 from bibgraph.web.server.negotiation import Refusal
-from bibgraph.web.server.version import Version
 
 _HTML_FILE = re.compile(r"index(?:\.([1-9][0-9]{0,8}))?\.html")
-
-_new_pages: WeakKeyDictionary[Version, dict[str, str | None]] = WeakKeyDictionary()
 
 
 def moved_reply(exchange: Exchange, path: str, name: str) -> Response | None:
     """301 for a file of a page that has moved, and 410 for one of a page that was withdrawn. Else None."""
-    version = exchange.version
-    if version not in _new_pages:
-        _new_pages[version] = {move.page: new_page(move) for move in moves_of(version.publication)}
-    new_pages = _new_pages[version]
+    version, new_pages = exchange.version, exchange.version.new_pages
     if path in DIRECTORIES and (later := _HTML_FILE.fullmatch(name)) and later[1]:
         # Not for good, since the directory may grow again.
         is_former = int(later[1]) in former_numbers(path, new_pages, version.catalogue)

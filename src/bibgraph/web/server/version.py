@@ -22,6 +22,7 @@ from bibgraph.system.workers import Worker
 from bibgraph.web.pages.answers import Table
 from bibgraph.web.pages.contents import Contents
 from bibgraph.web.pages.edition import edition_of
+from bibgraph.web.pages.moved import moves_of, new_page
 from bibgraph.web.pages.quality import examples_of
 from bibgraph.web.server.suggesting import Suggestions
 
@@ -50,6 +51,8 @@ class Version:
         held.enter_context(kept(self.store))
         self.contents = Contents(self.catalogue, self.edition, queries)
         self.suggestions = Suggestions(self.catalogue, self.tables)
+        self.new_pages = {move.page: new_page(move) for move in moves_of(self.publication)}
+        """Where each former page leads. None if it is withdrawn."""
         self.answers: dict[str, asyncio.Future[tuple[Table, bytes]]] = {}
         """Of the stored queries that have pages, by path."""
 
