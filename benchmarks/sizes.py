@@ -1,4 +1,4 @@
-"""Whether cost is linear: one part of a record at ten and a hundred times its usual size, in every format.
+"""Whether cost is linear: a file, or a part of its records, at 10 and 100 times the usual size, in every format.
 
 It times reading and mapping in this process, since start-up and the SHACL check would hide a reader's cost.
 """
@@ -6,14 +6,17 @@ It times reading and mapping in this process, since start-up and the SHACL check
 import csv
 import io
 import json
+import textwrap
 import time
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from xml.sax.saxutils import escape
 
 import openpyxl
 import pyarrow
+import pymarc
 from pyarrow import parquet
 
 from benchmarks import workbooks
@@ -23,11 +26,10 @@ from bibgraph.rdf.works import describe
 from bibgraph.sources.files.inputs import Inputs
 from bibgraph.sources.records import read_entry
 
-_RECORDS = 30
-
 
 @dataclass(frozen=True)
 class Size:
+    records: int = 30
     title: int = 12  # words
     authors: int = 5
     references: int = 10
@@ -44,12 +46,12 @@ class Size:
 
 
 def _json(make: Callable[[Size], object]) -> Callable[[Size], bytes]:
-    return lambda size: (json.dumps(make(size)) + "\n").encode() * _RECORDS
+    return lambda size: (json.dumps(make(size)) + "\n").encode() * size.records
 
 
 def _rows(s: Size) -> list[list[str]]:
     row = [s.words(s.title), "; ".join(s.names()), "2021", "; ".join(s.cited()), s.words(s.line)]
-    return [["Title", "Authors", "Year", "References", "Remark"], *[row] * _RECORDS]
+    return [["Title", "Authors", "Year", "References", "Remark"], *[row] * s.records]
 
 
 def _csv(rows: list[list[str]]) -> bytes:
@@ -60,7 +62,7 @@ def _csv(rows: list[list[str]]) -> bytes:
 
 def _metacan_csv(s: Size) -> bytes:
     row = ["W1", s.words(s.title), "; ".join(s.names()), "; ".join(s.cited()), s.words(s.line)]
-    return _csv([["id", "title", "ca_institutions", "keywords", "remark"], *[row] * _RECORDS])
+    return _csv([["id", "title", "ca_institutions", "keywords", "remark"], *[row] * s.records])
 
 
 def _parquet(size: Size) -> bytes:
@@ -92,7 +94,7 @@ def _bibtex(s: Size) -> bytes:
     }
     return (
         "@article{k,\n" + "".join(f" {name} = {{{value}}},\n" for name, value in fields.items()) + "}\n"
-    ).encode() * _RECORDS
+    ).encode() * s.records
 
 
 def _tagged(line: str, start: str, tags: str, end: str = "") -> Callable[[Size], bytes]:
@@ -106,9 +108,40 @@ def _tagged(line: str, start: str, tags: str, end: str = "") -> Callable[[Size],
             *((cited, doi) for doi in s.cited()),
             (remark, s.words(s.line)),
         ]
-        return "\n".join([start, *(line.format(*field) for field in fields), end, ""]).encode() * _RECORDS
+        return "\n".join([start, *(line.format(*field) for field in fields), end, ""]).encode() * s.records
 
     return make
+
+
+def _xml(root: str, record: str, *parts: str) -> Callable[[Size], bytes]:
+    """`parts` are as the tags of `_tagged`, and `record` has a place for each."""
+
+    def make(s: Size) -> bytes:
+        values = [s.words(s.title)], s.names(), s.cited(), [s.words(s.line)]
+        filled = ("".join(map(part.format, map(escape, texts))) for part, texts in zip(parts, values, strict=True))
+        return f"<{root}>{record.format(*filled) * s.records}</{root}>".encode()
+
+    return make
+
+
+def _marc(size: Size) -> bytes:
+    """A field holds 9,999 bytes at most, so long texts go on in further fields."""
+    record = pymarc.Record(force_utf8=True)
+    title, line = (textwrap.wrap(size.words(count), 8000) for count in (size.title, size.line))
+    for tag, texts in (
+        ("245", title[:1]),
+        ("246", title[1:]),
+        ("700", size.names()),
+        ("653", size.cited()),
+        ("500", line),
+    ):
+        record.add_field(*(pymarc.Field(tag, subfields=[pymarc.Subfield("a", text)]) for text in texts))
+    return bytes(record.as_marc()) * size.records
+
+
+def _dspace(size: Size) -> bytes:
+    rows = ([cell.replace("; ", "||") for cell in row] for row in _rows(size)[1:])
+    return _csv([["dc.title", "dc.creator", "dc.date.issued", "dc.relation", "dc.format"], *rows])
 
 
 _FORMATS: dict[str, Callable[[Size], bytes]] = {
@@ -175,27 +208,64 @@ _FORMATS: dict[str, Callable[[Size], bytes]] = {
     "MétaCan CSV": _metacan_csv,
     "OpenAlex Parquet": _parquet,
     "Crossref in a zip": _zip,
+    "OAI-PMH, Dublin Core": _xml(
+        "OAI-PMH",
+        "<record><header><identifier>oai:a:1</identifier></header><metadata><dc>{}{}{}{}</dc></metadata></record>",
+        *(f"<{name}>{{}}</{name}>" for name in ("title", "creator", "relation", "format")),
+    ),
+    "MODS": _xml(
+        "modsCollection",
+        "<mods>{}{}{}{}</mods>",
+        "<titleInfo><title>{}</title></titleInfo>",
+        "<name><namePart>{}</namePart></name>",
+        "<relatedItem><identifier>{}</identifier></relatedItem>",
+        "<note>{}</note>",
+    ),
+    "DataCite XML": _xml(
+        "records",
+        "<resource><identifier>10.5555/a</identifier><titles>{}</titles><creators>{}</creators>"
+        "<relatedIdentifiers>{}</relatedIdentifiers>{}</resource>",
+        "<title>{}</title>",
+        "<creator><creatorName>{}</creatorName></creator>",
+        '<relatedIdentifier relatedIdentifierType="DOI" relationType="References">{}</relatedIdentifier>',
+        "<remark>{}</remark>",
+    ),
+    "PubMed XML": _xml(
+        "PubmedArticleSet",
+        "<PubmedArticle>{}<AuthorList>{}</AuthorList><ReferenceList>{}</ReferenceList>{}</PubmedArticle>",
+        "<ArticleTitle>{}</ArticleTitle>",
+        "<Author><LastName>{}</LastName></Author>",
+        "<Reference><Citation>{}</Citation></Reference>",
+        "<CoiStatement>{}</CoiStatement>",
+    ),
+    "MARCXML": _xml(
+        "collection",
+        "<record>{}{}{}{}</record>",
+        *(f'<datafield tag="{tag}"><subfield code="a">{{}}</subfield></datafield>' for tag in (245, 700, 653, 500)),
+    ),
+    "MARC": _marc,
+    "DSpace CSV": _dspace,
 }
 
 
-def _seconds(path: Path) -> float:
+def _seconds(path: Path, records: int) -> float:
     tables, started, works = load_tables(), time.process_time(), 0
     for document in Inputs([path], never=()).documents(tables, None):
         for entry in document.entries:
             for outcome in read_entry(entry, document.format, None, tables, False):
                 assert outcome.work, outcome.error
                 works += bool(describe(outcome.work, "doi:10.5555/a", (), "https://example.org/", tables))
-    assert works == _RECORDS
+    assert works == records
     return time.process_time() - started
 
 
 def sizes(scratch: Path) -> None:
-    usual, parts, rows = Size(), ("title", "authors", "references", "line"), []
+    usual, parts, rows = Size(), ("records", "title", "authors", "references", "line"), []
     for name, make in _FORMATS.items():
 
         def cost(size: Size, make: Callable[[Size], bytes] = make) -> float:
             (scratch / "sized").write_bytes(make(size))
-            return min(_seconds(scratch / "sized") for _ in range(3))
+            return min(_seconds(scratch / "sized", size.records) for _ in range(3))
 
         base = cost(usual)
         grown = [

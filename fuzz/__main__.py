@@ -28,7 +28,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory(prefix="bibgraph-fuzz-") as corpus:
         for number, seed in enumerate(seeds):
-            Path(corpus, str(number)).write_text(seed, encoding="utf-8")
+            Path(corpus, str(number)).write_bytes(seed.encode() if isinstance(seed, str) else seed)
         atheris.Setup([sys.argv[0], "-timeout=10", *sys.argv[2:], corpus], one_input)
         atheris.Fuzz()
 

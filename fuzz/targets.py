@@ -2,14 +2,16 @@
 
 import io
 import json
+import re
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
 import msgspec
 from pyoxigraph import NamedNode
 
+from benchmarks import workbooks
 from bibgraph.config.tables import load_tables
 from bibgraph.corrections.file import FIELDS, read_corrections
 from bibgraph.model import dates, identifiers
@@ -26,6 +28,7 @@ from bibgraph.sparql import tokens as sparql_text
 from bibgraph.web.server.negotiation import HTML, TURTLE, preferred
 from tests import support
 from tests.sources.formats.test_json_formats import CSL, DATACITE
+from tests.sources.formats.test_repositories import DSPACE, MARC, XML
 from tests.sources.formats.test_vendors import EXPORTS
 
 TABLES = load_tables()
@@ -52,6 +55,19 @@ def cell(data: bytes) -> None:
     headings = "Title,Authors,Date,Conference Date,Citation,Funding,Cited References,ISSN,ORCIDs,Addresses,Pages,URL"
     quoted = b'"' + data.replace(b'"', b'""') + b'"'
     file("csv", headings.encode() + b"\nKites" + (b"," + quoted) * headings.count(","))
+
+
+def term(data: bytes) -> None:
+    """One text in every element of Dublin Core that is read by its form."""
+    headings = "title date identifier relation source rights type creator description language"
+    quoted = b'"' + data.replace(b'"', b'""') + b'"'
+    header = ",".join(f"dc.{name}" for name in headings.split())
+    file("dspace", header.encode() + b"\nKites" + (b"," + quoted) * header.count(","))
+
+
+def ods(data: bytes) -> None:
+    """The XML of the sheets, since few changes to a zip get past its checksum."""
+    file("ods", workbooks.ods_of(data.decode(errors="ignore")))
 
 
 def latex(data: bytes) -> None:
@@ -105,8 +121,14 @@ def _exports(*endings: str) -> list[str]:
 
 
 _RECORDS = [support.crossref(), support.openalex(), CSL, {"data": [{"type": "dois", "attributes": DATACITE}]}]
+_CASES = support.ROOT / "tests" / "cases" / "formats"
+_ODS_ROW = (
+    '<table:table-row table:number-rows-repeated="2"><table:table-cell office:value-type="float" office:value="1"/>'
+    '<table:table-cell office:value-type="date" office:date-value="2021-03-01" table:number-columns-repeated="2">'
+    "<text:p>Mar<text:s/>21</text:p></table:table-cell></table:table-row>"
+)
 _STRINGS = '@string{a = "b"}\n@inbook(k, title = a # {\\"o $x_2$}, crossref = {w})\n@book{w, title = {W}}'
-TARGETS: dict[str, tuple[Callable[[bytes], None], list[str]]] = {
+TARGETS: dict[str, tuple[Callable[[bytes], None], Sequence[str | bytes]]] = {
     "bibtex": (partial(file, "bibtex"), [*_exports("bibtex", "biblatex"), _STRINGS]),
     "ris": (partial(file, "ris"), _exports("ris")),
     "medline": (partial(file, "medline"), _exports("medline")),
@@ -114,6 +136,12 @@ TARGETS: dict[str, tuple[Callable[[bytes], None], list[str]]] = {
     "endnote": (partial(file, "endnote"), _exports("endnote text")),
     "csv": (partial(file, "csv"), _exports("csv", "tab")),
     "cell": (cell, ["Tester, A., Jr., & Bo van Sample et al.", "4-7 March 2021", "[Tester, A] Lab; Fund [A-1]"]),
+    "xml": (partial(file, "xml"), list(XML.values())),
+    "marc": (partial(file, "marc"), [MARC, MARC[:9] + b" " + MARC[10:].replace("ü".encode(), b"\xe8u")]),
+    "dspace": (partial(file, "dspace"), [DSPACE]),
+    "term": (term, [*re.findall("<dc:[a-z]+>(.*)<", XML["oai"]), "Kites. Letters, 12 (3). pp. 4-6. ISSN 1234-5679"]),
+    "metacan": (partial(file, "csv"), [path.read_bytes() for path in sorted(_CASES.glob("metacan-*.csv"))]),
+    "ods": (ods, [f"<table:table>{workbooks.ods_row(['Title', 'Date'])}{_ODS_ROW}</table:table>"]),
     "latex": (latex, [r"\'{e} \v c $\frac{a}{b}^\circ$ \href{a}{b} \enquote{c} ``d''--"]),
     "json": (json_records, [*map(json.dumps, _RECORDS), json.dumps({"message": {"items": _RECORDS[:2]}})]),
     "text": (text, ["a<mml:math><mml:mi>K</mml:mi></mml:math> &amp;lt; <![CDATA[b]]> (a@example.org)"]),

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from bibgraph import limits
 from bibgraph.config.tables import Tables
+from bibgraph.errors import RecordError
 from bibgraph.model.work import Work
 from bibgraph.sources.formats.dublin_core.works import work_of_terms
 from bibgraph.sources.formats.sheets import entries as sheet_entries
@@ -43,5 +45,8 @@ def entries_of(rows: Iterator[Row], tables: Tables, counted: bool, sheet: int | 
 
 def read(content: bytes, reading: Reading) -> Work:
     cells, day_first = labelled_cells(content, reading)
+    for label, text in cells:
+        if len(text) > limits.FIELD_CHARACTERS:
+            raise RecordError(f"{label}: {limits.FIELD_TOO_LONG}; shorten it")
     values = ((label, _AUTHORITY.sub("", value)) for label, text in cells for value in text.split("||"))
     return work_of_terms(values, reading, day_first)
