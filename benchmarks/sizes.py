@@ -135,7 +135,7 @@ def _marc(size: Size) -> bytes:
         ("653", size.cited()),
         ("500", line),
     ):
-        record.add_field(*(pymarc.Field(tag, subfields=[pymarc.Subfield("a", text)]) for text in texts))
+        record.fields += [pymarc.Field(tag, subfields=[pymarc.Subfield("a", text)]) for text in texts]
     return bytes(record.as_marc()) * size.records
 
 

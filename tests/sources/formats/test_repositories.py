@@ -118,8 +118,9 @@ def test_pubmed():
     assert unmapped == {"CoiStatement"} and "@" not in str(w)
 
 
-def test_dspace_csv():
-    assert [(w.title, w.kind, w.issued, ids(w)["handle"], people(w)) for w in works(DSPACE)] == [
+@pytest.mark.parametrize("content", [DSPACE, DSPACE.replace("dc.", "DC.").replace("[", " [")], ids=["clean", "retyped"])
+def test_dspace_csv(content):
+    assert [(w.title, w.kind, w.issued, ids(w)["handle"], people(w)) for w in works(content)] == [
         ("No language", "journal-article", "2020-03", "10673/11", [("Ada", "Tester"), BO]),
         ("Any language", "journal-article", "2021", "10673/12", [("Cy", "Probe"), ("Di", "Muster")]),
         ("English", "dissertation", "2022", "10673/13", [("Cy", "Probe")]),

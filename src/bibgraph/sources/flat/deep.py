@@ -158,8 +158,8 @@ class DeepRecord(FlatRecord):
     def _put_pages(self) -> None:
         """The address that is meant to last is the work's. The others are kept as identifiers."""
         pages = sorted(self.pages, key=lambda page: not _PERSISTENT.search(page[1]))
-        for label, url in pages[:1]:
-            self.put_as("url", label, url)
+        if pages:
+            self.put_as("url", *pages[0])
         for label, text in pages[1:]:
             if "/" not in text.partition("//")[2].rstrip("/") or text.lower().endswith((".png", ".jpg", ".gif")):
                 self.unused(label)  # a home page, or a picture of the cover

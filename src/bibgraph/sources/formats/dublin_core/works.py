@@ -16,7 +16,7 @@ from bibgraph.sources.reading import Reading
 
 SOURCE = "dublin-core"
 
-_SCHEMA_AND_LANGUAGE = re.compile(r"^(?:dc|dcterms)[.:]|\[[^\[\]]{0,20}\]$")
+_SCHEMA_AND_LANGUAGE = re.compile(r"^(?:dc|dcterms)[.:]| ?\[[^\[\]]{0,20}\]$", re.I)
 # With a qualifier that tags.toml lacks, these still mean what the element means. A date or a description may not.
 _WIDE = ("contributor", "creator", "subject", "identifier", "rights", "type", "language")
 _GRANT = re.compile(r"info:eu-repo/grantAgreement/([^/]+)/[^/]*/([^/]*).*")

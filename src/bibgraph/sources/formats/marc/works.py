@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from bibgraph.errors import RecordError
 from bibgraph.model import dates, identifiers
 from bibgraph.model.text import clean_name, fold, plain_text
-from bibgraph.model.work import Award, Funding, Organization, Work
+from bibgraph.model.work import Award, Contributor, Funding, Organization, Work
 from bibgraph.sources import copies
 from bibgraph.sources.flat import roles
 from bibgraph.sources.flat.deep import DeepRecord
@@ -119,6 +119,10 @@ def _put_name(record: DeepRecord, field: Field) -> None:
     if field.get("t"):
         record.unused(f"{field.tag}t")  # names another work, by its author and title
         return
+    if not field.get_subfields("a", "g"):
+        record.unused(field.tag)
+        return
+    name: Contributor | None
     if field.tag in ("110", "710") and not field.get("a"):
         name, default = roles.body(_joined(field, "g")), "authors"  # Invenio's place for a collaboration
     elif field.tag in ("110", "710"):
@@ -126,9 +130,6 @@ def _put_name(record: DeepRecord, field: Field) -> None:
     else:
         name, default = roles.person(record, _joined(field, "a")), "authors"
         default = "contributors" if field.tag == "701" else default  # Invenio's place for a supervisor
-    if not field.get_subfields("a", "g"):
-        record.unused(field.tag)
-        return
     roles.put_name(
         record,
         field.tag,

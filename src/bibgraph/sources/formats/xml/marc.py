@@ -22,8 +22,8 @@ def read(element: Element, reading: Reading) -> Work | None:
         if not (len(tag) == 3 and tag.isascii()):
             continue
         if child.tag == "controlfield":
-            record.add_field(Field(tag, data=child.text or ""))
+            record.fields.append(Field(tag, data=child.text or ""))
         else:
             subfields = [Subfield(part.get("code", ""), text_of(part)) for part in child]
-            record.add_field(Field(tag, Indicators(child.get("ind1", " "), child.get("ind2", " ")), subfields))
+            record.fields.append(Field(tag, Indicators(child.get("ind1", " "), child.get("ind2", " ")), subfields))
     return works.read(record, reading)

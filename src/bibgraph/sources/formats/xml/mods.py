@@ -4,7 +4,7 @@ import re
 from xml.etree.ElementTree import Element
 
 from bibgraph.model import identifiers
-from bibgraph.model.work import Work
+from bibgraph.model.work import Contributor, Work
 from bibgraph.sources.flat import roles
 from bibgraph.sources.flat.deep import DeepRecord, without_life_dates
 from bibgraph.sources.formats.marc.punctuation import date_in, trimmed
@@ -64,6 +64,7 @@ def _put_name(record: DeepRecord, name: Element, default: str = "authors") -> No
         record.put("name[conference]", ", ".join(whole))
         return
     given, family = (" ".join(texts_of(name, f"namePart[@type='{part}']")) for part in ("given", "family"))
+    found: Contributor | None
     if name.get("type") == "corporate":
         found = roles.body(". ".join(map(trimmed, whole)))
     else:

@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element
 
 from bibgraph.model import identifiers
 from bibgraph.model.text import clean_name, clean_text, plain_text
-from bibgraph.model.work import Award, Funding, Organization, Reference, Work
+from bibgraph.model.work import Award, Contributor, Funding, Organization, Reference, Work
 from bibgraph.sources import privacy
 from bibgraph.sources.flat import roles
 from bibgraph.sources.flat.deep import DeepRecord
@@ -75,6 +75,7 @@ def _put_names(record: DeepRecord, names: Element) -> None:
     for author in names.iterfind("Author"):
         if author.get("ValidYN") == "N":
             continue  # a misspelling, which stands beside its correction
+        found: Contributor | None
         if group := text_of(author, "CollectiveName"):
             found = roles.body(group)
         else:

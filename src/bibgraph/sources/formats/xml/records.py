@@ -17,7 +17,7 @@ from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.reading import Reading
 from bibgraph.system import streams
 
-KINDS = "OAI-PMH, Dublin Core, MODS, MARCXML, DataCite and PubMed"
+_KINDS = "OAI-PMH, Dublin Core, MODS, MARCXML, DataCite and PubMed"
 
 _SIGN = re.compile(
     rb"<(?:[\w.-]{1,40}:)?(?:OAI-PMH|mods|modsCollection|Pubmed(?:Book)?Article(?:Set)?|leader|controlfield|datafield"
@@ -40,7 +40,7 @@ def _recognises(head: bytes, tables: Tables) -> bool:
 
 
 def unknown_root(root: str) -> InputError:
-    return InputError(f"XML with the root element <{root}> is not read; bibgraph reads {KINDS}; remove the file")
+    return InputError(f"XML with the root element <{root}> is not read; bibgraph reads {_KINDS}; remove the file")
 
 
 def _split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
@@ -101,7 +101,7 @@ def _described(wrapper: Element, reading: Reading) -> Work | None:
     found = list(_descriptions(wrapper))
     if not found:
         name = shortened(wrapper[0].tag if wrapper.tag == "metadata" else wrapper.tag)
-        raise RecordError(f"<{name}> holds no kind of XML that bibgraph reads ({KINDS}); export it as one of them")
+        raise RecordError(f"<{name}> holds no kind of XML that bibgraph reads ({_KINDS}); export it as one of them")
     element, *others = found
     reading.unmapped.update(f"a further <{other.tag}> in one record" for other in others)
     if element.tag == "mods":
