@@ -14,16 +14,27 @@ from pyoxigraph import NamedNode
 from benchmarks import workbooks
 from bibgraph.config.tables import load_tables
 from bibgraph.corrections.file import FIELDS, read_corrections
+from bibgraph.link.authorities import read_authorities
+from bibgraph.link.duplicates import titles
+from bibgraph.link.references.keys import dois_in, reference_keys, title_keys
+from bibgraph.link.registry import words
 from bibgraph.model import dates, identifiers
 from bibgraph.model.latex import latex_text, verbatim
 from bibgraph.model.text import clean_name, clean_text, fold
 from bibgraph.model.urls import web_iri
+from bibgraph.model.venue_fit import venue_fit
+from bibgraph.model.work import Reference
 from bibgraph.model.written_dates import written_date
+from bibgraph.rdf import iris
+from bibgraph.rdf.moves import HIDDEN_PEOPLE, Move, moved_file
+from bibgraph.rdf.reader.moves import read_moves
+from bibgraph.rdf.reader.nodes import nodes_of, value_of
+from bibgraph.rdf.turtle import quoted
 from bibgraph.sources.files import json_entries
 from bibgraph.sources.interface import Entry
 from bibgraph.sources.known_formats import FILE_FORMATS
 from bibgraph.sources.records import read_entry
-from bibgraph.sparql import binding
+from bibgraph.sparql import binding, markers
 from bibgraph.sparql import tokens as sparql_text
 from bibgraph.web.server.negotiation import HTML, TURTLE, preferred
 from tests import support
@@ -53,16 +64,16 @@ def json_records(data: bytes) -> None:
 def cell(data: bytes) -> None:
     """One text under every heading that has a parser of its own."""
     headings = "Title,Authors,Date,Conference Date,Citation,Funding,Cited References,ISSN,ORCIDs,Addresses,Pages,URL"
-    quoted = b'"' + data.replace(b'"', b'""') + b'"'
-    file("csv", headings.encode() + b"\nKites" + (b"," + quoted) * headings.count(","))
+    cell = b'"' + data.replace(b'"', b'""') + b'"'
+    file("csv", headings.encode() + b"\nKites" + (b"," + cell) * headings.count(","))
 
 
 def term(data: bytes) -> None:
     """One text in every element of Dublin Core that is read by its form."""
     headings = "title date identifier relation source rights type creator description language"
-    quoted = b'"' + data.replace(b'"', b'""') + b'"'
+    cell = b'"' + data.replace(b'"', b'""') + b'"'
     header = ",".join(f"dc.{name}" for name in headings.split())
-    file("dspace", header.encode() + b"\nKites" + (b"," + quoted) * header.count(","))
+    file("dspace", header.encode() + b"\nKites" + (b"," + cell) * header.count(","))
 
 
 def ods(data: bytes) -> None:
@@ -101,6 +112,7 @@ def values(data: bytes) -> None:
 
 def sparql(data: bytes) -> None:
     query, _, value = data.decode(errors="ignore").partition("\0")
+    markers.has_marker(query)
     assert "".join(token.text for token in sparql_text.tokens(query)) == query
     parameters = binding.parameters_of(query, {})
     sparql_text.refuse_remote(binding.bind("query", query, parameters, {p.name: value for p in parameters}))
@@ -110,6 +122,36 @@ def corrections(data: bytes) -> None:
     with tempfile.NamedTemporaryFile() as file:
         Path(file.name).write_bytes(b"action,work,field,author,value,note\n" + data)
         msgspec.msgpack.encode(read_corrections(Path(file.name), TABLES))
+
+
+def authorities(data: bytes) -> None:
+    with tempfile.NamedTemporaryFile() as file:
+        Path(file.name).write_bytes(data)
+        read_authorities(Path(file.name), TABLES.name_words)
+
+
+def moves(data: bytes) -> None:
+    found = list(read_moves(iter([data]), Path("moved.ttl"), support.BASE))
+    assert all(iris.is_page(move.page) or move == HIDDEN_PEOPLE for move in found)
+
+
+def block(data: bytes) -> None:
+    """Any text comes back from the block in which it was written."""
+    if given := data.decode(errors="ignore"):
+        turtle = f"\n# ./\nw:id a bg:Publication ;\n    schema:name {quoted(given)} .\n"
+        assert [node.subject for node in nodes_of(turtle.encode())] == ["w:id"]
+        assert value_of(quoted(given)) == given
+
+
+def mention(data: bytes) -> None:
+    """The texts that linking takes apart: a citation, a title, an affiliation, a journal's name."""
+    one, _, other = data.decode(errors="ignore").partition("\0")
+    reference_keys(Reference(text=one), dict.fromkeys(title_keys(other)).keys())
+    dois_in(one)
+    words.tokens(one)
+    assert venue_fit(one, other) == venue_fit(other, one)
+    titles.notice_words(one)
+    titles.title_fit(*(" ".join(titles.title_words(titles.without_notes(title))) for title in (one, other)))
 
 
 def accept(data: bytes) -> None:
@@ -127,6 +169,10 @@ _ODS_ROW = (
     '<table:table-cell office:value-type="date" office:date-value="2021-03-01" table:number-columns-repeated="2">'
     "<text:p>Mar<text:s/>21</text:p></table:table-cell></table:table-row>"
 )
+_MOVES = [
+    Move("work/key/0123456789abcdef/#id", "work/key/0123456789abcdef/", "https://doi.org/10.5555/a", page_count=2),
+    Move("https://doi.org/10.5555/b", "work/10.5555/b/", last_known="https://openalex.org/W1"),
+]
 _STRINGS = '@string{a = "b"}\n@inbook(k, title = a # {\\"o $x_2$}, crossref = {w})\n@book{w, title = {W}}'
 TARGETS: dict[str, tuple[Callable[[bytes], None], Sequence[str | bytes]]] = {
     "bibtex": (partial(file, "bibtex"), [*_exports("bibtex", "biblatex"), _STRINGS]),
@@ -153,6 +199,10 @@ TARGETS: dict[str, tuple[Callable[[bytes], None], Sequence[str | bytes]]] = {
             "set,W1,affiliation,A Tester #2,Lab (ror.org/02twcfp32),\nmerge,pmid:1,,,arXiv:2101.00001,",
         ],
     ),
+    "authorities": (authorities, [(support.ROOT / "demo" / "authorities.csv").read_bytes()[:400]]),
+    "moves": (moves, [b"".join(moved_file([*_MOVES, HIDDEN_PEOPLE], support.BASE))]),
+    "block": (block, ['A "title" ;\n\\ .\n', "a, b"]),
+    "mention": (mention, ["Tester A (2021). Kites [Review]. J Appl Kites 12:45-52. doi:10.5555/a\0Journal of Kites"]),
     "accept": (accept, ["text/turtle;q=0.9, text/*;q=0.5, */*"]),
     "sparql": (
         sparql,
