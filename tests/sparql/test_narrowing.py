@@ -2,7 +2,7 @@ import pytest
 
 import bibgraph
 from bibgraph.sparql.collection import Collection
-from bibgraph.sparql.markers import with_lookups
+from bibgraph.sparql.lookups import with_lookups
 from bibgraph.sparql.narrowing import narrowing_of
 from bibgraph.sparql.stored import load_queries
 from tests.sparql.collection import BO, FUND

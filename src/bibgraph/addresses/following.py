@@ -7,7 +7,7 @@ from functools import cached_property
 from bibgraph.addresses.past import Past
 from bibgraph.addresses.side import Side
 from bibgraph.addresses.works import Candidates
-from bibgraph.corrections.placing import Collection
+from bibgraph.corrections.placing import GroupedRecords
 from bibgraph.corrections.row import Correction
 from bibgraph.model.identity import identity_of, short_name
 from bibgraph.rdf import iris
@@ -18,12 +18,12 @@ class Follower:
     """It runs before anything is written, so it also finds a move that this very build makes."""
 
     def __init__(
-        self, past: Past, collection: Collection, rows: Sequence[Correction], database: sqlite3.Connection
+        self, past: Past, collection: GroupedRecords, rows: Sequence[Correction], database: sqlite3.Connection
     ) -> None:
         self._past, self._collection, self._rows, self._database = past, collection, rows, database
 
     def find(self, identity: str) -> str | None:
-        """As Collection.find, and also by an identity that a work no longer has."""
+        """As GroupedRecords.find, and also by an identity that a work no longer has."""
         if found := self._collection.find(identity):
             return found
         last = self._last_known(identity)

@@ -23,7 +23,7 @@ RETRACTED = "Retracted"
 _KEY_WORD = re.compile("[a-z0-9]+")
 
 
-class Types(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class ExportTypes(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A row of citations.toml."""
 
     bibtex: str
@@ -36,7 +36,7 @@ class Item:
     work: Work
     key: str
     iri: str
-    types: Types
+    types: ExportTypes
     title: str  # with the subtitle
     venue: str | None  # the name of the venue that it resolves to
     series: str | None
@@ -77,7 +77,7 @@ class Item:
 
 def item_of(published: PublishedWork, catalogue: Catalogue, tables: Tables) -> Item:
     """`tables` are today's, since a publication does not carry the types of citations.toml."""
-    types = tables.table("citations", "types", dict[str, Types])
+    types = tables.table("citations", "types", dict[str, ExportTypes])
     work = replace(published.work, contributors=tuple(_split(c, tables) for c in published.work.contributors))
 
     def name(venue: Venue | None) -> str | None:

@@ -63,13 +63,13 @@ def _correction(place: Place, row: dict[str, str], reading: Reading) -> Correcti
         author, value, values = ("", name, FIELDS[field](name, reading)) if action == "add" else (name, "", {})
     elif field not in FIELDS and (own := declared.field_called(field, reading.tables)):
         field, values = own.name, declared.values(own, value, reading)
-        _refuse_unless_whole(action, field, author, value, is_list=own.many)
+        _check_cells(action, field, author, value, is_list=own.many)
     elif field not in FIELDS:
         known = dict.fromkeys((*FIELDS, *reading.tables.fields))
         advice = suggestion(field, known) or "; they are " + ", ".join(known)
         raise InputError(f"{shortened(field) or 'nothing'} is not a field{advice}")
     else:
-        _refuse_unless_whole(action, field, author, value, is_list=field in _LISTS)
+        _check_cells(action, field, author, value, is_list=field in _LISTS)
         values = FIELDS[field](value, reading)
         if action in ("add", "remove") and not any(values.values()):
             raise InputError(f"{shortened(value)} names no {field}")
@@ -81,7 +81,7 @@ def _correction(place: Place, row: dict[str, str], reading: Reading) -> Correcti
     return Correction(place, action, work, field, author, value, values, digest)
 
 
-def _refuse_unless_whole(action: str, field: str, author: str, value: str, *, is_list: bool) -> None:
+def _check_cells(action: str, field: str, author: str, value: str, *, is_list: bool) -> None:
     """A row that changes a field must have the cells that it needs, and no others."""
     if author and field not in _AUTHOR_FIELDS:
         raise InputError(f"{field} belongs to the work; leave the author empty")

@@ -13,7 +13,7 @@ from bibgraph.errors import InputError
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor, Work
 
-# Chinese and Japanese have no spaces between words, so their letters do not go on with a name.
+# Chinese and Japanese have no spaces between words, so a name may stand right beside their letters.
 _START, _END = r"(?<![0-9A-Za-z\u00c0-\u052f])", r"(?![0-9A-Za-z\u00c0-\u052f])"
 _INITIAL = r"(?-i:[A-Z\u00c0-\u00de\u0410-\u042f])"
 _NOTHING = "(?!)"

@@ -13,7 +13,7 @@ from bibgraph.model.problem import Problem
 from bibgraph.model.work import Work
 
 
-class Collection(Protocol):
+class GroupedRecords(Protocol):
     """The records of a build, grouped into works."""
 
     corrections: Mapping[str, Sequence[Correction]]  # by identity
@@ -31,14 +31,14 @@ MergeDuplicates = Callable[[Set[tuple[str, str]]], Mapping[str, str]]
 
 def place_corrections(
     corrections: Sequence[Correction],
-    collection: Collection,
+    collection: GroupedRecords,
     strict: bool,
     merge_duplicates: MergeDuplicates,
     find: Callable[[str], str | None],
 ) -> tuple[int, list[Problem]]:
     """Merge and exclude works, and hand the other rows to theirs. Gives the records excluded, and the idle rows.
 
-    `find` is as Collection.find, and also knows the identities that works once had.
+    `find` is as GroupedRecords.find, and also knows the identities that works once had.
     """
     problems: list[Problem] = []
 

@@ -16,6 +16,6 @@ def end_of(address: str, step_from: Callable[[str], Step | None]) -> str:
         path[address], address = step, step.target
     if address not in path:
         return address
-    # The library can lead to an id that the records lead away from. Its word counts.
+    # A circle: authorities.csv leads from A to B, and the records from B to A. The file wins, so B is the end.
     circle = list(path)[list(path).index(address) :]
     return min(circle, key=lambda found: (path[found].method == "authority", found))

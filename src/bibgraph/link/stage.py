@@ -33,7 +33,7 @@ class AcceptedWork(NamedTuple):
     """The Turtle term of each, by what it is to the work: affiliation, institution, funder or sponsor."""
 
 
-class Match(NamedTuple):
+class MentionLink(NamedTuple):
     """A mention in a work, and what it stands for. Addresses below the base are relative to it."""
 
     page: str
@@ -42,7 +42,7 @@ class Match(NamedTuple):
     method: str
 
 
-class Citation(NamedTuple):
+class ReferenceLink(NamedTuple):
     """A reference that was matched to a work."""
 
     page: str
@@ -63,7 +63,7 @@ class Review(NamedTuple):
     works: int
 
 
-class Share(NamedTuple):
+class LinkedShare(NamedTuple):
     total: int
     linked: int
 
@@ -79,17 +79,17 @@ class Stage:
     authorities: Authorities
     registry: Path | None  # its index
     memos: Memos = field(default_factory=Memos)
-    shares: dict[str, Share] = field(default_factory=dict)
+    shares: dict[str, LinkedShare] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     searches: dict[str, list[Future[Any]]] = field(default_factory=dict)  # by linker
 
     def path(self, linker: str) -> Path:
         return self.folder / f"links-{linker}"
 
-    def resolve(self, matches: Iterable[Match]) -> None:
+    def resolve(self, matches: Iterable[MentionLink]) -> None:
         self._add((False, m.page, 0, self.writer.match(m.node, m.targets, m.method), None) for m in matches)
 
-    def cite(self, citations: Iterable[Citation]) -> None:
+    def cite(self, citations: Iterable[ReferenceLink]) -> None:
         def statements() -> Iterator[tuple[bool, str, int, str, None]]:
             for found in citations:
                 reference = self.writer.reference(found.position, found.target, found.method)

@@ -57,7 +57,7 @@ def merge(works: Sequence[Work], passed_over: list[PassedOver], fields: Iterable
     values["retracted"] = any(work.retracted for work in works)
     values["subtitle"] = _unless_in_title(values["subtitle"], values["title"], works)
     for name in ("venue", "series"):
-        # A source that gives only a name cannot say that it is a repository's.
+        # Some sources give a repository's name as the venue. Drop it if it is the provider.
         if values[name] and values[name].titles[:1] == (values["provider"],):
             values[name] = None
     funding, institutions = works[0].funding, works[0].institutions
@@ -72,7 +72,7 @@ def merge(works: Sequence[Work], passed_over: list[PassedOver], fields: Iterable
 
 
 def _single(field: str, given: Sequence[Any], passed_over: list[PassedOver]) -> Any:
-    """The best record's value, of one from each record. A lesser record can only make it more exact."""
+    """`given` has each record's value, best first. The first wins, and a later one can only make it more exact."""
     best, winner = None, 0
     for place, value in enumerate(given):
         if best is None:

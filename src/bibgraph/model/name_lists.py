@@ -36,7 +36,7 @@ def split_names(text: str, words: NameWords, *, commas_part_names: bool = True) 
     names, doubtful = [], False
     for piece in pieces:
         for run in [piece.strip()] if listed and is_organization(piece.strip(), words) else _runs(piece, words):
-            found, doubt = _round_commas(run, words, commas_part_names and not listed)
+            found, doubt = _split_at_commas(run, words, commas_part_names and not listed)
             names += found
             doubtful |= doubt and not listed
     # PubMed writes initials without dots, and ends the list with one.
@@ -114,10 +114,10 @@ def _runs(text: str, words: NameWords) -> list[str]:
     pieces = [piece.strip(" ,") for piece in _SLASH_OR_WITH.split(text)]
     if len(pieces) < 2 or is_organization(text, words) or not all(" " in piece for piece in pieces):
         pieces = [text]
-    return [run for piece in pieces for run in _round_and(piece, words)]
+    return [run for piece in pieces for run in _split_at_and(piece, words)]
 
 
-def _round_and(text: str, words: NameWords) -> list[str]:
+def _split_at_and(text: str, words: NameWords) -> list[str]:
     runs = [run.strip(" ,") for run in _AND.split(text) if run.strip(" ,")]
     bodies = [is_organization(run, words) for run in runs]
     # "Food and Drug Board" is one name; "Ada Tester and the Drug Board" is two.
@@ -126,7 +126,7 @@ def _round_and(text: str, words: NameWords) -> list[str]:
     return runs
 
 
-def _round_commas(text: str, words: NameWords, commas_part_names: bool) -> tuple[list[str], bool]:
+def _split_at_commas(text: str, words: NameWords, commas_part_names: bool) -> tuple[list[str], bool]:
     if not text.isascii() and (found := _east_asian_names(text, words, commas_part_names)):
         return found
     pieces: list[list[str]] = []  # each with its suffix, if one follows

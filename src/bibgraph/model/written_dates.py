@@ -53,7 +53,7 @@ EITHER_ORDER = "could have the day or the month first; write it like 2021-03-04"
 _NO_DATE = "is not a date like 2021-03-04"
 
 
-class Written(NamedTuple):
+class WrittenDate(NamedTuple):
     parts: tuple[int, ...] = ()  # year, month and day, as far as they are certain
     doubt: str | None = None  # why something was left out
 
@@ -66,31 +66,31 @@ def day_comes_first(text: str) -> bool | None:
     return int(match[1]) > 12
 
 
-def written_date(text: str, year: int | None = None, day_first: bool | None = None) -> Written:
+def written_date(text: str, year: int | None = None, day_first: bool | None = None) -> WrittenDate:
     """`year` is the record's, for a date that has none, as `OCT 9`. A range gives the part that both ends share."""
     if len(text) > 100:
-        return Written((), _NO_DATE)
+        return WrittenDate((), _NO_DATE)
     text = _TIME.sub("", in_plain_digits(text).strip())
     if match := _EAST_ASIAN.fullmatch(text):
-        return Written(tuple(int(part) for part in match.groups() if part))
+        return WrittenDate(tuple(int(part) for part in match.groups() if part))
     if match := _SHORT_YEAR.fullmatch(text):
         if year is None or year % 100 != int(match[2]):
-            return Written((), _TWO_DIGITS)
+            return WrittenDate((), _TWO_DIGITS)
         text = f"{match[1]}{year}"
     if match := _YEAR.fullmatch(text):
-        return Written((int(match[1] + match[2]),))
+        return WrittenDate((int(match[1] + match[2]),))
     if match := _SERIAL.fullmatch(text):
         day = date(1899, 12, 30) + timedelta(int(match[1]))
-        return Written((day.year, day.month, day.day))
+        return WrittenDate((day.year, day.month, day.day))
     if match := _YEAR_LAST.fullmatch(text):
         return _year_last(match, year, day_first)
     if match := _MONTH_AND_YEAR.fullmatch(text):
-        return Written((int(match[2]), int(match[1])))
+        return WrittenDate((int(match[2]), int(match[1])))
     match = _COMPACT.fullmatch(text) or _YEAR_FIRST.match(text)
     # RIS pads a date with slashes, and free text may follow the third. BibLaTeX puts the end of a range after one.
     if match and (match.end() == len(text) or (text[match.end()] == "/" and not _has_month(text, match))):
         numbers = [int(part or 0) for part in match.groups()]
-        return Written(tuple(numbers[: (*numbers, 0).index(0, 1)]))
+        return WrittenDate(tuple(numbers[: (*numbers, 0).index(0, 1)]))
     return _in_words(text, year)
 
 
@@ -108,35 +108,35 @@ def _has_month(text: str, match: re.Match[str]) -> bool:
     return not match[2] and any(word in _MONTHS for word in fold(text).split())
 
 
-def _year_last(match: re.Match[str], known_year: int | None, day_first: bool | None) -> Written:
+def _year_last(match: re.Match[str], known_year: int | None, day_first: bool | None) -> WrittenDate:
     one, other, year = int(match[1]), int(match[3]), int(match[4])
     if len(match[4]) == 2:
         if known_year is None or known_year % 100 != year:
-            return Written((), _TWO_DIGITS)
+            return WrittenDate((), _TWO_DIGITS)
         year = known_year
     if one > 12 or other > 12 or one == other:
         day_first = one > 12
     elif day_first is None and match[2] == ".":
         day_first = True  # no country puts the month first with dots
     if day_first is None:
-        return Written((year,), EITHER_ORDER)
-    return Written((year, other, one) if day_first else (year, one, other))
+        return WrittenDate((year,), EITHER_ORDER)
+    return WrittenDate((year, other, one) if day_first else (year, one, other))
 
 
-def _in_words(text: str, year: int | None) -> Written:
+def _in_words(text: str, year: int | None) -> WrittenDate:
     tokens = _TOKEN.findall(fold(text))
     numbers = [token for token in tokens if token.isascii() and token.isdigit()]
     years = [int(number) for number in numbers if len(number) == 4]
     days = [int(number) for number in numbers if len(number) <= 2]
     months = [_MONTHS[token] for token in tokens if token in _MONTHS]
     if text.startswith("-") or "bc" in tokens or "bce" in tokens or not (years or year):
-        return Written((), "has no year of four digits in the common era")
+        return WrittenDate((), "has no year of four digits in the common era")
     found = years[0] if years else year or 0
     if len(set(years)) > 1:
-        return Written((found,), "spans several years")
+        return WrittenDate((found,), "spans several years")
     unread = [t for t in tokens if not (t in _MONTHS or _FILLER.fullmatch(t) or (t in numbers and len(t) in (1, 2, 4)))]
     if unread or (days and not months) or not tokens:
-        return Written((found,) if years else (), _NO_DATE)
+        return WrittenDate((found,) if years else (), _NO_DATE)
     if len(set(months)) != 1:
-        return Written((found,))
-    return Written((found, months[0], days[0]) if len(set(days)) == 1 else (found, months[0]))
+        return WrittenDate((found,))
+    return WrittenDate((found, months[0], days[0]) if len(set(days)) == 1 else (found, months[0]))

@@ -8,7 +8,7 @@ from bibgraph.corrections.hiding import text_without
 from bibgraph.corrections.row import Correction
 from bibgraph.link.duplicates.clusters import Pair
 from bibgraph.link.duplicates.listing import Listing
-from bibgraph.link.duplicates.search import Candidate, Search, candidate_of
+from bibgraph.link.duplicates.search import KeyedWork, Search, keyed_work
 from bibgraph.link.duplicates.titles import is_heading, title_words
 from bibgraph.model.identity import content_key, short_name, strength
 from bibgraph.model.merge import best_first, merge
@@ -78,11 +78,11 @@ def write_listing(job: Job, index: Index, listing: Listing, files: NewFiles) -> 
     return listing.notices()
 
 
-def _candidates(job: Job, groups: Sequence[Group]) -> list[Candidate]:
+def _candidates(job: Job, groups: Sequence[Group]) -> list[KeyedWork]:
     candidates = []
     for group, records in zip(groups, spool.load(job.scratch, (group.spans for group in groups)), strict=True):
         work = merge(best_first((record.work for record in records), job.tables.ranks), [])
-        candidates.append(candidate_of(group.identity, work))
+        candidates.append(keyed_work(group.identity, work))
     return candidates
 
 

@@ -12,7 +12,8 @@ from bibgraph.config.tables import Tables
 from bibgraph.corrections.hiding import text_without
 from bibgraph.corrections.row import Correction
 from bibgraph.link import stage
-from bibgraph.link.authorities import Authorities, read_authorities
+from bibgraph.link.authorities import Authorities
+from bibgraph.link.authorities_file import read_authorities
 from bibgraph.link.linkers import LINKERS
 from bibgraph.link.review import review_file
 from bibgraph.link.stage import Facts, Stage

@@ -20,7 +20,7 @@ _MOST_YEARS = 50
 _YEARS = ("year", "from", "until")
 
 
-class Bar(NamedTuple):
+class FigureRow(NamedTuple):
     label: str
     works: int
     iri: str = ""
@@ -29,7 +29,7 @@ class Bar(NamedTuple):
 class Figure(NamedTuple):
     title: str
     command: str  # the one that gives these rows
-    bars: list[Bar]
+    bars: list[FigureRow]
     is_ranking: bool = False  # a page shows only the top of these
     note: str = ""
     years: Sequence[tuple[int, int]] = ()  # for a timeline: the works of each year, with no year left out
@@ -84,7 +84,7 @@ def gather(
 
     def figure(title: str, name: str, label: str, iri: str = "", parameters: Mapping[str, str] = values) -> Figure:
         bars = [
-            Bar(str(row[label] or row.get(iri) or "Not stated"), _count(row["works"]), str(row.get(iri) or ""))
+            FigureRow(str(row[label] or row.get(iri) or "Not stated"), _count(row["works"]), str(row.get(iri) or ""))
             for row in rows(name, parameters)
         ]
         return Figure(title, _command(name, parameters), bars, is_ranking=name not in ("by-year", "open-access"))
@@ -114,7 +114,7 @@ def gather(
     totals = [Total(str(row["measure"]), _count(row["works"]), earlier.get(row["measure"])) for row in rows("totals")]
     named = iter(narrowing.things)
     things = {name: next(named).name for name in KINDS if name in values}
-    # Among an institution's own works the links look complete, since those with none were never found.
+    # `linked` is narrowed by years only. An institution's works are found by their links, so there it would flatter.
     period = {name: value for name, value in values.items() if name in _YEARS}
     commands = {name: _command(name, values) for name in ("totals", "retracted", "coverage")}
     commands["linked"] = _command("linked", period)
@@ -164,7 +164,7 @@ def _count(value: Value) -> int:
     return int(value or 0)
 
 
-def _timeline(bars: Sequence[Bar]) -> list[tuple[int, int]]:
+def _timeline(bars: Sequence[FigureRow]) -> list[tuple[int, int]]:
     """The run of years that holds most works, so that a mistyped year cannot flatten the chart."""
     works = {int(bar.label): bar.works for bar in bars if bar.label.isdecimal()}
     runs = ([year for year in works if first <= year < first + _MOST_YEARS] for first in works)

@@ -78,7 +78,7 @@ def bind(
         if match and match[2] in values:
             name = match[2]
             term = f"<{looked_up[name][0]}>" if name in looked_up else _term(name, match[3], values[name])
-            # Three places take only a variable.
+            # BOUND, SELECT, GROUP BY and ORDER BY take a variable, but no bare term.
             if words[-2:] == ["BOUND", "("]:
                 out[max(n for n, earlier in enumerate(out) if earlier.upper() == "BOUND")], term = "", "true"
             elif words[-1:] in (["LIMIT"], ["OFFSET"]):

@@ -54,7 +54,7 @@ def evaluate(
     """
     refuse_remote(text)
     try:
-        # The parser's own word that SERVICE and FROM occur only in names and strings: misspelt, the query still parses.
+        # Misspell every SERVICE and FROM. If the query still parses, none of them was a keyword.
         if _FETCHING_WORD.search(text):
             misspelt = _FETCHING_WORD.sub(lambda word: word[1] + ("ǫ" if word[0][-1].islower() else "Ǫ"), text)
             Store().query(misspelt, base_iri=base)

@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 from bibgraph.errors import QueryError
 from bibgraph.sparql.tokens import Token, tokens
 
-# A triple pattern may follow, for a place where the query itself has no need of the work.
+# A triple pattern may follow, to lead from the work to a variable that the group has.
 _MARKER = re.compile(r"#[ \t]*narrow[ \t]+[?$](\w+)((?:[ \t]+\S+[ \t]+[?$]\w+)?)[ \t.]*")
-_SCAN = ["{", "SELECT", "*", "WHERE", "{"]
 
 
 @dataclass
-class _Group:
+class _Braces:
     """What stands between a pair of braces."""
 
     markers: list[re.Match[str]] = field(default_factory=list)
@@ -28,7 +27,7 @@ def has_marker(text: str) -> bool:
 
 def refuse_idle_marker(query: str, text: str) -> None:
     """A marker whose variable is not in its group would narrow nothing."""
-    groups = [_Group()]
+    groups = [_Braces()]
     for token in tokens(text):
         group = groups[-1]
         if marker := _marker(token):
@@ -40,7 +39,7 @@ def refuse_idle_marker(query: str, text: str) -> None:
         elif token.text == "*" and group.last in ("SELECT", "DISTINCT", "REDUCED"):
             group.is_select = False  # it hides no variable
         elif token.text == "{":
-            groups.append(_Group())
+            groups.append(_Braces())
         elif token.text == "}" and len(groups) > 1:
             _refuse_idle(query, groups.pop())
             if not groups[-1].is_select:
@@ -51,7 +50,7 @@ def refuse_idle_marker(query: str, text: str) -> None:
         raise QueryError(f"{query}: `{groups[0].markers[0][0].strip()}` must stand inside the braces that find works")
 
 
-def _refuse_idle(query: str, group: _Group) -> None:
+def _refuse_idle(query: str, group: _Braces) -> None:
     for marker in group.markers:
         if group.variables.isdisjoint(re.findall(r"[?$](\w+)", marker[0])):
             raise QueryError(
@@ -61,7 +60,7 @@ def _refuse_idle(query: str, group: _Group) -> None:
 
 
 def narrowed(text: str, works: Callable[[str], str]) -> str:
-    """`works` gives the pattern that keeps a variable to the wanted works."""
+    """`works` gives the pattern that limits a variable to the wanted works."""
     out = []
     for token in tokens(text):
         if marker := _marker(token):
@@ -70,27 +69,6 @@ def narrowed(text: str, works: Callable[[str], str]) -> str:
         else:
             out.append(token.text)
     return "".join(out)
-
-
-def with_lookups(text: str) -> str:
-    """The same query, for when it is narrowed to few works.
-
-    Oxigraph answers `{ SELECT * WHERE { … } }` with one scan, which is fastest for all works. Without the SELECT,
-    it looks each work up.
-    """
-    found = list(tokens(text))
-    places = [place for place, token in enumerate(found) if token.kind != "space"]
-    words = [found[place].text.upper() for place in places]
-    dropped: set[int] = set()
-    opened: list[int] = []
-    for number, word in enumerate(words):
-        if word == "{":
-            opened.append(number)
-        elif word == "}" and opened:
-            start = opened.pop() - 4
-            if start >= 0 and words[start : start + 5] == _SCAN and words[number + 1 : number + 2] == ["}"]:
-                dropped.update(places[start + 1 : start + 4])
-    return "".join(token.text for place, token in enumerate(found) if place not in dropped)
 
 
 def _marker(token: Token) -> re.Match[str] | None:

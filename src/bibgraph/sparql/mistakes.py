@@ -23,7 +23,7 @@ KEYWORDS = """ABS AS ASC ASK AVG BASE BIND BNODE BOUND BY CEIL COALESCE CONCAT C
 _AGGREGATES = ("COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT")
 _AS_IN_SQL = {"AND": "&&", "OR": "||", "LIKE": "CONTAINS(…) or REGEX(…)", "LOWER": "LCASE", "UPPER": "UCASE"}
 _OMISSIONS = {".": "a full stop", ")": "a closing )", "}": "a closing }", "{": "an opening {"}
-# The engine's words for a query that is well formed and still means nothing, and ours.
+# The engine's words for a query that parses but breaks a rule, each with our fault and advice.
 _RULES = {
     "variable that is unbound": (
         "a variable after SELECT is neither grouped nor aggregated",
@@ -91,7 +91,7 @@ def mistake_in(query: str, complaint: str, base: str | None, prefixes: Mapping[s
 def hints(query: str, prefixes: Mapping[str, str]) -> tuple[str, ...]:
     """A query that has http for https, or the reverse, is valid and finds nothing."""
     found = []
-    for right in sorted({*prefixes.values(), iris.ORCID, iris.ROR, "https://doi.org/"}):
+    for right in sorted({*prefixes.values(), iris.ORCID, iris.ROR, iris.DOI}):
         scheme, _, rest = right.partition("://")
         wrong = f"{'http' if scheme == 'https' else 'https'}://{rest}"
         is_used = f"<{wrong}" in query and wrong not in prefixes.values()
@@ -120,7 +120,7 @@ def _offset(query: str, complaint: str) -> int:
 
 
 def _can_go_on(start: str, base: str | None) -> bool:
-    """Whether a valid query begins so. Then the parser gets across a gap, to a character that no query can have."""
+    """Whether a valid query can begin so. If it can, the parser fails only at a NUL that we put far behind it."""
     probe = start + "\n" * _GAP + "\0"
     try:
         Store().query(probe, base_iri=base)

@@ -8,55 +8,45 @@ from typing import NamedTuple
 from bibgraph.errors import QueryError, shortened
 from bibgraph.model.text import fold
 from bibgraph.sparql.collection import Collection, among_texts
-from bibgraph.sparql.things import (
-    LINKED_AND_ORCID,
-    PERSON,
-    TOPIC,
-    Kind,
-    Thing,
-    iri_in,
-    iri_of,
-    is_id,
-    is_mention,
-    thing_of,
-)
+from bibgraph.sparql.things import LINKED_AND_ORCID, PERSON, TOPIC, AskedThing, ThingKind, iri_in, is_mention, thing_of
+from bibgraph.sparql.typed_ids import iri_of, is_id
 
 _MOST_NAMES = 60  # of the names that hold the given words, the shortest are tried
 _MOST_LISTED = 8
 
 
-class Candidate(NamedTuple):
-    thing: Thing
+class _Counted(NamedTuple):
+    thing: AskedThing
     works: int
 
 
-class Found(NamedTuple):
-    thing: Thing
+class FoundThing(NamedTuple):
+    thing: AskedThing
     notes: tuple[str, ...] = ()  # what the user should know of how the name was taken
 
 
-def find(collection: Collection, kind: Kind, value: str) -> Found:
+def find(collection: Collection, kind: ThingKind, value: str) -> FoundThing:
     """The one thing that an id or a name means. It has at least one work."""
     shown = f"{kind.name} {shortened(value, 100)}"
     if is_id(kind, value):
         thing = thing_of(collection, kind, checked_iri(collection, kind, kind.name, value))
         if not collection.has(thing.pattern):
             raise QueryError(f"{shown} is not in this collection")
-        return Found(thing)
+        return FoundThing(thing)
     things = _meanings(collection, kind, value)
     if not things:
         raise not_here(shown, _near_names(collection, kind, value))
     if kind is TOPIC and len({fold(thing.name) for thing in things}) == 1:
         # Several schemes have a subject of the same name.
-        return Found(replace(things[0], nodes=tuple(node for thing in things for node in thing.nodes)))
+        return FoundThing(replace(things[0], nodes=tuple(node for thing in things for node in thing.nodes)))
     if len(things) > 1:
         listed = [f"{shortened(str(thing), 160)}: {_works(works)}" for thing, works in _counted(collection, things)]
         more = "; and more" if len(listed) > _MOST_LISTED else ""
         raise QueryError(f"{shown} fits several; give an id or a full name: {'; '.join(listed[:_MOST_LISTED])}{more}")
-    return Found(things[0], tuple(_notes(collection, things[0], value)))
+    return FoundThing(things[0], tuple(_notes(collection, things[0], value)))
 
 
-def checked_iri(collection: Collection, kind: Kind, parameter: str, value: str) -> str:
+def checked_iri(collection: Collection, kind: ThingKind, parameter: str, value: str) -> str:
     if iri := iri_of(collection, kind, value):
         return iri
     raise QueryError(f"{parameter} must be {kind.ids} or a name, not {shortened(value)}")
@@ -78,8 +68,8 @@ def near_authors(collection: Collection, name: str) -> list[str]:
     return nearest(name, _all_names(collection, PERSON), least_score=75)
 
 
-def _near_names(collection: Collection, kind: Kind, value: str) -> Iterator[str]:
-    """Names of things of this kind: those that the value is the initials of, then the most similar."""
+def _near_names(collection: Collection, kind: ThingKind, value: str) -> Iterator[str]:
+    """First the names whose initials are the value, then the most similar ones."""
     known = _all_names(collection, kind)
     spelt_out = [name for name in known if "".join(filter(str.isupper, name)) == value.upper()]
     shared = _shared_names(collection, kind.shared) if kind.shared else []
@@ -91,7 +81,7 @@ def _near_names(collection: Collection, kind: Kind, value: str) -> Iterator[str]
                 yield thing.name
 
 
-def _meanings(collection: Collection, kind: Kind, name: str) -> list[Thing]:
+def _meanings(collection: Collection, kind: ThingKind, name: str) -> list[AskedThing]:
     """A whole name goes before a part of one, and a thing with an id before one without. Cheap look-ups come first."""
     as_typed = _things_named(collection, kind, _spellings(kind, name))
     if found := _identified(as_typed):
@@ -107,7 +97,7 @@ def _meanings(collection: Collection, kind: Kind, name: str) -> list[Thing]:
     return _without_units(_identified(named) or named)
 
 
-def _spellings(kind: Kind, name: str) -> list[str]:
+def _spellings(kind: ThingKind, name: str) -> list[str]:
     if kind is TOPIC:  # its spellings differ from scheme to scheme, and all are wanted
         return []
     family, comma, given = name.partition(",")
@@ -119,13 +109,13 @@ def _shared_names(collection: Collection, nodes: str) -> list[str]:
     return collection.values("name", f"{{ {nodes} }} ?node schema:name|schema:alternateName ?name")
 
 
-def _all_names(collection: Collection, kind: Kind) -> list[str]:
+def _all_names(collection: Collection, kind: ThingKind) -> list[str]:
     """There are many, so they are scanned."""
     names = "SELECT ?node ?name WHERE { ?node schema:name|schema:alternateName ?name }"
     return collection.values("name", f"{{ SELECT ?node WHERE {{ {kind.nodes} }} }} {{ {names} }}")
 
 
-def _fitting(kind: Kind, name: str, known: Iterable[str]) -> tuple[list[str], list[str]]:
+def _fitting(kind: ThingKind, name: str, known: Iterable[str]) -> tuple[list[str], list[str]]:
     """The known names that are this one but for case, accents and punctuation, and those that hold its words."""
     words = fold(name).split()
     whole, holding = [], []
@@ -138,7 +128,7 @@ def _fitting(kind: Kind, name: str, known: Iterable[str]) -> tuple[list[str], li
     return whole, sorted(holding, key=len)[:_MOST_NAMES]
 
 
-def _things_named(collection: Collection, kind: Kind, spellings: Sequence[str]) -> list[Thing]:
+def _things_named(collection: Collection, kind: ThingKind, spellings: Sequence[str]) -> list[AskedThing]:
     """The things of this kind that have one of these names, or that a mention with one leads to."""
     names: defaultdict[str, Counter[str]] = defaultdict(Counter)
     unlinked: defaultdict[str, list[dict[str, str]]] = defaultdict(list)
@@ -150,7 +140,7 @@ def _things_named(collection: Collection, kind: Kind, spellings: Sequence[str]) 
     things = [thing_of(collection, kind, iri, _commonest_first(names[iri])) for iri in sorted(names)]
     for rows in unlinked.values():
         name = _commonest_first(Counter(row["name"] for row in rows))[0]
-        things.append(Thing(kind, name, None, tuple(sorted(row["node"] for row in rows))))
+        things.append(AskedThing(kind, name, None, tuple(sorted(row["node"] for row in rows))))
     distinct = {thing.iri or thing.name: thing for thing in things}
     return [distinct[key] for key in sorted(distinct) if collection.has(distinct[key].pattern)]
 
@@ -169,25 +159,25 @@ def _commonest_first(counts: Counter[str]) -> list[str]:
     return sorted(counts, key=lambda name: (-counts[name], name.isupper(), name))
 
 
-def _identified(things: Iterable[Thing]) -> list[Thing]:
+def _identified(things: Iterable[AskedThing]) -> list[AskedThing]:
     return [thing for thing in things if thing.iri]
 
 
-def _without_units(things: Sequence[Thing]) -> list[Thing]:
+def _without_units(things: Sequence[AskedThing]) -> list[AskedThing]:
     """KTH means the university, though the name of its library holds the word too."""
     units = {unit for thing in things if thing.kind.parent for unit in thing.nodes if unit != thing.iri}
     return [thing for thing in things if thing.iri not in units] or list(things)
 
 
-def _counted(collection: Collection, things: Iterable[Thing]) -> list[Candidate]:
-    return sorted((Candidate(thing, len(_works_of(collection, thing))) for thing in things), key=lambda c: -c.works)
+def _counted(collection: Collection, things: Iterable[AskedThing]) -> list[_Counted]:
+    return sorted((_Counted(thing, len(_works_of(collection, thing))) for thing in things), key=lambda c: -c.works)
 
 
-def _works_of(collection: Collection, thing: Thing) -> list[str]:
+def _works_of(collection: Collection, thing: AskedThing) -> list[str]:
     return [work for work in collection.values("work", thing.pattern) if not is_mention(work)]
 
 
-def _notes(collection: Collection, thing: Thing, name: str) -> Iterable[str]:
+def _notes(collection: Collection, thing: AskedThing, name: str) -> Iterable[str]:
     kind, shown = thing.kind, shortened(name, 100)
     if not thing.iri:
         yield f"{kind.name} {shown} has no id here, so only the works that give the name {thing.name} are taken"

@@ -16,7 +16,7 @@ from bibgraph.model.work import OPEN_STATUSES
 from bibgraph.sparql.binding import Parameter, full_iri, refuse_unknown
 from bibgraph.sparql.collection import Collection, among_texts
 from bibgraph.sparql.names import find, nearest, not_here
-from bibgraph.sparql.things import FUNDER, KINDS, Thing
+from bibgraph.sparql.things import FUNDER, KINDS, AskedThing
 from bibgraph.sparql.work_types import related_types, type_patterns
 
 _YEARS = {"year": "=", "from": ">=", "until": "<="}
@@ -48,7 +48,7 @@ _IS_PUBLICATION = Condition(("?work a bg:Publication",))
 
 @dataclass(frozen=True)
 class Narrowing:
-    things: tuple[Thing, ...]  # the institution, funder and so on that were asked for
+    things: tuple[AskedThing, ...]  # the institution, funder and so on that were asked for
     conditions: tuple[Condition, ...]  # one for each other parameter
     notes: tuple[str, ...]
 
@@ -77,7 +77,7 @@ class Narrowing:
             return collection.few_values("work", self.pattern, _MOST_LISTED)
         return self.works(collection)
 
-    def funded_by_units(self, collection: Collection, funder: Thing) -> Iterator[str]:
+    def funded_by_units(self, collection: Collection, funder: AskedThing) -> Iterator[str]:
         """A note on the works that would fit too if a funder took in its units, as an institution does."""
         units = collection.values("unit", f"?unit schema:parentOrganization+ <{funder.iri}>") if funder.iri else []
         if not units:
@@ -93,7 +93,7 @@ class Narrowing:
 
 
 def narrowing_parameters(tables: Tables) -> tuple[Parameter, ...]:
-    """A library's own field gives way to a parameter of the same name."""
+    """If an own field has the name of a built-in parameter, the built-in one wins."""
     types = dict.fromkeys(_YEARS, "integer") | dict.fromkeys(("type", *KINDS, "open"), "text")
     for field in tables.own_fields.values():
         if field.property:

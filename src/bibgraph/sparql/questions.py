@@ -9,12 +9,13 @@ from bibgraph.config.tables import Tables
 from bibgraph.sparql.binding import Parameter, bind, iri_for, refuse_unknown
 from bibgraph.sparql.collection import Collection, in_full
 from bibgraph.sparql.evaluate import Answer
-from bibgraph.sparql.markers import narrowed, refuse_idle_marker, with_lookups
+from bibgraph.sparql.lookups import with_lookups
+from bibgraph.sparql.markers import narrowed, refuse_idle_marker
 from bibgraph.sparql.mistakes import hints
 from bibgraph.sparql.narrowing import Narrowing, narrowing_of, narrowing_parameters
 from bibgraph.sparql.remarks import own_family, why_no_rows
 from bibgraph.sparql.stored import Query
-from bibgraph.sparql.subjects import Subject, subject_of
+from bibgraph.sparql.subjects import QuerySubject, subject_of
 from bibgraph.sparql.things import FUNDER
 
 # So that `institution-works -p institution=KTH` needs no `ror`.
@@ -31,7 +32,7 @@ def parameters_taken(query: Query, tables: Tables) -> tuple[Parameter, ...]:
 def answer(collection: Collection, query: Query, values: Mapping[str, str]) -> Answer:
     if query.narrows:
         refuse_idle_marker(query.name, query.text)
-    own, others = _parted(query, values, collection.tables)
+    own, others = _own_and_narrowing(query, values, collection.tables)
     subjects = {
         parameter.name: subject
         for parameter in query.parameters
@@ -57,7 +58,9 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str]) -> A
     return found._replace(notes=(*hints(query.text, collection.tables.prefixes), *notes))
 
 
-def _parted(query: Query, values: Mapping[str, str], tables: Tables) -> tuple[dict[str, str], dict[str, str]]:
+def _own_and_narrowing(
+    query: Query, values: Mapping[str, str], tables: Tables
+) -> tuple[dict[str, str], dict[str, str]]:
     """The values of the query's own parameters, and of those that narrow it."""
     given = dict(values)
     names = {parameter.name for parameter in query.parameters}
@@ -70,7 +73,7 @@ def _parted(query: Query, values: Mapping[str, str], tables: Tables) -> tuple[di
     return own, {name: value for name, value in given.items() if name not in names}
 
 
-def _is_about_few(collection: Collection, subjects: Iterable[Subject], works: Sequence[str] | None) -> bool:
+def _is_about_few(collection: Collection, subjects: Iterable[QuerySubject], works: Sequence[str] | None) -> bool:
     patterns = [subject.thing.pattern for subject in subjects if subject.thing]
     if works is None and not patterns:
         return False

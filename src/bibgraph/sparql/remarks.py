@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.names import near_authors
-from bibgraph.sparql.things import INSTITUTION, Thing, thing_of
+from bibgraph.sparql.things import INSTITUTION, AskedThing, thing_of
 
 _MOST_NAMED = 5
 _LEADING_WORDS = 2
 
 
-def own_family(collection: Collection, institution: Thing) -> Iterator[str]:
+def own_family(collection: Collection, institution: AskedThing) -> Iterator[str]:
     """The organisations that institution-partners leaves out, and the siblings that it keeps."""
     if not (iri := institution.iri):
         return
@@ -28,7 +28,7 @@ def own_family(collection: Collection, institution: Thing) -> Iterator[str]:
         yield f"counted as partners, though they share its parent and the start of its name: {_listed(names)}"
 
 
-def why_no_rows(collection: Collection, query: str, values: Mapping[str, str], about: Thing | None) -> str | None:
+def why_no_rows(collection: Collection, query: str, values: Mapping[str, str], about: AskedThing | None) -> str | None:
     if query == "name-works" and (near := near_authors(collection, values.get("name", ""))):
         return f"no work that was asked for has an author of this name; the nearest: {'; '.join(near)}"
     if query == "person-citations" and about and collection.has(about.pattern):

@@ -10,20 +10,21 @@ from bibgraph.rdf import iris
 from bibgraph.sparql.binding import Parameter, full_iri
 from bibgraph.sparql.collection import Collection, among_iris
 from bibgraph.sparql.names import checked_iri, find
-from bibgraph.sparql.things import INSTITUTION, KINDS, PERSON, Kind, Thing, is_id, thing_of
+from bibgraph.sparql.things import INSTITUTION, KINDS, PERSON, AskedThing, ThingKind, thing_of
+from bibgraph.sparql.typed_ids import is_id
 
 _KINDS = KINDS | {"ror": INSTITUTION, "orcid": PERSON}
 _WORK_PAGE = re.compile(r"(?:^|/)(work/[^/]+/[^/#?]+)")
 
 
-class Subject(NamedTuple):
+class QuerySubject(NamedTuple):
     iris: tuple[str, ...]  # several for an institution or funder that is only a name on some works
     notes: tuple[str, ...] = ()
-    thing: Thing | None = None
+    thing: AskedThing | None = None
 
 
-def subject_of(collection: Collection, parameter: Parameter, value: str) -> Subject | None:
-    """None for any other parameter, and for a value that binding takes or refuses as it stands."""
+def subject_of(collection: Collection, parameter: Parameter, value: str) -> QuerySubject | None:
+    """None if the value needs no look-up. `bind` then checks it."""
     name, value = parameter.name, value.strip()
     if parameter.type != "iri":
         return None
@@ -34,21 +35,21 @@ def subject_of(collection: Collection, parameter: Parameter, value: str) -> Subj
     return _thing(collection, _KINDS[name], name, value) if name in _KINDS else None
 
 
-def _thing(collection: Collection, kind: Kind, parameter: str, value: str) -> Subject | None:
+def _thing(collection: Collection, kind: ThingKind, parameter: str, value: str) -> QuerySubject | None:
     if is_id(kind, value):
         iri = checked_iri(collection, kind, parameter, value)
         thing = thing_of(collection, kind, iri)
         # The queries about organisations follow the link from a second id themselves.
-        return Subject((str(thing.iri) if kind is PERSON else iri,), thing=thing)
+        return QuerySubject((str(thing.iri) if kind is PERSON else iri,), thing=thing)
     if full_iri(value):
         return None
     thing, notes = find(collection, kind, " ".join(value.split()))
     if kind is PERSON and not thing.iri:
         raise QueryError(f"person {thing.name} has no id here; the query name-works lists the works under a name")
-    return Subject((thing.iri,) if thing.iri else thing.nodes, notes, thing)
+    return QuerySubject((thing.iri,) if thing.iri else thing.nodes, notes, thing)
 
 
-def _work(collection: Collection, value: str) -> Subject | None:
+def _work(collection: Collection, value: str) -> QuerySubject | None:
     if identifiers.doi(value):
         return None
     addresses = _addresses(value, collection.base)
@@ -62,7 +63,7 @@ def _work(collection: Collection, value: str) -> Subject | None:
                 f"{shortened(value)} is the address of {len(works)} works; give one: {', '.join(works[:8])}"
             )
         if works:
-            return Subject((works[0],))
+            return QuerySubject((works[0],))
     return None
 
 
@@ -78,10 +79,10 @@ def _addresses(value: str, base: str | None) -> list[str]:
     return sorted({iri for spelling in spellings if (iri := full_iri(spelling))}) if "/" in value else []
 
 
-def _field(collection: Collection, value: str) -> Subject:
+def _field(collection: Collection, value: str) -> QuerySubject:
     fields = collection.own_fields
     for field in fields.values():
         if fold(value) in (fold(field.name), fold(field.label)):
-            return Subject((field.property,))
+            return QuerySubject((field.property,))
     advice = suggestion(value, fields) or f"; it has {', '.join(fields) or 'none'}"
     raise QueryError(f"this publication has no field of its own called {shortened(value)}{advice}")

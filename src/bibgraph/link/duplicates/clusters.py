@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Set
 from itertools import combinations, permutations
 from typing import TypeVar
 
-from bibgraph.link.duplicates.compare import Grade, Verdict, compare, conflict
+from bibgraph.link.duplicates.compare import Grade, Resemblance, compare, conflict
 from bibgraph.link.duplicates.outline import Outline
 
 T = TypeVar("T", int, str)
@@ -31,14 +31,14 @@ def connected(pairs: Iterable[tuple[T, T]]) -> list[list[T]]:
 
 
 def settle(outlines: Mapping[str, Outline], separate: Set[Pair]) -> list[dict[str, str]]:
-    """As `_sets`, but the first of each pair in `separate` leaves a set that it shares with the second.
+    """The sets to merge, after the `separate` corrections.
 
-    Where the second is empty, the first leaves any set.
+    For a pair (A, B), A is taken out of a set that has B. For (A, ""), A is taken out of any set.
     """
     settled = []
     for members in _sets(outlines):
         leaving = {one for one, other in separate if one in members and (other in members or not other)}
-        if len(leaving) == len(members):  # the rows lead round in a circle
+        if len(leaving) == len(members):  # each is separated from another of them
             continue
         settled.append({member: reason for member, reason in members.items() if member not in leaving})
         if others := {member: outlines[member] for member in leaving if (member, "") not in separate}:
@@ -67,7 +67,7 @@ def _sets(outlines: Mapping[str, Outline]) -> list[dict[str, str]]:
     return [{member: reasons[member] for member in members} for members in connected(joined)]
 
 
-def _strength(outlines: Mapping[str, Outline], pair: Pair, verdict: Verdict) -> tuple[Grade, bool, bool]:
+def _strength(outlines: Mapping[str, Outline], pair: Pair, verdict: Resemblance) -> tuple[Grade, bool, bool]:
     one, other = outlines[pair[0]], outlines[pair[1]]
     return verdict.grade, one.title == other.title, len(one.authors) == len(other.authors)
 

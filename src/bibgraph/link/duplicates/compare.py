@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from bibgraph.link.duplicates.outline import Author, Outline
+from bibgraph.link.duplicates.outline import AuthorName, Outline
 from bibgraph.link.duplicates.titles import TitleFit, numbers, title_fit
 from bibgraph.model.name_matching import given_names_fit
 from bibgraph.model.venue_fit import VenueFit, venue_fit
@@ -21,15 +21,15 @@ class Grade(IntEnum):
     CERTAIN = 3  # one work, down to the volume and page
 
 
-class Verdict(NamedTuple):
+class Resemblance(NamedTuple):
     grade: Grade
     reason: str = ""
 
 
-_UNLIKE = Verdict(Grade.UNLIKE)
+_UNLIKE = Resemblance(Grade.UNLIKE)
 
 
-def compare(one: Outline, other: Outline) -> Verdict:
+def compare(one: Outline, other: Outline) -> Resemblance:
     if one.year and other.year and abs(one.year - other.year) > 1:
         return _UNLIKE
     title, same_place = _title_fit(one, other), _same_place(one, other)
@@ -38,7 +38,7 @@ def compare(one: Outline, other: Outline) -> Verdict:
     authors = _shared_authors(one.authors, other.authors)
     verdict = _at_one_place(one, other, title, authors) if same_place else _by_title(one, other, title, authors)
     if verdict.grade >= Grade.NEAR and (cause := conflict(one, other)):
-        return Verdict(Grade.NEAR, cause) if verdict.grade >= Grade.LIKE and not one.is_heading else _UNLIKE
+        return Resemblance(Grade.NEAR, cause) if verdict.grade >= Grade.LIKE and not one.is_heading else _UNLIKE
     return verdict
 
 
@@ -78,27 +78,27 @@ def _differing(what: str, *values: str | int) -> str:
     return f"their {what} differ ({' and '.join(sorted(str(value or 'none') for value in values))})"
 
 
-def _at_one_place(one: Outline, other: Outline, title: TitleFit, authors: float | None) -> Verdict:
+def _at_one_place(one: Outline, other: Outline, title: TitleFit, authors: float | None) -> Resemblance:
     """For works with the same volume and first page. A page can hold several letters or abstracts."""
     in_one_venue = _venue_fit(one, other) == "same"
     if one.is_heading or other.is_heading:
-        return Verdict(Grade.NEAR, "the title recurs") if title == "equal" and in_one_venue else _UNLIKE
+        return Resemblance(Grade.NEAR, "the title recurs") if title == "equal" and in_one_venue else _UNLIKE
     by_same_authors = authors is not None and authors >= 0.5
     if title != "different":
         if by_same_authors or (in_one_venue and _is_telling(one, other) and (authors is None or _is_long(one, other))):
-            return Verdict(Grade.CERTAIN, "same title, volume and page")
-        return Verdict(Grade.NEAR, "their authors differ") if in_one_venue and title != "part" else _UNLIKE
+            return Resemblance(Grade.CERTAIN, "same title, volume and page")
+        return Resemblance(Grade.NEAR, "their authors differ") if in_one_venue and title != "part" else _UNLIKE
     if not by_same_authors or _differ(one.issue, other.issue):
         return _UNLIKE
     if not one.title or not other.title:
-        return Verdict(Grade.NEAR, "one has no title")
+        return Resemblance(Grade.NEAR, "one has no title")
     similarity = Indel.normalized_similarity(one.bare_title, other.bare_title)
     if _is_long(one, other) and one.year == other.year and (in_one_venue or similarity >= 0.7):
-        return Verdict(Grade.CERTAIN, "same authors, volume and pages")
-    return Verdict(Grade.NEAR, "their titles differ") if in_one_venue and similarity >= 0.7 else _UNLIKE
+        return Resemblance(Grade.CERTAIN, "same authors, volume and pages")
+    return Resemblance(Grade.NEAR, "their titles differ") if in_one_venue and similarity >= 0.7 else _UNLIKE
 
 
-def _by_title(one: Outline, other: Outline, title: TitleFit, authors: float | None) -> Verdict:
+def _by_title(one: Outline, other: Outline, title: TitleFit, authors: float | None) -> Resemblance:
     if one.is_heading or other.is_heading:
         return _UNLIKE
     in_one_venue = _venue_fit(one, other) == "same" and one.year is not None and one.year == other.year
@@ -107,17 +107,17 @@ def _by_title(one: Outline, other: Outline, title: TitleFit, authors: float | No
         if title != "equal" or not is_telling:
             return _UNLIKE
         if in_one_venue and (_same_numbers(one, other) or len(one.bare_title) >= 2 * _TELLING_LETTERS):
-            return Verdict(Grade.LIKE, "same title, year and venue")
-        return Verdict(Grade.NEAR, "one names no author")
+            return Resemblance(Grade.LIKE, "same title, year and venue")
+        return Resemblance(Grade.NEAR, "one names no author")
     if authors < 0.5:
-        return Verdict(Grade.NEAR, "their authors differ") if authors and is_telling and in_one_venue else _UNLIKE
+        return Resemblance(Grade.NEAR, "their authors differ") if authors and is_telling and in_one_venue else _UNLIKE
     if title == "part" and not (in_one_venue and authors == 1 and _adds_no_number(one, other)):
-        return Verdict(Grade.NEAR, "one title is longer") if is_telling else _UNLIKE
+        return Resemblance(Grade.NEAR, "one title is longer") if is_telling else _UNLIKE
     if not is_telling and not in_one_venue and not (one.venue and other.venue and authors == 1):
-        return Verdict(Grade.NEAR, "the title is short")
+        return Resemblance(Grade.NEAR, "the title is short")
     if not (one.year and other.year) and _venue_fit(one, other) != "same":
-        return Verdict(Grade.NEAR, "one has no year")
-    return Verdict(Grade.LIKE, "same title and authors")
+        return Resemblance(Grade.NEAR, "one has no year")
+    return Resemblance(Grade.LIKE, "same title and authors")
 
 
 def _title_fit(one: Outline, other: Outline) -> TitleFit:
@@ -187,7 +187,7 @@ def _venue_fit(one: Outline, other: Outline) -> VenueFit:
     return fit
 
 
-def _shared_authors(one: tuple[Author, ...], other: tuple[Author, ...]) -> float | None:
+def _shared_authors(one: tuple[AuthorName, ...], other: tuple[AuthorName, ...]) -> float | None:
     """The share of the shorter list that is in the longer, in any order. None if either is empty."""
     if not one or not other:
         return None
@@ -197,7 +197,7 @@ def _shared_authors(one: tuple[Author, ...], other: tuple[Author, ...]) -> float
     return sum(any(_is_one_person(author, candidate) for candidate in more) for author in fewer) / len(fewer)
 
 
-def _is_one_person(one: Author, other: Author) -> bool:
+def _is_one_person(one: AuthorName, other: AuthorName) -> bool:
     # Given and family names change places, and accents get lost with their letters.
     if one.family in other.name.split() or other.family in one.name.split():
         return one.name == other.name or given_names_fit(one.name, other.name)

@@ -13,7 +13,7 @@ _SHOWN_LETTERS = 120
 _NUMBER = re.compile(r"\d+")
 # A work has one id of each of these schemes. OpenAlex has duplicates, and each repository gives a handle.
 _SOLE_IDS = ("pmid", "pmcid", "arxiv")
-# Databases disagree on the kinds in one row. A kind that is in no row is a form of its own.
+# Kinds that databases mix up count as one form. Any other kind is a form of its own.
 _FORMS = {
     "paper": "journal-article article review editorial letter book-review magazine-article newspaper-article "
     "proceedings-article conference-abstract book-chapter book-section reference-entry",
@@ -23,7 +23,7 @@ _FORMS = {
 _FORM_OF_KIND = {kind: form for form, kinds in _FORMS.items() for kind in kinds.split()}
 
 
-class Author(Part, frozen=True):
+class AuthorName(Part, frozen=True):
     family: str  # its last word
     name: str
 
@@ -38,7 +38,7 @@ class Outline(Part, frozen=True):
     bare_title: str  # without the notes in brackets
     is_heading: bool
     notice: str
-    authors: tuple[Author, ...]
+    authors: tuple[AuthorName, ...]
     year: int | None
     venue: str  # as written
     issns: tuple[str, ...]
@@ -79,7 +79,7 @@ def outline_of(work: Work) -> Outline:
 
 
 def keys_of(outline: Outline) -> list[str]:
-    """A slip spoils one end of a title, and a translated title leaves the place in the journal."""
+    """Each end of the title, since a typo spoils only one; and volume and page, which a translated title keeps."""
     letters = outline.bare_title.replace(" ", "")
     keys = [f"<{letters[:_KEY_LETTERS]}", f">{letters[-_KEY_LETTERS:]}"] if letters else []
     if outline.volume and outline.first_page:
@@ -95,10 +95,10 @@ def _form(work: Work, venue: str) -> str:
     return _FORM_OF_KIND.get(work.kind or "other", work.kind or "")
 
 
-def _author(person: Contributor) -> Author | None:
+def _author(person: Contributor) -> AuthorName | None:
     name = fold(person.name or "")
     words = [word for word in fold(person.family or name).split() if len(word) > 1 and word != "jr"] or name.split()
-    return Author(words[-1], name) if words and name not in ("anonymous", "anon", "et al", "others") else None
+    return AuthorName(words[-1], name) if words and name not in ("anonymous", "anon", "et al", "others") else None
 
 
 def _number(text: str | None) -> str:

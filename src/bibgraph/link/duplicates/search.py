@@ -32,7 +32,7 @@ _decode = msgspec.msgpack.Decoder(Outline).decode
 _Member = tuple[str, bytes]  # a work's identity and outline
 
 
-class Candidate(NamedTuple):
+class KeyedWork(NamedTuple):
     identity: str
     has_doi: bool
     rank: str  # puts copies of one work side by side in a crowd
@@ -47,11 +47,11 @@ class _Block(NamedTuple):
     is_crowded: bool
 
 
-def candidate_of(identity: str, work: Work) -> Candidate:
+def keyed_work(identity: str, work: Work) -> KeyedWork:
     outline = outline_of(work)
     author = outline.authors[0].family if outline.authors else ""
     rank = f"{outline.bare_title[:100]}\n{outline.year} {author} {outline.volume} {outline.first_page}"
-    return Candidate(identity, bool(work.doi), rank, _encode(outline), keys_of(outline))
+    return KeyedWork(identity, bool(work.doi), rank, _encode(outline), keys_of(outline))
 
 
 class Search:
@@ -59,7 +59,7 @@ class Search:
         self._database, self._runner = database, runner
         database.executescript(_SCHEMA)
 
-    def add(self, candidates: Iterable[Candidate]) -> None:
+    def add(self, candidates: Iterable[KeyedWork]) -> None:
         for candidate in candidates:
             row = self._database.execute("INSERT INTO work VALUES (?, ?, ?, ?)", candidate[:4]).lastrowid
             self._database.executemany("INSERT INTO key VALUES (?, ?)", [(key, row) for key in candidate.keys])
@@ -88,9 +88,8 @@ class Search:
         return _decode(self._member(identity)[1]).shown
 
     def _member(self, identity: str) -> _Member:
-        return identity, self._database.execute("SELECT outline FROM work WHERE identity = ?", (identity,)).fetchone()[
-            0
-        ]
+        (outline,) = self._database.execute("SELECT outline FROM work WHERE identity = ?", (identity,)).fetchone()
+        return identity, outline
 
     def _blocks(self) -> Iterator[_Block]:
         self._database.execute(
@@ -119,7 +118,7 @@ def _compare_blocks(blocks: list[_Block]) -> list[tuple[str, str, int, str]]:
                 if one.startswith("doi:") and other.startswith("doi:"):
                     continue
                 grade, reason = compare(outline, other_outline)
-                # In a crowd, a rival may be out of sight, and near misses are too many to be of use.
+                # A crowd needs more: a better match may lie beyond the neighbours, and near misses would be many.
                 needed = Grade.NEAR if not is_crowded else _needed_in_crowd(outline)
                 if grade >= needed:
                     found.append((min(one, other), max(one, other), int(grade), reason))

@@ -12,7 +12,7 @@ from bibgraph.rdf import iris
 
 if TYPE_CHECKING:
     from bibgraph.link.registry import Registry
-    from bibgraph.link.registry.dump import Organization
+    from bibgraph.link.registry.dump import RegisteredOrganization
 
 
 class OrganizationIds:
@@ -28,7 +28,7 @@ class OrganizationIds:
         for address, name, works in stage.database.execute(query):
             self.published[address].update({name: works} if name else {})
             self.works[address] += works
-        self.doubted: dict[str, Organization] = {}
+        self.doubted: dict[str, RegisteredOrganization] = {}
         """Funder DOIs that the registry lists under an organisation which they may not be."""
         self._steps: dict[str, Step | None] = {}
 

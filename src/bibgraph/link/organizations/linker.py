@@ -10,7 +10,7 @@ from bibgraph.link.organizations.describe import describe_organizations
 from bibgraph.link.organizations.facts import AFFILIATION, FUNDER, SCHEMA, SPONSOR, facts
 from bibgraph.link.organizations.ids import OrganizationIds
 from bibgraph.link.organizations.names import Verdict, verdicts
-from bibgraph.link.stage import Linker, Match, Review, Share, Stage
+from bibgraph.link.stage import LinkedShare, Linker, MentionLink, Review, Stage
 from bibgraph.link.votes import commonest
 from bibgraph.rdf import iris
 
@@ -61,7 +61,7 @@ def _settled(found: Iterable[Verdict], ids: OrganizationIds, called: _Called) ->
         yield verdict.key, verdict.role, verdict.text, " ".join(targets), verdict.method, verdict.guess, verdict.doubt
 
 
-def _matches(stage: Stage, ids: OrganizationIds, called: _Called) -> Iterator[Match]:
+def _matches(stage: Stage, ids: OrganizationIds, called: _Called) -> Iterator[MentionLink]:
     rows = stage.database.execute(
         """SELECT key, role, mention.text, page, node, openalex, is_counted, targets, method
         FROM named_organization mention JOIN verdict USING (key, role)"""
@@ -70,17 +70,17 @@ def _matches(stage: Stage, ids: OrganizationIds, called: _Called) -> Iterator[Ma
         step = ids.step(openalex) if openalex and method != "authority" else None
         if step:
             called[end := ids.final(openalex)][text] += 1
-            yield Match(page, node, [end], step.method)
+            yield MentionLink(page, node, [end], step.method)
         elif targets:
-            yield Match(page, node, targets.split(), method)
+            yield MentionLink(page, node, targets.split(), method)
         else:
             stage.database.execute("INSERT INTO unlinked VALUES (?, ?, ?, ?)", (key, role, page, is_counted))
             if role == FUNDER and not method:
-                yield Match(page, node, [iris.named_organization_page(text) + "#id"], "name")
+                yield MentionLink(page, node, [iris.named_organization_page(text) + "#id"], "name")
 
 
 def _link_publishers(stage: Stage, ids: OrganizationIds, called: _Called) -> None:
-    """Only the library's word links a publisher: an imprint is seldom the organisation of that name."""
+    """Only authorities.csv links a publisher: an imprint is seldom the organisation of that name."""
     if stage.authorities.rows:
         for key, name in stage.database.execute("SELECT key, min(name) FROM publisher GROUP BY key").fetchall():
             if len(targets := stage.authorities.targets(ORGANISATION, key) or ()) == 1:
@@ -89,7 +89,7 @@ def _link_publishers(stage: Stage, ids: OrganizationIds, called: _Called) -> Non
 
 
 def _declare_funder_names(stage: Stage) -> None:
-    """A publisher of the same name has the node already."""
+    """A node for each funder that has only a name, unless a publisher of that name has one already."""
     rows = stage.database.execute(
         """SELECT text FROM verdict WHERE role = ?1 AND method IS NULL
         AND key IN (SELECT key FROM unlinked WHERE role = ?1) AND key NOT IN (SELECT key FROM publisher)""",
@@ -133,7 +133,7 @@ def _count(stage: Stage, registry: "Registry | None") -> None:
         linked = number("SELECT sum(identified) FROM organization_count WHERE role = ?", role)
         linked += number("SELECT sum(is_counted) FROM named_organization WHERE role = ?", role)
         linked -= number("SELECT sum(is_counted) FROM unlinked WHERE role = ?", role)
-        stage.shares[role + "s"] = Share(
+        stage.shares[role + "s"] = LinkedShare(
             number("SELECT sum(total) FROM organization_count WHERE role = ?", role), linked
         )
     names = number("SELECT count(*) FROM review WHERE kind = ?", ORGANISATION)

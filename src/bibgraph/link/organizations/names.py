@@ -1,4 +1,4 @@
-"""What each distinct string stands for: by the library's word, else by the collection, else by the registry."""
+"""What each distinct string stands for: by authorities.csv, else by the collection, else by the registry."""
 
 import re
 from collections import Counter
@@ -95,10 +95,10 @@ def _from_registry(registry: "Registry", memos: Memos, batch: Sequence[Verdict])
 
 
 def _matched(registry: "Registry", recall: Recall, verdict: Verdict) -> Verdict:
-    from bibgraph.link.registry import Match, match_affiliation, match_funder
+    from bibgraph.link.registry import RegistryMatch, match_affiliation, match_funder
 
     if memo := recall.get(key := recall.key(verdict.role, verdict.text)):
-        match = msgspec.msgpack.decode(memo, type=Match)
+        match = msgspec.msgpack.decode(memo, type=RegistryMatch)
     else:
         match = (match_affiliation if verdict.role == AFFILIATION else match_funder)(registry, verdict.text)
         recall.put(key, match)

@@ -62,7 +62,7 @@ def facts(works: Sequence[AcceptedWork]) -> Facts:
 
 
 def _best_address(orcid: str | None, person: Contributor, pairs: set[tuple[str, str]]) -> str | None:
-    """The others are added to `pairs`, each with the best."""
+    """The person's best id. Each other id is added to `pairs`, with the best one."""
     addresses = sorted(filter(None, (orcid, *map(iris.person_address, person.same_as))), key=id_rank)
     pairs.update((other, addresses[0]) for other in addresses[1:] if id_rank(other) > id_rank(addresses[0]))
     return addresses[0] if addresses else None

@@ -8,7 +8,7 @@ from bibgraph.link.authorities import PERSON, as_typed
 from bibgraph.link.chains import Step, end_of
 from bibgraph.link.people.facts import SCHEMA, facts, id_rank
 from bibgraph.link.people.namesakes import Namesake, decide
-from bibgraph.link.stage import Linker, Match, Review, Share, Stage
+from bibgraph.link.stage import LinkedShare, Linker, MentionLink, Review, Stage
 from bibgraph.rdf import iris
 from bibgraph.system.workers import batched
 
@@ -33,7 +33,7 @@ def _link(stage: Stage) -> None:
         _by_authority(stage)
     _by_context(stage)
     links = stage.database.execute("SELECT * FROM person_link WHERE target IS NOT NULL")
-    stage.resolve(Match(page, node, [target], method) for page, node, target, method in links)
+    stage.resolve(MentionLink(page, node, [target], method) for page, node, target, method in links)
     _declare(stage)
     _review(stage)
     # Editors are left out, as in the query `linked`.
@@ -41,7 +41,7 @@ def _link(stage: Stage) -> None:
         """SELECT (SELECT coalesce(sum(authors), 0) FROM author_count), count(coalesce(target, address))
         FROM person LEFT JOIN person_link USING (page, node) WHERE node LIKE 'w:author-%'"""
     )
-    stage.shares["authors"] = Share(*counts.fetchone())
+    stage.shares["authors"] = LinkedShare(*counts.fetchone())
 
 
 def _step(stage: Stage, address: str) -> Step | None:

@@ -32,7 +32,7 @@ _MOST_PLACES = 5
 
 _AGREEMENT_POINTS = {WHOLE: 0.0, FIRST_NAME: -0.5, INITIALS: -1.5}
 _NAME = 0.4  # times its rarity
-_CO_AUTHOR = 0.65  # likewise
+_CO_AUTHOR = 0.65  # times the rarity of the co-author's name
 _PLACE = 3.0
 _VENUE = 1.5
 _WORD = 1.25  # of the title, for up to three
@@ -171,7 +171,7 @@ class _Group:
         return sorted(fitting, key=lambda person: (-shared[person], person))[:_MOST_CANDIDATES]
 
     def _points(self, author: _Author, person: _Person) -> tuple[float, str]:
-        """Also the method: the weightiest kind of clue, or nothing if there is none that can carry a link."""
+        """The points and the method. The method is empty if neither co-authors nor affiliation give enough."""
         mention = author.mention
         fits = [agreement(mention.given, given) for given in person.givens]
         if max(fits) == CLASH or (CLASH in fits and max(fits) == INITIALS) or mention.page in person.pages:

@@ -22,7 +22,7 @@ class Rarity:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         self._known: dict[tuple[str, str], float] = {}
-        # A small collection is taken for a sample of a larger one.
+        # A small collection counts as a sample of a larger one.
         self._names = max(database.execute("SELECT sum(names) FROM family_name").fetchone()[0], 20_000)
 
     def of(self, given: str, family: str) -> float:

@@ -18,7 +18,7 @@ from bibgraph.link.references.keys import (
     words_of,
     years_in,
 )
-from bibgraph.link.references.title_search import TELLING_LETTERS, Found, find_title
+from bibgraph.link.references.title_search import TELLING_LETTERS, FoundTitle, find_title
 from bibgraph.model.venue_fit import is_preprint_server, names_venue, venue_fit
 from bibgraph.model.work import Reference
 
@@ -29,14 +29,16 @@ _PART = re.compile(r"\bpart (?:\d|[ivx]+\b)", re.IGNORECASE)
 _UNIQUE_LETTERS = 45  # two works hardly ever share so long a title
 _AT_PLACE = 200  # above any score for a title
 _MARGIN = 3
-_LEAST_SCORES = (92.5, 86, 80)  # with an author, and with neither, one or both of the year and the venue
-_YEARS_OFF = (0, 1, 3)  # with neither, one or both of the exact title and the venue
+# The score that a title needs beside an author, when none, one or both of the year and the venue agree.
+_LEAST_SCORES = (92.5, 86, 80)
+# How far the year may be off, when none, one or both of the exact title and the venue agree.
+_YEARS_OFF = (0, 1, 3)
 
 
 class _Evidence(NamedTuple):
     """What a reference has of one work."""
 
-    found: Found
+    found: FoundTitle
     authors: int
     years_off: int | None  # None if either gives no year
     in_venue: bool
@@ -92,7 +94,7 @@ def _is_worth_a_search(reference: Reference, words: list[str], work: Citable) ->
     return share >= 0.55 if has_author else share >= 0.8 and len(stems) >= 3
 
 
-def _evidence(reference: Reference, text: str, found: Found, work: Citable) -> _Evidence:
+def _evidence(reference: Reference, text: str, found: FoundTitle, work: Citable) -> _Evidence:
     if reference.title:
         found = found._replace(rest=" ".join(words_of(text.replace(reference.title, "", 1))))
     years_off = [abs(int(given) - int(own)) for given in years_in(found.rest) for own in work.years]

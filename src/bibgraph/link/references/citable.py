@@ -41,6 +41,7 @@ def citable_keys(work: Citable) -> set[str]:
     keys = {work.doi} if work.doi else set()
     if work.kind not in _NEVER_MEANT:
         keys |= title_keys(work.title)
-        if work.volume and work.page and work.volume not in work.years:  # else many have "2020, 1-9"
+        # Where the volume is the year, many works have the same first page.
+        if work.volume and work.page and work.volume not in work.years:
             keys.update(place_key(year, work.volume, work.page) for year in work.years)
     return keys

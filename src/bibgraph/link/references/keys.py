@@ -1,6 +1,6 @@
 """The keys under which a reference finds the few works that it may cite.
 
-Most references cite works outside the collection and end here, so the loops over words are those of built-in functions.
+Most references cite works outside the collection and get no further. For speed, built-in functions do the looping.
 """
 
 import re

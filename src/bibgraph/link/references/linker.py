@@ -10,7 +10,7 @@ import msgspec
 from bibgraph.link.references.check import cited_work
 from bibgraph.link.references.citable import Citable, citable_keys, citable_of
 from bibgraph.link.references.keys import reference_keys
-from bibgraph.link.stage import AcceptedWork, Citation, Facts, Linker, Share, Stage, reading
+from bibgraph.link.stage import AcceptedWork, Facts, LinkedShare, Linker, ReferenceLink, Stage, reading
 from bibgraph.model.work import Part, Reference
 
 _NAME = "references"
@@ -19,7 +19,7 @@ CREATE TABLE citable (page PRIMARY KEY, work);
 CREATE TABLE citable_keys (page, keys);
 CREATE TABLE citing (open, total, linked, works);
 """
-_MOST_CANDIDATES = 30  # of one key. A key that more works have tells nothing
+_MOST_CANDIDATES = 30  # a key that more works share is dropped
 _TASK_REFERENCES = 200_000  # each task loads the keys anew, so tasks are few and long
 
 
@@ -68,15 +68,15 @@ def _searches(stage: Stage) -> list[Callable[[], bytes]]:
 def _link(stage: Stage) -> None:
     total, linked = stage.database.execute("SELECT total(total), total(linked) FROM citing").fetchone()
     for done, search in enumerate(stage.searches[_NAME], 1):
-        citations = msgspec.msgpack.decode(search.result(), type=list[Citation])
+        citations = msgspec.msgpack.decode(search.result(), type=list[ReferenceLink])
         stage.cite(citations)
         linked += len(citations)
         stage.progress("Matching references", "parts", done, len(stage.searches[_NAME]))
-    stage.shares["references"] = Share(int(total), int(linked))
+    stage.shares["references"] = LinkedShare(int(total), int(linked))
 
 
 def _search(path: Path, tasks: int, task: int) -> bytes:
-    """The citations of every so-manyth batch."""
+    """The citations in this task's share of the batches."""
     with reading(path) as database:
         pages_by_key = _pages_by_key(database)
         batches = database.execute("SELECT works FROM citing WHERE rowid % ? = ?", (tasks, task))
@@ -97,7 +97,7 @@ def _pages_by_key(database: sqlite3.Connection) -> dict[str, tuple[str, ...]]:
 
 def _citations(
     citing: _Citing, pages_by_key: dict[str, tuple[str, ...]], database: sqlite3.Connection
-) -> Iterator[Citation]:
+) -> Iterator[ReferenceLink]:
     for position, reference in citing.references:
         if not (keys := reference_keys(reference, pages_by_key.keys())):
             continue
@@ -106,7 +106,7 @@ def _citations(
         works = [work for row in rows if _can_cite(citing, work := _decode_citable(row[0]))]
         if works and (found := cited_work(reference, works)):
             work, method = found
-            yield Citation(citing.page, citing.iri, position, work.iri, method, work.doi not in citing.cited)
+            yield ReferenceLink(citing.page, citing.iri, position, work.iri, method, work.doi not in citing.cited)
 
 
 def _can_cite(citing: _Citing, work: Citable) -> bool:

@@ -18,22 +18,22 @@ _PART = 0.92
 _REORDERED = 0.92
 
 
-class Found(NamedTuple):
+class FoundTitle(NamedTuple):
     score: float  # of 100
     title: str  # the words of the text that were taken for the title
     rest: str  # its other words
 
 
-def find_title(title: str, text: str) -> Found:
+def find_title(title: str, text: str) -> FoundTitle:
     parts = parts_of(text)
     spans = [(a, b) for a in range(len(parts)) for b in range(a + 1, min(a + _MOST_PARTS, len(parts)) + 1)]
     runs = ["".join(parts[a:b]).replace(" ", "") for a, b in spans]
 
-    def found_at(number: int, score: float) -> Found:
+    def found_at(number: int, score: float) -> FoundTitle:
         start, end = spans[number]
-        return Found(score, " ".join(parts[start:end]), " ".join(parts[:start] + parts[end:]))
+        return FoundTitle(score, " ".join(parts[start:end]), " ".join(parts[:start] + parts[end:]))
 
-    finds = [Found(0, "", " ".join(parts))]
+    finds = [FoundTitle(0, "", " ".join(parts))]
     for form, worth in _forms(title):
         if best := process.extractOne(form, runs, scorer=fuzz.ratio, score_cutoff=60):
             finds.append(found_at(best[2], best[1] * worth))
@@ -59,10 +59,10 @@ def _forms(title: str) -> list[tuple[str, float]]:
     return [("".join(words_of(form)), worth) for form, worth in forms]
 
 
-def _among_other_words(title: str, text: str) -> Found:
+def _among_other_words(title: str, text: str) -> FoundTitle:
     """Text from a PDF can lack the punctuation round a title."""
     found = fuzz.partial_ratio_alignment(title, text, score_cutoff=90) if len(title) < len(text) else None
     if not found:
-        return Found(0, "", text)
+        return FoundTitle(0, "", text)
     start, end = found.dest_start, found.dest_end
-    return Found(found.score * _UNPUNCTUATED, text[start:end], f"{text[:start]} {text[end:]}")
+    return FoundTitle(found.score * _UNPUNCTUATED, text[start:end], f"{text[:start]} {text[end:]}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from bibgraph.link.registry.lookup import Place, Registry
+from bibgraph.link.registry.lookup import Locality, Registry
 from bibgraph.link.registry.words import BREAKS, Word, stem_key
 
 _LONGEST_PLACE = 4
@@ -18,13 +18,13 @@ class NamedPlace(NamedTuple):
     start: int
     end: int
     stems: str
-    place: Place
+    place: Locality
     stated: bool
-    """It ends a part, or only places and numbers follow. Otherwise it is more likely part of a name."""
+    """True if it ends a part, or a place or number follows. Otherwise it is more likely part of a name."""
 
 
 @dataclass(frozen=True)
-class Address:
+class ParsedAddress:
     words: list[Word]
     stems: tuple[str, ...]
     sums: list[int]
@@ -43,7 +43,7 @@ class Address:
         return " ".join([word.written for word in self.words[start:end]])
 
 
-def read_address(registry: Registry, text: str) -> Address:
+def read_address(registry: Registry, text: str) -> ParsedAddress:
     # A last word is added to learn what follows the real one.
     *words, last = registry.stemmer.words(f"{text} , end")
     respelt = set()
@@ -56,7 +56,7 @@ def read_address(registry: Registry, text: str) -> Address:
     codes = _CODE.findall(text)
     coded = frozenset(codes + [f"{country}-{code}" for code in codes for country in _CODED_REGIONS])
     sums = [0, *accumulate(map(stem_key, stems))]
-    return Address(
+    return ParsedAddress(
         words, stems, sums, parts, _places(registry, stems, parts), coded, frozenset(respelt), "|" in text, last.before
     )
 

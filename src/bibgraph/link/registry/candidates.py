@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from bibgraph.link.registry.address import Address
+from bibgraph.link.registry.address import ParsedAddress
 from bibgraph.link.registry.index import LONGEST_NAME
 from bibgraph.link.registry.lookup import RegisteredName, Registry
 from bibgraph.link.registry.words import stem_key
@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
         return self.start <= start and end <= self.end
 
 
-def find_candidates(registry: Registry, address: Address) -> list[Candidate]:
+def find_candidates(registry: Registry, address: ParsedAddress) -> list[Candidate]:
     found = list(_whole_names(registry, address))
     found = [candidate for candidate in found if not _straddles(registry, address, candidate, found)]
     same = [candidate for candidate in found if candidate.way == SAME]
@@ -50,11 +50,11 @@ def find_candidates(registry: Registry, address: Address) -> list[Candidate]:
     return list(best.values())
 
 
-def _distance(address: Address, candidate: Candidate) -> tuple[bool, int]:
+def _distance(address: ParsedAddress, candidate: Candidate) -> tuple[bool, int]:
     return candidate.way != SAME, OSA.distance(address.written(candidate.start, candidate.end), candidate.name.written)
 
 
-def _runs(registry: Registry, address: Address) -> list[tuple[int, int]]:
+def _runs(registry: Registry, address: ParsedAddress) -> list[tuple[int, int]]:
     """Each part, also without the numbers, places and words for a grant at its ends."""
     runs = []
     place_starts = {place.end: place.start for place in address.places}
@@ -72,7 +72,7 @@ def _runs(registry: Registry, address: Address) -> list[tuple[int, int]]:
     return [(start, end) for start, end in runs if 1 < end - start <= LONGEST_NAME]
 
 
-def _whole_names(registry: Registry, address: Address) -> Iterator[Candidate]:
+def _whole_names(registry: Registry, address: ParsedAddress) -> Iterator[Candidate]:
     keys, sums = registry.keys, address.sums
     for start, first in enumerate(sums):
         for end, last in enumerate(sums[start + 1 : start + 1 + LONGEST_NAME], start + 1):
@@ -94,7 +94,7 @@ def _may_be(name: RegisteredName, written: str, is_whole_text: bool) -> bool:
     return written.lower() == name.written.lower()
 
 
-def _straddles(registry: Registry, address: Address, candidate: Candidate, found: list[Candidate]) -> bool:
+def _straddles(registry: Registry, address: ParsedAddress, candidate: Candidate, found: list[Candidate]) -> bool:
     """Whether it is the last words of one part, and then a part that names an organisation by itself."""
     if address.words[candidate.start].before != "of":
         return False
@@ -106,7 +106,7 @@ def _straddles(registry: Registry, address: Address, candidate: Candidate, found
     )
 
 
-def _may_reorder(address: Address, candidate: Candidate, same: list[Candidate]) -> bool:
+def _may_reorder(address: ParsedAddress, candidate: Candidate, same: list[Candidate]) -> bool:
     """Tokyo University of Science is not in "Faculty of Science, University of Tokyo"."""
     start, end = candidate[:2]
     parts = [(first, last) for first, last in address.parts if first < end and start < last]
@@ -117,12 +117,12 @@ def _may_reorder(address: Address, candidate: Candidate, same: list[Candidate]) 
     return all(candidate.covers(other.start, other.end) for other in names)
 
 
-def _with_place(registry: Registry, address: Address, same: list[Candidate]) -> Iterator[Candidate]:
+def _with_place(registry: Registry, address: ParsedAddress, same: list[Candidate]) -> Iterator[Candidate]:
     """As in "University of California, Department of Physics, San Diego"."""
     sums, keys = address.sums, registry.keys
     names = [candidate for candidate in same if len(candidate.name.stems) > 1]
     runs = {(name.start, name.end) for name in names if _may_end(registry, address, name.end)}
-    # The Zurich in "Balgrist University Hospital, University of Zurich" is taken.
+    # In "Balgrist University Hospital, University of Zurich", Zurich is part of a name.
     institutions = [name for name in names if registry.stemmer.kinds.intersection(name.name.stems)]
     free = [
         place for place in address.places if place.stated and not any(name.covers(*place[:2]) for name in institutions)
@@ -141,7 +141,7 @@ def _with_place(registry: Registry, address: Address, same: list[Candidate]) -> 
                         yield Candidate(start, end, name, "place apart", place.stems)
 
 
-def _may_end(registry: Registry, address: Address, at: int) -> bool:
+def _may_end(registry: Registry, address: ParsedAddress, at: int) -> bool:
     """Whether a name may end before this word: at punctuation, a number, a place or the name of a unit."""
     if any(at == end for _, end in address.parts) or any(at == place.start for place in address.places):
         return True
@@ -149,7 +149,7 @@ def _may_end(registry: Registry, address: Address, at: int) -> bool:
     return any(stem.isdigit() or stem in stemmer.units or stem in stemmer.kinds for stem in address.stems[at : at + 2])
 
 
-def _schools(registry: Registry, address: Address) -> Iterator[Candidate]:
+def _schools(registry: Registry, address: ParsedAddress) -> Iterator[Candidate]:
     """Yale School of Medicine is part of Yale University. Few other schools with a city's name are."""
     for start, part_end in address.parts:
         for end in range(start + 1, min(start + 3, part_end - 1)):
@@ -161,7 +161,9 @@ def _schools(registry: Registry, address: Address) -> Iterator[Candidate]:
                     yield Candidate(start, end + rest.index("school") + 1, name, "school of")
 
 
-def _completed(registry: Registry, address: Address, start: int, end: int, places_only: bool) -> Iterator[Candidate]:
+def _completed(
+    registry: Registry, address: ParsedAddress, start: int, end: int, places_only: bool
+) -> Iterator[Candidate]:
     """The names that have one more word, or a place."""
     for name, left_out in registry.longer_names(address.sums[end] - address.sums[start]):
         if place := registry.places.get(left_out):
@@ -172,7 +174,7 @@ def _completed(registry: Registry, address: Address, start: int, end: int, place
             yield Candidate(start, end, name, "word missing", left_out)
 
 
-def _with_odd_word(registry: Registry, address: Address, start: int, end: int) -> Iterator[Candidate]:
+def _with_odd_word(registry: Registry, address: ParsedAddress, start: int, end: int) -> Iterator[Candidate]:
     sums = address.sums
     for at in range(start, end):
         rest = sums[end] - sums[start] - (sums[at + 1] - sums[at])

@@ -16,7 +16,7 @@ from bibgraph.system.streams import as_utf8, chunks_of, decompressed, with_head
 _ADVICE = "give the zip of ROR's data dump (https://doi.org/10.5281/zenodo.6347574), or the JSON file in it"
 
 
-class Organization(msgspec.Struct, frozen=True, array_like=True):
+class RegisteredOrganization(msgspec.Struct, frozen=True, array_like=True):
     """ROR ids are bare, as `05gq02987`. Only a withdrawn record has a successor here."""
 
     ror: str
@@ -74,12 +74,12 @@ class RorRecord(msgspec.Struct):
         found = (identifiers.ror(other.id) for other in self.relationships if other.type.lower() == relation)
         return tuple(sorted({ror for ror in found if ror}))
 
-    def organization(self) -> Organization:
+    def organization(self) -> RegisteredOrganization:
         successors = self.related("successor") if self.status == "withdrawn" else ()
         fundref = [ids for ids in self.external_ids if ids.type.lower() == "fundref"]
         numbers = dict.fromkeys(number for ids in fundref for number in (ids.preferred, *ids.all) if number)
         dois = tuple(identifiers.FUNDER_PREFIX + number for number in numbers)
-        return Organization(
+        return RegisteredOrganization(
             ror=identifiers.ror(self.id) or self.id,
             name=next((name for name in self.names if "ror_display" in name.types), self.names[0]).value,
             country=self.locations[0].geonames_details.country_code if self.locations else None,

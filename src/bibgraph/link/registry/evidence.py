@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bibgraph.link.registry.address import Address, read_address
+from bibgraph.link.registry.address import ParsedAddress, read_address
 from bibgraph.link.registry.candidates import SAME, Candidate, find_candidates
 from bibgraph.link.registry.lookup import Registry
 from bibgraph.link.registry.neighbours import COMMON, role, word_after, word_before
@@ -10,9 +10,8 @@ from bibgraph.link.registry.rivals import Contender, against_namesakes, among_ot
 from bibgraph.link.registry.whereabouts import whereabouts
 from bibgraph.link.registry.words import BREAKS, name_key
 
-# How many organisations have a word in a name: at most, for a rare one, and at least, for the commonest.
-_RARE = 8
-_COMMONEST = 600
+_RARE = 8  # a rare word is in the names of at most this many organisations
+_COMMONEST = 600  # the commonest words are in more than this many
 _LARGE = 8  # children and funder DOIs
 NO_MORE_THAN_A_KIND = "two of the commonest words, and no place"
 NUMBERED = "a French university, before a number"
@@ -32,7 +31,7 @@ def weigh(registry: Registry, text: str) -> list[tuple[Candidate, list[str]]]:
     return [(one.candidate, list(_evidence(registry, address, one, contenders))) for one in contenders]
 
 
-def _evidence(registry: Registry, address: Address, one: Contender, contenders: list[Contender]) -> Iterator[str]:
+def _evidence(registry: Registry, address: ParsedAddress, one: Contender, contenders: list[Contender]) -> Iterator[str]:
     candidate, organization = one.candidate, one.profile.organization
     shape = _shape(registry, candidate)
     left, right = word_before(registry, address, candidate), word_after(registry, address, candidate)
@@ -84,7 +83,7 @@ def _says_nothing(registry: Registry, one: Contender) -> bool:
     return all(registry.uses(stem) > _COMMONEST and stem not in registry.places for stem in stems)
 
 
-def _before_small_number(address: Address, candidate: Candidate) -> bool:
+def _before_small_number(address: ParsedAddress, candidate: Candidate) -> bool:
     """Paris 6 and Paris 7 are two universities, and neither is the one that is called Université de Paris."""
     following = address.words[candidate.end : candidate.end + 1]
     return any(word.before == "space" and word.stem.isdigit() and len(word.stem) < 3 for word in following)
@@ -114,7 +113,7 @@ def _shape(registry: Registry, candidate: Candidate) -> str:
     return "short generic" if len(stems) == 2 else "generic" if len(stems) == 3 else "long generic"
 
 
-def _likeness(registry: Registry, address: Address, one: Contender) -> Iterator[str]:
+def _likeness(registry: Registry, address: ParsedAddress, one: Contender) -> Iterator[str]:
     candidate, way = one.candidate, one.candidate.way
     stems = address.stems[candidate.start : candidate.end]
     if way != SAME:

@@ -9,7 +9,7 @@ import msgspec
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from bibgraph.link.registry.dump import Organization
+from bibgraph.link.registry.dump import RegisteredOrganization
 from bibgraph.link.registry.words import Stemmer, Wording, name_key
 
 _REMEMBERED = 30_000
@@ -20,7 +20,7 @@ _MOST_COMPLETIONS = 12
 class Profile(NamedTuple):
     """An organisation, and where it is. Areas are codes of countries and regions, as US and US-CA."""
 
-    organization: Organization
+    organization: RegisteredOrganization
     cities: frozenset[str]
     areas: frozenset[str]
     size: int
@@ -34,7 +34,7 @@ class RegisteredName(NamedTuple):
     written: str
 
 
-class Place(NamedTuple):
+class Locality(NamedTuple):
     kind: str
     areas: frozenset[str]
 
@@ -58,13 +58,13 @@ class Registry:
     def __reduce__(self) -> tuple[Any, ...]:
         return _opened, (self._index,)
 
-    def organization(self, ror: str) -> Organization | None:
+    def organization(self, ror: str) -> RegisteredOrganization | None:
         try:
             return self.profile(ror.rpartition("/")[2].lower()).organization
         except KeyError:
             return None
 
-    def by_funder_doi(self, doi: str) -> Organization | None:
+    def by_funder_doi(self, doi: str) -> RegisteredOrganization | None:
         """None also when two records have an equal claim to it. A withdrawn record gives its successor."""
         found = self._listing(doi)
         return (found and found.successor and self.organization(found.successor)) or found
@@ -91,20 +91,20 @@ class Registry:
         return msgspec.json.decode(self._rows("SELECT json FROM keys")[0][0], type=frozenset[int])
 
     @cached_property
-    def places(self) -> dict[str, Place]:
+    def places(self) -> dict[str, Locality]:
         """By their stems. Georgia is a country, with the areas of both the country and the state."""
-        found: dict[str, Place] = {}
+        found: dict[str, Locality] = {}
         query = "SELECT stems, kind, area FROM places ORDER BY kind = 'city', kind"
         for stems, kind, area in self._rows(query):
-            known = found.get(stems) or Place(kind, frozenset())
+            known = found.get(stems) or Locality(kind, frozenset())
             if kind != "city" or known.kind != "country":
-                found[stems] = Place(known.kind, known.areas | {area, area[:2]})
+                found[stems] = Locality(known.kind, known.areas | {area, area[:2]})
         return found
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         return self._database.execute(query, values).fetchall()
 
-    def _listing(self, doi: str) -> Organization | None:
+    def _listing(self, doi: str) -> RegisteredOrganization | None:
         rows = self._rows("SELECT rank, ror FROM funders WHERE doi = ? ORDER BY rank LIMIT 2", doi)
         if not rows or (len(rows) == 2 and rows[0][0] == rows[1][0]):
             return None
@@ -114,7 +114,7 @@ class Registry:
         for json, cities, areas, children in self._rows(
             "SELECT json, cities, areas, children FROM organizations WHERE ror = ?", ror
         ):
-            organization = msgspec.json.decode(json, type=Organization)
+            organization = msgspec.json.decode(json, type=RegisteredOrganization)
             wider = self.wording.also_in.get(organization.country or "", "")
             city_set = frozenset(filter(None, cities.split("|")))
             return Profile(

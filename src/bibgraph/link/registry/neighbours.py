@@ -1,6 +1,6 @@
 """The words on either side of a candidate, which tell a whole name from a piece of a longer one."""
 
-from bibgraph.link.registry.address import Address
+from bibgraph.link.registry.address import ParsedAddress
 from bibgraph.link.registry.candidates import Candidate
 from bibgraph.link.registry.lookup import Registry
 from bibgraph.link.registry.words import BREAKS
@@ -9,7 +9,7 @@ COMMON = 60
 """A word is common when more organisations than this have it in a name."""
 
 
-def word_before(registry: Registry, address: Address, candidate: Candidate) -> str:
+def word_before(registry: Registry, address: ParsedAddress, candidate: Candidate) -> str:
     """What stands to the left of a candidate. A footnote's mark counts as punctuation."""
     before = address.words[candidate.start].before
     if before in BREAKS:
@@ -22,7 +22,7 @@ def word_before(registry: Registry, address: Address, candidate: Candidate) -> s
     return role(registry, stem) + (" and of" if before == "of" else "")
 
 
-def word_after(registry: Registry, address: Address, candidate: Candidate) -> str:
+def word_after(registry: Registry, address: ParsedAddress, candidate: Candidate) -> str:
     gap = address.words[candidate.end].before if candidate.end < len(address.words) else address.ending
     if gap in BREAKS:
         return gap

@@ -10,7 +10,7 @@ from bibgraph.link.registry.rivals import BEST_KNOWN, OUT_OF_ORDER
 # A candidate with one of these may be the best guess, and is never a match.
 _VETOES = frozenset({"other country", "ties with a namesake", NO_MORE_THAN_A_KIND, NUMBERED, OUT_OF_ORDER})
 # These together make a match, as for "NIH". The labelled sets count each distinct string once, so they understate
-# how often such a name means the obvious.
+# how often such a name means its best-known bearer.
 _ENOUGH = frozenset({BEST_KNOWN, "same spelling, whole text"})
 
 POINTS_FILE = Path(__file__).with_name("points.toml")

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bibgraph.link.registry.address import Address
+from bibgraph.link.registry.address import ParsedAddress
 from bibgraph.link.registry.candidates import Candidate
 from bibgraph.link.registry.lookup import Profile
 
@@ -14,10 +14,10 @@ _STATES = ("US-", "CA-", "AU-")
 class Whereabouts(NamedTuple):
     fit: str
     other_city: bool = False
-    """The address names a city, and the registry another. An organisation without a city is spared this."""
+    """The address names a city, and the registry another. False if the registry names none."""
 
 
-def whereabouts(address: Address, candidate: Candidate, profile: Profile) -> Whereabouts:
+def whereabouts(address: ParsedAddress, candidate: Candidate, profile: Profile) -> Whereabouts:
     outside = [named for named in address.places if named.end <= candidate.start or named.start >= candidate.end]
     stated = [named for named in outside if named.stated]
     wide = address.coded_areas.union(*(named.place.areas for named in outside if named.place.kind != "city"))

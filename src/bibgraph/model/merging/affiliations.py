@@ -18,7 +18,7 @@ def united_places(
 ) -> tuple[tuple[Organization, ...], tuple[str, ...]]:
     """The organisations of two records, and the deposited strings of those that have a ROR id.
 
-    `texts` are such strings from either record. A string that only one record has tied to a ROR id joins them.
+    `texts` are the strings known so far. A bare name becomes one of them if the other record gives it a ROR id.
     """
     kept = _once(texts)
     untied: list[list[Organization]] = [[], []]

@@ -32,7 +32,7 @@ def united_funding(own: Sequence[Funding], others: Sequence[Funding]) -> tuple[F
     funders = [entry.funder for entry in own]
     awards = [list(entry.awards) for entry in own]
     places = [first_match(range(len(own)), funders, e.funder, _TESTS) if e.funder else None for e in others]
-    # An award of a funder that the other record does not seem to name is most likely that funder's, in other words.
+    # If two unmatched funders have the same award, they are likely one funder under two names. List the award once.
     elsewhere = {
         key
         for at, entry in enumerate(own)

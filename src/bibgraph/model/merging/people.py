@@ -27,8 +27,7 @@ _KEYS: tuple[Callable[[Contributor], str | None], ...] = (
 def united_people(own: People, others: People, *, is_cut_short: bool) -> tuple[tuple[Contributor, ...], bool]:
     """The contributors, and whether any of `others` was passed over.
 
-    People of `others` are added only in a role that `own` has nobody in, or to authors that are only some of theirs
-    or were cut short.
+    Someone from `others` is added only if `own` has nobody in that role, or if its list of authors is incomplete.
     """
     pairs = paired(own, others)
     if whole := _with_all_authors(own, others, pairs):
@@ -54,7 +53,7 @@ def united_people(own: People, others: People, *, is_cut_short: bool) -> tuple[t
 
 
 def _with_all_authors(own: People, others: People, pairs: dict[int, int]) -> People | None:
-    """`own` with the other's list of authors, if its own authors are some of those. Else None."""
+    """`own` with the authors that it lacks, if `others` has all of its authors and more. Else None."""
     found = {pairs.get(at): person for at, person in enumerate(own) if person.role == "author"}
     theirs = {at: person for at, person in enumerate(others) if person.role == "author"}
     if not found or not found.keys() < theirs.keys():
