@@ -87,6 +87,36 @@ def test_marc(content):
     assert (ids(w), w.links, unmapped) == ({"handle": "10673/13"}, (), {"300", "856u"})
 
 
+def test_invenios_marc():
+    def field(tag, **subfields):
+        inner = "".join(f'<subfield code="{code}">{text}</subfield>' for code, text in subfields.items())
+        return f'<datafield tag="{tag}" ind1="C" ind2="4">{inner}</datafield>'
+
+    names = field(100, a="Müster, D") + field(720, a="Müster, Di") + field(720, a="Sample, Bo")
+    rest = field("037", a="hep-th/0001001") + field(245, a="Kites") + field(909, p="Sample Letters", v=12, y=2000)
+    w = work(f"<record>{names}{rest}</record>")
+    assert (people(w), ids(w), w.issued) == ([("D", "Müster"), BO], {"arxiv": "hep-th/0001001"}, "2000")
+    assert (w.venue.titles, w.volume) == (("Sample Letters",), "12")
+
+
+def test_a_related_title_is_the_host_only_of_an_article_or_chapter():
+    mods = "<mods><titleInfo>Kites</titleInfo><genre>{}</genre>"
+    mods += "<relatedItem><titleInfo>Air</titleInfo></relatedItem></mods>"
+    assert work(mods.format("article")).venue.titles == ("Air",)
+    assert work(mods.format("report")).venue is None
+
+
+@pytest.mark.parametrize(("path", "is_own"), [("id/eprint/12/", True), ("communities/kites2021/", False)])
+def test_a_related_page_beside_a_doi(path, is_own):
+    terms = f"<title>Kites</title><identifier>10.5555/a</identifier><relation>https://example.org/{path}</relation>"
+    w = work(f"<dc>{terms}</dc>")
+    assert (bool(w.url), bool(w.relations)) == (is_own, not is_own)
+
+
+def test_a_citation_gives_the_century_that_excel_dropped():
+    assert work("dc.title,dc.date.issued,dc.identifier.citation\nKites,4/14/08,Kites (2008)\n").issued == "2008-04-14"
+
+
 def test_marc_8():
     field = b"10\x1faK\xe8uhe\x1e"
     assert work(b"00048nam  2200037   4500245001000000\x1e" + field + b"\x1d").title == "Kühe"

@@ -37,6 +37,14 @@ def put_citation(record: DeepRecord, label: str, text: str, title: str) -> bool:
     return has_venue or has_doi
 
 
+def put_cited_year(record: DeepRecord, citations: list[tuple[str, str]]) -> None:
+    """Add the year in brackets, if there is just one."""
+    years = {year: label for label, text in citations for year in re.findall(r"\(((?:19|20)[0-9]{2})\)", text)}
+    if len(years) == 1:
+        year, label = years.popitem()
+        record.put_as("year", label, year)
+
+
 def _put_groups(record: DeepRecord, label: str, match: re.Match[str] | None) -> bool:
     for name, text in match.groupdict().items() if match else ():
         record.put_as(name.replace("_", "-"), label, text)

@@ -10,7 +10,7 @@ from bibgraph.model.work import Award, Funding, Organization, Work
 from bibgraph.sources.flat import ids
 from bibgraph.sources.flat.deep import DeepRecord, without_life_dates
 from bibgraph.sources.flat.record import PEOPLE
-from bibgraph.sources.formats.dublin_core.citations import put_citation, put_issue_line
+from bibgraph.sources.formats.dublin_core.citations import put_citation, put_cited_year, put_issue_line
 from bibgraph.sources.formats.dublin_core.dates import date_of_publication
 from bibgraph.sources.reading import Reading
 
@@ -22,6 +22,7 @@ _WIDE = ("contributor", "creator", "subject", "identifier", "rights", "type", "l
 _GRANT = re.compile(r"info:eu-repo/grantAgreement/([^/]+)/[^/]*/([^/]*).*")
 _GALLEY = re.compile(r"/article/(?:view|download)/[^/]+/[0-9]+")
 _SERIAL_NUMBER = re.compile(r"(?:urn:)?(?:[ep]?issn|isbn)?[: ]{0,3}([0-9][0-9Xx-]{7,17})", re.I)
+_SHORT_YEAR = re.compile(r"[0-9]{1,2}[/.][0-9]{1,2}[/.][0-9]{2}")  # as Excel saves a date
 _THESES = re.compile(r"\b(?:theses|dissertations)\b", re.I)
 _CONTAINED = ("journal-article", "article", "review", "proceedings-article", "book-chapter")
 # These list the DOIs of their papers as relations.
@@ -55,6 +56,8 @@ def work_of_terms(
         for label, text in given:
             _put_term(record, term, label, text)
     _put_date(record, dates)
+    if any(_SHORT_YEAR.fullmatch(text) for _, text in by_term["date.issued"]):
+        put_cited_year(record, own)
     _put_abstract(record, descriptions)
     _put_own(record, own, titles[0][1] if titles else "")
     kind = _put_type(record, types, own, sources)
@@ -147,13 +150,20 @@ def _put_relations(record: DeepRecord, kind: str | None, relations: _Values, own
                 record.unused(label)
         elif _GALLEY.search(text):
             record.put_as("full-text", label, text)
-        elif text.startswith("http") and not has_page and not ids.recognised(text):
+        elif not has_page and _can_be_own_page(text, has_doi):
             has_page = record.put_identifier(label, text) and bool(record.pages)
         elif identifiers.doi(text) or text.startswith("http"):
             record.relate("unspecified", label, text)
         elif not _put_grant(record, text):
             rest.append((label, text))
     return rest
+
+
+def _can_be_own_page(relation: str, has_doi: bool) -> bool:
+    """Beside a DOI, only a numbered page such as EPrints' can. Zenodo gives the pages of its communities."""
+    if not relation.startswith("http") or ids.recognised(relation):
+        return False
+    return not has_doi or relation.rstrip("/").rpartition("/")[2].isdecimal()
 
 
 def _put_grant(record: DeepRecord, text: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -20,9 +21,9 @@ from bibgraph.sources.reading import Reading
 if TYPE_CHECKING:
     from pymarc import Field, Record
 
-_NAMES = ("100", "110", "700", "701", "710", "720")
+_NAMES = ("100", "110", "700", "701", "710")
 _SUBJECTS = ("600", "610", "611", "630", "648", "650", "651")
-_CONTROL = ("001", "003", "005", "008", "655", "980")
+_READ_APART = ("001", "003", "005", "008", "655", "720", "980")
 # By position 6 of the leader: authority, holdings, classification and community information.
 _NO_WORKS = "zuvxywq"
 _MATERIALS = {
@@ -71,8 +72,11 @@ def _work(marc: Record, reading: Reading) -> Work:
         elif field.tag in _SUBJECTS:
             heading = " -- ".join(filter(None, [_joined(field, "abcdt"), *map(trimmed, field.get_subfields(*"xyzv"))]))
             record.put(field.tag, heading, "650")
-        elif field.tag not in _CONTROL:
+        elif field.tag not in _READ_APART:
             _PUT.get(field.tag, _put_subfields)(record, field)
+    controlled = set(map(_initialled, record.people)) if marc.get_fields("720") else set()
+    for field in marc.get_fields("720"):
+        _put_name(record, field, controlled)
     _merge_repeated_names(record)
     _put_fixed(record, marc)
     _put_type(record, marc)
@@ -115,7 +119,11 @@ def _put_title(record: DeepRecord, field: Field) -> None:
     record.put("245b", _joined(field, "b"))
 
 
-def _put_name(record: DeepRecord, field: Field) -> None:
+def _initialled(name: Contributor) -> tuple[str, str]:
+    return fold(name.family or name.name or ""), fold(name.given or "")[:1]
+
+
+def _put_name(record: DeepRecord, field: Field, controlled: Collection[tuple[str, str]] = ()) -> None:
     if field.get("t"):
         record.unused(f"{field.tag}t")  # names another work, by its author and title
         return
@@ -130,6 +138,9 @@ def _put_name(record: DeepRecord, field: Field) -> None:
     else:
         name, default = roles.person(record, _joined(field, "a")), "authors"
         default = "contributors" if field.tag == "701" else default  # Invenio's place for a supervisor
+    if field.tag == "720" and name and _initialled(name) in controlled:
+        record.unused("720")  # an uncontrolled spelling of a name that the record has
+        return
     roles.put_name(
         record,
         field.tag,
@@ -163,6 +174,24 @@ def _put_standard_number(record: DeepRecord, field: Field) -> None:
             record.put_identifier("024", f"{scheme.replace('handle', 'hdl')}:{text}")
         elif not record.put_identifier("024", text):
             record.unused("024")
+
+
+def _put_stock_number(record: DeepRecord, field: Field) -> None:
+    """Invenio keeps arXiv ids here."""
+    for text in map(str.strip, field.get_subfields("a")):
+        if re.fullmatch(r"(?i)arxiv:.+|[a-z-]{2,20}(?:\.[a-z]{2})?/[0-9]{7}", text) and identifiers.arxiv(text):
+            record.put_as("arxiv", "037", text)
+        else:
+            record.unused("037")
+
+
+def _put_local(record: DeepRecord, field: Field) -> None:
+    """In Invenio, 909C4 names the journal, with the subfields of 773."""
+    if (field.indicator1, field.indicator2) != ("C", "4"):
+        _put_subfields(record, field)
+        return
+    for code, text in field.subfields:
+        record.put("909" + code, text, "773" + code)
 
 
 def _put_statement(record: DeepRecord, field: Field) -> None:
@@ -221,6 +250,7 @@ def _put_related(record: DeepRecord, field: Field) -> None:
 
 _PUT = {
     "024": _put_standard_number,
+    "037": _put_stock_number,
     "245": _put_title,
     "264": _put_statement,
     "502": _put_thesis_note,
@@ -229,6 +259,7 @@ _PUT = {
     "787": _put_related,
     "856": _put_address,
     "880": _put_other_script,
+    "909": _put_local,
 }
 
 

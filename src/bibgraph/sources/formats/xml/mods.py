@@ -82,8 +82,10 @@ def _put_name(record: DeepRecord, name: Element, default: str = "authors") -> No
 
 def _tidy(mods: Element) -> None:
     """Bring what producers write in several ways into the one form that tags.toml names."""
-    for item in mods.iterfind("relatedItem"):
-        if not item.get("type") and item.find("part") is not None:
+    is_contained = bool(re.search("article|chapter", " ".join(texts_of(mods, "genre")), re.I))
+    for item in mods.findall("relatedItem"):
+        is_bare_title = is_contained and [child.tag for child in item] == ["titleInfo"]
+        if not item.get("type") and (is_bare_title or item.find("part") is not None):
             item.set("type", "host")
     for info in mods.findall("relatedItem[@type='host']/titleInfo"):
         title = Element("title")
