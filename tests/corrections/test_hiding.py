@@ -101,3 +101,24 @@ def test_the_warning_names_the_work_by_its_key_when_its_first_author_is_hidden_t
     built = correct("hide,,,Bo Sample,,\nhide,,,Ada Tester,,\n", tmp_path / "a.csv")
     [key] = {p["work"].removeprefix("key:") for p in built.problems if p["kind"] == "hidden-by-initials"}
     assert key in (built.folder / "works.ttl").read_text()
+
+
+def test_no_address_of_a_licence_award_subject_or_relation_keeps_the_name(correct):
+    own, other = "https://x.example/ada-tester", "https://x.example/bo-sample"
+    record = {
+        "doi": "10.5555/a",
+        "titles": [{"title": "Kites"}],
+        "creators": [{"name": "Tester, Ada"}],
+        "rightsList": [{"rightsUri": "https://ada-tester.mit-license.org/"}, {"rightsUri": f"{other}/licence"}],
+        "fundingReferences": [
+            {"funderName": "Kite Fund", "funderIdentifier": own, "awardNumber": "K-1", "awardUri": f"{own}/grant"},
+            {"funderName": "Tail Fund", "awardUri": "https://x.example/?fellow=Ada+Tester"},
+        ],
+        "subjects": [{"subject": "Kites", "valueUri": f"{own}/kites"}],
+        "relatedIdentifiers": [{"relationType": "IsSupplementTo", "relatedIdentifier": url} for url in (own, other)],
+    }
+    built = correct("hide,,,Ada Tester,,\n", record)
+    assert [name for name, data in snapshot(built.folder).items() if b"tester" in data.lower()] == []
+    text = (built.folder / "works.ttl").read_text()
+    assert all(kept in text for kept in (f"<{other}>", f"<{other}/licence>", '"K-1"', '"Tail Fund"'))
+    assert built.result.violations == 0

@@ -15,13 +15,14 @@ from bibgraph.corrections.row import Correction
 from bibgraph.model.identity import key_hash
 from bibgraph.model.problem import Problem
 from bibgraph.model.text import fold
-from bibgraph.model.work import Contributor, FieldValue, Identifier, Reference, SourceRecord, Work
+from bibgraph.model.work import Award, Contributor, FieldValue, Identifier, Reference, Relation, SourceRecord, Work
 
 WITHHELD = "[name withheld]"
 
 # The hash of a row would let anyone check a guess at the name.
 _RECORD = SourceRecord("corrections", key_hash("hide"), "0" * 64, type="hide", note="hide a person")
-_NOT_PROSE = frozenset({"doi", "url", "same_as", "in_force", "target", "notice", "id", "records", "contributors"})
+_NOT_PROSE = frozenset({"doi", "target", "notice", "id", "records", "contributors"})
+_ADDRESSES = frozenset({"url", "same_as", "in_force"})
 _ABOUT_PEOPLE = ("bad-orcid", "bad-ror", "profile-mismatch", "ambiguous-names", "unmatched-orcid", "name-with-note")
 _IRI = re.compile(r"(?:https?|ftp|urn):\S+", re.IGNORECASE)
 
@@ -74,13 +75,13 @@ def _without(work: Work, hidden: HiddenPerson) -> Work:
         work,
         contributors=tuple(_listed(person, person in theirs, found.whole) for person in work.contributors),
         institutions=tuple(place for place in work.institutions if fold(place.name or "") not in places),
-        url=None if _in_address(found.whole, work.url or "") else work.url,
         links=tuple(link for link in work.links if not _in_address(found.whole, link.url)),
+        relations=_relations_without(work.relations, found.whole),
         values=_values_without(work.values, found.cited if theirs else found.whole),
         references=tuple(_reference_without(reference, hidden) for reference in work.references),
     )
     scrubbed: Work = _scrubbed(work, found.whole)
-    return _without_profiles(scrubbed, theirs)
+    return _without_profiles(_without_emptied(scrubbed), theirs)
 
 
 def _is_hidden(hidden: HiddenPerson, person: Contributor) -> bool:
@@ -95,6 +96,22 @@ def _values_without(values: Iterable[FieldValue], name: re.Pattern[str]) -> tupl
     """A link with the name replaced would be no link, so it goes whole."""
     kept = (value for value in values if not (_IRI.fullmatch(value.text) and _in_address(name, value.text)))
     return tuple(dict.fromkeys(replace(value, text=name.sub(WITHHELD, value.text)) for value in kept))
+
+
+def _relations_without(relations: Iterable[Relation], name: re.Pattern[str]) -> tuple[Relation, ...]:
+    return tuple(one for one in relations if one.target.scheme == "doi" or not _in_address(name, one.target.value))
+
+
+def _without_emptied(work: Work) -> Work:
+    """Drop the licences and awards that had nothing but an address with the name."""
+    return replace(
+        work,
+        licences=tuple(licence for licence in work.licences if licence.url or licence.name),
+        funding=tuple(
+            replace(entry, awards=tuple(award for award in entry.awards if award != Award(None)))
+            for entry in work.funding
+        ),
+    )
 
 
 def _without_profiles(work: Work, hidden: Iterable[Contributor]) -> Work:
@@ -148,15 +165,21 @@ def _reference_without(reference: Reference, hidden: HiddenPerson) -> Reference:
 
 
 def _scrubbed(value: Any, name: re.Pattern[str]) -> Any:
-    """A text, or any part of a work, with the name replaced. Identifiers and addresses stay whole."""
+    """A text, or any part of a work, with the name replaced. Identifiers stay, and an address with the name goes."""
     if isinstance(value, str):
         return name.sub(WITHHELD, value)
     if isinstance(value, tuple):
         return tuple(_scrubbed(item, name) for item in value)
     if isinstance(value, msgspec.Struct) and not isinstance(value, Identifier):
         fields = (field for field in value.__struct_fields__ if field not in _NOT_PROSE)
-        return replace(value, **{field: _scrubbed(getattr(value, field), name) for field in fields})
+        return replace(value, **{field: _scrubbed_field(field, getattr(value, field), name) for field in fields})
     return value
+
+
+def _scrubbed_field(field: str, value: Any, name: re.Pattern[str]) -> Any:
+    if field in _ADDRESSES:
+        return None if value and _in_address(name, value) else value
+    return _scrubbed(value, name)
 
 
 def _problem_without(problem: Problem, hidden: HiddenPerson, is_listed: bool) -> Problem:
