@@ -20,6 +20,11 @@ _EAST_ASIAN_GIVEN = re.compile(f"[{_EAST_ASIAN}\u30a1-\u30fa\u30fc]+")
 _SIGNS = "*∗⁎＊†‡§¶✉⁰¹²³⁴-⁹"
 _HAS_MARK = re.compile(f"[{_SIGNS}#]")
 _MARKS = re.compile(rf"(?:\\?[{_SIGNS}]\ufe0f?|(?<=[^\W\d_]{{2}})#|(?<=[{_SIGNS}]),(?=[{_SIGNS}]))+")
+_SAYABLE = re.compile("[^AEIOU]{1,2}[AEIOU]|[^AEIOU][AEIOU].")
+_PINYIN = re.compile(
+    r"(?:(?:[zcs]h|[b-df-hj-np-tw-z])?"
+    r"(?:[iu]?(?:ang|an|ao|ai|a)|i?ong|[ei]ng|[eiu]n|ei|ou|[iu][eo]|iu|ui|[eiou])[-' ]?){1,2}"
+)
 
 
 class NameWords(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
@@ -33,6 +38,7 @@ class NameWords(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename=
     honorifics: frozenset[str]
     one_character_families: str
     degrees: frozenset[str] = frozenset()
+    short_families: frozenset[str] = frozenset()
 
 
 def full_name(given: str | None, family: str | None) -> str | None:
@@ -73,6 +79,29 @@ def is_initials(word: str) -> bool:
     if not runs or not word.isupper():
         return False
     return all(len(run) == 1 for run in runs) or (sum(map(len, runs)) <= 3 and "." not in word)
+
+
+def _begins_with_short_family(written: Sequence[str], words: NameWords) -> bool | None:
+    """True for `LI Bo`, False for `JB Gross`, and None where the capitals could be either, as in `MA Wei`."""
+    first = written[0]
+    if not (2 <= len(first) <= 3 and first.isupper() and first.isalpha() and written[1:] and written[1].istitle()):
+        return False
+    if any(map(is_initials, written[2:])):
+        return False
+    first = fold(first).upper()
+    is_listed, is_sayable = first in words.short_families, bool(_SAYABLE.fullmatch(first))
+    if len(first) == 3:
+        return True if is_listed else None if is_sayable else False
+    # Two letters are often initials, so the rest must look like a Chinese given name as well.
+    is_pinyin = bool(_PINYIN.fullmatch(" ".join(written[1:]).lower()))
+    if is_listed and is_pinyin:
+        return True
+    return None if is_listed or (is_sayable and is_pinyin) else False
+
+
+def has_doubtful_capitals(text: str, words: NameWords) -> bool:
+    """Whether a name begins with capitals that are read as initials, but may be a family name."""
+    return text[:2].isupper() and "," not in text and _begins_with_short_family(text.split(), words) is None
 
 
 def is_organization(text: str, words: NameWords) -> bool:
@@ -197,6 +226,8 @@ def _in_one_run(written: list[str], words: NameWords) -> tuple[list[str], list[s
     capitals = next((place for place, word in enumerate(written) if not word.isupper()), 0)
     if any(len(word) > 3 and "." not in word for word in written[:capitals]) and written[capitals].istitle():
         return written[capitals:], written[:capitals]
+    if capitals == 1 and _begins_with_short_family(written, words):
+        return written[1:], written[:1]
     capitalised = not written[-1].islower()
     for place, word in enumerate(written[:-1]):
         if (word.islower() and capitalised and "." not in word) or (place and word.lower() in words.particles):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from bibgraph.errors import shortened
 from bibgraph.model import identifiers, names
 from bibgraph.model.licences import canonical_licence
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
@@ -51,6 +52,15 @@ def person(role: str, given: str | None, family: str | None, suffix: str | None 
     if family and not family.isalpha():
         family = names.unmarked(family) or None
     return Contributor(role, names.full_name(given, family), given, family, clean_name(suffix))
+
+
+def warn_of_capitals(reading: Reading, field: str, text: str, found: Contributor | None) -> None:
+    """`found` was read from `text`, a name in one piece."""
+    if found and found.given and names.has_doubtful_capitals(text, reading.tables.name_words):
+        first, _, rest = text.partition(" ")
+        advice = f'read as initials; write "{first}, {shortened(rest)}" if it is the family name'
+        message = f"{shortened(text)}: {first} may be initials or a family name; {advice}"
+        reading.warn("ambiguous-names", field, text, message)
 
 
 def with_affiliations(contributor: Contributor, affiliations: Iterable[Organization]) -> Contributor:

@@ -33,6 +33,13 @@ def row(**cells):
         ("Kite Study Group (KSG)", ["Kite Study Group (KSG)"], []),
         ("MÜLLER Jürgen", [("Jürgen", "MÜLLER")], []),
         ("DE LA CRUZ Ana Maria", [("Ana Maria", "DE LA CRUZ")], []),
+        ("LI Bo", [("Bo", "LI")], []),
+        ("WU Xiao-Ming, KIM Sarah, LÜ Wei", [("Xiao-Ming", "WU"), ("Sarah", "KIM"), ("Wei", "LÜ")], []),
+        ("MA Smith; JB Wang; JRR Tester", [("MA", "Smith"), ("JB", "Wang"), ("JRR", "Tester")], []),
+        ("MA Wei", [("MA", "Wei")], ["ambiguous-names"]),
+        ("LI Kevin", [("LI", "Kevin")], ["ambiguous-names"]),
+        ("GAY Pierre", [("GAY", "Pierre")], ["ambiguous-names"]),
+        ("MA, Wei", [("Wei", "MA")], []),
         ("JB Gross", [("JB", "Gross")], []),
         ("Jürgen Müller/Bo Li", [MULLER, LI], []),
         ("Müller, Jürgen/Li, Bo", [MULLER, LI], []),
@@ -43,6 +50,20 @@ def row(**cells):
 def test_what_stands_beside_a_name_is_no_part_of_it(typed, expected, warned):
     outcome = row(Authors=typed)
     assert (people(outcome.work), warnings(outcome)) == (expected, warned)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        "@book{a, title={Kites}, author={LI Bo and MA Wei}}",
+        "TY  - BOOK\nTI  - Kites\nAU  - LI Bo\nAU  - MA Wei\nER  - \n",
+        '{"type": "book", "title": "Kites", "author": [{"literal": "LI Bo"}, {"literal": "MA Wei"}]}',
+        '{"doi": "10.5555/a", "types": {"resourceType": "Book"}, "creators": [{"name": "LI Bo"}, {"name": "MA Wei"}]}',
+    ],
+)
+def test_a_short_family_name_in_capitals_reads_alike_in_other_formats(record):
+    [outcome] = outcomes(record, name="a.txt")
+    assert (people(outcome.work), warnings(outcome)) == ([("Bo", "LI"), ("MA", "Wei")], ["ambiguous-names"])
 
 
 def test_and_colleagues_cuts_the_list_short():

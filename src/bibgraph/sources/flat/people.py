@@ -7,6 +7,7 @@ from bibgraph.model import names, profiles
 from bibgraph.model.name_lists import NameList, names_in_line, split_names, with_separators
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
+from bibgraph.sources import parts
 from bibgraph.sources.flat.affiliations import tie_affiliations
 from bibgraph.sources.flat.author_ids import tie_author_ids, tie_id_to_last_author, with_profile
 from bibgraph.sources.flat.byline import Byline
@@ -87,8 +88,9 @@ def _listed(flat: FlatRecord, role: str, value: Value, is_alone: bool) -> list[C
     if written:
         flat.note_et_al(role, written[-1])
     people = [(name, person) for name in written if (person := names.named(role, name, flat.words))]
-    if flat.source == "spreadsheet":
-        for name, person in people:
+    for name, person in people:
+        parts.warn_of_capitals(flat.reading, value.label, name, person)
+        if flat.source == "spreadsheet":
             _warn_of_degree(flat, value.label, name, person)
     if label_key(value.label) != "authorfullnames":
         return [person for _, person in people]

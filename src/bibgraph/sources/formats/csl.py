@@ -166,6 +166,7 @@ def _contributor(flat: FlatRecord, role: str, field: str, item: dict[str, Any]) 
             person = Contributor(role, whole, is_organization=True)
         elif literal or name:
             person = names.unsplit(role, whole, flat.words)
+            parts.warn_of_capitals(flat.reading, field, whole, person)
     places = item.get("affiliation") or []
     texts = (
         scalar_text(p.get("name") if isinstance(p, dict) else p)

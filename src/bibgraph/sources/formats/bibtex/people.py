@@ -34,7 +34,9 @@ def add_people(flat: FlatRecord, role: str, value: str, unknown: set[str]) -> No
         elif is_plain and len(listed := in_line(flat, role, role, text, len(entries) == 1)) > 1:
             flat.people += filter(None, (names.named(role, name, flat.words) for name in listed))
         else:
-            flat.people += filter(None, [_contributor(flat, role, written, text, unknown)])
+            person = _contributor(flat, role, written, text, unknown)
+            parts.warn_of_capitals(flat.reading, role, text, person)
+            flat.people += filter(None, [person])
 
 
 def _without_emphasis(written: str) -> str:

@@ -32,6 +32,8 @@ def contributors_of(record: fields.Record, words: names.NameWords, reading: Read
         if not found:
             reading.warn_of_no_name(field, item.name or "")
             continue
+        if not item.family_name:
+            parts.warn_of_capitals(reading, field, clean_name(item.name) or "", found)
         orcid, same_as = None, []
         for given in item.name_identifiers:
             text = (given.name_identifier or "").strip()
