@@ -81,12 +81,41 @@ def test_and_colleagues_cuts_the_list_short():
         ("Kite Fund (KF) (grant no. 12345, 67890)", [("Kite Fund (KF)", ["12345", "67890"])]),
         ("NIH (R01 NS089482), NSF (1234567)", [("NIH", ["R01 NS089482"]), ("NSF", ["1234567"])]),
         ("Seventh Framework Programme (FP7/2007-2013)", [("Seventh Framework Programme (FP7/2007-2013)", [])]),
+        ("NIH R01 NS089482", [("NIH", ["R01 NS089482"])]),
+        ("NIH/NINDS R01NS089482 and K23 NS012345", [("NIH/NINDS", ["R01NS089482", "K23 NS012345"])]),
+        ("NIH R01 NS089482, NSF DMS 1234567", [("NIH", ["R01 NS089482"]), ("NSF", ["DMS 1234567"])]),
+        ("Kite and String Trust 206194/Z/17/Z", [("Kite and String Trust", ["206194/Z/17/Z"])]),
+        ("NIH - R01 NS089482", [("NIH", ["R01 NS089482"])]),
+        ("Kite Research UK C1234/A567", [("Kite Research UK", ["C1234/A567"])]),
+        ("Horizon 2020 grant agreement no. 123456", [("Horizon 2020", ["123456"])]),
+        ("Horizon 2020", [("Horizon 2020", [])]),
+        ("Kite Programme 2014-2020", [("Kite Programme 2014-2020", [])]),
         ("Basic Research (973 Program)", [("Basic Research (973 Program)", [])]),
     ],
 )
 def test_a_funder_is_parted_from_its_awards(typed, expected):
     funding = row(Funding=typed).work.funding
     assert [(entry.funder.name, [award.number for award in entry.awards]) for entry in funding] == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "funder", "awards", "warned"),
+    [
+        ("DMS 1234567", None, ["DMS 1234567"], ["ambiguous-funding"]),
+        ("Kite Fund DMS 1234567", "Kite Fund DMS 1234567", [], ["ambiguous-funding"]),
+        ("Kite Research Centre 1234", "Kite Research Centre 1234", [], ["ambiguous-funding"]),
+        ("ERC Starting Grant 123456", "ERC Starting Grant 123456", [], ["ambiguous-funding"]),
+        ("Kite Horizon 2020 123456", "Kite Horizon 2020 123456", [], ["ambiguous-funding"]),
+        ("NIH R01 NS089482, NSF", None, ["NIH R01 NS089482", "NSF"], ["ambiguous-funding"]),
+        ("R01 NS089482", None, ["R01 NS089482"], []),
+        ("Grant no. 123456", None, ["123456"], []),
+    ],
+)
+def test_no_funder_is_made_from_a_part_of_an_award(typed, funder, awards, warned):
+    outcome = row(Funding=typed)
+    [entry] = outcome.work.funding
+    assert (entry.funder and entry.funder.name, [award.number for award in entry.awards]) == (funder, awards)
+    assert warnings(outcome) == warned
 
 
 def test_totals_are_set_aside_and_a_bare_title_is_warned_of():

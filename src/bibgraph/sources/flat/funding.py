@@ -28,6 +28,15 @@ _TYPED_AWARDS = re.compile(
 )
 _YEARS = re.compile(r"(?:FP[0-9][/ ]|H)?(?:19|20)[0-9]{2}(?:[-–](?:19|20)[0-9]{2})?")
 _AFTER_AWARDS = re.compile(r"(?<=\))(?:,? and|,) ")
+# Without brackets: NIH R01 NS089482, or Horizon 2020 grant no. 123456.
+_MARK = r"(?:grants?|awards?)(?: agreement)?(?: nos?\.?| numbers?)? #?|nos?\. ?|#"
+_NUMBERS = r"([^\s()0-9]*+[0-9][^()]*+)"
+_MARKED_AWARDS = re.compile(rf"(.+?)(?:,| [-–])? (?:{_MARK}){_NUMBERS}", re.I)
+_BARE_AWARDS = re.compile(rf"([^0-9]+?)(?:,| [-–])? {_NUMBERS}")
+_LONGEST_TYPED = 500
+_COUNTRIES = ("UK", "US", "USA")  # as in Cancer Research UK
+_MARK_ALONE = re.compile(r"(?:grant|award|project|contract)s?(?: agreement)?(?: nos?\.?| numbers?)?", re.I)
+_AFTER_NUMBER = re.compile(r"([0-9][^\s,]{0,40}+)(?:,? and|,) (?=[^\s0-9]++ )")
 _NO_FUNDING = re.compile(
     r"(?:none(?: declared| reported)?|no|nil|unfunded|not (?:funded|applicable|available)|unknown|n\.a"
     r"|keine?|aucune?|néant|ningun[oa]|nenhuma?|nessun[oa]|geen|brak|нет|无|なし)\.?",
@@ -49,7 +58,7 @@ def _listed(flat: FlatRecord, value: Value) -> Iterator[Funding]:
         if _NO_FUNDING.fullmatch(item):
             continue
         if not _STATEMENT.search(item):
-            yield from _as_typed(item) or _funding(item)
+            yield from _as_typed(item) or _without_brackets(flat, value.label, item) or _funding(item)
             continue
         advice = "is a sentence, not a funder's name; published without it; list the funders with semicolons"
         flat.reading.warn("funding-statement", value.label, item, f"{shortened(item)} {advice}")
@@ -65,10 +74,59 @@ def _as_typed(item: str) -> list[Funding]:
         if not match or not match[1].endswith(" ") or _AWARDS.search(piece):
             return []
         numbers = match[2].replace(" and ", ", ")
-        if not re.search("[0-9]{4}", numbers) or re.search("[a-z]{4}", numbers) or _YEARS.fullmatch(numbers):
+        if not _are_award_numbers(numbers):
             return []
         found.append(Funding(Organization(match[1].strip()), _awards(numbers)))
     return found
+
+
+def _are_award_numbers(text: str) -> bool:
+    return bool(re.search("[0-9]{4}", text)) and not re.search("[a-z]{4}", text) and not _YEARS.fullmatch(text)
+
+
+def _without_brackets(flat: FlatRecord, label: str, item: str) -> list[Funding]:
+    """`NIH R01 NS089482, NSF DMS 1234567`. Empty for a text of any other form, and for a doubtful one."""
+    if len(item) > _LONGEST_TYPED or not re.search("[0-9]{4}", item) or _AWARDS.search(item):
+        return []
+    acronyms = flat.reading.tables.table("values", "funders", dict[str, frozenset[str]])["acronyms"]
+    found = []
+    for piece in _AFTER_NUMBER.sub("\\1\n", item).split("\n"):
+        marked = _MARKED_AWARDS.fullmatch(piece)
+        match = marked or _BARE_AWARDS.fullmatch(piece)
+        if not match or not _are_award_numbers(numbers := match[2].replace(" and ", ", ")):
+            return []
+        split = (match[1], numbers) if marked else _name_and_numbers(match[1], numbers, acronyms)
+        if not split or _is_doubtful(*split, acronyms):
+            advice = "may hold both a funder and an award; published unsplit; write it as Funder (award)"
+            flat.reading.warn("ambiguous-funding", label, item, f"{shortened(item)} {advice}")
+            return []
+        name, numbers = split
+        found.append(Funding(None if _MARK_ALONE.fullmatch(name) else Organization(name), _awards(numbers)))
+    return found
+
+
+def _name_and_numbers(words: str, numbers: str, acronyms: frozenset[str]) -> tuple[str, str] | None:
+    """`words` have no digit. Those in capitals at their end may belong to the award. None where that is unclear."""
+    written = words.split()
+    end = len(written)
+    while end and re.fullmatch("[A-Z/-]+", written[end - 1]) and not _ends_name(written[end - 1], acronyms):
+        end -= 1
+    if end and _ends_name(written[end - 1], acronyms) and (end > 1 or written[0] not in _COUNTRIES):
+        return " ".join(written[:end]), " ".join([*written[end:], numbers])
+    # Four digits can be part of a name, as in Collaborative Research Centre 1234 and Horizon 2020.
+    is_in_name = len(numbers) == 4 or _YEARS.fullmatch(numbers.split()[0].rstrip(","))
+    return (words, numbers) if not re.fullmatch("[A-Z/-]+", written[-1]) and not is_in_name else None
+
+
+def _is_doubtful(name: str, numbers: str, acronyms: frozenset[str]) -> bool:
+    """Whether a scheme follows the funder, as in `ERC Starting Grant 123456`, or words follow a number."""
+    words = name.split()
+    has_scheme = words[0] in acronyms and not _ends_name(words[-1], acronyms)
+    return has_scheme or not all(re.search(r"[0-9]\S*$", part.strip()) for part in numbers.strip(",").split(","))
+
+
+def _ends_name(word: str, acronyms: frozenset[str]) -> bool:
+    return word in _COUNTRIES or acronyms.issuperset(re.split("[/-]", word.strip("()")))
 
 
 def _funding(item: str) -> Iterator[Funding]:
