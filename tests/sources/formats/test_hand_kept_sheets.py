@@ -126,6 +126,21 @@ def test_totals_are_set_aside_and_a_bare_title_is_warned_of():
     assert ["only-title" in warnings(outcome) for outcome in found[3:]] == [False, False, False, True]
 
 
+@pytest.mark.parametrize("last", ["3;;;;60", "4;3;2020.3;;", ";;;60,000,006;60", ";;;2;", "3 papers;;;;100%"])
+def test_totals_without_a_label_are_set_aside(last):
+    rows = "Kites;Li, Bo;2020;30000001;10\nStrings;Li, Bo;2020;30000005;20\nTails;Li, Bo;2021;;30\n"
+    found = outcomes(f"Title;Authors;Year;PMID;Cited by\n{rows}{last}\n", name="a.csv")
+    assert [bool(outcome.work) for outcome in found] == [True, True, True, False]
+    assert "is a total" in found[3].error
+
+
+def test_numbers_that_add_up_nothing_are_published():
+    rows = "Kites;2020;\nTails;2020;\n2;;\n1984;1949;\n;2020;30000001\nStrings;2020;\n5;;\n"
+    found = outcomes("Title;Year;PMID\n" + rows, name="a.csv")
+    assert [bool(outcome.work) for outcome in found] == [True, True, False, True, True, True, False]
+    assert ["only-numbers" in warnings(outcome) for outcome in found[3:6]] == [True, False, False]
+
+
 def test_a_list_of_titles_is_no_list_of_headings():
     found = outcomes("Title,Year\nTotal recall,\nKites,\n", name="a.csv")
     assert [warnings(outcome) for outcome in found] == [["no-type"]] * 2

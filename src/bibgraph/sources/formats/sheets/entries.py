@@ -19,6 +19,7 @@ from bibgraph.sources.formats.sheets.header import (
     header_score,
 )
 from bibgraph.sources.formats.sheets.rows import LabelledRow, Row, known_cells
+from bibgraph.sources.formats.sheets.totals import has_only_figures, unlabelled_totals
 from bibgraph.sources.formats.sheets.uneven import surely_in_place
 from bibgraph.sources.interface import Entry
 
@@ -29,12 +30,13 @@ def entries_of(
     """`rows` begin with the header. `counted` says that the length of a row shows whether its cells are in place."""
     orders: dict[str, set[bool]] = {}
     semicolons: set[str] = set()
-    has_fuller_rows = False
+    has_fuller_rows = may_have_totals = False
 
     def with_clues_noted() -> Iterator[LabelledRow]:
-        nonlocal has_fuller_rows
+        nonlocal has_fuller_rows, may_have_totals
         for record in _records(rows, tables, counted):
             has_fuller_rows = has_fuller_rows or len(known_cells(record)) > 1
+            may_have_totals = may_have_totals or has_only_figures(record)
             for label, field, _, text in record.cells:
                 if (field in DATES or field not in FIELDS) and (order := day_comes_first(text)) is not None:
                     orders.setdefault(label, set()).add(order)
@@ -44,7 +46,10 @@ def entries_of(
 
     with spilled(with_clues_noted(), LabelledRow) as records:
         day_first = {label: next(iter(found)) for label, found in orders.items() if len(found) == 1}
+        totals = unlabelled_totals(records) if may_have_totals else set()
         for record in records:
+            if record.line in totals:
+                record.error = "the row counts or adds up the rows above, so it is a total, not a work; remove it"
             record.day_first, record.with_semicolons = day_first, sorted(semicolons)
             record.has_fuller_rows = has_fuller_rows
             record.cells += [(name, "", 0, name) for name in unread]

@@ -1,6 +1,8 @@
 """Telling a row of totals from a work."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from bibgraph.sources.flat.record import DATES, PEOPLE
 from bibgraph.sources.formats.sheets.header import IDENTIFYING
@@ -16,6 +18,64 @@ _NO_WORK = re.compile(
 )
 _GROUP_TOTAL = re.compile(rf"{_TOTAL}:? (?!\S+ of ).{{1,60}}|.{{1,60}} {_TOTAL}:?", re.I)
 _FIGURE = re.compile(r"[0-9][0-9.,'’\s]*(?:E\+[0-9]+)?")
+_TALLY = re.compile(rf"(?:[$€£] ?|n ?= ?)?({_FIGURE.pattern})(?:[%$€£]|works|records|publications|papers|items)?", re.I)
+
+
+def has_only_figures(record: LabelledRow) -> bool:
+    """Whether every filled cell is a number, and one of them would name a work."""
+    return all(_TALLY.fullmatch(text.strip()) for _, _, _, text in record.cells if text.strip()) and any(
+        field in IDENTIFYING for field, _ in known_cells(record)
+    )
+
+
+def unlabelled_totals(records: Iterable[LabelledRow]) -> set[int]:
+    """The lines of the rows that only count or add up the rows above: all of them, or those since the last total."""
+    lines, whole, group = set(), _Sums(), _Sums()
+    for record in records:
+        if has_only_figures(record) and (whole.are_shown_by(record) or group.are_shown_by(record)):
+            lines.add(record.line)
+        if record.line in lines or total_label(record):
+            group = _Sums()
+        else:
+            whole.add(record)
+            group.add(record)
+    return lines
+
+
+class _Sums:
+    """What a spreadsheet's COUNTA and SUM give for the columns that name a work."""
+
+    def __init__(self) -> None:
+        self._rows = 0
+        self._has_words = False
+        self._counts: Counter[str] = Counter()
+        self._sums: Counter[str] = Counter()
+
+    def add(self, record: LabelledRow) -> None:
+        self._rows += 1
+        self._has_words = self._has_words or not has_only_figures(record)
+        for label, number in _naming_numbers(record):
+            self._counts[label] += 1
+            self._sums[label] += number or 0
+
+    def are_shown_by(self, record: LabelledRow) -> bool:
+        # In a bare list of numbers, a match is more easily chance.
+        if self._rows < (2 if self._has_words else 3):
+            return False
+        return all(number in self._totals(label) for label, number in _naming_numbers(record))
+
+    def _totals(self, label: str) -> set[int]:
+        with_heading = {self._counts[label] + 1} if self._has_words else set()
+        return {self._rows, self._counts[label], self._sums[label]} | with_heading
+
+
+def _naming_numbers(record: LabelledRow) -> Iterator[tuple[str, int | None]]:
+    """The heading of each filled cell that names a work, with its value if that is a whole number."""
+    for label, field, _, text in record.cells:
+        if field in IDENTIFYING and text.strip():
+            tally = _TALLY.fullmatch(text.strip())
+            digits = re.sub(r"[.,]0{1,2}$|[,.'’\s]", "", tally[1].strip()) if tally else ""
+            yield label, int(digits) if digits.isdecimal() and len(digits) < 20 else None
 
 
 def total_label(record: LabelledRow) -> str | None:

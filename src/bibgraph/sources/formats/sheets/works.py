@@ -14,7 +14,7 @@ from bibgraph.sources.formats.sheets.header import (
     UNREAD,
 )
 from bibgraph.sources.formats.sheets.rows import LabelledRow, known_cells
-from bibgraph.sources.formats.sheets.totals import total_label
+from bibgraph.sources.formats.sheets.totals import has_only_figures, total_label
 from bibgraph.sources.reading import Reading
 
 # Excel's way to keep leading zeros, and the apostrophe that stops a cell from running as a formula.
@@ -48,7 +48,10 @@ def read_row(content: bytes, reading: Reading) -> Work:
     record = _decoded(content, reading)
     if label := total_label(record):
         raise RecordError(f"the row {shortened(label)} is a total or a rule, not a work; remove it")
-    if record.has_fuller_rows and [field for field, _ in known_cells(record)] == ["title"]:
+    if has_only_figures(record) and any(field in ("title", "doi") for field, _ in known_cells(record)):
+        message = "the row has only numbers; published as a work; remove it if it is a total"
+        reading.warn("only-numbers", "", "", message)
+    elif record.has_fuller_rows and [field for field, _ in known_cells(record)] == ["title"]:
         message = "the row has only a title, and others have more; published as a work; remove it if it is a heading"
         reading.warn("only-title", "title", "", message)
     flat = FlatRecord("spreadsheet", reading)
