@@ -86,7 +86,7 @@ def _begins_with_short_family(written: Sequence[str], words: NameWords) -> bool 
     first = written[0]
     if not (2 <= len(first) <= 3 and first.isupper() and first.isalpha() and written[1:] and written[1].istitle()):
         return False
-    if any(map(is_initials, written[2:])):
+    if any(map(is_initials, written[1:])):
         return False
     first = fold(first).upper()
     is_listed, is_sayable = first in words.short_families, bool(_SAYABLE.fullmatch(first))
@@ -99,9 +99,13 @@ def _begins_with_short_family(written: Sequence[str], words: NameWords) -> bool 
     return None if is_listed or (is_sayable and is_pinyin) else False
 
 
-def has_doubtful_capitals(text: str, words: NameWords) -> bool:
-    """Whether a name begins with capitals that are read as initials, but may be a family name."""
-    return text[:2].isupper() and "," not in text and _begins_with_short_family(text.split(), words) is None
+def has_doubtful_initials(text: str, given: str, words: NameWords) -> bool:
+    """Whether the capitals that were read as `given` may be the family name, as in `MA Wei` and `Bo LI`."""
+    if not given.isupper() or "," in text or text.isupper():
+        return False
+    if text.endswith(" " + given):
+        return given in words.short_families
+    return text.startswith(given + " ") and _begins_with_short_family(text.split(), words) is None
 
 
 def is_organization(text: str, words: NameWords) -> bool:

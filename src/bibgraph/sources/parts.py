@@ -56,10 +56,9 @@ def person(role: str, given: str | None, family: str | None, suffix: str | None 
 
 def warn_of_capitals(reading: Reading, field: str, text: str, found: Contributor | None) -> None:
     """`found` was read from `text`, a name in one piece."""
-    if found and found.given and names.has_doubtful_capitals(text, reading.tables.name_words):
-        first, _, rest = text.partition(" ")
-        advice = f'read as initials; write "{first}, {shortened(rest)}" if it is the family name'
-        message = f"{shortened(text)}: {first} may be initials or a family name; {advice}"
+    if found and found.given and names.has_doubtful_initials(text, found.given, reading.tables.name_words):
+        advice = f'read as initials; write "{found.given}, {shortened(found.family or "")}" if it is the family name'
+        message = f"{shortened(text)}: {found.given} may be initials or a family name; {advice}"
         reading.warn("ambiguous-names", field, text, message)
 
 

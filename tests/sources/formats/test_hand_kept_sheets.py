@@ -39,6 +39,8 @@ def row(**cells):
         ("MA Wei", [("MA", "Wei")], ["ambiguous-names"]),
         ("LI Kevin", [("LI", "Kevin")], ["ambiguous-names"]),
         ("GAY Pierre", [("GAY", "Pierre")], ["ambiguous-names"]),
+        ("Bo LI", [("LI", "Bo")], ["ambiguous-names"]),
+        ("LI B", [("B", "LI")], []),
         ("MA, Wei", [("Wei", "MA")], []),
         ("JB Gross", [("JB", "Gross")], []),
         ("Jürgen Müller/Bo Li", [MULLER, LI], []),
