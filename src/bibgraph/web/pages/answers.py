@@ -8,7 +8,7 @@ from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.sparql.evaluate import Answer, evaluate
 from bibgraph.sparql.results import Value, formatted, shown, table_of
 from bibgraph.web.pages.charts import MOST_BARS, Chart, bar_chart, timeline
-from bibgraph.web.pages.page import Link, inside, outside, web_link
+from bibgraph.web.pages.page import PageLink, inside, outside, web_link
 
 SHOWN_ROWS = 500
 
@@ -25,7 +25,7 @@ class Table(NamedTuple):
 
 class Shown(NamedTuple):
     table: Table
-    cells: list[list[Link]]
+    cells: list[list[PageLink]]
     numeric: list[bool]
     chart: Chart | None
 
@@ -46,7 +46,7 @@ def show(table: Table, catalogue: Catalogue, base: str) -> Shown:
     addresses = {value for row in table.rows for value in row if isinstance(value, str) and outside(value)}
     known = catalogue.targets(addresses)
     links = {
-        address: Link(
+        address: PageLink(
             web_link(address.removeprefix(base) or address).text,
             inside(known[address].page) if address in known else _own_page(address, catalogue, base) or address,
         )
@@ -63,10 +63,10 @@ def _own_page(address: str, catalogue: Catalogue, base: str) -> str:
     return inside(path) if catalogue.entry(path.partition("#")[0]) else ""
 
 
-def _cell(value: Value, column: str, links: dict[str, Link]) -> Link:
+def _cell(value: Value, column: str, links: dict[str, PageLink]) -> PageLink:
     if isinstance(value, str) and value in links:
         return links[value]
-    return Link(f"{value:,}" if type(value) is int and "year" not in column.lower() else shown(value))
+    return PageLink(f"{value:,}" if type(value) is int and "year" not in column.lower() else shown(value))
 
 
 def _is_numeric(values: Sequence[Value]) -> bool:
@@ -75,7 +75,7 @@ def _is_numeric(values: Sequence[Value]) -> bool:
 
 
 def chart_of(
-    table: Table, cells: list[list[Link]], numeric: list[bool], filters: Mapping[str, str] | None = None
+    table: Table, cells: list[list[PageLink]], numeric: list[bool], filters: Mapping[str, str] | None = None
 ) -> Chart | None:
     """Years with counts make a timeline. Names with amounts make bars, if they are few or come ranked."""
     years = [n for n, name in enumerate(table.columns) if numeric[n] and "year" in name.lower()]
@@ -104,15 +104,15 @@ def chart_of(
     )
 
 
-def _href(cell: Link) -> str:
+def _href(cell: PageLink) -> str:
     return cell.href or next((wider.href for wider in cell.matched), "")
 
 
-def _is_address(cell: Link) -> bool:
+def _is_address(cell: PageLink) -> bool:
     return bool(cell.href) and "/" in cell.text and " " not in cell.text
 
 
-def _label(cells: list[Link]) -> Link:
+def _label(cells: list[PageLink]) -> PageLink:
     """A row's first words, leading where its first link leads."""
     texts = [cell.text for cell in sorted(cells, key=_is_address) if cell.text]
-    return Link(texts[0] if texts else "none", next((cell.href for cell in cells if cell.href), ""))
+    return PageLink(texts[0] if texts else "none", next((cell.href for cell in cells if cell.href), ""))

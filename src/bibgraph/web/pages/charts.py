@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from bibgraph.web.pages.explore_link import explore_link
-from bibgraph.web.pages.page import Link
+from bibgraph.web.pages.page import PageLink
 
 MOST_BARS = 20
 _MOST_COLUMNS = 80
@@ -15,28 +15,30 @@ _STEPS = (1, 2, 5, 10, 20, 50, 100, 1000)
 _LEAST_SHOWN = 0.95
 
 
-class Bar(NamedTuple):
-    label: Link
+class ChartBar(NamedTuple):
+    label: PageLink
     value: float
     percent: float  # of the whole width
     href: str = ""  # to the works that it counts
-    rest: Link | None = None  # to those that it leaves
+    rest: PageLink | None = None  # to those that it leaves
 
 
 class Chart(NamedTuple):
     is_timeline: bool
-    bars: list[Bar]
+    bars: list[ChartBar]
     note: str = ""
-    left_out: Sequence[Link] = ()
+    left_out: Sequence[PageLink] = ()
 
 
-def bar_chart(values: Iterable[tuple[Link, float, str]], note: str = "") -> Chart | None:
+def bar_chart(values: Iterable[tuple[PageLink, float, str]], note: str = "") -> Chart | None:
     """Each label has its value, and the address of what that counts. The longest bar has the whole width."""
     rows = list(values)
     top = max((value for _, value, _ in rows), default=0)
     if top <= 0:
         return None
-    return Chart(False, [Bar(label, value, round(100 * value / top, 1), href) for label, value, href in rows], note)
+    return Chart(
+        False, [ChartBar(label, value, round(100 * value / top, 1), href) for label, value, href in rows], note
+    )
 
 
 def timeline(counts: Mapping[int | None, int], filters: Mapping[str, str] | None = None) -> Chart | None:
@@ -65,14 +67,14 @@ def timeline(counts: Mapping[int | None, int], filters: Mapping[str, str] | None
     columns = []
     for start in range(min(steps), last + 1, step):
         label = str(start) if step == 1 else f"{max(start, first)}–{min(start + step - 1, last)}"
-        columns.append((Link(label), *works_of(steps[start])))
+        columns.append((PageLink(label), *works_of(steps[start])))
     others = {
         f"before {first}": works_of([year for year in sorted(dated) if year < first]),
         f"after {last}": works_of([year for year in sorted(dated) if year > last]),
         "without a date": (counts.get(None, 0), address(None)),
     }
     chart = bar_chart(columns, f"Each column spans {step} years." if step > 1 else "")
-    left_out = [Link(f"{count:,} {which}", href) for which, (count, href) in others.items() if count]
+    left_out = [PageLink(f"{count:,} {which}", href) for which, (count, href) in others.items() if count]
     return chart and chart._replace(is_timeline=True, left_out=left_out)
 
 

@@ -9,7 +9,7 @@ from bibgraph.publication.layout import DATASET, MOVED, TERMS, VALIDATION
 from bibgraph.rdf.reader.things import dataset_of
 from bibgraph.rdf.turtle import header
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.web.pages.page import Description, triples_of
+from bibgraph.web.pages.page import PageGraph, triples_of
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,12 @@ class Edition:
         """Without what only the home and quality pages show, which changes with every build."""
         return replace(self, dataset=b"", data_files=[], downloads={}, report={})
 
-    def described(self, blocks: Mapping[str, bytes], more: str = "") -> Description:
+    def described(self, blocks: Mapping[str, bytes], more: str = "") -> PageGraph:
         """A page's blocks as a document of their own, with `more` Turtle after them."""
         text = b"".join(blocks.values()) + (f"\n{more}".encode() if more else b"")
         used = {name: iri for name, iri in self.prefixes.items() if name == "xsd" or f"{name}:".encode() in text}
         turtle = header(self.base, used).encode() + text
-        return Description(turtle, triples_of(turtle), used)
+        return PageGraph(turtle, triples_of(turtle), used)
 
 
 def edition_of(publication: Publication, *, is_served: bool) -> Edition:

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from bibgraph.catalogue.lookup import Listed
 from bibgraph.catalogue.standing import STANDINGS
-from bibgraph.web.pages.page import ROOT, Cited, Credit, Link
+from bibgraph.web.pages.page import ROOT, Cited, Credit, PageLink
 
 _BY_NAME = ' class="by-name" title="Works under this name"'
 _METHODS = {
@@ -19,11 +19,11 @@ _METHODS = {
 _VOID = {standing.label for standing in STANDINGS if standing.is_void}
 
 
-def link(item: Link) -> Markup:
+def link(item: PageLink) -> Markup:
     return Markup(_link(item))
 
 
-def _link(item: Link) -> str:
+def _link(item: PageLink) -> str:
     html = escape(item.text, quote=False)
     if item.href:
         html = f'<a href="{escape(item.href)}"{_BY_NAME if item.is_by_name else ""}>{html}</a>'
@@ -51,17 +51,17 @@ def meta_tags(tags: Iterable[tuple[str, str]]) -> Markup:
     return Markup("\n".join(f'<meta name="{name}" content="{escape(value)}">' for name, value in tags))
 
 
-def items(links: Iterable[Link]) -> Markup:
+def items(links: Iterable[PageLink]) -> Markup:
     return Markup("".join(f"<li>{_link(item)}</li>" for item in links))
 
 
-def pairs(rows: Iterable[tuple[Link, Link]]) -> Markup:
+def pairs(rows: Iterable[tuple[PageLink, PageLink]]) -> Markup:
     """Names, each with a figure."""
     rendered = (f'<li><span dir="auto">{_link(a)}</span> <span class="quiet">{_link(b)}</span></li>\n' for a, b in rows)
     return Markup(f'<ul class="entries">\n{"".join(rendered)}</ul>')
 
 
-def facts(rows: Iterable[tuple[str, list[Link]]]) -> Markup:
+def facts(rows: Iterable[tuple[str, list[PageLink]]]) -> Markup:
     """The entries of a description list. Of more than six values, all but four are folded away."""
     html = []
     for label, links in rows:

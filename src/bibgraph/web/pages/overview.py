@@ -9,7 +9,7 @@ from bibgraph.web.pages.charts import Chart, bar_chart, newest_year, timeline
 from bibgraph.web.pages.edition import Edition
 from bibgraph.web.pages.explore_link import explore_link
 from bibgraph.web.pages.lists import GRANTS
-from bibgraph.web.pages.page import Description, Link, Page, Signpost, inside, licence_link, outside, triples_of
+from bibgraph.web.pages.page import Page, PageGraph, PageLink, Signpost, inside, licence_link, outside, triples_of
 from bibgraph.web.pages.quality import examples_of as examples_of
 from bibgraph.web.pages.quality import quality_page as quality_page
 from bibgraph.web.pages.work.head import ABOUT_PAGE
@@ -30,7 +30,7 @@ _CONTENTS = {
 
 def home_page(catalogue: Catalogue, edition: Edition) -> Page:
     turtle = edition.dataset + b"".join(catalogue.blocks("").values())
-    description = Description(turtle, triples_of(turtle), edition.prefixes)
+    description = PageGraph(turtle, triples_of(turtle), edition.prefixes)
     dataset = dataset_of(edition.dataset, edition.base, catalogue.vocabulary)
     years = {year: count for year, _, count in catalogue.tally("year")}
     counts = [
@@ -63,9 +63,9 @@ def home_page(catalogue: Catalogue, edition: Edition) -> Page:
     return Page("", "home", edition.title, values, description, posts)
 
 
-def _agent(thing: Thing) -> Link:
+def _agent(thing: Thing) -> PageLink:
     note = "a model whose predictions are published apart from the facts" if thing.form == "model" else ""
-    return Link(thing.name or thing.anchor, outside(thing.one("url") or ""), thing.anchor, note)
+    return PageLink(thing.name or thing.anchor, outside(thing.one("url") or ""), thing.anchor, note)
 
 
 def _top_ten(catalogue: Catalogue, chart: str) -> Chart | None:
@@ -83,7 +83,7 @@ def _top_ten(catalogue: Catalogue, chart: str) -> Chart | None:
         return explore_link(**{chart: page or label})
 
     return bar_chart(
-        (Link(label, inside(page) if page else works(label, page), note=note(label, page)), n, works(label, page))
+        (PageLink(label, inside(page) if page else works(label, page), note=note(label, page)), n, works(label, page))
         for label, page, n in tally[:10]
     )
 

@@ -17,12 +17,12 @@ _ADDRESS_START = re.compile(r"^https?://(www\.)?")
 _WEB_ADDRESS = re.compile(r"(?:https?|ftp)://[^\s<>\"]+", re.IGNORECASE)
 
 
-class Link(NamedTuple):
+class PageLink(NamedTuple):
     text: str
     href: str = ""  # empty for plain text
     id: str = ""
     note: str = ""
-    matched: tuple["Link", ...] = ()  # what a name as deposited was linked to
+    matched: tuple["PageLink", ...] = ()  # what a name as deposited was linked to
     method: str = ""  # how, if that was bibgraph's judgement
     is_by_name: bool = False  # it leads to the works under this name, whoever bears it
 
@@ -30,7 +30,7 @@ class Link(NamedTuple):
 class Credit(NamedTuple):
     """A contributor in the byline."""
 
-    link: Link
+    link: PageLink
     orcid: str | None
     affiliations: list[int]
 
@@ -39,12 +39,12 @@ class Cited(NamedTuple):
     id: str
     position: int
     text: str
-    link: Link | None
+    link: PageLink | None
     is_here: bool
     standing: str
 
 
-class Citation(NamedTuple):
+class CitationFile(NamedTuple):
     label: str
     file_name: str
     text: str
@@ -56,7 +56,7 @@ class Signpost(NamedTuple):
     media_type: str = ""
 
 
-class Description(NamedTuple):
+class PageGraph(NamedTuple):
     turtle: bytes
     triples: list[Quad]
     prefixes: dict[str, str]
@@ -68,12 +68,12 @@ class Page:
     template: str
     title: str
     values: Mapping[str, Any] = field(default_factory=dict)
-    description: Description | None = None
+    description: PageGraph | None = None
     signposts: Sequence[Signpost] = ()
     number: int = 1
     last: int = 1
     leads_to: str | None = None
-    citations: Mapping[str, Citation] = field(default_factory=dict)  # by media type
+    citations: Mapping[str, CitationFile] = field(default_factory=dict)  # by media type
 
     def having(self, **more: object) -> "Page":
         return replace(self, values={**self.values, **more})
@@ -92,12 +92,12 @@ def outside(address: str) -> str:
     return address if _WEB_ADDRESS.fullmatch(address) else ""
 
 
-def web_link(address: str) -> Link:
-    return Link(_ADDRESS_START.sub("", address).rstrip("/"), outside(address))
+def web_link(address: str) -> PageLink:
+    return PageLink(_ADDRESS_START.sub("", address).rstrip("/"), outside(address))
 
 
-def licence_link(address: str) -> Link:
-    return Link(label, address) if (label := licence_label(address)) else web_link(address)
+def licence_link(address: str) -> PageLink:
+    return PageLink(label, address) if (label := licence_label(address)) else web_link(address)
 
 
 def in_words(name: str) -> str:

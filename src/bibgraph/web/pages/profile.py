@@ -7,7 +7,7 @@ from bibgraph.catalogue.lookup import MOST_COMPANIONS, PER_PAGE, Catalogue, Comp
 from bibgraph.web.pages.charts import Chart, timeline
 from bibgraph.web.pages.edition import Edition
 from bibgraph.web.pages.explore_link import explore_link
-from bibgraph.web.pages.page import Link, Page, counted, inside, last_page, numbered
+from bibgraph.web.pages.page import Page, PageLink, counted, inside, last_page, numbered
 from bibgraph.web.pages.profile_facts import facts_of, volumes_of
 
 _MANY_WORKS = 20
@@ -131,7 +131,7 @@ def _stands_out(role: str, roles: dict[str, int]) -> bool:
 
 def _panels(
     entry: PageEntry, roles: dict[str, int], catalogue: Catalogue
-) -> Iterator[tuple[str, list[tuple[Link, Link]]]]:
+) -> Iterator[tuple[str, list[tuple[PageLink, PageLink]]]]:
     path = entry.path
     if entry.kind == "person":
         yield "Affiliations", _posts(catalogue.posts(path))
@@ -144,21 +144,25 @@ def _panels(
         yield "Institutions on funded works", _shared(funded, "institution", ("funder", path))
 
 
-def _shared(companions: Iterable[Companion], filter: str, own: tuple[str, str]) -> list[tuple[Link, Link]]:
+def _shared(companions: Iterable[Companion], filter: str, own: tuple[str, str]) -> list[tuple[PageLink, PageLink]]:
     """`filter` is Explore's for a companion. `own` is that for the page's subject, with its value."""
     rows = []
     for page, name, works in companions:
         filters = {own[0]: [own[1]]}
         filters.setdefault(filter, []).append(page)
-        rows.append((Link(name, inside(page)), Link(counted(works, "work"), explore_link(**filters))))
+        rows.append((PageLink(name, inside(page)), PageLink(counted(works, "work"), explore_link(**filters))))
     return rows
 
 
-def _posts(posts: Sequence[Post]) -> list[tuple[Link, Link]]:
+def _posts(posts: Sequence[Post]) -> list[tuple[PageLink, PageLink]]:
     rows = []
     for page, name, first, last in posts[:MOST_COMPANIONS]:
-        place = Link(name, inside(page)) if page else Link(name, explore_link(affiliation_name=name), is_by_name=True)
-        rows.append((place, Link(str(first or "") if first == last else f"{first}–{last}")))
+        place = (
+            PageLink(name, inside(page))
+            if page
+            else PageLink(name, explore_link(affiliation_name=name), is_by_name=True)
+        )
+        rows.append((place, PageLink(str(first or "") if first == last else f"{first}–{last}")))
     if more := posts[MOST_COMPANIONS:]:
-        rows.append((Link(f"and {len(more):,} more, named on the works"), Link("")))
+        rows.append((PageLink(f"and {len(more):,} more, named on the works"), PageLink("")))
     return rows

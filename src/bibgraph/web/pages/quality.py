@@ -9,11 +9,11 @@ from bibgraph.publication.folder import Publication, read_problems
 from bibgraph.publication.layout import PROBLEMS
 from bibgraph.system.streams import stream_of
 from bibgraph.web.pages.answers import Shown
-from bibgraph.web.pages.charts import Bar, Chart
+from bibgraph.web.pages.charts import Chart, ChartBar
 from bibgraph.web.pages.edition import Edition
 from bibgraph.web.pages.explore_link import explore_link
 from bibgraph.web.pages.lists import GRANTS
-from bibgraph.web.pages.page import Link, Page, in_words, inside
+from bibgraph.web.pages.page import Page, PageLink, in_words, inside
 
 MOST_EXAMPLES = 100
 FACTS = {
@@ -63,24 +63,24 @@ class Examples(NamedTuple):
 
     works: int
     grants: int
-    by_finding: Mapping[tuple[str, str], list[Link]]
+    by_finding: Mapping[tuple[str, str], list[PageLink]]
 
 
 class FindingRow(NamedTuple):
     label: str
     total: int
     is_set_aside: bool
-    works: list[Link]
+    works: list[PageLink]
 
 
 def examples_of(publication: Publication, catalogue: Catalogue) -> Examples:
     """For each severity and kind of finding, its first published works. Nothing set aside is ever named."""
-    found: dict[tuple[str, str], dict[str, Link]] = {}
+    found: dict[tuple[str, str], dict[str, PageLink]] = {}
     for problem in read_problems(stream_of(publication.chunks(PROBLEMS))) if PROBLEMS in publication.files() else ():
         works = found.setdefault((problem.severity, problem.kind), {})
         is_wanted = problem.severity not in SERIOUS and len(works) < MOST_EXAMPLES
         if is_wanted and (page := catalogue.work_page(problem.work)) and (entry := catalogue.entry(page)):
-            works[page] = Link(entry.name, inside(page))
+            works[page] = PageLink(entry.name, inside(page))
     by_finding = {key: list(works.values()) for key, works in found.items()}
     return Examples(catalogue.work_count(), catalogue.grant_count(), by_finding)
 
@@ -114,7 +114,7 @@ def _coverage(answer: Shown, total: int) -> Chart | None:
         if len(row) < 2 or row[0] not in FACTS or not isinstance(works := row[1], int) or not total:
             return None
         fact, percent = str(row[0]), round(100 * works / total, 1)
-        share = Link(FACTS[fact], explore_link(has=fact), note=f"{percent:g}%")
-        lacking = Link(f"{total - works:,} without", explore_link(lacks=fact)) if works < total else None
-        bars.append(Bar(share, works, percent, share.href, lacking))
+        share = PageLink(FACTS[fact], explore_link(has=fact), note=f"{percent:g}%")
+        lacking = PageLink(f"{total - works:,} without", explore_link(lacks=fact)) if works < total else None
+        bars.append(ChartBar(share, works, percent, share.href, lacking))
     return Chart(False, bars)

@@ -8,7 +8,7 @@ from bibgraph.rdf.class_names import plain_name
 from bibgraph.sparql.results import Value
 from bibgraph.web.pages.answers import Shown, chart_of
 from bibgraph.web.pages.explore_link import explore_link
-from bibgraph.web.pages.page import ROOT, Link, in_words, inside
+from bibgraph.web.pages.page import ROOT, PageLink, in_words, inside
 from bibgraph.web.pages.work.predictions import label_in_words, predictor_in_words, question_in_words
 
 # For a query that counts works: the column that says which, and Explore's filter for it.
@@ -65,7 +65,7 @@ def for_readers(answer: Shown, query: str, catalogue: Catalogue) -> Shown:
         _put_in_words(row)
         _link_names(row, addresses)
         if query == "by-type" and {"type", "name"} <= row.keys():
-            row["name"] = Link(_type_labels(catalogue).get(str(values["type"]), row["name"].text))
+            row["name"] = PageLink(_type_labels(catalogue).get(str(values["type"]), row["name"].text))
         if query in ("overview", "totals") and len(row) == 2:
             _link_measure(row)
         elif query in _FILTERS and {_FILTERS[query][0], "works"} <= row.keys():
@@ -82,7 +82,7 @@ def for_readers(answer: Shown, query: str, catalogue: Catalogue) -> Shown:
     return Shown(arranged, cells, is_numeric, chart_of(arranged, cells, is_numeric, years))
 
 
-def _are_addresses(cells: list[Link]) -> bool:
+def _are_addresses(cells: list[PageLink]) -> bool:
     return any(cell.href for cell in cells) and all(cell.href or not cell.text for cell in cells)
 
 
@@ -91,17 +91,17 @@ def _type_labels(catalogue: Catalogue) -> dict[str, str]:
     return {catalogue.vocabulary.expanded(name): plain_name((name,)) for name in classes}
 
 
-def _put_in_words(row: dict[str, Link]) -> None:
+def _put_in_words(row: dict[str, PageLink]) -> None:
     words: dict[str, Callable[[str], str]] = {
         "country": country_name,
         **(_PREDICTION_WORDS if "predictor" in row else {}),
     }
     for column in words.keys() & row.keys():
         if row[column].text and not row[column].href:
-            row[column] = Link(words[column](row[column].text))
+            row[column] = PageLink(words[column](row[column].text))
 
 
-def _link_names(row: dict[str, Link], addresses: list[str]) -> None:
+def _link_names(row: dict[str, PageLink], addresses: list[str]) -> None:
     """A name or title leads to the page of the thing that it names."""
     named = {"title": "work", "name": next((column for column in addresses if column != "work"), "")}
     named |= {f"{column}_{word}": column for column in addresses for word in ("name", "title")}
@@ -110,14 +110,14 @@ def _link_names(row: dict[str, Link], addresses: list[str]) -> None:
             row[column] = row[column]._replace(href=row[thing].href)
 
 
-def _link_measure(row: dict[str, Link]) -> None:
+def _link_measure(row: dict[str, PageLink]) -> None:
     (first, measure), (second, count) = row.items()
-    row[first] = Link(in_words(_MEASURES.get(measure.text, measure.text)))
+    row[first] = PageLink(in_words(_MEASURES.get(measure.text, measure.text)))
     row[second] = count._replace(href=_MEASURED.get(measure.text, ""))
 
 
 def _link_counts(
-    row: dict[str, Link], values: dict[str, Value], column: str, filter: str, catalogue: Catalogue
+    row: dict[str, PageLink], values: dict[str, Value], column: str, filter: str, catalogue: Catalogue
 ) -> None:
     cell, count = row[column], row["works"]
     if filter == "year":
@@ -135,5 +135,5 @@ def _link_counts(
         href, entry = explore_link(**{filter: page}), catalogue.entry(page)
         listed = entry.works if entry and filter == "person" else catalogue.roles(page).get(_ROLES[filter], 0)
         # The query counts the works that name the thing itself. Its list can have more.
-        wider = Link(f"{listed:,}", href, note=_WIDER.get(filter, "in all"))
+        wider = PageLink(f"{listed:,}", href, note=_WIDER.get(filter, "in all"))
         row["works"] = count._replace(href=href) if listed == values["works"] else count._replace(matched=(wider,))

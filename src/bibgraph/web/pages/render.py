@@ -14,7 +14,7 @@ from bibgraph.web.pages import markup
 from bibgraph.web.pages.edition import Edition
 from bibgraph.web.pages.explore_link import EXPLORE
 from bibgraph.web.pages.lists import DIRECTORIES
-from bibgraph.web.pages.page import ROOT, Description, Page, Signpost, in_words, numbered, outside, web_link
+from bibgraph.web.pages.page import ROOT, Page, PageGraph, Signpost, in_words, numbered, outside, web_link
 
 MOST_EMBEDDED = 200_000
 """The bytes of JSON-LD in a page's head. The file beside the page has all of it."""
@@ -28,7 +28,7 @@ _DESCRIBED_BY = (
 )
 
 
-def as_json_ld(description: Description) -> bytes:
+def as_json_ld(description: PageGraph) -> bytes:
     return b"".join(json_ld(description.triples, description.prefixes))
 
 

@@ -11,12 +11,12 @@ from pyoxigraph import RdfFormat, serialize
 from starlette.requests import Request
 from starlette.responses import Response
 
-from bibgraph.web.pages.page import ROOT, Description, Page, Signpost
+from bibgraph.web.pages.page import ROOT, Page, PageGraph, Signpost
 from bibgraph.web.pages.render import all_signposts, as_html, as_json_ld
 from bibgraph.web.server.limits import Limits
 from bibgraph.web.server.negotiation import HTML, JSON_LD, N_TRIPLES, RDF_XML, TURTLE, Refusal, preferred
 from bibgraph.web.server.pool import QueryPool
-from bibgraph.web.server.version import Version
+from bibgraph.web.server.version import ServedVersion
 
 RDF_TYPES = (TURTLE, JSON_LD, N_TRIPLES, RDF_XML)
 VARY = {"Vary": "Accept"}
@@ -40,7 +40,7 @@ class Exchange:
     request: Request
     path: str  # below the site's top
     root: str  # the way up to there
-    version: Version
+    version: ServedVersion
     pool: QueryPool
     limits: Limits
 
@@ -129,7 +129,7 @@ def decoded_form(encoded: bytes) -> dict[str, list[str]]:
     return found
 
 
-def in_syntax(description: Description, media_type: str) -> bytes:
+def in_syntax(description: PageGraph, media_type: str) -> bytes:
     if media_type == TURTLE:
         return description.turtle
     if media_type == JSON_LD:

@@ -9,7 +9,7 @@ from bibgraph.model.text import fold
 from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.results import Value, names_first, shown, table_of
 from bibgraph.web.pages.answers import Table
-from bibgraph.web.pages.page import Link
+from bibgraph.web.pages.page import PageLink
 from bibgraph.web.server.negotiation import Refusal
 
 ROWS_A_PAGE = 100
@@ -23,15 +23,15 @@ class View(NamedTuple):
     has_names_first: bool = False
 
 
-class Heading(NamedTuple):
+class SortHeading(NamedTuple):
     name: str
     href: str  # sorts by it, or reverses the order
     order: str  # ascending, descending or empty
 
 
 class Controls(NamedTuple):
-    headings: list[Heading]
-    pages: list[Link]
+    headings: list[SortHeading]
+    pages: list[PageLink]
     page: int
     first_row: int
     share: str
@@ -65,11 +65,11 @@ def controls(table: Table, view: View, address: Callable[[Mapping[str, str]], st
     headings = []
     for name in table.columns:
         order = {name: "ascending", f"-{name}": "descending"}.get(view.sort, "")
-        headings.append(Heading(name, link(f"-{name}" if order == "ascending" else name, 1), order))
+        headings.append(SortHeading(name, link(f"-{name}" if order == "ascending" else name, 1), order))
     last = _last_page(table.total)
     page = min(view.page, last)
     targets = {"First": 1, "Previous": page - 1, "Next": page + 1, "Last": last}
-    pages = [Link(text, link(view.sort, to)) for text, to in targets.items() if 1 <= to <= last and to != page]
+    pages = [PageLink(text, link(view.sort, to)) for text, to in targets.items() if 1 <= to <= last and to != page]
     return Controls(headings, pages, page, (page - 1) * ROWS_A_PAGE + 1, link(view.sort, page))
 
 

@@ -6,7 +6,7 @@ from bibgraph.sparql.binding import Parameter
 from bibgraph.sparql.questions import parameters_taken
 from bibgraph.sparql.stored import Query
 from bibgraph.web.server.suggesting import Suggestion
-from bibgraph.web.server.version import Version
+from bibgraph.web.server.version import ServedVersion
 
 _INSTITUTION = ("Institution", "A name or a ROR id.")
 _PERSON = ("Person", "A name or an ORCID.")
@@ -53,7 +53,7 @@ class Explained(NamedTuple):
     narrows: bool
 
 
-def explained(query: Query, version: Version) -> list[Explained]:
+def explained(query: Query, version: ServedVersion) -> list[Explained]:
     """Examples of names and ids are from the publication, so that they find something."""
     found = []
     for parameter in parameters_taken(query, version.tables):

@@ -14,7 +14,7 @@ from bibgraph.system.workers import Worker, WorkerDied
 from bibgraph.web.server.answering import confine
 from bibgraph.web.server.limits import Limits
 from bibgraph.web.server.negotiation import Refusal
-from bibgraph.web.server.version import Version
+from bibgraph.web.server.version import ServedVersion
 
 R = TypeVar("R")
 
@@ -29,7 +29,7 @@ class _Seat:
         self._worker: Worker | None = None
         self._serial = -1
 
-    def call(self, task: Callable[[], R], version: Version, limits: Limits) -> R:
+    def call(self, task: Callable[[], R], version: ServedVersion, limits: Limits) -> R:
         worker = self._worker
         if not worker or not worker.is_alive() or self._serial != version.serial:
             self.close()
@@ -59,7 +59,7 @@ class QueryPool:
         self.is_stopping = False
 
     async def run(
-        self, task: Callable[[], R], version: Version, is_abandoned: Callable[[], Awaitable[bool]] | None = None
+        self, task: Callable[[], R], version: ServedVersion, is_abandoned: Callable[[], Awaitable[bool]] | None = None
     ) -> R:
         """The task's result, or a Refusal. A query is killed as soon as nobody waits for it."""
         limits = self._limits

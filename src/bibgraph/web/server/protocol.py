@@ -11,7 +11,7 @@ from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.evaluate import Answer, evaluate
 from bibgraph.sparql.mistakes import KEYWORDS
 from bibgraph.web.pages.answers import show
-from bibgraph.web.pages.page import Description, Link, Page, triples_of
+from bibgraph.web.pages.page import Page, PageGraph, PageLink, triples_of
 from bibgraph.web.server.answering import GRAPH_FORMATS, TABLE_FORMATS, Content, Wanted, as_written, respond
 from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, attachment, decoded_form, in_syntax, sentence
 from bibgraph.web.server.guide import guide_to
@@ -122,7 +122,7 @@ async def answer_query(
         saved = attachment(f"{name}.{outcome.suffix}") if is_named else {}
         return await asyncio.to_thread(exchange.reply, outcome.body, outcome.media_type, {**VARY, **notes, **saved})
     answer = await asyncio.to_thread(show, outcome, version.catalogue, version.edition.base)
-    downloads = [Link(label, address({"format": format})) for format, label in _DOWNLOADS[outcome.is_graph].items()]
+    downloads = [PageLink(label, address({"format": format})) for format, label in _DOWNLOADS[outcome.is_graph].items()]
     paging = controls(outcome, wanted.view, address)
     return await exchange.html((await form()).having(answer=answer, downloads=downloads, paging=paging))
 
@@ -140,7 +140,7 @@ async def _description_or_editor(exchange: Exchange, example: str) -> Response:
     media_type = negotiated(exchange.accept, [*RDF_TYPES, HTML])
     if media_type != HTML:
         turtle = _SERVICE.format(base=exchange.version.edition.base).encode()
-        return exchange.reply(in_syntax(Description(turtle, triples_of(turtle), {}), media_type), media_type, VARY)
+        return exchange.reply(in_syntax(PageGraph(turtle, triples_of(turtle), {}), media_type), media_type, VARY)
     query = exchange.version.contents.queries.get(example)
     if not query:
         raise Refusal(404, "there is no stored query of this name")

@@ -32,7 +32,7 @@ _RETRY_SECONDS = 30
 _serials = count()
 
 
-class Version:
+class ServedVersion:
     """It holds its files open until the last request that uses it has ended."""
 
     def __init__(self, folder: Path, queries: Mapping[str, Query], progress: Progress) -> None:
@@ -74,14 +74,14 @@ class Watch:
     ) -> None:
         self._folder, self._queries, self._tell = folder, queries, tell
         self._seen: object = self._state()
-        self.version = Version(folder, queries, progress)
+        self.version = ServedVersion(folder, queries, progress)
         self.is_unusable = False
         """Whether the folder now holds something that cannot be served, so that the old version would be stale."""
         self._damage: tuple[int, Path] | None = None
         self._stopped = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def mend(self, version: Version, derived: Path) -> None:
+    def mend(self, version: ServedVersion, derived: Path) -> None:
         """Have a damaged catalogue or store made again."""
         self._damage = version.serial, derived
 
@@ -117,7 +117,7 @@ class Watch:
                 worker.call(partial(_prepare, self._folder))
             finally:
                 worker.close()
-            self.version, self.is_unusable = Version(self._folder, self._queries, no_progress), False
+            self.version, self.is_unusable = ServedVersion(self._folder, self._queries, no_progress), False
             self._tell(f"Serving the publication as it is now, with {self.version.catalogue.work_count():,} works.")
         except Exception as error:  # this thread must outlive any fault, or the server would go stale unseen
             self.is_unusable = True

@@ -63,14 +63,14 @@ def write_site(
         memory = SiteMemory(site_folder, publication, edition, stored)
         if not (outcome := memory.unchanged()):
             with new_site(site_folder) as draft:
-                outcome = _Job(publication, edition, stored, draft, memory, jobs, progress).run()
+                outcome = _SiteJob(publication, edition, stored, draft, memory, jobs, progress).run()
             memory.remember(outcome)
     pages, notices = outcome
     return SiteResult(site_folder, pages, edition.base, notices)
 
 
 @dataclass(frozen=True)
-class _Job:
+class _SiteJob:
     publication: Publication
     edition: Edition
     queries: Mapping[str, Query]

@@ -5,20 +5,20 @@ from typing import NamedTuple
 
 from bibgraph.model import bylines
 from bibgraph.model.work import Contributor
-from bibgraph.web.pages.page import Credit, Link
-from bibgraph.web.pages.work.mentions import Mentions
+from bibgraph.web.pages.page import Credit, PageLink
+from bibgraph.web.pages.work.mentions import MentionLinks
 
 
-class Byline(NamedTuple):
+class PageByline(NamedTuple):
     people: dict[str, list[Credit]]  # by role
-    affiliations: list[Link]
+    affiliations: list[PageLink]
     methods: list[str]  # by which its people were matched
     has_bare_names: bool
 
 
-def byline_of(mentions: Mentions) -> Byline:
-    numbers: dict[Link, int] = {}
-    known: dict[str, Link] = {}
+def byline_of(mentions: MentionLinks) -> PageByline:
+    numbers: dict[PageLink, int] = {}
+    known: dict[str, PageLink] = {}
     people: defaultdict[str, list[Credit]] = defaultdict(list)
     for person in bylines.by_role(mentions.published.work):
         places = []
@@ -31,15 +31,15 @@ def byline_of(mentions: Mentions) -> Byline:
         people[person.role].append(Credit(_person(person, mentions), person.orcid, marks))
     links = [credit.link for credits in people.values() for credit in credits]
     methods = list(dict.fromkeys(link.method for link in links if link.method))
-    return Byline(dict(people), list(numbers), methods, any(link.is_by_name for link in (*links, *numbers)))
+    return PageByline(dict(people), list(numbers), methods, any(link.is_by_name for link in (*links, *numbers)))
 
 
-def _person(person: Contributor, mentions: Mentions) -> Link:
+def _person(person: Contributor, mentions: MentionLinks) -> PageLink:
     published = mentions.published
     name, anchor = bylines.shown_name(person), published.anchor_of(person)
     if targets := published.targets_of(person):
         match = published.match_of(person)
         method = match.method if match and match.method != "identifier" else ""
-        return Link(name, mentions.link(targets[0]).href, anchor, method=method)
+        return PageLink(name, mentions.link(targets[0]).href, anchor, method=method)
     is_withheld = not (person.name or person.given or person.family)
-    return Link(name, id=anchor) if is_withheld else mentions.by_name(name, "author_name", anchor)
+    return PageLink(name, id=anchor) if is_withheld else mentions.by_name(name, "author_name", anchor)

@@ -12,7 +12,7 @@ from bibgraph.bibliography.ris import ris
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import load_tables
 from bibgraph.rdf.reader.works import PublishedWork
-from bibgraph.web.pages.page import Citation
+from bibgraph.web.pages.page import CitationFile
 
 FORMATTED = "text/x-bibliography"
 BIBTEX = "application/x-bibtex"
@@ -22,12 +22,12 @@ CSL_JSON = "application/vnd.citationstyles.csl+json"
 _todays_tables = lru_cache(maxsize=1)(load_tables)
 
 
-def citations_of(published: PublishedWork, catalogue: Catalogue) -> dict[str, Citation]:
+def citations_of(published: PublishedWork, catalogue: Catalogue) -> dict[str, CitationFile]:
     item = item_of(published, catalogue, _todays_tables())
     address = published.iri if published.work.doi else catalogue.base + published.page
     return {
-        FORMATTED: Citation("Citation", f"{item.key}.txt", f"{citation(item)} {address}\n"),
-        BIBTEX: Citation("BibTeX", f"{item.key}.bib", bibtex(item)),
-        RIS: Citation("RIS", f"{item.key}.ris", ris(item)),
-        CSL_JSON: Citation("CSL-JSON", f"{item.key}.json", msgspec.json.encode(csl(item)).decode() + "\n"),
+        FORMATTED: CitationFile("Citation", f"{item.key}.txt", f"{citation(item)} {address}\n"),
+        BIBTEX: CitationFile("BibTeX", f"{item.key}.bib", bibtex(item)),
+        RIS: CitationFile("RIS", f"{item.key}.ris", ris(item)),
+        CSL_JSON: CitationFile("CSL-JSON", f"{item.key}.json", msgspec.json.encode(csl(item)).decode() + "\n"),
     }

@@ -7,8 +7,8 @@ from bibgraph.model.fields import Field, values_of
 from bibgraph.model.languages import language_name
 from bibgraph.rdf import iris
 from bibgraph.rdf.reader.works import PublishedWork
-from bibgraph.web.pages.page import Link, licence_link, outside, web_link
-from bibgraph.web.pages.work.mentions import Mentions
+from bibgraph.web.pages.page import PageLink, licence_link, outside, web_link
+from bibgraph.web.pages.work.mentions import MentionLinks
 
 _VERSIONS = {
     "vor": "published version",
@@ -33,11 +33,11 @@ _IDENTIFIERS = {
 }
 
 
-def facts_of(mentions: Mentions) -> list[tuple[str, list[Link]]]:
+def facts_of(mentions: MentionLinks) -> list[tuple[str, list[PageLink]]]:
     return [(label, links) for label, links in _facts(mentions) if links]
 
 
-def _facts(mentions: Mentions) -> Iterator[tuple[str, list[Link]]]:
+def _facts(mentions: MentionLinks) -> Iterator[tuple[str, list[PageLink]]]:
     published, work = mentions.published, mentions.published.work
     for label, thing in (("Publisher", published.publisher), ("Hosted by", published.provider)):
         yield label, [mentions.link(thing.iri)] if thing else []
@@ -45,45 +45,45 @@ def _facts(mentions: Mentions) -> Iterator[tuple[str, list[Link]]]:
     if event := work.event:
         when = " to ".join(filter(None, dict.fromkeys((event.start, event.end))))
         note = ", ".join(filter(None, (event.location, when)))
-        yield "Event", [Link(event.name or event.acronym or "Unnamed", "", published.anchor_of(event), note)]
+        yield "Event", [PageLink(event.name or event.acronym or "Unnamed", "", published.anchor_of(event), note)]
         yield "Sponsor", [mentions.organization(sponsor, "") for sponsor in published.sponsors]
     in_force = list(dict.fromkeys(licence.in_force for licence in work.licences if licence.in_force))
     yield "Licence", list(map(licence_link, in_force))
     yield "Other terms" if in_force else "Licence terms", list(_other_terms(published, in_force))
     status = work.open_status or {True: "open", False: "closed", None: ""}[work.is_open]
-    yield "Open access", [Link(status.capitalize())] if status else []
+    yield "Open access", [PageLink(status.capitalize())] if status else []
     for field in mentions.catalogue.tables.fields.values():
         yield field.label, _declared(field, mentions)
-    yield "Language", [Link(language_name(work.language))] if work.language else []
-    yield "ISSN", list(map(Link, work.as_venue.issns if work.as_venue else ()))
-    yield "ISBN", list(map(Link, work.as_venue.isbns if work.as_venue else ()))
+    yield "Language", [PageLink(language_name(work.language))] if work.language else []
+    yield "ISSN", list(map(PageLink, work.as_venue.issns if work.as_venue else ()))
+    yield "ISBN", list(map(PageLink, work.as_venue.isbns if work.as_venue else ()))
     for scheme, (label, resolver) in _IDENTIFIERS.items():
-        yield label, [Link(i.value, outside(resolver + i.value)) for i in work.identifiers if i.scheme == scheme]
+        yield label, [PageLink(i.value, outside(resolver + i.value)) for i in work.identifiers if i.scheme == scheme]
     others = (found for found in work.identifiers if found.scheme not in _IDENTIFIERS)
     texts = (found.value if found.scheme in ("text", "url") else f"{found.scheme}:{found.value}" for found in others)
-    yield "Identifier", [Link(text, outside(text)) for text in texts]
+    yield "Identifier", [PageLink(text, outside(text)) for text in texts]
     yield "Full text", list(_full_texts(published))
 
 
-def _declared(field: Field, mentions: Mentions) -> list[Link]:
+def _declared(field: Field, mentions: MentionLinks) -> list[PageLink]:
     if field.kind == "term":
         return [mentions.link(thing.iri) for thing in mentions.published.terms.get(field.name, ())]
     texts = values_of(mentions.published.work, field)
     if field.kind == "boolean":
-        return [Link("Yes" if text == "true" else "No") for text in texts]
-    return [Link(text, outside(text) if field.kind == "iri" else "") for text in texts]
+        return [PageLink("Yes" if text == "true" else "No") for text in texts]
+    return [PageLink(text, outside(text) if field.kind == "iri" else "") for text in texts]
 
 
-def _other_terms(published: PublishedWork, in_force: list[str]) -> Iterator[Link]:
+def _other_terms(published: PublishedWork, in_force: list[str]) -> Iterator[PageLink]:
     shown = {licence_link(address).text for address in in_force}
     for term in published.work.licences:
-        link, version = licence_link(term.url) if term.url else Link(term.name or ""), term.version or ""
+        link, version = licence_link(term.url) if term.url else PageLink(term.name or ""), term.version or ""
         if link.text and link.text not in shown:
             note = ", ".join(filter(None, (_VERSIONS.get(version, version), term.start and f"from {term.start}")))
-            yield Link(link.text, link.href, published.anchor_of(term), note)
+            yield PageLink(link.text, link.href, published.anchor_of(term), note)
 
 
-def _full_texts(published: PublishedWork) -> Iterator[Link]:
+def _full_texts(published: PublishedWork) -> Iterator[PageLink]:
     for anchor, grouped in groupby(published.work.links, published.anchor_of):
         same = list(grouped)
         if address := outside(same[0].url):
@@ -91,16 +91,16 @@ def _full_texts(published: PublishedWork) -> Iterator[Link]:
             uses = [use.replace("-", " ") for link in same if (use := link.application) and use != "unspecified"]
             text = f"{_FORMATS.get(media_type, media_type) or 'Link'} at {web_link(address).text.partition('/')[0]}"
             note = ", ".join(filter(None, (_VERSIONS.get(version, version), *(f"for {use}" for use in uses))))
-            yield Link(text, address, anchor, note)
+            yield PageLink(text, address, anchor, note)
 
 
-def funding_of(mentions: Mentions) -> list[tuple[Link, list[Link]]]:
+def funding_of(mentions: MentionLinks) -> list[tuple[PageLink, list[PageLink]]]:
     """Each funder with its awards."""
-    awards: dict[Link, list[Link]] = {}
+    awards: dict[PageLink, list[PageLink]] = {}
     for entry in mentions.published.work.funding:
-        funder = mentions.organization(entry.funder, "funder_name") if entry.funder else Link("Funder not named")
+        funder = mentions.organization(entry.funder, "funder_name") if entry.funder else PageLink("Funder not named")
         found = awards.setdefault(funder, [])
         for award in entry.awards:
             text, note = award.number or award.title or "Award", (award.number and award.title) or ""
-            found.append(Link(text, outside(award.url or ""), mentions.published.anchor_of(award), note))
+            found.append(PageLink(text, outside(award.url or ""), mentions.published.anchor_of(award), note))
     return list(awards.items())

@@ -10,12 +10,12 @@ from bibgraph.model.work import Term
 from bibgraph.rdf import excerpts, iris
 from bibgraph.rdf.reader.things import Thing
 from bibgraph.web.pages.edition import Edition
-from bibgraph.web.pages.page import Link, Page, inside, last_page
+from bibgraph.web.pages.page import Page, PageLink, inside, last_page
 from bibgraph.web.pages.work.byline import byline_of
 from bibgraph.web.pages.work.cite import citations_of
 from bibgraph.web.pages.work.facts import facts_of, funding_of
 from bibgraph.web.pages.work.head import citation_tags, signposts
-from bibgraph.web.pages.work.mentions import Mentions
+from bibgraph.web.pages.work.mentions import MentionLinks
 from bibgraph.web.pages.work.predictions import guesses_of
 from bibgraph.web.pages.work.references import references_of
 
@@ -26,7 +26,7 @@ _UPDATED = Standing("", "This work has been updated")
 class Notice(NamedTuple):
     type: str
     date: str
-    link: Link | None
+    link: PageLink | None
     reason: str
 
 
@@ -35,13 +35,13 @@ class Subjects(NamedTuple):
 
     scheme: str
     origin: str  # the scheme's description, which says whether a machine assigned them
-    terms: list[Link]
+    terms: list[PageLink]
 
 
 def work_page(entry: PageEntry, catalogue: Catalogue, edition: Edition) -> Page:
     blocks = catalogue.blocks(entry.path)
     published = catalogue.work(entry.path, blocks)
-    mentions, work = Mentions(published, catalogue), published.work
+    mentions, work = MentionLinks(published, catalogue), published.work
     notices, venue = _notices(mentions), work.venue or work.series
     citations = citations_of(published, catalogue) if mentions.is_publication else {}
     values = {
@@ -72,11 +72,11 @@ def work_page(entry: PageEntry, catalogue: Catalogue, edition: Edition) -> Page:
     return Page(entry.path, "work", entry.name, values, description, posts, last=last, citations=citations)
 
 
-def _agent(thing: Thing | None) -> Link:
-    return Link(thing.name or "Unnamed", inside("#" + thing.anchor)) if thing else Link("A source")
+def _agent(thing: Thing | None) -> PageLink:
+    return PageLink(thing.name or "Unnamed", inside("#" + thing.anchor)) if thing else PageLink("A source")
 
 
-def _notices(mentions: Mentions) -> list[Notice]:
+def _notices(mentions: MentionLinks) -> list[Notice]:
     """What was later said about this work: by its own record, or by a notice in the collection."""
     published = mentions.published
     found = {(type, notice): (date, "") for type, notice, date in mentions.notices}
@@ -88,14 +88,14 @@ def _notices(mentions: Mentions) -> list[Notice]:
     ]
 
 
-def _standing(mentions: Mentions, notices: Sequence[Notice]) -> Standing | None:
+def _standing(mentions: MentionLinks, notices: Sequence[Notice]) -> Standing | None:
     types = [notice.type for notice in notices]
     if (found := standing_of(mentions.published.work.retracted, types)) or not types:
         return found
     return _CORRECTED if "corrects" in map(mentions.catalogue.tables.effect, types) else _UPDATED
 
 
-def _related(mentions: Mentions) -> Iterator[tuple[str, Link]]:
+def _related(mentions: MentionLinks) -> Iterator[tuple[str, PageLink]]:
     published = mentions.published
     for update in published.work.updates:
         if update.target:
@@ -109,8 +109,8 @@ def _related(mentions: Mentions) -> Iterator[tuple[str, Link]]:
         yield "contents", mentions.link(published.iri_of(published.work.as_venue))
 
 
-def _by_scheme(terms: Sequence[Term], mentions: Mentions) -> list[Subjects]:
-    found: dict[str, list[Link]] = {}
+def _by_scheme(terms: Sequence[Term], mentions: MentionLinks) -> list[Subjects]:
+    found: dict[str, list[PageLink]] = {}
     for iri in map(mentions.published.iri_of, terms):
         found.setdefault(mentions.catalogue.thing(iri).one("scheme") or "", []).append(mentions.link(iri))
     schemes = map(mentions.catalogue.thing, found)

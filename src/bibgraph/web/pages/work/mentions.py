@@ -8,10 +8,10 @@ from bibgraph.model.work import Organization
 from bibgraph.rdf import iris
 from bibgraph.rdf.reader.works import PublishedWork
 from bibgraph.web.pages.explore_link import explore_link
-from bibgraph.web.pages.page import Link, inside, outside, web_link
+from bibgraph.web.pages.page import PageLink, inside, outside, web_link
 
 
-class Mentions:
+class MentionLinks:
     """It asks the catalogue once, for all that the work mentions."""
 
     def __init__(self, published: PublishedWork, catalogue: Catalogue) -> None:
@@ -31,18 +31,18 @@ class Mentions:
         yield from (iris.doi_iri(doi) for doi in dois if doi)
         yield from (relation.target.value for relation in work.relations)
 
-    def link(self, iri: str) -> Link:
+    def link(self, iri: str) -> PageLink:
         """To its page here, else to the world's."""
         target = self.targets.get(iri)
-        return Link(target.name, inside(target.page)) if target else web_link(iri)
+        return PageLink(target.name, inside(target.page)) if target else web_link(iri)
 
-    def by_name(self, name: str, filter: str, anchor: str = "") -> Link:
+    def by_name(self, name: str, filter: str, anchor: str = "") -> PageLink:
         """To the works that have this name. Explore has no grant records, so their names stay text."""
         if not (filter and self.is_publication):
-            return Link(name, id=anchor)
-        return Link(name, explore_link(**{filter: name}), anchor, is_by_name=True)
+            return PageLink(name, id=anchor)
+        return PageLink(name, explore_link(**{filter: name}), anchor, is_by_name=True)
 
-    def organization(self, organization: Organization, filter: str) -> Link:
+    def organization(self, organization: Organization, filter: str) -> PageLink:
         """A name stays as it was deposited, beside what it was matched to. `filter` is for one that was not."""
         anchor, match = self.published.anchor_of(organization), self.published.match_of(organization)
         if not anchor:
@@ -55,5 +55,5 @@ class Mentions:
         found = tuple(map(self.link, match.targets))
         if len(found) == 1 and fold(found[0].text) == fold(name):
             # The method `name` only gathers the funders of one name, which is no judgement.
-            return Link(name, found[0].href, anchor, method="" if match.method == "name" else match.method)
-        return Link(name, id=anchor, matched=found, method=match.method)
+            return PageLink(name, found[0].href, anchor, method="" if match.method == "name" else match.method)
+        return PageLink(name, id=anchor, matched=found, method=match.method)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bibgraph.model.work import Reference
-from bibgraph.web.pages.page import Cited, Link, inside, web_link
-from bibgraph.web.pages.work.mentions import Mentions
+from bibgraph.web.pages.page import Cited, PageLink, inside, web_link
+from bibgraph.web.pages.work.mentions import MentionLinks
 
 
 class References(NamedTuple):
@@ -13,11 +13,11 @@ class References(NamedTuple):
     bare: list[Cited]  # with no more than an id of a work that is not here
 
 
-def references_of(mentions: Mentions) -> References:
+def references_of(mentions: MentionLinks) -> References:
     found = References([], [])
     for position, (anchor, text, iri, method) in enumerate(_entries(mentions), 1):
         if target := mentions.targets.get(iri):
-            link = Link(target.name, inside(target.page), method=method)
+            link = PageLink(target.name, inside(target.page), method=method)
             found.readable.append(Cited(anchor, position, text, link, True, target.standing))
         else:
             cited = Cited(anchor, position, text, web_link(iri) if iri else None, False, "")
@@ -25,7 +25,7 @@ def references_of(mentions: Mentions) -> References:
     return found
 
 
-def _entries(mentions: Mentions) -> Iterator[tuple[str, str, str, str]]:
+def _entries(mentions: MentionLinks) -> Iterator[tuple[str, str, str, str]]:
     """The anchor and text of each, what it cites, and how that was matched."""
     published = mentions.published
     for reference in published.work.references:
