@@ -115,7 +115,7 @@ def _without_emptied(work: Work) -> Work:
 
 
 def _without_profiles(work: Work, hidden: Iterable[Contributor]) -> Work:
-    """Linking describes an organisation from these, so those of a hidden person's affiliations alone must go."""
+    """Drop the profiles of organisations that only a hidden person is at, since linking would publish them."""
     theirs = {place.ror for person in hidden for place in person.affiliations}
     theirs -= {place.ror for person in work.contributors for place in person.affiliations}
     return replace(work, profiles=tuple(found for found in work.profiles if found.is_funder or found.ror not in theirs))
@@ -143,7 +143,7 @@ def _records_without(
 ) -> tuple[SourceRecord, ...]:
     """Without the corrections whose notes name the person, in full or as a row's author."""
     found = patterns(hidden)
-    # In a work of their own, even the family name alone is theirs.
+    # In a work that lists the person, the family name alone is enough to identify them.
     as_author = found.any_trace if is_listed else found.cited
     authors = [row.author for row in corrections if row.action != "hide" and as_author.search(row.author)]
 

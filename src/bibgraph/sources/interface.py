@@ -27,11 +27,11 @@ class Entry(NamedTuple):
     line: int | None
     item: int | None
     content: Any
-    error: str | None = None  # why it is broken, if that shows already
+    error: str | None = None  # why it is broken, if that was found while cutting it out
     sample: bytes = b""  # for JSON that is not UTF-8: more of its file, to guess the code page from
     format: str | None = None  # for a row in a producer's own layout: the format of its content
     joined: tuple[Any, ...] = ()  # rows of predictions, from another file
-    warning: FileWarning | None = None  # then this is no record, but what the file says at this place
+    warning: FileWarning | None = None  # if set, the entry is only a warning about the file, and holds no record
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,8 @@ class FileFormat:
 
     `recognises` gets the first 64 KB. `split` gets the whole file, already decompressed and, if it was UTF-16 or
     in the encoding that the user named, recoded as UTF-8. It runs in the main process, so it leaves the slow work to
-    `read`. It raises InputError, without the file's name,
-    when the file as a whole cannot be used. `read` raises RecordError for one record, and gives None
-    for one that stands for no work, such as a deletion.
+    `read`. It raises InputError, without the file's name, when the file as a whole cannot be used. `read` raises
+    RecordError for one record, and gives None for one that stands for no work, such as a deletion.
     """
 
     name: str

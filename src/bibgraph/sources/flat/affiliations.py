@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bibgraph.model import names
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Organization
-from bibgraph.sources.flat.byline import Byline, name_key
+from bibgraph.sources.flat.byline import FlatByline, name_key
 from bibgraph.sources.flat.lists import items
 from bibgraph.sources.flat.record import FlatRecord, Value
 from bibgraph.system.patterns import possessive
@@ -19,7 +19,7 @@ _AUTHOR_ENTRY = possessive(rf"(?:{_IN_BRACKETS}|[^;])++")
 _NAME_AND_PLACES = possessive(rf"([^()]++)({_IN_BRACKETS})?")
 
 
-def tie_affiliations(byline: Byline, unowned: list[str]) -> tuple[Organization, ...]:
+def tie_affiliations(byline: FlatByline, unowned: list[str]) -> tuple[Organization, ...]:
     """Give the authors their affiliations. The result is those that fit no author, `unowned` among them."""
     flat = byline.flat
     for place, value in enumerate(flat.all("author-affiliations")):
@@ -49,7 +49,7 @@ def _is_correspondence_address(text: str, families: set[str], flat: FlatRecord) 
     return named and not names.is_organization(start, flat.words)
 
 
-def _tie_in_brackets(byline: Byline, value: Value) -> bool:
+def _tie_in_brackets(byline: FlatByline, value: Value) -> bool:
     """Dimensions writes `Tester, Ada (Sample Univ; Other Univ); Sample, Bo ()`. False if the text is not so."""
     entries = [_NAME_AND_PLACES.fullmatch(entry.strip()) for entry in _AUTHOR_ENTRY.findall(value.text)]
     matches = [match for match in entries if match]
@@ -71,7 +71,7 @@ def _tie_in_brackets(byline: Byline, value: Value) -> bool:
     return True
 
 
-def _tie_by_name(byline: Byline, value: Value) -> list[str]:
+def _tie_by_name(byline: FlatByline, value: Value) -> list[str]:
     """Web of Science writes `[Tester, Ada; Sample, Bo] Sample Univ`. Gives the affiliations that name no author."""
     loose = []
     for item in (part.strip() for found in _ADDRESS.findall(value.text) for part in found.split("|")):
@@ -84,7 +84,7 @@ def _tie_by_name(byline: Byline, value: Value) -> list[str]:
     return loose
 
 
-def _tie_by_position(byline: Byline, value: Value) -> None:
+def _tie_by_position(byline: FlatByline, value: Value) -> None:
     listed = [item.strip() for item in re.split(r"(?<!&amp)[;；؛]", value.text)]
     if len(listed) != len(byline.authors):
         byline.flat.unused(value.label)

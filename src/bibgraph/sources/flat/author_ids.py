@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bibgraph.model import identifiers, profiles
 from bibgraph.model.work import Contributor
-from bibgraph.sources.flat.byline import Byline
+from bibgraph.sources.flat.byline import FlatByline
 from bibgraph.sources.flat.record import Value
 
 _NAMED_ORCID = re.compile(r"([^;/\n]{1,200}+)/ ?([0-9X-]{19})")
@@ -14,7 +14,7 @@ _NAMED_RESEARCHER = re.compile(r"([^;/\n]{1,200}+)/ ?([A-Za-z0-9-]{11,13}+)")
 _OPENALEX_AUTHOR = re.compile(r"https://openalex\.org/A[0-9]{4,12}|None|")
 
 
-def tie_author_ids(byline: Byline) -> None:
+def tie_author_ids(byline: FlatByline) -> None:
     flat = byline.flat
     for value in (*flat.all("orcids"), *flat.all("openalex-orcids")):
         _tie_orcids(byline, value)
@@ -30,7 +30,7 @@ def with_profile(person: Contributor, profile: str | None) -> Contributor:
     return replace(person, same_as=(*person.same_as, profile)) if profile and profile not in person.same_as else person
 
 
-def _tie_orcids(byline: Byline, value: Value) -> None:
+def _tie_orcids(byline: FlatByline, value: Value) -> None:
     reading = byline.flat.reading
     found: list[tuple[int | None, str]]
     listed = re.split("[;|,]", value.text)
@@ -57,7 +57,7 @@ def _tie_orcids(byline: Byline, value: Value) -> None:
             byline.authors[place] = replace(byline.authors[place], orcid=orcid, asserted_by=by)
 
 
-def tie_id_to_last_author(byline: Byline, value: Value) -> None:
+def tie_id_to_last_author(byline: FlatByline, value: Value) -> None:
     """MEDLINE writes `ORCID: 0000-0002-1825-0097` below the author's name. Other schemes are for institutions."""
     scheme, _, text = value.text.partition(":")
     last = byline.authors[-1] if byline.authors else None
@@ -67,7 +67,7 @@ def tie_id_to_last_author(byline: Byline, value: Value) -> None:
         byline.authors[-1] = replace(last, orcid=orcid)
 
 
-def _tie_scopus_ids(byline: Byline, value: Value) -> None:
+def _tie_scopus_ids(byline: FlatByline, value: Value) -> None:
     if any(profile.startswith(profiles.SCOPUS) for author in byline.authors for profile in author.same_as):
         return  # the full names had them
     if value.text == "[No author id available]":
@@ -79,7 +79,7 @@ def _tie_scopus_ids(byline: Byline, value: Value) -> None:
         byline.authors = list(map(with_profile, byline.authors, listed))
 
 
-def _tie_openalex_ids(byline: Byline, value: Value) -> None:
+def _tie_openalex_ids(byline: FlatByline, value: Value) -> None:
     """OpenAlex gives one for each author, in their order, and leaves a gap for an author who has none."""
     listed = [text.strip() for text in value.text.split("|")]
     if len(listed) != len(byline.authors) or not all(map(_OPENALEX_AUTHOR.fullmatch, listed)):
@@ -90,7 +90,7 @@ def _tie_openalex_ids(byline: Byline, value: Value) -> None:
             byline.authors[place] = with_profile(byline.authors[place], text)
 
 
-def _tie_researcher_ids(byline: Byline, value: Value) -> None:
+def _tie_researcher_ids(byline: FlatByline, value: Value) -> None:
     """Web of Science writes `Tester, Ada/A-1234-2008`, for some authors and in any order."""
     named = _NAMED_RESEARCHER.findall(value.text)
     found = [(byline.place_of(name), profiles.profile(text)) for name, text in named]

@@ -8,7 +8,7 @@ from bibgraph.model.work import Contributor
 from bibgraph.sources.flat.record import FlatRecord
 
 
-class Byline:
+class FlatByline:
     """The authors, and what has been tied to each."""
 
     def __init__(self, flat: FlatRecord) -> None:

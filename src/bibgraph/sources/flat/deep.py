@@ -13,7 +13,7 @@ from bibgraph.model.urls import web_iri
 from bibgraph.model.work import Funding, Identifier, Reference, Relation, Work
 from bibgraph.sources import parts, privacy
 from bibgraph.sources.flat import ids
-from bibgraph.sources.flat.record import FlatRecord, Target, derived, tags
+from bibgraph.sources.flat.record import FieldTarget, FlatRecord, derived, tags
 from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.reading import Reading
 
@@ -52,7 +52,7 @@ class DeepRecord(FlatRecord):
 
     def put(self, label: str, text: str, key: str | None = None) -> None:
         """Add a value by the source's table in tags.toml, under its label or else under `key`."""
-        target = self._tags.get((key or label).lower(), Target("", 0))
+        target = self._tags.get((key or label).lower(), FieldTarget("", 0))
         if not text.strip():
             return
         if target.field in ("identifiers", "url", "handle"):

@@ -10,7 +10,7 @@ from bibgraph.model.work import Contributor, Organization
 from bibgraph.sources import parts
 from bibgraph.sources.flat.affiliations import tie_affiliations
 from bibgraph.sources.flat.author_ids import tie_author_ids, tie_id_to_last_author, with_profile
-from bibgraph.sources.flat.byline import Byline
+from bibgraph.sources.flat.byline import FlatByline
 from bibgraph.sources.flat.cells import CELL_ERROR
 from bibgraph.sources.flat.ids import TRIAL
 from bibgraph.sources.flat.lists import items
@@ -25,7 +25,7 @@ _DEGREE_OR_INITIALS = re.compile(r"[^ ,]+ [^ ,]+,? M\.?D\.?")
 
 def people_of(flat: FlatRecord) -> tuple[tuple[Contributor, ...], tuple[Organization, ...]]:
     """The contributors, and the affiliations that belong to nobody in particular."""
-    byline = Byline(flat)
+    byline = FlatByline(flat)
     values = flat.all("authors")
     has_full_names = any(value.field == "authors" for value in values)
     is_alone = sum(value.field == ("authors" if has_full_names else "short-authors") for value in values) == 1

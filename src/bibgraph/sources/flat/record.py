@@ -56,14 +56,14 @@ class Value(NamedTuple):
     text: str
 
 
-class Target(NamedTuple):
+class FieldTarget(NamedTuple):
     field: str  # empty for a label that is not read
     rank: int
 
 
-def derived(field: str) -> Target:
+def derived(field: str) -> FieldTarget:
     """For a value that is found inside another. It yields to one that has a label of its own."""
-    return Target(field, 1 << 30)
+    return FieldTarget(field, 1 << 30)
 
 
 def label_key(label: str) -> str:
@@ -78,24 +78,24 @@ def declared_labels(tables: Tables) -> dict[str, str]:
     return {label_key(f.label): f.name for f in fields} | {label_key(f.name): f.name for f in fields}
 
 
-def targets(table: Mapping[str, str], where: str, tables: Tables) -> dict[str, Target]:
+def targets(table: Mapping[str, str], where: str, tables: Tables) -> dict[str, FieldTarget]:
     known = FIELDS | tables.fields.keys()
     for label, field in table.items():
         if field and field not in known:
             raise InputError(f"mapping {where}: {label} leads to {field}, which is no field{suggestion(field, known)}")
-    return {label: Target(field, rank) for rank, (label, field) in enumerate(table.items())}
+    return {label: FieldTarget(field, rank) for rank, (label, field) in enumerate(table.items())}
 
 
 @lru_cache(maxsize=32)
-def tags(tables: Tables, source: str) -> dict[str, Target]:
+def tags(tables: Tables, source: str) -> dict[str, FieldTarget]:
     found = targets(tables.table("tags", source, dict[str, str]), f"tags.toml: [{source}]", tables)
     return {tag.lower(): target for tag, target in found.items()}
 
 
-def tag_target(known: Mapping[str, Target], tag: str, qualifiers: Iterable[str]) -> Target:
+def tag_target(known: Mapping[str, FieldTarget], tag: str, qualifiers: Iterable[str]) -> FieldTarget:
     """The field of a tag. `tag/qualifier` is tried before `tag`."""
     keys = (*(f"{tag}/{qualifier}" for qualifier in qualifiers), tag)
-    return next((known[key] for key in map(str.lower, keys) if key in known), Target("", 0))
+    return next((known[key] for key in map(str.lower, keys) if key in known), FieldTarget("", 0))
 
 
 @lru_cache(maxsize=32)
@@ -128,7 +128,7 @@ class FlatRecord:
         self._declared_labels = declared_labels(reading.tables)
         self._values: defaultdict[str, list[Value]] = defaultdict(list)
 
-    def add(self, target: Target, label: str, text: str) -> None:
+    def add(self, target: FieldTarget, label: str, text: str) -> None:
         field, text = target.field, (visible(text) if target.field in _CODES else text).strip()
         declared = self._declared_field(field, label) if self._declared_labels else None
         if (field or declared) and CELL_ERROR.fullmatch(text):
@@ -169,7 +169,7 @@ class FlatRecord:
         """By an alias, or by its own name or label. A column that is also built in is read as both."""
         return field if field and field not in FIELDS else self._declared_labels.get(label_key(label))
 
-    def journal_of_macro(self, target: Target, text: str) -> str | None:
+    def journal_of_macro(self, target: FieldTarget, text: str) -> str | None:
         """The journal that a LaTeX command such as `\\mnras` stands for."""
         macro = _MACRO.fullmatch(text) if target.field in _VENUES else None
         return self.reading.tables.table("journals", "macros", dict[str, str]).get(macro[1]) if macro else None

@@ -12,7 +12,7 @@ from bibgraph.model.work import Contributor, Organization, Work
 from bibgraph.sources import parts
 from bibgraph.sources.flat.declared import is_declared
 from bibgraph.sources.flat.people import in_line
-from bibgraph.sources.flat.record import DATES, ROLES, FlatRecord, Target, tag_target, tags
+from bibgraph.sources.flat.record import DATES, ROLES, FieldTarget, FlatRecord, tag_target, tags
 from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.formats.crossref import works as crossref
 from bibgraph.sources.formats.lookalikes import has_foreign_fields
@@ -82,7 +82,7 @@ def _add_custom(flat: FlatRecord, custom: dict[str, Any]) -> None:
     for name, value in sorted(custom.items()):
         for item in value if isinstance(value, list) else [value]:
             if is_declared(name, flat) and isinstance(item, str | int):
-                flat.add(Target("", 0), name, str(item))
+                flat.add(FieldTarget("", 0), name, str(item))
             else:
                 flat.unused("custom")
 
@@ -101,7 +101,7 @@ def _as_crossref(content: dict[str, Any], reading: Reading) -> dict[str, Any]:
     return record
 
 
-def _add(flat: FlatRecord, target: Target, name: str, value: Any) -> None:
+def _add(flat: FlatRecord, target: FieldTarget, name: str, value: Any) -> None:
     if target.field in DATES and isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):
         value = value[0]
     if target.field in DATES and isinstance(value, dict | list):

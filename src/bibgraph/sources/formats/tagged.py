@@ -14,7 +14,7 @@ from bibgraph.model.name_lists import names_in_line
 from bibgraph.model.work import Work
 from bibgraph.sources.files.lines import Line, head_lines, lines_of, warn_of_encoding
 from bibgraph.sources.files.spill import spilled
-from bibgraph.sources.flat.record import PEOPLE, FlatRecord, Target, tag_target, tags
+from bibgraph.sources.flat.record import PEOPLE, FieldTarget, FlatRecord, tag_target, tags
 from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.reading import Reading
@@ -94,7 +94,7 @@ class _Dialect:
         if previous:
             yield previous
 
-    def _runs(self, lines: Iterator[Line], known: Mapping[str, Target]) -> Iterator[_Record]:
+    def _runs(self, lines: Iterator[Line], known: Mapping[str, FieldTarget]) -> Iterator[_Record]:
         run: _Record | None = None
         for number, whole, encoding in lines:
             for text in _JOINED_FILES.split(whole) if whole.startswith("ER") else (whole,):
@@ -121,7 +121,7 @@ class _Dialect:
         if run:
             yield run
 
-    def _tagged(self, text: str, known: Mapping[str, Target]) -> tuple[str | None, str]:
+    def _tagged(self, text: str, known: Mapping[str, FieldTarget]) -> tuple[str | None, str]:
         match = self.line.fullmatch(text)
         # A tag has two spaces before its hyphen. With one, as in "UK - based", an unknown tag is wrapped text.
         if not match or (text[2:4] in (" -", " –", " —") and match[1] != self.last and match[1].lower() not in known):

@@ -12,7 +12,7 @@ from bibgraph.model.work import Work
 from bibgraph.sources.files.lines import head_lines, lines_of, warn_of_encoding
 from bibgraph.sources.files.spill import spilled
 from bibgraph.sources.flat.declared import is_declared
-from bibgraph.sources.flat.record import ROLES, VERBATIM, FlatRecord, Target, tag_target, tags
+from bibgraph.sources.flat.record import ROLES, VERBATIM, FieldTarget, FlatRecord, tag_target, tags
 from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.formats.bibtex.entries import START, BibEntry, entries_of
 from bibgraph.sources.formats.bibtex.inheritance import parent_keys, with_inherited
@@ -58,9 +58,9 @@ def read(content: bytes, reading: Reading) -> Work:
     qualifiers = [entry.type, archive, *(["web-of-science"] if "unique-id" in given else [])]
     for kind, field, message in entry.faults:
         reading.warn(kind, field, "", message)
-    flat.add(Target("type", 0), "entry type", entry.type)
+    flat.add(FieldTarget("type", 0), "entry type", entry.type)
     if degree := _DEGREES.get(given.get("type") or entry.type):
-        flat.add(Target("degree", 0), "type", degree)
+        flat.add(FieldTarget("degree", 0), "type", degree)
     seen: set[str] = set()
     for name, written in entry.fields:
         value = without_conditionals(written)
@@ -79,7 +79,7 @@ def read(content: bytes, reading: Reading) -> Work:
     return work_of(flat)
 
 
-def _add(flat: FlatRecord, target: Target, name: str, value: str, unknown: set[str]) -> None:
+def _add(flat: FlatRecord, target: FieldTarget, name: str, value: str, unknown: set[str]) -> None:
     if not target.field and not is_declared(name, flat):
         flat.add(target, name, value)
     elif target.field in (*VERBATIM, "licence", "rights"):
@@ -92,8 +92,8 @@ def _add(flat: FlatRecord, target: Target, name: str, value: str, unknown: set[s
         text = "\n".join(latex_text(" ".join(line.split()), unknown).replace("\n", " ") for line in lines)
         if target.field == "journal" and (match := _ARXIV.fullmatch(text)):
             # Google Scholar gives a preprint's id as its journal.
-            flat.add(Target("arxiv", target.rank), name, match[1])
-            flat.add(Target("genre", -1), name, "preprint")
+            flat.add(FieldTarget("arxiv", target.rank), name, match[1])
+            flat.add(FieldTarget("genre", -1), name, "preprint")
         elif name == "collaboration":
             flat.add(target, name, text.replace(",", ";"))  # INSPIRE writes "ATLAS, CMS"
         else:

@@ -8,24 +8,24 @@ from typing import NamedTuple
 from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, shortened
-from bibgraph.sources.flat.record import PEOPLE, Target, label_key, tags, targets
+from bibgraph.sources.flat.record import PEOPLE, FieldTarget, label_key, tags, targets
 from bibgraph.sources.formats.sheets.rows import Row
 
 IDENTIFYING = frozenset({"title", "doi", "pmid", "arxiv", "openalex"})
 LISTS = (*PEOPLE, "keywords", "index-terms")
 NUMBERED = re.compile(r"(.*[a-z])([0-9]{1,3})")
-UNREAD = Target("", 0)
+UNREAD = FieldTarget("", 0)
 RANKS = 1000  # room for numbered columns between two aliases
 
 
 class Column(NamedTuple):
     label: str
-    target: Target
+    target: FieldTarget
 
 
 @lru_cache(maxsize=8)
-def column_aliases(tables: Tables) -> tuple[dict[str, Target], dict[str, dict[str, Target]]]:
-    def keyed(table: dict[str, str], name: str) -> dict[str, Target]:
+def column_aliases(tables: Tables) -> tuple[dict[str, FieldTarget], dict[str, dict[str, FieldTarget]]]:
+    def keyed(table: dict[str, str], name: str) -> dict[str, FieldTarget]:
         return {label_key(label): target for label, target in targets(table, f"columns.toml: [{name}]", tables).items()}
 
     beside = tables.table("columns", "beside", dict[str, dict[str, str]])
@@ -45,7 +45,7 @@ def columns_of(cells: Sequence[str], tables: Tables) -> list[Column]:
     fields = {aliases.get(key, UNREAD).field for key in keys}
     # A reading list may call the title Name. Beside a title or an identifier, Name is more likely a person's.
     if {"authors", "year"} <= fields and IDENTIFYING.isdisjoint(fields):
-        aliases = {"name": Target("title", 0)} | aliases
+        aliases = {"name": FieldTarget("title", 0)} | aliases
     columns = []
     for place, (cell, key) in enumerate(zip(cells, keys, strict=True), 1):
         field, rank = aliases.get(key, UNREAD)
@@ -53,7 +53,9 @@ def columns_of(cells: Sequence[str], tables: Tables) -> list[Column]:
         if key not in aliases and (match := NUMBERED.fullmatch(key)) and aliases.get(match[1], UNREAD).field in LISTS:
             (field, rank), number = aliases[match[1]], int(match[2])  # Author 1, Author 2
         columns.append(
-            Column(shortened(" ".join(cell.split()), 99) or f"column {place}", Target(field, rank * RANKS + number))
+            Column(
+                shortened(" ".join(cell.split()), 99) or f"column {place}", FieldTarget(field, rank * RANKS + number)
+            )
         )
     return columns
 

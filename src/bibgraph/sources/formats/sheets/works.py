@@ -7,7 +7,7 @@ import msgspec
 from bibgraph.errors import RecordError, shortened
 from bibgraph.model.work import Work
 from bibgraph.sources.files.lines import warn_of_encoding
-from bibgraph.sources.flat.record import PEOPLE, FlatRecord, Target
+from bibgraph.sources.flat.record import PEOPLE, FieldTarget, FlatRecord
 from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.formats.sheets.header import (
     RANKS,
@@ -60,7 +60,7 @@ def read_row(content: bytes, reading: Reading) -> Work:
     for label, field, rank, text in sorted(record.cells, key=lambda cell: cell[2]):
         if text == "0" and field in ("doi", "url"):
             continue  # Web of Science exports its links as formulas, with this for their result
-        text, target = _unguarded(text), Target(field, rank)
+        text, target = _unguarded(text), FieldTarget(field, rank)
         if field in PEOPLE and field != "group-authors" and text.strip():
             # Two columns for the same people are two spellings of one list.
             alias, used = lists.setdefault(field, (rank // RANKS, label))
