@@ -22,8 +22,8 @@ _TALLY = re.compile(rf"(?:[$€£] ?|n ?= ?)?({_FIGURE.pattern})(?:[%$€£]|wor
 
 
 def has_only_figures(record: LabelledRow) -> bool:
-    """Whether every filled cell is a number, and one of them would name a work."""
-    return all(_TALLY.fullmatch(text.strip()) for _, _, _, text in record.cells if text.strip()) and any(
+    """Whether every cell under a known heading is a number, and one of them would name a work."""
+    return all(_TALLY.fullmatch(text.strip()) for _, field, _, text in record.cells if field and text.strip()) and any(
         field in IDENTIFYING for field, _ in known_cells(record)
     )
 
