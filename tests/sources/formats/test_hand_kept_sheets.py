@@ -128,9 +128,7 @@ def test_totals_are_set_aside_and_a_bare_title_is_warned_of():
     assert ["only-title" in warnings(outcome) for outcome in found[3:]] == [False, False, False, True]
 
 
-@pytest.mark.parametrize(
-    "last", ["3;;;;60", "4;3;2020.3;;", ";;;60,000,006;60", ";;;2;", "3 papers;;;;1%", "3;;;;;all"]
-)
+@pytest.mark.parametrize("last", ["3;;;;60", "4;3;2020.3;;", ";;;60,000,006;60", ";;;2;", "3 papers;;;;1%", "3;;;;;x"])
 def test_totals_without_a_label_are_set_aside(last):
     rows = "Kites;Li, Bo;2020;30000001;10\nStrings;Li, Bo;2020;30000005;20\nTails;Li, Bo;2021;;30\n"
     found = outcomes(f"Title;Authors;Year;PMID;Cited by;Unit\n{rows}{last}\n", name="a.csv")
