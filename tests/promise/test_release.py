@@ -50,7 +50,7 @@ RECORDS = {
     "tagged.ris": "TY  - JOUR\nTI  - The lift of box kites in gusts\nAU  - Tester, Ann\nJO  - Example Journal\n"
     "PY  - 2021\nVL  - 7\nSP  - 11\nEP  - 19\nKW  - Lift\nER  - \n\n"
     "TY  - CHAP\nTI  - Bridles\nAU  - Öst, Åsa\nT2  - The Book of Lines\nPB  - Example Press\nPY  - 1999\nER  - \n",
-    "tagged.nbib": "PMID- 77\nTI  - Kite injuries.\nFAU - Sample, Bo\nDP  - 2003 Mar\nJT  - Kite Medicine\nMH  - Wind\n",
+    "tagged.nbib": "PMID- 77\nTI  - Kite injuries.\nFAU - Sample, Bo\nDP  - 2003 Mar\nJT  - Kite Care\nMH  - Wind\n",
     "tagged.enw": "%0 Thesis\n%T Sails without masts\n%A Other, Cy\n%D 2011\n%I Example University\n",
     "sheet.csv": "Title,Authors,Year,Journal,Volume,DOI\n"
     'Spars,"Other, Cy",2017,Kite Notes,2,10.5555/sheet\nKnots,"Sample, Bo; Other, Cy",2016,Ex. J.,3,\n',
