@@ -1,5 +1,6 @@
-"""Whether two records that share an identifier are plainly two works."""
+"""Whether two records that share an identifier are plainly two works, or surely one."""
 
+import re
 import unicodedata
 from collections import Counter
 from difflib import SequenceMatcher
@@ -12,6 +13,10 @@ from bibgraph.model.work import Contributor, Work
 _SHARED_WORDS = 0.8
 _RESPELT = 0.7  # Müller and Mueller, or Tchaikovsky and Chaikovskii
 _SHORTEST_RESPELT = 5  # Wang is not Yang
+# Each can have the title of a paper that it holds, supports or is reviewed in.
+_NO_PAPERS = ("book", "reference-book", "proceedings", "journal-issue", "dataset", "database", "software")
+_ABOUT_ANOTHER = frozenset(("correction", "corrigendum", "erratum", "reply", "response", "comment", "data", "review"))
+_SUBTITLE = re.compile(r"[:?.] | [-–—] ")
 
 
 def is_comparable(work: Work) -> bool:
@@ -25,12 +30,42 @@ def plainly_differ(one: Work, other: Work) -> bool:
     return bool(first and other_first and _people_differ(first, other_first)) and _titles_differ(one, other)
 
 
-def _titles_differ(one: Work, other: Work) -> bool:
+def surely_alike(one: Work, other: Work) -> bool:
+    """Whether kinds and titles agree, but for a subtitle or a word. A translated title needs the same first author."""
+    if one.kind and other.kind and (one.kind in _NO_PAPERS) != (other.kind in _NO_PAPERS):
+        return False
     if not one.title or not other.title:
-        return False
+        return True
+    if _in_other_languages(one, other):
+        first, other_first = first_contributor(one), first_contributor(other)
+        if first and other_first and not _people_differ(first, other_first):
+            return True
+    return _has_title_of(one, other) or _has_title_of(other, one)
+
+
+def _has_title_of(one: Work, other: Work) -> bool:
+    """Whether a whole title of one is the other's, with or without the other's subtitle."""
+    forms = [*_whole_titles(other), _SUBTITLE.split(other.title or "")[0]]
+    pairs = ((fold(title), fold(form)) for title in _whole_titles(one) for form in forms)
+    return any(a.replace(" ", "") == b.replace(" ", "") or _nearly(set(a.split()), set(b.split())) for a, b in pairs)
+
+
+def _whole_titles(work: Work) -> list[str]:
+    return [f"{work.title} {work.subtitle or ''}", *work.other_titles[:5]]
+
+
+def _nearly(one: set[str], other: set[str]) -> bool:
+    return _ABOUT_ANOTHER.isdisjoint(one ^ other) and len(one & other) >= _SHARED_WORDS * max(len(one), len(other))
+
+
+def _in_other_languages(one: Work, other: Work) -> bool:
     if one.language and other.language and one.language.split("-")[0] != other.language.split("-")[0]:
-        return False
-    if _script(one.title) != _script(other.title):
+        return True
+    return _script(one.title or "") != _script(other.title or "")
+
+
+def _titles_differ(one: Work, other: Work) -> bool:
+    if not one.title or not other.title or _in_other_languages(one, other):
         return False
     return not any(
         _same_title(title, other_title)

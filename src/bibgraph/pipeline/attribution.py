@@ -41,4 +41,4 @@ def attributed(work: Work, place: Place, reading: Reading, named: str | None) ->
         record, copy = replace(record, source=named), f"{named} {copy}"
     notes = tuple(dict.fromkeys(reading.notes))
     work = replace(work, records=(record,))
-    return Spooled(work, place, notes, format not in _REGISTRIES, rank, copy, format in _REPOSITORIES)
+    return Spooled(work, place, notes, format not in _REGISTRIES, rank, copy, format in _REPOSITORIES, reading.claim)

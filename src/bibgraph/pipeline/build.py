@@ -20,6 +20,7 @@ from bibgraph.errors import InputError, OutputError, suggestion
 from bibgraph.link.duplicates.listing import Listing
 from bibgraph.pipeline.batches import Counts
 from bibgraph.pipeline.checked_works import cross_check
+from bibgraph.pipeline.claimed_dois import withdraw_claims
 from bibgraph.pipeline.contested import withdraw_contested
 from bibgraph.pipeline.duplicates_pass import merge_duplicates, part_recurring_titles, write_listing
 from bibgraph.pipeline.files import NewFiles, replaceable
@@ -129,6 +130,7 @@ def build(
             deleted = index.drop_deleted()
             read.superseded = index.drop_older_copies()
             index.drop_closing_dots()
+            withdraw_claims(job, index)
             withdraw_contested(job, index)
             index.resolve()
             part_recurring_titles(job, index, corrections)

@@ -30,6 +30,11 @@ def withdraw_contested(job: Job, index: Index) -> None:
         claims = [_Claim(offset, record) for (offset, _), record in zip(spans, records, strict=True)]
         for (offset, record), rival in _refuted(claims):
             changed[offset] = _without(changed.get(offset, record), identifier, rival)
+    replace_records(job, index, changed)
+
+
+def replace_records(job: Job, index: Index, changed: dict[int, spool.Spooled]) -> None:
+    """Put each record in the place of the one at its offset."""
     with spool.spool_path(job.scratch).open("ab") as out:
         for offset, record in sorted(changed.items()):
             encoded = spool.encode(record)

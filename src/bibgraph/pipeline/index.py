@@ -16,7 +16,7 @@ from bibgraph.model.text import fold
 from bibgraph.model.work import Work
 from bibgraph.pipeline.spool import Span, Spooled, load
 from bibgraph.rdf.iris import work_page
-from bibgraph.sources.reading import Deletion
+from bibgraph.sources.reading import Claim, Deletion
 from bibgraph.system.scratch import read_only_database, scratch_database
 
 _SCHEMA = """
@@ -24,6 +24,7 @@ CREATE TABLE record (
     offset INTEGER PRIMARY KEY, length, weight, identity, page, copy, indexed, sha256, is_export, title, described
 );
 CREATE TABLE alias (offset, alias);
+CREATE TABLE claim (offset INTEGER PRIMARY KEY, is_doubted);
 CREATE TABLE deletion (copy, stamp);
 CREATE INDEX by_copy ON deletion (copy);
 CREATE TABLE notice (offset, target);
@@ -49,6 +50,7 @@ class Indexed(NamedTuple):
     described: str  # the identity that it would have without any identifier
     aliases: list[str]
     retracts: list[str]  # identities
+    claim: Claim | None
 
 
 def indexed(spooled: Spooled, length: int, tables: Tables) -> Indexed:
@@ -68,6 +70,7 @@ def indexed(spooled: Spooled, length: int, tables: Tables) -> Indexed:
         described=identity if identity.startswith("key:") else description_key(work),
         aliases=aliases(work),
         retracts=[f"doi:{u.target}" for u in work.updates if u.target and tables.effect(u.type) == "retracts"],
+        claim=spooled.claim,
     )
 
 
@@ -95,15 +98,17 @@ class Index:
 
     def add(self, records: Sequence[Indexed]) -> None:
         """Records in the order in which they were appended to the spool."""
-        rows, other_ids, notices = [], [], []
+        rows, other_ids, notices, claims = [], [], [], []
         for record in records:
             rows.append((self._end, *record[:10]))
             other_ids += [(self._end, alias) for alias in record.aliases]
             notices += [(self._end, target) for target in record.retracts]
+            claims += [(self._end, bool(record.claim.doubt))] if record.claim else []
             self._end += record.length
         self._database.executemany("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self._database.executemany("INSERT INTO alias VALUES (?, ?)", other_ids)
         self._database.executemany("INSERT INTO notice VALUES (?, ?)", notices)
+        self._database.executemany("INSERT INTO claim VALUES (?, ?)", claims)
 
     def replace(self, offset: int, record: Indexed) -> None:
         """Put a record that was just appended to the spool in the place of another."""
@@ -146,6 +151,16 @@ class Index:
             WHERE is_export AND identity LIKE 'doi:%.' AND dotless IN (SELECT identity FROM record)"""
         )
         self.rekey(dict(rows))
+
+    def claimed_dois(self) -> list[list[Span]]:
+        """The records of each DOI that one of them only claims, if the claim is doubted or is not alone."""
+        if not self._database.execute("SELECT 1 FROM claim").fetchone():
+            return []
+        rows = self._database.execute(
+            """SELECT json_group_array(json_array(offset, length)) FROM record LEFT JOIN claim USING (offset)
+            GROUP BY identity HAVING max(is_doubted) OR (count(is_doubted) AND count(*) > 1)"""
+        )
+        return [msgspec.json.decode(spans, type=list[Span]) for (spans,) in rows]
 
     def shared_by_other_titles(self) -> list[tuple[str, list[Span]]]:
         """Each identifier that an exported record shares with a record of another title, and all that have it."""

@@ -9,7 +9,7 @@ import msgspec
 from bibgraph.errors import InputError
 from bibgraph.model.problem import Place
 from bibgraph.model.work import Part, Work
-from bibgraph.sources.reading import Note
+from bibgraph.sources.reading import Claim, Note
 
 Span = tuple[int, int]  # offset and length
 
@@ -22,6 +22,7 @@ class Spooled(Part, frozen=True):
     rank: int
     copy: str  # equal for copies of one record of one source
     is_deposit: bool = False  # in a format of repositories, whose date can be the day of deposit
+    claim: Claim | None = None
 
 
 class _Unopened(Part, frozen=True):
@@ -34,6 +35,7 @@ class _Unopened(Part, frozen=True):
     rank: int
     copy: str
     is_deposit: bool = False
+    claim: Claim | None = None
 
 
 encode = msgspec.msgpack.Encoder().encode

@@ -42,6 +42,13 @@ class Deletion(NamedTuple):
     stamp: str | None  # a copy that is newer than this stays
 
 
+class Claim(NamedTuple):
+    """A DOI that a record gives only as a relation. It is the work's own unless something speaks against that."""
+
+    field: str
+    doubt: str  # with a doubt, another record must confirm it
+
+
 class Reading:
     def __init__(self, tables: Tables, *, abstracts: bool = False) -> None:
         self.tables = tables
@@ -56,6 +63,7 @@ class Reading:
         self.unique_key: str | None = None
         """The hash of the record's id, where that is the same in every file and format."""
         self.deletions: list[Deletion] = []
+        self.claim: Claim | None = None
 
     def warn(self, kind: str, field: str, value: str, message: str, outcome: str = "") -> None:
         self.notes.append(Note(kind, field, value, message, outcome))

@@ -12,7 +12,7 @@ import pytest
 from bibgraph import InputError, limits
 from bibgraph.config.tables import load_tables
 from tests.sources.formats.reading import ids, outcomes, outcomes_of, people, work, works
-from tests.support import ROOT, SCHEMA, crossref, shared
+from tests.support import PRISM, ROOT, SCHEMA, crossref, shared
 
 XML = {
     path.stem: path.read_text(encoding="utf-8") for path in sorted(Path(__file__).with_name("repositories").iterdir())
@@ -260,6 +260,36 @@ REFUSED = {
 def test_other_xml_is_refused(cause):
     with pytest.raises(InputError, match=cause):
         outcomes(REFUSED[cause])
+
+
+def terms(**given):
+    return "".join(f"<{term}>{text}</{term}>" for term, texts in given.items() for text in texts.split("|"))
+
+
+def test_a_related_doi_is_the_works_own_only_if_nothing_speaks_against_it(publish, saved):
+    deposits = [
+        ("Kite tails: a study", "Article", "10.5555/tails"),
+        ("Kite lore", "Book Section", "10.5555/lore"),
+        ("Kite alone", "Article", "10.5555/alone"),
+        ("Kite notes on tails", "Article", "10.5555/tails"),
+        ("Kite book", "Book Section", "10.5555/book"),
+        ("Kite one", "Article", "10.5555/issue"),
+        ("Kite two", "Article", "10.5555/issue"),
+        ("Kite chapter", "Book Section", "10.5555/whole"),
+        ("Kite review", "Book review", "10.5555/reviewed"),
+        ("Kite counts", "Article", "10.5061/dryad.1"),
+    ]
+    records = [
+        record(n, "2021-01-01", terms(title=title, type=type, relation=f"doi:{doi}", creator="Sample, Bo"))
+        for n, (title, type, doi) in enumerate(deposits)
+    ]
+    kinds = {"tails": "journal-article", "lore": "book-chapter", "book": "book"}
+    published = [crossref(name, title=[f"Kite {name}"], type=kind) for name, kind in kinds.items()]
+    built = publish(*published, *saved(reply(*records)))
+    related = sorted(problem["value"] for problem in built.problems if problem["kind"] == "related-doi")
+    assert (built.result.works, related) == (11, sorted(doi for _, _, doi in deposits[3:]))
+    assert sorted(doi[8:] for doi in built.graph.objects(None, PRISM.doi)) == ["alone", "book", "lore", "tails"]
+    assert "<https://doi.org/10.5061/dryad.1>" in (built.folder / "works.ttl").read_text(encoding="utf-8")
 
 
 @pytest.mark.corpus

@@ -12,7 +12,7 @@ from bibgraph.sources.flat.deep import DeepRecord, without_life_dates
 from bibgraph.sources.flat.record import PEOPLE
 from bibgraph.sources.formats.dublin_core.citations import put_citation, put_cited_year, put_issue_line
 from bibgraph.sources.formats.dublin_core.dates import date_of_publication
-from bibgraph.sources.reading import Reading
+from bibgraph.sources.reading import Claim, Reading
 
 SOURCE = "dublin-core"
 
@@ -27,6 +27,9 @@ _THESES = re.compile(r"\b(?:theses|dissertations)\b", re.I)
 _CONTAINED = ("journal-article", "article", "review", "proceedings-article", "book-chapter")
 # These list the DOIs of their papers as relations.
 _WITH_PAPERS = ("dissertation", "dataset", "software", "presentation", "poster", "report")
+_ABOUT_ANOTHER = ("book-review", "peer-review", "erratum", "retraction", "supplementary-materials")
+_PARTS = ("book-chapter", "book-section", "reference-entry")
+_CHAPTER_DOI = re.compile(r"(?:_|[./-]ch-?)[0-9]{1,3}$")
 
 _Values = list[tuple[str, str]]
 
@@ -62,7 +65,9 @@ def work_of_terms(
     _put_own(record, own, titles[0][1] if titles else "")
     kind = _put_type(record, types, own, sources)
     _put_venue(record, kind, sources, _put_relations(record, kind, relations, own))
-    return record.work()
+    work = record.work()
+    reading.claim = reading.claim if work.doi else None
+    return work
 
 
 def _term(record: DeepRecord, label: str) -> str:
@@ -141,10 +146,12 @@ def _put_relations(record: DeepRecord, kind: str | None, relations: _Values, own
     has_doi = record.has("doi") or any(identifiers.doi(text) for _, text in own)
     # EPrints and DSpace give the publisher's DOI as a relation, and EPrints its own page too.
     is_own_doi = len(dois) == 1 and not has_doi and kind not in _WITH_PAPERS
+    is_own_doi &= not any("/altIdentifier/doi/" in text for _, text in relations)
     has_page, rest = bool(record.pages), []
     for label, text in relations:
-        if identifiers.doi(text) and is_own_doi:
+        if is_own_doi and (doi := identifiers.doi(text)):
             record.put_as("doi", label, text)
+            record.reading.claim = Claim(label, _doubt(record, kind, doi))
         elif "/altIdentifier/" in text:
             if not record.put_identifier(label, text):
                 record.unused(label)
@@ -157,6 +164,15 @@ def _put_relations(record: DeepRecord, kind: str | None, relations: _Values, own
         elif not _put_grant(record, text):
             rest.append((label, text))
     return rest
+
+
+def _doubt(record: DeepRecord, kind: str | None, doi: str) -> str:
+    """What speaks against a related DOI being the work's own, if anything does."""
+    if doi.startswith(record.reading.tables.table("values", "dois", dict[str, tuple[str, ...]])["of-data"]):
+        return "it is a data repository's"
+    if kind in _ABOUT_ANOTHER:
+        return "it may be that of the work that this one is about"
+    return "it may be the whole book's" if kind in _PARTS and not _CHAPTER_DOI.search(doi) else ""
 
 
 def _can_be_own_page(relation: str, has_doi: bool) -> bool:
