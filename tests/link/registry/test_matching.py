@@ -5,7 +5,7 @@ import pytest
 from bibgraph.link.registry import Registry, index_registry, match_affiliation, match_funder
 from bibgraph.link.registry.points import AFFILIATION, FUNDER
 from tests.link.registry import dumps as ror
-from tests.support import shared
+from tests.support import crossref, shared
 
 
 def indexed(folder, records):
@@ -108,3 +108,31 @@ def test_a_name_takes_no_words_from_a_longer_one(tmp_path, unit):
     found = indexed(tmp_path, [ror.record(f"00bbbbb0{n}", name, "TW", "Taipei") for n, name in enumerate(names)])
     assert match_affiliation(found, f"{unit}National Taiwan University Taipei Taiwan").rors == ("00bbbbb00",)
     assert match_affiliation(found, f"{unit}University of Taipei Taipei Taiwan").rors == ("00bbbbb01",)
+
+
+@pytest.mark.parametrize("gap", [", ", " "])
+def test_no_name_is_made_of_the_end_of_another_and_its_address(tmp_path, gap):
+    names = "Lofty University", "University of New Kiteford"
+    found = indexed(tmp_path, [ror.record(f"00bbbbb0{n}", name, "US", "New Kiteford") for n, name in enumerate(names)])
+    assert match_affiliation(found, f"Lofty University{gap}New Kiteford OH USA").rors == ("00bbbbb00",)
+    assert match_affiliation(found, f"Department of Kites{gap}University of New Kiteford, USA").rors == ("00bbbbb01",)
+
+
+@pytest.mark.parametrize("head", ["Northern California", "Gustland"])
+def test_the_tail_of_a_longer_name_is_no_match(tmp_path, head):
+    alias = "Retina Vitreous Associates"
+    found = indexed(tmp_path, [ror.record("00bbbbb01", "Lofty Retina", "US", "Squall", kind="healthcare", alias=alias)])
+    assert match_affiliation(found, f"{head} {alias}, USA").rors == ()
+    assert match_affiliation(found, f"{alias}, USA").rors == ("00bbbbb01",)
+
+
+def test_review_names_the_guess_and_its_country(publish, tmp_path):
+    (tmp_path / "ror.json").write_text(json.dumps(ror.RECORDS))
+    author = {"family": "Tester", "affiliation": [{"name": "University of Kiteford, Brazil"}]}
+    built = publish(crossref(author=[author]), registry=tmp_path / "ror.json")
+    assert "not certain: University of Kiteford (United Kingdom)" in (built.folder / "review.csv").read_text()
+
+
+def test_one_common_word_of_a_longer_name_is_no_guess():
+    phrases = ["common one-word name, within a part", "same spelling", "no namesake"]
+    assert FUNDER.score(phrases) < FUNDER.guess < FUNDER.score(phrases[1:])

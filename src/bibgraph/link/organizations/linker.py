@@ -102,8 +102,12 @@ def _declare_funder_names(stage: Stage) -> None:
 def _review(stage: Stage, registry: "Registry | None") -> None:
     stage.database.execute(
         """INSERT INTO review
-        SELECT ?, min(text), coalesce(min(guess), ''), coalesce(min(doubt), ?), count(DISTINCT page)
-        FROM unlinked JOIN verdict USING (key, role) WHERE method IS NULL AND role != ? GROUP BY key""",
+        SELECT ?, text, coalesce(guess, ''),
+            coalesce((SELECT min(doubt) FROM verdict WHERE key = string.key AND guess = string.guess), ?), works
+        FROM (
+            SELECT key, min(text) AS text, min(guess) AS guess, count(DISTINCT page) AS works
+            FROM unlinked JOIN verdict USING (key, role) WHERE method IS NULL AND role != ? GROUP BY key
+        ) AS string""",
         (ORGANISATION, "not found in the registry" if registry else "no record gives it an id", SPONSOR),
     )
 

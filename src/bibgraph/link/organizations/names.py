@@ -12,6 +12,7 @@ from bibgraph.link.authorities import ORGANISATION
 from bibgraph.link.organizations.facts import AFFILIATION
 from bibgraph.link.organizations.ids import OrganizationIds
 from bibgraph.link.stage import Stage
+from bibgraph.model.countries import country_name
 from bibgraph.rdf import iris
 from bibgraph.system.memos import Memos, Recall
 from bibgraph.system.workers import batched
@@ -105,5 +106,8 @@ def _matched(registry: "Registry", recall: Recall, verdict: Verdict) -> Verdict:
     if match.rors and not verdict.is_split:
         return verdict._replace(targets=tuple(iris.ROR + ror for ror in match.rors), method="registry")
     if match.guess and not verdict.guess:
-        return verdict._replace(guess=iris.ROR + match.guess, doubt="the nearest in the registry, but not certain")
+        nearest = registry.profile(match.guess).organization
+        country = f" ({country_name(nearest.country)})" if nearest.country else ""
+        doubt = f"the nearest in the registry, but not certain: {nearest.name}{country}"
+        return verdict._replace(guess=iris.ROR + match.guess, doubt=doubt)
     return verdict

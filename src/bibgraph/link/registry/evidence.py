@@ -6,7 +6,14 @@ from bibgraph.link.registry.address import ParsedAddress, read_address
 from bibgraph.link.registry.candidates import SAME, Candidate, find_candidates
 from bibgraph.link.registry.lookup import Registry
 from bibgraph.link.registry.neighbours import COMMON, role, word_after, word_before
-from bibgraph.link.registry.rivals import Contender, against_namesakes, among_others, shortlist, takes_from_longer_name
+from bibgraph.link.registry.rivals import (
+    Contender,
+    against_namesakes,
+    among_others,
+    runs_into_address,
+    shortlist,
+    takes_from_longer_name,
+)
 from bibgraph.link.registry.whereabouts import whereabouts
 from bibgraph.link.registry.words import BREAKS, name_key
 
@@ -15,6 +22,7 @@ _COMMONEST = 600  # the commonest words are in more than this many
 _LARGE = 8  # children and funder DOIs
 NO_MORE_THAN_A_KIND = "two of the commonest words, and no place"
 NUMBERED = "a French university, before a number"
+TAIL = "the tail of a longer name"
 _TYPES = ("education", "company", "healthcare", "government", "facility")
 
 
@@ -27,6 +35,7 @@ def weigh(registry: Registry, text: str) -> list[tuple[Candidate, list[str]]]:
         same_spelling = address.written(candidate.start, candidate.end).lower() == candidate.name.written.lower()
         contenders.append(Contender(candidate, profile, whereabouts(address, candidate, profile), same_spelling))
     contenders = shortlist([one for one in contenders if one.where.fit != "other country" or one.candidate.way == SAME])
+    contenders = [one for one in contenders if not runs_into_address(address, one, contenders)]
     contenders = [one for one in contenders if not takes_from_longer_name(one, contenders)]
     return [(one.candidate, list(_evidence(registry, address, one, contenders))) for one in contenders]
 
@@ -48,6 +57,8 @@ def _evidence(registry: Registry, address: ParsedAddress, one: Contender, conten
         yield NUMBERED
     if "one-word" in shape and right.endswith(" word"):
         yield "one word of a longer name"
+    if _is_tail(address, one, left):
+        yield TAIL
     if candidate.start >= address.parts[-1][0] > 0:
         yield "in the last part"
     if one.profile.size >= _LARGE:
@@ -73,6 +84,15 @@ def _evidence(registry: Registry, address: ParsedAddress, one: Contender, conten
         yield phrase
         if phrase.endswith("is named"):
             yield f"{phrase}, {'generic name' if 'generic' in shape else _first_kind(candidate)}"
+
+
+def _is_tail(address: ParsedAddress, one: Contender, left: str) -> bool:
+    """As "Retina Associates" in "Northern California Retina Associates", unless the address shows that it is there."""
+    if one.where.fit in ("its city", "its region") or left not in ("place word", "rare word", "common word"):
+        return False
+    if place := next((named for named in address.places if named.end == one.candidate.start), None):
+        return place.place.kind != "country"
+    return one.candidate.name.kind == "alias"
 
 
 def _says_nothing(registry: Registry, one: Contender) -> bool:

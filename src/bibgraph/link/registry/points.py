@@ -4,14 +4,16 @@ import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
-from bibgraph.link.registry.evidence import NO_MORE_THAN_A_KIND, NUMBERED
+from bibgraph.link.registry.evidence import NO_MORE_THAN_A_KIND, NUMBERED, TAIL
 from bibgraph.link.registry.rivals import BEST_KNOWN, OUT_OF_ORDER
 
 # A candidate with one of these may be the best guess, and is never a match.
-_VETOES = frozenset({"other country", "ties with a namesake", NO_MORE_THAN_A_KIND, NUMBERED, OUT_OF_ORDER})
+_VETOES = frozenset({"other country", "ties with a namesake", NO_MORE_THAN_A_KIND, NUMBERED, OUT_OF_ORDER, TAIL})
 # These together make a match, as for "NIH". The labelled sets count each distinct string once, so they understate
 # how often such a name means its best-known bearer.
 _ENOUGH = frozenset({BEST_KNOWN, "same spelling, whole text"})
+# As "Natural" in "Natural Science Foundation". As a guess it is right less than once in ten.
+_STRAY_WORD = "common one-word name, within a part"
 
 POINTS_FILE = Path(__file__).with_name("points.toml")
 _POINTS = tomllib.loads(POINTS_FILE.read_text(encoding="utf-8"))
@@ -31,8 +33,10 @@ class Scale(NamedTuple):
         total = sum([self.points.get(phrase, 0) for phrase in phrases])
         if _ENOUGH.issubset(phrases):
             total = max(total, self.sure)
+        if total < self.sure and _STRAY_WORD in phrases:
+            return min(total, self.guess - 1)
         return total if _VETOES.isdisjoint(phrases) else min(total, self.sure - 1)
 
 
-AFFILIATION = Scale(_POINTS["affiliation"], sure=13, lead=7, guess=-20, most=None)
-FUNDER = Scale(_POINTS["funder"], sure=11, lead=7, guess=-20, most=1)
+AFFILIATION = Scale(_POINTS["affiliation"], sure=13, lead=7, guess=-15, most=None)
+FUNDER = Scale(_POINTS["funder"], sure=11, lead=7, guess=-15, most=1)

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bibgraph.link.registry.address import ParsedAddress
 from bibgraph.link.registry.candidates import SAME, Candidate
 from bibgraph.link.registry.lookup import Profile
 from bibgraph.link.registry.whereabouts import RANKS, Whereabouts
+from bibgraph.link.registry.words import BREAKS
 
 _MOST_NAMESAKES = 5
 _VERY_LARGE = 16  # children and funder DOIs
@@ -34,6 +36,30 @@ def shortlist(all_found: list[Contender]) -> list[Contender]:
 
 def _promise(one: Contender) -> tuple[int, bool, int]:
     return -RANKS[one.where.fit], one.candidate.way != SAME, -one.profile.size
+
+
+def runs_into_address(address: ParsedAddress, one: Contender, all_found: list[Contender]) -> bool:
+    """New York University is not in "Columbia University, New York", with the comma or without.
+
+    It begins inside another name, and goes on past punctuation or with nothing but the place where that one is.
+    """
+    mine = one.candidate
+    for other in all_found:
+        theirs = other.candidate
+        if theirs.way == SAME and theirs.start < mine.start < theirs.end < mine.end:
+            gap = address.words[theirs.end].before
+            if gap in BREAKS or (gap != "of" and other.same_spelling and _is_its_place(address, other, mine.end)):
+                return True
+    return False
+
+
+def _is_its_place(address: ParsedAddress, one: Contender, end: int) -> bool:
+    """Whether the words from the end of a name to `end` are its own city, region or country."""
+    return any(
+        named.stems in one.profile.cities or (named.place.kind != "city" and named.place.areas & one.profile.areas)
+        for named in address.places
+        if named[:2] == (one.candidate.end, end)
+    )
 
 
 def takes_from_longer_name(one: Contender, all_found: list[Contender]) -> bool:
