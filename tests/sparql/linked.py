@@ -126,6 +126,7 @@ NARROWED = [
     ({"funder": "Local Trust"}, "23"),
     ({"person": "0000-0002-1825-0097"}, "1234"),
     ({"person": "Tester, Ann"}, "1234"),
+    *(({"person": cited}, "1234") for cited in ("Tester A", "tester a", "Tester, A.B.", "A. Tester")),
     ({"person": "Cy Other", "funder": "Local Trust"}, "23"),
     ({"venue": "0028-0836"}, "12"),
     ({"venue": "Ex. J."}, "12"),

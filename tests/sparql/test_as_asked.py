@@ -124,7 +124,10 @@ def test_licence_has_two_spellings(here):
     assert numbers(here, "lacking", fact="license") == "1234567"
 
 
-@pytest.mark.parametrize("name", ["van Tester", "tester", "van Tester, A", "Tester, A.B.", "van Tester, Ann Beth"])
+@pytest.mark.parametrize(
+    "name",
+    ["van Tester", "tester", "van Tester, A", "Tester, A.B.", "van Tester AB", "A. van Tester", "van Tester, Ann Beth"],
+)
 def test_a_family_name_is_found_alone_or_with_initials(here, name):
     assert numbers(here, "name-works", name=name) == "1"
 

@@ -75,6 +75,8 @@ def test_a_subquery_with_a_limit_stays_a_subquery():
         ("by-year", {"points": "two"}, "points must be a whole number"),
         ("by-field", {"field": "departement"}, "did you mean department"),
         ("lacking", {"fact": "lisence"}, "did you mean licence"),
+        ("person-works", {"orcid": "Tester Z"}, "is not in this collection"),
+        ("person-works", {"orcid": "Sample B"}, "fits several"),
         ("person-works", {"orcid": "Cy Other"}, "has no id here; the query name-works"),
     ],
 )

@@ -84,5 +84,6 @@ def test_chart_values_can_be_read_by_keyboard_and_by_touch(browser, site):
         column = page.get_by_role("link", name="1999 1", exact=True)
         expect(column.locator("b")).to_have_css("opacity", "1")
         assert column.bounding_box()["width"] >= 24
+        assert page.locator(".earlier").bounding_box()["height"] > 16
         column.tap()
         expect(page).to_have_url(site + "explore/?year=1999")

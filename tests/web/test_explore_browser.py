@@ -8,6 +8,7 @@ from bibgraph.web.site.write import write_site
 from tests.support import run
 from tests.web.hosts import ORCID, SUB_BASE, static_host
 from tests.web.tabs import tab
+from tests.web.test_cite import CITATION
 
 KITE, POTS = "Kite: a scheduler", "Cold pots"
 
@@ -41,7 +42,7 @@ def test_filter_sort_and_go_back(page, host):
     assert listed(page) == [KITE] and page.url.endswith("?q=carberry&year=1999")
     # The other years stay on offer, and the other filters count what is left.
     expect(page.locator("[data-filter=year] label")).to_have_count(2)
-    expect(page.locator("[data-filter=open] label")).to_have_text(["Open 1"])
+    expect(page.locator("[data-filter=open] label")).to_have_text(["Open, by any route 1", "Open, route not stated 1"])
     expect(choice(page, "year", "1999").locator("input")).to_be_focused()
     page.go_back()
     expect(page.locator("#results a")).to_have_text([POTS, KITE])
@@ -53,6 +54,12 @@ def test_filter_sort_and_go_back(page, host):
     assert listed(page) == [POTS]
     page.get_by_role("button", name="Remove Lacks: licence").click()
     assert listed(page) == [KITE, POTS]
+    page.goto(host + "explore/?q=glaze")
+    page.get_by_role("button", name="Show more").click()
+    (last := page.locator("#results a").nth(39)).click()
+    page.wait_for_url("**/work/**")
+    page.go_back()
+    expect(last).to_be_in_viewport()
 
 
 def test_every_filter_of_an_address(page, site):
@@ -64,6 +71,8 @@ def test_every_filter_of_an_address(page, site):
         f"person={person}&lacks=nonsense": [],
         f"person={person}&year=1990-2000": [KITE],
         f"person={person}&open=open&open=not+stated&type=Journal+article": [POTS, KITE],
+        f"person={person}&open=yes": [KITE],
+        f"person={person}&open=False&notice=retracted": [POTS],
         "venue=venue/issn/0264-3561/&sort=title": [POTS, KITE],
         "institution=org/ror/05gq02987&year=1999": [KITE],
         f"person={person}&licence=cc-by": [KITE],
@@ -103,6 +112,8 @@ def test_names_as_citations_write_them(page, host):
         assert search(page, typed) == [KITE], typed
     for typed in ("J. Weissberg", "Josiah Weissberg", "Carberry, Zoë", "Weissberg Z 2018"):
         assert search(page, typed) == [], typed
+    for typed in (CITATION, CITATION.rpartition(" ")[0], "Journal of Psychoceramics 1999"):
+        assert search(page, typed) == [KITE], typed
     search(page, "Carberry, J.")
     expect(page.locator("#things .name")).to_have_text(["Josiah Carberry"])
 
@@ -110,7 +121,7 @@ def test_names_as_citations_write_them(page, host):
 def test_the_name_of_a_funder_gives_its_works(page, site):
     page.goto(site + "explore/?q=national+science+foundation&year=1999")
     assert listed(page) == [KITE]
-    expect(page.locator("#notes")).to_contain_text("the works of: National Science Foundation")
+    expect(page.locator("#notes")).to_contain_text("1 work of National Science Foundation")
 
 
 def test_identifiers_and_addresses(page, site):

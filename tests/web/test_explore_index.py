@@ -4,8 +4,10 @@ import zlib
 import pytest
 
 from bibgraph.catalogue.explore.layout import slots_of
-from bibgraph.catalogue.explore.words import split_name
+from bibgraph.catalogue.explore.words import acronyms_in, split_name
+from tests.support import crossref
 from tests.web.hosts import html_of, links_of, text_of
+from tests.web.test_work_page import contents_of
 
 
 def unpacked(site, name):
@@ -23,7 +25,39 @@ def counts(site, parameter):
 def test_counts_are_those_of_the_stored_queries(published, parameter, query):
     _, *rows = (published.site / "query" / query / "answer.csv").read_text(encoding="utf-8-sig").splitlines()
     expected = {label: int(works) for label, works, *_ in (row.split(",") for row in rows) if works != "0"}
+    if parameter == "open":
+        no = expected.get("closed", 0) + expected["not stated"]
+        expected |= {"yes": sum(expected.values()) - no, "no": no}
     assert len(expected) > 1 and counts(published.site, parameter) == expected
+
+
+def test_retracted_works_are_a_choice(published):
+    assert counts(published.site, "notice") == {"retracted": 1}
+
+
+@pytest.mark.parametrize(
+    ("written", "name", "acronyms"),
+    [
+        ("Deutsche Forschungsgemeinschaft, DFG", "deutsche forschungsgemeinschaft", ["dfg"]),
+        ("National Institutes of Health (NIH) (R01)", "national institutes of health", ["nih"]),
+        ("NATIONAL INSTITUTES OF HEALTH (NCI)", "national institutes of health", []),
+        ("University of Pennsylvania, USA", "university of pennsylvania", []),
+    ],
+)
+def test_an_acronym_counts_only_if_it_shortens_the_name(written, name, acronyms):
+    assert acronyms_in(written, [name]) == acronyms
+
+
+def test_a_funder_is_filed_under_the_names_that_works_give_it(publish):
+    name = "Deutsche Forschungsgemeinschaft"
+    funders = [
+        {"DOI": "10.13039/501100001659", "name": name},
+        {"DOI": "10.13039/501100001659", "name": f"{name} (DFG)"},
+    ]
+    built = publish(*(crossref(f"w{n}", funder=[funder]) for n, funder in enumerate(funders)))
+    with contents_of(built) as contents:
+        words = json.loads(zlib.decompress(contents.file("explore/data/words-0.bin")))
+    assert ["dfg", "=dfg", ["org/funder/501100001659/"]] in words
 
 
 def test_new_works_leave_the_numbers_of_nearly_all_others():

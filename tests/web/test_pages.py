@@ -81,7 +81,25 @@ def test_predictions_are_only_in_their_own_box(page):
     box = re.search('<section class="predictions">.*?</section>', html, re.DOTALL)[0]
     assert "Unvalidated" in box and "Bench or experimental" in box
     assert "or experimental" not in html.replace(box, "").replace("_", " ")
-    assert "About Canada’s research system No One model’s word is enough" in text_of(f"<main>{box}")
+    labels = text_of(f"<main>{box}").partition("Scores")[0]
+    assert "About Canada’s research system No Lenient rule, Strict rule" in labels and "either of two models" in labels
+    assert labels.count("Study design") == 1
+
+
+def test_the_open_share_of_each_year_is_a_chart_that_leads_to_its_works(page):
+    chart, table = page("query/open-access-by-year").split("<table")
+    assert "1999 1 of 1" in text_of(chart) and "../../explore/?open=yes&year=1999" in links_of(chart)
+    assert "../../explore/?year=1999&open=yes" in links_of(table)
+    assert {"../../explore/?open=yes", "../../explore/?notice=retracted"} <= set(links_of(page("query/totals")))
+    assert "open, route not stated" in text_of(page("query/open-access"))
+
+
+def test_a_long_timeline_can_be_skipped(page):
+    assert re.search(r'href="#after-chart-1">Skip the chart.*\?year=1999.*id="after-chart-1"', page(""), re.DOTALL)
+
+
+def test_the_directory_of_topics_says_that_it_counts_schemes(page):
+    assert re.match(r"Topics in \d+ schemes", text_of(page("term")))
 
 
 def test_record_text_stays_text(published):

@@ -41,6 +41,9 @@ def test_a_view_that_does_not_exist_is_refused(server, view, words):
 def test_programs_get_the_line_to_add_and_the_hint(server):
     assert "PREFIX schema: <https://schema.org/>" in server.ask("ASK { ?w schema:name ?n }").text
     assert "writes https://schema.org/" in server.ask("ASK { ?w <http://schema.org/name> ?n }").headers["bibgraph-note"]
+    empty = "PREFIX s: <https://schema.org/> SELECT * { ?w a s:Book ; s:title ?t ; s:name 'none' }"
+    notes = server.ask(empty).headers["bibgraph-note"]
+    assert "never uses schema:title; try schema:name" in notes and "never uses schema:name" not in notes
 
 
 @pytest.mark.parametrize(

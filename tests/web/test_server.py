@@ -109,7 +109,13 @@ def test_signposts_are_in_the_link_header(server):
 
 @pytest.mark.parametrize(
     ("path", "target"),
-    [(".well-known/void", ""), (MAIN[:-1], MAIN), ("work/openalex/w7/", "work/10.5555/notice/"), ("api/", "query/")],
+    [
+        (".well-known/void", ""),
+        (MAIN[:-1], MAIN),
+        (MAIN.upper(), MAIN),
+        ("work/openalex/w7/", "work/10.5555/notice/"),
+        ("api/", "query/"),
+    ],
 )
 @pytest.mark.parametrize("prefix", ["", "bib/"])
 def test_redirects_stay_under_the_path_that_was_used(server, prefix, path, target):

@@ -12,8 +12,10 @@ from bibgraph.publication.folder import Publication
 from bibgraph.system.progress import no_progress
 from bibgraph.web.pages.contents import Contents
 from bibgraph.web.pages.edition import edition_of
+from bibgraph.web.pages.entries import work_entries
 from bibgraph.web.pages.overview import description_notices
 from bibgraph.web.pages.render import as_html
+from bibgraph.web.server.spellings import real_path
 from tests.link.records import author
 from tests.support import BASE, crossref, openalex
 from tests.web.hosts import html_of, links_of, statements, text_of
@@ -53,6 +55,12 @@ def test_a_notice_is_headed_by_its_own_name_and_marked_in_lists(publish, type, h
     assert text_of(a).startswith(heading) and text_of(own).startswith(heading) and heading not in notice
     marks = re.findall(r'<strong class="tag \w+">([^<]*)</strong>.*?>(Work \w+)<', listed + notice)
     assert marks == ([(mark, "Work a"), (mark, "Work own"), (mark, "Work a")] if mark else [])
+    with contents_of(built) as contents:
+        for path in ("work/10.5555/a/", "work/10.5555/own/", "work/10.5555/notice/"):
+            citation, *entries = (cited.text for cited in contents.page(path).citations.values())
+            row = json.loads(work_entries(path, contents.catalogue))["csv"]
+            marked = [f"[{mark}]" in citation, *(str(mark) in entry for entry in (*entries, row))]
+            assert marked == [bool(mark) and "notice" not in path] * 5
 
 
 def test_the_gravest_notice_heads_the_page(publish):
@@ -73,6 +81,14 @@ def test_references_that_are_bare_ids_are_folded_away(published):
     assert re.findall(r'id="ref-(\d)" value="(\d)"', folded) == [("2", "2")]
 
 
+def test_links_for_text_mining_are_not_offered_as_full_text(publish):
+    uses = [("a", "text-mining"), ("a", "similarity-checking"), ("b", "text-mining"), ("b", "unspecified")]
+    links = [{"URL": f"https://{host}.example/x", "intended-application": use} for host, use in uses]
+    (page,) = rendered(publish(crossref(link=links)), "work/10.5555/a/")
+    offered, folded = text_of(page).split("Links for programs")
+    assert "Full text Link at b.example" in offered and "a.example" not in offered and "a.example" in folded
+
+
 def test_a_doi_is_cite_as_only_if_it_leads_to_the_page(publish):
     (page,) = rendered(publish(crossref(resource={"primary": {"URL": f"{BASE}work/10.5555/a/"}})), "work/10.5555/a/")
     assert '<link rel="cite-as" href="https://doi.org/10.5555/a">' in page and 'rel="related"' not in page
@@ -82,6 +98,20 @@ def test_a_description_too_short_for_dataset_search_gets_a_notice(publish):
     for description, count in (("x" * 49, 1), ("x" * 50, 0)):
         with contents_of(publish(crossref(), description=description)) as contents:
             assert len(description_notices(contents.catalogue, contents.edition)) == count
+
+
+def test_a_path_can_have_a_doi_as_it_is_written(publish):
+    real = "work/10.5555/2019~2fab/"
+    with contents_of(publish(crossref("2019/ab"))) as contents:
+        for path, found in {
+            "work/10.5555/2019/ab/": real,
+            "work/10.5555/2019/AB": real,
+            "work/10.5555/2019~2FAB/": real,
+            "work/10.5555/2019/ab/index.ttl": real + "index.ttl",
+            real + "index.9.html": None,
+            "work/10.5555/2019/": None,
+        }.items():
+            assert real_path(path, contents.catalogue) == found, path
 
 
 def test_distributions_state_their_media_type(publish):

@@ -4,7 +4,7 @@ import re
 from itertools import accumulate
 from urllib.parse import quote
 
-from bibgraph.bibliography.item import RETRACTED, Item
+from bibgraph.bibliography.item import Item
 from bibgraph.model.bylines import shown_name
 from bibgraph.model.work import Contributor
 
@@ -59,7 +59,7 @@ def bibtex(item: Item) -> str:
         "url": _verbatim(work.url or (None if work.doi else item.iri)),
         "language": work.language,
         "abstract": _text(work.abstract),
-        "note": RETRACTED if work.retracted else None,
+        "note": item.standing,
     }
     lines = [f"  {name} = {{{value}}},\n" for name, value in fields.items() if value]
     if len(issued) > 4:

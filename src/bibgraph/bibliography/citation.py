@@ -2,7 +2,7 @@
 
 import re
 
-from bibgraph.bibliography.item import RETRACTED, Item
+from bibgraph.bibliography.item import Item
 from bibgraph.model.bylines import shown_name
 from bibgraph.model.work import Contributor
 
@@ -28,7 +28,7 @@ def citation(item: Item) -> str:
         None if in_journal else item.institution or work.publisher or work.provider,
     )
     text = " ".join(part if part.endswith((".", "?", "!")) else part + "." for part in parts if part)
-    return f"{text} [{RETRACTED}]" if work.retracted else text
+    return f"{text} [{item.standing}]" if item.standing else text
 
 
 def _names(people: list[Contributor], is_cut_short: bool = False) -> str:

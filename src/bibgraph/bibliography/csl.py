@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bibgraph.bibliography.item import RETRACTED, Item
+from bibgraph.bibliography.item import Item
 from bibgraph.model.bylines import shown_name
 from bibgraph.model.work import ROLES, Contributor
 
@@ -37,9 +37,9 @@ def csl(item: Item) -> dict[str, Any]:
         "URL": work.url or (None if work.doi else item.iri),
         "language": work.language,
         "abstract": work.abstract,
-        "status": RETRACTED.lower() if work.retracted else None,
+        "status": item.standing.lower(),
         # Zotero shows a note as its Extra field, which is where it keeps an arXiv id.
-        "note": "\n".join(filter(None, (RETRACTED if work.retracted else None, arxiv and f"arXiv: {arxiv}"))),
+        "note": "\n".join(filter(None, (item.standing, arxiv and f"arXiv: {arxiv}"))),
         "custom": own,
     }
     return {name: value for name, value in fields.items() if value}

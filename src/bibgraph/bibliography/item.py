@@ -8,7 +8,7 @@ from hashlib import sha256
 import msgspec
 from msgspec.structs import replace
 
-from bibgraph.catalogue.explore.facts import open_status
+from bibgraph.catalogue.explore.facts import is_open
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import Tables
 from bibgraph.model import bylines
@@ -17,8 +17,6 @@ from bibgraph.model.names import named
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor, Venue, Work
 from bibgraph.rdf.reader.works import PublishedWork
-
-RETRACTED = "Retracted"
 
 _KEY_WORD = re.compile("[a-z0-9]+")
 
@@ -41,6 +39,7 @@ class Item:
     venue: str | None  # the name of the venue that it resolves to
     series: str | None
     is_open: bool | None  # as the queries count it
+    standing: str  # as Retracted or Withdrawn; empty for a work that stands
     own: tuple[tuple[Field, tuple[str, ...]], ...]  # each of the library's own fields, with its values
 
     def people(self, role: str) -> list[Contributor]:
@@ -86,7 +85,6 @@ def item_of(published: PublishedWork, catalogue: Catalogue, tables: Tables) -> I
         resolved = catalogue.thing(published.iri_of(venue)).one("resolves_to")
         return (resolved and catalogue.thing(resolved).name) or next(iter(venue.titles), None)
 
-    status = open_status(published)
     return Item(
         work=work,
         key=citation_key(work, published.page),
@@ -95,7 +93,8 @@ def item_of(published: PublishedWork, catalogue: Catalogue, tables: Tables) -> I
         title=bylines.full_title(work),
         venue=name(work.venue),
         series=name(work.series),
-        is_open=None if status == "not stated" else status != "closed",
+        is_open=is_open(published),
+        standing=catalogue.targets([published.iri])[published.iri].standing,
         own=tuple((field, values_of(work, field)) for field in catalogue.tables.own_fields.values()),
     )
 

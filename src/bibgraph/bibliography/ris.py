@@ -1,6 +1,6 @@
 """RIS, as EndNote, Zotero and Mendeley read it."""
 
-from bibgraph.bibliography.item import RETRACTED, Item, inverted
+from bibgraph.bibliography.item import Item, inverted
 
 
 def ris(item: Item) -> str:
@@ -34,7 +34,7 @@ def ris(item: Item) -> str:
         ("UR", work.url or (None if work.doi else item.iri)),
         ("LA", work.language),
         ("AB", work.abstract),
-        ("N1", RETRACTED if work.retracted else None),
+        ("N1", item.standing),
         *(("N1", f"{field.label}: {'; '.join(values)}") for field, values in item.own if values),
     ]
     return "".join(f"{tag}  - {value}\r\n" for tag, value in lines if value) + "ER  - \r\n"

@@ -46,6 +46,7 @@ _COLUMNS: dict[str, Callable[[Item], Cell]] = {
     "Open Access": lambda item: item.work.open_status,
     "Licence": lambda item: "; ".join(dict.fromkeys(filter(None, (term.in_force for term in item.work.licences)))),
     "Retracted": lambda item: "yes" if item.work.retracted else None,
+    "Editorial Notice": lambda item: item.standing or None,
     "Citation Key": lambda item: item.key,
     "IRI": lambda item: item.iri,
 }

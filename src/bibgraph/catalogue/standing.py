@@ -20,6 +20,7 @@ _BY_NOTICE = {
 }
 STANDINGS = (RETRACTED, *_BY_NOTICE.values())
 """The gravest first."""
+VOID = tuple(standing.label for standing in STANDINGS if standing.is_void)
 
 
 def standing_of(is_retracted: bool, notice_types: Iterable[str]) -> Standing | None:

@@ -3,7 +3,7 @@
 import json
 import tomllib
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -133,6 +133,12 @@ class Tables:
 @lru_cache(maxsize=4)
 def decoded_tables(encoded: bytes) -> Tables:
     return Tables(encoded)
+
+
+@cache
+def built_in_tables() -> Tables:
+    """For the tables that a publication does not carry, such as citations.toml and names.toml."""
+    return load_tables()
 
 
 def load_tables(overrides: Path | None = None) -> Tables:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bibgraph.errors import QueryError, shortened
 from bibgraph.model.text import fold
+from bibgraph.sparql.cited_names import cited_name, fits
 from bibgraph.sparql.collection import Collection, among_texts
 from bibgraph.sparql.things import LINKED_AND_ORCID, PERSON, TOPIC, AskedThing, ThingKind, iri_in, is_mention, thing_of
 from bibgraph.sparql.typed_ids import iri_of, is_id
@@ -92,7 +93,10 @@ def _meanings(collection: Collection, kind: ThingKind, name: str) -> list[AskedT
             return found
         if not as_typed and (found := _identified(_things_named(collection, kind, holding))):
             return _without_units(found)
-    whole, holding = _fitting(kind, name, _all_names(collection, kind))
+    known = _all_names(collection, kind)
+    whole, holding = _fitting(kind, name, known)
+    if kind is PERSON and (cited := cited_name(name)):
+        whole += [other for other in known if fits(cited, other)]
     named = _things_named(collection, kind, whole) or _things_named(collection, kind, holding)
     return _without_units(_identified(named) or named)
 

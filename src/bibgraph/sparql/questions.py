@@ -7,6 +7,7 @@ import msgspec
 
 from bibgraph.config.tables import Tables
 from bibgraph.sparql.binding import Parameter, bind, iri_for, refuse_unknown
+from bibgraph.sparql.cited_names import cited_name
 from bibgraph.sparql.collection import Collection, in_full
 from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.lookups import with_lookups
@@ -46,13 +47,18 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str]) -> A
     if (looking_up := with_lookups(text)) != text and _is_about_few(collection, subjects.values(), works):
         text = looking_up
     found = collection.ask(narrowed(text, partial(_among, collection, narrowing, works)) if narrowing else text)
+    if query.name == "name-works" and is_empty(found) and (cited := cited_name(own.get("name", ""))):
+        # The query takes initials only after a comma.
+        inverted = f"{cited.family}, {cited.initials.upper()}"
+        if "," not in own["name"] and not is_empty(again := answer(collection, query, {**values, "name": inverted})):
+            return again
     notes = [*(note for subject in subjects.values() for note in subject.notes), *narrowing.notes]
     about = next((subject.thing for subject in subjects.values() if subject.thing), None)
     if about and about.kind is FUNDER:
         notes += narrowing.funded_by_units(collection, about)
     if about and query.name in ("institution-partners", "partner-countries"):
         notes += own_family(collection, about)
-    if works == [] or ((own or narrowing) and _is_empty(found)):
+    if works == [] or ((own or narrowing) and is_empty(found)):
         cause = why_no_rows(collection, query.name, own, about) if works != [] else None
         notes.append(cause or _why_empty(collection, query, own, looked_up, bool(narrowing.things)))
     return found._replace(notes=(*hints(query.text, collection.tables.prefixes), *notes))
@@ -89,7 +95,7 @@ def _among(collection: Collection, narrowing: Narrowing, works: Sequence[str] | 
     return pattern if variable == "work" else f"{{ SELECT (?work AS ?{variable}) WHERE {pattern} }}"
 
 
-def _is_empty(found: Answer) -> bool:
+def is_empty(found: Answer) -> bool:
     if found.is_graph or len(found.content) > 4096:
         return not found.content
     return bool(msgspec.json.decode(found.content).get("results", {}).get("bindings") == [])

@@ -5,10 +5,24 @@ from bibgraph.model.licences import ACCESS_RIGHT, CREATIVE_COMMONS, licence_fami
 from bibgraph.rdf import iris
 from bibgraph.rdf.reader.works import PublishedWork
 
-FACTS = (
-    *("title", "DOI", "date", "authors", "an ORCID", "an affiliation", "a ROR id", "venue", "publisher", "language"),
-    *("licence", "a funder", "an award", "a citation link", "a topic"),
-)
+FACTS = {
+    "title": "A title",
+    "DOI": "A DOI",
+    "date": "A date",
+    "authors": "Authors",
+    "an ORCID": "An author with an ORCID",
+    "an affiliation": "An affiliation",
+    "a ROR id": "An affiliation with a ROR id",
+    "venue": "A venue",
+    "publisher": "A publisher",
+    "language": "A language",
+    "licence": "A licence",
+    "a funder": "A funder",
+    "an award": "An award",
+    "a citation link": "A link to a work that they cite",
+    "a topic": "A topic",
+}
+"""The rows of the query `coverage`, which Explore takes as they are, each with its label."""
 
 
 def facts_of(published: PublishedWork) -> list[str]:
@@ -42,6 +56,12 @@ def open_status(published: PublishedWork) -> str:
     if work.is_open is not None:
         return "open" if work.is_open else "closed"
     return "open" if any(map(CREATIVE_COMMONS.search, _stated_terms(published))) else "not stated"
+
+
+def is_open(published: PublishedWork) -> bool | None:
+    """By any route. None if no source says."""
+    status = open_status(published)
+    return None if status == "not stated" else status != "closed"
 
 
 def countries_of(published: PublishedWork, catalogue: Catalogue) -> set[str]:

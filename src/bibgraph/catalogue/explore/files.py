@@ -5,7 +5,7 @@
 | about | How many shards there are, and the filters |
 | order-NAME | Every work, in that order |
 | works-N | What a result shows of each work |
-| words-N | A word, its sense, and its works |
+| words-N | A word, its sense, and its works. For the sense `=NAME`, the pages of all that have that whole name |
 | keys-N | For `parameter=value`, a label and its works. For an identifier, the page that has it |
 | facet-N | Every choice of a filter, with its label and its works |
 | things-N | The people, organisations, venues and topics that have a word in their names |
@@ -24,9 +24,11 @@ import msgspec
 
 from bibgraph.catalogue.explore.facts import FACTS
 from bibgraph.catalogue.explore.layout import FOLDER, WORKS_PER_FILE, packed, shard_of, slots_of
+from bibgraph.catalogue.explore.names import whole_names
 from bibgraph.catalogue.explore.rows import own_filters
 from bibgraph.catalogue.explore.things import ROLES, Findable, add_alphabets, findables
 from bibgraph.catalogue.explore.words import PREFIX, plain
+from bibgraph.catalogue.standing import VOID
 from bibgraph.config.tables import Tables
 from bibgraph.model.text import PLAIN_LETTERS
 
@@ -44,6 +46,7 @@ _LABELS = {
     "publisher": "Publisher",
     "affiliation-country": "Country",
     "licence": "Licence",
+    "notice": "Retractions and concerns",
 }
 _CHOICES = """
 CREATE TABLE scratch.placed (seq INTEGER PRIMARY KEY, number INT);
@@ -53,6 +56,8 @@ INSERT INTO choice SELECT parameter, value, '', group_concat(number) FROM fit JO
 INSERT INTO choice SELECT 'year', coalesce(year, 'none'), '', group_concat(number)
     FROM work JOIN slot ON work = id GROUP BY year;
 INSERT INTO choice SELECT 'type', type, '', group_concat(number) FROM work JOIN slot ON work = id GROUP BY type;
+INSERT INTO choice SELECT 'notice', lower(standing), standing, group_concat(number)
+    FROM work JOIN slot ON work = id WHERE standing != '' GROUP BY standing;
 """
 _PAGE_CHOICES = """
 INSERT INTO choice SELECT ?, page, (SELECT name FROM page WHERE path = listed.page), group_concat(DISTINCT number)
@@ -73,7 +78,7 @@ def add_index(database: sqlite3.Connection, tables: Tables, shards: int) -> None
     for files in (
         _orders(database),
         _works(database),
-        _words(database, shards),
+        _words(database, found, shards),
         _keys(database, shards),
         _facets(database, labels, found),
         _things(found, shards),
@@ -88,7 +93,8 @@ def add_index(database: sqlite3.Connection, tables: Tables, shards: int) -> None
         "shards": shards,
         "perFile": WORKS_PER_FILE,
         "letters": PLAIN_LETTERS,
-        "facts": FACTS,
+        "facts": list(FACTS),
+        "void": VOID,
         "facets": [
             {
                 "name": name,
@@ -149,13 +155,16 @@ def _works(database: sqlite3.Connection) -> Iterator[File]:
         yield f"works-{shard}", {row[0]: row[1:] for row in group}
 
 
-def _words(database: sqlite3.Connection, shards: int) -> Iterator[File]:
+def _words(database: sqlite3.Connection, found: Iterable[Findable], shards: int) -> Iterator[File]:
+    names: defaultdict[int, list[object]] = defaultdict(list)
+    for word, name, pages in whole_names(database, found):
+        names[shard_of(word[:PREFIX], shards)].append((word, f"={name}", pages))
     rows = database.execute(
         """SELECT shard, word, sense, group_concat(number) FROM word JOIN placed USING (seq)
         GROUP BY 1, 2, 3 ORDER BY 1, 2, 3"""
     )
     for shard, group in _by_shard(rows, shards):
-        yield f"words-{shard}", [(word, sense, _steps(works)) for _, word, sense, works in group]
+        yield f"words-{shard}", [*((word, sense, _steps(works)) for _, word, sense, works in group), *names[shard]]
 
 
 def _keys(database: sqlite3.Connection, shards: int) -> Iterator[File]:

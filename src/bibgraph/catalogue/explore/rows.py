@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bibgraph.catalogue.explore.facts import countries_of, facts_of, licences_of, open_status
+from bibgraph.catalogue.explore.facts import countries_of, facts_of, is_open, licences_of, open_status
 from bibgraph.catalogue.explore.layout import shard_of
 from bibgraph.catalogue.explore.words import PREFIX, name_of, plain, plain_address, words_of
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import Tables
 from bibgraph.model import bylines
 from bibgraph.model.fields import Field, values_of
-from bibgraph.model.work import Work
+from bibgraph.model.work import Organization, Work
 from bibgraph.rdf import iris
 from bibgraph.rdf.reader.works import PublishedWork
 
@@ -19,12 +19,14 @@ CREATE TABLE slot (number INTEGER PRIMARY KEY, work INT UNIQUE);
 CREATE TABLE scratch.word (shard INT, word TEXT, sense TEXT, seq INT);
 CREATE TABLE scratch.fit (parameter TEXT, value TEXT, seq INT);
 CREATE TABLE scratch.person_name (iri TEXT, shown TEXT, given TEXT, family TEXT);
+CREATE TABLE scratch.mention (iri TEXT, name TEXT, PRIMARY KEY (iri, name)) WITHOUT ROWID;
 """
 
 _TEXT, _GIVEN_NAME = "", "*"
 _BUILT_IN = {
     *("q", "sort", "id", "page", "year", "type", "open", "has", "lacks", "venue", "funder", "institution", "person"),
     *("topic", "publisher", "licence", "affiliation-country", "author-name", "affiliation-name", "funder-name"),
+    "notice",
 }
 
 
@@ -40,6 +42,7 @@ def index_rows(
             for person in work.contributors
             for iri in published.targets_of(person)
         ],
+        "mention": list(dict.fromkeys(_mentions(published))),
     }
 
 
@@ -62,23 +65,37 @@ def _words(work: Work) -> Iterator[tuple[str, str]]:
     yield from ((word, _TEXT) for word in words_of(" ".join(texts)))
 
 
+def _mentions(published: PublishedWork) -> Iterator[tuple[str, str]]:
+    """Each organisation with the name that the work gives it. An affiliation with a comma is an address."""
+    funders, places = _funders(published.work), _institutions(published.work)
+    for body in (*funders, *published.sponsors, *(place for place in places if "," not in (place.name or ""))):
+        if body.name and len(targets := published.targets_of(body)) == 1:
+            yield targets[0], body.name
+
+
+def _funders(work: Work) -> list[Organization]:
+    return [entry.funder for entry in work.funding if entry.funder]
+
+
+def _institutions(work: Work) -> list[Organization]:
+    return [*work.institutions, *(place for person in work.contributors for place in person.affiliations)]
+
+
 def _fits(published: PublishedWork, catalogue: Catalogue) -> Iterator[tuple[str, str]]:
-    """The filters by a page are not among these. The catalogue's lists have them."""
+    """Each filter with its value. Those whose value is a page come from the catalogue's lists instead."""
     work = published.work
     yield "open", open_status(published)
+    yield "open", "yes" if is_open(published) else "no"
     yield from (("licence", licence) for licence in licences_of(published) or ["none stated"])
     yield from (("affiliation-country", code) for code in countries_of(published, catalogue))
     yield from (("has", fact) for fact in facts_of(published))
     yield from ((field.name, value) for field in own_filters(catalogue.tables) for value in values_of(work, field))
     yield from (("author-name", plain(bylines.shown_name(person))) for person in work.contributors)
-    bodies = {
-        "affiliation-name": [*work.institutions, *(p for person in work.contributors for p in person.affiliations)],
-        "funder-name": [entry.funder for entry in work.funding if entry.funder],
-    }
-    for parameter, mentions in bodies.items():
+    for parameter, mentions in (("affiliation-name", _institutions(work)), ("funder-name", _funders(work))):
         names = {body.name for body in mentions if body.name and not published.targets_of(body)}
         yield from ((parameter, plain(name)) for name in names)
     addresses = [published.page, *map(iris.work_page, published.former), *filter(None, [work.url])]
+    addresses += [published.iri] if work.doi else []
     addresses += [
         f"{found.scheme}:{found.value}" if found.scheme != "url" else found.value for found in work.identifiers
     ]

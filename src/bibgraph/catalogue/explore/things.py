@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from bibgraph.catalogue import things
-from bibgraph.catalogue.explore.words import plain, plain_address, split_name
+from bibgraph.catalogue.explore.words import acronyms_in, plain, plain_address, split_name
 
 ROLES = {
     "venue": ("venue",),
@@ -65,7 +65,8 @@ def findables(database: sqlite3.Connection) -> Iterator[tuple[Findable, list[str
             spellings = people.get(path, {})
             names = [spellings.get(name) or "|".join(map(" ".join, split_name(name))), *spellings.values()]
         else:
-            names = list(map(plain, names))
+            written, names = names, list(map(plain, names))
+            names += [acronym for text in written if kind == "org" for acronym in acronyms_in(text, names[:1])]
         found = Findable(path, name, type, identifier, works, parameters, list(dict.fromkeys(names)))
         yield found, sorted(set(map(plain_address, identifiers)))
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from bibgraph.model.text import PLAIN_LETTERS
 from bibgraph.model.work import Contributor
@@ -13,6 +14,9 @@ _LETTERS = str.maketrans(PLAIN_LETTERS)
 # Chinese and Japanese have no spaces, so each character is a word.
 _WORD = re.compile(r"(?=\w)[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
 _SUFFIX = re.compile(r",? (?:Jr|Sr|II|III)\.?$")
+# Capitals on their own, between commas, brackets or dashes.
+_SET_OFF = re.compile(r"(?:^|[,;(\[]| [-–]) *([A-Z]{2,10}) *(?=$|[,;)\]]|[-–] )")
+_COUNTRIES = ("UK", "US", "USA")
 _ADDRESS = re.compile(r"^https?://(?:www\.|dx\.)?|/?(?:#.*)?$")
 
 
@@ -49,3 +53,14 @@ def split_name(name: str) -> tuple[list[str], list[str]]:
 def _given_words(given: str) -> list[str]:
     """PubMed writes initials together, as HA."""
     return words_of(" ".join(given) if len(given) <= 3 and given.isupper() else given)
+
+
+def acronyms_in(written: str, names: Iterable[str]) -> list[str]:
+    """DFG in `Deutsche Forschungsgemeinschaft (DFG)`. Its letters must be in one of the plain `names`, in order."""
+    acronyms = (found.lower() for found in _SET_OFF.findall(written) if found not in _COUNTRIES)
+    return [acronym for acronym in acronyms if any(_abbreviates(acronym, name) for name in names)]
+
+
+def _abbreviates(acronym: str, name: str) -> bool:
+    letters = iter(name)
+    return name.startswith(acronym[0]) and all(letter in letters for letter in acronym)

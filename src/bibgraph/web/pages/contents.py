@@ -33,7 +33,7 @@ class Contents:
     def __init__(self, catalogue: Catalogue, edition: Edition, queries: Mapping[str, Query]) -> None:
         self.catalogue, self.edition, self.queries = catalogue, edition, queries
         self.questions = {f"query/{name}/": query for name, query in queries.items() if query.is_answerable}
-        """The pages that need an answer first. So does QUALITY."""
+        """By path, the pages that show the answer to a stored query."""
 
     def page(self, path: str, number: int = 1) -> Page | None:
         page = self._page(path, number)
@@ -68,7 +68,7 @@ class Contents:
         return profile_page(entry, number, self.catalogue, self.edition)
 
     def question_page(self, path: str, answer: Shown | str) -> Page:
-        """`answer` can be the reason why there is none."""
+        """`answer` is a text if the query failed, and then says why."""
         query = self.questions[path]
         if isinstance(answer, Shown):
             answer = for_readers(answer, query.name, self.catalogue)

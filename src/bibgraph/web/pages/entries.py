@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
 
 import msgspec
 
@@ -10,19 +9,19 @@ from bibgraph.bibliography.export import entry_of, frame_of
 from bibgraph.bibliography.item import item_of
 from bibgraph.catalogue.explore.layout import FOLDER, WORKS_PER_FILE, packed
 from bibgraph.catalogue.lookup import Catalogue
-from bibgraph.config.tables import load_tables
+from bibgraph.config.tables import built_in_tables
+from bibgraph.web.pages.work.cite import BIBTEX, CSL_JSON, RIS
 
 FORMATS = {"csv": "CSV", "bibtex": "BibTeX", "ris": "RIS", "csl": "CSL-JSON"}
 
 _SAVED_AS = {
     "csv": ("works.csv", "text/csv"),
-    "bibtex": ("works.bib", "application/x-bibtex"),
-    "ris": ("works.ris", "application/x-research-info-systems"),
-    "csl": ("works.json", "application/vnd.citationstyles.csl+json"),
+    "bibtex": ("works.bib", BIBTEX),
+    "ris": ("works.ris", RIS),
+    "csl": ("works.json", CSL_JSON),
 }
 _FRAMES = f"{FOLDER}formats.bin"
 _ENTRIES = re.compile(re.escape(FOLDER) + r"entries-(0|[1-9][0-9]{0,8})\.bin")
-_built_in_tables = cache(load_tables)
 
 
 def entry_paths(catalogue: Catalogue) -> list[str]:
@@ -31,7 +30,7 @@ def entry_paths(catalogue: Catalogue) -> list[str]:
 
 def work_entries(page: str, catalogue: Catalogue) -> bytes:
     """As JSON. A work's formats stand together, so that what they share compresses to almost nothing."""
-    item = item_of(catalogue.work(page), catalogue, _built_in_tables())
+    item = item_of(catalogue.work(page), catalogue, built_in_tables())
     return msgspec.json.encode({format: entry_of(item, format) for format in FORMATS})
 
 

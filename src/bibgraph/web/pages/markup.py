@@ -7,7 +7,7 @@ from html import escape
 from markupsafe import Markup
 
 from bibgraph.catalogue.lookup import Listed
-from bibgraph.catalogue.standing import STANDINGS
+from bibgraph.catalogue.standing import VOID
 from bibgraph.web.pages.page import ROOT, Cited, Credit, PageLink
 
 _BY_NAME = ' class="by-name" title="Works under this name"'
@@ -16,7 +16,6 @@ _METHODS = {
     "collection": "other records in this collection",
     "registry": "the ROR registry",
 }
-_VOID = {standing.label for standing in STANDINGS if standing.is_void}
 
 
 def link(item: PageLink) -> Markup:
@@ -122,4 +121,4 @@ def _work(work: Listed) -> str:
 
 
 def _tag(standing: str) -> str:
-    return standing and f'<strong class="tag {"bad" if standing in _VOID else "warn"}">{escape(standing)}</strong> '
+    return standing and f'<strong class="tag {"bad" if standing in VOID else "warn"}">{escape(standing)}</strong> '

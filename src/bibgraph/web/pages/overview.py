@@ -10,8 +10,6 @@ from bibgraph.web.pages.edition import Edition
 from bibgraph.web.pages.explore_link import explore_link
 from bibgraph.web.pages.lists import GRANTS
 from bibgraph.web.pages.page import Page, PageGraph, PageLink, Signpost, inside, licence_link, outside, triples_of
-from bibgraph.web.pages.quality import examples_of as examples_of
-from bibgraph.web.pages.quality import quality_page as quality_page
 from bibgraph.web.pages.work.head import ABOUT_PAGE
 
 _RECENT = 6

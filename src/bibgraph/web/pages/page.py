@@ -11,7 +11,7 @@ from bibgraph.catalogue.lookup import PER_PAGE
 from bibgraph.model.licences import licence_label
 
 ROOT = "\ud800"
-"""Stands for the way from a page up to the site's top, until the page is written. No decoded text can hold it."""
+"""A placeholder for the relative path to the site's top, such as ../../. No record has this lone surrogate."""
 
 _ADDRESS_START = re.compile(r"^https?://(www\.)?")
 _WEB_ADDRESS = re.compile(r"(?:https?|ftp)://[^\s<>\"]+", re.IGNORECASE)
@@ -23,7 +23,7 @@ class PageLink(NamedTuple):
     id: str = ""
     note: str = ""
     matched: tuple["PageLink", ...] = ()  # what a name as deposited was linked to
-    method: str = ""  # how, if that was bibgraph's judgement
+    method: str = ""  # how it was matched, unless an identifier said so
     is_by_name: bool = False  # it leads to the works under this name, whoever bears it
 
 
@@ -111,9 +111,9 @@ def counted(count: int, noun: str) -> str:
 
 
 def numbered(number: int) -> str:
-    """The file of a list's second or later page. No folder of a work or a term can have a name that begins so."""
+    """The file of a list's second or later page. No page's folder can be named index.*, so they never clash."""
     return f"index.{number}.html" if number > 1 else ""
 
 
-def last_page(items: int) -> int:
-    return max(1, -(-items // PER_PAGE))
+def last_page(items: int, per_page: int = PER_PAGE) -> int:
+    return max(1, -(-items // per_page))

@@ -145,7 +145,7 @@ def _panels(
 
 
 def _shared(companions: Iterable[Companion], filter: str, own: tuple[str, str]) -> list[tuple[PageLink, PageLink]]:
-    """`filter` is Explore's for a companion. `own` is that for the page's subject, with its value."""
+    """Each count links to Explore: `filter` selects the companion there, and `own` the page's subject."""
     rows = []
     for page, name, works in companions:
         filters = {own[0]: [own[1]]}

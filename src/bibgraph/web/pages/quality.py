@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from bibgraph.catalogue.explore.facts import FACTS
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.model.problem import SERIOUS, SEVERITIES
 from bibgraph.publication.folder import Publication, read_problems
@@ -16,24 +17,6 @@ from bibgraph.web.pages.lists import GRANTS
 from bibgraph.web.pages.page import Page, PageLink, in_words, inside
 
 MOST_EXAMPLES = 100
-FACTS = {
-    "title": "A title",
-    "DOI": "A DOI",
-    "date": "A date",
-    "authors": "Authors",
-    "an ORCID": "An author with an ORCID",
-    "an affiliation": "An affiliation",
-    "a ROR id": "An affiliation with a ROR id",
-    "venue": "A venue",
-    "publisher": "A publisher",
-    "language": "A language",
-    "licence": "A licence",
-    "a funder": "A funder",
-    "an award": "An award",
-    "a citation link": "A link to a work that they cite",
-    "a topic": "A topic",
-}
-"""The rows of the query `coverage`, which Explore takes as they are, each with its label."""
 
 _FINDINGS = {
     "bad-date": "A date that could not be read",

@@ -6,9 +6,10 @@ from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.model.countries import country_name
 from bibgraph.rdf.class_names import plain_name
 from bibgraph.sparql.results import Value
-from bibgraph.web.pages.answers import Shown, chart_of
+from bibgraph.web.pages.answers import Shown, Table, chart_of
+from bibgraph.web.pages.charts import Chart, timeline
 from bibgraph.web.pages.explore_link import explore_link
-from bibgraph.web.pages.page import ROOT, PageLink, in_words, inside
+from bibgraph.web.pages.page import ROOT, PageLink, in_words
 from bibgraph.web.pages.work.predictions import label_in_words, predictor_in_words, question_in_words
 
 # For a query that counts works: the column that says which, and Explore's filter for it.
@@ -35,16 +36,15 @@ _WIDER = {
     "institution": "with its units",
     "topic": "with narrower topics",
 }
-_OPEN = ("open", "diamond", "gold", "green", "hybrid", "bronze")
-_STATUSES = {"open": _OPEN, "closed": ("closed",), "not_stated": ("not stated",)}
-# The home page counts every venue that has a page, and the records of grants. These measures are not those.
+_STATUSES = {"open": "yes", "closed": "closed", "not_stated": "not stated"}
+# The home page has other counts of venues and grants, so these say what they count.
 _MEASURES = {"venues": "venues in which works appeared, without their series", "grants": "awards that records name"}
 _MEASURED = {
     "works": explore_link(),
-    "open access": explore_link(open=_OPEN),
+    "open access": explore_link(open="yes"),
     "with a funder": explore_link(has="a funder"),
-    "retracted": inside("query/retracted/"),
-    "retracted works": inside("query/retracted/"),
+    "retracted": explore_link(notice="retracted"),
+    "retracted works": explore_link(notice="retracted"),
 }
 _HEADINGS = {"orcid": "ORCID", "doi": "DOI", "venue_name": "Venue", "funder_name": "Funder", "license": "Licence"}
 _PREDICTION_WORDS: dict[str, Callable[[str], str]] = {
@@ -66,6 +66,8 @@ def for_readers(answer: Shown, query: str, catalogue: Catalogue) -> Shown:
         _link_names(row, addresses)
         if query == "by-type" and {"type", "name"} <= row.keys():
             row["name"] = PageLink(_type_labels(catalogue).get(str(values["type"]), row["name"].text))
+        if query == "open-access" and values.get("status") == "open":
+            row["status"] = PageLink("open, route not stated")
         if query in ("overview", "totals") and len(row) == 2:
             _link_measure(row)
         elif query in _FILTERS and {_FILTERS[query][0], "works"} <= row.keys():
@@ -79,7 +81,22 @@ def for_readers(answer: Shown, query: str, catalogue: Catalogue) -> Shown:
     )
     cells, is_numeric = [[row[name] for name in order] for row in rows], [numeric[name] for name in order]
     years: dict[str, str] | None = {} if query == "by-year" else None
-    return Shown(arranged, cells, is_numeric, chart_of(arranged, cells, is_numeric, years))
+    chart = _open_share(table) if query == "open-access-by-year" else chart_of(arranged, cells, is_numeric, years)
+    return Shown(arranged, cells, is_numeric, chart)
+
+
+def _open_share(table: Table) -> Chart | None:
+    """None if the library's own query of that name has other columns."""
+    works: dict[int | None, int] = {}
+    parts: dict[int | None, int] = {}
+    for row in table.rows:
+        match dict(zip(table.columns, row, strict=True)):
+            case {"year": int() | None as year, "works": int(count), "open": int(part)} if 0 <= (year or 0) <= 9999:
+                works[year], parts[year] = count, part
+            case _:
+                return None
+    chart = timeline(works, {"open": "yes"}, parts)
+    return chart and chart._replace(note=f"The coloured part of a year’s works is open, by any route. {chart.note}")
 
 
 def _are_addresses(cells: list[PageLink]) -> bool:

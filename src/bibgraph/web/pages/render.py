@@ -76,6 +76,7 @@ def _environment() -> Environment:
     environment.globals |= {"markup": markup, "navigation": _navigation}
     environment.filters |= {
         "date": _date,
+        "link": markup.link,
         "number": "{:,}".format,
         "size": _size,
         "words": in_words,
@@ -96,7 +97,7 @@ def _navigation(current: str, is_served: bool) -> Markup:
 
 @lru_cache(maxsize=4096)
 def _date(value: str) -> Markup:
-    """As precise as the record, and no more."""
+    """As 3 March 2021, March 2021 or 2021, by what the record gives."""
     found = _DATE.fullmatch(value)
     text = f"{int(found[3] or 0) or ''} {_MONTHS.split()[int(found[2]) - 1]} {found[1]}".strip() if found else value
     return Markup('<time datetime="{}">{}</time>').format(value, text)

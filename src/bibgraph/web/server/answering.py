@@ -9,11 +9,13 @@ from typing import NamedTuple
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.mistakes import hints
+from bibgraph.sparql.questions import is_empty
 from bibgraph.sparql.results import formatted
 from bibgraph.sparql.stored import Query
 from bibgraph.web.pages.answers import Table
 from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, N_TRIPLES, RDF_XML, TURTLE, negotiated
 from bibgraph.web.server.paging import View, rows_in_view
+from bibgraph.web.server.unused_terms import unused_terms
 
 TABLE_FORMATS = {
     "application/sparql-results+json": "json",
@@ -52,7 +54,7 @@ def format_names(query: Query) -> list[str]:
 
 
 def confine(memory_bytes: int) -> None:
-    """Pages come before queries, and a query that takes too much memory dies alone and leaves no core file."""
+    """Lower a query worker's priority, so that pages stay quick. Cap its memory, and forbid core files."""
     os.nice(10)
     for kind, limit in ((resource.RLIMIT_DATA, memory_bytes), (resource.RLIMIT_CORE, 0)):
         with suppress(ValueError, OSError):  # the limit is lower already, or the system has none of this kind
@@ -60,7 +62,9 @@ def confine(memory_bytes: int) -> None:
 
 
 def as_written(text: str, collection: Collection) -> Answer:
-    return collection.ask(text)._replace(notes=hints(text, collection.tables.prefixes))
+    answer = collection.ask(text)
+    unused = unused_terms(text, collection) if is_empty(answer) else ()
+    return answer._replace(notes=(*hints(text, collection.tables.prefixes), *unused))
 
 
 def respond(

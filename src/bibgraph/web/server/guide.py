@@ -21,9 +21,12 @@ class Guide(NamedTuple):
 
 @lru_cache(maxsize=1)
 def guide_to(dataset: bytes, tables: Tables) -> Guide:
+    return Guide(dict(sorted(tables.prefixes.items())), _classes(dataset, tables.prefixes), properties_of(tables))
+
+
+def properties_of(tables: Tables) -> dict[str, dict[str, str]]:
     nodes = (node for node in tables.names("properties") if node not in _NO_PROPERTIES)
-    properties = {node: found for node in nodes if (found := _properties(tables, node))}
-    return Guide(dict(sorted(tables.prefixes.items())), _classes(dataset, tables.prefixes), properties)
+    return {node: found for node in nodes if (found := _properties(tables, node))}
 
 
 def _properties(tables: Tables, node: str) -> dict[str, str]:
@@ -42,10 +45,10 @@ def _classes(dataset: bytes, prefixes: Mapping[str, str]) -> dict[str, int]:
         return {t.subject: getattr(t.object, "value", "") for t in triples if t.predicate.value == _VOID + name}
 
     counts = values("entities")
-    return dict(sorted((_prefixed(iri, prefixes), int(counts[part])) for part, iri in values("class").items()))
+    return dict(sorted((prefixed(iri, prefixes), int(counts[part])) for part, iri in values("class").items()))
 
 
-def _prefixed(iri: str, prefixes: Mapping[str, str]) -> str:
+def prefixed(iri: str, prefixes: Mapping[str, str]) -> str:
     for prefix, namespace in prefixes.items():
         if iri.startswith(namespace) and iri.removeprefix(namespace).isidentifier():
             return f"{prefix}:{iri.removeprefix(namespace)}"

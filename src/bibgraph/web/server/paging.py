@@ -9,7 +9,7 @@ from bibgraph.model.text import fold
 from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.results import Value, names_first, shown, table_of
 from bibgraph.web.pages.answers import Table
-from bibgraph.web.pages.page import PageLink
+from bibgraph.web.pages.page import PageLink, last_page
 from bibgraph.web.server.negotiation import Refusal
 
 ROWS_A_PAGE = 100
@@ -53,7 +53,7 @@ def rows_in_view(answer: Answer, view: View) -> Table:
         rows.sort(key=lambda row: _sort_key(row[column]), reverse=view.sort != column)
         rows.sort(key=lambda row: row[column] in (None, ""))
     columns = tuple(names_first(result)) if view.has_names_first else result.columns
-    start = (min(view.page, _last_page(len(rows))) - 1) * ROWS_A_PAGE
+    start = (min(view.page, last_page(len(rows), ROWS_A_PAGE)) - 1) * ROWS_A_PAGE
     in_view = [tuple(row[name] for name in columns) for row in rows[start : start + ROWS_A_PAGE]]
     return Table(columns, in_view, len(rows), answer.is_graph, answer.notes)
 
@@ -66,15 +66,11 @@ def controls(table: Table, view: View, address: Callable[[Mapping[str, str]], st
     for name in table.columns:
         order = {name: "ascending", f"-{name}": "descending"}.get(view.sort, "")
         headings.append(SortHeading(name, link(f"-{name}" if order == "ascending" else name, 1), order))
-    last = _last_page(table.total)
+    last = last_page(table.total, ROWS_A_PAGE)
     page = min(view.page, last)
     targets = {"First": 1, "Previous": page - 1, "Next": page + 1, "Last": last}
     pages = [PageLink(text, link(view.sort, to)) for text, to in targets.items() if 1 <= to <= last and to != page]
     return Controls(headings, pages, page, (page - 1) * ROWS_A_PAGE + 1, link(view.sort, page))
-
-
-def _last_page(rows: int) -> int:
-    return max(1, -(-rows // ROWS_A_PAGE))
 
 
 def _sort_key(value: Value) -> tuple[bool, float, str]:

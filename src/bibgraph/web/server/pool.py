@@ -35,7 +35,7 @@ class _Seat:
             self.close()
             self._worker, self._serial = (worker := Worker()), version.serial
             worker.call(partial(confine, limits.memory_bytes))
-            worker.call(partial(evaluate, version.store, "ASK {}"))  # so that starting up is not on a query's time
+            worker.call(partial(evaluate, version.store, "ASK {}"))  # opens the store, outside the time limit
         return worker.call(task, limits.seconds)
 
     def kill(self) -> None:

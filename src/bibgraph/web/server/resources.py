@@ -17,6 +17,7 @@ from bibgraph.web.server.downloads import download
 from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, attachment, sentence
 from bibgraph.web.server.moved import moved_reply
 from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, TURTLE, Refusal, negotiated
+from bibgraph.web.server.spellings import real_path
 
 _PAGE_FILE = re.compile(r"index\.(?:([2-9]|[1-9][0-9]{1,8})\.html|html|ttl|jsonld)|")
 _MEDIA_TYPES = {
@@ -30,7 +31,6 @@ _MEDIA_TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
-_NOT_FOUND = "there is no page at this address"
 
 
 async def resource(exchange: Exchange) -> Response:
@@ -55,12 +55,12 @@ def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
     if named := _PAGE_FILE.fullmatch(name):
         page = contents.page(path, int(named[1] or 1))
         if not page or (media_type in RDF_TYPES and not page.description):
-            raise Refusal(404, _NOT_FOUND)
+            return _respelt(exchange)
         if media_type:
             return exchange.represent(page, media_type)
         if page.leads_to and page.values["is_work"]:
             return exchange.redirect(303, page.leads_to)
-        # Another id of a journal or a funder has triples of its own, and only its page is shared.
+        # A second id of a journal or funder redirects only browsers. Programs get that id's own triples.
         wanted = negotiated(exchange.accept, [HTML, *(RDF_TYPES if page.description else ()), *page.citations])
         if wanted in page.citations:
             return _citation(exchange, page, wanted)
@@ -75,7 +75,13 @@ def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
     if slashed in (*FIXED, QUALITY, *contents.questions) or contents.catalogue.entry(slashed):
         query = exchange.request.scope["query_string"].decode("latin-1")
         return exchange.redirect(301, slashed + (query and f"?{query}"))
-    raise Refusal(404, _NOT_FOUND)
+    return _respelt(exchange)
+
+
+def _respelt(exchange: Exchange) -> Response:
+    if path := real_path(exchange.path, exchange.version.catalogue):
+        return exchange.redirect(301, path)
+    raise Refusal(404, "there is no page at this address")
 
 
 def _citation(exchange: Exchange, page: Page, media_type: str) -> Response:

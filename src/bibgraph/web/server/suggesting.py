@@ -11,7 +11,7 @@ from bibgraph.model.text import fold
 from bibgraph.model.work import OPEN_STATUSES
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.things import KINDS
-from bibgraph.web.pages.page import last_page
+from bibgraph.web.pages.page import counted, last_page
 
 _MOST_OFFERED = 12
 _DIRECTORIES = {
@@ -50,7 +50,7 @@ class Suggestions:
         self._known[parameter] = [(f" {fold(one.value)} {fold(one.label.rpartition(' · ')[0])}", one) for one in found]
 
     def pattern(self, parameter: str) -> str:
-        """For a parameter whose values only the store knows, and that have not been kept yet: how to find them."""
+        """The SPARQL pattern for a parameter's values. Empty if they are known already, or come from the catalogue."""
         field = self._tables.own_fields.get(parameter)
         if parameter in self._known or parameter in KINDS:
             return ""
@@ -104,7 +104,7 @@ def _by_name(entries: list[PageEntry]) -> list[Suggestion]:
     names = Counter(fold(entry.name) for entry in entries)
     offers = []
     for entry in _most_first(entry for entry in entries if entry.works and entry.name):
-        works = f"{entry.works:,} work{'' if entry.works == 1 else 's'}"
+        works = counted(entry.works, "work")
         is_unique = names[fold(entry.name)] == 1
         offers.append(Suggestion(entry.name, works) if is_unique else Suggestion(entry.iri, f"{entry.name} · {works}"))
     return offers

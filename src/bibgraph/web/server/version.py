@@ -57,7 +57,7 @@ class ServedVersion:
         """Of the stored queries that have pages, by path."""
 
     def chunks(self, name: str) -> Iterator[bytes]:
-        """A download. As a generator of this object's, it keeps the file open through a switch."""
+        """A download. The generator holds on to this version, so its file stays open after a rebuild."""
         yield from self.publication.chunks(name)
 
     def _open_catalogue(self, held: ExitStack, progress: Progress) -> None:

@@ -26,8 +26,9 @@ from bibgraph.web.pages.directories import LETTERS
 from bibgraph.web.pages.edition import Edition, edition_of
 from bibgraph.web.pages.entries import entry_paths
 from bibgraph.web.pages.moved import moved_pages
-from bibgraph.web.pages.overview import examples_of, quality_page
+from bibgraph.web.pages.overview import description_notices
 from bibgraph.web.pages.page import Page
+from bibgraph.web.pages.quality import examples_of, quality_page
 from bibgraph.web.pages.render import as_html
 from bibgraph.web.site.batches import Batches, write_page, write_path
 from bibgraph.web.site.folder import new_site
@@ -80,7 +81,7 @@ class _SiteJob:
     progress: Progress
 
     def run(self) -> tuple[int, tuple[str, ...]]:
-        """Damage that shows only when the catalogue or the store is read is met by making that one again."""
+        """If the catalogue or the store turns out to be damaged, it is made again, once, and the job starts over."""
         catalogue = partial(catalogue_folder, self.publication, self.progress, self.jobs)
         store = partial(query_store, self.publication, self.progress)
         mend: dict[type, Callable[[], Path]] = {DamagedCatalogue: catalogue, DamagedStore: store}
@@ -128,7 +129,7 @@ class _SiteJob:
 
     def _write_answers(self, contents: Contents, store: Path, workers: Executor) -> tuple[int, tuple[str, ...]]:
         coverage: Shown | str | None = None
-        notices = []
+        notices = description_notices(contents.catalogue, self.edition)
         answers = in_order(
             workers, partial(_answer, self.edition.base, store, self.draft), contents.questions.items(), self.jobs
         )

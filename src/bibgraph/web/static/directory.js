@@ -1,6 +1,7 @@
 // Filters a directory by name, over all of its pages.
 import { NOT_LOADED, number, onPause, thingItem } from "./elements.js";
 import { openIndex } from "./index.js";
+import { keepPlaceIn, returnTo } from "./place.js";
 import { findThings } from "./search.js";
 
 const MOST = 100;
@@ -33,4 +34,6 @@ const start = () => filter().catch(() => (report.textContent = NOT_LOADED));
 onPause(input, start);
 input.hidden = false;
 input.value = new URLSearchParams(location.search).get("q") ?? "";
-if (input.value) start();
+const place = history.state;
+if (input.value) start().then(() => returnTo(place, matches));
+keepPlaceIn(matches);

@@ -1,5 +1,5 @@
 // Parts of pages. A record's text only ever becomes a text node.
-import { root } from "./index.js";
+import { about, root } from "./index.js";
 
 export const NOT_LOADED = "The index could not be loaded. Reload the page to try again.";
 
@@ -15,12 +15,11 @@ export function element(tag, properties, ...children) {
 const link = (page, text, className = "") => element("a", { href: root + page, dir: "auto", className }, text);
 
 export function workItem([page, title, people, year, type, venue, standing, citations]) {
-  const isGone = ["Retracted", "Withdrawn", "Removed"].includes(standing);
   const details = [type, venue, year, citations && `cited by ${number(citations)} here`].filter(Boolean);
   return element(
     "li",
     {},
-    standing && element("strong", { className: `tag ${isGone ? "bad" : "warn"}` }, standing),
+    standing && element("strong", { className: `tag ${about.void.includes(standing) ? "bad" : "warn"}` }, standing),
     standing && " ",
     link(page, title),
     people && element("p", {}, people),
@@ -36,10 +35,10 @@ export function thingItem([page, name, type, identifier, works, parameters]) {
   return element("li", {}, element("span", {}, link(page, name, "name"), " ", note), count);
 }
 
-// Calls `act` when the reader pauses in typing.
-export function onPause(input, act) {
+// Calls `act` when the reader pauses in typing, or in whatever else raises `event`.
+export function onPause(input, act, event = "input") {
   let timer;
-  input.addEventListener("input", () => {
+  input.addEventListener(event, () => {
     clearTimeout(timer);
     timer = setTimeout(act, 150);
   });

@@ -2,8 +2,9 @@
 import { download } from "./download.js";
 import { NOT_LOADED, counted, element, number, onPause, thingItem, workItem } from "./elements.js";
 import { facetsIn } from "./facets.js";
-import { filterLabel, filtersOf, narrowed } from "./filters.js";
+import { filterLabel, filtersOf, narrowed, spelt } from "./filters.js";
 import { fileOf, load, openIndex } from "./index.js";
+import { keepPlaceIn, returnTo } from "./place.js";
 import { findThings, findWorks } from "./search.js";
 
 const [STEP, FEW_THINGS, MORE_THINGS] = [20, 4, 20];
@@ -30,7 +31,7 @@ function go(change, replace = false) {
 
 function toggle(name, value) {
   go((next) => {
-    const values = next.getAll(name);
+    const values = next.getAll(name).map((given) => spelt(name, given));
     next.delete(name);
     const kept = values.includes(value) ? values.filter((other) => other !== value) : [...values, value];
     for (const one of kept) next.append(name, one);
@@ -50,7 +51,7 @@ async function items(some) {
 }
 
 function searched(text) {
-  if (!text) return { named: [] };
+  if (!text) return { named: new Map() };
   if (search.text !== text) {
     search = { text, outcome: findWorks(text) };
     search.outcome.catch(() => (search = {}));
@@ -58,7 +59,27 @@ function searched(text) {
   return search.outcome;
 }
 
-function showChosen(filters, given, named) {
+// Says why the list has works that lack the typed words.
+function searchNotes({ named, isCitation }) {
+  if (isCitation) return ["No work has all of these words, so they were read as a citation."];
+  const parts = [...named].map(([thing, { own, from }]) => [thing, works.filter((work) => own.has(work)).length, from]).filter(([, count]) => count);
+  if (!parts.length) return [];
+  const hasNamesake = (name) => parts.filter(([thing]) => thing[1].toLowerCase() === name.toLowerCase()).length > 1;
+  const told = parts
+    .sort((a, b) => b[1] - a[1])
+    .map(([[page, name, , identifier], count]) => {
+      const word = { venue: "in", term: "on" }[page.split("/")[0]] ?? "of";
+      return `${counted(count)} ${word} ${name}${hasNamesake(name) && identifier ? ` (${identifier})` : ""}`;
+    });
+  const lists = [...named.values()];
+  const others = works.filter((work) => !lists.some(({ own }) => own.has(work))).length;
+  if (others) told.push(`${number(others)} more with these words in the title, names or DOI`);
+  const notes = [`This list has ${new Intl.ListFormat("en").format(told)}.`];
+  const isShared = new Set(parts.map(([, , from]) => from)).size < parts.length;
+  return isShared ? [...notes, "The name fits several. For the works of one alone, choose it above."] : notes;
+}
+
+function showChosen(filters, given, outcome) {
   const chips = filters.map(({ name, value, label }) => {
     const text = `${filterLabel(name)}: ${label}`;
     return element("button", { ariaLabel: `Remove ${text}`, dir: "auto", onclick: () => toggle(name, value) }, text);
@@ -69,9 +90,7 @@ function showChosen(filters, given, named) {
   const unknown = [...new Set(given.keys())].filter((name) => !["q", "sort"].includes(name) && !filterLabel(name));
   const notes = unknown.map((name) => `This collection has no filter “${name}”, so it was left out.`);
   if (filters.some(({ name }) => name === "author-name")) notes.push("Works under one name can be by different people.");
-  const names = [...new Set(named.map(([, name]) => name))].join(", ");
-  if (names) notes.push(`No title or author has these words. These are the works of: ${names}.`);
-  part("notes").textContent = notes.join(" ");
+  part("notes").textContent = [...notes, ...searchNotes(outcome)].join(" ");
 }
 
 function showThings(count) {
@@ -81,41 +100,43 @@ function showThings(count) {
   part("more-things").textContent = `${number(things.length - count)} more`;
 }
 
-async function update(mine) {
+async function update(mine, place) {
   await openIndex();
   const given = parameters();
   const text = given.get("q")?.trim() ?? "";
   const order = ORDERS.includes(given.get("sort")) ? given.get("sort") : "";
-  const [all, filters, { scores, named }] = await Promise.all([
+  const [all, filters, outcome] = await Promise.all([
     load(`order-${order || "newest"}`),
     filtersOf(given),
     searched(text),
   ]);
+  const { scores, named } = outcome;
   const found = text ? all.filter((work) => scores.has(work)) : all;
   const left = narrowed(found, filters);
   if (text && !order) left.sort((a, b) => scores.get(b) - scores.get(a));
-  const first = await items(left.slice(0, STEP));
+  const first = await items(left.slice(0, Math.max(STEP, place?.shown ?? 0)));
   if (mine !== turn) return;
   works = left;
   results.replaceChildren(...first);
-  more.hidden = works.length <= STEP;
+  more.hidden = works.length <= first.length;
   report.textContent = works.length ? counted(works.length) : `No work ${filters.length ? "fits all of this" : "has all of these words"}.`;
   sort.options[0].hidden = !text;
   sort.value = order || (text ? "" : "newest");
   part("tools").hidden = !works.length;
-  showChosen(filters, given, named);
+  showChosen(filters, given, outcome);
   updateFacets ??= facetsIn(part("facets"), toggle);
   const [matching] = await Promise.all([text ? findThings(text) : [], updateFacets({ found, filters, works })]);
   if (mine !== turn) return;
-  things = matching;
+  things = [...new Map([...matching, ...named.keys()].map((thing) => [thing[0], thing])).values()];
   showThings(FEW_THINGS);
+  returnTo(place, results);
 }
 
-async function show() {
+async function show(place) {
   const mine = ++turn;
   results.ariaBusy = "true";
   try {
-    await update(mine);
+    await update(mine, place);
   } catch {
     if (mine === turn) report.textContent = NOT_LOADED;
   }
@@ -146,7 +167,7 @@ async function save(format) {
 function arrive() {
   input.value = parameters().get("q") ?? "";
   isTyping = false;
-  show();
+  show(history.state);
 }
 
 input.form.addEventListener("submit", (event) => {
@@ -160,6 +181,7 @@ more.addEventListener("click", () => showMore().catch(() => (report.textContent 
 part("more-things").addEventListener("click", () => showThings(part("things-list").children.length + MORE_THINGS));
 part("formats").addEventListener("click", ({ target }) => target.value && save(target.value));
 addEventListener("popstate", arrive);
+keepPlaceIn(results);
 part("facets").open = matchMedia("(min-width: 56rem)").matches;
 part("explore").hidden = false;
 arrive();

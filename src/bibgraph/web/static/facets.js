@@ -7,6 +7,9 @@ import { plain } from "./words.js";
 const [FEW, MORE] = [6, 30];
 // Any other filter is fetched only when the reader opens it.
 const OPEN_AT_FIRST = ["year", "type", "open"];
+// The routes stand between these, as parts of "yes".
+const OPEN_PLACES = { yes: -1, closed: 1, "not stated": 2, no: 3 };
+const isRoute = (name, value) => name === "open" && !(value in OPEN_PLACES);
 
 function countsOf(choices, works) {
   const isLeft = setOf(works);
@@ -60,7 +63,9 @@ class Facet {
       counts = about.facts.map((value) => ({ value, count: works.length - (having.get(value) ?? 0) })).filter((c) => c.count);
     }
     counts.sort(this.name === "year" ? (a, b) => (+b.value || 0) - (+a.value || 0) : (a, b) => b.count - a.count);
-    return counts;
+    if (this.name !== "open") return counts;
+    const isOffered = ({ value }) => value !== "no" || filters.some((filter) => filter.name === "open" && filter.value === "no");
+    return counts.filter(isOffered).sort((a, b) => (OPEN_PLACES[a.value] ?? 0) - (OPEN_PLACES[b.value] ?? 0));
   }
 
   draw() {
@@ -71,7 +76,7 @@ class Facet {
       return words.every((word) => choice.plain.includes(` ${word}`));
     };
     const fitting = words.length ? this.choices.filter(fits) : this.choices;
-    const shown = fitting.length <= this.shown + 2 ? fitting.length : this.shown;
+    const shown = fitting.length <= this.shown + 2 || this.name === "open" ? fitting.length : this.shown;
     const visible = fitting.filter(({ value }, position) => position < shown || chosen.has(value));
     const focused = this.list.querySelector(":focus")?.value;
     this.list.replaceChildren(...visible.map((choice) => this.item(choice, chosen.has(choice.value))));
@@ -84,7 +89,7 @@ class Facet {
   item({ value, label, count }, checked) {
     const box = element("input", { type: "checkbox", value, checked, onchange: () => this.toggle(this.name, value) });
     const name = element("span", { dir: "auto" }, valueLabel(this.name, value, label));
-    return element("li", {}, element("label", {}, box, name, " ", element("small", {}, number(count))));
+    return element("li", { className: isRoute(this.name, value) ? "route" : "" }, element("label", {}, box, name, " ", element("small", {}, number(count))));
   }
 }
 

@@ -6,9 +6,13 @@ const NAMES = { "author-name": "Under the name", "affiliation-name": "Affiliatio
 // A work must fit every value of these. Of any other filter's values it must fit one.
 const EVERY = ["person", "institution", "funder", "topic", "affiliation-country", "has", "lacks", ...Object.keys(NAMES)];
 const PAGES = ["venue", "funder", "institution", "person", "topic", "publisher"];
+const OPEN = { yes: "Open, by any route", open: "Open, route not stated", no: "Closed or not stated" };
+const YES_OR_NO = new Map(Object.entries({ yes: true, true: true, 1: true, no: false, false: false, 0: false }));
 const COUNTRIES = new Intl.DisplayNames("en", { type: "region" });
 
 export const needsEvery = (name) => EVERY.includes(name);
+
+const isYesOrNo = (name) => about.facets.some((facet) => facet.name === name && facet.yesOrNo);
 
 export function filterLabel(name) {
   const labels = new Map([...about.facets.map((facet) => [facet.name, facet.label]), ...Object.entries(NAMES)]);
@@ -19,8 +23,17 @@ export function valueLabel(name, value, label) {
   if (name === "year" && value === "none") return "No year";
   if (name === "affiliation-country" && /^[A-Z]{2}$/.test(value)) return COUNTRIES.of(value);
   if (name === "licence" && /^cc(?:0|-by)/.test(value)) return value.toUpperCase().replace("-", " ");
-  if (about.facets.some((facet) => facet.name === name && facet.yesOrNo)) return value === "true" ? "Yes" : "No";
-  return label || (name === "open" ? value[0].toUpperCase() + value.slice(1) : value);
+  if (isYesOrNo(name)) return { true: "Yes", false: "No" }[value] ?? value;
+  if (name === "open") return Object.hasOwn(OPEN, value) ? OPEN[value] : value[0].toUpperCase() + value.slice(1);
+  return label || value;
+}
+
+// A value as the index spells it. Stored queries take yes, true and 1 alike, in any case.
+export function spelt(name, value) {
+  const word = value.toLowerCase();
+  if (name === "open" && YES_OR_NO.has(word)) return YES_OR_NO.get(word) ? "yes" : "no";
+  if (isYesOrNo(name)) return String(YES_OR_NO.get(word) ?? value);
+  return name === "open" || name === "notice" ? word : value;
 }
 
 // The values under which the index has it.
@@ -43,7 +56,7 @@ async function filterOf(name, value) {
 
 export function filtersOf(parameters) {
   const given = [...parameters].filter(([name, value]) => value && filterLabel(name));
-  return Promise.all(given.map(([name, value]) => filterOf(name, value)));
+  return Promise.all(given.map(([name, value]) => filterOf(name, spelt(name, value))));
 }
 
 export function narrowed(works, filters) {

@@ -93,3 +93,6 @@ export function withoutAddress(typed) {
   const doi = /^\s*https?:\/\/\S*?\b(10\.\d{4,}\/[^\s?#]+)\S*\s*$/.exec(decoded(typed));
   return doi ? doi[1].replace(/\/(?:full|abstract|e?pdf|html|meta)$|\.pdf$/, "") : typed;
 }
+
+// The DOI in a citation, without the full stop after it.
+export const doiWithin = (typed) => /\b10\.\d{4,}\/\S*[^\s.,;]/.exec(typed)?.[0];

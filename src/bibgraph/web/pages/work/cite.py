@@ -1,7 +1,5 @@
 """A work in the forms that `export` writes, by the media types that doi.org uses for them."""
 
-from functools import lru_cache
-
 import msgspec
 
 from bibgraph.bibliography.bibtex import bibtex
@@ -10,7 +8,7 @@ from bibgraph.bibliography.csl import csl
 from bibgraph.bibliography.item import item_of
 from bibgraph.bibliography.ris import ris
 from bibgraph.catalogue.lookup import Catalogue
-from bibgraph.config.tables import load_tables
+from bibgraph.config.tables import built_in_tables
 from bibgraph.rdf.reader.works import PublishedWork
 from bibgraph.web.pages.page import CitationFile
 
@@ -19,11 +17,9 @@ BIBTEX = "application/x-bibtex"
 RIS = "application/x-research-info-systems"
 CSL_JSON = "application/vnd.citationstyles.csl+json"
 
-_todays_tables = lru_cache(maxsize=1)(load_tables)
-
 
 def citations_of(published: PublishedWork, catalogue: Catalogue) -> dict[str, CitationFile]:
-    item = item_of(published, catalogue, _todays_tables())
+    item = item_of(published, catalogue, built_in_tables())
     address = published.iri if published.work.doi else catalogue.base + published.page
     return {
         FORMATTED: CitationFile("Citation", f"{item.key}.txt", f"{citation(item)} {address}\n"),

@@ -62,7 +62,7 @@ def _facts(mentions: MentionLinks) -> Iterator[tuple[str, list[PageLink]]]:
     others = (found for found in work.identifiers if found.scheme not in _IDENTIFIERS)
     texts = (found.value if found.scheme in ("text", "url") else f"{found.scheme}:{found.value}" for found in others)
     yield "Identifier", [PageLink(text, outside(text)) for text in texts]
-    yield "Full text", list(_full_texts(published))
+    yield "Full text", list(full_texts(published, for_programs=False))
 
 
 def _declared(field: Field, mentions: MentionLinks) -> list[PageLink]:
@@ -83,14 +83,16 @@ def _other_terms(published: PublishedWork, in_force: list[str]) -> Iterator[Page
             yield PageLink(link.text, link.href, published.anchor_of(term), note)
 
 
-def _full_texts(published: PublishedWork) -> Iterator[PageLink]:
+def full_texts(published: PublishedWork, *, for_programs: bool) -> Iterator[PageLink]:
+    """Crossref marks some links as meant for text mining and the like. Many of those need a key."""
     for anchor, grouped in groupby(published.work.links, published.anchor_of):
         same = list(grouped)
-        if address := outside(same[0].url):
+        uses = [use.replace("-", " ") for link in same if (use := link.application) and use != "unspecified"]
+        if (address := outside(same[0].url)) and for_programs == (len(uses) == len(same)):
             media_type, version = same[0].media_type or "", same[0].version or ""
-            uses = [use.replace("-", " ") for link in same if (use := link.application) and use != "unspecified"]
             text = f"{_FORMATS.get(media_type, media_type) or 'Link'} at {web_link(address).text.partition('/')[0]}"
-            note = ", ".join(filter(None, (_VERSIONS.get(version, version), *(f"for {use}" for use in uses))))
+            purposes = [f"for {use}" for use in uses if for_programs]
+            note = ", ".join(filter(None, (_VERSIONS.get(version, version), *purposes)))
             yield PageLink(text, address, anchor, note)
 
 

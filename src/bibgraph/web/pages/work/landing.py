@@ -13,7 +13,7 @@ from bibgraph.web.pages.edition import Edition
 from bibgraph.web.pages.page import Page, PageLink, inside, last_page
 from bibgraph.web.pages.work.byline import byline_of
 from bibgraph.web.pages.work.cite import citations_of
-from bibgraph.web.pages.work.facts import facts_of, funding_of
+from bibgraph.web.pages.work.facts import facts_of, full_texts, funding_of
 from bibgraph.web.pages.work.head import citation_tags, signposts
 from bibgraph.web.pages.work.mentions import MentionLinks
 from bibgraph.web.pages.work.predictions import guesses_of
@@ -54,6 +54,7 @@ def work_page(entry: PageEntry, catalogue: Catalogue, edition: Edition) -> Page:
         "venue": mentions.link(published.iri_of(venue)) if venue else None,
         "related": list(_related(mentions)),
         "facts": facts_of(mentions),
+        "for_programs": list(full_texts(published, for_programs=True)),
         "funding": funding_of(mentions),
         "topics": _by_scheme(work.topics, mentions),
         "keywords": _by_scheme(work.keywords, mentions),

@@ -12,7 +12,7 @@ from bibgraph.web.pages.page import PageLink, inside, outside, web_link
 
 
 class MentionLinks:
-    """It asks the catalogue once, for all that the work mentions."""
+    """Looks up all that the work mentions in one query of the catalogue."""
 
     def __init__(self, published: PublishedWork, catalogue: Catalogue) -> None:
         self.published, self.catalogue = published, catalogue
@@ -32,7 +32,7 @@ class MentionLinks:
         yield from (relation.target.value for relation in work.relations)
 
     def link(self, iri: str) -> PageLink:
-        """To its page here, else to the world's."""
+        """To its page on this site, or else to the IRI itself."""
         target = self.targets.get(iri)
         return PageLink(target.name, inside(target.page)) if target else web_link(iri)
 
@@ -43,7 +43,7 @@ class MentionLinks:
         return PageLink(name, explore_link(**{filter: name}), anchor, is_by_name=True)
 
     def organization(self, organization: Organization, filter: str) -> PageLink:
-        """A name stays as it was deposited, beside what it was matched to. `filter` is for one that was not."""
+        """A name stays as it was deposited, beside what it was matched to. An unmatched one leads to Explore's `filter`."""
         anchor, match = self.published.anchor_of(organization), self.published.match_of(organization)
         if not anchor:
             return self.link(self.published.iri_of(organization))

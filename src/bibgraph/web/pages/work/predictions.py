@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bibgraph.model.work import Prediction
 from bibgraph.rdf.reader.works import PublishedWork
-from bibgraph.web.pages.page import in_words
+from bibgraph.web.pages.page import PageLink, in_words
 
 _QUESTIONS = {
     "about_ca": "About Canada",
@@ -17,17 +17,18 @@ _QUESTIONS = {
     "machine": "Score for ranking",
     "n_in": "Models that found it in scope",
     "teacher_disagreement": "Disagreement between the models",
-    "threshold_uncertainty": "Nearness to a threshold",
+    "threshold_uncertainty": "How near a score is to changing a label",
     "tier": "Relevance to metaresearch",
 }
 _PREDICTORS = {
-    "candidate": "One model’s word is enough",
-    "consensus": "Both models must agree",
+    "candidate": "Lenient rule (either model)",
+    "consensus": "Strict rule (both models)",
     "gpt": "GPT",
     "model": "The model",
     "panel": "The panel of models",
     "spread": "Gap between the models",
 }
+_RULES = {"candidate": "Lenient rule", "consensus": "Strict rule"}  # a work's page explains them
 _ANSWERS = {
     "true": "Yes",
     "false": "No",
@@ -44,28 +45,29 @@ _ANSWERS = {
 _AFFIXES = re.compile("^(?:screen|direct)_|_scores?$")
 
 
-class Guess(NamedTuple):
-    id: str
-    question: str
-    answer: str
-    predictor: str
+Questions = dict[str, dict[str, list[PageLink]]]
+"""By question and then by answer, the models and rules that gave it."""
 
 
 class Guesses(NamedTuple):
-    labels: list[Guess]
-    scores: list[Guess]
+    labels: Questions
+    scores: Questions
     statuses: list[str]
+    has_rules: bool
 
 
 def guesses_of(published: PublishedWork) -> Guesses | None:
     predictions = published.work.predictions
     if not predictions:
         return None
-    found = Guesses([], [], list(dict.fromkeys(in_words(p.status).lower() for p in predictions if p.status)))
-    for prediction in predictions:
-        words = question_in_words(prediction.facet), _answer(prediction), predictor_in_words(prediction.predictor)
-        is_label = prediction.score is None and not prediction.scores
-        (found.labels if is_label else found.scores).append(Guess(published.anchor_of(prediction), *words))
+    statuses = dict.fromkeys(in_words(p.status).lower().replace(":", ", ") for p in predictions if p.status)
+    found = Guesses({}, {}, list(statuses), any(p.predictor in _RULES for p in predictions))
+    for prediction in sorted(predictions, key=lambda p: p.predictor in _RULES):
+        questions = found.labels if prediction.score is None and not prediction.scores else found.scores
+        answers = questions.setdefault(question_in_words(prediction.facet), {})
+        name = _RULES.get(prediction.predictor) or predictor_in_words(prediction.predictor)
+        predictor = PageLink(name, id=published.anchor_of(prediction))
+        answers.setdefault(_answer(prediction), []).append(predictor)
     return found
 
 
