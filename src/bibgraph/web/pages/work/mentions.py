@@ -43,7 +43,7 @@ class MentionLinks:
         return PageLink(name, explore_link(**{filter: name}), anchor, is_by_name=True)
 
     def organization(self, organization: Organization, filter: str) -> PageLink:
-        """A name stays as it was deposited, beside what it was matched to. An unmatched one leads to Explore's `filter`."""
+        """The name as deposited, beside what it was matched to. Explore's `filter` finds one that was not."""
         anchor, match = self.published.anchor_of(organization), self.published.match_of(organization)
         if not anchor:
             return self.link(self.published.iri_of(organization))
