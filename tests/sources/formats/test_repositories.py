@@ -292,6 +292,36 @@ def test_a_related_doi_is_the_works_own_only_if_nothing_speaks_against_it(publis
     assert "<https://doi.org/10.5061/dryad.1>" in (built.folder / "works.ttl").read_text(encoding="utf-8")
 
 
+def marc(*fields, fixed=""):
+    """Each field is its tag and subfields, as `245$aKites$cby Bo Sample`."""
+    xml = f'<leader>00000nam a2200000 a 4500</leader><controlfield tag="008">{fixed}</controlfield>'
+    for tag, *subfields in (field.split("$") for field in fields):
+        inner = "".join(f'<subfield code="{text[0]}">{text[1:]}</subfield>' for text in subfields)
+        xml += f'<datafield tag="{tag}" ind1=" " ind2=" ">{inner}</datafield>'
+    return f'<record xmlns="http://www.loc.gov/MARC21/slim">{xml}</record>'
+
+
+@pytest.mark.parametrize(
+    ("statement", "role", "warns"),
+    [
+        ("by Di Müster and Bo Sample.", "author", False),
+        ("Di Müster; Bo Sample.", "author", False),
+        ("Di Müster ... [et al.]", "author", False),
+        ("written and illustrated by Di Müster and Bo Sample", "author", False),
+        ("by Di Müster ; edited by Al Probe and B. Sample.", "editor", False),
+        ("Di Müster ; Bo Sample, editor.", "editor", False),
+        ("Di Müster and Al Sample ; aus dem Engl. übers. von Bo Sample", "translator", False),
+        ("by Di Müster, with an introduction by Bo Sample", "contributor", False),
+        ("Di Müster ; kuvittanut Bo Sample", "contributor", True),
+        ("by Di Müster.", "contributor", True),
+    ],
+)
+def test_the_title_page_gives_the_role_of_an_added_entry(statement, role, warns):
+    [found] = outcomes(marc("100$aMüster, Di.", f"245$aKites /$c{statement}", "700$aSample, Bo."))
+    assert [person.role for person in found.work.contributors] == ["author", role]
+    assert [note.kind for note in found.reading.notes] == ["doubtful-role"] * warns
+
+
 @pytest.mark.corpus
 def test_every_real_file_gives_its_number_of_records():
     """That of a workbook is its first sheet's."""

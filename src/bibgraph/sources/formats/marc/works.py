@@ -16,6 +16,7 @@ from bibgraph.sources import copies
 from bibgraph.sources.flat import roles
 from bibgraph.sources.flat.deep import DeepRecord
 from bibgraph.sources.formats.marc.punctuation import date_in, trimmed
+from bibgraph.sources.formats.marc.responsibility import Statement
 from bibgraph.sources.reading import Reading
 
 if TYPE_CHECKING:
@@ -66,9 +67,15 @@ def read(marc: Record, reading: Reading) -> Work | None:
 
 def _work(marc: Record, reading: Reading) -> Work:
     record = DeepRecord("marc", reading)
+    statement = Statement(
+        record,
+        " ; ".join(_texts(marc, "245", "c")),
+        " ".join(_texts(marc, "100", "aq") + _texts(marc, "700", "aq")),
+        has_one_author=bool(marc.get_fields("502") and marc.get_fields("100")),
+    )
     for field in marc.fields:
         if field.tag in _NAMES:
-            _put_name(record, field)
+            _put_name(record, field, statement)
         elif field.tag in _SUBJECTS:
             heading = " -- ".join(filter(None, [_joined(field, "abcdt"), *map(trimmed, field.get_subfields(*"xyzv"))]))
             record.put(field.tag, heading, "650")
@@ -76,7 +83,7 @@ def _work(marc: Record, reading: Reading) -> Work:
             _PUT.get(field.tag, _put_subfields)(record, field)
     controlled = set(map(_initialled, record.people)) if marc.get_fields("720") else set()
     for field in marc.get_fields("720"):
-        _put_name(record, field, controlled)
+        _put_name(record, field, statement, controlled)
     _merge_repeated_names(record)
     _put_fixed(record, marc)
     _put_type(record, marc)
@@ -123,7 +130,9 @@ def _initialled(name: Contributor) -> tuple[str, str]:
     return fold(name.family or name.name or ""), fold(name.given or "")[:1]
 
 
-def _put_name(record: DeepRecord, field: Field, controlled: Collection[tuple[str, str]] = ()) -> None:
+def _put_name(
+    record: DeepRecord, field: Field, statement: Statement, controlled: Collection[tuple[str, str]] = ()
+) -> None:
     if field.get("t"):
         record.unused(f"{field.tag}t")  # names another work, by its author and title
         return
@@ -141,10 +150,17 @@ def _put_name(record: DeepRecord, field: Field, controlled: Collection[tuple[str
     if field.tag == "720" and name and _initialled(name) in controlled:
         record.unused("720")  # an uncontrolled spelling of a name that the record has
         return
+    relators = field.get_subfields("4", "e")
+    if field.tag == "700" and name and not relators:
+        main = record.people[0] if record.people else None
+        if main and main.role == "author" and fold(main.name or "") == fold(name.name or ""):
+            default = "authors"  # the main entry again
+        else:
+            default = statement.field_of(name)
     roles.put_name(
         record,
         field.tag,
-        roles.field_of_relators(record, field.get_subfields("4", "e"), "authors" if field.tag < "700" else default),
+        roles.field_of_relators(record, relators, "authors" if field.tag < "700" else default),
         name,
         ids=field.get_subfields("0", "1", "j"),
         affiliations=roles.organizations(field.get_subfields("u") or field.get_subfields("v")),
