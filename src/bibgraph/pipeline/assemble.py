@@ -18,6 +18,8 @@ from bibgraph.pipeline.disagreements import disagreements
 from bibgraph.pipeline.index import Group, Resolved, look_up
 from bibgraph.pipeline.options import Job
 
+_COPY = "repository copy"
+
 
 @dataclass(frozen=True, slots=True)
 class Assembled:
@@ -59,7 +61,7 @@ def _assembled(
         # Where a correction has merged two DOIs, the records of the one that stays come first.
         records.sort(key=lambda record: bool(record.work.doi) and f"doi:{record.work.doi}" != identity)
     lost: list[PassedOver] = []
-    work = merge(_without_days_of_deposit(records), lost, job.tables.fields.values())
+    work = merge(_without_days_of_deposit(_with_licences_of_copies(records)), lost, job.tables.fields.values())
     passed_over.update(value.field for value in lost)
     if work.cites:
         cites = (
@@ -112,6 +114,24 @@ def _assembled(
     origins: list[tuple[Place, object]] = [(row.place, row.text) for row in group.corrections if row.field]
     origins += [(record.place, record.work) for record in records]
     return Assembled(work, identity, former, label(identity, work), place, len(records), problems, origins)
+
+
+def _with_licences_of_copies(records: list[spool.Spooled]) -> list[spool.Spooled]:
+    """Beside the publisher's record, a repository's licence covers only its copy, unless it names the version."""
+    # What DataCite registers is the repository's copy itself.
+    publishers = [r.work for r in records if not r.is_export and r.work.records[0].source != "datacite"]
+    if not publishers or not any(record.is_deposit for record in records):
+        return records
+    confirmed = {term.in_force for work in publishers for term in work.licences if term.in_force}
+
+    def of_copy(work: Work) -> Work:
+        terms = (
+            term if term.version or term.in_force in confirmed else replace(term, version=_COPY, in_force=None)
+            for term in work.licences
+        )
+        return replace(work, licences=tuple(terms))
+
+    return [replace(record, work=of_copy(record.work)) if record.is_deposit else record for record in records]
 
 
 def _without_days_of_deposit(records: Sequence[spool.Spooled]) -> list[Work]:

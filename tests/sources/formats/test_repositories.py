@@ -322,6 +322,33 @@ def test_the_title_page_gives_the_role_of_an_added_entry(statement, role, warns)
     assert [note.kind for note in found.reading.notes] == ["doubtful-role"] * warns
 
 
+@pytest.mark.parametrize(
+    ("stated", "version"), [("acceptedVersion", "am"), ("article", "repository copy"), ("publishedVersion", "vor")]
+)
+def test_a_copys_licence_is_the_works_only_if_it_is_the_published_version(publish, saved, stated, version):
+    licence = "https://creativecommons.org/licenses/by-nc-nd/4.0/"
+    deposit = terms(title="Work a", identifier="doi:10.5555/a", rights=licence, type=f"info:eu-repo/semantics/{stated}")
+    built = publish(crossref(), *saved(reply(record(1, "2021-01-01", deposit))))
+    [published] = built.graph.subjects(PRISM.doi)
+    assert list(map(str, built.graph.objects(published, SCHEMA.license))) == [licence] * (version == "vor")
+    assert f'"{version}"' in (built.folder / "works.ttl").read_text(encoding="utf-8") and built.result.ok
+
+
+def deposit(**given):
+    return work(reply(record(1, "2021-01-01", terms(title="Kites", **given))))
+
+
+def test_roles_and_life_dates_in_dublin_cores_names():
+    w = deposit(
+        creator="Probe, Ed|Müster, Di, 1950- (Thesis advisor)|Sample, Bo, editor.|Tester, Al, 1899-1977, translator",
+        contributor="Géosciences Rennes ( GR ) ; Université de Rennes|Laboratoire de Mécanique, Modélisation",
+    )
+    assert (people(w), people(w, "editor"), people(w, "translator")) == ([("Ed", "Probe")], [BO], [("Al", "Tester")])
+    assert set(people(w, "contributor")) == {DI, "Géosciences Rennes (GR)", "Laboratoire de Mécanique, Modélisation"}
+    w = deposit(contributor="Sample, Bo|Müster, Di (advisor)|Department of Physics")
+    assert (people(w), set(people(w, "contributor"))) == ([BO], {DI, "Department of Physics"})
+
+
 @pytest.mark.corpus
 def test_every_real_file_gives_its_number_of_records():
     """That of a workbook is its first sheet's."""

@@ -31,6 +31,16 @@ _ADDRESS = re.compile(r"https?://[^\s<>\"()]+")
 _ACCESS = re.compile(r"(open|closed|restricted|embargoed|metadata only) ?access", re.I)
 # Words in the place of a type that say nothing of it, such as the state of review.
 _NO_TYPE = re.compile(r"text|(?:non?-?)?(?:peer-?reviewed|refereed)|[a-z]+-version|draft|c-[0-9a-f]{16}")
+# Which version a repository holds: in OpenAIRE's words, COAR's codes, and the words of DSpace's forms.
+_VERSIONS = {
+    "am": re.compile(
+        r"accepted.?(?:version|manuscript)|post-?print|author.{0,3} final|c_ab4af688f83e57aa|^a?am$", re.I
+    ),
+    "submittedVersion": re.compile(
+        r"submitted.?(?:version|manuscript)|original manuscript|c_71e4c1898caa6e32|c_b1a7d7d4d402bcce|/draft$", re.I
+    ),
+    "vor": re.compile(r"publishe(?:d|r.{0,2}).?version|version of record|c_970fb48d4fbd8a85|^vor$", re.I),
+}
 
 
 class DeepRecord(FlatRecord):
@@ -44,6 +54,7 @@ class DeepRecord(FlatRecord):
         """Labels and addresses of the work's pages on the web."""
         self._tags = tags(reading.tables, source)
         self._type: str | None = None
+        self._version: str | None = None
 
     def field_of(self, label: str) -> str | None:
         """None for a label that tags.toml lacks."""
@@ -113,6 +124,13 @@ class DeepRecord(FlatRecord):
         if not addresses:
             self.unused(label)
 
+    def put_version(self, text: str) -> bool:
+        """Note which version of the work the record's licences and files belong to. False if the text names none."""
+        found = next((version for version, words in _VERSIONS.items() if words.search(text)), None)
+        if self._version in (None, "vor"):
+            self._version = found or self._version
+        return bool(found)
+
     def put_type(self, label: str, words: Iterable[str]) -> str | None:
         """Add the first of the words that names a kind, and give the kind. `other` is the last resort."""
         tables = self.reading.tables
@@ -122,6 +140,7 @@ class DeepRecord(FlatRecord):
         ]
         found: list[tuple[str | None, str]] = []
         for word in filter(None, map(plain_text, words)):
+            self.put_version(word)
             # A URI ends in its word, and a bilingual repository writes both of its words.
             keys = [parts.type_key(word), *map(parts.type_key, word[-200:].split("/")[:-3:-1])]
             kinds = (table[key] for key in keys for table in crosswalks if key in table)
@@ -138,9 +157,15 @@ class DeepRecord(FlatRecord):
         self._put_pages()
         # A report's or a series' number is never the issue of a journal.
         self.other_ids += [Identifier("number", text) for text in parts.texts(self.texts("number"))]
-        work = work_of(self)
+        work = self._of_version(work_of(self))
         own = Identifier("doi", work.doi or "")
-        deeper = [self.funding, self.references, self.relations, self.other_ids]
+        deeper = [
+            self.funding,
+            self.references,
+            self.relations,
+            self.other_ids,
+            *([self._version] if self._version else []),
+        ]
         (record,) = work.records
         digest = sha256(msgspec.json.encode([record.sha256, *deeper])).hexdigest() if any(deeper) else record.sha256
         has_licence_address = any(licence.url for licence in work.licences)
@@ -154,6 +179,15 @@ class DeepRecord(FlatRecord):
             references=(*work.references, *self.references),
             relations=tuple(dict.fromkeys(relation for relation in self.relations if relation.target != own)),
         )
+
+    def _of_version(self, work: Work) -> Work:
+        if not (version := self._version):
+            return work
+        licences = (
+            parts.licence(self.reading, term.url, version=version) if term.url else replace(term, version=version)
+            for term in work.licences
+        )
+        return replace(work, licences=tuple(licences), links=tuple(replace(x, version=version) for x in work.links))
 
     def _put_pages(self) -> None:
         """The address that is meant to last is the work's. The others are kept as identifiers."""

@@ -8,10 +8,11 @@ from bibgraph.model import identifiers
 from bibgraph.model.text import clean_name
 from bibgraph.model.work import Award, Funding, Organization, Work
 from bibgraph.sources.flat import ids
-from bibgraph.sources.flat.deep import DeepRecord, without_life_dates
+from bibgraph.sources.flat.deep import DeepRecord
 from bibgraph.sources.flat.record import PEOPLE
 from bibgraph.sources.formats.dublin_core.citations import put_citation, put_cited_year, put_issue_line
 from bibgraph.sources.formats.dublin_core.dates import date_of_publication
+from bibgraph.sources.formats.dublin_core.people import authors_among, put_name
 from bibgraph.sources.reading import Claim, Reading
 
 SOURCE = "dublin-core"
@@ -52,7 +53,11 @@ def work_of_terms(
     own = taken("identifier.uri", "identifier", "identifier.citation", "bibliographiccitation")
     relations, sources = taken("relation", "relation.uri"), taken("source")
     if not any(record.field_of(term) == "authors" for term in by_term):
-        by_term["creator"] = taken("contributor")  # older DSpace gives its authors so
+        named = taken("contributor")
+        has_others = any(record.field_of(term) in PEOPLE for term in by_term)
+        are_authors = authors_among(record, [text for _, text in named], has_others=has_others)
+        for value, is_author in zip(named, are_authors, strict=True):
+            by_term["creator" if is_author else "contributor"].append(value)
     for place, (label, text) in enumerate(titles):
         record.put(label, text, "title.alternative" if place else "title")
     for term, given in by_term.items():
@@ -83,6 +88,9 @@ def _put_term(record: DeepRecord, term: str, label: str, text: str) -> None:
     relations = record.reading.tables.table("types", "dublin-core-relations", dict[str, str])
     if field is None and (type := relations.get(term.removeprefix("relation."))):
         record.relate(type, label, text)
+    elif field is None and term.rpartition(".")[2] == "version":
+        if not record.put_version(text):
+            record.put(label, text, term)
     elif field == "container" and _SERIAL_NUMBER.fullmatch(text) and record.put_identifier(label, text):
         return
     elif field in ("container", "series") and (identifiers.doi(text) or "://" in text):
@@ -94,8 +102,12 @@ def _put_term(record: DeepRecord, term: str, label: str, text: str) -> None:
     elif field == "language":
         codes = text.split() if re.fullmatch("[a-z]{2,3}(?: [a-z]{2,3})+", text) else [text]
         record.put(label, ";".join(codes), term)
-    elif not _put_grant(record, text):
-        record.put(label, without_life_dates(text) if field in PEOPLE else text, term)
+    elif _put_grant(record, text):
+        return
+    elif field in PEOPLE:
+        put_name(record, term, label, text)
+    else:
+        record.put(label, text, term)
 
 
 def _put_date(record: DeepRecord, dates: _Values) -> None:

@@ -52,6 +52,9 @@ class Statement:
         written = [word.text for part in self._parts for word in part]
         spelt = [family] if family in written else get_close_matches(family, written, 1, 0.85)
         places = [(part, n) for part in self._parts for n, word in enumerate(part) if word.text in spelt]
+        # DeGroot in a heading is de Groot on the title page.
+        pairs = ((part, n) for part in self._parts for n in range(len(part) - 1))
+        places = places or [(part, n) for part, n in pairs if part[n].text + part[n + 1].text == family]
         given = fold(name.given or "").partition(" ")[0]
 
         def likeness(place: tuple[list[_Word], int]) -> tuple[bool, bool]:
@@ -70,7 +73,7 @@ class Statement:
                 role = role if role and is_joined and role.rank < found.rank else found
             elif word.is_lower and not self._is_filler(word.text):
                 is_plain = False
-            is_joined = bool(found) or (is_joined and word.text in _AND)
+            is_joined = bool(found) or (is_joined and word.text not in _BY and word.text not in self._names)
         if not role and part[0].text not in _BY:
             role = self._role(part[-1])
         return role.field if role else "authors" if is_plain else None

@@ -24,6 +24,9 @@ def read(mods: Element, reading: Reading, mets: Element | None = None) -> Work:
     for subject in mods.iterfind("subject"):
         for text in [text_of(part) for part in subject if part.tag != "genre" and not len(part)] or [text_of(subject)]:
             record.put("subject[authority]" if subject.get("authority") else "subject", text)
+    for note in mods.findall("note"):
+        if "version" in note.get("type", "").lower() and record.put_version(text_of(note)):
+            mods.remove(note)
     _tidy(mods)
     rest = [child for child in mods if child.tag not in _READ_HERE and not _put_relation(record, child)]
     add_by_path(record, rest)
