@@ -11,7 +11,7 @@ from math import ceil
 import msgspec
 
 from bibgraph.addresses.side import FILES, Side
-from bibgraph.addresses.things import heirs, identifiers_of, ties_of
+from bibgraph.addresses.things import heirs, identifiers_of, new_terms, ties_of
 from bibgraph.addresses.works import Candidates
 from bibgraph.catalogue.lookup import PER_PAGE
 from bibgraph.publication.pairs import paired
@@ -29,6 +29,7 @@ CREATE TABLE alias (address PRIMARY KEY, work) WITHOUT ROWID;
 CREATE TABLE identifier (id, address, PRIMARY KEY (id, address)) WITHOUT ROWID;
 CREATE TABLE gone (address PRIMARY KEY, page, successor, works) WITHOUT ROWID;
 CREATE TABLE vote (address, heir, works, PRIMARY KEY (address, heir)) WITHOUT ROWID;
+CREATE TABLE new_term (address, term, works, PRIMARY KEY (address, term)) WITHOUT ROWID;
 """
 _encode, _decode = msgspec.msgpack.encode, msgspec.msgpack.Decoder(dict[str, bytes]).decode
 
@@ -133,6 +134,10 @@ class Comparison:
             self._database.executemany(
                 "INSERT INTO vote VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET works = works + 1", votes
             )
+            terms = [(address, term) for term in new_terms(ties[address], new_ties, old)]
+            self._database.executemany(
+                "INSERT INTO new_term VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET works = works + 1", terms
+            )
 
     def _follow_things(self, old: Side) -> None:
         """In the order of their addresses, so a venue comes before its volumes and issues."""
@@ -146,7 +151,7 @@ class Comparison:
                 # A name can be that of two journals, so its works know better than its old link.
                 successor = _winner(self._votes(address)) or self._by_identifier(old, address)
             else:
-                successor = self._by_identifier(old, address) or _winner(self._votes(address))
+                successor = self._by_identifier(old, address) or _winner(self._votes(address)) or self._renamed(address)
             self._run("UPDATE gone SET successor = ? WHERE address = ?", (successor, address))
 
     def _index_identifiers(self) -> None:
@@ -172,6 +177,12 @@ class Comparison:
         for heir, works in self._run("SELECT heir, works FROM vote WHERE address = ?", (address,)):
             votes[self._lead(heir)] = max(works, votes[self._lead(heir)])
         return votes
+
+    def _renamed(self, address: str) -> str | None:
+        """The one new term that every work of a vanished term now has."""
+        query = "SELECT term FROM new_term JOIN gone USING (address, works) WHERE address = ?"
+        terms = [term for (term,) in self._run(query, (address,))]
+        return terms[0] if len(terms) == 1 else None
 
     def _part_successor(self, address: str) -> str | None:
         """A volume or an issue stays with its venue, or goes where that went."""

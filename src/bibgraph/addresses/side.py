@@ -32,6 +32,8 @@ class Side:
     ) -> None:
         """Of a publication that is not intact, what can be read is used, and the rest is passed over."""
         self.base, self.work_count, self.unreadable = publication.base, 0, 0
+        self.own_schemes = {iris.scheme_page(name) for name in tables.own_fields}
+        """The pages under which the terms of the library's own fields are."""
         self._database, self._name, self._publication = database, name, publication
         self._tables, self._is_intact, self._has_orcids = tables, is_intact, False
         self._reader = WorkReader(self.base, tables, lambda iri: self.thing(self.address(iri)))

@@ -66,6 +66,12 @@ def heirs(address: str, had: dict[str, Tie], has: dict[str, Tie]) -> Iterator[st
                 yield other
 
 
+def new_terms(lost: Tie, has: dict[str, Tie], old: Side) -> Iterator[str]:
+    """For a term of the library's own fields, the terms of that field that a work has now and none had before."""
+    if lost.kind in old.own_schemes:
+        yield from (other for other, tie in has.items() if tie.kind == lost.kind and not old.has(other))
+
+
 def _is_respelt(name: str, other: str, kind: str) -> bool:
     words, other_words = name.split(), other.split()
     if kind == "venue" and venue_fit(name, other) == "same":
