@@ -19,6 +19,7 @@ from bibgraph.link.stage import AcceptedWork, Facts
 from bibgraph.model.identity import likeness, short_name
 from bibgraph.model.problem import Place, Problem
 from bibgraph.pipeline.assemble import Assembled, assemble
+from bibgraph.pipeline.bare_works import with_likely_cause
 from bibgraph.pipeline.checked_works import CheckedWork, checked_works, file_header, mentions_by_page
 from bibgraph.pipeline.index import Group
 from bibgraph.pipeline.late_findings import late_findings
@@ -101,10 +102,11 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
     accepted, to_link = [], []
     for item, work in zip(works, checked, strict=True):
         own, prefix = work.findings + late.get(work.page, []), f"{job.base}{work.page}#"
-        batch.problems += item.problems
+        problems = list(item.problems)
         for finding in own:
             place = item.place_of(plain(finding.value))
-            batch.problems.append(as_problem(finding, place, item.label, prefix, job.tables.prefixes))
+            problems.append(as_problem(finding, place, item.label, prefix, job.tables.prefixes))
+        batch.problems += with_likely_cause(item, problems)
         if any(finding.severity == "violation" for finding in own):
             batch.counts.rejected += item.records
         else:
