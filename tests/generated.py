@@ -54,7 +54,7 @@ def _shapes():
         severity = graph.value(constraint, SH.severity).removeprefix(str(SH)).lower()
         rows.append((f"`{constraint.removeprefix(BG_SHAPE)}`", severity, str(graph.value(constraint, SH.message))))
         assert node.startswith(BG_SHAPE)
-    return _table(("Kind", "Severity", "Message"), rows)
+    return _table(("Kind", "Severity", "Message"), sorted(set(rows)))  # two node shapes can share a constraint
 
 
 def _kinds():
