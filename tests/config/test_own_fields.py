@@ -3,9 +3,12 @@
 import json
 
 import pytest
-from rdflib import XSD, Literal, Namespace, URIRef
+from rdflib import XSD, Graph, Literal, Namespace, URIRef
 
 import bibgraph
+from bibgraph.reports.run import write_report
+from bibgraph.system.progress import no_progress
+from tests.addresses.weeks import Weeks
 from tests.support import SCHEMA, crossref, doi, openalex, run, values
 
 OWN = Namespace("https://data.example.edu/terms#")
@@ -177,3 +180,33 @@ def test_a_flag_is_read_in_the_sheets_language(publish, mapping, file, yes, no):
 def test_an_id_that_lost_digits_is_left_out_with_a_warning(publish, mapping, file):
     built = publish(file("list.csv", "DOI;Our id\n10.5555/a;1,23457E+11\n"), mapping=mapping)
     assert "damaged-number" in built.kinds and values(built.graph, doi(), OWN["internal-id"]) == []
+
+
+def test_a_row_whose_doi_no_record_has_gets_one_warning(publish, mapping, file):
+    sheet = file("list.csv", "DOI,Department\n10.5555/a,Physics\n10.5555/typo,Physics\n")
+    assert publish(crossref(), sheet, mapping=mapping).kinds == ["unmatched-identifier"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_renamed"),
+    [("Geology; Physics", "Geology", True), ("Geology; Physics", "Oceans", False), ("Physics", "Physics", False)],
+)
+def test_a_term_that_is_renamed_on_all_its_works_has_a_successor(tmp_path, mapping, file, first, second, is_renamed):
+    weeks = Weeks(tmp_path)
+    for a, b in (("Earth; Physics", "Earth"), (first, second)):
+        sheet = file("list.csv", f"DOI,Title,Department\n10.5555/a,Kites,{a}\n10.5555/b,Pots,{b}\n")
+        bibgraph.build([sheet], weeks.output, mapping=mapping, jobs=1)
+    geology = Graph().parse(weeks.output / "works.ttl").value(None, SCHEMA.name, Literal("Geology"))
+    assert list(weeks.moved().values()) == [str(geology) if is_renamed else None]
+
+
+def test_a_report_has_labels_yes_and_no_and_linked_institutions_only(publish, mapping, file, tmp_path):
+    brown = {"name": "Brown University", "id": [{"id": "https://ror.org/05gq02987", "id-type": "ROR"}]}
+    record = crossref(author=[{"family": "Tester", "affiliation": [brown, {"name": "Home Office"}]}])
+    other = crossref("b", author=[{"family": "Other", "affiliation": [{"name": "Elsewhere"}]}])
+    sheet = file("list.csv", "DOI,Department,Peer reviewed\n10.5555/a,Physics,yes\n")
+    built = publish(record, other, sheet, mapping=mapping)
+    write_report(built.folder, {"department": "Physics", "reviewed": "true"}, tmp_path / "r.html", [], no_progress)
+    page = (tmp_path / "r.html").read_text()
+    assert "<title>Department: Physics, Peer reviewed: yes," in page and ">yes<" in page and ">true<" not in page
+    assert "Brown University" in page and "Home Office" not in page and "an organisation: 1 of 2." in page

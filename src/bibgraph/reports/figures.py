@@ -103,12 +103,14 @@ def gather(
             yield figure("Partners", "institution-partners", "name", "partner")._replace(note=note)
             countries = figure("Partner countries", "partner-countries", "country")
         else:
-            yield figure("Institutions", "by-institution", "name", "institution")
+            institutions = figure("Institutions", "linked-institutions", "name", "institution")
+            yield institutions._replace(note=_left_out(rows("linked")))
             countries = figure("Countries", "by-country", "country")
         yield _relabelled(countries, country_name)._replace(note=note)
         for field in collection.own_fields.values():
             if field.kind in ("term", "boolean"):
-                yield figure(field.label, "by-field", "name", parameters={**values, "field": field.name})
+                found = figure(field.label, "by-field", "name", parameters={**values, "field": field.name})
+                yield _relabelled(found, _yes_or_no) if field.kind == "boolean" else found
 
     earlier = {row["measure"]: _count(row["works"]) for row in rows("totals", before)} if before else {}
     totals = [Total(str(row["measure"]), _count(row["works"]), earlier.get(row["measure"])) for row in rows("totals")]
@@ -119,7 +121,7 @@ def gather(
     commands = {name: _command(name, values) for name in ("totals", "retracted", "coverage")}
     commands["linked"] = _command("linked", period)
     return Report(
-        subject=[things.get(name) or f"{name}: {value}" for name, value in timeless.items()],
+        subject=[things.get(name) or _condition(collection, name, value) for name, value in timeless.items()],
         period=_span(first, last),
         period_before=_span(*_period(before)) if before else "",
         notes=narrowing.notes,
@@ -137,6 +139,23 @@ def gather(
         ],
         commands=commands | ({"before": _command("totals", before)} if before else {}),
     )
+
+
+def _condition(collection: Collection, name: str, value: str) -> str:
+    if not (field := collection.own_fields.get(name)):
+        return f"{name}: {value}"
+    return f"{field.label}: {_yes_or_no(value) if field.kind == 'boolean' else value}"
+
+
+def _yes_or_no(value: str) -> str:
+    return {"true": "yes", "1": "yes", "false": "no", "0": "no"}.get(value.lower(), value)
+
+
+def _left_out(linked: Sequence[Row]) -> str:
+    row = next(row for row in linked if row["kind"] == "affiliations")
+    total = _count(row["all"])
+    unlinked = total - _count(row["linked"])
+    return f"Affiliations left out, as they are not linked to an organisation: {unlinked:,} of {total:,}."
 
 
 def _period(values: Mapping[str, str]) -> tuple[int | None, int | None]:
