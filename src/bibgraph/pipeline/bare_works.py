@@ -4,10 +4,7 @@ from bibgraph.model.problem import Problem, problem_at
 from bibgraph.pipeline.assemble import Assembled
 
 _WHAT_IT_LACKS = ("no-type", "work-date", "work-title")
-_MESSAGE = (
-    "no other record has this identifier, so it may be mistyped; published as a work with no title. "
-    "Correct the identifier, or add the work's record"
-)
+_MESSAGE = "no other record has this identifier, so it may be mistyped; correct it, or add the work's record"
 
 
 def with_likely_cause(item: Assembled, problems: list[Problem]) -> list[Problem]:

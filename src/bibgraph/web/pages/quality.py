@@ -35,6 +35,7 @@ _FINDINGS = {
     "only-title": "A row that has only a title",
     "profile-mismatch": "An author’s profile that has another name",
     "records-disagree": "Sources that disagree about a work",
+    "unmatched-identifier": "An identifier that no other record has",
     "unmatched-orcid": "An ORCID that fits no author",
     "work-date": "A work without a date",
     "work-title": "A work without a title",

@@ -22,6 +22,7 @@ _FILTERS = {
     "by-author": ("person", "person"),
     "by-venue": ("venue", "venue"),
     "by-institution": ("institution", "institution"),
+    "linked-institutions": ("institution", "institution"),
     "by-topic": ("topic", "topic"),
     "funders": ("funder", "funder"),
     "coverage": ("fact", "has"),
