@@ -128,6 +128,8 @@ def build(
         ):
             read = read_records(inputs, job, running, index, read_log, progress)
             deleted = index.drop_deleted()
+            if deleted:
+                notices.append(f"records excluded because their source has since marked them as deleted: {deleted:,}")
             read.superseded = index.drop_older_copies()
             index.drop_closing_dots()
             withdraw_claims(job, index)

@@ -201,6 +201,7 @@ def test_the_newest_copy_counts_and_a_deletion_removes_only_earlier_ones(publish
     built = publish(*saved(new, old))
     assert titles(built) == ["Kite 3", "Kite one"]
     assert (built.result.read, built.result.excluded, built.result.rejected) == (4, 1, 0)
+    assert "records excluded because their source has since marked them as deleted: 1" in built.result.notices
 
 
 def test_two_repositories_that_call_themselves_localhost_are_kept_apart(publish, saved):
@@ -347,6 +348,57 @@ def test_roles_and_life_dates_in_dublin_cores_names():
     assert set(people(w, "contributor")) == {DI, "Géosciences Rennes (GR)", "Laboratoire de Mécanique, Modélisation"}
     w = deposit(contributor="Sample, Bo|Müster, Di (advisor)|Department of Physics")
     assert (people(w), set(people(w, "contributor"))) == ([BO], {DI, "Department of Physics"})
+
+
+@pytest.mark.parametrize("date", ["[19--?]", "[between 1900 and 1999]", ""])
+def test_a_span_of_possible_years_is_no_date(date):
+    [found] = outcomes(marc("245$aKites", f"260$c{date}", fixed="200304q19001999".ljust(40)))
+    assert (found.work.issued, [note.kind for note in found.reading.notes]) == (None, ["bad-date"])
+
+
+def test_the_day_of_accession_gives_only_its_year():
+    times = "<extension><dateAccessioned>2022-06-09T20:39:36Z</dateAccessioned></extension>"
+    mods = f"<mods><titleInfo><title>Kites</title></titleInfo>{times}<originInfo>%s</originInfo></mods>"
+    issued = [work(mods % f"<dateIssued>{day}</dateIssued>").issued for day in ("2022-06-09", "2022-06-08")]
+    assert issued == ["2022", "2022-06-08"]
+
+
+def test_marcs_notes_and_a_numbered_name():
+    fields = ["100$aJohn Paul$bII,$cPope", "245$aKites", "502$aZugl.: Bremen, Univ., Diss., 2010", "506$aOpen access."]
+    w = work(marc(*fields).replace('ind1=" "', 'ind1="0"', 1))
+    assert (w.contributors[0].name, w.is_open) == ("John Paul II", True)
+    assert (w.degrees, w.institutions[0].name) == (("Diss.",), "Bremen, Univ.")
+
+
+@pytest.mark.parametrize(
+    ("term", "text", "place"),
+    [
+        ("identifier", "Sample, B. (2021) Kites. Sample Letters, 12 .  pp. 45-67. ISSN 2049-3630", ("12", None, "45")),
+        ("identifier", "Sample, B. (2021) Kites. Sample Letters, 12 (S2). ISSN 2049-3630", ("12", "S2", None)),
+        (
+            "identifier",
+            "(2021) Kites. In: Probe, A, (ed.) Sample Letters. Press , Leeds, pp. 45-67.",
+            (None, None, "45"),
+        ),
+        ("source", "Sample , B 2021 , ' Kites ' , Sample Letters , vol. 12 , no. 3 , pp. 45-67 .", ("12", "3", "45")),
+        ("bibliographicCitation", "Sample Letters|2049-3630|Leeds", (None, None, None)),
+    ],
+)
+def test_a_citation_gives_the_venue(term, text, place):
+    w = deposit(type="Book Section" if "In:" in text else "Article", **{term: text})
+    assert (w.venue.titles, (w.volume, w.issue, w.pages and w.pages.first)) == (("Sample Letters",), place)
+
+
+def test_a_dspace_page_gives_a_registered_handle_and_eprints_code_a_licence():
+    w = deposit(identifier="http://example.org/jspui/handle/2062/90", rights="cc_by_nc_nd")
+    assert (ids(w), w.licences[0].name, w.licences[0].url) == ({"handle": "2062/90"}, "CC BY-NC-ND", None)
+    w = deposit(identifier="http://example.org/handle/123456789/90", rights="cc_by_4")
+    assert (ids(w), w.licences[0].in_force) == ({}, "https://creativecommons.org/licenses/by/4.0/")
+
+
+def test_a_note_that_no_funder_is_known_is_no_funder():
+    text, count = re.subn("(?<=<funderName>)[^<]+", "Funding information not available.", XML["datacite"])
+    assert count and not any(given.funder and given.funder.name for given in work(text).funding)
 
 
 @pytest.mark.corpus

@@ -26,9 +26,12 @@ _LABELLED = re.compile(
 )
 # DSpace's prefix until a repository registers its own. Such a handle leads nowhere, and many repositories have it.
 _UNREGISTERED = re.compile(r"(?:hdl\.handle\.net/|^hdl:|^)123456789/")
+# An item's page in DSpace. A short prefix, or one that counts upwards, was not registered.
+_LOCAL_HANDLE = re.compile(r"https?://[^?#]+/handle/(?!12345)([1-9][0-9]{3,4}(?:\.[0-9.]+)?|20\.[0-9.]+)/([\w.-]+)/?")
+_EPRINTS_LICENCE = re.compile(r"cc_(by(?:_nc)?(?:_nd|_sa)?)(?:_([34]))?")
 _LICENCE = re.compile(r"(?:creativecommons|opensource|opendatacommons|spdx)\.org/|licen[cs]e", re.I)
 _ADDRESS = re.compile(r"https?://[^\s<>\"()]+")
-_ACCESS = re.compile(r"(open|closed|restricted|embargoed|metadata only) ?access", re.I)
+_ACCESS = re.compile(r"(open|unrestricted|closed|restricted|embargoed|metadata only)(?: online)? ?access", re.I)
 # Words in the place of a type that say nothing of it, such as the state of review.
 _NO_TYPE = re.compile(r"text|(?:non?-?)?(?:peer-?reviewed|refereed)|[a-z]+-version|draft|c-[0-9a-f]{16}")
 # Which version a repository holds: in OpenAIRE's words, COAR's codes, and the words of DSpace's forms.
@@ -116,7 +119,14 @@ class DeepRecord(FlatRecord):
         """One field holds access rights, licences and copyright lines. Only a licence's address is a licence."""
         addresses = [url.rstrip(".,;") for url in _ADDRESS.findall(text) if _LICENCE.search(url)]
         if access := _ACCESS.fullmatch(text):
-            addresses = [f"info:eu-repo/semantics/{access[1].lower().replace(' ', '')}Access"]
+            right = access[1].lower().replace(" ", "").replace("unrestricted", "open")
+            addresses = [f"info:eu-repo/semantics/{right}Access"]
+        elif code := _EPRINTS_LICENCE.fullmatch(text):
+            terms, version = code[1].replace("_", "-"), code[2]
+            # Without a version the licence has no address.
+            addresses = [
+                f"https://creativecommons.org/licenses/{terms}/{version}.0/" if version else f"CC {terms.upper()}"
+            ]
         elif parts.is_access_right(text) or not (addresses or _ADDRESS.fullmatch(text)):
             addresses = [text]
         for found in addresses:
@@ -194,6 +204,8 @@ class DeepRecord(FlatRecord):
         pages = sorted(self.pages, key=lambda page: not _PERSISTENT.search(page[1]))
         if pages:
             self.put_as("url", *pages[0])
+            if handle := _LOCAL_HANDLE.fullmatch(pages[0][1]):
+                self.put_as("identifiers", pages[0][0], f"hdl:{handle[1]}/{handle[2]}")
         for label, text in pages[1:]:
             if "/" not in text.partition("//")[2].rstrip("/") or text.lower().endswith((".png", ".jpg", ".gif")):
                 self.unused(label)  # a home page, or a picture of the cover

@@ -39,6 +39,9 @@ _MARK_ALONE = re.compile(r"(?:grant|award|project|contract)s?(?: agreement)?(?: 
 _AFTER_NUMBER = re.compile(r"([0-9][^\s,]{0,40}+)(?:,? and|,) (?=[^\s0-9]++ )")
 _NO_FUNDING = re.compile(
     r"(?:none(?: declared| reported)?|no|nil|unfunded|not (?:funded|applicable|available)|unknown|n\.a"
+    r"|(?:funding|funder)(?: information| details| data)?(?: is| was)? (?:not \w+|unknown|unavailable)"
+    r"|no (?:funders?|funding(?: information)?(?: available)?)"
+    r"|not (?:specified|provided|stated)|n/a|[(:]{1,2}un[ak][a-z]\)?"
     r"|keine?|aucune?|néant|ningun[oa]|nenhuma?|nessun[oa]|geen|brak|нет|无|なし)\.?",
     re.I,
 )
@@ -51,6 +54,11 @@ def funding_of(flat: FlatRecord) -> tuple[Funding, ...]:
         found = _with_awards(found, text)
     found += map(_medline_grant, flat.texts("medline-grants"))
     return tuple(dict.fromkeys(found))
+
+
+def is_no_funder(name: str) -> bool:
+    """Whether the text only says that there is no funder, or that none is known."""
+    return bool(_NO_FUNDING.fullmatch(name))
 
 
 def _listed(flat: FlatRecord, value: Value) -> Iterator[Funding]:

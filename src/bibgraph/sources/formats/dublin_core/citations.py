@@ -14,9 +14,28 @@ _ISSUE_LINE = re.compile(
 )
 # EPrints, after the title: Sample Letters, 12 (3). pp. 45-67. ISSN 1234-5679
 _EPRINTS_ARTICLE = re.compile(
-    r"\.? (?P<journal>[^<>]{2,200}?)(?: ?, (?P<volume>[0-9]\w{0,8}))?(?: \((?P<issue>[0-9][^()]{0,20})\))?\."
-    r"(?: (?:pp?\. )?(?P<pages>[A-Za-z]{0,2}[0-9][\w–-]{0,20})\.| Art\. No\. (?P<article_number>\S{1,20})\.)?"
+    r"\.? (?P<journal>[^<>]{2,200}?)(?: ?, (?P<volume>[A-Z]?[0-9][\w-]{0,8}(?: (?:Suppl|Pt)(?: \w{1,3})?)?))?"
+    r"(?: \((?P<issue>[^()0-9]{0,12}[0-9][^()]{0,20})\))? ?\."
+    r"(?: (?:pp?\. )?(?P<pages>[A-Za-z]{0,2}[0-9][\w–-]{0,20})\.| Art\. No\. (?P<article_number>\S{1,20}) ?\.)?"
     r" ISSN (?P<issn>[0-9]{4}-[0-9]{3}[0-9Xx])"
+)
+# In: Tester, Ada, (ed.) Things that fly. Sample Press, Leeds, pp. 45-67. ISBN 0881751030
+_EPRINTS_CHAPTER = re.compile(
+    r"\.? In: (?:.{1,500}?(?:\([Ee]ds?\.?\)|, eds?\.),? )?+(?P<container>[^<>]{2,300}?[^\s.]{4}|[^<>.]{2,300})\. "
+    r"(?=[A-Z(]|pp?\. )[^<>]{0,400}?(?=pp?\. [0-9]|Art\. No\. |ISBN )"
+    r"(?:pp?\. (?P<pages>[0-9]{1,6}(?:[–-][0-9]{1,6})?) ?\.|Art\. No\. (?P<article_number>\S{1,20}) ?\.)?"
+    r"(?: ?ISBN (?P<isbn>[0-9][0-9Xx-]{9,16}))?"
+)
+# Pure: Tester , A 2021 , ' Kites ' , Sample Letters , vol. 12 , no. 3 , pp. 45-67 . https://doi.org/10.5555/a
+_PURE_ARTICLE = re.compile(
+    r".{1,2000}? [0-9]{4} ?, ['‘].{1,1000}?['’] ?, (?P<journal>[^<>]{2,200}?) ?, vol\. (?P<volume>[^,]{1,20}?)"
+    r"(?: ?, no\. (?P<issue>[^,]{1,20}?))?(?: ?, (?P<article_number>[A-Za-z]{0,4}[0-9]{1,12}))?"
+    r"(?: ?, pp?\. (?P<pages>[\w–-]{1,20}))? ?\.(?= [<h]| DOI|$)"
+)
+# Tester , A 2021 , Kites . in B Sample (ed.) , Things that fly . Sample Press , pp. 45-67 .
+_PURE_CHAPTER = re.compile(
+    r".{1,2000}? [0-9]{4} ?, .{1,1000}? \. in (?:.{1,500}?\(eds?\.?\) , )?(?P<container>[^<>]{2,300}?) \."
+    r"(?:.{0,400}? pp?\. (?P<pages>[\w–-]{1,20}) \.)?"
 )
 _DOI = re.compile(r"(?:\bdoi ?: ?|doi\.org/)(10\.\S+)", re.I)
 
@@ -29,12 +48,23 @@ def put_issue_line(record: DeepRecord, label: str, text: str) -> bool:
 def put_citation(record: DeepRecord, label: str, text: str, title: str) -> bool:
     """Add what is certain in the work's own citation. False if nothing is."""
     after_title = text.partition(title.rstrip("."))[2] if title.rstrip(".") else ""
-    has_venue = _put_groups(record, label, _EPRINTS_ARTICLE.match(after_title))
+    has_venue = _put_groups(record, label, _EPRINTS_CHAPTER.match(after_title) or _EPRINTS_ARTICLE.match(after_title))
     # A title can quote another work's DOI, as an erratum's does.
-    dois = {identifiers.doi(identifiers.typed_dois(doi)[0].rstrip(".")) for doi in _DOI.findall(after_title or text)}
+    return _put_doi(record, label, after_title or text) or has_venue
+
+
+def put_pure_citation(record: DeepRecord, label: str, text: str) -> bool:
+    """Pure gives the work's own citation as its source. False for any other text."""
+    if match := _PURE_ARTICLE.match(text) or _PURE_CHAPTER.match(text):
+        _put_doi(record, label, text[match.end() :])
+    return _put_groups(record, label, match)
+
+
+def _put_doi(record: DeepRecord, label: str, text: str) -> bool:
+    dois = {identifiers.doi(identifiers.typed_dois(doi)[0].rstrip(".")) for doi in _DOI.findall(text)}
     if has_doi := len(dois) == 1 and not record.has("doi"):
         record.put_as("identifiers", label, dois.pop())
-    return has_venue or has_doi
+    return has_doi
 
 
 def put_cited_year(record: DeepRecord, citations: list[tuple[str, str]]) -> None:

@@ -9,6 +9,11 @@ _TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:")
 _YEAR = re.compile(r"(?<![0-9])[12][0-9]{3}")
 
 
+def unless_day_of_deposit(issued: str, accessioned: Sequence[str]) -> str:
+    """DSpace issues an item that has no date on the day of its accession. Of that day only the year is taken."""
+    return issued[:4] if any(time[:10] == issued[:10] for time in accessioned if len(time) >= 10) else issued
+
+
 def date_of_publication(values: Sequence[str]) -> str | None:
     """Repositories list it among times of deposit, ends of embargoes and words, with nothing to tell them apart.
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import pairwise
 
 from bibgraph.model import identifiers
 from bibgraph.model.text import clean_name
@@ -10,8 +11,13 @@ from bibgraph.model.work import Award, Funding, Organization, Work
 from bibgraph.sources.flat import ids
 from bibgraph.sources.flat.deep import DeepRecord
 from bibgraph.sources.flat.record import PEOPLE
-from bibgraph.sources.formats.dublin_core.citations import put_citation, put_cited_year, put_issue_line
-from bibgraph.sources.formats.dublin_core.dates import date_of_publication
+from bibgraph.sources.formats.dublin_core.citations import (
+    put_citation,
+    put_cited_year,
+    put_issue_line,
+    put_pure_citation,
+)
+from bibgraph.sources.formats.dublin_core.dates import date_of_publication, unless_day_of_deposit
 from bibgraph.sources.formats.dublin_core.people import authors_among, put_name
 from bibgraph.sources.reading import Claim, Reading
 
@@ -58,6 +64,8 @@ def work_of_terms(
         are_authors = authors_among(record, [text for _, text in named], has_others=has_others)
         for value, is_author in zip(named, are_authors, strict=True):
             by_term["creator" if is_author else "contributor"].append(value)
+    accessioned = [text for _, text in by_term["date.accessioned"]]
+    by_term["date.issued"] = [(label, unless_day_of_deposit(text, accessioned)) for label, text in taken("date.issued")]
     for place, (label, text) in enumerate(titles):
         record.put(label, text, "title.alternative" if place else "title")
     for term, given in by_term.items():
@@ -68,6 +76,7 @@ def work_of_terms(
         put_cited_year(record, own)
     _put_abstract(record, descriptions)
     _put_own(record, own, titles[0][1] if titles else "")
+    sources = [(label, text) for label, text in sources if not put_pure_citation(record, label, text)]
     kind = _put_type(record, types, own, sources)
     _put_venue(record, kind, sources, _put_relations(record, kind, relations, own))
     work = record.work()
@@ -131,6 +140,12 @@ def _put_abstract(record: DeepRecord, descriptions: _Values) -> None:
 
 def _put_own(record: DeepRecord, values: _Values, title: str) -> None:
     citations = [(label, text) for label, text in values if not record.put_identifier(label, text)]
+    # CyberLeninka gives a citation in pieces: the journal, then its ISSN.
+    for name, (_, following) in pairwise(values):
+        is_name = name in citations and "bibliographiccitation" in name[0].lower() and not re.search("[0-9]", name[1])
+        if is_name and identifiers.issn(following):
+            record.put_as("container", *name)
+            citations.remove(name)
     for label, text in citations:
         if not (
             text.startswith("oai:") or put_issue_line(record, label, text) or put_citation(record, label, text, title)
@@ -189,7 +204,7 @@ def _doubt(record: DeepRecord, kind: str | None, doi: str) -> str:
 
 def _can_be_own_page(relation: str, has_doi: bool) -> bool:
     """Beside a DOI, only a numbered page such as EPrints' can. Zenodo gives the pages of its communities."""
-    if not relation.startswith("http") or ids.recognised(relation):
+    if not relation.startswith("http") or ids.recognised(relation) or "/handle/" in relation:
         return False
     return not has_doi or relation.rstrip("/").rpartition("/")[2].isdecimal()
 

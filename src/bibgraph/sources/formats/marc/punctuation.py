@@ -2,6 +2,9 @@
 
 import re
 
+from bibgraph.errors import shortened
+from bibgraph.sources.reading import Reading
+
 # An initial, or one of the short forms that end names and editions.
 _ENDS_IN_ABBREVIATION = re.compile(
     r"(?:(?<![^\W\d_])(?:[^\W\d_]|Jr|Sr|Inc|Co|Ltd|Bros|etc|ed|Aufl|Dept|Univ|Off)|\.)\.$"
@@ -11,6 +14,8 @@ _NON_FILING = re.compile("\x98([^\x98\x9c]{1,40})\x9c|<<([^<>]{1,40})>>")
 _UNKNOWN = re.compile(r"s\. ?[ln]\.?|n\. ?[dp]\.?|.{0,30} not identified", re.I)
 _YEAR = re.compile(r"(?<![0-9])(?:1[0-9]|20)[0-9]{2}(?![0-9])")
 _CATALOGUED = re.compile(r"[\[\]?©℗<]|^[cp] ?[0-9]|[0-9]{4}-(?:[0-9]{4})?$|, c?[0-9]{4}$")
+_SPAN = re.compile(r"\b(?:between|zwischen|entre|not before|not after)\b|[0-9] (?:or|oder|ou) [0-9]", re.I)
+_DECADE_OR_CENTURY = re.compile(r"(?<![0-9])[12][0-9](?:[0-9][-?u]|[-?u]{2})(?![0-9])")
 
 
 def trimmed(text: str, *, keep_stop: bool = False) -> str:
@@ -24,9 +29,17 @@ def trimmed(text: str, *, keep_stop: bool = False) -> str:
     return "" if _UNKNOWN.fullmatch(text) else text
 
 
-def date_in(text: str) -> str:
+def warn_of_span(reading: Reading, label: str, text: str) -> None:
+    fault = f"{shortened(text)} is a span of possible years, not a date"
+    reading.warn("bad-date", label, text, fault, "published without it")
+
+
+def date_in(reading: Reading, label: str, text: str) -> str:
     """The year in `[2007?]`, `c1999.` or `1385 [i.e. 2006]`. Any other date is left as it is."""
     text = text.strip().rstrip(".,; ")
+    if _SPAN.search(text) or (_DECADE_OR_CENTURY.search(text) and not _YEAR.search(text)):
+        warn_of_span(reading, label, text)
+        return ""
     if re.fullmatch(r"[^\W\d_]{3,10}\.? [0-9]{1,2}, [0-9]{4}", text) or not _CATALOGUED.search(text):
         return text
     supplied = text.partition("[")[2]

@@ -15,7 +15,8 @@ from bibgraph.model.work import Award, Contributor, Funding, Organization, Work
 from bibgraph.sources import copies
 from bibgraph.sources.flat import roles
 from bibgraph.sources.flat.deep import DeepRecord
-from bibgraph.sources.formats.marc.punctuation import date_in, trimmed
+from bibgraph.sources.flat.funding import is_no_funder
+from bibgraph.sources.formats.marc.punctuation import date_in, trimmed, warn_of_span
 from bibgraph.sources.formats.marc.responsibility import Statement
 from bibgraph.sources.reading import Reading
 
@@ -43,6 +44,15 @@ _HOST_PARTS = {
     "issue": re.compile(r"\b(?:no|nr|issue|heft|h)\.? ?([0-9]+(?:[-/][0-9]+)?)", re.I),
     "pages": re.compile(r"\b(?:pp?|s|pages|seiten?)\.? ?([0-9]+(?:-[0-9]+)?)", re.I),
 }
+_GERMAN_DEGREE = r"(?P<degree>Diss\.|Dissertation|Habil\.-Schr\.|Habilitationsschrift|\w{1,12}arb(?:\.|eit))"
+_THESIS_NOTES = [
+    re.compile(rf"(?:(?:Teilw\. )?[Zz]ugl\.: )?{form}(?:, [0-9]{{4}}(?:/[0-9]{{2,4}})?)?")
+    for form in (
+        r"(?:Thesis|Thèse|Dissertation)(?: \((?P<degree>.{1,60}?)\))? ?(?:--?|[–—]) ?(?P<institution>.{1,200}?)",
+        rf"(?P<institution>.{{1,200}}?), {_GERMAN_DEGREE}",  # Bremen, Univ., Diss., 2010
+        rf"{_GERMAN_DEGREE}, (?P<institution>\D.{{1,200}}?)",
+    )
+]
 
 
 def read(marc: Record, reading: Reading) -> Work | None:
@@ -109,7 +119,7 @@ def _put_subfields(record: DeepRecord, field: Field) -> None:
         label = field.tag + code
         target = record.field_of(label)
         if target in ("date", "year"):
-            text = date_in(text)
+            text = date_in(record.reading, label, text)
         elif target == "isbn":
             text = text.strip().partition(" ")[0]  # a binding or a price follows
         elif target == "language" and re.fullmatch("(?:[a-z]{3})+", text.strip()):
@@ -144,6 +154,9 @@ def _put_name(
         name, default = roles.body(_joined(field, "g")), "authors"  # Invenio's place for a collaboration
     elif field.tag in ("110", "710"):
         name, default = roles.body(". ".join(map(trimmed, field.get_subfields("a", "b")))), "contributors"
+    elif field.get("b") and field.indicator1 == "0":
+        # A pope or a monarch, as John Paul II, has no family name.
+        name, default = Contributor("author", clean_name(_joined(field, "ab"))), "authors"
     else:
         name, default = roles.person(record, _joined(field, "a")), "authors"
         default = "contributors" if field.tag == "701" else default  # Invenio's place for a supervisor
@@ -219,15 +232,19 @@ def _put_statement(record: DeepRecord, field: Field) -> None:
 
 
 def _put_thesis_note(record: DeepRecord, field: Field) -> None:
-    if match := re.fullmatch(r"Thesis \((.{1,60}?)\) ?-- ?(.{1,200}?)(?:, [0-9]{4})?", _joined(field, "a")):
-        record.put_as("degree", "502a", match[1])
-        record.put_as("institution", "502a", match[2])
+    text = _joined(field, "a")
+    if match := next(filter(None, (form.fullmatch(text) for form in _THESIS_NOTES)), None):
+        record.put_as("degree", "502a", match["degree"])
+        record.put_as("institution", "502a", match["institution"])
     else:
         _put_subfields(record, field)
 
 
 def _put_funding(record: DeepRecord, field: Field) -> None:
     funder = clean_name(_joined(field, "a"))
+    if funder and is_no_funder(funder):
+        record.unused("536a")
+        funder = None
     awards = tuple(Award(number) for text in field.get_subfields(*"bcf") if (number := plain_text(trimmed(text))))
     if funder or awards:
         record.funding.append(Funding(Organization(funder) if funder else None, awards))
@@ -284,7 +301,12 @@ def _put_fixed(record: DeepRecord, marc: Record) -> None:
     fixed = _control(marc, "008")
     year, language = fixed[7:11], fixed[35:38]
     given = [value for field in ("year", "date") for value in record.all(field)]
-    if re.fullmatch("[12][0-9]{3}", year) and (len(fixed) == 40 or not given):
+    if fixed[6:7] == "q" and fixed[11:15].strip() not in ("", year):
+        # The cataloguer knows only the earliest and the latest possible year.
+        given = [value for value in given if value.text != year]
+        if not given and not any(note.kind == "bad-date" for note in record.reading.notes):
+            warn_of_span(record.reading, "008", f"{year}-{fixed[11:15]}")
+    elif re.fullmatch("[12][0-9]{3}", year) and (len(fixed) == 40 or not given):
         record.put_as("year", "008", year)
         given = [
             value for value in given if year in value.text and re.search("[A-Za-z]{3}|[0-9]-[0-9]{2}-", value.text)

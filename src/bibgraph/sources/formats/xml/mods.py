@@ -7,7 +7,8 @@ from bibgraph.model import identifiers
 from bibgraph.model.work import Contributor, Work
 from bibgraph.sources.flat import roles
 from bibgraph.sources.flat.deep import DeepRecord, without_life_dates
-from bibgraph.sources.formats.marc.punctuation import date_in, trimmed
+from bibgraph.sources.formats.dublin_core.dates import unless_day_of_deposit
+from bibgraph.sources.formats.marc.punctuation import date_in, trimmed, warn_of_span
 from bibgraph.sources.formats.xml.paths import add_by_path
 from bibgraph.sources.formats.xml.tree import text_of, texts_of
 from bibgraph.sources.reading import Reading
@@ -28,6 +29,7 @@ def read(mods: Element, reading: Reading, mets: Element | None = None) -> Work:
         if "version" in note.get("type", "").lower() and record.put_version(text_of(note)):
             mods.remove(note)
     _tidy(mods)
+    _tidy_dates(mods, reading)
     rest = [child for child in mods if child.tag not in _READ_HERE and not _put_relation(record, child)]
     add_by_path(record, rest)
     if not record.has("date"):
@@ -95,13 +97,22 @@ def _tidy(mods: Element) -> None:
         title.text = _whole_title(info)
         info[:] = [title]
     for origin in mods.iter("originInfo"):
-        for date in (*origin.iterfind("dateIssued"), *origin.iterfind("copyrightDate")):
-            date.text = date_in(date.text or "")
         for name in (*origin.iterfind("publisher"), *origin.iterfind("place/placeTerm")):
             name.text = trimmed(name.text or "", keep_stop=True)
     for identifier in mods.iter("identifier"):
         if identifier.get("invalid") == "yes":
             identifier.set("type", "invalid")
+
+
+def _tidy_dates(mods: Element, reading: Reading) -> None:
+    accessioned = texts_of(mods, "extension/dateAccessioned")
+    for origin in mods.iter("originInfo"):
+        ends = [date for date in origin.iterfind("dateIssued[@point]") if date.get("qualifier")]
+        if len(set(map(text_of, ends))) > 1:
+            warn_of_span(reading, "dateIssued", "-".join(map(text_of, ends)))
+            origin[:] = [child for child in origin if child not in ends]
+        for date in (*origin.iterfind("dateIssued"), *origin.iterfind("copyrightDate")):
+            date.text = unless_day_of_deposit(date_in(reading, date.tag, date.text or ""), accessioned)
 
 
 def _put_relation(record: DeepRecord, item: Element) -> bool:
