@@ -114,7 +114,7 @@ def sparql(data: bytes) -> None:
     query, _, value = data.decode(errors="ignore").partition("\0")
     markers.has_marker(query)
     assert "".join(token.text for token in sparql_text.tokens(query)) == query
-    parameters = binding.parameters_of(query, {})
+    parameters = binding.parameters_of(query, {}, {})
     sparql_text.refuse_remote(binding.bind("query", query, parameters, {p.name: value for p in parameters}))
 
 
