@@ -14,7 +14,7 @@ from pyoxigraph import NamedNode
 from benchmarks import workbooks
 from bibgraph.config.tables import load_tables
 from bibgraph.corrections.file import FIELDS, read_corrections
-from bibgraph.link.authorities import read_authorities
+from bibgraph.link.authorities_file import read_authorities
 from bibgraph.link.duplicates import titles
 from bibgraph.link.references.keys import dois_in, reference_keys, title_keys
 from bibgraph.link.registry import words
