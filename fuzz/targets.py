@@ -115,7 +115,7 @@ def sparql(data: bytes) -> None:
     markers.has_marker(query)
     assert "".join(token.text for token in sparql_text.tokens(query)) == query
     parameters = binding.parameters_of(query, {}, {})
-    sparql_text.refuse_remote(binding.bind("query", query, parameters, {p.name: value for p in parameters}))
+    sparql_text.refuse_remote(binding.bind("query", query, parameters, {p.name: value for p in parameters}, {}))
 
 
 def corrections(data: bytes) -> None:
@@ -199,7 +199,7 @@ TARGETS: dict[str, tuple[Callable[[bytes], None], Sequence[str | bytes]]] = {
             "set,W1,affiliation,A Tester #2,Lab (ror.org/02twcfp32),\nmerge,pmid:1,,,arXiv:2101.00001,",
         ],
     ),
-    "authorities": (authorities, [(support.ROOT / "demo" / "authorities.csv").read_bytes()[:400]]),
+    "authorities": (authorities, [(support.ROOT / "demo" / "authorities.csv").read_bytes()]),
     "moves": (moves, [b"".join(moved_file([*_MOVES, HIDDEN_PEOPLE], support.BASE))]),
     "block": (block, ['A "title" ;\n\\ .\n', "a, b"]),
     "mention": (mention, ["Tester A (2021). Kites [Review]. J Appl Kites 12:45-52. doi:10.5555/a\0Journal of Kites"]),
