@@ -32,7 +32,7 @@ Call = tuple[str, str]  # a path and its Accept header
 
 
 def site(publication: Path, scratch: Path) -> None:
-    """With an empty cache, so that making the page index and loading the query store are counted."""
+    """With an empty cache, so that making the catalogue and loading the query store are counted."""
     folder, cache = scratch / "site", scratch / "site-cache"
     try:
         cost = measure(["env", f"BIBGRAPH_CACHE={cache}", *BIBGRAPH, "site", "-d", publication, "-o", folder])

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from bibgraph.harvest import services
 from bibgraph.harvest.client import ServiceError
-from bibgraph.harvest.job import Job
+from bibgraph.harvest.job import HarvestJob
 from bibgraph.harvest.walk import Record
 
 # DOIs between checkpoints. The first round is small, so that a wrong address shows soon.
@@ -12,11 +12,11 @@ _FIRST_ROUND = 40
 _ROUND = 960
 
 
-def fetch_listed(job: Job) -> None:
+def fetch_listed(job: HarvestJob) -> None:
     fetch(job, job.plan.dois)
 
 
-def fetch(job: Job, dois: Sequence[str]) -> None:
+def fetch(job: HarvestJob, dois: Sequence[str]) -> None:
     plan, checkpoint = job.plan, job.walk.checkpoint
     while batch := dois[checkpoint.fetched : checkpoint.fetched + (_ROUND if checkpoint.fetched else _FIRST_ROUND)]:
         found = _found(job, batch)
@@ -29,13 +29,13 @@ def fetch(job: Job, dois: Sequence[str]) -> None:
         job.progress(f"{plan.name}: fetching by DOI", "works", checkpoint.fetched, len(dois))
 
 
-def made_whole(job: Job, briefs: Mapping[str, Record]) -> dict[str, Record]:
+def made_whole(job: HarvestJob, briefs: Mapping[str, Record]) -> dict[str, Record]:
     """Crossref's whole records for its brief ones, by DOI. Only those that changed or are new are fetched."""
     found = {doi: record for doi, brief in briefs.items() if (record := job.earlier.unchanged(brief))}
     return found | services.crossref_list(job.clients["crossref"], [doi for doi in briefs if doi not in found])
 
 
-def _found(job: Job, dois: Sequence[str]) -> dict[str, Record]:
+def _found(job: HarvestJob, dois: Sequence[str]) -> dict[str, Record]:
     crossref, datacite = job.clients["crossref"], job.clients["datacite"]
     if job.earlier.has_records:
         found = made_whole(job, services.crossref_briefs(crossref, dois))

@@ -3,24 +3,24 @@
 from bibgraph.harvest import by_doi, services
 from bibgraph.harvest.client import Refused, ServiceError
 from bibgraph.harvest.earlier import STAMP_FIELDS
-from bibgraph.harvest.job import Job
+from bibgraph.harvest.job import HarvestJob
 from bibgraph.harvest.walk import Record
 
 # A result set can shift while it is walked, so one work in this many may be missing from a walk that is complete.
 _DRIFT = 1000
 
 
-def search_crossref(job: Job) -> None:
+def search_crossref(job: HarvestJob) -> None:
     _search(job, "crossref")
 
 
-def search_openalex(job: Job) -> None:
+def search_openalex(job: HarvestJob) -> None:
     _search(job, "openalex")
     dois = {doi for record in job.walk.records() if "DOI" not in record and (doi := services.doi_of(record))}
     by_doi.fetch(job, sorted(dois))
 
 
-def _search(job: Job, service: str) -> None:
+def _search(job: HarvestJob, service: str) -> None:
     try:
         _walk_pages(job, service)
     except Refused:
@@ -30,7 +30,7 @@ def _search(job: Job, service: str) -> None:
         _walk_pages(job, service)
 
 
-def _walk_pages(job: Job, service: str) -> None:
+def _walk_pages(job: HarvestJob, service: str) -> None:
     plan, walk, client = job.plan, job.walk, job.clients[service]
     checkpoint, idle_pages = walk.checkpoint, 0
     if checkpoint.cursor == "*":
@@ -61,7 +61,7 @@ def _walk_pages(job: Job, service: str) -> None:
         job.progress(f"{plan.name}: searching {client.name}", "works", len(seen), page.total)
 
 
-def _whole(job: Job, briefs: dict[str, Record]) -> dict[str, Record]:
+def _whole(job: HarvestJob, briefs: dict[str, Record]) -> dict[str, Record]:
     """In the list's order. A work that cannot be fetched counts as missing from the list."""
     found = by_doi.made_whole(job, briefs)
     found |= services.crossref_singles(job.clients["crossref"], [doi for doi in briefs if doi not in found])

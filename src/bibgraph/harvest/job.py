@@ -11,7 +11,7 @@ from bibgraph.system.progress import Progress
 
 
 @dataclass(frozen=True)
-class Job:
+class HarvestJob:
     """It is done when `walk` has all of the source's records."""
 
     plan: Plan

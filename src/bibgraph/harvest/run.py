@@ -13,7 +13,7 @@ from bibgraph.harvest.by_doi import fetch_listed
 from bibgraph.harvest.by_search import search_crossref, search_openalex
 from bibgraph.harvest.client import Client, ServiceError
 from bibgraph.harvest.earlier import Earlier
-from bibgraph.harvest.job import Job
+from bibgraph.harvest.job import HarvestJob
 from bibgraph.harvest.oai.repository import harvest_repository
 from bibgraph.harvest.plan import JSON_SUFFIX, XML_SUFFIX, Plan, plan_of
 from bibgraph.harvest.walk import UNDER_WAY, Walk
@@ -21,7 +21,7 @@ from bibgraph.system.progress import Progress
 from bibgraph.system.switch import Staging, staged
 
 # How a source is harvested, by the service that its plan names.
-_WAYS: dict[str | None, Callable[[Job], None]] = {
+_WAYS: dict[str | None, Callable[[HarvestJob], None]] = {
     None: fetch_listed,
     "crossref": search_crossref,
     "openalex": search_openalex,
@@ -79,7 +79,7 @@ def _harvest_service(
     plan: Plan, walk: Walk, clients: Mapping[str, Client], staging: Staging, progress: Progress
 ) -> int:
     with closing(Earlier(staging.folder / plan.file, staging.scratch)) as earlier:
-        _WAYS[plan.service](Job(plan, walk, earlier, clients, progress))
+        _WAYS[plan.service](HarvestJob(plan, walk, earlier, clients, progress))
     # The walk keeps its file until after the switch, so that nothing need be fetched twice.
     try:
         os.link(walk.path, staging.files / plan.file)

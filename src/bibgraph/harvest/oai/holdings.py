@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from bibgraph.errors import refuse_newer
-from bibgraph.harvest.oai.replies import ROOT, Item, items_in
+from bibgraph.harvest.oai.replies import ROOT, ListedRecord, items_in
 from bibgraph.system import streams
 
 FORMAT = 1
@@ -63,15 +63,15 @@ class Holdings:
         with gzip.open(harvested) as stream:
             self.put(items_in(streams.chunks_of(stream)))
 
-    def put(self, items: Iterable[Item]) -> None:
+    def put(self, items: Iterable[ListedRecord]) -> None:
         self._database.executemany("REPLACE INTO item VALUES (?, ?, ?, ?)", map(msgspec.structs.astuple, items))
 
     def remove(self, identifiers: Iterable[str]) -> None:
         self._database.executemany("DELETE FROM item WHERE id = ?", zip(identifiers))
 
-    def headers(self) -> Iterator[Item]:
+    def headers(self) -> Iterator[ListedRecord]:
         for identifier, stamp, deleted in self._database.execute("SELECT id, stamp, deleted FROM item"):
-            yield Item(identifier, stamp, bool(deleted))
+            yield ListedRecord(identifier, stamp, bool(deleted))
 
     def write(self, path: Path) -> None:
         with path.open("wb") as file, gzip.GzipFile("", "wb", 6, file, mtime=0) as out:

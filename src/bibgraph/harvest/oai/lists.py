@@ -6,18 +6,18 @@ import msgspec
 
 from bibgraph.harvest.client import Client, Refused, ServiceError
 from bibgraph.harvest.oai import verbs
-from bibgraph.harvest.oai.replies import Item, Reply
+from bibgraph.harvest.oai.replies import ListedRecord, Reply
 from bibgraph.harvest.walk import Walk
 
 # A repository that filters a page after cutting it can send many empty ones.
 _MOST_IDLE_PAGES = 1000
 
 
-def saved_items(walk: Walk) -> Iterator[Item]:
-    return (msgspec.convert(record, Item) for record in walk.records())
+def saved_items(walk: Walk) -> Iterator[ListedRecord]:
+    return (msgspec.convert(record, ListedRecord) for record in walk.records())
 
 
-def save_items(walk: Walk, items: Iterable[Item]) -> None:
+def save_items(walk: Walk, items: Iterable[ListedRecord]) -> None:
     walk.save([msgspec.to_builtins(item) for item in items])
 
 

@@ -26,7 +26,7 @@ _LISTS_HEADERS = re.compile(rb"<%bListIdentifiers[\s>]" % _PREFIX)
 _UNREADABLE = "unreadable "  # no identifier has a space
 
 
-class Item(msgspec.Struct, frozen=True, omit_defaults=True):
+class ListedRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """A record, or only its header."""
 
     id: str
@@ -41,7 +41,7 @@ class Item(msgspec.Struct, frozen=True, omit_defaults=True):
 
 @dataclass(frozen=True)
 class Reply:
-    items: list[Item]
+    items: list[ListedRecord]
     envelope: Element  # all but the items
 
     def text(self, name: str) -> str:
@@ -83,7 +83,7 @@ def reply_of(content: bytes) -> Reply | None:
     return Reply(list(map(_item, pieces)), _tree(b"".join(envelope) + content[place:]))
 
 
-def items_in(chunks: Iterator[bytes]) -> Iterator[Item]:
+def items_in(chunks: Iterator[bytes]) -> Iterator[ListedRecord]:
     """The records of a harvested file."""
     return map(_item, _records(chunks, ROOT))
 
@@ -104,7 +104,7 @@ def _headers(content: bytes) -> Iterator[bytes]:
         start = None if tag[1] else tag.start()
 
 
-def _item(piece: bytes) -> Item:
+def _item(piece: bytes) -> ListedRecord:
     """A record whose header cannot be read is kept all the same, for the build to report."""
     written = next(_headers(piece), piece)
     try:
@@ -115,9 +115,11 @@ def _item(piece: bytes) -> Item:
     if identifier and header.get("status") == "deleted":
         # Written anew, so that it has the same bytes whichever request brought it.
         fields = f"<identifier>{escape(identifier)}</identifier><datestamp>{escape(stamp)}</datestamp>"
-        return Item(identifier, stamp, True, f'<record><header status="deleted">{fields}</header></record>'.encode())
+        return ListedRecord(
+            identifier, stamp, True, f'<record><header status="deleted">{fields}</header></record>'.encode()
+        )
     identifier = identifier or _UNREADABLE + hashlib.sha256(written).hexdigest()
-    return Item(identifier, stamp, xml=b"" if _HEADER_TAG.match(piece) else piece)
+    return ListedRecord(identifier, stamp, xml=b"" if _HEADER_TAG.match(piece) else piece)
 
 
 def _tree(content: bytes) -> Element:

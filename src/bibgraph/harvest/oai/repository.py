@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from bibgraph.harvest.client import Client
 from bibgraph.harvest.oai import lists, verbs
 from bibgraph.harvest.oai.holdings import Holdings, last_began, write_note
-from bibgraph.harvest.oai.replies import Item
+from bibgraph.harvest.oai.replies import ListedRecord
 from bibgraph.harvest.plan import Plan, Repository
 from bibgraph.harvest.walk import UNDER_WAY, Period, Walk
 from bibgraph.system.progress import Progress
@@ -102,7 +102,7 @@ def _compare(job: _Job, holdings: Holdings, walk: Walk, identifiers: Walk) -> in
     return lacking
 
 
-def _fetched(job: _Job, holdings: Holdings, walk: Walk, identifier: str) -> Item | None:
+def _fetched(job: _Job, holdings: Holdings, walk: Walk, identifier: str) -> ListedRecord | None:
     if record := verbs.get_record(job.client, identifier, job.repository.prefix):
         record = replace(record, id=identifier)
         lists.save_items(walk, [record])

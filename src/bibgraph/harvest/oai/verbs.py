@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bibgraph.errors import shortened
 from bibgraph.harvest.client import Client, Refused, ServiceError
-from bibgraph.harvest.oai.replies import Item, Reply, reply_of
+from bibgraph.harvest.oai.replies import ListedRecord, Reply, reply_of
 from bibgraph.model import dates
 from bibgraph.sources.formats.xml.tree import texts_of
 
@@ -43,7 +43,7 @@ def next_page(client: Client, verb: str, token: str) -> Reply:
     return _ask(client, {"verb": verb, "resumptionToken": token}, "noRecordsMatch")
 
 
-def get_record(client: Client, identifier: str, prefix: str) -> Item | None:
+def get_record(client: Client, identifier: str, prefix: str) -> ListedRecord | None:
     """None if the repository does not have it, or not in this format."""
     arguments = {"verb": "GetRecord", "identifier": identifier, "metadataPrefix": prefix}
     return next(iter(_ask(client, arguments, "idDoesNotExist", "cannotDisseminateFormat").items), None)
