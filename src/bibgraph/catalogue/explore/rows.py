@@ -95,7 +95,6 @@ def _fits(published: PublishedWork, catalogue: Catalogue) -> Iterator[tuple[str,
         names = {body.name for body in mentions if body.name and not published.targets_of(body)}
         yield from ((parameter, plain(name)) for name in names)
     addresses = [published.page, *map(iris.work_page, published.former), *filter(None, [work.url])]
-    addresses += [published.iri] if work.doi else []
     addresses += [
         f"{found.scheme}:{found.value}" if found.scheme != "url" else found.value for found in work.identifiers
     ]

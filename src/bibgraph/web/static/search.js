@@ -119,6 +119,15 @@ async function withAllWords(words) {
   return { scores, named };
 }
 
+// A DOI is found by its words. A longer DOI that begins with them scores less.
+async function withDoiIn(typed) {
+  const doi = doiWithin(typed);
+  if (!doi) return [];
+  const { scores } = await withAllWords(wordsOf(withoutAddress(`https://doi.org/${doi}`)).slice(0, MOST_WORDS));
+  const best = [...scores.values()].reduce((a, b) => Math.max(a, b), 0);
+  return [...scores.keys()].filter((work) => scores.get(work) === best);
+}
+
 // The works that a citation means, in any style. It has the whole title, and if that is short, an author or the venue.
 // Of several such works, those that have most of its words are taken.
 async function cited(typed) {
@@ -155,8 +164,7 @@ export async function findWorks(typed) {
   if (works.length) return alike(works);
   const found = await withAllWords(wordsOf(withoutAddress(typed)).slice(0, MOST_WORDS));
   if (found.scores.size) return found;
-  const doi = doiWithin(typed);
-  const byDoi = doi ? (await identified(doi)).works : [];
+  const byDoi = await withDoiIn(typed);
   const meant = byDoi.length ? byDoi : await cited(typed);
   return alike(meant, { isCitation: meant.length > 0 });
 }
