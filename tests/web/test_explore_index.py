@@ -5,6 +5,7 @@ import pytest
 
 from bibgraph.catalogue.explore.layout import slots_of
 from bibgraph.catalogue.explore.words import acronyms_in, split_name
+from tests.link.records import authorities
 from tests.support import crossref
 from tests.web.hosts import html_of, links_of, text_of
 from tests.web.test_work_page import contents_of
@@ -48,16 +49,18 @@ def test_an_acronym_counts_only_if_it_shortens_the_name(written, name, acronyms)
     assert acronyms_in(written, [name]) == acronyms
 
 
-def test_a_funder_is_filed_under_the_names_that_works_give_it(publish):
+def test_a_funder_is_filed_under_the_names_that_works_give_it(publish, tmp_path):
     name = "Deutsche Forschungsgemeinschaft"
     funders = [
         {"DOI": "10.13039/501100001659", "name": name},
         {"DOI": "10.13039/501100001659", "name": f"{name} (DFG)"},
     ]
-    built = publish(*(crossref(f"w{n}", funder=[funder]) for n, funder in enumerate(funders)))
+    records = (crossref(f"w{n}", funder=[funder]) for n, funder in enumerate([*funders, {"name": "German Fund"}]))
+    built = publish(*records, authorities=authorities(tmp_path, "funder,German Fund,10.13039/501100001659"))
     with contents_of(built) as contents:
         words = json.loads(zlib.decompress(contents.file("explore/data/words-0.bin")))
-    assert ["dfg", "=dfg", ["org/funder/501100001659/"]] in words
+    pages = {sense: found for _, sense, found in words}
+    assert pages["=dfg"] == pages["=german fund"] == ["org/funder/501100001659/"]
 
 
 def test_new_works_leave_the_numbers_of_nearly_all_others():
