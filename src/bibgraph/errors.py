@@ -58,3 +58,8 @@ def shortened(value: str, length: int = 200) -> str:
     """A value as it can stand in a one-line message, with nothing that a terminal would obey."""
     text = "".join(c if c.isprintable() else " " for c in value[:length])
     return text + "…" if len(value) > length else text
+
+
+def counted(number: int, noun: str) -> str:
+    """As "1 work" or "1,200 works"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

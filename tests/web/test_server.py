@@ -155,7 +155,7 @@ def test_a_rebuild_is_served_without_a_restart_and_a_hand_edit_never(tmp_path):
         works = build("b") / "works.ttl"
         seen = set()
         wait_until(lambda: seen.add(server.ask(TITLES).status_code) or server.get("work/10.5555/b/").is_success)
-        assert seen == {200} and server.get("work/10.5555/a/").status_code == 404
+        assert seen == {200} and server.get("work/10.5555/a/").status_code == 410
         for reply in (server.ask(TITLES), server.get("query/works/"), server.get("works.ttl")):
             assert "Work b" in reply.text and "Work a" not in reply.text
         works.write_text(works.read_text().replace("Work b", "Work x"))

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bibgraph.cli import options
-from bibgraph.cli.terminal import counted, problem_line, progress_bars, say
+from bibgraph.cli.terminal import problem_line, progress_bars, say
+from bibgraph.errors import counted
 
 if TYPE_CHECKING:
     from bibgraph.pipeline.report import BuildResult

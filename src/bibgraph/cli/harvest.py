@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bibgraph.cli.terminal import counted, progress_bars, say
+from bibgraph.cli.terminal import progress_bars, say
+from bibgraph.errors import counted
 
 if TYPE_CHECKING:
     from bibgraph.config.project import Project

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from bibgraph.cli import options
-from bibgraph.cli.terminal import counted, print_table, progress_bars, refuse_terminal, say
-from bibgraph.errors import QueryError, shortened
+from bibgraph.cli.terminal import print_table, progress_bars, refuse_terminal, say
+from bibgraph.errors import QueryError, counted, shortened
 
 parameters = click.option(
     "-p", "--param", "assignments", metavar="NAME=VALUE", multiple=True, help="A parameter. Can be repeated."

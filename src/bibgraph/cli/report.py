@@ -6,7 +6,8 @@ import click
 
 from bibgraph.cli import options
 from bibgraph.cli.query import parameter_values, parameters
-from bibgraph.cli.terminal import counted, progress_bars, say
+from bibgraph.cli.terminal import progress_bars, say
+from bibgraph.errors import counted
 
 
 @click.command(short_help="Write a report with totals, charts and the list of works.")

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from bibgraph.cli import options
-from bibgraph.cli.terminal import counted, progress_bars, say
+from bibgraph.cli.terminal import progress_bars, say
+from bibgraph.errors import counted
 
 if TYPE_CHECKING:
     from bibgraph.web.site.write import SiteResult

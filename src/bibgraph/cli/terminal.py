@@ -28,10 +28,6 @@ def refuse_terminal() -> None:
         raise click.UsageError("a workbook cannot be shown in a terminal; add > FILE.xlsx")
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def problem_line(problem: "Problem") -> str:
     # A shape's message is the same for every value.
     value = f" (the value is {problem.value})" if problem.severity == "violation" and problem.value else ""

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from bibgraph.cli import options
-from bibgraph.cli.terminal import counted, problem_line, progress_bars, say
+from bibgraph.cli.terminal import problem_line, progress_bars, say
+from bibgraph.errors import counted
 
 
 @click.command(short_help="Check a publication or any RDF against the shapes.")

@@ -106,10 +106,6 @@ def in_words(name: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def numbered(number: int) -> str:
     """The file of a list's second or later page. No page's folder can be named index.*, so they never clash."""
     return f"index.{number}.html" if number > 1 else ""

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from bibgraph.catalogue.lookup import MOST_COMPANIONS, PER_PAGE, Catalogue, Companion, Listed, PageEntry, Post
+from bibgraph.errors import counted
 from bibgraph.web.pages.charts import Chart, timeline
 from bibgraph.web.pages.edition import Edition
 from bibgraph.web.pages.explore_link import explore_link
-from bibgraph.web.pages.page import Page, PageLink, counted, inside, last_page, numbered
+from bibgraph.web.pages.page import Page, PageLink, inside, last_page, numbered
 from bibgraph.web.pages.profile_facts import facts_of, volumes_of
 
 _MANY_WORKS = 20

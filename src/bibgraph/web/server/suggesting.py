@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from bibgraph.catalogue.lookup import Catalogue, PageEntry
 from bibgraph.config.tables import Tables
+from bibgraph.errors import counted
 from bibgraph.model.text import fold
 from bibgraph.model.work import OPEN_STATUSES
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.things import KINDS
-from bibgraph.web.pages.page import counted, last_page
+from bibgraph.web.pages.page import last_page
 
 _MOST_OFFERED = 12
 _DIRECTORIES = {
