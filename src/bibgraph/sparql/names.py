@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bibgraph.errors import QueryError, shortened
+from bibgraph.errors import QueryError, counted, shortened
 from bibgraph.model.text import fold
 from bibgraph.sparql.cited_names import cited_name, fits
 from bibgraph.sparql.collection import Collection, among_texts
@@ -41,7 +41,10 @@ def find(collection: Collection, kind: ThingKind, value: str) -> FoundThing:
         # Several schemes have a subject of the same name.
         return FoundThing(replace(things[0], nodes=tuple(node for thing in things for node in thing.nodes)))
     if len(things) > 1:
-        listed = [f"{shortened(str(thing), 160)}: {_works(works)}" for thing, works in _counted(collection, things)]
+        listed = [
+            f"{shortened(str(thing), 160)}: {counted(works, 'work')}"
+            for thing, works in _with_counts(collection, things)
+        ]
         more = "; and more" if len(listed) > _MOST_LISTED else ""
         raise QueryError(f"{shown} fits several; give an id or a full name: {'; '.join(listed[:_MOST_LISTED])}{more}")
     return FoundThing(things[0], tuple(_notes(collection, things[0], value)))
@@ -173,7 +176,7 @@ def _without_units(things: Sequence[AskedThing]) -> list[AskedThing]:
     return [thing for thing in things if thing.iri not in units] or list(things)
 
 
-def _counted(collection: Collection, things: Iterable[AskedThing]) -> list[_Counted]:
+def _with_counts(collection: Collection, things: Iterable[AskedThing]) -> list[_Counted]:
     return sorted((_Counted(thing, len(_works_of(collection, thing))) for thing in things), key=lambda c: -c.works)
 
 
@@ -192,8 +195,4 @@ def _notes(collection: Collection, thing: AskedThing, name: str) -> Iterable[str
     if others:
         unlinked = {work for other in others for work in _works_of(collection, other)}
         if left_out := unlinked - set(_works_of(collection, thing)):
-            yield f"left out: {_works(len(left_out))} where the name {shown} does not lead to {thing.iri}"
-
-
-def _works(count: int) -> str:
-    return f"{count:,} work{'' if count == 1 else 's'}"
+            yield f"left out: {counted(len(left_out), 'work')} where the name {shown} does not lead to {thing.iri}"

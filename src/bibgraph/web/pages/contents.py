@@ -1,10 +1,8 @@
 """Which page or file a path stands for."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from importlib.resources import files
-from xml.sax.saxutils import escape
 
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.sparql.stored import Query
@@ -18,15 +16,13 @@ from bibgraph.web.pages.overview import home_page
 from bibgraph.web.pages.page import Page, last_page
 from bibgraph.web.pages.profile import profile_page
 from bibgraph.web.pages.questions import for_readers
+from bibgraph.web.pages.sitemaps import Sitemaps
 from bibgraph.web.pages.work.landing import work_page
 
 FIXED = ("", *DIRECTORIES, GRANTS, EXPLORE, "search/", "query/")
 QUALITY = "quality/"
 COVERAGE = "query/coverage/"
 ANSWER = "answer.csv"
-SITEMAP_URLS = 50_000
-
-_SITEMAP = re.compile(r"sitemap-([1-9][0-9]{0,5})\.xml")
 
 
 class Contents:
@@ -34,6 +30,7 @@ class Contents:
         self.catalogue, self.edition, self.queries = catalogue, edition, queries
         self.questions = {f"query/{name}/": query for name, query in queries.items() if query.is_answerable}
         """By path, the pages that show the answer to a stored query."""
+        self._sitemaps = Sitemaps(catalogue, edition.base, [*FIXED, QUALITY, *self.questions])
 
     def page(self, path: str, number: int = 1) -> Page | None:
         page = self._page(path, number)
@@ -76,35 +73,15 @@ class Contents:
 
     def file(self, path: str) -> bytes | None:
         """A file that is neither a page nor a download."""
-        if path == "sitemap.xml":
-            names = (f"sitemap-{number}.xml" for number in self._sitemap_numbers())
-            return self._sitemap("sitemapindex", "sitemap", names)
-        if (found := _SITEMAP.fullmatch(path)) and int(found[1]) in self._sitemap_numbers():
-            return self._sitemap("urlset", "url", self._mapped(int(found[1])))
+        if sitemap := self._sitemaps.file(path):
+            return sitemap
         return static_files().get(path) or self.catalogue.file(path) or entry_file(path, self.catalogue)
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         """All but the entries for downloads, which take long enough to be left to workers."""
-        for name in ("sitemap.xml", *(f"sitemap-{number}.xml" for number in self._sitemap_numbers())):
-            yield name, self.file(name) or b""
+        yield from self._sitemaps.files()
         yield from static_files().items()
         yield from self.catalogue.files()
-
-    def _unindexed(self) -> list[str]:
-        return [*FIXED, QUALITY, *self.questions]
-
-    def _sitemap_numbers(self) -> range:
-        return range(1, 2 + (len(self._unindexed()) + self.catalogue.page_count() - 1) // SITEMAP_URLS)
-
-    def _mapped(self, number: int) -> Iterator[str]:
-        first, start = self._unindexed(), (number - 1) * SITEMAP_URLS
-        yield from first[start : start + SITEMAP_URLS]
-        yield from (e.path for e in self.catalogue.entries(start - len(first), SITEMAP_URLS) if e.lead == e.path)
-
-    def _sitemap(self, outer: str, inner: str, paths: Iterator[str]) -> bytes:
-        lines = "".join(f"<{inner}><loc>{escape(self.edition.base + path)}</loc></{inner}>\n" for path in paths)
-        start = f'<?xml version="1.0" encoding="UTF-8"?>\n<{outer} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">'
-        return f"{start}\n{lines}</{outer}>\n".encode()
 
 
 @lru_cache(maxsize=1)
