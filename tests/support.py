@@ -121,7 +121,7 @@ def read_lines(paths):
 def graph_of(folder, files=DATA_FILES):
     graph = Graph()
     for name in files:
-        if name != "links.ttl" or name in report_of(folder)["files"]:
+        if name != "links.ttl" or (folder / name).exists():
             graph.parse(folder / name, format="turtle")
     return graph
 

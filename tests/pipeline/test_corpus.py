@@ -134,7 +134,8 @@ def test_openalex_works_say_what_their_records_say(publish, records):
     dois = list(own.values())
     alone = [record for record in records["openalex"] if not own[record["id"]] or dois.count(own[record["id"]]) == 1]
     iris = {record["id"]: unquote(own[record["id"]] or "").lower() or record["id"] for record in alone}
-    graph = Published(publish(*alone).folder)
+    # Linking would merge the records that are one work under two ids.
+    graph = Published(publish(*alone, link=False).folder)
     assert len(alone) > 950
     linked = offered = 0
     for record in alone:

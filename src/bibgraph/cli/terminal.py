@@ -89,3 +89,4 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     widths = [min(column[-1], max(100, column[len(column) // 2])) for column in lengths]
     for line in (columns, ["-" * width for width in widths], *cells):
         sys.stdout.write("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip() + "\n")
+    sys.stdout.flush()
