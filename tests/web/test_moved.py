@@ -5,6 +5,7 @@ import pytest
 import bibgraph
 from bibgraph.web.site.write import write_site
 from tests.support import BASE, crossref, openalex, snapshot, write_lines
+from tests.web.crawl import crawl
 from tests.web.hosts import ORCID, html_of, serving, statements, text_of
 
 pytestmark = pytest.mark.process
@@ -69,3 +70,14 @@ def test_the_server_leads_on_or_says_that_an_address_is_gone(place, old_journal)
         unknown = "person/orcid/0000-0002-9579-4426/"
         assert [server.get(path).status_code for path in ("work/10.5555/gone/", HIDDEN, unknown)] == [410] * 3
         assert [server.get(path).status_code for path in ("work/10.5555/never/", "work/index.3.html")] == [404] * 2
+
+
+def test_a_profiles_page_leads_to_the_orcid_that_it_gains(tmp_path):
+    for orcid in (None, f"https://orcid.org/{ORCID}"):
+        author = {"id": "https://openalex.org/A5000000001", "display_name": "Josiah Carberry", "orcid": orcid}
+        records = write_lines(tmp_path / "records.jsonl", [openalex(7, authorships=[{"author": author}])])
+        write_site(bibgraph.build(records, tmp_path / "output").output, tmp_path / "site", jobs=1)
+        html = html_of(tmp_path / "site", "person/openalex/a5000000001")
+        assert orcid or "Josiah Carberry" in text_of(html)
+    assert f'content="0; url=../../../person/orcid/{ORCID}/"' in html
+    crawl(tmp_path / "output", tmp_path / "site")

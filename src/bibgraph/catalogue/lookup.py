@@ -204,7 +204,7 @@ class Catalogue:
             raise self._damaged(error) from None
 
     def gathered(self, path: str) -> str:
-        """Triples of other pages' blocks that belong on a person's page, or an alias's."""
+        """Triples of other blocks that belong on this page: a person's mentions and other ids, or an alias's link."""
         return "".join(text for (text,) in self._rows("SELECT turtle FROM extra WHERE page = ? ORDER BY rowid", path))
 
     def targets(self, iris: Iterable[str]) -> dict[str, Target]:

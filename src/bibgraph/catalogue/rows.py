@@ -125,6 +125,9 @@ def _links(published: PublishedWork, base: str) -> Iterator[tuple[str, str]]:
 
 def thing_rows(rows: Rows, thing: Thing, vocabulary: Vocabulary) -> None:
     rows["node"].append((thing.iri, thing.page, thing.name or "", ""))
+    if not thing.form and (target := thing.one("resolves_to")):
+        # An id that has no page, as an author's profile beside an ORCID, is on the page that it leads to.
+        rows["other_id"].append((target, excerpts.resolution(thing.iri, target, thing.one("method"), vocabulary)))
     if thing.form in _WITHIN_PAGES:
         return
     kind, identifier = _KINDS.get(thing.form, "venue"), identifier_of(thing)

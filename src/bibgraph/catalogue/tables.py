@@ -32,6 +32,7 @@ CREATE TABLE scratch.alias (page TEXT, iri TEXT, seq INT, turtle TEXT);
 CREATE TABLE scratch.notice (target TEXT, type TEXT, notice TEXT, date TEXT);
 CREATE TABLE scratch.parent (page TEXT, iri TEXT);
 CREATE TABLE scratch.resolved (page TEXT, iri TEXT);
+CREATE TABLE scratch.other_id (iri TEXT, turtle TEXT);
 """
 
 # A page's `lead` is the page that stands for it: that of the node it resolves to, the work of an alias, else itself.
@@ -51,12 +52,13 @@ INSERT OR IGNORE INTO page SELECT alias.page, alias.iri, 'alias', title, type, '
     FROM alias JOIN read_work w USING (seq) ORDER BY alias.page, seq;
 INSERT INTO extra SELECT alias.page, turtle FROM alias JOIN page ON path = alias.page WHERE kind = 'alias' ORDER BY seq;
 INSERT INTO extra SELECT page, turtle FROM holder ORDER BY rowid;
-CREATE INDEX extra_page ON extra (page);
 INSERT INTO spelling SELECT page, name, count(*) FROM holder GROUP BY page, name;
 INSERT OR IGNORE INTO page SELECT page, iri, 'person', name, 'Person', '', page, 0 FROM (
     SELECT page, iri, name, row_number() OVER (PARTITION BY page ORDER BY count(*) DESC, length(name) DESC, name) AS n
     FROM holder GROUP BY page, name) WHERE n = 1 ORDER BY page;
 INSERT OR IGNORE INTO node SELECT iri, path, name, '' FROM page WHERE kind = 'person';
+INSERT INTO extra SELECT page, turtle FROM other_id CROSS JOIN node USING (iri) ORDER BY other_id.rowid;
+CREATE INDEX extra_page ON extra (page);
 UPDATE page SET lead = node.page FROM resolved JOIN node USING (iri) WHERE path = resolved.page;
 CREATE INDEX page_lead ON page (lead);
 INSERT INTO rank SELECT seq, row_number() OVER (ORDER BY is_publication DESC, date DESC, page) - 1 FROM read_work;

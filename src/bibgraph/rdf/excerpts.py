@@ -29,9 +29,13 @@ def authorship(published: PublishedWork, contributor: Contributor, vocabulary: V
         _triple(mention, form, "same_as", iri(contributor.orcid and iris.ORCID + contributor.orcid)),
     ]
     if match:
-        lines.append(_triple(mention, vocabulary.forms["match"], "resolves_to", iri(match.targets[0])))
-        lines.append(_triple(mention, vocabulary.forms["match"], "method", literal(match.method or None)))
+        lines.append(resolution(mention, match.targets[0], match.method, vocabulary))
     return "".join(lines)
+
+
+def resolution(node: str, target: str, method: str | None, vocabulary: Vocabulary) -> str:
+    form = vocabulary.forms["match"]
+    return _triple(node, form, "resolves_to", iri(target)) + _triple(node, form, "method", literal(method or None))
 
 
 def sameness(published: PublishedWork, former: str, vocabulary: Vocabulary) -> str:
