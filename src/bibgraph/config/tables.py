@@ -143,7 +143,7 @@ def built_in_tables() -> Tables:
 
 def load_tables(overrides: Path | None = None) -> Tables:
     """The built-in tables. Entries in the files of the same names in `overrides` replace or add to them."""
-    files = {path.stem: read_toml(path) for path in sorted(data_folder("mapping").glob("*.toml"))}
+    files = msgspec.json.decode(_built_in())
     built_in, files["fields"] = files["fields"], {}
     declare(files, built_in, "mapping fields.toml", is_own=False)
     if overrides is not None:
@@ -158,6 +158,12 @@ def load_tables(overrides: Path | None = None) -> Tables:
             else:
                 _override(files[path.stem], read_toml(path), path)
     return decoded_tables(msgspec.json.encode(files))
+
+
+@cache
+def _built_in() -> bytes:
+    """As JSON, so that each caller gets a copy of its own."""
+    return msgspec.json.encode({path.stem: read_toml(path) for path in sorted(data_folder("mapping").glob("*.toml"))})
 
 
 def read_toml(path: Path) -> dict[str, Any]:
