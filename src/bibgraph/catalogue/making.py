@@ -42,12 +42,16 @@ def useful_jobs(publication: Publication, jobs: int | None) -> int:
     return min(jobs or core_count(), 1 + int(publication.report.get("works", 0)) // 200)
 
 
-def _make(jobs: int, publication: Publication, folder: Path, progress: Progress) -> None:
+def refuse_if_edited(publication: Publication) -> None:
     if not publication.is_as_built():
         raise InputError(
             f"{publication.folder}: a data file was changed after the build, so its works cannot be trusted; "
             "change the records and build again"
         )
+
+
+def _make(jobs: int, publication: Publication, folder: Path, progress: Progress) -> None:
+    refuse_if_edited(publication)
     if last := last_made(folder):
         with suppress(DamagedCatalogue, sqlite3.DatabaseError, zlib.error):
             _fill(publication, folder, last, jobs, progress)

@@ -64,6 +64,7 @@ class Publication:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._descriptors: dict[str, int] = {}
+        self._checksums: dict[str, dict[str, str]] = {}  # by stamp
         try:
             while not self._open():
                 self.close()
@@ -204,14 +205,16 @@ class Publication:
         return " ".join(f"{s.st_ino}:{s.st_size}:{s.st_mtime_ns}:{s.st_ctime_ns}" for s in states)
 
     def checksums(self) -> dict[str, str]:
-        """The SHA-256 of each data file as it is now. This reads them whole."""
-        sums = {}
-        for name in map(self.file_name, self.data_files()):
-            digest = hashlib.sha256()
-            for chunk in self.chunks(name):
-                digest.update(chunk)
-            sums[name] = digest.hexdigest()
-        return sums
+        """The SHA-256 of each data file as it is now. This reads them whole, unless none was touched since."""
+        if (stamp := self.stamp()) not in self._checksums:
+            self._checksums[stamp] = {name: self._checksum(name) for name in map(self.file_name, self.data_files())}
+        return self._checksums[stamp]
+
+    def _checksum(self, name: str) -> str:
+        digest = hashlib.sha256()
+        for chunk in self.chunks(name):
+            digest.update(chunk)
+        return digest.hexdigest()
 
     def is_as_built(self) -> bool:
         return all(self.report["files"][name] == checksum for name, checksum in self.checksums().items())

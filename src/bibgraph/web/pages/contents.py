@@ -28,8 +28,7 @@ ANSWER = "answer.csv"
 class Contents:
     def __init__(self, catalogue: Catalogue, edition: Edition, queries: Mapping[str, Query]) -> None:
         self.catalogue, self.edition, self.queries = catalogue, edition, queries
-        self.questions = {f"query/{name}/": query for name, query in queries.items() if query.is_answerable}
-        """By path, the pages that show the answer to a stored query."""
+        self.questions = questions_of(queries)
         self._sitemaps = Sitemaps(catalogue, edition.base, [*FIXED, QUALITY, *self.questions])
 
     def page(self, path: str, number: int = 1) -> Page | None:
@@ -82,6 +81,11 @@ class Contents:
         yield from self._sitemaps.files()
         yield from static_files().items()
         yield from self.catalogue.files()
+
+
+def questions_of(queries: Mapping[str, Query]) -> dict[str, Query]:
+    """By path, the pages that show the answer to a stored query."""
+    return {f"query/{name}/": query for name, query in queries.items() if query.is_answerable}
 
 
 @lru_cache(maxsize=1)

@@ -1,7 +1,7 @@
 """Writing the static site."""
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from bibgraph.catalogue.lookup import Catalogue, DamagedCatalogue
-from bibgraph.catalogue.making import catalogue_folder, useful_jobs
+from bibgraph.catalogue.making import catalogue_folder, refuse_if_edited, useful_jobs
 from bibgraph.catalogue.memos import rewritten
 from bibgraph.errors import OutputError, QueryError
 from bibgraph.publication.cache import discard
@@ -21,7 +21,7 @@ from bibgraph.system.manifest import Draft
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.workers import WorkerPool, batched, in_order
 from bibgraph.web.pages.answers import Shown, Table, show, table_and_csv
-from bibgraph.web.pages.contents import ANSWER, COVERAGE, FIXED, Contents
+from bibgraph.web.pages.contents import ANSWER, COVERAGE, FIXED, Contents, questions_of
 from bibgraph.web.pages.directories import LETTERS
 from bibgraph.web.pages.edition import Edition, edition_of
 from bibgraph.web.pages.entries import entry_paths
@@ -37,6 +37,8 @@ from bibgraph.web.site.memory import SiteMemory
 _BATCH = 200
 _ENTRY_FILES = 8
 _ANSWER_BYTES = 128 << 20
+
+_Answers = Mapping[str, Future[Table | None]]  # by the path of their page
 
 
 @dataclass(frozen=True)
@@ -85,19 +87,25 @@ class _SiteJob:
         catalogue = partial(catalogue_folder, self.publication, self.progress, self.jobs)
         store = partial(query_store, self.publication, self.progress)
         mend: dict[type, Callable[[], Path]] = {DamagedCatalogue: catalogue, DamagedStore: store}
+        questions = questions_of(self.queries)
+        refuse_if_edited(self.publication)
         while True:
             try:
                 # New workers each time, because a worker keeps its store open.
-                with closing(Catalogue(catalogue())) as opened, WorkerPool(self.jobs) as workers:
-                    return self._write(Contents(opened, self.edition, self.queries), store(), workers)
+                with WorkerPool(self.jobs) as workers:
+                    # Much of cataloguing takes one core, so the queries run meanwhile.
+                    answer = partial(_answer, self.edition.base, store(), self.draft)
+                    answers = {path: workers.submit(answer, path, query) for path, query in questions.items()}
+                    with closing(Catalogue(catalogue())) as opened:
+                        return self._write(Contents(opened, self.edition, self.queries), answers, workers)
             except (DamagedCatalogue, DamagedStore) as error:
                 if type(error) not in mend:
                     raise
                 discard(mend.pop(type(error))())
                 self.draft.clear()
 
-    def _write(self, contents: Contents, store: Path, workers: Executor) -> tuple[int, tuple[str, ...]]:
-        count, notices = self._write_answers(contents, store, workers)
+    def _write(self, contents: Contents, answers: _Answers, workers: Executor) -> tuple[int, tuple[str, ...]]:
+        count, notices = self._write_answers(contents, answers)
         for path, content in contents.files():
             self.draft.write(path, content)
         for name in self.edition.downloads:
@@ -127,13 +135,11 @@ class _SiteJob:
                 self.progress("Writing pages", "pages", min(done * _BATCH, total), total)
         return count
 
-    def _write_answers(self, contents: Contents, store: Path, workers: Executor) -> tuple[int, tuple[str, ...]]:
+    def _write_answers(self, contents: Contents, answers: _Answers) -> tuple[int, tuple[str, ...]]:
         coverage: Shown | str | None = None
         notices = description_notices(contents.catalogue, self.edition)
-        answers = in_order(
-            workers, partial(_answer, self.edition.base, store, self.draft), contents.questions.items(), self.jobs
-        )
-        for done, ((path, query), table) in enumerate(zip(contents.questions.items(), answers, strict=True), 1):
+        for done, (path, query) in enumerate(contents.questions.items(), 1):
+            table = answers[path].result()
             answer = (
                 show(table, contents.catalogue, self.edition.base) if table else "The answer is too large for a site."
             )
@@ -148,8 +154,7 @@ class _SiteJob:
         return len(contents.questions) + 1, tuple(notices)
 
 
-def _answer(base: str, store: Path, draft: Draft, question: tuple[str, Query]) -> Table | None:
-    path, query = question
+def _answer(base: str, store: Path, draft: Draft, path: str, query: Query) -> Table | None:
     try:
         table, csv = table_and_csv(store, query.bound({}), _ANSWER_BYTES, base)
     except ResultTooLarge:
