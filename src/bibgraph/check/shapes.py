@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from pyoxigraph import BlankNode, NamedNode, Triple
@@ -72,6 +73,16 @@ class Shapes:
 
 def load_shapes(own: Sequence[Path] = (), fields: Iterable[Field] = ()) -> Shapes:
     """`fields` are a library's own, whose shapes follow from their declarations."""
+    fields = tuple(fields)
+    return _read_shapes(own, fields) if own else _built_in_shapes(fields)
+
+
+@lru_cache(maxsize=4)
+def _built_in_shapes(fields: tuple[Field, ...]) -> Shapes:
+    return _read_shapes((), fields)
+
+
+def _read_shapes(own: Sequence[Path], fields: Iterable[Field]) -> Shapes:
     built_in = rdf_files(data_folder("shapes"))
     read = (triple for number, file in enumerate(built_in) for triple in read_triples(file, f"b{number}"))
     graph = ShapeGraph([*read, *field_shapes(fields)])
