@@ -8,6 +8,7 @@ import pytest
 from bibgraph import limits
 from bibgraph.config.tables import load_tables
 from bibgraph.errors import InputError
+from bibgraph.system.safe_csv import csv_lines
 from tests.sources.formats.reading import outcomes, warnings, work, works
 
 HEADER = ["Title", "Authors", "Year", "Journal", "DOI"]
@@ -224,3 +225,8 @@ def test_a_second_spelling_of_the_authors_is_reported_beside_the_one_that_was_re
     [outcome] = outcomes('Title,Authors,Author full names\nKites,Tester A.,"Tester, Ada"\n')
     assert [person.name for person in outcome.work.contributors] == ["Ada Tester"]
     assert outcome.reading.unmapped == {"Authors (beside Author full names)"}
+
+
+@pytest.mark.parametrize("title", ["=Kites", "+ Kites", " -Kites", "@Kites", "'Tis a kite"])
+def test_a_cell_that_we_guarded_is_read_without_its_guard(title):
+    assert work(csv_lines([["Title", "Year"], [title, 2021]])).title == title.strip()

@@ -1,6 +1,5 @@
 """MétaCan's works.csv and cohort CSV. Each row becomes a JSON record, with its cells as text."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 import msgspec
@@ -8,10 +7,9 @@ import msgspec
 from bibgraph.sources.formats.sheets.rows import Row
 from bibgraph.sources.interface import Entry, FileWarning, cut_off_warning
 from bibgraph.system.decoding import guess_warning
+from bibgraph.system.safe_csv import without_guard
 
 _OWN_COLUMNS = frozenset({"route_ca_aff", "ca_institutions", "prediction_json"})
-# The export puts an apostrophe before whatever a spreadsheet would run as a formula.
-_GUARD = re.compile(r"^'(?=\s*[-=+@])")
 
 
 def is_header(cells: Sequence[str]) -> bool:
@@ -29,7 +27,7 @@ def entries_of(header: Sequence[str], rows: Iterator[Row], counted: bool, sheet:
         else:
             if row.encoding:
                 yield Entry(row.line, sheet, b"", warning=FileWarning("encoding", guess_warning(row.encoding)))
-            record = {name: _GUARD.sub("", cell) for name, cell in zip(names, row.cells, strict=False)}
+            record = {name: without_guard(cell) for name, cell in zip(names, row.cells, strict=False)}
             error = row.error or _fault(row, names, record, counted)
             yield Entry(row.line, sheet, msgspec.json.encode(record), error, format="metacan")
 

@@ -16,10 +16,10 @@ from bibgraph.sources.formats.sheets.header import (
 from bibgraph.sources.formats.sheets.rows import LabelledRow, known_cells
 from bibgraph.sources.formats.sheets.totals import has_only_figures, total_label
 from bibgraph.sources.reading import Reading
+from bibgraph.system.safe_csv import without_guard
 
-# Excel's way to keep leading zeros, and the apostrophe that stops a cell from running as a formula.
-_GUARDED = re.compile(r'="([^"]*)"|\'([-+=@].*|[0-9][0-9X-]*)', re.DOTALL)
-
+# Excel's two ways to keep leading zeros.
+_AS_TYPED = re.compile(r'="([^"]*)"|\'([0-9][0-9X-]*)')
 
 _DECODER = msgspec.msgpack.Decoder(LabelledRow)
 
@@ -34,8 +34,10 @@ def _decoded(content: bytes, reading: Reading) -> LabelledRow:
 
 
 def _unguarded(text: str) -> str:
-    guarded = _GUARDED.fullmatch(text) if text[0] in "='" else None
-    return guarded[guarded.lastindex or 0] if guarded else text
+    if text[0] not in "='":
+        return text
+    typed = _AS_TYPED.fullmatch(text)
+    return typed[typed.lastindex or 0] if typed else without_guard(text)
 
 
 def labelled_cells(content: bytes, reading: Reading) -> tuple[list[tuple[str, str]], dict[str, bool]]:
