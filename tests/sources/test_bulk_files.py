@@ -104,6 +104,17 @@ def test_an_export_that_was_cut_off_is_warned_of(publish, tmp_path, format):
     assert "=Kites" in map(str, built.graph.objects(None, SCHEMA.name))
 
 
+def test_a_row_of_totals_is_no_work():
+    kites, total = outcomes("id,title,cited_by,route_ca_aff\nW1,Kites,3,true\nTotal,,3,\n")
+    assert (kites.work.title, total.work, total.error[:27]) == ("Kites", None, "the record has no valid id,")
+
+
+def test_a_score_that_a_spreadsheet_saved_with_a_decimal_comma_is_read():
+    [saved] = works("id;title;route_ca_aff;score_opus\nW1;Kites;true;0,125\n")
+    assert [prediction.score for prediction in saved.predictions] == [0.125]
+    assert [saved] == works("id,title,route_ca_aff,score_opus\nW1,Kites,true,0.125\n")
+
+
 def test_a_broken_row_or_cell_leaves_its_neighbours():
     found = outcomes("id,title,prediction_json\nW1,Kites, and more,\nW2,Sails,{oops\n,Masts,\n")
     assert [outcome.error[:19] for outcome in found] == ["the row has 4 cells", "", "the row has no id; "]

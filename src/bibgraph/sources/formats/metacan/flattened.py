@@ -60,6 +60,8 @@ def _value(name: str, cell: Any) -> Any:
     if name in ("direct_labels", "prediction"):
         return unpacked(cell)
     if wanted := bool if name.startswith("route_") else _TYPES.get(name):
+        # No score reaches a thousand, so its comma is a decimal one.
+        text = cell.replace(",", ".") if name in _SCORES else cell
         with suppress(msgspec.ValidationError):
-            return msgspec.convert(cell.strip(), wanted, strict=False)
+            return msgspec.convert(text.strip(), wanted, strict=False)
     return cell.strip().removeprefix(_PREFIXES.get(name, ""))

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from bibgraph.errors import RecordError
 from bibgraph.model import dates
 from bibgraph.model.text import clean_name, clean_text, plain_text
 from bibgraph.model.work import Funding, Organization, Update, Work
@@ -58,6 +59,8 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
     record = typed(content | index, _Record, "metacan", reading)
     own_id = reading.identifier("openalex", "id", record.id)
     doi, unusable_doi = reading.own_doi("doi", record.doi)
+    if not (own_id or doi or record.pmid or record.title):
+        raise RecordError("the record has no valid id, DOI or title; mend or remove it")
     source = reading.record(
         "metacan",
         own_id[0].value if own_id else None,
