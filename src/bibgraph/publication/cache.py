@@ -47,7 +47,7 @@ def derived(publication: Publication, kind: str, make: Make, progress: Progress,
     home = (home or publication.folder).resolve()
     slot = slot_of(home)
     stamp, about = publication.stamp(), _read_json(slot / _ABOUT)
-    content = about.get("content") if about.get("stamp") == stamp else key_hash(*publication.checksums().values())
+    content = about.get("content") if about.get("stamp") == stamp else publication.version()
     folder = slot / f"{kind}-{content}"
     if about.get("stamp") == stamp and _is_whole(folder):
         return folder
@@ -60,7 +60,7 @@ def derived(publication: Publication, kind: str, make: Make, progress: Progress,
                 _clear(slot, kind, last_made(folder))
                 _make(publication, folder, make, progress)
                 _clear(slot, kind, folder)
-                if publication.stamp() != stamp and key_hash(*publication.checksums().values()) != content:
+                if publication.stamp() != stamp and publication.version() != content:
                     discard(folder)
                     raise InputError(f"{publication.folder} was edited while it was being loaded; try again")
     except (OSError, RuntimeError) as error:
@@ -71,8 +71,9 @@ def derived(publication: Publication, kind: str, make: Make, progress: Progress,
 
 
 def discard(folder: Path) -> None:
-    """Have a damaged folder made again."""
-    (folder / _READY).unlink(missing_ok=True)
+    """Have a damaged folder made again, and with it those of the same data, since they share the copy of the blocks."""
+    for ready in folder.parent.glob(f"*-{folder.name.rpartition('-')[2]}/{_READY}"):
+        ready.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -87,8 +88,13 @@ def kept(folder: Path) -> Iterator[None]:
 
 def last_made(folder: Path) -> Path | None:
     """For a `make`: the folder of the same kind that was made from an earlier publication. It must not be changed."""
-    others = (old for old in folder.parent.glob(folder.name.rpartition("-")[0] + "-*") if _is_whole(old))
-    return max(others, key=lambda old: old.stat().st_mtime_ns, default=None)
+    kind = folder.name.rpartition("-")[0] + "-"
+    return next((old for old in reversed(whole_folders(folder.parent)) if old.name.startswith(kind)), None)
+
+
+def whole_folders(slot: Path) -> list[Path]:
+    """The derived folders that are as they were made, with the newest last."""
+    return sorted(filter(_is_whole, slot.iterdir()), key=lambda folder: folder.stat().st_mtime_ns)
 
 
 def empty(folder: Path) -> None:
@@ -123,8 +129,7 @@ def _is_whole(folder: Path) -> bool:
 def _clear(slot: Path, kind: str, spared: Path | None) -> None:
     """Remove the other folders of this kind that are not kept, and the slots of publications that are gone."""
     for old in slot.iterdir():
-        # The first release had an index of pages where the catalogue is now.
-        if old.is_dir() and old != spared and old.name.startswith((kind.rstrip("0123456789."), "pages")):
+        if old.is_dir() and old != spared and old.name.startswith(kind.rstrip("0123456789.")):
             with suppress(Busy), locked(old, patience=0):
                 shutil.rmtree(old)
     clear_gone(slot)

@@ -19,6 +19,7 @@ from pyoxigraph import Quad, RdfFormat, parse
 from bibgraph.config.built_in import data_folder
 from bibgraph.config.tables import Tables, decoded_tables
 from bibgraph.errors import InputError, refuse_newer
+from bibgraph.model.identity import key_hash
 from bibgraph.model.problem import Problem
 from bibgraph.publication.layout import FORMAT, LINKS, MAPPING, REPORT, Block, data_file, data_files, split_blocks
 from bibgraph.system import switch
@@ -215,6 +216,10 @@ class Publication:
         for chunk in self.chunks(name):
             digest.update(chunk)
         return digest.hexdigest()
+
+    def version(self) -> str:
+        """A short hash of the data files as they are now."""
+        return key_hash(*self.checksums().values())
 
     def is_as_built(self) -> bool:
         return all(self.report["files"][name] == checksum for name, checksum in self.checksums().items())

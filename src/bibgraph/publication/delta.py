@@ -1,0 +1,80 @@
+"""What changed between two versions of a publication: the works and shared nodes that were added, changed or removed.
+
+A refresh works this out once, with `between`. Addresses and `diff` ask for it there. The query store and the catalogue
+get it from `block_copy.follow`, which uses the same value if this process has it, and else compares block hashes.
+"""
+
+import tempfile
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from bibgraph.publication.folder import Publication
+from bibgraph.publication.layout import DATA_FILES
+from bibgraph.publication.pairs import Pair, paired
+
+_MOST_BYTES_IN_MEMORY = 8 << 20
+_decode_pair = msgspec.msgpack.Decoder(Pair).decode
+
+
+class Change(NamedTuple):
+    page: str
+    is_work: bool
+    kind: Literal["added", "changed", "removed"]
+
+
+@dataclass(frozen=True)
+class Delta:
+    """Only the list of changes is in memory. The text of their blocks is read when it is asked for."""
+
+    changes: Sequence[Change]  # works first, then shared nodes, each in the order of their pages
+    pair: Callable[[Change], Pair]
+
+    def pairs(self, files: Sequence[str] = DATA_FILES) -> Iterator[Pair]:
+        """The old and new blocks in these data files, of each page that differs in one of them."""
+        for page, is_work, *sides in map(self.pair, self.changes):
+            old, new = ({data: blocks[data] for data in files if data in blocks} for blocks in sides)
+            if old != new:
+                yield Pair(page, is_work, old, new)
+
+
+_latest: dict[tuple[str, str], Delta] = {}
+
+
+def between(old: Publication, new: Publication) -> Delta:
+    """It compares the text of blocks, and not the headers. Asking again for the same two versions costs nothing."""
+    versions = old.version(), new.version()
+    if not (delta := known(*versions)):
+        sides = enumerate((old, new))
+        pages = paired((side, data, publication.blocks(data)) for side, publication in sides for data in DATA_FILES)
+        delta = _spooled(pair for pair in pages if pair.old != pair.new)
+        _latest.clear()
+        _latest[versions] = delta
+    return delta
+
+
+def known(old_version: str, new_version: str) -> Delta | None:
+    """The delta between two `Publication.version`s, if it is the last that `between` worked out."""
+    return _latest.get((old_version, new_version))
+
+
+def change_of(page: str, is_work: bool, old: object, new: object) -> Change:
+    """`old` and `new` are the page's blocks or their hash, and are empty on the side that lacks the page."""
+    return Change(page, is_work, "changed" if old and new else "added" if new else "removed")
+
+
+def _spooled(pairs: Iterable[Pair]) -> Delta:
+    spool = tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY)  # noqa: SIM115 - it is closed with the delta
+    places: Mapping[Change, tuple[int, int]]
+
+    def read(change: Change) -> Pair:
+        start, size = places[change]
+        spool.seek(start)
+        return _decode_pair(spool.read(size))
+
+    weakref.finalize(read, spool.close)
+    places = {change_of(*pair): (spool.tell(), spool.write(msgspec.msgpack.encode(pair))) for pair in pairs}
+    return Delta(list(places), read)
