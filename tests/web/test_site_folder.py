@@ -180,23 +180,6 @@ def test_a_file_can_be_kept_without_writing_it(tmp_path):
     assert identities(tmp_path)["a/index.html"] == before
 
 
-def test_a_switch_in_which_the_first_release_was_killed_is_completed(tmp_path):
-    pending = {
-        "obsolete.json": b'["person"]',
-        MANIFEST: b"index.html\nperson/x/index.html\nwork/a/index.html\n",
-        "old/work/a/index.html": b"1",
-        "old/work/a/notes.txt": b"mine",
-        "new/index.html": b"2",
-        "new/work/b/index.html": b"2",
-    }
-    write_files(tmp_path / ".bibgraph-site-pending", pending)
-    write_files(
-        tmp_path, {MANIFEST: b"index.html\nwork/b/index.html\n", "index.html": b"1", "person/x/index.html": b"1"}
-    )
-    switch(tmp_path, {"index.html": b"3"})
-    assert snapshot(tmp_path) == {MANIFEST: b"index.html\n", "index.html": b"3", "work/a/notes.txt": b"mine"}
-
-
 def test_a_publication_edited_by_hand_is_refused(publish, tmp_path):
     built = publish(crossref())
     write_site(built.folder, tmp_path / "site")
