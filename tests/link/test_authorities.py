@@ -30,6 +30,11 @@ def test_the_file_is_read_as_spreadsheets_save_it(publish, tmp_path, text, encod
         (["venue,A,0028-0837"], ":2: the target 0028-0837 is not an ISSN"),
         (["person,A B,0000-0002-1825-0098"], ":2: .* not an ORCID"),
         (["person,0000-0002-1825-0098,none"], ":2: .* looks like an identifier"),
+        (["organisation,A,https://ror.org/05gq02978"], ":2: the ROR id .*05gq02978 fails its checksum"),
+        ([f"funder,A,{KTH}; 05qg02987"], ":2: the ROR id 05qg02987 fails its checksum"),
+        (["venue,A,978-0-306-40615-8"], ":2: .* is not an ISSN or an ISBN"),
+        (["venue,ISBN 978-0-306-40615-8,none"], ":2: .* looks like an identifier"),
+        (["person,orcid.org/0000-0002-1825-0098,none"], ":2: .* looks like an identifier"),
         (["organisation,A,local:a"], ":2: a local target needs its name"),
         ([f"organisation,A,{KTH}", "organisation,a,none"], ":3: a has more than one target with line 2"),
         ([f"organisation,{KTH},{BROWN}", f"organisation,{BROWN},{KTH}"], ":2: the rows lead in a circle"),
@@ -49,6 +54,21 @@ def test_all_bad_rows_are_reported_at_once(publish, tmp_path):
     with pytest.raises(bibgraph.InputError) as raised:
         publish(RECORD, authorities=rows)
     assert [line.split(":")[1] for line in str(raised.value).splitlines()] == ["2", "4", "5"]
+
+
+def test_a_row_mends_a_mistyped_id_in_a_record(publish, tmp_path):
+    mistyped = "https://ror.org/05gq02978"
+    record = crossref(author=[author("Ada Tester", (PLACE, mistyped))])
+    built = publish(record, authorities=authorities(tmp_path, f"organisation,{mistyped},{BROWN}"))
+    assert link(built, mistyped) == ["authority", BROWN]
+
+
+def test_a_query_takes_a_local_id_in_any_case(publish, tmp_path):
+    rows = tmp_path / "own.csv"
+    rows.write_text(f'kind,text,target,name\nperson,"Tester, Ada",local:S002,Ada\nfunder,"{PLACE}",local:Lab,Lab\n')
+    built = publish(RECORD, authorities=rows)
+    for wanted in ("person=local:S002", "person=LOCAL:s002", "institution=local:LAB"):
+        assert "10.5555/a" in run("query", "works", "-d", str(built.folder), "-p", wanted).stdout
 
 
 def test_rows_that_do_nothing_are_reported(publish, tmp_path):

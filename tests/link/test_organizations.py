@@ -8,6 +8,7 @@ from bibgraph.link.registry import match_affiliation
 from bibgraph.pipeline.build import build
 from bibgraph.pipeline.options import BuildOptions
 from tests.link.records import BROWN, KTH, NSF, NSF_DOI, author, authorities, link, part, review
+from tests.link.registry.dumps import record
 from tests.support import BASE, BG, SCHEMA, crossref, openalex, values, write_lines
 
 NSF_NAME = "National Science Foundation"
@@ -193,3 +194,19 @@ def test_the_registry_adds_its_name_acronyms_and_the_related_organisations_that_
     assert values(built.graph, URIRef(BROWN), SCHEMA.alternateName) == []
     assert [values(built.graph, URIRef(ror), DCTERMS.relation) for ror in (BROWN, HOSPITAL)] == [[HOSPITAL], [BROWN]]
     assert built.report["triples"] == len(built.graph)
+
+
+def test_a_withdrawn_id_leads_to_its_last_successor(publish, tmp_path):
+    old, older, closed = "00aaaaa01", "00aaaaa02", "00aaaaa03"
+    organizations = [
+        record(BROWN[-9:], "Brown University", "US"),
+        record(old, "Brown", "US", status="withdrawn", successor=BROWN[-9:]),
+        record(older, "Brown", "US", status="withdrawn", successor=old),
+        record(closed, "Kite College", "US", status="inactive", successor=BROWN[-9:]),
+    ]
+    (tmp_path / "ror.json").write_text(json.dumps(organizations))
+    old, older, closed = (f"https://ror.org/{ror}" for ror in (old, older, closed))
+    works = at("a", ("Brown", older)), funded("b", "Brown", ror=old), at("c", ("Kite College", closed))
+    built = publish(*works, registry=tmp_path / "ror.json")
+    assert [link(built, ror) for ror in (old, older, closed)] == [["identifier", BROWN], ["identifier", BROWN], []]
+    assert values(built.graph, URIRef(BROWN), SCHEMA.name) == ["Brown University"]

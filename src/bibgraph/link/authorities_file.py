@@ -26,7 +26,11 @@ _TARGETS = {
 _MOST_FAULTS = 10
 _FOLDERS = {ORGANISATION: "org", VENUE: "venue", PERSON: "person"}
 _LOCAL = re.compile(r"local: ?(\S.*)", re.IGNORECASE)
-_LIKE_AN_ID = re.compile(r"(?:https?://|10\.[0-9]{4,9}/|local:|scopus:)\S*|[0-9]{4}-[0-9-]{3,14}[0-9X]", re.IGNORECASE)
+_LIKE_AN_ID = re.compile(
+    r"(?:https?://|10\.[0-9]{4,9}/|local:|scopus:|(?:orcid|ror)(?::|\.org/))\S*"
+    r"|(?:(?:orcid|issn|isbn):? ?)?[0-9][0-9 -]{6,17}[0-9X]",
+    re.IGNORECASE,
+)
 
 
 def read_authorities(path: Path, words: NameWords, encoding: str | None = None) -> Authorities:
@@ -106,6 +110,9 @@ def _targets(kind: str, cell: str) -> tuple[str, ...]:
         address = _address(kind, text.strip())
         if not address or (kind == ORGANISATION and address.startswith(iris.OPENALEX)):
             raise InputError(f"the target {shortened(text.strip())} is not {_TARGETS[kind]}, local:ID or none")
+        # Only a target is checked so. The text may be a mistyped id that a record gives, and that the row mends.
+        if address.startswith(iris.ROR) and not identifiers.ror_checksum_holds(address.removeprefix(iris.ROR)):
+            raise InputError(f"the ROR id {shortened(text.strip())} fails its checksum; copy it again from ror.org")
         targets.add(address)
     return tuple(sorted(targets))
 

@@ -100,6 +100,14 @@ def ror(value: str) -> str | None:
     return match[1].lower() if match and value.isascii() else None
 
 
+def ror_checksum_holds(bare_id: str) -> bool:
+    """The last two digits of a ROR id are the ISO 7064 checksum of the rest, read in Crockford's base 32."""
+    number = 0
+    for character in bare_id[:7]:
+        number = number * 32 + "0123456789abcdefghjkmnpqrstvwxyz".index(character)
+    return int(bare_id[7:]) == 98 - number * 100 % 97
+
+
 @lru_cache(maxsize=1024)
 def issn(value: str) -> str | None:
     digits = value.strip().upper().removeprefix("ISSN").lstrip(": ").translate(_HYPHENS)

@@ -15,7 +15,7 @@ _PAGE_OF_AN_ID = re.compile(r"/(?:org/ror|person/orcid|person/openalex)/([^/]+)/
 
 def is_id(kind: ThingKind, value: str) -> bool:
     """Whether the value is meant as an id, valid or not, and so is no name."""
-    is_page = value.startswith(("org/", "person/", "venue/", "term/", "local:"))
+    is_page = value.startswith(("org/", "person/", "venue/", "term/")) or value.lower().startswith("local:")
     is_number = kind is PERSON and value.replace("-", "").isdecimal()
     is_profile = kind is PERSON and (profiles.profile(value) or value.lower().startswith(("scopus:", "researcherid:")))
     is_standard = _LIKE_AN_ID.match(value) or (kind is not VENUE and _standard_iri(value))
@@ -37,9 +37,9 @@ def iri_of(collection: Collection, kind: ThingKind, value: str) -> str | None:
     if standard := _standard_iri(page[1] if page else value):
         is_second_id = standard.startswith((iris.OPENALEX + "F", iris.OPENALEX + "I"))
         return _owner(collection, standard) if is_second_id else standard
-    if value.startswith("local:"):
+    if value.lower().startswith("local:"):
         folder = {"person": "person", "venue": "venue"}.get(kind.name, "org")
-        value = f"{folder}/local/{iris.segment(value.removeprefix('local:').strip())}/"
+        value = iris.local_page(folder, value.partition(":")[2].strip())
     if funder := re.search(r"(?:^|/)org/funder/([0-9]+)/?$", value):
         return iris.doi_iri(identifiers.FUNDER_PREFIX + funder[1])
     if page := re.search(r"(?:^|/)((?:org|person|venue|term)/[^/]+/[^/#]+)/?(?:#id)?$", value):

@@ -53,6 +53,9 @@ class OrganizationIds:
     def _step(self, address: str) -> Step | None:
         if (targets := self._authorities.targets(ORGANISATION, address)) is not None:
             return Step(targets[0], "authority") if targets else None
+        if self._registry and address.startswith(iris.ROR):
+            record = self._registry.organization(address)
+            return Step(iris.ROR + record.successor, "identifier") if record and record.successor else None
         paired = self._paired.get(address, ())
         target = min(paired) if len(paired) == 1 else None
         doi = identifiers.doi(address) if self._registry else None
