@@ -38,10 +38,32 @@ def test_any_doi_gives_an_iri_that_leads_back_to_it(doi):
     assert identifiers.doi(iri) == doi
 
 
-@given(st.text(st.sampled_from("/.#%[]?a5 ") | st.characters()))
+@given(st.text(st.sampled_from("/.#%[]?a5 ") | st.characters(categories=["L", "N", "P", "S"])))
 def test_any_address_gives_an_iri_that_both_parsers_keep(path):
-    iri = web_iri("https://a.example/" + path)
-    assert iri is None or read_back(turtle.iri(iri)) == (iri, iri)
+    iri = web_iri("https://a.example/x" + path + "x")
+    assert iri.startswith("https://a.example/")
+    assert read_back(turtle.iri(iri)) == (iri, iri)
+
+
+@pytest.mark.parametrize(
+    ("path", "written"),
+    [
+        ("a b", "a%20b"),
+        ("a[1]", "a%5B1%5D"),
+        ("100%", "100%25"),
+        ("a%20b", "a%20b"),
+        ("a#b#c", "a#b%23c"),
+        ("<a>", "%3Ca%3E"),
+    ],
+)
+def test_what_an_iri_cannot_hold_is_percent_encoded(path, written):
+    assert read_back(turtle.iri(web_iri("https://a.example/" + path))) == ("https://a.example/" + written,) * 2
+
+
+@given(st.lists(st.none() | st.text(min_size=1), min_size=1).filter(any), st.lists(st.none() | DOIS))
+def test_a_list_is_written_as_its_members_are(texts, dois):
+    assert turtle.each_quoted(texts) == [turtle.literal(text) or "" for text in texts]
+    assert iris.doi_terms(dois) == [turtle.iri(doi and iris.doi_iri(doi)) or "" for doi in dois]
 
 
 @given(st.floats(-1e6, 1e6))

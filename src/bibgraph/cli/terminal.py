@@ -58,14 +58,17 @@ def progress_bars() -> Iterator[Progress]:
 
     def show(stage: str, unit: str, done: int, total: int | None) -> None:
         if stage not in tasks:
+            bars.start()  # not sooner, because its thread would keep the workers from being forked
             bars.add_task(stage, total=total, rate="")
             tasks[stage] = bars.tasks[-1]
         speed = tasks[stage].speed or 0
         rate = f"{speed / 1e6:,.1f} MB/s" if unit == "bytes" else f"{speed:,.0f} {unit}/s"
         bars.update(tasks[stage].id, completed=done, total=total, rate=rate)
 
-    with bars:
+    try:
         yield show
+    finally:
+        bars.stop()
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

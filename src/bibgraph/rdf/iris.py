@@ -1,6 +1,7 @@
 """Every IRI and page path is made here. A page is a path below the base that ends in `/`."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
@@ -44,6 +45,14 @@ def doi_iri(doi: str) -> str:
         # A browser would resolve `.` and `..` segments away.
         path = _DOT_SEGMENTS.sub(lambda match: match[0].replace("/", "%2F"), path)
     return DOI + path
+
+
+def doi_terms(dois: Sequence[str | None]) -> list[str]:
+    """The IRI of each DOI in angle brackets, and an empty string for None."""
+    together = "".join(filter(None, dois))
+    if "/." not in together and _PLAIN_DOI.fullmatch(together):
+        return [f"<{DOI}{doi}>" if doi else "" for doi in dois]
+    return [f"<{doi_iri(doi)}>" if doi else "" for doi in dois]
 
 
 def segment(text: str) -> str:

@@ -2,34 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from operator import itemgetter
+
+from msgspec.structs import astuple
 
 from bibgraph.model.work import Contributor, Event, Funding, Identifier, Licence, Link, Organization, Reference, Update
 from bibgraph.rdf import iris
 from bibgraph.rdf.shared import SharedMentions
-from bibgraph.rdf.turtle import NEXT_OBJECT, boolean, date, iri, literal, literals, objects, quoted
+from bibgraph.rdf.turtle import NEXT_OBJECT, boolean, date, each_quoted, iri, literal, literals, objects, quoted
 from bibgraph.rdf.vocabulary import Vocabulary
 from bibgraph.rdf.writer import NodeWriter
 
 Fields = dict[str, str | None]
-
-_REFERENCE_FIELDS = (
-    "position",
-    "key",
-    "text",
-    "cited",
-    "asserted_by",
-    "author",
-    "title",
-    "container",
-    "year",
-    "volume",
-    "issue",
-    "page",
-    "identifier",
-)
-_cached_quoted, _cached_literals = lru_cache(2048)(quoted), lru_cache(2048)(literals)
 
 
 class Parts:
@@ -175,35 +158,32 @@ class Parts:
 
     def references(self, references: Sequence[Reference]) -> tuple[str, list[str]]:
         """The list's entries, and the works that they cite."""
-        form, entries, cited = self._forms["reference"], [], []
-        leads = itemgetter(*_REFERENCE_FIELDS)(form.leads)
-        place, key, text, cites, asserted_by, author, title, container, year, volume, issue, page, identifier = leads
-        # Most of a build's writing time is spent here, so this does what NodeWriter.add does, without its loop.
-        for position, item in enumerate(references, 1):
-            entries.append(subject := f"w:ref-{position}")
-            if target := item.doi and f"<{iris.doi_iri(item.doi)}>":
-                cited.append(target)
-            pieces = (
-                subject,
-                form.head,
-                str(position).join(place),
-                item.key and quoted(item.key).join(key),
-                item.text and quoted(item.text).join(text),
-                target and target.join(cites),
-                item.asserted_by and _cached_quoted(item.asserted_by).join(asserted_by),
-                item.author and quoted(item.author).join(author),
-                item.title and quoted(item.title).join(title),
-                _cached_literals(item.containers).join(container) if item.containers else None,
-                item.year and _cached_quoted(item.year).join(year),
-                item.volume and _cached_quoted(item.volume).join(volume),
-                item.issue and _cached_quoted(item.issue).join(issue),
-                item.page and quoted(item.page).join(page),
-                literals(item.identifiers).join(identifier) if item.identifiers else None,
-                " .\n",
-            )
-            self._nodes.texts.append("".join(filter(None, pieces)))
-        self._nodes.forms += [form] * len(entries)
-        return NEXT_OBJECT.join(entries), cited
+        if not references:
+            return "", []
+        # Most triples are of references. Writing them a field at a time, for the whole list, is several times as fast.
+        form, positions = self._forms["reference"], list(map(str, range(1, len(references) + 1)))
+        key, text, doi, asserted_by, author, title, containers, year, volume, issue, page, identifiers = zip(
+            *map(astuple, references), strict=True
+        )
+        entries, cited = [f"w:ref-{position}" for position in positions], iris.doi_terms(doi)
+        self._nodes.add_all(
+            form,
+            entries,
+            position=positions,
+            key=each_quoted(key),
+            text=each_quoted(text),
+            cited=cited,
+            asserted_by=each_quoted(asserted_by),
+            author=each_quoted(author),
+            title=each_quoted(title),
+            container=_each_listed(containers),
+            year=each_quoted(year),
+            volume=each_quoted(volume),
+            issue=each_quoted(issue),
+            page=each_quoted(page),
+            identifier=_each_listed(identifiers),
+        )
+        return NEXT_OBJECT.join(entries), list(filter(None, cited))
 
     def update(self, update: Update, work: str) -> str:
         return self._add(
@@ -223,6 +203,12 @@ class Parts:
         return self._add(
             form, self._next("relation"), type=literal(type), target=term, asserted_by=literal(asserted_by)
         )
+
+
+def _each_listed(lists: Sequence[Sequence[str]]) -> list[str]:
+    if not any(lists):
+        return []
+    return [(quoted(texts[0]) if len(texts) == 1 else literals(texts)) if texts else "" for texts in lists]
 
 
 def related_iri(target: Identifier) -> str | None:

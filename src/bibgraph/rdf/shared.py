@@ -3,15 +3,15 @@
 A mention is what one work says about such a node. All mentions of a node are merged into one description.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from bibgraph.config.tables import Tables
 from bibgraph.model.work import BOOKLIKE, Organization, Term, Venue, Work
 from bibgraph.publication.layout import shared_block_start
 from bibgraph.rdf import iris
-from bibgraph.rdf.turtle import iri, literal, objects
+from bibgraph.rdf.turtle import NEXT_OBJECT, iri, literal, objects
 from bibgraph.rdf.vocabulary import Vocabulary
 from bibgraph.rdf.writer import NodeWriter
 
@@ -111,25 +111,25 @@ def write_shared(nodes: NodeWriter, page: str, mentions: Mapping[Mention, int], 
     nodes.texts.append(shared_block_start(page))
     for subject in sorted(by_subject, key=lambda term: term[:-1]):
         counted = by_subject[subject]
-        kinds = _by_votes((mention.form, count) for mention, count in counted)
+        kinds = _by_votes([(mention.form, count) for mention, count in counted])
         # An ISSN on a book is only guessed to be a series. One work that calls it a journal settles it.
         form = vocabulary.forms["journal" if "journal" in kinds else kinds[0]]
-        names = [literal(name) for name in _by_votes((m.name, count) for m, count in counted if m.name)]
+        names = [literal(name) for name in _by_votes([(m.name, count) for m, count in counted if m.name])]
         values: defaultdict[str, set[str]] = defaultdict(set)
         for mention, _ in counted:
             for field, term in mention.values:
                 if term:
                     values[field].add(term)
         values["other_name"] = {name for name in (*names, *values["other_name"]) if name and name not in names[:1]}
-        fields = {
-            field: objects(sorted(values[field])) for field in sorted(values, key=lambda f: (f != "other_name", f))
-        }
+        fields = {field: NEXT_OBJECT.join(sorted(values[field])) for field in ("other_name", *sorted(values))}
         nodes.add(form, subject, name=names[0] if names else None, **fields)
 
 
-def _by_votes(votes: Iterable[tuple[str, int]]) -> list[str]:
+def _by_votes(votes: Sequence[tuple[str, int]]) -> list[str]:
     """The commonest first, and ties by code point."""
-    totals: Counter[str] = Counter()
+    if len(votes) < 2:
+        return [value for value, _ in votes]
+    totals: defaultdict[str, int] = defaultdict(int)
     for value, count in votes:
         totals[value] += count
     return sorted(totals, key=lambda value: (-totals[value], value))

@@ -1,7 +1,7 @@
 """Turtle terms as text. All escaping is here. Each function passes None through, so that absent values stay absent."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 
 NEXT_OBJECT = ",\n        "
@@ -24,6 +24,14 @@ def quoted(text: str) -> str:
     if '"' in text or "\\" in text or not text.isprintable():
         text = _TO_ESCAPE.sub(lambda found: _ESCAPES[ord(found[0])], text)
     return f'"{text}"'
+
+
+def each_quoted(texts: Sequence[str | None]) -> list[str]:
+    """The literal of each text, and an empty string where there is none. An empty list if there is none at all."""
+    together = "".join(filter(None, texts))
+    if '"' in together or "\\" in together or not together.isprintable():
+        return [quoted(text) if text else "" for text in texts]
+    return [f'"{text}"' if text else "" for text in texts] if together else []
 
 
 def iri(value: str | None) -> str | None:

@@ -1,8 +1,9 @@
 """Writing nodes as Turtle, and counting what was written."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 NEXT_TRIPLE = "\n    "
 
@@ -42,6 +43,16 @@ class NodeWriter:
         self.texts.append("".join(pieces))
         self.forms.append(form)
         return subject
+
+    def add_all(self, form: Form, subjects: Sequence[str], /, **columns: Sequence[str]) -> None:
+        """Write many nodes of one form. Each column has a term or an empty string for each node, or is empty."""
+        pieces: list[Iterable[str]] = [subjects, repeat(form.head)]
+        for field, terms in columns.items():
+            if terms:
+                leads = form.leads[field]
+                pieces.append([term and term.join(leads) for term in terms])
+        self.texts += map("".join, zip(*pieces, repeat(" .\n")))
+        self.forms += [form] * len(subjects)
 
     def text(self) -> str:
         return "".join(self.texts)

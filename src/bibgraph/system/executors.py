@@ -37,7 +37,7 @@ def runner(jobs: int | None, input_size: int | None, scheduler: str | None = Non
             yield on_cluster
         return
     jobs = jobs or (1 if input_size is not None and input_size < _SMALL_INPUT else core_count())
-    with local_executor(jobs) as executor:
+    with local_executor(jobs, fork=True) as executor:
         yield Runner(executor, jobs)
 
 

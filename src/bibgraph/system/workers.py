@@ -1,7 +1,7 @@
 """Worker processes, and running tasks on them in order with bounded memory.
 
-multiprocessing does not serve here. Forking is unsafe once the native libraries have started threads, spawning runs
-the caller's script again, and neither can kill one runaway task.
+multiprocessing does not serve here. Its forking is unsafe once the native libraries have started threads, its spawning
+runs the caller's script again, and neither can kill one runaway task.
 """
 
 import atexit
@@ -29,6 +29,7 @@ R = TypeVar("R")
 T = TypeVar("T")
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from bibgraph.system.workers import serve; serve()"
+_is_our_process = threading.Event()
 
 
 class WorkerDied(BibgraphError):
@@ -46,20 +47,85 @@ def tune_process() -> None:
     atexit.register(gc.freeze)  # else Python would scan everything once more as it ends
     # A job is one core, so the SHACL engine's own threads would only get in the way.
     os.environ.setdefault("RAYON_NUM_THREADS", "1")
+    _is_our_process.set()
+
+
+def _can_fork() -> bool:
+    """A copy of a process is sound only if no other thread can hold a lock. Only Linux lists native threads too."""
+    try:
+        return _is_our_process.is_set() and len(os.listdir("/proc/self/task")) == 1
+    except OSError:
+        return False
+
+
+class _Forked:
+    """A worker that begins as a copy of this process, and so need not import anything. It is used like a Popen."""
+
+    def __init__(self) -> None:
+        (requests, to_worker), (from_worker, replies) = os.pipe(), os.pipe()
+        self.pid = os.fork()
+        if not self.pid:
+            try:
+                _leave_parent(requests, replies)
+                serve()
+            finally:
+                os._exit(1)
+        os.close(requests)
+        os.close(replies)
+        self.stdin, self.stdout = os.fdopen(to_worker, "wb"), os.fdopen(from_worker, "rb")
+        self.returncode: int | None = None
+        self._reaping = threading.Lock()
+
+    def poll(self, flags: int = os.WNOHANG) -> int | None:
+        with self._reaping:
+            if self.returncode is None:
+                try:
+                    ended, status = os.waitpid(self.pid, flags)
+                except ChildProcessError:  # whoever started us has SIGCHLD ignored
+                    ended, status = self.pid, 0
+                self.returncode = os.waitstatus_to_exitcode(status) if ended else None
+            return self.returncode
+
+    def wait(self) -> None:
+        self.poll(0)
+
+    def kill(self) -> None:
+        with self._reaping, suppress(ProcessLookupError):
+            if self.returncode is None:
+                os.kill(self.pid, signal.SIGKILL)
+
+
+def _leave_parent(requests: int, replies: int) -> None:
+    """Give up the parent's session, signals, files and locks, as a new process would."""
+    os.setsid()
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    gc.freeze()
+    os.dup2(requests, 0)
+    os.dup2(replies, 1)
+    # The numbers stay taken, since the parent's objects still hold them.
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for descriptor in map(int, os.listdir("/proc/self/fd")):
+        if descriptor > 1:
+            os.dup2(nothing, descriptor)
 
 
 class Worker:
     """A process that runs one call at a time, and never outlives its parent."""
 
-    def __init__(self) -> None:
-        # Its own session keeps Ctrl-C from it: the parent decides when it ends.
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", _START, *sys.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+    def __init__(self, fork: bool = False) -> None:
+        """`fork` starts it faster where that is safe. It suits a caller that does not yet hold much memory."""
+        self._process: _Forked | subprocess.Popen[bytes]
+        if fork and _can_fork():
+            self._process = _Forked()
+        else:
+            # Its own session keeps Ctrl-C from it: the parent decides when it ends.
+            self._process = subprocess.Popen(
+                [sys.executable, "-c", _START, *sys.path],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
         # A task or result is about a megabyte, and with the default pipe both sides would wait on each 64 KB of it.
         for pipe in filter(None, (self._process.stdin, self._process.stdout)):
             if sys.platform == "linux":
@@ -79,7 +145,7 @@ class Worker:
             succeeded, outcome = pickle.loads(_receive(replies))
         except (BrokenPipeError, EOFError):
             self.close()
-            code = self._process.returncode
+            code = self._process.returncode or 0
             cause = f"signal {signal.Signals(-code).name}" if code < 0 else f"exit code {code}"
             raise WorkerDied(
                 f"a worker process died ({cause}), perhaps for lack of memory; try again with fewer jobs"
@@ -111,7 +177,7 @@ class Worker:
 def serve() -> None:
     """The worker's side."""
     tune_process()
-    replies = os.fdopen(os.dup(1), "wb")
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
@@ -119,7 +185,7 @@ def serve() -> None:
         # The pipe closes when the parent ends, however it ends, and this thread sees that even in mid-task.
         try:
             while True:
-                tasks.put(_receive(sys.stdin.buffer))
+                tasks.put(_receive(requests))
         finally:
             os._exit(0)
 
@@ -149,8 +215,8 @@ def _receive(pipe: IO[bytes]) -> bytes:
 
 
 class WorkerPool(Executor):
-    def __init__(self, size: int) -> None:
-        self._workers = [Worker() for _ in range(size)]
+    def __init__(self, size: int, fork: bool = False) -> None:
+        self._workers = [Worker(fork) for _ in range(size)]
         self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
         for worker in self._workers:
             self._idle.put(worker)
@@ -187,8 +253,8 @@ class Inline(Executor):
         return future
 
 
-def local_executor(jobs: int) -> Executor:
-    return WorkerPool(jobs) if jobs > 1 else Inline()
+def local_executor(jobs: int, fork: bool = False) -> Executor:
+    return WorkerPool(jobs, fork) if jobs > 1 else Inline()
 
 
 def in_order(executor: Executor, function: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterator[R]:
