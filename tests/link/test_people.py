@@ -107,3 +107,35 @@ def test_a_hidden_person_is_in_no_link_and_no_review_row(publish, tmp_path):
     assert [trace for trace in ("Carberry", CARBERRY, PROFILE, "Psychoceramics") if trace in text] == []
     places = list(built.graph.objects(None, SCHEMA.author))  # a hidden author's place is kept
     assert built.report["links"]["authors"] == {"total": len(places), "linked": 0}
+
+
+@pytest.mark.parametrize(
+    ("known_as", "one", "other"),
+    [
+        ("J. Carberry", "Jo Carberry", "Jemima Carberry"),
+        (NAME, "Josiah S. Carberry", "Josiah T. Carberry"),
+        (NAME, f"{NAME}, Jr.", f"{NAME} Sr"),
+    ],
+)
+def test_two_names_that_each_fit_a_person_but_not_each_other_are_left_for_review(publish, known_as, one, other):
+    def by(suffix, name, **fields):
+        byline = [{"raw_author_name": name, **fields}, {"raw_author_name": FRIEND}, {"raw_author_name": "Yuri Xanthos"}]
+        return openalex(ord(suffix), doi=f"10.5555/{suffix}", authorships=byline)
+
+    identified = by("a", known_as, raw_orcid=CARBERRY)
+    assert first_author(publish(identified, by("b", one)), "b") == ["co-authors", CARBERRY]
+    built = publish(identified, by("b", one), by("c", other))
+    assert first_author(built, "b") == first_author(built, "c") == []
+    assert {row["target"] for row in review(built) if row["kind"] == "person"} == {CARBERRY}
+
+
+@pytest.mark.parametrize(("suffix", "is_linked"), [("Sr.", False), ("III", False), ("Jnr", True), (None, True)])
+def test_a_father_is_not_linked_to_his_son(publish, suffix, is_linked):
+    son = paper("a", author(NAME, PLACE, orcid=CARBERRY) | {"suffix": "Jr."}, FRIEND)
+    built = publish(son, paper("b", author(NAME, PLACE) | {"suffix": suffix}, FRIEND))
+    assert (CARBERRY in first_author(built, "b")) == is_linked
+
+
+def test_another_middle_initial_rules_out_a_person_who_is_also_known_without_one(publish):
+    fuller = paper("c", author("Josiah S. Carberry", orcid=CARBERRY), FRIEND)
+    assert first_author(publish(known(), fuller, paper("b", author("Josiah T. Carberry"), FRIEND)), "b") == []

@@ -4,7 +4,8 @@ import zlib
 import pytest
 
 from bibgraph.catalogue.explore.layout import slots_of
-from bibgraph.catalogue.explore.words import acronyms_in, split_name
+from bibgraph.catalogue.explore.words import acronyms_in, name_of
+from bibgraph.model.work import Contributor
 from tests.link.records import authorities
 from tests.support import crossref
 from tests.web.hosts import html_of, links_of, text_of
@@ -80,7 +81,7 @@ def test_new_works_leave_the_numbers_of_nearly_all_others():
     ],
 )
 def test_a_name_in_one_piece_is_split(name, given, family):
-    assert split_name(name) == (given, family)
+    assert name_of(Contributor("author", name)) == (given, family)
 
 
 def test_people_stand_under_their_family_names(published):

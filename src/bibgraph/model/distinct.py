@@ -1,12 +1,10 @@
 """Whether two records that share an identifier are plainly two works, or surely one."""
 
 import re
-import unicodedata
-from collections import Counter
 from difflib import SequenceMatcher
 
 from bibgraph.model.identity import first_contributor
-from bibgraph.model.name_matching import family_name, names_agree
+from bibgraph.model.name_matching import family_name, names_agree, script_of
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor, Work
 
@@ -61,7 +59,7 @@ def _nearly(one: set[str], other: set[str]) -> bool:
 def _in_other_languages(one: Work, other: Work) -> bool:
     if one.language and other.language and one.language.split("-")[0] != other.language.split("-")[0]:
         return True
-    return _script(one.title or "") != _script(other.title or "")
+    return script_of(one.title or "") != script_of(other.title or "")
 
 
 def _titles_differ(one: Work, other: Work) -> bool:
@@ -82,19 +80,10 @@ def _same_title(one: str, other: str) -> bool:
 def _people_differ(one: Contributor, other: Contributor) -> bool:
     if not one.name or not other.name or (one.orcid and one.orcid == other.orcid):
         return False
-    if _script(one.name) != _script(other.name) or names_agree(one.name, other.name, one.family, other.family):
+    if script_of(one.name) != script_of(other.name) or names_agree(one.name, other.name, one.family, other.family):
         return False
     # Chinese, Japanese and Korean names are written with or without a space, and in either order.
     if sorted(fold(one.name).replace(" ", "")) == sorted(fold(other.name).replace(" ", "")):
         return False
     families = family_name(one), family_name(other)
     return min(map(len, families)) < _SHORTEST_RESPELT or SequenceMatcher(None, *families).ratio() < _RESPELT
-
-
-def _script(text: str) -> str:
-    """The script of most of the letters, as LATIN, CYRILLIC or CJK."""
-    if text.isascii():
-        return "LATIN"
-    scripts = Counter(unicodedata.name(letter, "").partition(" ")[0] for letter in text[:200] if letter.isalpha())
-    commonest = scripts.most_common(1)[0][0] if scripts else "LATIN"
-    return "CJK" if commonest in ("HIRAGANA", "KATAKANA") else commonest

@@ -2,6 +2,7 @@
 
 from hashlib import sha256
 
+from bibgraph.model.name_matching import last_word
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor, Work
 
@@ -60,7 +61,8 @@ def content_key(work: Work) -> str:
 
 def likeness(work: Work) -> str | None:
     """Equal for works that are likely duplicates: the same folded title, year and first author."""
-    first = _first_family_name(work).rpartition(" ")[2]
+    person = first_contributor(work)
+    first = last_word(person.family or person.name or "") if person else ""
     return key_hash(fold(work.title), str(work.year), first) if work.title and work.year and first else None
 
 

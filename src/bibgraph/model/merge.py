@@ -21,7 +21,7 @@ _UNITED = (
 _SPECIAL = {
     *_UNITED,
     *("identifiers", "retracted", "contributors", "authors_truncated", "institutions"),
-    *("references", "cites", "funding", "values", "kind"),
+    *("references", "cites", "funding", "values", "kind", "is_open", "open_status"),
 }
 _SINGLE = tuple(name for name in Work.__struct_fields__ if name not in _SPECIAL)
 
@@ -51,6 +51,11 @@ def merge(works: Sequence[Work], passed_over: list[PassedOver], fields: Iterable
         name: _single(name, [getattr(work, name) for work in works], passed_over) for name in _SINGLE
     }
     values["kind"] = _single("kind", _stated_kinds(works), passed_over)
+    # A source says "closed" when it knows of no open copy, so one record of an open copy outweighs it.
+    is_open = any(work.is_open for work in works)
+    for name, closed in (("is_open", False), ("open_status", "closed")):
+        stated = [getattr(work, name) for work in works]
+        values[name] = _single(name, [None if is_open and value == closed else value for value in stated], passed_over)
     for name in _UNITED:
         values[name] = tuple(dict.fromkeys(chain.from_iterable(getattr(work, name) for work in works)))
     values["identifiers"] = tuple(sorted({found for work in works for found in work.identifiers}))

@@ -7,7 +7,8 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from bibgraph.catalogue import things
-from bibgraph.catalogue.explore.words import acronyms_in, plain, plain_address, split_name
+from bibgraph.catalogue.explore.words import acronyms_in, name_of, plain, plain_address
+from bibgraph.model.work import Contributor
 
 ROLES = {
     "venue": ("venue",),
@@ -63,7 +64,10 @@ def findables(database: sqlite3.Connection) -> Iterator[tuple[Findable, list[str
                 identifiers += [f"{field}:{number}" for field in ("issn", "isbn") for number in thing.every(field)]
         if kind == "person":
             spellings = people.get(path, {})
-            names = [spellings.get(name) or "|".join(map(" ".join, split_name(name))), *spellings.values()]
+            names = [
+                spellings.get(name) or "|".join(map(" ".join, name_of(Contributor("author", name)))),
+                *spellings.values(),
+            ]
         else:
             written, names = names, list(map(plain, names))
             names += [acronym for text in written if kind == "org" for acronym in acronyms_in(text, names[:1])]

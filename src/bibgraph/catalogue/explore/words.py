@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from bibgraph.model.name_matching import name_parts
 from bibgraph.model.text import PLAIN_LETTERS
 from bibgraph.model.work import Contributor
 
@@ -13,7 +14,6 @@ PREFIX = 3
 _LETTERS = str.maketrans(PLAIN_LETTERS)
 # Chinese and Japanese have no spaces, so each character is a word.
 _WORD = re.compile(r"(?=\w)[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
-_SUFFIX = re.compile(r",? (?:Jr|Sr|II|III)\.?$")
 # Capitals on their own, between commas, brackets or dashes.
 _SET_OFF = re.compile(r"(?:^|[,;(\[]| [-–]) *([A-Z]{2,10}) *(?=$|[,;)\]]|[-–] )")
 _COUNTRIES = ("UK", "US", "USA")
@@ -36,17 +36,7 @@ def plain_address(address: str) -> str:
 
 def name_of(person: Contributor) -> tuple[list[str], list[str]]:
     """The words of the given names, and of the family name."""
-    if person.family:
-        return _given_words(person.given or ""), words_of(person.family)
-    return split_name(person.name or person.given or "")
-
-
-def split_name(name: str) -> tuple[list[str], list[str]]:
-    """For a name in one piece. Its family name stands before a comma, or else last."""
-    name = _SUFFIX.sub("", name)
-    family, comma, given = name.partition(",")
-    if not comma:
-        given, _, family = name.rpartition(" ")
+    given, family, _ = name_parts(person)
     return _given_words(given), words_of(family)
 
 

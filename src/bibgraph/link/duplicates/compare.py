@@ -7,7 +7,7 @@ from rapidfuzz.distance import Indel
 
 from bibgraph.link.duplicates.outline import AuthorName, Outline
 from bibgraph.link.duplicates.titles import TitleFit, numbers, title_fit
-from bibgraph.model.name_matching import given_names_fit
+from bibgraph.model.name_matching import generations_differ, given_names_fit
 from bibgraph.model.venue_fit import VenueFit, venue_fit
 
 _TELLING_LETTERS = 20
@@ -198,6 +198,8 @@ def _shared_authors(one: tuple[AuthorName, ...], other: tuple[AuthorName, ...]) 
 
 
 def _is_one_person(one: AuthorName, other: AuthorName) -> bool:
+    if generations_differ(one.generation, other.generation):
+        return False
     # Given and family names change places, and accents get lost with their letters.
     if one.family in other.name.split() or other.family in one.name.split():
         return one.name == other.name or given_names_fit(one.name, other.name)

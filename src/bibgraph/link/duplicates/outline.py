@@ -3,6 +3,7 @@
 import re
 
 from bibgraph.link.duplicates.titles import is_heading, notice_words, title_words, without_notes
+from bibgraph.model.name_matching import generation, last_word, name_parts, whole_name
 from bibgraph.model.text import fold
 from bibgraph.model.venue_fit import is_preprint_server
 from bibgraph.model.work import Contributor, Part, Work
@@ -26,6 +27,7 @@ _FORM_OF_KIND = {kind: form for form, kinds in _FORMS.items() for kind in kinds.
 class AuthorName(Part, frozen=True):
     family: str  # its last word
     name: str
+    generation: int
 
 
 class Outline(Part, frozen=True):
@@ -96,9 +98,10 @@ def _form(work: Work, venue: str) -> str:
 
 
 def _author(person: Contributor) -> AuthorName | None:
-    name = fold(person.name or "")
-    words = [word for word in fold(person.family or name).split() if len(word) > 1 and word != "jr"] or name.split()
-    return AuthorName(words[-1], name) if words and name not in ("anonymous", "anon", "et al", "others") else None
+    if not person.name or fold(person.name) in ("anonymous", "anon", "et al", "others"):
+        return None
+    _, family, suffix = name_parts(person)
+    return AuthorName(last_word(family), whole_name(person), generation(suffix)) if family else None
 
 
 def _number(text: str | None) -> str:

@@ -12,7 +12,7 @@ from bibgraph.model.work import Contributor, Work
 from bibgraph.rdf import iris
 
 SCHEMA = """
-CREATE TABLE person (family, given, page, node, name, address, places);
+CREATE TABLE person (family, given, generation, page, node, name, address, places);
 CREATE TABLE author_count (authors);
 CREATE TABLE person_pair (address, better);
 CREATE TABLE person_context (page PRIMARY KEY, team, context);
@@ -52,9 +52,10 @@ def facts(works: Sequence[AcceptedWork]) -> Facts:
             address = iris.ORCID + person.orcid if person.orcid else None
             if person.same_as:
                 address = _best_address(address, person, pairs)
-            names.append(name := compared_name(person))
+            given, family, generation = compared_name(person)
+            names.append((given, family))
             places = "\n".join([o.name or o.ror or "" for o in person.affiliations]) if person.affiliations else ""
-            people.append((name[1], name[0], page, f"w:{person.role}-{number}", person.name, address, places))
+            people.append((family, given, generation, page, f"w:{person.role}-{number}", person.name, address, places))
         if names:
             contexts.append((page, min(family for _, family in names), msgspec.msgpack.encode(_context(work, names))))
     authors = sum(person.role == "author" for accepted in works for person in accepted.work.contributors)

@@ -88,7 +88,7 @@ def _by_authority(stage: Stage) -> None:
 def _by_context(stage: Stage) -> None:
     database = stage.database
     database.executescript(
-        """CREATE TABLE known_person AS SELECT family, substr(given, 1, 1) AS initial, given, page, node,
+        """CREATE TABLE known_person AS SELECT family, substr(given, 1, 1) AS initial, given, generation, page, node,
             coalesce(target, address) AS person, places
         FROM person LEFT JOIN person_link USING (page, node) WHERE family != '' AND (target NOTNULL OR method ISNULL);
         CREATE TABLE open_name AS SELECT family, initial, count(*) AS mentions FROM known_person
@@ -111,7 +111,7 @@ def _by_context(stage: Stage) -> None:
 
 def _groups(stage: Stage) -> Iterator[list[Namesake]]:
     rows = stage.database.execute(
-        """SELECT family, given, page, node, person, places, context
+        """SELECT family, given, generation, page, node, person, places, context
         FROM known_person JOIN open_name USING (family, initial) JOIN person_context USING (page)
         ORDER BY family, given, team, page, node"""
     )

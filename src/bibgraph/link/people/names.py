@@ -1,8 +1,10 @@
 """People's names as they are compared: a last word, and the words before it."""
 
+from collections.abc import Collection
 from functools import lru_cache
+from typing import NamedTuple
 
-from bibgraph.model.names import is_initials
+from bibgraph.model.name_matching import generation, generations_differ, name_parts, name_words
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor
 
@@ -10,23 +12,20 @@ from bibgraph.model.work import Contributor
 CLASH, INITIALS, FIRST_NAME, WHOLE = range(4)
 
 
-def compared_name(person: Contributor) -> tuple[str, str]:
+class ComparedName(NamedTuple):
+    given: str
+    family: str
+    generation: int  # 1 for Sr., 2 for Jr., and 0 where the name does not say
+
+
+def compared_name(person: Contributor) -> ComparedName:
     """Sources split names differently, so all but the last word counts as given: `jose garcia` and `lopez`."""
-    given, family = (person.given or "", person.family) if person.family else _split(person.name or "")
-    given = given.lower() if _is_one_plain_word(given) and not given.isupper() else _given_words(given)
+    given, family, suffix = name_parts(person)
+    given = given.lower() if _is_one_plain_word(given) and not given.isupper() else name_words(given)
     if _is_one_plain_word(family):
-        return given, family.lower()
+        return ComparedName(given, family.lower(), generation(suffix))
     *more, last = fold(family).split() or [""]
-    return " ".join([given, *more]).lstrip(), last
-
-
-def _split(name: str) -> tuple[str, str]:
-    family, comma, given = name.partition(",")
-    if not comma:
-        given, _, family = name.rpartition(" ")
-        if given and is_initials(family):
-            return family, given
-    return given, family
+    return ComparedName(" ".join([given, *more]).lstrip(), last, generation(suffix))
 
 
 def _is_one_plain_word(text: str) -> bool:
@@ -34,9 +33,23 @@ def _is_one_plain_word(text: str) -> bool:
     return text.isascii() and text.isalpha()
 
 
-@lru_cache(maxsize=20_000)
-def _given_words(given: str) -> str:
-    return fold(" ".join(" ".join(word) if is_initials(word) else word for word in given.split()))
+def name_agreement(one: ComparedName, other: ComparedName) -> int:
+    """For two names with one family name."""
+    return CLASH if generations_differ(one.generation, other.generation) else agreement(one.given, other.given)
+
+
+def agreement_with_person(name: ComparedName, known: Collection[ComparedName]) -> int:
+    """How well a name agrees with all the spellings under which a person is known.
+
+    One spelling that clashes rules the name out: Ann C. is not someone who is known as Ann and as Ann B. The exception
+    is a person with two different names, as Bill and William, one of which agrees.
+    """
+    fits = {spelling: name_agreement(name, spelling) for spelling in known}
+    agreeing = [spelling for spelling, fit in fits.items() if fit > INITIALS]
+    for clashing in (spelling for spelling, fit in fits.items() if fit == CLASH):
+        if all(name_agreement(clashing, spelling) != CLASH for spelling in agreeing):
+            return CLASH
+    return max(fits.values())
 
 
 @lru_cache(maxsize=20_000)

@@ -4,7 +4,7 @@ Every clue is worth points. An author is linked to the person who has enough of 
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -14,7 +14,16 @@ from typing import NamedTuple
 import msgspec
 
 from bibgraph.link.people.facts import Context
-from bibgraph.link.people.names import CLASH, FIRST_NAME, INITIALS, WHOLE, agreement
+from bibgraph.link.people.names import (
+    CLASH,
+    FIRST_NAME,
+    INITIALS,
+    WHOLE,
+    ComparedName,
+    agreement,
+    agreement_with_person,
+    name_agreement,
+)
 from bibgraph.link.people.rarity import Rarity
 from bibgraph.link.stage import reading
 from bibgraph.model.text import fold
@@ -46,6 +55,7 @@ class Namesake(NamedTuple):
 
     family: str
     given: str
+    generation: int
     page: str
     node: str
     person: str | None
@@ -64,11 +74,12 @@ class Decision(NamedTuple):
 class _Author:
     """A mention, with its clues."""
 
-    __slots__ = ("clues", "co_authors", "mention", "places", "venue", "words")
+    __slots__ = ("clues", "co_authors", "mention", "name", "places", "venue", "words")
 
     def __init__(self, mention: Namesake) -> None:
         context = _decode_context(mention.context)
         self.mention, self.venue = mention, context.venue
+        self.name = ComparedName(mention.given, mention.family, mention.generation)
         # Given names, by family name and initial.
         self.co_authors = {f"{family} {given[:1]}": given for given, family in context.names}
         self.co_authors.pop(f"{mention.family} {mention.given[:1]}", None)
@@ -87,7 +98,8 @@ def _place_words(text: str) -> frozenset[str]:
 class _Person:
     """What the works of an identified person say."""
 
-    givens: set[str] = field(default_factory=set)
+    names: set[ComparedName] = field(default_factory=set)  # of the mentions that have the id, or are very sure
+    linked_names: set[ComparedName] = field(default_factory=set)  # of all the mentions that were linked or may be
     pages: set[str] = field(default_factory=set)
     co_authors: dict[str, str] = field(default_factory=dict)
     places: dict[frozenset[str], None] = field(default_factory=dict)
@@ -95,7 +107,7 @@ class _Person:
     words: set[str] = field(default_factory=set)
 
     def add(self, author: _Author) -> None:
-        self.givens.add(author.mention.given)
+        self.names.add(author.name)
         self.pages.add(author.mention.page)
         for key, given in author.co_authors.items():
             self.co_authors[key] = max(given, self.co_authors.get(key, ""), key=len)
@@ -127,13 +139,8 @@ class _Group:
         near: list[Decision] = []
         for _ in range(_ROUNDS):
             found = {author: decision for author in self._open if (decision := self._decide(author))}
-            near = [decision for decision in found.values() if not decision.method]
-            claims = defaultdict(list)
-            for author, decision in found.items():
-                if decision.method:
-                    claims[decision.person, decision.page].append(author)
-            # Two authors of one work are not one person.
-            linked = dict.fromkeys(authors[0] for authors in claims.values() if len(authors) == 1)
+            linked = dict.fromkeys(self._without_rivals({author: d for author, d in found.items() if d.method}))
+            near = [decision._replace(method=None) for author, decision in found.items() if author not in linked]
             for author in linked:
                 if found[author].points >= _SURE:
                     self._learn(found[author].person, author)
@@ -143,6 +150,17 @@ class _Group:
             if not any(found[author].points >= _SURE for author in linked):
                 break
         yield from near
+
+    def _without_rivals(self, claims: dict[_Author, Decision]) -> Iterator[_Author]:
+        """Two authors of one work are not one person. Nor are Bo and Beatrix, though each fits a known B."""
+        on_work = Counter((decision.person, decision.page) for decision in claims.values())
+        for author, decision in claims.items():
+            self._people[decision.person].linked_names.add(author.name)
+        for author, decision in claims.items():
+            person = self._people[decision.person]
+            has_rival = any(name_agreement(author.name, name) == CLASH for name in person.linked_names)
+            if on_work[decision.person, decision.page] == 1 and (author.name in person.names or not has_rival):
+                yield author
 
     def _learn(self, person: str, author: _Author) -> None:
         self._people[person].add(author)
@@ -167,21 +185,21 @@ class _Group:
                 weight = 3 if clue in author.co_authors else 1
                 for person in sharers:
                     shared[person] = shared.get(person, 0) + weight
-        fitting = (p for p in shared if any(agreement(author.mention.given, g) for g in self._people[p].givens))
+        fitting = (p for p in shared if any(name_agreement(author.name, name) for name in self._people[p].names))
         return sorted(fitting, key=lambda person: (-shared[person], person))[:_MOST_CANDIDATES]
 
     def _points(self, author: _Author, person: _Person) -> tuple[float, str]:
         """The points and the method. The method is empty if neither co-authors nor affiliation give enough."""
         mention = author.mention
-        fits = [agreement(mention.given, given) for given in person.givens]
-        if max(fits) == CLASH or (CLASH in fits and max(fits) == INITIALS) or mention.page in person.pages:
+        fit = agreement_with_person(author.name, person.names)
+        if fit == CLASH or mention.page in person.pages:
             return 0, ""
-        name = self._rarity.of(mention.given if max(fits) > INITIALS else mention.given[:1], mention.family)
+        name = self._rarity.of(mention.given if fit > INITIALS else mention.given[:1], mention.family)
         co_authors = _CO_AUTHOR * _diminishing(list(self._shared_co_authors(author, person)))
         place = _PLACE * max((_overlap(one, other) for one in author.places for other in person.places), default=0)
         venue = _VENUE if author.venue and author.venue in person.venues else 0
         words = _WORD * min(3, sum(sorted(1 / len(self._sharers[word]) for word in author.words & person.words)))
-        points = _NAME * name + _AGREEMENT_POINTS[max(fits)] + co_authors + place + venue + words
+        points = _NAME * name + _AGREEMENT_POINTS[fit] + co_authors + place + venue + words
         if max(co_authors, place) < _TIE:
             return points, ""
         return points, "co-authors" if co_authors >= place else "affiliation"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -19,6 +20,7 @@ from bibgraph.link.references.keys import (
     years_in,
 )
 from bibgraph.link.references.title_search import TELLING_LETTERS, FoundTitle, find_title
+from bibgraph.model.name_matching import split_name
 from bibgraph.model.venue_fit import is_preprint_server, names_venue, venue_fit
 from bibgraph.model.work import Reference
 
@@ -85,7 +87,7 @@ def _score(reference: Reference, text: str, words: list[str], work: Citable) -> 
 
 def _is_worth_a_search(reference: Reference, words: list[str], work: Citable) -> bool:
     """Cheap tests that nearly every wrong candidate fails."""
-    letters, names = "".join(words), map(_last_word, work.families)
+    letters, names = "".join(words), map(_compared_name, work.families)
     has_author = any(name in words if len(name) <= 4 else name[:4] in letters or name[-4:] in letters for name in names)
     if work.families and not has_author and (reference.author or not any(year in words for year in work.years)):
         return False
@@ -163,18 +165,19 @@ def _is_other_version(reference: Reference, text: str, evidence: _Evidence, work
 
 
 def _authors_named(words: list[str], work: Citable) -> int:
-    return sum(_is_named(family, words) for family in work.families)
+    return sum(_is_named(_compared_name(family), words) for family in work.families)
 
 
-def _is_named(family: str, words: list[str]) -> bool:
-    name = _last_word(family)
+def _is_named(name: str, words: list[str]) -> bool:
     if len(name) <= 4:
         return name in words
     return name in "".join(words) or process.extractOne(name, words, scorer=fuzz.ratio, score_cutoff=80) is not None
 
 
-def _last_word(family: str) -> str:
-    return next((word for word in reversed(words_of(family)) if len(word) > 1 and word != "jr"), family)
+@lru_cache(maxsize=4096)
+def _compared_name(name: str) -> str:
+    """The last word of the family name, spelt as the words of a reference are."""
+    return next(reversed(words_of(split_name(name).family)), name)
 
 
 def _gives_place(reference: Reference, text: str, work: Citable) -> bool:

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
 from bibgraph.model.merging.affiliations import united_places
-from bibgraph.model.name_matching import family_name, given_names_fit, names_agree
+from bibgraph.model.name_matching import can_be_one_person, family_name, name_parts
 from bibgraph.model.names import full_name, is_initials
 from bibgraph.model.text import fold
 from bibgraph.model.work import ROLES, Contributor
@@ -32,7 +32,12 @@ def united_people(own: People, others: People, *, is_cut_short: bool) -> tuple[t
     pairs = paired(own, others)
     if whole := _with_all_authors(own, others, pairs):
         own, pairs, is_cut_short = whole, paired(whole, others), False
-    united = [_enriched(person, others[pairs[at]]) if at in pairs else person for at, person in enumerate(own)]
+    # An id that the better record gives to one person is not given to a second one.
+    taken = {found for person in own for found in ids_of(person)}
+    united = [
+        _enriched(person, without_ids(others[pairs[at]], taken.difference(ids_of(person)))) if at in pairs else person
+        for at, person in enumerate(own)
+    ]
     open_roles = set(ROLES) - {person.role for person in own} | ({"author"} if is_cut_short else set())
     matched = set(pairs.values())
     # OpenAlex lists a book's editors as its authors, so a role is new only if someone in it is.
@@ -50,6 +55,20 @@ def united_people(own: People, others: People, *, is_cut_short: bool) -> tuple[t
     if added:
         united = sorted([*united, *added], key=lambda person: ROLES.index(person.role))
     return tuple(united), passed_over
+
+
+def ids_of(person: Contributor) -> tuple[str, ...]:
+    """The ORCID and the addresses of profiles."""
+    return (person.orcid, *person.same_as) if person.orcid else person.same_as
+
+
+def without_ids(person: Contributor, ids: Set[str]) -> Contributor:
+    if ids.isdisjoint(ids_of(person)):
+        return person
+    if person.orcid in ids:
+        person = replace(person, orcid=None, orcid_authenticated=None)
+    person = replace(person, same_as=tuple(profile for profile in person.same_as if profile not in ids))
+    return person if ids_of(person) else replace(person, asserted_by=None)
 
 
 def _with_all_authors(own: People, others: People, pairs: dict[int, int]) -> People | None:
@@ -95,9 +114,7 @@ def _alone(people: People, key: Callable[[Contributor], str | None], among: set[
 def _fit(one: Contributor, other: Contributor) -> bool:
     if not one.name or not other.name:
         return bool(one.orcid) and one.orcid == other.orcid
-    if one.name == other.name:
-        return True
-    return names_agree(one.name, other.name, one.family, other.family) and given_names_fit(one.name, other.name)
+    return can_be_one_person(one, other)
 
 
 def _spelt_out(own: Contributor, other: Contributor) -> str | None:
@@ -115,6 +132,8 @@ def _spelt_out(own: Contributor, other: Contributor) -> str | None:
 def _enriched(own: Contributor, other: Contributor) -> Contributor:
     if not own.name:
         own = replace(own, name=other.name, given=other.given, family=other.family, suffix=other.suffix)
+    elif other.suffix and own.family and not name_parts(own).suffix:
+        own = replace(own, suffix=other.suffix)
     if given := _spelt_out(own, other):
         own = replace(own, name=full_name(given, own.family), given=given)
     if other.orcid and not own.orcid:
