@@ -7,7 +7,7 @@ import bibgraph
 from bibgraph.sources.files.inputs import Inputs
 from bibgraph.sources.records import read_entry
 from bibgraph.system.streams import text_of
-from tests.sources.formats.reading import TABLES, outcomes, works
+from tests.sources.formats.reading import TABLES, outcomes_of, works
 from tests.sources.formats.test_sheets import workbook
 from tests.support import SCHEMA, crossref, doi, graph_of, run, values
 
@@ -46,10 +46,11 @@ def titles(tmp_path, content, encoding):
 
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("encoding", TITLES)
-def test_the_encoding_is_recognised_and_a_code_page_is_named(format, encoding):
-    [outcome] = outcomes(FORMATS[format](TITLES[encoding]).encode(encoding))
-    assert outcome.work.title == TITLES[encoding]
-    named = re.findall("was read as (.*?);", " ".join(note.message for note in outcome.reading.notes))
+def test_the_encoding_is_recognised_and_a_code_page_is_named(tmp_path, format, encoding):
+    (tmp_path / "export").write_bytes(FORMATS[format](TITLES[encoding]).encode(encoding))
+    assert [outcome.work.title for outcome in outcomes_of(tmp_path / "export")] == [TITLES[encoding]]
+    entries = [entry for file in Inputs([tmp_path / "export"], []).documents(TABLES, None) for entry in file.entries]
+    named = re.findall("was read as (.*?);", " ".join(entry.warning.message for entry in entries if entry.warning))
     assert [TITLES[encoding].encode(encoding).decode(name) for name in named] == (
         [] if encoding.startswith("utf") else [TITLES[encoding]]
     )
@@ -59,6 +60,25 @@ def test_the_encoding_is_recognised_and_a_code_page_is_named(format, encoding):
 def test_one_western_name_is_not_taken_for_windows_1250(name):
     [work] = works(f"Title,Authors,Year\r\nKites at night,{name},2021\r\n".encode("cp1252"))
     assert work.contributors[0].name == name
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("encoding", ["mac-roman", "cp850"])
+@pytest.mark.parametrize("title", ["Études sur les cerfs-volants à fenêtre", "Über die Größe", "Kites by José Muñoz"])
+def test_a_macintosh_or_dos_file_is_read_right_or_the_encoding_is_asked_for(format, encoding, title):
+    try:
+        assert [work.title for work in works(FORMATS[format](title).encode(encoding))] == [title]
+    except bibgraph.InputError as error:
+        assert "cannot be told for sure" in str(error) and "--encoding" in str(error)
+
+
+def test_an_unsure_code_page_stops_the_build_unless_the_file_is_no_data(publish, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/notes.txt").write_bytes(content := "Kites at night,José Muñoz\n".encode("mac-roman"))
+    assert publish(tmp_path / "in", crossref()).result.skipped == {"in/notes.txt": "not data"}
+    (tmp_path / "in/list.csv").write_bytes(b"Title,Authors\n" + content)
+    with pytest.raises(bibgraph.InputError, match=r"list\.csv: .*MacRoman gives José Muñoz.*--encoding"):
+        publish(tmp_path / "in")
 
 
 def test_a_polish_name_in_windows_1250():
@@ -117,7 +137,7 @@ def test_a_guess_is_named_for_corrections_and_for_a_query(publish, tmp_path):
         "action,work,field,value\nset,10.5555/a,title,Über die Größe von Drachen\n".encode("cp1252")
     )
     built = publish(crossref(), corrections=tmp_path / "fix.csv")
-    assert "fix.csv:2: the text is not UTF-8, and was read as Windows-1252" in " ".join(built.result.notices)
+    assert "fix.csv: the text is not UTF-8, and was read as Windows-1252" in " ".join(built.result.notices)
     done = run(
         "query", "-", "-d", built.folder, input='ASK { ?work ?has "Über die Größe von Drachen" }'.encode("cp1252")
     )

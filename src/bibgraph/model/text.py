@@ -11,9 +11,10 @@ from bibgraph.model import emails
 from bibgraph.model.markup import strip_markup
 
 # UTF-8 that was read in a Latin code page has such a pair or a C1 control. Only then is ftfy, which is slow, asked.
-_MAY_BE_MOJIBAKE = re.compile("[\x80-\x9f]|[Â-ôĂĐĹŃ][^\x00-\x7fÀ-ÿ]")
-# ftfy takes these for mojibake: ångströms as in "20 Å²", and a Portuguese word in capitals before a closing mark.
-_ONLY_LOOKS_LIKE_MOJIBAKE = re.compile(r"[0-9]\s?Å|\bÅ[²³]\b|[A-ZÇ]Ã[’”»…–—]")
+# Not so ångströms, as in "20 Å²", or a Portuguese word in capitals before a closing mark, which ftfy would garble.
+_MAY_BE_MOJIBAKE = re.compile(
+    r"[\x80-\x9f]|[Â-ôĂĐĹŃ](?=[^\x00-\x7fÀ-ÿ])(?<![0-9]Å)(?<![0-9]\sÅ)(?<!\bÅ(?=[²³]\b))(?<![A-ZÇ]Ã(?=[’”»…–—]))"
+)
 _INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 _WORD = re.compile(r"[^\W_]+[+#]*")  # C, C++ and C# are three words
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
@@ -40,18 +41,14 @@ def plain_text(text: str | None) -> str | None:
     if len(text) > FIELD_CHARACTERS:
         raise RecordError(f"{FIELD_TOO_LONG}; shorten it")
     if not text.isascii() and _MAY_BE_MOJIBAKE.search(text):
-        text = _without_mojibake(text)
+        from ftfy import fix_encoding
+
+        text = fix_encoding(text)
     if text.isprintable():
         text = " ".join(text.split()) if "  " in text else text.strip()
     else:
         text = " ".join(_INVISIBLE.sub("", text).split())
     return (text if text.isascii() else unicodedata.normalize("NFC", text)) or None
-
-
-def _without_mojibake(text: str) -> str:
-    from ftfy import fix_encoding
-
-    return fix_encoding(text) if _MAY_BE_MOJIBAKE.search(_ONLY_LOOKS_LIKE_MOJIBAKE.sub(" ", text)) else text
 
 
 def clean_name(text: str | None) -> str | None:

@@ -28,7 +28,6 @@ class Entry(NamedTuple):
     item: int | None
     content: Any
     error: str | None = None  # why it is broken, if that was found while cutting it out
-    sample: bytes = b""  # for JSON that is not UTF-8: more of its file, to guess the code page from
     format: str | None = None  # for a row in a producer's own layout: the format of its content
     joined: tuple[Any, ...] = ()  # rows of predictions, from another file
     warning: FileWarning | None = None  # if set, the entry is only a warning about the file, and holds no record
@@ -47,8 +46,8 @@ class JsonFormat:
 class FileFormat:
     """A format with a syntax of its own.
 
-    `recognises` gets the first 64 KB. `split` gets the whole file, already decompressed and, if it was UTF-16 or
-    in the encoding that the user named, recoded as UTF-8. It runs in the main process, so it leaves the slow work to
+    `recognises` gets the first 64 KB. `split` gets the whole file, already decompressed and recoded as UTF-8.
+    It runs in the main process, so it leaves the slow work to
     `read`. It raises InputError, without the file's name, when the file as a whole cannot be used. `read` raises
     RecordError for one record, and gives None for one that stands for no work, such as a deletion.
     """

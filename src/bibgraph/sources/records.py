@@ -18,7 +18,6 @@ from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
 from bibgraph.sources.members import with_members
 from bibgraph.sources.reading import Note, Reading
-from bibgraph.system.decoding import decoded, guess_warning
 
 _MEANT_AS_RECORD = re.compile(rb'(?i)"(?:doi|title|authorships|message-type)"\s*:|openalex\.org/W')
 _NO_NOTES: list[Note] = []
@@ -42,7 +41,7 @@ def read_entry(entry: Entry, format: str, forced: str | None, tables: Tables, ab
     try:
         if entry.error:
             raise RecordError(entry.error)
-        value, notes = (entry.content, _NO_NOTES) if known else _parsed(entry.content, entry.sample)
+        value, notes = (entry.content, _NO_NOTES) if known else _parsed(entry.content)
     except RecordError as error:
         meant = known or entry.format or (JSON if _MEANT_AS_RECORD.search(entry.content[:10_000]) else None)
         yield Outcome(entry.item, meant, None, Reading(tables), str(error))
@@ -63,14 +62,14 @@ def read_entry(entry: Entry, format: str, forced: str | None, tables: Tables, ab
             yield Outcome(entry.item or item, name, None, reading, str(error))
 
 
-def _parsed(content: bytes, sample: bytes) -> tuple[Any, list[Note]]:
+def _parsed(content: bytes) -> tuple[Any, list[Note]]:
     if len(content) > limits.RECORD_BYTES:
         raise RecordError(limits.RECORD_TOO_LARGE)
     try:
         try:
             value, notes = msgspec.json.decode(content), _NO_NOTES
         except (msgspec.DecodeError, UnicodeDecodeError):
-            value, notes = _parsed_leniently(content, sample)
+            value, notes = _parsed_leniently(content)
         too_deep = _nests_past(value, limits.NESTING)
     except RecursionError:
         too_deep = True
@@ -89,10 +88,9 @@ def _nests_past(value: Any, depth: int) -> bool:
     return True
 
 
-def _parsed_leniently(content: bytes, sample: bytes) -> tuple[Any, list[Note]]:
-    """What real exporters write and strict JSON forbids: a code page, NaN, raw tabs, half a surrogate pair."""
-    text, guess = decoded(content, sample)
-    notes = [Note("encoding", "", "", guess_warning(guess))] if guess else []
+def _parsed_leniently(content: bytes) -> tuple[Any, list[Note]]:
+    """What real exporters write and strict JSON forbids: NaN, raw tabs, half a surrogate pair."""
+    text, notes = content.decode(errors="replace"), []
     try:
         value = json.loads(text.rstrip(","), strict=False, parse_constant=lambda _: None)
         text = json.dumps(value, ensure_ascii=False, allow_nan=False)

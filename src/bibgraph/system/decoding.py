@@ -1,35 +1,48 @@
-"""Bytes to text. What is not UTF-8 is named by chardet."""
+"""Naming the encoding of bytes that are not UTF-8. chardet does it, and where it is unsure the user is asked."""
 
 import codecs
-from functools import lru_cache
-from typing import NamedTuple
+import re
 
 from bibgraph.errors import InputError, shortened
 
 _WIDE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
-# Given every encoding that it knows, chardet often takes a Windows sheet for a DOS or Macintosh one.
-_CODE_PAGES = (*(f"cp{n}" for n in range(1250, 1258)), "cp874", "koi8-r", "gb18030", "big5hkscs", "cp932", "cp949")
-# A few Western names among English words score about the same in Windows-1250, which is far rarer.
-_WEIGHTS: dict[str | None, float] = {"Windows-1252": 1.2}
+_WINDOWS = (*(f"cp{n}" for n in range(1250, 1258)), "cp874", "gb18030", "big5hkscs", "cp932", "cp949")
+_CODE_PAGES = (*_WINDOWS, "koi8-r", "mac-roman", "cp850")
+_USUAL = "Windows-1252"
 
 
-class Decoded(NamedTuple):
-    text: str
-    guess: str | None  # the code page, where the bytes are not UTF-8
+def code_page_of(sample: bytes) -> str:
+    """English words score alike in every code page, so the accented words alone must bear out the whole lines."""
+    words = b" ".join(word for word in re.split(rb"[ ,;\r\n]", sample) if not word.isascii())
+    by_lines, by_words = _scores(sample, _CODE_PAGES), _scores(words, _CODE_PAGES)
+    for name in (_USUAL, *list(by_lines)[:1]):
+        text = sample.decode(name, "replace")
+        rival = max((score for other, score in by_lines.items() if sample.decode(other, "replace") != text), default=0)
+        lead = 0.95 if name == _USUAL else 1.3
+        if by_lines.get(name, -1) >= lead * rival and by_words.get(name, -1) >= 0.75 * max(
+            by_words.values(), default=0
+        ):
+            return name
+    readings = {shortened(words.decode(name, "replace"), 30): name for name in reversed(list(by_words)[:3])}
+    examples = "".join(f"; {name} gives {text}" for text, name in reversed(readings.items()))
+    raise InputError(
+        f"the text is not UTF-8, and its encoding cannot be told for sure{examples}. "
+        "Save it as UTF-8, or name its encoding with --encoding"
+    )
 
 
-def decoded(content: bytes, sample: bytes = b"") -> Decoded:
-    """`sample` is more of the same file, from `lines_to_guess_from`, so that all its parts get one code page."""
-    try:
-        return Decoded(content.decode(), None)
-    except UnicodeDecodeError:
-        guess = _detected(sample or content, _CODE_PAGES) or "Windows-1252"
-        return Decoded(content.decode(guess, "replace"), guess)
+def wide_encoding(head: bytes) -> str | None:
+    """UTF-16 or UTF-32, if the bytes are. Both have zero bytes, so other text is spared loading chardet."""
+    found = next(iter(_scores(head, ("utf-8", "cp1252", *_WIDE))), "") if b"\0" in head else ""
+    return found if found.lower() in _WIDE else None
 
 
-def lines_to_guess_from(head: bytes) -> bytes:
-    """The lines that are not UTF-8. Files that were joined have both kinds."""
-    return b"".join(line for line in head.splitlines(keepends=True) if not is_utf8(line))
+def _scores(sample: bytes, among: tuple[str, ...]) -> dict[str, float]:
+    """The best first."""
+    import chardet
+
+    candidates = chardet.detect_all(sample, ignore_threshold=True, include_encodings=among)
+    return {found["encoding"]: found["confidence"] for found in candidates if found["encoding"]}
 
 
 def is_utf8(head: bytes) -> bool:
@@ -39,12 +52,6 @@ def is_utf8(head: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     return True
-
-
-def wide_encoding(head: bytes) -> str | None:
-    """UTF-16 or UTF-32, if the bytes are. Both have zero bytes, so other text is spared loading chardet."""
-    found = _detected(head, ("utf-8", "cp1252", *_WIDE)) if b"\0" in head else None
-    return found if found and found.lower() in _WIDE else None
 
 
 def guess_warning(guess: str) -> str:
@@ -58,11 +65,3 @@ def check_encoding(name: str) -> None:
         "".encode(name)
     except (LookupError, ValueError):
         raise InputError(f"{shortened(name)} is not an encoding; give a name such as windows-1250 or gbk") from None
-
-
-@lru_cache(maxsize=4)
-def _detected(sample: bytes, among: tuple[str, ...]) -> str | None:
-    import chardet
-
-    candidates = chardet.detect_all(sample, ignore_threshold=True, include_encodings=among)
-    return max(candidates, key=lambda found: found["confidence"] * _WEIGHTS.get(found["encoding"], 1))["encoding"]

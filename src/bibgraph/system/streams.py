@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any, BinaryIO
+from typing import IO, Any, BinaryIO, NamedTuple
 
 from bibgraph import limits
 from bibgraph.errors import InputError
-from bibgraph.system.decoding import Decoded, decoded, is_utf8, wide_encoding
+from bibgraph.system.decoding import code_page_of, is_utf8, wide_encoding
 
 HEAD_BYTES = 1 << 16
 _SIZE = 1 << 18
@@ -113,33 +113,65 @@ def _gzip_errors() -> Iterator[None]:
         raise InputError(f"the gzip data is damaged ({error}); download or copy the file again") from None
 
 
-def as_utf8(chunks: Iterator[bytes], encoding: str | None = None) -> Iterator[bytes]:
-    """Text without its byte-order mark, recoded if it is UTF-16 or UTF-32, or else from `encoding` if it is not UTF-8.
+def as_utf8(chunks: Iterator[bytes], encoding: str | None = None, guesses: list[str] | None = None) -> Iterator[bytes]:
+    """Text as UTF-8 without a byte-order mark. Binary data passes unchanged.
 
-    Other bytes pass unchanged, such as a workbook's.
+    Text that is not Unicode is in `encoding`. With none, its code page is detected and added to `guesses`, if the
+    caller has such a list.
     """
     head, chunks = with_head(chunks, 4096)
     if wide := wide_encoding(head):
         yield from _recoded(chunks, wide)
         return
     chunks = chain([next(chunks).removeprefix(codecs.BOM_UTF8)], chunks)
-    if encoding and b"\0" not in head:
-        for chunk in chunks:
-            if not chunk.isascii():
-                start, chunks = with_head(chain([chunk], chunks), len(chunk) + HEAD_BYTES)
-                yield from chunks if is_utf8(start) else _recoded(chunks, encoding)
-                return
-            yield chunk
-    yield from chunks
+    if is_binary(head) or (not encoding and guesses is None):
+        yield from chunks
+        return
+    held = b""  # the start of a character that goes on in the next chunk
+    for chunk in chain(filter(None, chunks), [b""]):
+        held += chunk
+        try:
+            whole = len(held) if held.isascii() else codecs.utf_8_decode(held, "strict", not chunk)[1]
+        except UnicodeDecodeError:
+            rest = chain([held], chunks)
+            yield from (
+                _guessed(rest, guesses) if guesses is not None and not encoding else _recoded(rest, str(encoding))
+            )
+            return
+        if whole:
+            yield held[:whole]
+        held = held[whole:]
 
 
-def text_of(content: bytes) -> Decoded:
+def is_binary(head: bytes) -> bool:
+    return head.count(0) > 8
+
+
+def _guessed(chunks: Iterator[bytes], guesses: list[str]) -> Iterator[bytes]:
+    """Line by line, since files that were joined have lines in UTF-8 too."""
+    head, chunks = with_head(chunks, limits.MEGABYTE)
+    guesses.append(code_page_of(b"".join(line for line in head.splitlines(True) if not is_utf8(line + b"\n"))))
+    stream = stream_of(chunks)
+    while line := stream.readline(limits.RECORD_BYTES):
+        yield from [line] if is_utf8(line + b"\n") else _recoded(iter([line]), guesses[-1])
+
+
+class Decoded(NamedTuple):
+    text: str
+    guess: str | None  # the code page, where the bytes are not Unicode
+
+
+def text_of(content: bytes, encoding: str | None = None) -> Decoded:
     """A small file's text, however it was saved."""
-    return decoded(b"".join(as_utf8(iter([content]))))
+    guesses: list[str] = []
+    text = b"".join(as_utf8(iter([content]), encoding, guesses)).decode(errors="replace")
+    return Decoded(text, next(iter(guesses), None))
 
 
 def _recoded(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
     try:
         yield from (text.encode() for text in codecs.iterdecode(chunks, encoding))
     except UnicodeError:
-        raise InputError(f"it is cut short, damaged or not {encoding}; save it again as UTF-8") from None
+        raise InputError(
+            f"it is cut short, damaged or not {encoding}; save it again as UTF-8, or give its --encoding"
+        ) from None

@@ -72,10 +72,6 @@ def test_however_a_sheet_is_saved_its_works_and_their_hashes_are_the_same(way):
     assert found == works(CLEAN)
 
 
-def test_a_guessed_encoding_is_reported_for_the_rows_that_needed_it():
-    assert [warnings(outcome) for outcome in outcomes(SAVED["windows-1252"])] == [["encoding"], []]
-
-
 def test_a_cyrillic_code_page_is_not_read_as_latin():
     title = "Воздушные змеи и их поведение в ночное время при сильном ветре"
     assert work(f"Title;Year\n{title};2021\n".encode("cp1251")).title == title

@@ -124,4 +124,4 @@ def _item(piece: bytes) -> ListedRecord:
 
 def _tree(content: bytes) -> Element:
     """The build warns of what the parser notes here, when it reads the same record."""
-    return parsed(content, None, Reading(Tables(b"{}")))
+    return parsed(content, Reading(Tables(b"{}")))

@@ -68,7 +68,7 @@ def rows_of(lines: Iterator[Line], separator: str) -> Iterator[Row]:
         return again.popleft() if again else next(lines, None)
 
     while line := following():
-        row = Row(line.number, [], line.encoding)
+        row = Row(line.number, [])
         text, position, size = line.text, 0, len(line.text)
         while size <= limits.RECORD_BYTES and len(row.cells) <= limits.SHEET_COLUMNS:
             if '"' not in text:
@@ -90,7 +90,6 @@ def rows_of(lines: Iterator[Line], separator: str) -> Iterator[Row]:
                 if closing and rest[closing.end() : closing.end() + 1] in ("", separator):
                     cell = "\n".join([*pieces, rest[start:end]]).replace('""', '"')
                     text, end, size = rest, closing.end(), size + length
-                    row.encoding = row.encoding or next((line.encoding for line in taken if line.encoding), None)
                 else:
                     again.extendleft(reversed(taken))
                     # Tab-separated exports quote nothing, and in "Kite" flies the quotes are part of the text.

@@ -1,22 +1,24 @@
 """A small table that people keep by hand, such as corrections.csv, however a spreadsheet has saved it."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from bibgraph.errors import InputError
+from bibgraph.errors import InputError, naming_errors
 from bibgraph.model.problem import Place
 from bibgraph.model.text import plain_text
 from bibgraph.sources.files.delimited import SEPARATORS, rows_of
-from bibgraph.sources.files.lines import file_lines
+from bibgraph.sources.files.lines import lines_of
 from bibgraph.system.decoding import guess_warning
+from bibgraph.system.streams import Decoded, text_of
 
 
 def headed_rows(
     path: Path, columns: Sequence[str], required: Sequence[str], encoding: str | None = None
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row below the one that has the required headings: its line, and a cell for each of the columns."""
-    lines = file_lines(path, encoding)
+    lines = list(lines_of(io.BytesIO(_text(path, encoding).text.encode())))
     for separator in SEPARATORS:
         headings: list[str] = []
         for row in rows_of(iter(lines), separator):
@@ -36,8 +38,13 @@ def headed_rows(
 def guess_notices(paths: Iterable[Path], encoding: str | None) -> Iterator[str]:
     """A notice for each table whose code page is guessed."""
     for path in paths:
-        if line := next((line for line in file_lines(path, encoding) if line.encoding), None):
-            yield f"{Place(path.name, line.number)}: {guess_warning(str(line.encoding))}"
+        if guess := _text(path, encoding).guess:
+            yield f"{path.name}: {guess_warning(guess)}"
+
+
+def _text(path: Path, encoding: str | None) -> Decoded:
+    with naming_errors(path):
+        return text_of(path.read_bytes(), encoding)
 
 
 def _by_heading(headings: list[str], cells: list[str], place: Place) -> dict[str, str]:

@@ -15,10 +15,10 @@ from bibgraph.sources.files.finding import File, FileFinder, printable, why_pass
 from bibgraph.sources.formats.marc import binary as marc
 from bibgraph.sources.formats.metacan.prediction_table import PredictionRows, holds_predictions, model_in
 from bibgraph.sources.formats.xml.records import unknown_root
-from bibgraph.sources.interface import JSON, Entry
+from bibgraph.sources.interface import JSON, Entry, FileWarning
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
 from bibgraph.system import streams
-from bibgraph.system.decoding import lines_to_guess_from
+from bibgraph.system.decoding import guess_warning
 
 # A file with such a name is meant as data, so failing to recognise it is an error even inside a folder.
 _DATA_NAME = re.compile(
@@ -125,10 +125,15 @@ class Inputs:
         if parquet.is_parquet(head):
             yield Document(name, JSON, _named_entries(name, self._parquet_entries(chunks, plain)), path)
             return
+        meant_as_data, guesses = _is_meant_as_data(file), list[str]()
         # MARC counts its fields in bytes, and each record says its own encoding.
         if not (workbook.is_container(head) or marc.begins(head)):
-            head, chunks = streams.with_head(streams.as_utf8(chunks, self._encoding))
-        meant_as_data = _is_meant_as_data(file)
+            try:
+                encoding = self._encoding or xml_entries.declared_code_page(head)
+                head, chunks = streams.with_head(streams.as_utf8(chunks, encoding, guesses))
+            except InputError:
+                if meant_as_data or _recognised(head, tables):
+                    raise
         if not head.strip() and len(head) < streams.HEAD_BYTES:
             self.skipped[name] = "empty"
             return
@@ -139,11 +144,11 @@ class Inputs:
             found = JSON if forced in JSON_FORMATS else forced
         if found:
             entries = (
-                _json_entries(head, chunks)
+                json_entries.split(chunks)
                 if found == JSON
                 else FILE_FORMATS[found].split(streams.stream_of(chunks), tables)
             )
-            yield Document(name, found, _named_entries(name, entries), path)
+            yield Document(name, found, _named_entries(name, entries, guesses), path)
         elif meant_as_data and (archives.is_tar(head) or name.lower().endswith(".zip")):
             raise InputError("it is an archive inside an archive, or a damaged one; unpack it first")
         elif meant_as_data and (root := xml_entries.root_name(head)):
@@ -174,11 +179,6 @@ def _holds_predictions(file: File) -> bool:
         return parquet.is_parquet(stream.read(8)) and holds_predictions(parquet.ParquetFile(stream).columns)
 
 
-def _json_entries(head: bytes, chunks: Iterator[bytes]) -> Iterator[Entry]:
-    entries, sample = json_entries.split(chunks), lines_to_guess_from(head)
-    return (entry._replace(sample=sample) for entry in entries) if sample else entries
-
-
 def _recognised(head: bytes, tables: Tables) -> str | None:
     if json_entries.begins(head):
         return JSON
@@ -186,6 +186,8 @@ def _recognised(head: bytes, tables: Tables) -> str | None:
     return found or (JSON if json_entries.has_record_lines(head) else None)
 
 
-def _named_entries(name: str, entries: Iterator[Entry]) -> Iterator[Entry]:
+def _named_entries(name: str, entries: Iterator[Entry], guesses: Sequence[str] = ()) -> Iterator[Entry]:
+    """`guesses` gains the file's code page while the entries are read."""
     with naming_errors(name):
         yield from entries
+    yield from (Entry(None, None, b"", warning=FileWarning("encoding", guess_warning(guess))) for guess in guesses)

@@ -5,11 +5,13 @@ An XML parser stops for good at the first fault. So the records are found by the
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bibgraph import limits
 from bibgraph.errors import InputError, shortened
 from bibgraph.sources.interface import Entry
+from bibgraph.system.decoding import check_encoding
 
 _PREFIX = rb"(?:[\w.-]{1,40}:)?"
 _RECORDS = rb"record|mets|mods|resource|dc|qualifieddc|dim|PubmedArticle|PubmedBookArticle|DeleteCitation|error"
@@ -39,6 +41,15 @@ def root_name(head: bytes) -> str | None:
 def declared_encoding(head: bytes) -> str | None:
     match = _ENCODING.match(head)
     return match[1].decode() if match else None
+
+
+def declared_code_page(head: bytes) -> str | None:
+    """The declared encoding, if it is one that Python knows and is not Unicode."""
+    name = declared_encoding(head) or "utf-8"
+    with suppress(InputError):
+        check_encoding(name)
+        return None if name.lower().startswith("utf") else name
+    return None
 
 
 @dataclass

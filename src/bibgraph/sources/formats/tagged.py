@@ -12,7 +12,7 @@ from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError
 from bibgraph.model.name_lists import names_in_line
 from bibgraph.model.work import Work
-from bibgraph.sources.files.lines import Line, head_lines, lines_of, warn_of_encoding
+from bibgraph.sources.files.lines import Line, head_lines, lines_of
 from bibgraph.sources.files.spill import spilled
 from bibgraph.sources.flat.record import PEOPLE, FieldTarget, FlatRecord, tag_target, tags
 from bibgraph.sources.flat.works import work_of
@@ -28,7 +28,6 @@ _JOINED_FILES = re.compile("(?<=^ER  -) ?\ufeff?(?=TY  - )")
 class _Record(msgspec.Struct, array_like=True):
     line: int
     fields: list[tuple[str, list[str]]] = []  # each tag with its lines
-    encoding: str | None = None
     begun: bool = False
     ended: bool = False
     size: int = 0
@@ -96,7 +95,7 @@ class _Dialect:
 
     def _runs(self, lines: Iterator[Line], known: Mapping[str, FieldTarget]) -> Iterator[_Record]:
         run: _Record | None = None
-        for number, whole, encoding in lines:
+        for number, whole in lines:
             for text in _JOINED_FILES.split(whole) if whole.startswith("ER") else (whole,):
                 tag, value = self._tagged(text, known)
                 if run and (tag == self.first if run.begun else self.last and not text.strip()):
@@ -107,7 +106,6 @@ class _Dialect:
                 run = run or _Record(number)
                 run.begun |= tag == self.first
                 run.size += len(text)
-                run.encoding = run.encoding or encoding
                 if tag and tag == self.last:
                     run.ended = True
                     yield run
@@ -130,7 +128,6 @@ class _Dialect:
 
     def read(self, content: bytes, reading: Reading) -> Work:
         record = _DECODER.decode(content)
-        warn_of_encoding(reading, record.encoding)
         if self.last and not record.ended:
             reading.warn("unended-record", self.last, "", f"the record has no {self.last} line; check that it is whole")
         flat, known = FlatRecord(self.source, reading, one_item_each=self.repeats), tags(reading.tables, self.source)

@@ -32,7 +32,6 @@ class BibEntry(msgspec.Struct, array_like=True):
     key: str = ""
     fields: list[tuple[str, str]] = []  # names in lower case, values in LaTeX
     faults: list[tuple[str, str, str]] = []  # kind, field and message of each warning
-    encoding: str | None = None
     error: str | None = None
 
 
@@ -56,14 +55,13 @@ def _in_block(block: list[Line], size: int, strings: dict[str, str]) -> Iterator
         yield BibEntry(block[0].number, error=limits.RECORD_TOO_LARGE)
         return
     text = "\n".join(line.text for line in block)
-    encoding = next((line.encoding for line in block if line.encoding), None)
     line, counted, position = block[0].number, 0, 0
     while start := _NEXT.search(text, position):
         position = start.end()
         if not start[1]:
             continue
         line, counted = line + text.count("\n", counted, start.start()), start.start()
-        entry = BibEntry(line, start[1].lower(), encoding=encoding)
+        entry = BibEntry(line, start[1].lower())
         if entry.type in ("comment", "preamble"):
             position = _after_comment(text, position) if start[2] == "{" else position
             continue

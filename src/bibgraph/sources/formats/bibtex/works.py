@@ -9,7 +9,7 @@ import msgspec
 from bibgraph.config.tables import Tables
 from bibgraph.model.latex import latex_text, verbatim, without_conditionals
 from bibgraph.model.work import Work
-from bibgraph.sources.files.lines import head_lines, lines_of, warn_of_encoding
+from bibgraph.sources.files.lines import head_lines, lines_of
 from bibgraph.sources.files.spill import spilled
 from bibgraph.sources.flat.declared import is_declared
 from bibgraph.sources.flat.record import ROLES, VERBATIM, FieldTarget, FlatRecord, tag_target, tags
@@ -51,7 +51,6 @@ def split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
 
 def read(content: bytes, reading: Reading) -> Work:
     entry = _DECODER.decode(content)
-    warn_of_encoding(reading, entry.encoding)
     flat, known = FlatRecord("bibtex", reading), tags(reading.tables, "bibtex")
     given = dict(entry.fields)
     archive = verbatim(given.get("eprinttype") or given.get("archiveprefix") or "")

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from bibgraph.sources.formats.sheets.rows import Row
-from bibgraph.sources.interface import Entry, FileWarning, cut_off_warning
-from bibgraph.system.decoding import guess_warning
+from bibgraph.sources.interface import Entry, cut_off_warning
 from bibgraph.system.safe_csv import without_guard
 
 _OWN_COLUMNS = frozenset({"route_ca_aff", "ca_institutions", "prediction_json"})
@@ -25,8 +24,6 @@ def entries_of(header: Sequence[str], rows: Iterator[Row], counted: bool, sheet:
         elif "id" in row.cells and is_header(row.cells):  # exports that were joined have a header each
             names = _names(row.cells)
         else:
-            if row.encoding:
-                yield Entry(row.line, sheet, b"", warning=FileWarning("encoding", guess_warning(row.encoding)))
             record = {name: without_guard(cell) for name, cell in zip(names, row.cells, strict=False)}
             error = row.error or _fault(row, names, record, counted)
             yield Entry(row.line, sheet, msgspec.json.encode(record), error, format="metacan")

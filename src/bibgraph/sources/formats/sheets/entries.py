@@ -79,7 +79,7 @@ def _records(rows: Iterable[Row], tables: Tables, counted: bool) -> Iterator[Lab
                 continue
         named = chain(columns, (Column(f"column {place}", UNREAD) for place in count(len(columns) + 1)))
         filled = [(label, *target, text) for (label, target), text in zip(named, cells, strict=False) if text]
-        yield LabelledRow(row.line, filled, row.encoding, doubted=doubted)
+        yield LabelledRow(row.line, filled, doubted=doubted)
 
 
 def _is_header_again(row: Row, tables: Tables) -> bool:

@@ -6,14 +6,12 @@ import msgspec
 class Row(msgspec.Struct, array_like=True):
     line: int
     cells: list[str]
-    encoding: str | None = None
     error: str | None = None
 
 
 class LabelledRow(msgspec.Struct, array_like=True):
     line: int
     cells: list[tuple[str, str, int, str]]  # label, field, rank and text
-    encoding: str | None = None
     error: str | None = None
     doubted: str | None = None  # for a row of the wrong length: which cells were left out, in words
     day_first: dict[str, bool] = {}

@@ -6,7 +6,6 @@ import msgspec
 
 from bibgraph.errors import RecordError, shortened
 from bibgraph.model.work import Work
-from bibgraph.sources.files.lines import warn_of_encoding
 from bibgraph.sources.flat.record import PEOPLE, FieldTarget, FlatRecord
 from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.formats.sheets.header import (
@@ -26,7 +25,6 @@ _DECODER = msgspec.msgpack.Decoder(LabelledRow)
 
 def _decoded(content: bytes, reading: Reading) -> LabelledRow:
     record = _DECODER.decode(content)
-    warn_of_encoding(reading, record.encoding)
     if record.doubted:
         fault = f"the row and the header differ in length, so its cells {record.doubted} may be out of place"
         reading.warn("uneven-row", "", "", f"{fault}; published without them; give every row the header's columns")

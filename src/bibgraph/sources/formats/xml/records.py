@@ -44,12 +44,12 @@ def unknown_root(root: str) -> InputError:
 
 
 def _split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
-    """An entry's content is the file's declared encoding, the host that replied, and the record, a line each."""
+    """An entry's content is the host that replied on a line of its own, and then the record."""
     head, chunks = streams.with_head(streams.chunks_of(stream))
     root, host = xml_entries.root_name(head), _HOST.search(head)
     if not root:
         raise InputError("it is not XML; leave out --from, or remove the file")
-    about = b"%b\n%b\n" % ((xml_entries.declared_encoding(head) or "").encode(), host[1] if host else b"")
+    about = (host[1] if host else b"") + b"\n"
     is_empty = True
     for entry in xml_entries.split(chunks, root):
         is_empty = False
@@ -61,8 +61,8 @@ def _split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
 
 
 def _read(content: bytes, reading: Reading) -> Work | None:
-    encoding, host, text = content.split(b"\n", 2)
-    element = parsed(text, encoding.decode(), reading)
+    host, text = content.split(b"\n", 1)
+    element = parsed(text, reading)
     if element.tag == "error":
         if (code := element.get("code")) == "noRecordsMatch":
             return None

@@ -7,9 +7,7 @@ from xml.parsers import expat
 
 from bibgraph import limits
 from bibgraph.errors import RecordError, shortened
-from bibgraph.sources.files.lines import warn_of_encoding
 from bibgraph.sources.reading import Reading
-from bibgraph.system.decoding import decoded, is_utf8
 
 # XML forbids them, but they come along when an abstract is pasted from a PDF into a repository.
 _CONTROLS = re.compile(
@@ -18,9 +16,9 @@ _CONTROLS = re.compile(
 )
 
 
-def parsed(content: bytes, encoding: str | None, reading: Reading) -> Element:
+def parsed(content: bytes, reading: Reading) -> Element:
     """A record has no DOCTYPE before it, so the parser knows no DTD and no entities but XML's own five."""
-    text, controls = _CONTROLS.subn(" ", _text(content, encoding, reading))
+    text, controls = _CONTROLS.subn(" ", content.decode(errors="replace"))
     if controls:
         reading.warn("encoding", "", "", "the record has control characters, which XML forbids", "read as spaces")
     builder, depth, elements = TreeBuilder(), 0, 0
@@ -48,18 +46,6 @@ def parsed(content: bytes, encoding: str | None, reading: Reading) -> Element:
         fault = f"{expat.ErrorString(error.code)} at line {error.lineno}, character {error.offset + 1} of the record"
         raise RecordError(f"not valid XML ({fault}); mend or remove it") from None
     return builder.close()
-
-
-def _text(content: bytes, encoding: str | None, reading: Reading) -> str:
-    """UTF-8 comes first: a file that was recoded, by an editor or by --encoding, still has its old declaration."""
-    if encoding and not encoding.lower().startswith("utf") and not is_utf8(content):
-        try:
-            return content.decode(encoding)
-        except (LookupError, ValueError):
-            pass
-    text, guess = decoded(content)
-    warn_of_encoding(reading, guess)
-    return text
 
 
 def _local(name: str) -> str:
