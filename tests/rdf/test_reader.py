@@ -142,6 +142,7 @@ PERSON = st.builds(
     same_as=some(URL),
     affiliations=some(ORGANIZATION),
     affiliation_texts=some(TEXT),
+    is_corresponding=st.booleans(),
 )
 TERM = st.builds(
     model.Term,

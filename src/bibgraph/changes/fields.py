@@ -96,6 +96,7 @@ def _spelt(part: Part) -> str:
 def _person(person: Contributor) -> str:
     details = [
         *(f"suffix {suffix}" for suffix in [person.suffix] if suffix),
+        *(["corresponding"] if person.is_corresponding else []),
         *(f"sameAs {iri}" for iri in (person.orcid and iris.ORCID + person.orcid, *person.same_as) if iri),
         *(f"affiliation {text}" for text in (*map(_organization, person.affiliations), *person.affiliation_texts)),
     ]

@@ -3,6 +3,7 @@
 import re
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -77,8 +78,16 @@ def _correction(place: Place, row: dict[str, str], reading: Reading) -> Correcti
         value = values.get("issued") or value
     if reading.notes:
         raise InputError(reading.notes[0].fault)
-    digest = sha256(msgspec.json.encode([action, work, field, author, values or value])).hexdigest()
+    digest = sha256(msgspec.json.encode([action, work, field, author, _hashed(values) or value])).hexdigest()
     return Correction(place, action, work, field, author, value, values, digest)
+
+
+def _hashed(values: dict[str, Any]) -> dict[str, Any]:
+    """A row's hash is in a published IRI, so it leaves out the fields that Contributor gained after its first 12."""
+    return {
+        name: [msgspec.structs.astuple(person)[:12] for person in value] if name == "contributors" else value
+        for name, value in values.items()
+    }
 
 
 def _check_cells(action: str, field: str, author: str, value: str, *, is_list: bool) -> None:

@@ -53,6 +53,7 @@ class Contributor(Part, frozen=True):
     asserted_by: str | None = None  # who made the links, where that was not the author or publisher
     affiliations: tuple[Organization, ...] = ()
     affiliation_texts: tuple[str, ...] = ()  # the deposited strings of affiliations that have a ROR id
+    is_corresponding: bool = False  # False also where the source does not say who corresponds
 
 
 BOOKLIKE = ("book", "proceedings")

@@ -67,13 +67,16 @@ class Parts:
         same_as = None
         if contributor.orcid or contributor.same_as:
             same_as = objects(map(iri, (contributor.orcid and iris.ORCID + contributor.orcid, *contributor.same_as)))
+        corresponding = "true" if contributor.is_corresponding else None
         if contributor.is_organization:
             texts = (
                 *contributor.affiliation_texts,
                 *(o.name or iris.ROR + str(o.ror) for o in contributor.affiliations),
             )
             form, name = self._forms["organization"], literal(contributor.name)
-            return self._add(form, subject, name=name, same_as=same_as, affiliation_text=literals(texts))
+            return self._add(
+                form, subject, name=name, same_as=same_as, affiliation_text=literals(texts), corresponding=corresponding
+            )
         return self._add(
             self._forms["person"],
             subject,
@@ -88,6 +91,7 @@ class Parts:
             if contributor.affiliations
             else None,
             affiliation_text=literals(contributor.affiliation_texts),
+            corresponding=corresponding,
         )
 
     def event(self, event: Event | None) -> str | None:

@@ -146,6 +146,8 @@ def _enriched(own: Contributor, other: Contributor) -> Contributor:
     if added and other.orcid in (None, own.orcid):
         by = own.asserted_by if own.orcid else other.asserted_by or own.asserted_by
         own = replace(own, same_as=(*own.same_as, *added), asserted_by=by)
+    if other.is_corresponding:
+        own = replace(own, is_corresponding=True)
     if not other.affiliations:
         return own
     texts = (*own.affiliation_texts, *other.affiliation_texts)

@@ -112,6 +112,7 @@ class PartReader:
             asserted_by=node.text("asserted_by"),
             affiliations=self.organizations(node, "affiliation"),
             affiliation_texts=node.texts("affiliation_text"),
+            is_corresponding=bool(node.flag("corresponding")),
         )
 
     def sponsors(self) -> tuple[Organization, ...]:

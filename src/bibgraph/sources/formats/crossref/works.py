@@ -150,8 +150,11 @@ def _contributor(role: str, item: fields.Person, field: str, reading: Reading) -
     contributor = parts.person(role, item.given, item.family, item.suffix)
     if not contributor.name and (name := clean_name(item.name)):
         contributor = Contributor(role, name, is_organization=True)
-    if item.role and any(other.role not in (None, role) for other in item.role):
-        reading.unmapped.add(f"{role}.role")
+    for stated in item.role:
+        if stated.role and stated.role.lower().startswith("corresponding"):
+            contributor = replace(contributor, is_corresponding=True)
+        elif stated.role not in (None, role):
+            reading.unmapped.add(f"{role}.role")
     if not item.orcid and not item.affiliation:
         return contributor
     if orcid := reading.orcid(field, item.orcid):

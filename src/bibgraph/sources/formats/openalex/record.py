@@ -32,6 +32,7 @@ class Authorship(Fields, frozen=True):
     author: Author | None = None
     raw_author_name: str | None = None
     raw_orcid: str | None = None
+    is_corresponding: bool | None = None
     institutions: tuple[Organization, ...] = ()
     affiliations: tuple[Affiliation, ...] = ()
     raw_affiliation_strings: tuple[str, ...] = ()

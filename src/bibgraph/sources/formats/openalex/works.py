@@ -163,7 +163,9 @@ def _author(item: fields.Authorship, field: str, reading: Reading) -> Contributo
         profile, profile_id = fields.Author(), None
     profile_name = clean_name(profile.display_name)
     name = unmarked(clean_name(item.raw_author_name) or "") or profile_name
-    author = Contributor("author", name, orcid=reading.orcid(field, item.raw_orcid))
+    author = Contributor(
+        "author", name, orcid=reading.orcid(field, item.raw_orcid), is_corresponding=bool(item.is_corresponding)
+    )
     if not (profile_id or profile.orcid) or not name:
         return author
     guessed = reading.orcid(field, profile.orcid)
