@@ -88,7 +88,7 @@ class Memory:
                 folder = memory_of(self._output) / _MEMOS
                 if not folder.exists():
                     clear_gone(folder.parent)
-        with renewed(Memos(folder, self._rules, compressed=self._options.gzip)) as memos:
+        with renewed(Memos(folder, self._rules)) as memos:
             yield memos
 
     def _seal(self, notices: Sequence[str]) -> str:

@@ -32,7 +32,6 @@ class Memos:
     folder: Path | None = None
     context: str = ""
     """What every memo depends on."""
-    compressed: bool = False
 
     @contextmanager
     def opened(self, *context: object) -> Iterator["Recall"]:
@@ -43,6 +42,7 @@ class Memos:
                 with suppress(sqlite3.Error):
                     index = stack.enter_context(closing(read_only_database(self.folder / _LAST / _INDEX)))
             recall = Recall(self, index, sha256(msgspec.msgpack.encode([self.context, context])).digest())
+            stack.callback(recall.close)
             yield recall
             if self.folder and recall.kept:
                 _write(self.folder / _NEXT / uuid4().hex, recall.kept)
@@ -52,6 +52,23 @@ class Recall:
     def __init__(self, memos: Memos, index: sqlite3.Connection | None, context: bytes) -> None:
         self._memos, self._index, self._context = memos, index, context
         self.kept: dict[bytes, bytes] = {}
+        self._name, self._descriptor, self._size = (
+            "",
+            -1,
+            0,
+        )  # the next memo is often in the same file
+
+    def close(self) -> None:
+        if self._name:
+            self._name = ""
+            os.close(self._descriptor)
+
+    def _read(self, name: str, offset: int, size: int) -> bytes:
+        if name != self._name:
+            self.close()
+            self._descriptor = os.open(f"{self._memos.folder}/{_LAST}/{name}", os.O_RDONLY)
+            self._name, self._size = name, os.fstat(self._descriptor).st_size
+        return os.pread(self._descriptor, min(size, self._size), offset)
 
     def key(self, *made_from: object) -> bytes:
         if not self._memos.folder:
@@ -66,8 +83,7 @@ class Recall:
             row = self._index.execute("SELECT file, offset, size FROM memo WHERE key = ?", (key,)).fetchone()
             if not row:
                 return None
-            with open(f"{self._memos.folder}/{_LAST}/{row[0]}", "rb", buffering=0) as file:
-                packed = os.pread(file.fileno(), min(row[2], os.fstat(file.fileno()).st_size), row[1])
+            packed = self._read(*row)
             content = zlib.decompress(packed, _WITH_CRC)
         except (sqlite3.Error, OSError, zlib.error, TypeError, ValueError):
             return None
@@ -78,8 +94,7 @@ class Recall:
 
     def put(self, key: bytes, value: object) -> None:
         if self._memos.folder:
-            level = 1 if self._memos.compressed else 0
-            self.kept[key] = zlib.compress(key + msgspec.msgpack.encode(value), level, _WITH_CRC)
+            self.kept[key] = zlib.compress(key + msgspec.msgpack.encode(value), 1, _WITH_CRC)
 
 
 @contextmanager
