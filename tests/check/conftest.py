@@ -1,6 +1,6 @@
 import pytest
 
-from bibgraph.check import native_engine
+from bibgraph.check import engines
 
 PREFIXES = """@prefix sh: <http://www.w3.org/ns/shacl#> . @prefix schema: <https://schema.org/> .
 @prefix bg: <https://w3id.org/bibgraph/terms#> . @prefix : <https://library.example/shapes#> .
@@ -20,7 +20,7 @@ def rule(tmp_path):
     return write
 
 
-@pytest.fixture(params=native_engine.PACKAGES)
+@pytest.fixture(params=engines.PACKAGES)
 def each_native_package(request, monkeypatch):
     pytest.importorskip(request.param)
-    monkeypatch.setattr(native_engine, "PACKAGES", (request.param,))
+    monkeypatch.setattr(engines, "PACKAGES", (request.param,))

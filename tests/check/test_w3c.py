@@ -8,7 +8,7 @@ import pytest
 from rdflib import RDF, SH, Graph, Namespace
 
 import bibgraph
-from bibgraph.check import native_engine, validate_graph
+from bibgraph.check import engines, validate
 from bibgraph.check.well_formed import shacl_terms
 from tests.support import shared
 
@@ -67,11 +67,11 @@ def verdict(data, shapes, engine):
     ],
 )
 def test_the_verdicts_are_the_suites(tmp_path, monkeypatch, part, size, engine, padded):
-    if engine in native_engine.PACKAGES:
+    if engine in engines.PACKAGES:
         pytest.importorskip(engine)
-        monkeypatch.setattr(native_engine, "PACKAGES", (engine,))
+        monkeypatch.setattr(engines, "PACKAGES", (engine,))
         # Without the cross-check, so that the verdicts are the engine's own.
-        monkeypatch.setattr(validate_graph, "missed_by_native", lambda *_: [])
+        monkeypatch.setattr(validate, "missed_by_native", lambda *_: [])
         engine = "auto"
     (tmp_path / "padding.ttl").write_text(PADDING if padded else "")
     wrong = {

@@ -5,20 +5,19 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from pyoxigraph import BlankNode, NamedNode, Triple
+from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, parse
 
-from bibgraph.check.field_shapes import field_shapes
 from bibgraph.check.rdf_files import rdf_files, read_triples
 from bibgraph.check.reach import Reach, reach_of
-from bibgraph.check.shape_graph import TARGETS, Node, ShapeGraph
-from bibgraph.check.shape_merging import add_new
-from bibgraph.check.shape_rewrites import import_prefixes, make_explicit
+from bibgraph.check.shape_graph import NIL, SHAPE_LISTS, TARGETS, Node, ShapeGraph
 from bibgraph.check.trust import untrusted_feature
 from bibgraph.check.well_formed import shacl_terms, shape_faults, term_faults
+from bibgraph.check.xpath_patterns import portable
 from bibgraph.config.built_in import data_folder
 from bibgraph.errors import InputError
 from bibgraph.model.fields import Field
-from bibgraph.rdf.namespaces import RDF_TYPE, SH
+from bibgraph.rdf.namespaces import BG, BG_SHAPE, OWL, RDF, RDF_TYPE, SH, XSD
+from bibgraph.rdf.turtle import literal
 
 # Engines rename blank nodes, so a blank shape gets an IRI by which its findings are known.
 _UNNAMED = "urn:bibgraph:shape:"
@@ -176,3 +175,116 @@ def _finished(graph: ShapeGraph, homes: Mapping[Node, Path], holders: Mapping[No
         places={term(root): f"{homes[root]}: {_described(graph, holders, root)}" for root in own if root in homes},
         needs_pyshacl=untrusted_feature(graph, (shape for shape in graph.with_nested(own) if shape in homes)),
     )
+
+
+_HEADER = f"""
+@prefix bg: <{BG}> .
+@prefix sh: <{SH}> .
+@prefix shape: <{BG_SHAPE}> .
+@prefix xsd: <{XSD}> .
+"""
+_KINDS = {
+    "text": ("sh:datatype xsd:string ; sh:minLength 1", "text"),
+    "term": ("sh:nodeKind sh:IRI", "a term"),
+    "iri": ("sh:nodeKind sh:IRI", "an IRI"),
+    "integer": ("sh:datatype xsd:integer", "a whole number"),
+    "date": ("sh:node shape:Date", "a date"),
+    "boolean": ("sh:datatype xsd:boolean", "true or false"),
+}
+
+
+def field_shapes(fields: Iterable[Field]) -> list[Triple]:
+    text = "".join(_shape(field) for field in fields if field.property)
+    return [quad.triple for quad in parse(_HEADER + text, RdfFormat.TURTLE)]
+
+
+def _shape(field: Field) -> str:
+    constraint, kind = _KINDS[field.kind]
+    message = f"each {field.label} must be {kind}" if field.many else f"a work has one {field.label}, which is {kind}"
+    return f"""
+        shape:OwnFields a sh:NodeShape ; sh:targetClass bg:Publication ; sh:property shape:field-{field.name} .
+        shape:field-{field.name} a sh:PropertyShape ;
+            sh:path <{field.property}> ; {constraint} ; {"" if field.many else "sh:maxCount 1 ;"}
+            sh:severity sh:Violation ; sh:message {literal(message)} .
+    """
+
+
+def add_new(graph: ShapeGraph, added: ShapeGraph) -> list[Node]:
+    """Add what the graph does not say yet, so that a copy of a shape changes nothing. Gives the nodes that changed."""
+    new, repeated = [], set[Node]()
+    for node, properties in added.nodes.items():
+        for name, values in properties.items():
+            known = [_fingerprint(graph, value, set()) for value in graph.values(node, name)]
+            for value in values:
+                parts: set[Node] = set()
+                if known and _fingerprint(added, value, parts) in known:
+                    repeated |= parts
+                else:
+                    new.append((node, name, value))
+    new = [triple for triple in new if triple[0] not in repeated]
+    for triple in new:
+        graph.add(*triple)
+    return [node for node, _, _ in new]
+
+
+def _fingerprint(graph: ShapeGraph, node: Node, parts: set[Node]) -> str:
+    """A value with all that its blank nodes say, without their labels. Those nodes are added to `parts`."""
+    if not isinstance(node, BlankNode) or node in parts:
+        return str(node)
+    parts.add(node)
+    if members := graph.items(node):
+        parts.update(graph.closure([node], RDF + "rest")[:-1])
+        return str([_fingerprint(graph, member, parts) for member in members])
+    properties = graph.properties(node).items()
+    return str(sorted((name, _fingerprint(graph, value, parts)) for name, values in properties for value in values))
+
+
+def make_explicit(graph: ShapeGraph, shape: Node) -> None:
+    """The shape must be well-formed."""
+    properties = graph.nodes[shape]
+    if isinstance(shape, NamedNode) and graph.is_class(shape):
+        graph.add(shape, "targetClass", shape)
+    # pySHACL passes over a shape that has a SPARQL target and no type.
+    if graph.values(shape, "target"):
+        graph.add(shape, RDF_TYPE, NamedNode(SH + ("PropertyShape" if "path" in properties else "NodeShape")))
+    # Only `true` turns these on, not "1"^^xsd:boolean.
+    for name in ("uniqueLang", "deactivated", "qualifiedValueShapesDisjoint"):
+        if not graph.is_on(shape, name):
+            properties.pop(name, None)
+    # pySHACL refuses sh:ignoredProperties where the shape is not closed.
+    if not graph.is_on(shape, "closed"):
+        properties.pop("closed", None)
+        properties.pop("ignoredProperties", None)
+    # These mean nothing by themselves, and pySHACL prints a warning about them.
+    if not graph.values(shape, "qualifiedValueShape"):
+        for name in ("qualifiedMinCount", "qualifiedMaxCount", "qualifiedValueShapesDisjoint"):
+            properties.pop(name, None)
+    flags = "".join(flag.value for flag in properties.pop("flags", ()))
+    if patterns := [portable(pattern.value, flags) for pattern in graph.values(shape, "pattern")]:
+        properties["pattern"] = [Literal(pattern) for pattern, _ in patterns]
+        if flags := patterns[0][1]:
+            properties["flags"] = [Literal(flags)]
+    _fill_empty_lists(graph, shape)
+
+
+def import_prefixes(graph: ShapeGraph) -> None:
+    """pySHACL does not follow owl:imports from sh:prefixes."""
+    for node in list(graph.nodes):
+        for source in graph.values(node, "prefixes"):
+            for imported in graph.closure([source], OWL + "imports")[1:]:
+                for declaration in graph.values(imported, "declare"):
+                    graph.add(source, "declare", declaration)
+
+
+def _fill_empty_lists(graph: ShapeGraph, shape: Node) -> None:
+    """pySHACL refuses an empty list of shapes. An empty sh:and always passes; sh:or and sh:xone always fail."""
+    for name in SHAPE_LISTS:
+        heads = graph.properties(shape).get(name, [])
+        if NIL in heads:
+            heads.remove(NIL)
+            if name != "and":
+                head, nothing = (BlankNode(f"{part}{len(graph.nodes)}") for part in ("list", "nothing"))
+                heads.append(head)
+                graph.add(head, RDF + "first", nothing)
+                graph.add(head, RDF + "rest", NIL)
+                graph.add(nothing, "in", NIL)

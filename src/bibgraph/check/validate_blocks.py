@@ -5,21 +5,73 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
+from typing import NamedTuple
 
 import msgspec
-from pyoxigraph import Quad, RdfFormat, parse
+from pyoxigraph import NamedNode, Quad, RdfFormat, parse
 
-from bibgraph.check.coverage import count_in_triples
 from bibgraph.check.engines import check, missed_by_native
-from bibgraph.check.findings import Finding
+from bibgraph.check.findings import Finding, count_in_triples
 from bibgraph.check.pieces import DataFiles, Piece, SharedNodes, own_contexts
 from bibgraph.check.shapes import Shapes
-from bibgraph.check.survey import PlacedFinding, Survey
+from bibgraph.model.problem import Place
 from bibgraph.system.executors import Runner
 from bibgraph.system.memos import Memos
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import temporary_database
 from bibgraph.system.workers import batched
+
+_Home = tuple[Place, str, str]  # the last three fields of a PlacedFinding
+
+
+class PlacedFinding(NamedTuple):
+    """A finding, and the work or shared node that it counts against."""
+
+    finding: Finding
+    place: Place
+    owner: str  # an IRI in brackets
+    page: str  # empty unless the owner is a work
+
+
+class NodeLocations:
+    """Notes where the nodes of a batch are, so that each piece is parsed only once."""
+
+    def __init__(self, header: bytes, shapes: Shapes, findings: Iterable[Finding]) -> None:
+        self._header = header
+        self._foci = {finding.focus for finding in findings}
+        self.followed = {NamedNode(name) for reach in shapes.reach.values() for name in reach.followed}
+        # Only these shapes can target a node that is described nowhere.
+        self._targets_values = any(reach.anywhere for reach in shapes.reach.values())
+        self._homes: dict[str, _Home] = {}
+        self._users: defaultdict[str, dict[_Home, None]] = defaultdict(dict)
+        self.subjects: set[str] = set()  # noted only if a house rule follows a property
+        self.elsewhere: set[tuple[str, str]] = set()
+        """Property and value, where a house rule needs the value's own triples and the piece lacks them."""
+
+    def read(self, piece: Piece) -> list[Quad]:
+        quads = list(parse(self._header + piece.text, RdfFormat.TURTLE))
+        subjects = set(map(str, {quad.subject for quad in quads})) if self._foci or self.followed else set()
+        self.subjects |= subjects if self.followed else set()
+        for subject in self._foci & subjects:
+            self._homes.setdefault(subject, (piece.place, str(quads[0].subject) if piece.page else subject, piece.page))
+        if self.followed:
+            values = ((quad.predicate.value, str(quad.object)) for quad in quads if quad.predicate in self.followed)
+            self.elsewhere.update((name, value) for name, value in values if value[0] == "<" and value not in subjects)
+        if self._targets_values:
+            for value in self._foci.intersection(str(quad.object) for quad in quads):
+                self._users[value][piece.place, str(quads[0].subject), piece.page] = None
+        return quads
+
+    def placed(self, finding: Finding, shared: set[str]) -> list[PlacedFinding]:
+        """A finding counts against the piece that describes its node, or else each piece that has it as a value."""
+        if finding.focus in self._homes:
+            return [PlacedFinding(finding, *self._homes[finding.focus])]
+        if finding.focus in shared:  # it is reported with its own batch
+            return []
+        return [
+            PlacedFinding(finding, *home) for home in self._users[finding.focus] or [(Place(""), finding.focus, "")]
+        ]
+
 
 _BATCH_BYTES = 1_500_000
 _SAMPLE_WORKS = 5
@@ -133,13 +185,13 @@ def _findings(job: _Check, pieces: Iterable[Piece], context: bytes) -> list[Find
 def _check_batch(job: _Check, batch: tuple[list[Piece], bytes]) -> Checked:
     pieces, context = batch
     findings = _findings(job, pieces, context)
-    survey = Survey(job.header, job.shapes, findings)
-    counts = count_in_triples(job.shapes, chain.from_iterable(map(survey.read, pieces)))
-    shared = {str(quad.subject) for quad in _quads(job.header, context)} if findings or survey.elsewhere else set()
+    locations = NodeLocations(job.header, job.shapes, findings)
+    counts = count_in_triples(job.shapes, chain.from_iterable(map(locations.read, pieces)))
+    shared = {str(quad.subject) for quad in _quads(job.header, context)} if findings or locations.elsewhere else set()
     return Checked(
-        findings=[placed for finding in findings for placed in survey.placed(finding, shared)],
+        findings=[placed for finding in findings for placed in locations.placed(finding, shared)],
         counts=counts,
-        unseen={(name, value) for name, value in survey.elsewhere if value not in shared},
+        unseen={(name, value) for name, value in locations.elsewhere if value not in shared},
     )
 
 
@@ -167,18 +219,18 @@ def _check_changed(job: _Check, memos: Memos, batch: tuple[list[Piece], bytes]) 
 def _check_each(job: _Check, works: list[Piece], context: bytes) -> tuple[list[Checked], bool]:
     """A result for each work, and whether each would be the same without the other works."""
     findings = _findings(job, works, context)
-    survey, around = Survey(job.header, job.shapes, findings), list(_quads(job.header, context))
+    locations, around = NodeLocations(job.header, job.shapes, findings), list(_quads(job.header, context))
     shared, results = {str(quad.subject) for quad in around}, {}
-    reached = {str(quad.object) for quad in around if quad.predicate in survey.followed}
+    reached = {str(quad.object) for quad in around if quad.predicate in locations.followed}
     for piece in works:
-        survey.elsewhere.clear()
-        counts = count_in_triples(job.shapes, survey.read(piece))
-        unseen = {(name, value) for name, value in survey.elsewhere if value not in shared}
+        locations.elsewhere.clear()
+        counts = count_in_triples(job.shapes, locations.read(piece))
+        unseen = {(name, value) for name, value in locations.elsewhere if value not in shared}
         results[piece.page] = Checked(counts=counts, unseen=unseen)
-        reached.update(value for _, value in survey.elsewhere)
-    for placed in (placed for finding in findings for placed in survey.placed(finding, shared)):
+        reached.update(value for _, value in locations.elsewhere)
+    for placed in (placed for finding in findings for placed in locations.placed(finding, shared)):
         results[placed.page].findings.append(placed)
-    return list(results.values()), reached.isdisjoint(survey.subjects)
+    return list(results.values()), reached.isdisjoint(locations.subjects)
 
 
 def _decode_checked(memo: memoryview) -> Checked:

@@ -6,8 +6,8 @@ from functools import cache
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
+from bibgraph.check.reach import parsed_query
 from bibgraph.check.shape_graph import ONE_SHAPE, PAIRS, RANGES, REPEATED_PATHS, SHAPE_LISTS, Node, ShapeGraph
-from bibgraph.check.shape_queries import parsed_query
 from bibgraph.check.xpath_patterns import portable
 from bibgraph.errors import QueryError, shortened, suggestion
 from bibgraph.rdf.namespaces import RDF, RDF_TYPE, SH, XSD

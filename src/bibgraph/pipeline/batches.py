@@ -9,11 +9,8 @@ from typing import NamedTuple
 import msgspec
 from pyoxigraph import RdfFormat, parse
 
-from bibgraph.check import coverage
 from bibgraph.check.engines import check
-from bibgraph.check.findings import Finding
-from bibgraph.check.shacl_report import report_result
-from bibgraph.check.wording import as_problem, plain
+from bibgraph.check.findings import Finding, as_problem, count_by_classes, count_in_triples, plain, report_result
 from bibgraph.link.linkers import facts_of
 from bibgraph.link.stage import AcceptedWork, Facts
 from bibgraph.model.identity import likeness, short_name
@@ -146,7 +143,7 @@ def write_links(job: Job, blocks: Sequence[LinkBlock]) -> Batch:
     text = "".join(block.text for block in blocks)
     _finish(job, batch, {LINKS: text}, [forms[kind] for block in blocks for kind in block.kinds])
     document = file_header(job) + text
-    batch.counts.checked = coverage.count_in_triples(job.shapes, parse(document, RdfFormat.TURTLE))
+    batch.counts.checked = count_in_triples(job.shapes, parse(document, RdfFormat.TURTLE))
     return with_findings(job, batch, check(document, job.shapes, job.engine))
 
 
@@ -209,4 +206,4 @@ def _checked(job: Job, nodes: Mapping[tuple[str, ...], int]) -> Counter[str]:
     expanded: Counter[frozenset[str]] = Counter()
     for classes, count in nodes.items():
         expanded[frozenset(map(vocabulary_of(job.tables).expanded, classes))] += count
-    return coverage.count_by_classes(job.shapes, expanded)
+    return count_by_classes(job.shapes, expanded)

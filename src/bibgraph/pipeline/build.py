@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from bibgraph.addresses.past import Past, past_of
-from bibgraph.check.coverage import idle_shapes
 from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, missed_notice
+from bibgraph.check.findings import idle_shapes
 from bibgraph.check.shapes import Shapes, load_shapes
 from bibgraph.config.tables import Named, load_tables
 from bibgraph.corrections.file import read_corrections

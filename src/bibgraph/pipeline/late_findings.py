@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from bibgraph.check.findings import Finding
-from bibgraph.check.survey import PlacedFinding
+from bibgraph.check.validate_blocks import PlacedFinding
 
 _FILE = "late-findings"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from bibgraph.check.native_engine import installed_package
+from bibgraph.check.engines import installed_package
 from bibgraph.check.shapes import Shapes
 from bibgraph.config.built_in import code_stamp
 from bibgraph.config.tables import Tables

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
 
-from bibgraph.check.shacl_report import report_start
+from bibgraph.check.findings import report_start
 from bibgraph.link.duplicates.listing import Listing
 from bibgraph.model.problem import Problem, problem_at
 from bibgraph.pipeline.batches import (
