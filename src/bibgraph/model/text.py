@@ -16,6 +16,18 @@ _MAY_BE_MOJIBAKE = re.compile(
     r"[\x80-\x9f]|[Â-ôĂĐĹŃ](?=[^\x00-\x7fÀ-ÿ])(?<![0-9]Å)(?<![0-9]\sÅ)(?<!\bÅ(?=[²³]\b))(?<![A-ZÇ]Ã(?=[’”»…–—]))"
 )
 _INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+# Catalogues mark an article that sorting skips: with U+0098 and U+009C, which Windows-1252 shows as ˜ and œ, with
+# U+0088 and U+0089, or with ¬. The same characters inside a word are mojibake.
+_SORTING_MARKS = re.compile(
+    r"(?<![^\s(\[\"'])(?:[\x98\x88]([^\x80-\x9f]{1,40})[\x9c\x89]"
+    r"|[˜ˆ]([^\W\d_]{1,10}?['’ʼ -]?)[œ‰]|¬([^\W\d_]{1,10}['’ʼ-]?)¬)"
+)
+# Aleph's marks are also typed for quotation marks, so they go only from round an article.
+_ARTICLE_IN_ANGLES = re.compile(
+    r"<<((?:the|an?|d(?:e[mnrst]?|ie|as)|eine?[mnrs]?|l[aeo]s?|l|un[aeo]?|el|il?|gli|[ao]s|o|uma?|het|een|e[nt]t?|az"
+    r"|al|ha)['’ʼ -]?)>>",
+    re.I,
+)
 _WORD = re.compile(r"[^\W_]+[+#]*")  # C, C++ and C# are three words
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 PLAIN_LETTERS = {"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ς": "σ"}
@@ -30,7 +42,8 @@ def clean_text(text: str | None) -> str | None:
     if not text:
         return None
     if ("<" in text or "&" in text) and len(text) <= FIELD_CHARACTERS:
-        text = strip_markup(text)
+        text = strip_markup(_ARTICLE_IN_ANGLES.sub(r"\1", text))
+        text = _ARTICLE_IN_ANGLES.sub(r"\1", text) if "<<" in text else text  # they were escaped
     return plain_text(text)
 
 
@@ -40,6 +53,8 @@ def plain_text(text: str | None) -> str | None:
         return None
     if len(text) > FIELD_CHARACTERS:
         raise RecordError(f"{FIELD_TOO_LONG}; shorten it")
+    if not text.isascii() and ("œ" in text or "\x9c" in text or "¬" in text or "‰" in text or "\x89" in text):
+        text = _SORTING_MARKS.sub(r"\1\2\3", text)
     if not text.isascii() and _MAY_BE_MOJIBAKE.search(text):
         from ftfy import fix_encoding
 

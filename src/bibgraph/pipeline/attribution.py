@@ -30,7 +30,7 @@ def attributed(work: Work, place: Place, reading: Reading, named: str | None) ->
     format = record.source
     copy = record.name
     if reading.unique_key:
-        copy = f"unique {reading.unique_key}"
+        copy = f"{reading.repository} unique {reading.unique_key}".lstrip()
     elif reading.labelled:
         record, is_unique = own_record(work, reading)
         # A record replaces another only if it is surely a later export of it, with the same fields.

@@ -25,7 +25,7 @@ CREATE TABLE record (
 );
 CREATE TABLE alias (offset, alias);
 CREATE TABLE claim (offset INTEGER PRIMARY KEY, is_doubted);
-CREATE TABLE deletion (copy, stamp);
+CREATE TABLE deletion (copy, stamp, successor);
 CREATE INDEX by_copy ON deletion (copy);
 CREATE TABLE notice (offset, target);
 CREATE TABLE link (alias, identity, PRIMARY KEY (alias, identity)) WITHOUT ROWID;
@@ -116,7 +116,7 @@ class Index:
         self.add([record])
 
     def add_deletions(self, deletions: Iterable[Deletion]) -> None:
-        self._database.executemany("INSERT INTO deletion VALUES ('unique ' || ?, ?)", deletions)
+        self._database.executemany("INSERT INTO deletion VALUES ('unique ' || ?, ?, 'unique ' || ?)", deletions)
 
     def drop_deleted(self) -> int:
         """Drop each copy that is no newer than a deletion of its record. Gives the number dropped."""
@@ -124,25 +124,33 @@ class Index:
         return self._database.execute(
             """DELETE FROM record WHERE EXISTS (
                 SELECT 1 FROM deletion WHERE deletion.copy = substr(record.copy, instr(record.copy, 'unique '))
-                AND (stamp IS NULL OR substr(indexed, 1, length(stamp)) <= stamp)
+                AND successor IS NULL AND (stamp IS NULL OR substr(indexed, 1, length(stamp)) <= stamp)
             )"""
         ).rowcount
 
     def drop_older_copies(self) -> int:
         """Keep the newest copy of each record, and each differing export of that day. Gives the number dropped."""
         run = self._database.execute
+        older_versions = run(
+            """DELETE FROM record WHERE substr(copy, instr(copy, 'unique ')) IN (
+                SELECT copy FROM deletion WHERE successor IN (SELECT substr(copy, instr(copy, 'unique ')) FROM record)
+            )"""
+        ).rowcount
         run(
             """INSERT INTO tied SELECT copy FROM (
                 SELECT copy, sha256, is_export, rank() OVER (PARTITION BY copy ORDER BY indexed DESC) AS n FROM record
             ) WHERE n = 1 AND NOT is_export GROUP BY copy HAVING min(sha256) != max(sha256)"""
         )
-        return run(
-            """DELETE FROM record WHERE offset IN (SELECT offset FROM (
+        return (
+            older_versions
+            + run(
+                """DELETE FROM record WHERE offset IN (SELECT offset FROM (
                 SELECT offset, rank() OVER (PARTITION BY copy ORDER BY indexed DESC) AS age, row_number() OVER (
                     PARTITION BY copy, iif(is_export, sha256, '') ORDER BY indexed DESC, sha256, offset
                 ) AS n FROM record
             ) WHERE age > 1 OR n > 1)"""
-        ).rowcount
+            ).rowcount
+        )
 
     def drop_closing_dots(self) -> None:
         """An export's DOI that ends in a dot is the DOI without it, if another record has that."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -29,12 +30,35 @@ _SIMPLE_RANGE = re.compile(rf"({_PAGE})(?: ?(?:-{{1,3}}|[\u2010-\u2015]) ?({_PAG
 _PAGE_NUMBER = re.compile("[1-9][0-9]{0,4}")  # in 073101-3, the first is an article's number
 _ISBN_IN_DOI = re.compile(r"[/.]97[89](?:-?[0-9]){10}(?![0-9])")
 _CAMEL = re.compile("(?<=[a-z])(?=[A-Z])")
+# What cataloguers write for a place or publisher that they do not know, folded.
+_IMPRINT_WORD = (
+    r"(?:place(?: of publication)?|publisher|(?:erscheinungs)?ort|verlag|lieu(?: de publication)?|nom|editeur|lugar"
+    r"|nombre|editor(?:ial|a|e)?|local|nome|luogo|plaats|uitgever|miejsca|места|издательства)"
+)
+_UNKNOWN_IMPRINT = re.compile(
+    r"(?:(?:s [lne]|s ed|n p|o [ov]|o verl|z [pnu]|z uitg|b [mwniv]|б [мив]|sine (?:loco|nomine)|unknown|unbekannt"
+    rf"|(?:no|unknown|sans|sin|sem|senza|ohne|zonder|bez|без) {_IMPRINT_WORD})(?: |$))+"
+    rf"|{_IMPRINT_WORD} (?:unknown|unbekannt|inconnu|descon[oh]e?cid[oa]|sconosciuto|onbekend)"
+    r"|(?:\w+ ){0,5}(?:not identified|unidentified|nicht (?:ermittelbar|ermittelt|identifiziert)|non identifiee?"
+    r"|n(?:o|on|ao) identifica[dt][oa]?|niet (?:vastgesteld|geidentificeerd)|nieznan[ey]|neni znam[ey]|neznam[ey]"
+    r"|ikke identifi[cs]ere?t|okand|ukjent|ukendt|tuntematon|ismeretlen|не (?:указано?|установлено?))"
+    r"|(?:出版|発行)[地者社]不[明详詳]"
+)
 _SCHEME_AND_WWW = re.compile(r"^[a-z]+://(?:www\.)?")
 
 
 def texts(values: Iterable[str | None]) -> tuple[str, ...]:
     """Clean texts in their order, without blanks and repeats."""
     return tuple(dict.fromkeys(text for value in values if (text := clean_text(value))))
+
+
+@lru_cache(maxsize=1024)
+def known_imprint(text: str) -> str | None:
+    """A place or a publisher without placeholders such as `[s.n.]`. None if nothing else is there."""
+    pieces = re.split("( ?[:;] )", text)
+    if not any(_UNKNOWN_IMPRINT.fullmatch(fold(piece)) for piece in pieces[::2]):
+        return text
+    return " : ".join(piece for piece in pieces[::2] if not _UNKNOWN_IMPRINT.fullmatch(fold(piece))) or None
 
 
 def type_key(word: str | None) -> str:
@@ -127,7 +151,7 @@ def contained(
     series_title: str | None = None,
     container: str | None = None,
 ) -> Work:
-    """The work with its venue and series, which depend on its kind.
+    """The work with its venue and series, which depend on its kind, and with no placeholder as its publisher.
 
     `titles` are the container's, the main one first. `issns` and `isbns` are all the valid ones of the record, and
     the first of each makes the venue's IRI. `container` is the kind of container that the source states, if any.
@@ -163,7 +187,10 @@ def contained(
         series = Venue("series", series_titles, short if level == "series" else (), issns, member=member)
     # A report or thesis can have an ISBN, and Schema.org allows that property only on a book.
     others = (*work.identifiers, *(Identifier("isbn", isbn) for isbn in isbns))
-    return replace(work, venue=venue, series=series, as_venue=as_venue, identifiers=others)
+    publisher, place = work.publisher and known_imprint(work.publisher), work.place and known_imprint(work.place)
+    return replace(
+        work, venue=venue, series=series, as_venue=as_venue, identifiers=others, publisher=publisher, place=place
+    )
 
 
 def _is_in_journal(work: Work, has_journal_issn: bool) -> bool:

@@ -40,6 +40,7 @@ class Deletion(NamedTuple):
 
     key: str  # that record's unique key
     stamp: str | None  # a copy that is newer than this stays
+    successor: str | None = None  # the unique key of a later version; the record is gone only while that one is there
 
 
 class Claim(NamedTuple):
@@ -62,6 +63,8 @@ class Reading:
         """Fields that an option would have published."""
         self.unique_key: str | None = None
         """The hash of the record's id, where that is the same in every file and format."""
+        self.repository = ""
+        """Keeps apart records with one id whose file does not say where they come from. A deletion removes them all."""
         self.deletions: list[Deletion] = []
         self.claim: Claim | None = None
 

@@ -7,8 +7,10 @@ from hashlib import sha256
 import msgspec
 from msgspec.structs import replace
 
+from bibgraph.config.tables import Tables
 from bibgraph.model import identifiers
-from bibgraph.model.text import clean_name, plain_text
+from bibgraph.model.licences import CREATIVE_COMMONS
+from bibgraph.model.text import clean_name, fold, plain_text
 from bibgraph.model.urls import web_iri
 from bibgraph.model.work import Funding, Identifier, Reference, Relation, Work
 from bibgraph.sources import parts, privacy
@@ -16,6 +18,8 @@ from bibgraph.sources.flat import ids
 from bibgraph.sources.flat.record import FieldTarget, FlatRecord, derived, tags
 from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.reading import Reading
+
+OPEN_ACCESS = "info:eu-repo/semantics/openAccess"
 
 _FILE = re.compile(
     r"\.(?:pdf|docx?|odt|rtf|epub|ps|pptx?|zip|gz)(?:[?#]|$)|/(?:bitstreams?|download|file)/|viewcontent\.cgi", re.I
@@ -31,18 +35,26 @@ _LOCAL_HANDLE = re.compile(r"https?://[^?#]+/handle/(?!12345)([1-9][0-9]{3,4}(?:
 _EPRINTS_LICENCE = re.compile(r"cc_(by(?:_nc)?(?:_nd|_sa)?)(?:_([34]))?")
 _LICENCE = re.compile(r"(?:creativecommons|opensource|opendatacommons|spdx)\.org/|licen[cs]e", re.I)
 _ADDRESS = re.compile(r"https?://[^\s<>\"()]+")
-_ACCESS = re.compile(r"(open|unrestricted|closed|restricted|embargoed|metadata only)(?: online)? ?access", re.I)
+_ACCESS = re.compile(r"(closed|restricted|embargoed|metadata only)(?: online)? ?access", re.I)
+# Folded. COAR's labels, and the words of DSpace's and EPrints' forms and of catalogues.
+_OPEN = re.compile(
+    r"(?:open|unrestricted|free)(?: online)? ?access|open|oa|free|gratis|free to read|freely available(?: online)?"
+    r"|acces+o (?:abierto|aberto|aperto|libre|livre|libero)|acesso (?:aberto|livre)|abierto|aberto"
+    r"|acces (?:libre|ouvert|obert)|libre acces|vrij toegankelijk"
+    r"|(?:offener|freier) zug(?:ang|riff)|frei zuganglich|kostenfrei(?: zuganglich)?"
+    r"|otwarty dostep|dostep otwarty|otevreny pristup|acik erisim|erisime acik|oppen tillgang|apen tilgang|avoin"
+    r"|открытыи доступ|відкритии доступ|オープンアクセス|开放获取"
+)
 # Words in the place of a type that say nothing of it, such as the state of review.
 _NO_TYPE = re.compile(r"text|(?:non?-?)?(?:peer-?reviewed|refereed)|[a-z]+-version|draft|c-[0-9a-f]{16}")
 # Which version a repository holds: in OpenAIRE's words, COAR's codes, and the words of DSpace's forms.
 _VERSIONS = {
-    "am": re.compile(
-        r"accepted.?(?:version|manuscript)|post-?print|author.{0,3} final|c_ab4af688f83e57aa|^a?am$", re.I
-    ),
-    "submittedVersion": re.compile(
-        r"submitted.?(?:version|manuscript)|original manuscript|c_71e4c1898caa6e32|c_b1a7d7d4d402bcce|/draft$", re.I
-    ),
-    "vor": re.compile(r"publishe(?:d|r.{0,2}).?version|version of record|c_970fb48d4fbd8a85|^vor$", re.I),
+    "am": r"accepted.?(?:version|manuscript)|post-?print|author.{0,3} final|c_ab4af688f83e57aa|^a?am$",
+    "submittedVersion": r"submitted.?(?:version|manuscript)|original manuscript|author.{0,2} original|/draft$"
+    r"|c_71e4c1898caa6e32|c_b1a7d7d4d402bcce|^(?:ao|smur)$",
+    "proof": r"c_fa2ee174bc00049f",
+    "vor": r"publishe(?:d|r.{0,2}).?version|version of record|c_970fb48d4fbd8a85|c_e19f295774971610"
+    r"|c_dc82b40f9837b551|^[ce]?vor$",
 }
 
 
@@ -118,9 +130,10 @@ class DeepRecord(FlatRecord):
     def _put_rights(self, label: str, text: str) -> None:
         """One field holds access rights, licences and copyright lines. Only a licence's address is a licence."""
         addresses = [url.rstrip(".,;") for url in _ADDRESS.findall(text) if _LICENCE.search(url)]
-        if access := _ACCESS.fullmatch(text):
-            right = access[1].lower().replace(" ", "").replace("unrestricted", "open")
-            addresses = [f"info:eu-repo/semantics/{right}Access"]
+        if says_open(text):
+            addresses = [OPEN_ACCESS]
+        elif access := _ACCESS.fullmatch(text):
+            addresses = [f"info:eu-repo/semantics/{access[1].lower().replace(' ', '')}Access"]
         elif code := _EPRINTS_LICENCE.fullmatch(text):
             terms, version = code[1].replace("_", "-"), code[2]
             # Without a version the licence has no address.
@@ -136,26 +149,18 @@ class DeepRecord(FlatRecord):
 
     def put_version(self, text: str) -> bool:
         """Note which version of the work the record's licences and files belong to. False if the text names none."""
-        found = next((version for version, words in _VERSIONS.items() if words.search(text)), None)
+        found = version_named(text)
         if self._version in (None, "vor"):
             self._version = found or self._version
         return bool(found)
 
     def put_type(self, label: str, words: Iterable[str]) -> str | None:
         """Add the first of the words that names a kind, and give the kind. `other` is the last resort."""
-        tables = self.reading.tables
-        crosswalks = [
-            tables.table("types", name, dict[str, str])
-            for name in (self.source, "dublin-core", "spreadsheet", "crossref")
-        ]
         found: list[tuple[str | None, str]] = []
         for word in filter(None, map(plain_text, words)):
             self.put_version(word)
-            # A URI ends in its word, and a bilingual repository writes both of its words.
-            keys = [parts.type_key(word), *map(parts.type_key, word[-200:].split("/")[:-3:-1])]
-            kinds = (table[key] for key in keys for table in crosswalks if key in table)
-            kind = next(kinds, None) or next((key for key in keys if key in tables.kinds), None)
-            if kind or not _NO_TYPE.fullmatch(keys[1]):
+            kind = kind_named(word, self.source, self.reading.tables)
+            if kind or not _NO_TYPE.fullmatch(parts.type_key(word[-200:].rpartition("/")[2])):
                 found.append((kind, word))
         if not found:
             return None
@@ -167,7 +172,7 @@ class DeepRecord(FlatRecord):
         self._put_pages()
         # A report's or a series' number is never the issue of a journal.
         self.other_ids += [Identifier("number", text) for text in parts.texts(self.texts("number"))]
-        work = self._of_version(work_of(self))
+        work = as_copy(work_of(self), self._version, self.reading)
         own = Identifier("doi", work.doi or "")
         deeper = [
             self.funding,
@@ -189,15 +194,6 @@ class DeepRecord(FlatRecord):
             references=(*work.references, *self.references),
             relations=tuple(dict.fromkeys(relation for relation in self.relations if relation.target != own)),
         )
-
-    def _of_version(self, work: Work) -> Work:
-        if not (version := self._version):
-            return work
-        licences = (
-            parts.licence(self.reading, term.url, version=version) if term.url else replace(term, version=version)
-            for term in work.licences
-        )
-        return replace(work, licences=tuple(licences), links=tuple(replace(x, version=version) for x in work.links))
 
     def _put_pages(self) -> None:
         """The address that is meant to last is the work's. The others are kept as identifiers."""
@@ -222,6 +218,37 @@ class DeepRecord(FlatRecord):
 
     def _public_address(self, label: str, text: str) -> str | None:
         return text if identifiers.doi(text) else self.reading.url(label, text)
+
+
+def kind_named(word: str, source: str, tables: Tables) -> str | None:
+    """The kind of work that a repository's word or URI stands for."""
+    names = (source, "dublin-core", "spreadsheet", "crossref")
+    crosswalks = [tables.table("types", name, dict[str, str]) for name in names]
+    # A URI ends in its word, and a bilingual repository writes both of its words.
+    keys = [parts.type_key(word), *map(parts.type_key, word[-200:].split("/")[:-3:-1])]
+    kinds = (table[key] for key in keys for table in crosswalks if key in table)
+    return next(kinds, None) or next((key for key in keys if key in tables.kinds), None)
+
+
+def says_open(text: str) -> bool:
+    return len(text) < 50 and bool(_OPEN.fullmatch(fold(text)))
+
+
+def version_named(text: str) -> str | None:
+    return next((version for version, words in _VERSIONS.items() if re.search(words, text, re.I)), None)
+
+
+def as_copy(work: Work, version: str | None, reading: Reading) -> Work:
+    """The work as a repository holds it. Its licences and files are those of one version."""
+    if work.is_open is None and work.links and any(CREATIVE_COMMONS.search(x.url or "") for x in work.licences):
+        work = replace(work, is_open=True)
+    if not version:
+        return work
+    licences = (
+        parts.licence(reading, term.url, version=version) if term.url else replace(term, version=version)
+        for term in work.licences
+    )
+    return replace(work, licences=tuple(licences), links=tuple(replace(x, version=version) for x in work.links))
 
 
 def without_life_dates(name: str) -> str:

@@ -1,6 +1,9 @@
 """The contributors of a flat record, from its lists of names."""
 
 import re
+from collections import defaultdict
+
+from msgspec.structs import replace
 
 from bibgraph.errors import shortened
 from bibgraph.model import names, profiles
@@ -9,6 +12,7 @@ from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
 from bibgraph.sources import parts
 from bibgraph.sources.flat.affiliations import tie_affiliations
+from bibgraph.sources.flat.after_names import is_affiliation, without_ids
 from bibgraph.sources.flat.author_ids import tie_author_ids, tie_id_to_last_author, with_profile
 from bibgraph.sources.flat.byline import FlatByline
 from bibgraph.sources.flat.cells import CELL_ERROR
@@ -72,9 +76,17 @@ def _listed(flat: FlatRecord, role: str, value: Value, is_alone: bool) -> list[C
         named = {fold(body.name or "").removeprefix("the ") for body in flat.people if body.is_organization}
         bodies = [name for name in bodies if named.isdisjoint((fold(name), f"{fold(name)} collaboration"))]
         return [Contributor(role, name, is_organization=True) for name in bodies]
+    with_ids = text
+    text, orcids = without_ids(text)
+    if text != with_ids and not (orcids and text):
+        flat.unused(value.label)
+    places: dict[str, list[str]] = {}
+    owners = {text[:place].rstrip(): orcid for place, orcid in orcids.items()}
     text = _without_notes(flat, value.label, text) if "(" in text else text
     if flat.one_name_each:
         lines = items(text)
+        if lines[1:]:
+            lines, places = _without_affiliations(flat, lines)
         written = [
             name for line in lines for name in in_line(flat, role, value.label, line, is_alone and not lines[1:])
         ]
@@ -88,6 +100,8 @@ def _listed(flat: FlatRecord, role: str, value: Value, is_alone: bool) -> list[C
     if written:
         flat.note_et_al(role, written[-1])
     people = [(name, person) for name in written if (person := names.named(role, name, flat.words))]
+    if owners or places:
+        people = [(name, _with_own(person, name, owners, places)) for name, person in people]
     for name, person in people:
         parts.warn_of_capitals(flat.reading, value.label, name, person)
         if flat.source == "spreadsheet":
@@ -97,6 +111,26 @@ def _listed(flat: FlatRecord, role: str, value: Value, is_alone: bool) -> list[C
     # Scopus writes "Tester, Ada (57190000001)".
     ids = (_SCOPUS_ID.search(name) for name, _ in people)
     return [with_profile(p, found and profiles.SCOPUS + found[1]) for (_, p), found in zip(people, ids, strict=True)]
+
+
+def _without_affiliations(flat: FlatRecord, pieces: list[str]) -> tuple[list[str], dict[str, list[str]]]:
+    """The names in `Tester, Ada; Sample University`, and the affiliations of each."""
+    written = pieces[:1]
+    places: dict[str, list[str]] = defaultdict(list)
+    for piece in pieces[1:]:
+        if is_affiliation(piece, written[-1], flat.words, is_usual=flat.source == "dublin-core"):
+            places[written[-1]].append(piece)
+        else:
+            written.append(piece)
+    return written, places
+
+
+def _with_own(person: Contributor, name: str, orcids: dict[str, str], places: dict[str, list[str]]) -> Contributor:
+    """`orcids` are by all the text before each, and `places` by the name before them."""
+    ends = (name, *places.get(name, ()))
+    own = [orcid for before, orcid in orcids.items() if before.endswith(ends) and not person.is_organization]
+    person = replace(person, orcid=own[0]) if len(own) == 1 else person
+    return parts.with_affiliations(person, map(Organization, ends[1:]))
 
 
 def _without_notes(flat: FlatRecord, label: str, text: str) -> str:

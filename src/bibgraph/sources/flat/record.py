@@ -18,7 +18,7 @@ from bibgraph.model.identifiers import visible
 from bibgraph.model.latex import without_leftovers
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor
-from bibgraph.sources import privacy
+from bibgraph.sources import parts, privacy
 from bibgraph.sources.flat.cells import CELL_ERROR, NUMBERS, unformatted
 from bibgraph.sources.reading import Reading
 
@@ -136,6 +136,8 @@ class FlatRecord:
             return
         if not text or (field != "title" and _BLANK.fullmatch(text)):
             return
+        if field in ("publisher", "place") and not parts.known_imprint(text):
+            return  # so that a later value can take its place
         self.reading.labelled.append((label, text))
         if declared:
             self.declared[declared].append(Value(target.rank, declared, label, privacy.without_addresses(text)))

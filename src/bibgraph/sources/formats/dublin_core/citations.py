@@ -4,14 +4,8 @@ import re
 
 from bibgraph.model import identifiers
 from bibgraph.sources.flat.deep import DeepRecord
+from bibgraph.sources.flat.numbering import PAGE_RANGE, begins_with_numbering, numbering
 
-# Open Journal Systems and Érudit: Sample Letters; Vol. 12 No. 3 (2021); 45-67
-_ISSUE_LINE = re.compile(
-    r"(?P<journal>[^;]{2,300}?) ?; ?(?=vol|v\.|n[or°º.]|bd)(?:(?:vol|v|bd)\.? ?(?P<volume>[0-9][\w-]{0,12}))?[, ]{0,2}"
-    r"(?:(?:no|nr|n|núm|n°|nº)\.? ?(?P<issue>[0-9][\w-]{0,12}))?(?: ?\([^()]{1,40}\))?(?::[^;]{0,300})?"
-    r"(?:; ?(?P<pages>[A-Za-z]?[0-9]{1,6}(?: ?[-–] ?[A-Za-z]?[0-9]{1,6})?))?",
-    re.I,
-)
 # EPrints, after the title: Sample Letters, 12 (3). pp. 45-67. ISSN 1234-5679
 _EPRINTS_ARTICLE = re.compile(
     r"\.? (?P<journal>[^<>]{2,200}?)(?: ?, (?P<volume>[A-Z]?[0-9][\w-]{0,8}(?: (?:Suppl|Pt)(?: \w{1,3})?)?))?"
@@ -40,9 +34,22 @@ _PURE_CHAPTER = re.compile(
 _DOI = re.compile(r"(?:\bdoi ?: ?|doi\.org/)(10\.\S+)", re.I)
 
 
-def put_issue_line(record: DeepRecord, label: str, text: str) -> bool:
-    match = _ISSUE_LINE.fullmatch(text)
-    return _put_groups(record, label, match if match and (match["volume"] or match["issue"]) else None)
+def put_issue_line(record: DeepRecord, label: str, text: str, *, is_source: bool = False) -> bool:
+    """Open Journal Systems and Érudit write `Sample Letters; Vol. 12 No. 3 (2021): The issue's title; 45-67`."""
+    pieces = [piece.strip() for piece in text[:1000].split(";")]
+    pages = re.fullmatch(rf"(?:\w{{1,3}}\. ?)?({PAGE_RANGE})", pieces[-1], re.I) if pieces[2:] else None
+    place = next((n for n, piece in enumerate(pieces) if n and begins_with_numbering(piece)), None)
+    if place:
+        found = numbering(pieces[place].partition(": ")[0])
+    elif is_source and pieces[1:] and (pages or re.match(r"\(?[12][0-9]{3}\)?(?::|$)", pieces[1])):
+        place, found = 1, {}  # the issue has only a year or a title
+    else:
+        return False
+    for field, value in (
+        found | {"journal": "; ".join(pieces[:place])} | ({"pages": pages[1]} if pages else {})
+    ).items():
+        record.put_as(field, label, value)
+    return True
 
 
 def put_citation(record: DeepRecord, label: str, text: str, title: str) -> bool:

@@ -48,5 +48,9 @@ def read(content: bytes, reading: Reading) -> Work:
     for label, text in cells:
         if len(text) > limits.FIELD_CHARACTERS:
             raise RecordError(f"{label}: {limits.FIELD_TOO_LONG}; shorten it")
-    values = ((label, _AUTHORITY.sub("", value)) for label, text in cells for value in text.split("||"))
+    values = (
+        (label, _AUTHORITY.sub("", value), label.partition("[")[2].rstrip("] "))
+        for label, text in cells
+        for value in text.split("||")
+    )
     return work_of_terms(values, reading, day_first)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from bibgraph.model import identifiers
 from bibgraph.model.text import clean_name
 from bibgraph.model.work import Award, Funding, Organization, Work
-from bibgraph.sources.flat import ids
+from bibgraph.sources.flat import ids, roles
 from bibgraph.sources.flat.deep import DeepRecord
 from bibgraph.sources.flat.record import PEOPLE
 from bibgraph.sources.formats.dublin_core.citations import (
@@ -26,6 +26,13 @@ SOURCE = "dublin-core"
 _SCHEMA_AND_LANGUAGE = re.compile(r"^(?:dc|dcterms)[.:]| ?\[[^\[\]]{0,20}\]$", re.I)
 # With a qualifier that tags.toml lacks, these still mean what the element means. A date or a description may not.
 _WIDE = ("contributor", "creator", "subject", "identifier", "rights", "type", "language")
+# For a record with no date of issue, the nearest to it first.
+_OTHER_DATES = ("date.copyright", "datecopyrighted", "date.accepted", "dateaccepted", "date.created", "created")
+# DSpace's log of who deposited and approved an item. Where it is set up to show that, it is a plain description.
+_PROVENANCE = re.compile(
+    r"No\. of bitstreams|\(\S+@\S+\) on [0-9]{4}-|Made available in DSpace on|\bchecksum: [0-9a-f]{32}"
+    r"|^(?:Submitted|Approved|Rejected|Step: |Item (?:withdrawn|reinstated|was in))\b.{0,300} on [0-9]{4}-[0-9-]{5}T"
+)
 _GRANT = re.compile(r"info:eu-repo/grantAgreement/([^/]+)/[^/]*/([^/]*).*")
 _GALLEY = re.compile(r"/article/(?:view|download)/[^/]+/[0-9]+")
 _SERIAL_NUMBER = re.compile(r"(?:urn:)?(?:[ep]?issn|isbn)?[: ]{0,3}([0-9][0-9Xx-]{7,17})", re.I)
@@ -42,15 +49,21 @@ _Values = list[tuple[str, str]]
 
 
 def work_of_terms(
-    values: Iterable[tuple[str, str]], reading: Reading, day_first: dict[str, bool] | None = None
+    values: Iterable[tuple[str, str, str]], reading: Reading, day_first: dict[str, bool] | None = None
 ) -> Work:
-    """`values` has a label and a text for each value. A label is as `title` or `dc.date.issued[en]`."""
+    """`values` has a label, a text and a language for each value. A label is as `title` or `dc.date.issued[en]`."""
     record = DeepRecord(SOURCE, reading)
     record.day_first = day_first or {}
     by_term: defaultdict[str, _Values] = defaultdict(list)
-    for label, text in values:
+    languages: defaultdict[str, list[str]] = defaultdict(list)
+    for label, text, language in values:
         if text := " ".join(text.split()):
-            by_term[_term(record, label)].append((label, text))
+            by_term[term := _term(record, label)].append((label, text))
+            languages[term].append(language)
+    for term, given in by_term.items():
+        if len(set(languages[term])) > 1 and record.field_of(term) in PEOPLE:
+            repeated = roles.repeated_names(list(zip(languages[term], (text for _, text in given), strict=True)))
+            given[:] = [value for place, value in enumerate(given) if place not in repeated]
 
     def taken(*terms: str) -> _Values:
         return [value for term in terms for value in by_term.pop(term, ())]
@@ -64,6 +77,8 @@ def work_of_terms(
         are_authors = authors_among(record, [text for _, text in named], has_others=has_others)
         for value, is_author in zip(named, are_authors, strict=True):
             by_term["creator" if is_author else "contributor"].append(value)
+    if not (dates or any(record.field_of(term) == "date" for term in by_term)):
+        by_term["date.issued"] = next(filter(None, map(taken, _OTHER_DATES)), [])[:1]
     accessioned = [text for _, text in by_term["date.accessioned"]]
     by_term["date.issued"] = [(label, unless_day_of_deposit(text, accessioned)) for label, text in taken("date.issued")]
     for place, (label, text) in enumerate(titles):
@@ -131,8 +146,7 @@ def _put_date(record: DeepRecord, dates: _Values) -> None:
 def _put_abstract(record: DeepRecord, descriptions: _Values) -> None:
     """The longest description is the abstract, beside notes such as "Includes bibliographical references"."""
     for label, text in sorted(descriptions, key=lambda value: -len(value[1])):
-        # Where DSpace is set up to show it, its log of who deposited and approved the item is a description too.
-        if record.has("abstract") or "No. of bitstreams" in text or re.search(r"\(\S+@\S+\) on [0-9]{4}-", text):
+        if record.has("abstract") or _PROVENANCE.search(text):
             record.unused(label)
         else:
             record.put(label, text, "description")
@@ -225,7 +239,7 @@ def _put_venue(record: DeepRecord, kind: str | None, sources: _Values, relations
         for label, text in values:
             if _SERIAL_NUMBER.fullmatch(text) and record.put_identifier(label, text):
                 is_source_numbered |= place == 0
-            elif kind not in (*_CONTAINED, None) or not put_issue_line(record, label, text):
+            elif kind not in (*_CONTAINED, None) or not put_issue_line(record, label, text, is_source=not place):
                 names[place].append((label, text))
     source_names, relation_names = names
     likely = relation_names if len(relation_names) == 1 and not is_source_numbered else source_names

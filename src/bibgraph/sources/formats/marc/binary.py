@@ -48,23 +48,19 @@ def _split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
 def _read(content: bytes, reading: Reading) -> Work | None:
     import pymarc
 
-    if len(content) > limits.MARC_RECORD_BYTES:
-        raise RecordError(
-            f"the record is past MARC's limit of {limits.MARC_RECORD_BYTES:,} bytes; export it as MARCXML"
-        )
+    # pymarc would cut the fields of a recoded record in the wrong places.
     if content[:5] != b"%05d" % len(content):
-        raise RecordError(
-            "the record is not as long as its leader says, as after a change of encoding; export it again"
-        )
-    # Many catalogues write UTF-8, and leave the leader saying MARC-8.
-    is_unicode = b"\x1b" not in content and not content.isascii() and is_utf8(content)
+        fault = "is not as long as its leader says, as after a change of encoding"
+        raise RecordError(f"the record {fault}, or is past {limits.MARC_RECORD_BYTES:,} bytes; export it as MARCXML")
     try:
-        # pymarc reports a character that it cannot read only by printing it.
+        # Many catalogues write UTF-8 under a leader that says MARC-8. pymarc only prints what it cannot read.
         with redirect_stderr(io.StringIO()) as printed:
-            record = pymarc.Record(content, force_utf8=is_unicode, utf8_handling="replace")
+            record = pymarc.Record(
+                content, force_utf8=b"\x1b" not in content and not content.isascii() and is_utf8(content)
+            )
     except (pymarc.PymarcException, ValueError, IndexError, TypeError):
-        raise RecordError("not a valid MARC record; export it again, or remove it") from None
-    if "Unable to parse" in printed.getvalue() or (content[9:10] == b"a" and not is_utf8(content)):
+        raise RecordError("not valid MARC in UTF-8 or MARC-8; export it again, or remove it") from None
+    if "Unable to parse" in printed.getvalue():
         reading.warn("encoding", "", "", "a character is not in the record's encoding", "published without it")
     return works.read(record, reading)
 

@@ -1,6 +1,7 @@
 """Cataloguers put punctuation between the parts of a description, and brackets round what they supply."""
 
 import re
+from collections.abc import Iterable
 
 from bibgraph.errors import shortened
 from bibgraph.sources.reading import Reading
@@ -9,9 +10,8 @@ from bibgraph.sources.reading import Reading
 _ENDS_IN_ABBREVIATION = re.compile(
     r"(?:(?<![^\W\d_])(?:[^\W\d_]|Jr|Sr|Inc|Co|Ltd|Bros|etc|ed|Aufl|Dept|Univ|Off)|\.)\.$"
 )
-# Words that do not count in sorting stand between two control characters, or in Aleph between << and >>.
-_NON_FILING = re.compile("\x98([^\x98\x9c]{1,40})\x9c|<<([^<>]{1,40})>>")
-_UNKNOWN = re.compile(r"s\. ?[ln]\.?|n\. ?[dp]\.?|.{0,30} not identified", re.I)
+# In MARC, Aleph's marks for sorting stand round any words, and not only articles. clean_text removes the other marks.
+_NON_FILING = re.compile("<<([^<>]{1,40})>>")
 _YEAR = re.compile(r"(?<![0-9])(?:1[0-9]|20)[0-9]{2}(?![0-9])")
 _CATALOGUED = re.compile(r"[\[\]?©℗<]|^[cp] ?[0-9]|[0-9]{4}-(?:[0-9]{4})?$|, c?[0-9]{4}$")
 _SPAN = re.compile(r"\b(?:between|zwischen|entre|not before|not after)\b|[0-9] (?:or|oder|ou) [0-9]", re.I)
@@ -19,14 +19,22 @@ _DECADE_OR_CENTURY = re.compile(r"(?<![0-9])[12][0-9](?:[0-9][-?u]|[-?u]{2})(?![
 
 
 def trimmed(text: str, *, keep_stop: bool = False) -> str:
-    text = _NON_FILING.sub(r"\1\2", text)
+    text = _NON_FILING.sub(r"\1", text)
     text = " ".join(text.split()).strip("\u200e\u200f\u202a\u202b\u202c").rstrip(" /:;,=،؛")
     if not (keep_stop or _ENDS_IN_ABBREVIATION.search(text[-8:])):
         text = text.removesuffix(".").rstrip()
     # A pair of brackets can span several subfields.
     if text.count("[") != text.count("]") or (text[:1] + text[-1:] == "[]" and text.count("[") == 1):
         text = text.removeprefix("[").removesuffix("]")
-    return "" if _UNKNOWN.fullmatch(text) else text
+    return text
+
+
+def with_parts(title: str, parts: Iterable[str]) -> str:
+    """A title with the numbers and names of its parts, as `Marsh birds. Volume 1, Europe`."""
+    for part in parts:
+        title = title.strip().rstrip(" /:;=")
+        title += f" {part.strip()}" if title.endswith((".", ",", "?", "!")) or not title else f". {part.strip()}"
+    return title
 
 
 def warn_of_span(reading: Reading, label: str, text: str) -> None:

@@ -14,9 +14,10 @@ from bibgraph.model.text import clean_name, fold, plain_text
 from bibgraph.model.work import Award, Contributor, Funding, Organization, Work
 from bibgraph.sources import copies
 from bibgraph.sources.flat import roles
-from bibgraph.sources.flat.deep import DeepRecord
+from bibgraph.sources.flat.deep import DeepRecord, says_open
 from bibgraph.sources.flat.funding import is_no_funder
-from bibgraph.sources.formats.marc.punctuation import date_in, trimmed, warn_of_span
+from bibgraph.sources.flat.numbering import numbering
+from bibgraph.sources.formats.marc.punctuation import date_in, trimmed, warn_of_span, with_parts
 from bibgraph.sources.formats.marc.responsibility import Statement
 from bibgraph.sources.reading import Reading
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 _NAMES = ("100", "110", "700", "701", "710")
 _SUBJECTS = ("600", "610", "611", "630", "648", "650", "651")
-_READ_APART = ("001", "003", "005", "008", "655", "720", "980")
+_READ_APART = ("001", "003", "005", "008", "264", "520", "655", "720", "773", "980")
 # By position 6 of the leader: authority, holdings, classification and community information.
 _NO_WORKS = "zuvxywq"
 _MATERIALS = {
@@ -39,11 +40,12 @@ _MATERIALS = {
     "d": "other",
 }
 _LEVELS = {"m": "book", "s": "journal", "b": "journal-article", "c": "collection", "i": "web-content"}
-_HOST_PARTS = {
-    "volume": re.compile(r"\b(?:vol|v|bd|jg)\.? ?([0-9]+)|^([0-9]+) ?\(", re.I),
-    "issue": re.compile(r"\b(?:no|nr|issue|heft|h)\.? ?([0-9]+(?:[-/][0-9]+)?)", re.I),
-    "pages": re.compile(r"\b(?:pp?|s|pages|seiten?)\.? ?([0-9]+(?:-[0-9]+)?)", re.I),
-}
+# The codes that Koha and Evergreen put in 003 until a library gives its own.
+_DEFAULT_AGENCIES = ("", "ost", "koha", "cons", "local")
+_NOT_THE_WORK = re.compile(
+    r"\b(?:cover|thumbnail|table of contents|contents only|inhaltsverzeichnis|inhaltstext|klappentext|umschlag"
+    r"|table des matieres|sommaire|couverture|sumario|cubierta|publisher description|sample text)"
+)
 _GERMAN_DEGREE = r"(?P<degree>Diss\.|Dissertation|Habil\.-Schr\.|Habilitationsschrift|\w{1,12}arb(?:\.|eit))"
 _THESIS_NOTES = [
     re.compile(rf"(?:(?:Teilw\. )?[Zz]ugl\.: )?{form}(?:, [0-9]{{4}}(?:/[0-9]{{2,4}})?)?")
@@ -67,12 +69,13 @@ def read(marc: Record, reading: Reading) -> Work | None:
     number, agency, changed = (_control(marc, tag).strip() for tag in ("001", "003", "005"))
     stamp = dates.from_parts([int(part) for part in (changed[:4], changed[4:6], changed[6:8]) if part.isdecimal()])
     # Without the code of its catalogue a number is not unique, so the title must agree too.
-    key = ("marc", agency or fold(" ".join(_texts(marc, "245", "a"))), number)
+    title = fold(" ".join(_texts(marc, "245", "a")))
+    key, within = ("marc", agency or title, number), title if agency.lower() in _DEFAULT_AGENCIES else ""
     if leader[5] == "d" or "DELETED" in collections:
-        copies.delete(reading, key, stamp)
+        copies.delete(reading, key, stamp, within)
         return None
     work = _work(marc, reading)
-    return copies.keyed(work, reading, key, stamp) if number else work
+    return copies.keyed(work, reading, key, stamp, within) if number else work
 
 
 def _work(marc: Record, reading: Reading) -> Work:
@@ -94,9 +97,12 @@ def _work(marc: Record, reading: Reading) -> Work:
     controlled = set(map(_initialled, record.people)) if marc.get_fields("720") else set()
     for field in marc.get_fields("720"):
         _put_name(record, field, statement, controlled)
-    _merge_repeated_names(record)
+    _merge_repeated_names(record, marc)
+    _put_imprint(record, marc)
+    _put_summaries(record, marc)
+    host = _put_hosts(record, marc)
     _put_fixed(record, marc)
-    _put_type(record, marc)
+    _put_type(record, marc, host)
     return record.work()
 
 
@@ -132,12 +138,15 @@ def _put_subfields(record: DeepRecord, field: Field) -> None:
 
 
 def _put_title(record: DeepRecord, field: Field) -> None:
-    record.put("245a", _joined(field, "anp") or _joined(field, "k"))
+    record.put(
+        "245a",
+        trimmed(with_parts(" ".join(field.get_subfields("a")), field.get_subfields("n", "p"))) or _joined(field, "k"),
+    )
     record.put("245b", _joined(field, "b"))
 
 
 def _initialled(name: Contributor) -> tuple[str, str]:
-    return fold(name.family or name.name or ""), fold(name.given or "")[:1]
+    return fold(name.family or name.name or ""), fold(name.given or "")[:1] + fold(name.suffix or "")
 
 
 def _put_name(
@@ -158,7 +167,8 @@ def _put_name(
         # A pope or a monarch, as John Paul II, has no family name.
         name, default = Contributor("author", clean_name(_joined(field, "ab"))), "authors"
     else:
-        name, default = roles.person(record, _joined(field, "a")), "authors"
+        suffix = roles.suffix_among(record, field.get_subfields("b", "c"))
+        name, default = roles.person(record, _joined(field, "a"), suffix=suffix), "authors"
         default = "contributors" if field.tag == "701" else default  # Invenio's place for a supervisor
     if field.tag == "720" and name and _initialled(name) in controlled:
         record.unused("720")  # an uncontrolled spelling of a name that the record has
@@ -166,7 +176,7 @@ def _put_name(
     relators = field.get_subfields("4", "e")
     if field.tag == "700" and name and not relators:
         main = record.people[0] if record.people else None
-        if main and main.role == "author" and fold(main.name or "") == fold(name.name or ""):
+        if main and main.role == "author" and _full_name(main) == _full_name(name):
             default = "authors"  # the main entry again
         else:
             default = statement.field_of(name)
@@ -180,13 +190,20 @@ def _put_name(
     )
 
 
-def _merge_repeated_names(record: DeepRecord) -> None:
+def _full_name(name: Contributor) -> str:
+    return fold(f"{name.name} {name.suffix or ''}")
+
+
+def _merge_repeated_names(record: DeepRecord, marc: Record) -> None:
     """The main entry is often an added entry too. Two added entries with one name can be two people."""
-    if not record.people:
+    heading = fold(" ".join(_texts(marc, "100", "a")))
+    namesakes = [field for field in marc.get_fields("100", "700") if fold(_joined(field, "a")) == heading]
+    births = [re.findall("^[0-9]{4}", _joined(field, "d")) for field in namesakes]
+    if not record.people or (births[1:] and all(births) and births[0] not in births[1:]):
         return
     first, *others = record.people
     for place, other in enumerate(others, 1):
-        if (other.role, fold(other.name or "")) == (first.role, fold(first.name or "")) and (
+        if (other.role, _full_name(other)) == (first.role, _full_name(first)) and (
             not (first.orcid and other.orcid) or first.orcid == other.orcid
         ):
             record.people[0] = replace(
@@ -223,12 +240,27 @@ def _put_local(record: DeepRecord, field: Field) -> None:
         record.put("909" + code, text, "773" + code)
 
 
-def _put_statement(record: DeepRecord, field: Field) -> None:
-    """264 also holds who distributed or printed the work, and its copyright date."""
-    if field.indicator2 in ("2", "3", "4"):
-        record.unused("264")
-    else:
-        _put_subfields(record, field)
+def _put_imprint(record: DeepRecord, marc: Record) -> None:
+    """By its second indicator, 264 names who produced (0), published (1), distributed (2) or printed (3) the work."""
+    statements = marc.get_fields("264")
+    is_published = marc.get_fields("260") or any(field.indicator2 not in "0234" for field in statements)
+    for field in statements:
+        if field.indicator2 in ("2", "3", "4") or (field.indicator2 == "0" and is_published):
+            record.unused("264")
+        else:
+            _put_subfields(record, field)
+    if not (record.has("date") or record.has("year") or _control(marc, "008")[7:11].isdecimal()):
+        for text in _texts(marc, "264", "c")[:1]:  # of copyright or of printing
+            record.put("264c", date_in(record.reading, "264c", text))
+
+
+def _put_summaries(record: DeepRecord, marc: Record) -> None:
+    """By its first indicator, 520 is an abstract (3), a summary (blank), a review (1) or advice on content (4)."""
+    for field in sorted(marc.get_fields("520"), key=lambda field: (field.indicator1 != "3", field.indicator1 == "1")):
+        if field.indicator1 == "4":
+            record.unused("520")
+        else:
+            _put_subfields(record, field)
 
 
 def _put_thesis_note(record: DeepRecord, field: Field) -> None:
@@ -250,20 +282,50 @@ def _put_funding(record: DeepRecord, field: Field) -> None:
         record.funding.append(Funding(Organization(funder) if funder else None, awards))
 
 
-def _put_host(record: DeepRecord, field: Field) -> None:
-    _put_subfields(record, field)
-    for text in field.get_subfields("g"):
-        found = {name: match for name, pattern in _HOST_PARTS.items() if (match := pattern.search(text))}
-        for name, match in found.items():
-            record.put_as(name, "773g", match[match.lastindex or 0])
-        if not found:
-            record.unused("773g")
+def _put_hosts(record: DeepRecord, marc: Record) -> str | None:
+    """Add what the work is part of. Gives the kind that this makes it, or None for a work that stands alone."""
+    level, kind = str(marc.leader)[7], "journal-article" if record.has("container") else None
+    hosts = [(field, numbering(", ".join(field.get_subfields("g")))) for field in marc.get_fields("773")]
+    # Beside its journal or book, a record can name the package in which the library bought it.
+    hosts.sort(key=lambda host: not (host[1] or host[0].get_subfields(*"cnvxz")))
+    for field, numbers in hosts:
+        has_place = numbers.keys() - {"volume"} or field.get_subfields("c", "n")
+        is_whole = level in "msci" and not has_place
+        is_whole = is_whole and (level != "m" or bool(marc.get_fields("020")) or not field.get("z"))
+        if is_whole and (field.get("x") or numbers):
+            record.put_as("series", "773t", _joined(field, "t"))
+            record.put_as("issn", "773x", _joined(field, "x"))
+            record.put_as("number", "773g", numbers.get("volume"))
+        elif is_whole or (kind and field.get("t") and not (numbers or field.get_subfields(*"cnvxz"))):
+            record.unused("773")
+        else:
+            _put_subfields(record, field)
+            for name, text in numbers.items():
+                record.put_as(name, "773g", text)
+            if field.get("g") and not numbers:
+                record.unused("773g")
+            kind = kind or (_kind_of_part(field, numbers, level) if record.has("container") else None)
+    return kind
+
+
+def _kind_of_part(host: Field, numbers: dict[str, str], level: str) -> str:
+    """The last letter of $7 is the host's level: m for a book, s for a serial. The part's own is a or b."""
+    stated = (host.get("7") or "")[3:4]
+    if stated == "m" or (host.get("z") and stated != "s"):
+        return "book-chapter"
+    is_serial = stated == "s" or host.get_subfields(*"xpnv") or "issue" in numbers
+    is_serial = is_serial or ("volume" in numbers and not host.get("d"))
+    return "book-chapter" if level in "am" and not is_serial else "journal-article"
 
 
 def _put_address(record: DeepRecord, field: Field) -> None:
     """With a second indicator of 2, or a part named in $3, the address is of something else: a cover, the contents."""
     part = fold(field.get("3") or "")
-    is_own = field.indicator2 != "2" and (not part or re.search("full ?text|volltext|pdf", part))
+    notes = field.get_subfields("z", "y")
+    is_own = field.indicator2 != "2" and (not part or re.search("full ?text|volltext|pdf|texte? (?:int|compl)", part))
+    is_own = is_own and not _NOT_THE_WORK.search(fold(" ".join(notes)))
+    if is_own and field.get("u") and (field.get("7") == "0" or any(map(says_open, notes))):
+        record.put_as("is-open", "856", "yes")
     for url in map(str.strip, field.get_subfields("u")):
         if not (is_own and record.put_identifier("856u", url)):
             record.unused("856u")
@@ -285,10 +347,8 @@ _PUT = {
     "024": _put_standard_number,
     "037": _put_stock_number,
     "245": _put_title,
-    "264": _put_statement,
     "502": _put_thesis_note,
     "536": _put_funding,
-    "773": _put_host,
     "787": _put_related,
     "856": _put_address,
     "880": _put_other_script,
@@ -317,7 +377,7 @@ def _put_fixed(record: DeepRecord, marc: Record) -> None:
         record.put_as("language", "008", language)
 
 
-def _put_type(record: DeepRecord, marc: Record) -> None:
+def _put_type(record: DeepRecord, marc: Record, host: str | None) -> None:
     leader, fixed = str(marc.leader), _control(marc, "008").ljust(40)
     is_book = leader[6] in "at" and leader[7] == "m"
     contents = fixed[24:28] if is_book else ""
@@ -329,8 +389,8 @@ def _put_type(record: DeepRecord, marc: Record) -> None:
         words.append(_MATERIALS[leader[6]])
     elif leader[6] == "m":
         words.append({"a": "dataset", "b": "software"}.get(fixed[26], "other"))
-    elif record.has("container") or record.has("journal"):
-        words.append("book-chapter" if _texts(marc, "773", "z") else "journal-article")
+    elif host:
+        words.append(host)
     elif leader[7] == "a":
         words.append("report" if "t" in fixed[24:28] else "book-section")
     elif leader[7] in _LEVELS:

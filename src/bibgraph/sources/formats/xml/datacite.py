@@ -6,6 +6,9 @@ from xml.etree.ElementTree import Element
 from msgspec.structs import replace
 
 from bibgraph.model.work import Work
+from bibgraph.sources import parts, privacy
+from bibgraph.sources.flat import roles
+from bibgraph.sources.flat.deep import OPEN_ACCESS, as_copy, kind_named, says_open, version_named
 from bibgraph.sources.formats.datacite import works as datacite
 from bibgraph.sources.formats.xml.tree import text_of
 from bibgraph.sources.members import with_members
@@ -16,6 +19,7 @@ _LISTS = (
     *("rightsList", "descriptions", "fundingReferences", "relatedItems", "geoLocations"),
 )
 _NAMES = ("creatorName", "contributorName", "affiliation", "publisher")
+_FULL_TEXT = (None, "fulltext")
 _OPENAIRE_CONTAINER = {
     "citationTitle": "title",
     "citationVolume": "volume",
@@ -26,10 +30,45 @@ _OPENAIRE_CONTAINER = {
 
 
 def read(resource: Element, reading: Reading) -> Work:
+    _drop_repeated_names(resource)
     content = _record(resource)
+    word = _put_coar_type(content, reading)
+    version = _copy_version(content, resource)
     work = with_members(datacite.read(content, reading), content, "datacite", reading)
+    files = (file.get("accessRightsURI", "") for file in resource.iter("file") if file.get("objectType") in _FULL_TEXT)
+    if any(parts.open_by_right([text]) for text in files):
+        work = replace(work, is_open=True)
     # A repository's own file is not the registry's record, and can carry the DOI of a publisher.
-    return replace(work, records=(replace(work.records[0], source="datacite-xml"),))
+    record = replace(work.records[0], source="datacite-xml", type=word or work.records[0].type)
+    return replace(as_copy(work, version, reading), records=(record,))
+
+
+def _drop_repeated_names(resource: Element) -> None:
+    for people in (*resource.iterfind("creators"), *resource.iterfind("contributors")):
+        names = [next(iter(person), person) for person in people]
+        repeated = roles.repeated_names([(name.get("lang", ""), text_of(name)) for name in names])
+        people[:] = [person for place, person in enumerate(people) if place not in repeated]
+
+
+def _put_coar_type(content: dict[str, Any], reading: Reading) -> str | None:
+    """OpenAIRE's general type is only `literature` or the like. Gives the record's word for its type in COAR."""
+    given = content.get("types", {})
+    if not given.get("uri") and given.get("resourceTypeGeneral") not in ("literature", "other research product"):
+        return None
+    words = [word for word in (given.get("uri"), given.get("resourceType")) if word]
+    kind = next(filter(None, (kind_named(word, "dublin-core", reading.tables) for word in words)), None)
+    content["types"] = {"resourceTypeGeneral": kind or next(reversed(words), None)}
+    return privacy.public(next(reversed(words), None))
+
+
+def _copy_version(content: dict[str, Any], resource: Element) -> str | None:
+    """In OpenAIRE, `version` says which manuscript the repository holds. In DataCite it numbers a release."""
+    for element in resource.iterfind("version"):
+        version = version_named(element.get("uri", "")) or version_named(text_of(element))
+        if version or element.get("uri"):
+            content.pop("version", None)
+            return version
+    return None
 
 
 def _record(resource: Element) -> dict[str, Any]:
@@ -46,7 +85,7 @@ def _record(resource: Element) -> dict[str, Any]:
         elif child.tag == "resourceType":
             record["types"] = _item(child)
         elif child.tag in ("rights", "licenseCondition"):
-            uri = child.get("rightsURI") or child.get("uri")
+            uri = child.get("rightsURI") or child.get("uri") or (OPEN_ACCESS if says_open(text) else None)
             record.setdefault("rightsList", []).append({"rights": text, "rightsUri": uri})
         elif child.tag == "file":
             record.setdefault("contentUrl", []).append(text)

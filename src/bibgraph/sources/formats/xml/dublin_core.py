@@ -1,4 +1,4 @@
-"""Dublin Core in XML: oai_dc, qualified Dublin Core, ETD-MS, and DSpace's dim."""
+"""Dublin Core in XML: oai_dc, qualified Dublin Core, ETD-MS, and DSpace's dim and dublin_core.xml."""
 
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
@@ -13,11 +13,16 @@ def read(element: Element, reading: Reading) -> Work:
     return work_of_terms(_terms(element), reading)
 
 
-def _terms(element: Element) -> Iterator[tuple[str, str]]:
+def _terms(element: Element) -> Iterator[tuple[str, str, str]]:
     for child in element:
-        if child.tag == "field":
-            yield ".".join(filter(None, map(child.get, ("mdschema", "element", "qualifier")))), text_of(child)
+        language = child.get("lang") or child.get("language", "")
+        if child.tag in ("field", "dcvalue"):
+            schema = child.get("mdschema") or element.get("schema", "dc")
+            label = ".".join(filter(None, (schema, child.get("element"), child.get("qualifier"))))
+            yield label.removesuffix(".none"), text_of(child), language
+        elif child.tag == "dublin_core":
+            yield from _terms(child)  # one of the files of a DSpace item
         elif child.tag == "degree" and len(child):
-            yield from ((f"thesis.degree.{part.tag}", text_of(part)) for part in child)
+            yield from ((f"thesis.degree.{part.tag}", text_of(part), "") for part in child)
         else:
-            yield f"dc.{child.tag}", text_of(child) or child.get("resource", "")
+            yield f"dc.{child.tag}", text_of(child) or child.get("resource", ""), language

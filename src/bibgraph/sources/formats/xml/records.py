@@ -8,13 +8,14 @@ from xml.etree.ElementTree import Element
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, RecordError, shortened
 from bibgraph.model import dates
+from bibgraph.model.identity import key_hash
 from bibgraph.model.work import Work
 from bibgraph.sources import copies
 from bibgraph.sources.files import xml_entries
 from bibgraph.sources.formats.xml import datacite, dublin_core, marc, mods, pubmed
 from bibgraph.sources.formats.xml.tree import parsed, text_of, texts_of
 from bibgraph.sources.interface import Entry, FileFormat
-from bibgraph.sources.reading import Reading
+from bibgraph.sources.reading import Deletion, Reading
 from bibgraph.system import streams
 
 _KINDS = "OAI-PMH, Dublin Core, MODS, MARCXML, DataCite and PubMed"
@@ -29,7 +30,18 @@ _OTHER_ROOTS = ("html", "rss", "feed", "svg", "schema", "stylesheet", "xmpmeta")
 # Only under these is a file with no record an empty export, and not one of another kind.
 _LIST_ROOTS = ("OAI-PMH", "modsCollection", "collection", "PubmedArticleSet", "PubmedBookArticleSet")
 _OTHER_VERB = re.compile(rb"<(?:[\w.-]{1,40}:)?(Identify|ListIdentifiers|ListSets|ListMetadataFormats)[\s>]")
-_HOST = re.compile(rb"<(?:[\w.-]{1,40}:)?request\b[^<>]{0,4000}+>\s*+https?://([\w.-]{1,250})")
+# The host that replied, and its path as far as that names an installation and not one of its journals or endpoints.
+_REPOSITORY = re.compile(
+    rb"<(?:[\w.-]{1,40}:)?request\b[^<>]{0,4000}+>\s*+https?://(?P<host>[\w.-]{1,250})(?::[0-9]+)?"
+    rb"(?P<path>(?:/(?!oai|index\.php|cgi|server/|do/)[\w.~-]{1,100}){0,5})"
+)
+# How a file that bibgraph harvested begins. It does not name its repository, and has each identifier once.
+_HARVEST = re.compile(rb'XMLSchema-instance">\s<ListRecords>')
+_DOMAIN = re.compile(r"oai:(?:www\.)?([a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}):")
+# What OJS, EPrints, DSpace and others call themselves until they are given a name.
+_DEFAULT_DOMAIN = re.compile(
+    r"pkp\.sfu\.ca$|^generic\.|localhost|\.local(?:domain)?$|\bmyu\.edu$|^(?:my|your)[.-]?\w+\.\w+$"
+)
 _DUBLIN_CORE = ("dc", "qualifieddc", "qdc", "dim", "thesis", "uketddc", "rioxx")
 _DESCRIPTIONS = (*_DUBLIN_CORE, "mods", "resource", "PubmedArticle", "PubmedBookArticle")
 
@@ -44,12 +56,13 @@ def unknown_root(root: str) -> InputError:
 
 
 def _split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
-    """An entry's content is the host that replied on a line of its own, and then the record."""
+    """An entry's content is the repository that replied on a line of its own, and then the record."""
     head, chunks = streams.with_head(streams.chunks_of(stream))
-    root, host = xml_entries.root_name(head), _HOST.search(head)
+    root, replied = xml_entries.root_name(head), _REPOSITORY.search(head)
+    repository = replied["host"] + replied["path"] if replied else b"harvest" if _HARVEST.search(head[:400]) else b""
     if not root:
         raise InputError("it is not XML; leave out --from, or remove the file")
-    about = (host[1] if host else b"") + b"\n"
+    about = repository + b"\n"
     is_empty = True
     for entry in xml_entries.split(chunks, root):
         is_empty = False
@@ -61,7 +74,7 @@ def _split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
 
 
 def _read(content: bytes, reading: Reading) -> Work | None:
-    host, text = content.split(b"\n", 1)
+    repository, text = content.split(b"\n", 1)
     element = parsed(text, reading)
     if element.tag == "error":
         if (code := element.get("code")) == "noRecordsMatch":
@@ -69,14 +82,14 @@ def _read(content: bytes, reading: Reading) -> Work | None:
         said = shortened(f"{code or ''} {text_of(element)}".strip())
         raise RecordError(f"the service replied with an error ({said}), so records are missing; harvest them again")
     if element.tag == "DeleteCitation":
-        for pmid in texts_of(element, "PMID"):
-            copies.delete(reading, ("pmid", pmid), None)
+        for pmid in element.iterfind("PMID"):
+            copies.delete(reading, ("pmid", text_of(pmid)), None, str(_version(pmid)))
         return None
     header = element.find("header")
-    return _described(element, reading) if header is None else _harvested(element, header, host.decode(), reading)
+    return _described(element, reading) if header is None else _harvested(element, header, repository.decode(), reading)
 
 
-def _harvested(record: Element, header: Element, host: str, reading: Reading) -> Work | None:
+def _harvested(record: Element, header: Element, repository: str, reading: Reading) -> Work | None:
     identifier = text_of(header, "identifier")
     stamp = reading.timestamp("datestamp", text_of(header, "datestamp"))
     metadata = record.find("metadata")
@@ -88,12 +101,28 @@ def _harvested(record: Element, header: Element, host: str, reading: Reading) ->
         work = _described(metadata, reading)
     if not identifier:
         return work
-    # Every repository that was never given its own name calls itself localhost.
+    host = repository.partition("/")[0] if repository != "harvest" else ""
     own_id = ("oai", identifier, host) if identifier.startswith("oai:localhost:") else ("oai", identifier)
+    within = _scope(identifier, repository if host not in ("", "localhost", "127.0.0.1") else "")
     if work is None:
-        copies.delete(reading, own_id, stamp)
+        # Such a deletion in a harvest is of a record that the harvest no longer has, and says nothing of other files.
+        copies.delete(
+            reading, own_id, stamp, repository if within is None and repository == "harvest" else within or ""
+        )
         return None
-    return copies.keyed(work, reading, own_id, stamp)
+    if within is None:
+        reading.repository = key_hash(work.url.split("/")[2] if work.url else work.title or "")
+    return copies.keyed(work, reading, own_id, stamp, within or "")
+
+
+def _scope(identifier: str, repository: str) -> str | None:
+    """The repository within which an OAI identifier is unique. Empty if it is unique everywhere, None if not known."""
+    named = _DOMAIN.match(identifier.lower())
+    domain = named[1] if named and not _DEFAULT_DOMAIN.search(named[1]) else None
+    if not repository:
+        return "" if domain else None
+    repository = repository.lower().removeprefix("www.")
+    return "" if repository.partition("/")[0] == domain else repository
 
 
 def _described(wrapper: Element, reading: Reading) -> Work | None:
@@ -112,9 +141,25 @@ def _described(wrapper: Element, reading: Reading) -> Work | None:
         return datacite.read(element, reading)
     if element.tag == "record":
         return marc.read(element, reading)
-    pmid, revised = text_of(element, "*/PMID"), texts_of(element, "*/DateRevised/*")
-    work, stamp = pubmed.read(element, reading), dates.from_parts(dates.iso_parts("-".join(revised)))
-    return copies.keyed(work, reading, ("pmid", pmid), stamp) if pmid else work
+    return _latest_version(pubmed.read(element, reading), element, reading)
+
+
+def _latest_version(work: Work, article: Element, reading: Reading) -> Work:
+    """PubMed's key is the PMID with its version. A version replaces those before it, whenever they were revised."""
+    pmid = article.find("*/PMID")
+    if pmid is None or not text_of(pmid):
+        return work
+    own_id, version = ("pmid", text_of(pmid)), _version(pmid)
+    stamp = dates.from_parts(dates.iso_parts("-".join(texts_of(article, "*/DateRevised/*"))))
+    work = copies.keyed(work, reading, own_id, stamp, str(version))
+    earlier = (copies.unique_key(own_id, str(number)) for number in range(1, version))
+    reading.deletions += [Deletion(key, None, reading.unique_key) for key in earlier]
+    return work
+
+
+def _version(pmid: Element) -> int:
+    version = pmid.get("Version", "").strip()
+    return int(version) if re.fullmatch("[0-9]{1,3}", version) else 1
 
 
 def _descriptions(element: Element) -> Iterator[Element]:
