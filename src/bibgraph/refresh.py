@@ -25,7 +25,7 @@ class HarvestStep:
 
     @property
     def ok(self) -> bool:
-        return not self.error and not any(source.not_found for source in self.sources)
+        return not self.error and all(source.ok for source in self.sources)
 
 
 @dataclass(frozen=True)

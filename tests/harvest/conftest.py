@@ -33,9 +33,9 @@ def clock(services, monkeypatch):
 def harvesting(services, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def go(*sources, retries=0):
+    def go(*sources, retries=0, staff_ids=()):
         services.write_project(tmp_path, sources, retries=retries)
         project = load_project(Path("bibgraph.toml"))
-        return harvest(project.sources, project.services, no_progress)
+        return harvest(project.sources, project.services, no_progress, staff_ids)
 
     return go

@@ -36,13 +36,19 @@ def _matches(service, record, filter):
     """Commas mean AND, and a repeated filter means OR."""
     wanted = {}
     for name, _, value in (part.partition(":") for part in filter.split(",")):
-        wanted.setdefault(name, []).append(value)
+        wanted.setdefault(name, []).extend(value.split("|"))
+        assert len(wanted[name]) <= 100
     if service == "crossref":
         values, year = _crossref_values(record), record["issued"]["date-parts"][0][0] or 0
     else:
         places = [place.get("ror") or "" for entry in record["authorships"] for place in entry.get("institutions", [])]
+        authors = [entry.get("author") or {} for entry in record["authorships"]]
         values, year = (
-            {"authorships.institutions.ror": [ror[-9:] for ror in places]},
+            {"authorships.institutions.ror": [ror[-9:] for ror in places]}
+            | {
+                f"authorships.author.{key}": [(author.get(key) or "").rpartition("/")[2] for author in authors]
+                for key in ("id", "orcid")
+            },
             int(record["publication_date"][:4]),
         )
     low, high = (

@@ -106,11 +106,11 @@ def test_a_second_harvest_fetches_what_changed_and_has_the_bytes_of_a_first(serv
     assert result.path.read_bytes() == second
 
 
-def test_a_listed_doi_that_crossref_no_longer_has_is_named(services, harvesting):
+def test_a_listed_doi_that_crossref_no_longer_has_is_named_and_keeps_its_record(services, harvesting):
     hold(services, in_journal(3))
     harvesting(LISTED)
     del services.records["crossref"][1]
-    assert harvesting(LISTED)[0].not_found == ["10.5555/1"] and len(saved()) == 2
+    assert harvesting(LISTED)[0].not_found == ["10.5555/1"] and len(saved()) == 3
 
 
 def test_a_damaged_last_harvest_is_not_trusted(services, harvesting):

@@ -107,6 +107,36 @@ def test_passing_faults_are_waited_out(services, harvesting, clock):
     assert (len(saved()), clock.waits) == (3, pytest.approx([1, 30, 4, 8]))
 
 
+@pytest.mark.parametrize(
+    ("headers", "body"), [({"Retry-After": 1}, b""), ({}, {"message": "Rate limit exceeded: 100 requests per second."})]
+)
+def test_openalexs_limit_for_one_second_is_waited_out(services, harvesting, clock, headers, body):
+    services.records["openalex"] = [ours(1)]
+    faults = iter([(429, {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": 43200, **headers}, body)])
+    services.fault = lambda request: next(faults, None)
+    harvesting(INSTITUTION, retries=1)
+    assert saved() == [ours(1)] and max(clock.waits) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("source", [JOURNAL, INSTITUTION, 'name = "list"\ndois = ["10.5555/0", "10.5555/data"]'])
+def test_an_empty_answer_deletes_nothing(services, harvesting, source):
+    data = {"id": "10.5555/data", "type": "dois", "attributes": {"doi": "10.5555/data"}}
+    services.records |= {"crossref": in_journal(2), "openalex": [ours(1, doi="10.5555/0")], "datacite": [data]}
+    harvesting(source)
+    before = saved()
+    services.records |= {"crossref": [], "openalex": [], "datacite": []}
+    done = run("harvest")
+    assert done.returncode == 1 and "did not give 2 records" in done.stderr and saved() == before
+
+
+def test_a_work_that_a_shifting_list_skips_is_kept(services, harvesting):
+    services.records["openalex"] = [ours(number) for number in range(1, 1002)]
+    harvesting(INSTITUTION)
+    services.records["openalex"][500] = ours(1)
+    (result,) = harvesting(INSTITUTION)
+    assert (result.records, result.kept) == (1001, 1) and saved()[-1] == ours(501)
+
+
 def test_a_spent_budget_stops_at_once_and_the_next_run_goes_on(services, harvesting, clock):
     services.records["openalex"] = [ours(number) for number in range(1, 251)]
     spent = (429, {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": 7200}, b"")

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from bibgraph.errors import BibgraphError
-from tests.harvest.repository import deletion, field, thesis
+from tests.harvest.repository import deletion, field, header, thesis
 from tests.harvest.services import HANG_UP, HTML
 from tests.support import BIBGRAPH, SCHEMA, graph_of, problems_of, report_of, run, shared, snapshot
 
@@ -40,21 +40,21 @@ def second_page_gets(services, *replies):
 
 
 @pytest.mark.parametrize(
-    ("deletions", "more", "lists_all"),
+    ("deletions", "more", "is_unannounced"),
     [("persistent", "", False), ("persistent", 'set = "theses"', True), ("transient", "", True), ("no", "", True)],
 )
 def test_the_next_harvest_asks_for_changes_and_gives_the_bytes_of_a_first(
-    services, repository, harvesting, source, deletions, more, lists_all
+    services, repository, harvesting, source, deletions, more, is_unannounced
 ):
     repository.deletions = deletions
     assert harvesting(source + more)[0].records == 5
     repository.today, services.requests[:] = "2026-01-12", []
-    removed = [] if lists_all else [deletion(2, "2026-01-08")]
+    removed = [] if is_unannounced else [deletion(2, "2026-01-08")]
     repository.records[:2] = [thesis(6, "2026-01-09"), thesis(1, "2026-01-04", "Mended"), *removed]
     assert harvesting(source + more)[0].records == 5
     assert titles() == ["Mended", "Thesis 3", "Thesis 4", "Thesis 5", "Thesis 6"]
     assert asked(services, "ListRecords")[0]["from"] == "2026-01-03"
-    assert bool(asked(services, "ListIdentifiers")) == lists_all and not asked(services, "GetRecord")
+    assert asked(services, "ListIdentifiers") and not asked(services, "GetRecord")
     second = FILE.read_bytes()
     FILE.unlink()
     repository.records.reverse()
@@ -66,8 +66,9 @@ def test_the_next_harvest_asks_for_changes_and_gives_the_bytes_of_a_first(
     assert FILE.read_bytes() == second and asked(services, "ListRecords")[-1]["from"] == "2026-01-17"
 
 
-def test_a_record_that_appears_with_an_old_stamp_is_fetched_alone(services, repository, harvesting, source):
-    repository.deletions = "no"
+@pytest.mark.parametrize("deletions", ["no", "persistent"])
+def test_a_record_that_appears_with_an_old_stamp_is_fetched_alone(services, repository, harvesting, source, deletions):
+    repository.deletions = deletions
     harvesting(source)
     repository.records.append(thesis(6, "2019-01-01"))
     harvesting(source)
@@ -123,7 +124,40 @@ def test_a_changed_file_or_setting_fetches_everything(services, repository, harv
     FILE.write_bytes(gzip.compress(b"<OAI-PMH/>"))
     assert harvesting(source)[0].records == 5
     (result,) = harvesting(source + 'set = "thesis"')
-    assert result.records == 0 and "no record in the set thesis" in result.notes[0]
+    assert (result.records, result.kept) == (5, 5) and "no record in the set thesis" in result.notes[0]
+    services.requests.clear()
+    harvesting(source + 'set = "thesis"')
+    assert "from" not in asked(services, "ListRecords")[0] and len(titles()) == 5
+
+
+@pytest.mark.parametrize("more", ["", 'set = "theses"'])
+@pytest.mark.parametrize("body", ['<error code="noRecordsMatch"/>', "<{verb}></{verb}>"])
+def test_an_empty_answer_deletes_nothing(services, repository, harvesting, source, more, body):
+    harvesting(source + more)
+    before = FILE.read_bytes()
+    services.fault = lambda request: (
+        repository.reply(body.format(**request.query)) if request.query["verb"].startswith("List") else None
+    )
+    done = run("harvest")
+    assert done.returncode == 1 and "did not give 5 records" in done.stderr and FILE.read_bytes() == before
+
+
+def test_a_list_of_no_stated_size_that_breaks_off_removes_only_what_is_really_gone(
+    services, repository, harvesting, source
+):
+    harvesting(source)
+    del repository.records[4]
+    first = f"<ListIdentifiers>{header(1, '2026-01-01')}<resumptionToken>more</resumptionToken></ListIdentifiers>"
+    pages = [repository.reply(first), repository.error("noRecordsMatch")]
+    services.fault = lambda request: pages.pop(0) if request.query["verb"] == "ListIdentifiers" else None
+    assert harvesting(source)[0].records == 4
+
+
+def test_a_repository_can_delete_all_its_records(repository, harvesting, source):
+    harvesting(source)
+    repository.records = [deletion(number, "2026-01-05") for number in range(1, 6)]
+    (result,) = harvesting(source)
+    assert (result.records, result.kept) == (0, 0)
 
 
 def test_a_broken_record_is_saved_for_the_build_to_set_aside(services, repository, harvesting, source):

@@ -77,7 +77,7 @@ def harvest(
     with progress_bars() as progress:
         results = run(sources, replace(project.services, mailto=mailto or project.services.mailto), progress)
     tell_harvested(results)
-    raise click.exceptions.Exit(1 if any(result.not_found for result in results) else 0)
+    raise click.exceptions.Exit(0 if all(result.ok for result in results) else 1)
 
 
 def _fetch_registry(project: "Project", file: str) -> None:
@@ -97,5 +97,10 @@ def tell_harvested(results: Sequence["Harvested"]) -> None:
             say(f"Not found at Crossref or DataCite: {doi}")
         for note in result.notes:
             say(f"Note: {note}.")
+        if result.kept:
+            say(
+                f"Warning: the source did not give {counted(result.kept, 'record')} of the last harvest, and did not "
+                f"say that any was deleted, so they stay in {result.path}. To drop them, delete that file."
+            )
         resumed = ", going on from an earlier run" if result.resumed else ""
         say(f"Saved {counted(result.records, 'record')} in {result.path}{resumed}.")

@@ -48,6 +48,7 @@ class Source(_Table, frozen=True):
     doi_file: str | None = None
     orcid: str | None = None
     ror: str | None = None
+    staff: bool = False
     issn: str | None = None
     funder: str | None = None
     filter: str | None = None

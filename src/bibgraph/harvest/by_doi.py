@@ -24,6 +24,9 @@ def fetch(job: HarvestJob, dois: Sequence[str]) -> None:
             raise ServiceError(f"neither Crossref nor DataCite knows any of {len(batch)} DOIs, which cannot be right")
         # A work that OpenAlex found still has its OpenAlex record, so it is not missing.
         checkpoint.not_found += [doi for doi in batch if doi not in found and not plan.service]
+        kept = {doi: record for doi in batch if doi not in found and (record := job.earlier.with_doi(doi))}
+        found |= kept
+        checkpoint.kept += len(kept)
         checkpoint.fetched += len(batch)
         job.walk.save([found[doi] for doi in batch if doi in found])
         job.progress(f"{plan.name}: fetching by DOI", "works", checkpoint.fetched, len(dois))
@@ -37,7 +40,7 @@ def made_whole(job: HarvestJob, briefs: Mapping[str, Record]) -> dict[str, Recor
 
 def _found(job: HarvestJob, dois: Sequence[str]) -> dict[str, Record]:
     crossref, datacite = job.clients["crossref"], job.clients["datacite"]
-    if job.earlier.has_records:
+    if job.earlier.has_stamps:
         found = made_whole(job, services.crossref_briefs(crossref, dois))
     else:
         found = services.crossref_list(crossref, dois)

@@ -4,6 +4,7 @@ from bibgraph.harvest import by_doi, services
 from bibgraph.harvest.client import Refused, ServiceError
 from bibgraph.harvest.earlier import STAMP_FIELDS
 from bibgraph.harvest.job import HarvestJob
+from bibgraph.harvest.plan import Search
 from bibgraph.harvest.walk import Record
 
 # A result set can shift while it is walked, so one work in this many may be missing from a walk that is complete.
@@ -22,43 +23,68 @@ def search_openalex(job: HarvestJob) -> None:
 
 def _search(job: HarvestJob, service: str) -> None:
     try:
-        _walk_pages(job, service)
+        _walk_searches(job, service)
     except Refused:
         if not job.walk.resumed:
             raise
         job.walk.restart()  # the cursor has expired
-        _walk_pages(job, service)
+        _walk_searches(job, service)
 
 
-def _walk_pages(job: HarvestJob, service: str) -> None:
+def _walk_searches(job: HarvestJob, service: str) -> None:
+    checkpoint = job.walk.checkpoint
+    seen = set(map(_key, job.walk.records())) if checkpoint.cursor else set()
+    while checkpoint.cursor:
+        _walk_pages(job, service, job.plan.searches[checkpoint.searched], seen)
+
+
+def _walk_pages(job: HarvestJob, service: str, search: Search, seen: set[str]) -> None:
+    """`seen` has the keys of the works that are saved, by this search or by an earlier one of the plan."""
     plan, walk, client = job.plan, job.walk, job.clients[service]
-    checkpoint, idle_pages = walk.checkpoint, 0
+    checkpoint, idle_pages, is_done = walk.checkpoint, 0, False
     if checkpoint.cursor == "*":
-        checkpoint.is_brief = service == "crossref" and job.earlier.has_records
-    parameters = {"filter": plan.filter}
+        checkpoint.is_brief = service == "crossref" and job.earlier.has_stamps
+    parameters = {"filter": search.filter}
     parameters |= {"corpus": plan.corpus} if plan.corpus else {}
     parameters |= {"select": STAMP_FIELDS} if checkpoint.is_brief else {}
-    seen = set(map(_key, walk.records())) if checkpoint.cursor else set()
-    while checkpoint.cursor:
-        page = services.search(service, client, parameters, checkpoint.cursor)
-        new = {key: record for record in page.records if (key := _key(record)) not in seen}
+    listed = set(checkpoint.listed if search.authors else seen)
+    while checkpoint.cursor and not is_done:
+        page, before = services.search(service, client, parameters, checkpoint.cursor), len(listed)
+        found = {_key(record): record for record in page.records}
+        new = {key: record for key, record in found.items() if key not in seen}
         if checkpoint.is_brief:
             new = _whole(job, new)
         seen.update(new)
-        idle_pages = 0 if new else idle_pages + 1
+        listed.update(key for key in found if key in seen)
+        idle_pages = 0 if len(listed) > before else idle_pages + 1
         checkpoint.first_total = page.total if checkpoint.first_total is None else checkpoint.first_total
+        checkpoint.cursor, checkpoint.listed = page.cursor, sorted(listed) if search.authors else []
         # Crossref gives a cursor even on the last page.
-        is_short = (
-            service == "crossref" and len(page.records) < services.PAGE_SIZES[service] and len(seen) >= page.total
-        )
-        checkpoint.cursor = None if is_short or not page.records or idle_pages > 2 else page.cursor
-        # A page that comes back empty in mid-walk may also claim a total of nothing.
-        expected = min(checkpoint.first_total, page.total) if page.records else checkpoint.first_total
-        if not checkpoint.cursor and len(seen) < expected - expected // _DRIFT:
-            walk.discard()
-            raise ServiceError(f"{client.name} ended the list after {len(seen):,} of {expected:,} works")
+        is_last = service == "crossref" and len(found) < services.PAGE_SIZES[service] and len(listed) >= page.total
+        if is_done := is_last or not page.cursor or not found or idle_pages > 2:
+            # A page that comes back empty in mid-walk may also claim a total of nothing.
+            expected = min(checkpoint.first_total, page.total) if found else checkpoint.first_total
+            if len(listed) < expected - expected // _DRIFT:
+                walk.discard()
+                raise ServiceError(f"{client.name} ended the list after {len(listed):,} of {expected:,} works")
+            if len(listed) < expected or (search.authors and not listed):
+                new |= _keep_unlisted(job, service, search, seen)
+            checkpoint.searched, checkpoint.first_total, checkpoint.listed = checkpoint.searched + 1, None, []
+            checkpoint.cursor = "*" if checkpoint.searched < len(plan.searches) else None
         walk.save(list(new.values()))
-        job.progress(f"{plan.name}: searching {client.name}", "works", len(seen), page.total)
+        job.progress(f"{plan.name}: searching {client.name}", "works", len(listed), page.total)
+
+
+def _keep_unlisted(job: HarvestJob, service: str, search: Search, seen: set[str]) -> dict[str, Record]:
+    """The last harvest's records for a list that is empty or short. Only a whole list shows that a work has gone."""
+    kept = {
+        key: record
+        for record in job.earlier.listed_by(service)
+        if (key := _key(record)) not in seen and search.may_find(record)
+    }
+    seen.update(kept)
+    job.walk.checkpoint.kept += len(kept)
+    return kept
 
 
 def _whole(job: HarvestJob, briefs: dict[str, Record]) -> dict[str, Record]:

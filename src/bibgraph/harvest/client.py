@@ -158,11 +158,7 @@ class Client:
         if status == httpx.codes.OK:
             return content
         cause = f"answered {status}: {self._said(content)}"
-        if (
-            status == httpx.codes.TOO_MANY_REQUESTS
-            and _number(reply.headers.get("x-ratelimit-remaining")) == 0
-            and self.name == "OpenAlex"
-        ):
+        if status == httpx.codes.TOO_MANY_REQUESTS and self.name == "OpenAlex" and _is_over_budget(reply, content):
             reset = _number(reply.headers.get("x-ratelimit-reset"))
             when = f"in {_duration(reset)}" if reset else "at midnight UTC"
             more = "" if self._key else f"; a free key in {self._variable} has a larger one"
@@ -204,6 +200,13 @@ class Client:
         text = content[:20_000].decode(errors="replace")
         text = text.replace(self._key, "[key]") if self._key else text
         return shortened(clean_text(re.sub(r"<[^<>]*>", " ", text)) or "nothing more", 160)
+
+
+def _is_over_budget(reply: httpx.Response, content: bytes) -> bool:
+    """OpenAlex's 429 for too many requests in one second also says that none remain, but it asks for a short wait."""
+    if b"per second" in content or 0 < _retry_after(reply.headers.get("retry-after", "")) <= _LONGEST_WAIT:
+        return False
+    return _number(reply.headers.get("x-ratelimit-remaining")) == 0
 
 
 def _number(text: str | None) -> float | None:

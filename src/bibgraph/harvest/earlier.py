@@ -1,8 +1,9 @@
-"""The Crossref records of a source's last harvest. One that has not changed need not be fetched again."""
+"""The records of a source's last harvest. They spare requests, and stand in where a service answers with nothing."""
 
 import gzip
 import sqlite3
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ import msgspec
 from bibgraph.harvest.walk import Record
 
 _TABLE = """PRAGMA kept.journal_mode = OFF; PRAGMA kept.synchronous = OFF;
-CREATE TABLE kept.record (stamp BLOB UNIQUE, line BLOB);"""
+CREATE TABLE kept.record (id TEXT UNIQUE, stamp BLOB UNIQUE, line BLOB);"""
 
 
 class _Stamp(msgspec.Struct, rename={"doi": "DOI", "citations": "is-referenced-by-count"}):
@@ -24,6 +25,10 @@ class _Stamp(msgspec.Struct, rename={"doi": "DOI", "citations": "is-referenced-b
     citations: Any = None
 
 
+class _Keys(_Stamp):
+    id: Any = None  # a DataCite record's DOI, or an OpenAlex record's own id
+
+
 STAMP_FIELDS = ",".join(field.encode_name for field in msgspec.structs.fields(_Stamp))
 
 
@@ -32,34 +37,43 @@ class Earlier:
 
     def __init__(self, harvested: Path, scratch: Path) -> None:
         self._database = sqlite3.connect(":memory:")
-        self.has_records = False
-        # If the file is missing or damaged, or the disk has no room for its records, everything is fetched.
-        with suppress(OSError, EOFError, zlib.error, msgspec.DecodeError, sqlite3.Error):
-            self.has_records = self._load(harvested, scratch / f"{harvested.name}.sqlite")
-
-    def _load(self, harvested: Path, file: Path) -> bool:
-        self._database.execute("ATTACH ? AS kept", (str(file),))
+        self._database.execute("ATTACH ? AS kept", (str(scratch / f"{harvested.name}.sqlite"),))
         self._database.executescript(_TABLE)
-        decode, count = msgspec.json.Decoder(_Stamp).decode, 0
+        self.count, self.has_stamps = 0, False
+        # If the file is missing or damaged, everything is fetched.
+        with suppress(OSError, EOFError, zlib.error, msgspec.DecodeError):
+            self._load(harvested)
+            self.has_stamps = any(self._database.execute("SELECT 1 FROM record WHERE stamp NOTNULL LIMIT 1"))
+        self._database.commit()
+
+    def _load(self, harvested: Path) -> None:
+        decode = msgspec.json.Decoder(_Keys).decode
         with gzip.open(harvested) as lines:
             for line in lines:
-                if (stamp := decode(line)).doi and stamp.indexed:
-                    self._database.execute("REPLACE INTO record VALUES (?, ?)", (_key(stamp), zlib.compress(line, 1)))
-                    count += 1
-        self._database.commit()
-        return count > 0
+                keys = decode(line)
+                stamp = _stamp_of(keys) if keys.doi and keys.indexed else None
+                row = str(keys.doi or keys.id).lower(), stamp, zlib.compress(line, 1)
+                self._database.execute("REPLACE INTO record VALUES (?, ?, ?)", row)
+                self.count += 1
 
     def unchanged(self, brief: Record) -> Record | None:
-        """The whole record, if it still has the STAMP_FIELDS that Crossref gives now."""
-        if not self.has_records:
-            return None
-        stamp = _key(msgspec.convert(brief, _Stamp))
-        found = self._database.execute("SELECT line FROM record WHERE stamp = ?", (stamp,)).fetchone()
-        return msgspec.json.decode(zlib.decompress(found[0]), type=Record) if found else None
+        """The whole Crossref record, if it still has the STAMP_FIELDS that Crossref gives now."""
+        return next(self._records("stamp = ?", _stamp_of(msgspec.convert(brief, _Stamp))), None)
+
+    def with_doi(self, doi: str) -> Record | None:
+        """Crossref's or DataCite's record."""
+        return next(self._records("id = ?", doi), None)
+
+    def listed_by(self, service: str) -> Iterator[Record]:
+        return self._records("(id LIKE 'https://openalex.org/%') = ? ORDER BY rowid", service == "openalex")
+
+    def _records(self, condition: str, value: object) -> Iterator[Record]:
+        for (line,) in self._database.execute(f"SELECT line FROM record WHERE {condition}", (value,)):
+            yield msgspec.json.decode(zlib.decompress(line), type=Record)
 
     def close(self) -> None:
         self._database.close()
 
 
-def _key(stamp: _Stamp) -> bytes:
-    return msgspec.json.encode(stamp, order="sorted")
+def _stamp_of(record: _Stamp) -> bytes:
+    return msgspec.json.encode([record.doi, record.indexed, record.deposited, record.citations], order="sorted")

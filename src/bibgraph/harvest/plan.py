@@ -1,7 +1,7 @@
 """From a source's settings to what must be asked of which service."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import httpx
@@ -33,6 +33,8 @@ _FILTERS = {
         "until": "to_publication_date:{:04}-12-31",
     },
 }
+# OpenAlex allows 100 values in a filter. Crossref states no limit, so its address stays well under the usual 4 kB.
+_AUTHORS_AT_ONCE = {"crossref": 50, "openalex": 100}
 _OAI_ARGUMENTS = ("set", "metadataPrefix", "from", "until", "identifier", "resumptionToken")
 
 
@@ -42,10 +44,19 @@ class Repository(msgspec.Struct, frozen=True):
     set: str
 
 
+class Search(msgspec.Struct, frozen=True):
+    filter: str
+    authors: tuple[str, ...] = ()  # the ORCIDs or OpenAlex ids in the filter, if it is for a batch of the staff
+
+    def may_find(self, record: Mapping[str, object]) -> bool:
+        written = msgspec.json.encode(record.get("authorships") or record.get("author")).decode()
+        return not self.authors or any(f'{author}"' in written for author in self.authors)
+
+
 class Plan(msgspec.Struct, frozen=True):
     name: str
     service: str | None  # the one to search; None for a list of DOIs or a repository
-    filter: str = ""
+    searches: tuple[Search, ...] = ()
     dois: tuple[str, ...] = ()
     corpus: str | None = None
     repository: Repository | None = None
@@ -57,10 +68,12 @@ class Plan(msgspec.Struct, frozen=True):
     def fingerprint(self) -> str:
         if self.repository:
             return key_hash("oai", *msgspec.structs.astuple(self.repository))
-        return key_hash(self.service or "", self.filter, *self.dois, *([self.corpus] if self.corpus else []))
+        filters = " ".join(search.filter for search in self.searches)
+        return key_hash(self.service or "", filters, *self.dois, *([self.corpus] if self.corpus else []))
 
 
-def plan_of(source: Source) -> Plan:
+def plan_of(source: Source, staff_ids: Sequence[str] = ()) -> Plan:
+    """`staff_ids` are the ORCIDs and OpenAlex author ids of the staff list, bare or as addresses."""
     if source.name is not None and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,80}", source.name):
         raise InputError(
             f"the source name {shortened(source.name)} may have only letters, digits, dots, hyphens and underscores"
@@ -81,13 +94,14 @@ def plan_of(source: Source) -> Plan:
         "issn": source.issn and _checked(source.issn, identifiers.issn, "an ISSN with a valid checksum"),
         "funder": source.funder and _checked(source.funder, _funder, "a funder's DOI (10.13039/…) or OpenAlex id (F…)"),
     }
-    if not any(ids.values()) and not source.filter:
+    if not any(ids.values()) and not source.filter and not source.staff:
         which = f"the source {source.name}" if source.name else "a source"
-        raise InputError(f"{which} needs DOIs, or one of ror, orcid, issn, funder, filter and oai")
+        raise InputError(f"{which} needs DOIs, or one of ror, orcid, issn, funder, filter, staff and oai")
     if source.from_year and source.until_year and source.from_year > source.until_year:
         raise InputError(f"the years run backwards, from {source.from_year} until {source.until_year}")
     funder_service = ids["funder"] and ("openalex" if ids["funder"].startswith("F") else "crossref")
-    service = source.service or ("openalex" if ids["ror"] or source.corpus else funder_service or "crossref")
+    usual_service = funder_service or ("openalex" if source.staff else "crossref")
+    service = source.service or ("openalex" if ids["ror"] or source.corpus else usual_service)
     if source.corpus and service != "openalex":
         raise InputError("only OpenAlex has a corpus to choose; leave out the corpus or the service")
     if ids["ror"] and service == "crossref":
@@ -107,7 +121,34 @@ def plan_of(source: Source) -> Plan:
     # The name leaves out the years, so that a new range replaces the old one's records.
     words = [f"{key}-{value.rpartition('/')[2]}" for key, value in ids.items() if value]
     words += [f"filter-{key_hash(source.filter)[:8]}"] if source.filter else []
-    return Plan(source.name or "-".join([*words, service]), service, filter, corpus=source.corpus)
+    words += ["staff"] if source.staff else []
+    searches = _staff_searches(source, service, filter, staff_ids) if source.staff else (Search(filter),)
+    return Plan(source.name or "-".join([*words, service]), service, searches, corpus=source.corpus)
+
+
+def _staff_searches(source: Source, service: str, conditions: str, staff_ids: Sequence[str]) -> tuple[Search, ...]:
+    """One search for each batch of ids. A filter cannot ask for an ORCID or else an OpenAlex id."""
+    if source.orcid:
+        raise InputError("a source takes either staff or an orcid; make the orcid a source of its own")
+    ids = sorted({_checked(given, _author_id, "an ORCID or an OpenAlex author id") for given in staff_ids})
+    filters = {_FILTERS[service]["orcid"]: [found for found in ids if not found.startswith("A")]}
+    if service == "openalex":
+        filters["authorships.author.id:{}"] = [found for found in ids if found.startswith("A")]
+    searches, size = [], _AUTHORS_AT_ONCE[service]
+    for form, authors in filters.items():
+        for batch in (tuple(authors[start : start + size]) for start in range(0, len(authors), size)):
+            # Crossref takes a repeated filter as "or".
+            any_of = ",".join(map(form.format, batch)) if service == "crossref" else form.format("|".join(batch))
+            searches.append(Search(f"{any_of},{conditions}" if conditions else any_of, batch))
+    if not searches:
+        wanted = "an ORCID" if service == "crossref" else "an ORCID or an OpenAlex id"
+        raise InputError(f"a source has staff = true, which needs a staff list in which somebody has {wanted}")
+    return tuple(searches)
+
+
+def _author_id(value: str) -> str | None:
+    profile = identifiers.openalex(value) or ""
+    return profile if profile.startswith("A") else identifiers.orcid(value)
 
 
 def _repository_plan(source: Source) -> Plan:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -35,10 +36,18 @@ class Harvested:
     not_found: Sequence[str]
     resumed: bool
     notes: Sequence[str] = ()
+    kept: int = 0  # records of the last harvest that stay, though the service answered with nothing for them
+
+    @property
+    def ok(self) -> bool:
+        return not self.not_found and not self.kept
 
 
-def harvest(sources: Sequence[Source], settings: Services, progress: Progress) -> list[Harvested]:
-    plans, folder = [plan_of(source) for source in sources], Path(RECORDS_FOLDER)
+def harvest(
+    sources: Sequence[Source], settings: Services, progress: Progress, staff_ids: Sequence[str] = ()
+) -> list[Harvested]:
+    """`staff_ids` are the ORCIDs and OpenAlex author ids whose works a source with `staff = true` fetches."""
+    plans, folder = [plan_of(source, staff_ids) for source in sources], Path(RECORDS_FOLDER)
     names = [plan.name.lower() for plan in plans]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise InputError(f"two sources are both named {twice}; give each a name of its own")
@@ -58,7 +67,8 @@ def harvest(sources: Sequence[Source], settings: Services, progress: Progress) -
                             records, notes = harvest_repository(plan, walk, client, staging, progress)
                     else:
                         records, notes = _harvest_service(plan, walk, clients, staging, progress), ()
-                results.append(Harvested(folder / plan.file, records, walk.checkpoint.not_found, walk.resumed, notes))
+                done = walk.checkpoint
+                results.append(Harvested(folder / plan.file, records, done.not_found, walk.resumed, notes, done.kept))
             staging.commit(obsolete=())
             for walk in walks:
                 walk.discard()
@@ -66,6 +76,8 @@ def harvest(sources: Sequence[Source], settings: Services, progress: Progress) -
                 (folder / UNDER_WAY).rmdir()
     except OSError as error:
         raise OutputError(f"{folder}: cannot save the records: {error.strerror or error}") from None
+    except sqlite3.OperationalError as error:
+        raise OutputError(f"{folder}: cannot save the records: {error}") from None
     return results
 
 
@@ -80,6 +92,9 @@ def _harvest_service(
 ) -> int:
     with closing(Earlier(staging.folder / plan.file, staging.scratch)) as earlier:
         _WAYS[plan.service](HarvestJob(plan, walk, earlier, clients, progress))
+    if earlier.count and not walk.checkpoint.records and (plan.service or plan.dois):
+        walk.checkpoint.kept = earlier.count
+        return earlier.count
     # The walk keeps its file until after the switch, so that nothing need be fetched twice.
     try:
         os.link(walk.path, staging.files / plan.file)

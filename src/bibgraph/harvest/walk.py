@@ -41,6 +41,10 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     fetched: int = 0  # how many of the sorted DOIs have been looked up
     not_found: list[str] = []
     period: Period | None = None
+    searched: int = 0  # how many of the plan's searches have reached their end
+    listed: list[str] = []  # the works that the present search has listed, if it is one of several
+    kept: int = 0  # how many records are the last harvest's, because the service did not give them this time
+    ended_empty: bool = False  # whether a repository ended its list with a page that had nothing
 
 
 class Walk:

@@ -3,14 +3,16 @@
 import gzip
 import hashlib
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from bibgraph.errors import refuse_newer
+from bibgraph.errors import InputError, refuse_newer
 from bibgraph.harvest.oai.replies import ROOT, ListedRecord, items_in
 from bibgraph.system import streams
 
@@ -60,7 +62,8 @@ class Holdings:
         self._database.executescript(_TABLE)
 
     def load(self, harvested: Path) -> None:
-        with gzip.open(harvested) as stream:
+        """Whatever can be read of the file."""
+        with suppress(OSError, EOFError, zlib.error, InputError), gzip.open(harvested) as stream:
             self.put(items_in(streams.chunks_of(stream)))
 
     def put(self, items: Iterable[ListedRecord]) -> None:

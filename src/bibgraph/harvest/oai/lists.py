@@ -50,6 +50,7 @@ def _follow(
             walk.discard()
             raise ServiceError(f"{client.name} keeps sending resumption tokens that bring nothing new")
         checkpoint.cursor, checkpoint.first_total = page.token, checkpoint.first_total or page.total
+        checkpoint.ended_empty = not page.items
         save_items(walk, page.items)
         progress(len(seen), checkpoint.first_total)
     return max((checkpoint.first_total or 0) - len(seen), 0)

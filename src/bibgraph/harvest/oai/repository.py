@@ -1,6 +1,5 @@
 """Bringing a repository's file up to date: the records that changed, and then the removals that it does not tell."""
 
-import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -56,21 +55,20 @@ def harvest_repository(
     if not walk.resumed:
         identifiers.restart()
     lacking = job.follow(walk, "ListRecords", period.since)
-    try:
-        with closing(Holdings(staging.scratch / f"{plan.name}.sqlite")) as holdings:
-            if last:
-                holdings.load(harvested)
-            holdings.put(lists.saved_items(walk))
-            # No repository tells that a record has left a set.
-            if lacking or (last and (job.repository.set or not job.identity.keeps_deletions)):
-                lacking = _compare(job, holdings, walk, identifiers)
-            holdings.write(staging.files / plan.file)
-            count = sum(not header.deleted for header in holdings.headers())
-    except sqlite3.OperationalError as error:
-        raise OSError(str(error)) from None
-    write_note(staging.files / note, staging.files / plan.file, plan.fingerprint(), period.began)
+    with closing(Holdings(staging.scratch / f"{plan.name}.sqlite")) as holdings:
+        # A file that was made with other settings is replaced, but not by nothing.
+        if last or not walk.checkpoint.records:
+            holdings.load(harvested)
+        holdings.put(lists.saved_items(walk))
+        # A list of changes lacks the records that were added with an old datestamp, and those that left a set.
+        if last or lacking or walk.checkpoint.ended_empty:
+            lacking = _compare(job, holdings, walk, identifiers)
+        holdings.write(staging.files / plan.file)
+        count = sum(not header.deleted for header in holdings.headers())
+    if last or not walk.checkpoint.kept:
+        write_note(staging.files / note, staging.files / plan.file, plan.fingerprint(), period.began)
     identifiers.discard()
-    return count, _notes(job, count, lacking)
+    return count, _notes(job, count - walk.checkpoint.kept, lacking)
 
 
 def _period(walk: Walk, last: date | None, today: date) -> Period:
@@ -91,8 +89,13 @@ def _compare(job: _Job, holdings: Holdings, walk: Walk, identifiers: Walk) -> in
     held = {header.id: header for header in holdings.headers() if header.has_id}
     unlisted = held.keys() - listed.keys()
     wanted = {key for key, header in listed.items() if not header.deleted and held.get(key) != header}
-    if lacking:
-        wanted |= unlisted  # missing from a short list does not mean removed
+    if not listed and not lacking:
+        # A set that was renamed, or an index that is being rebuilt, answers just as an empty repository does.
+        given = {item.id for item in lists.saved_items(walk)}
+        walk.checkpoint.kept = sum(not header.deleted and key not in given for key, header in held.items())
+    elif lacking or (identifiers.checkpoint.ended_empty and not identifiers.checkpoint.first_total):
+        # Missing from a list that may be short does not mean removed.
+        wanted |= {key for key in unlisted if not held[key].deleted}
     else:
         holdings.remove(unlisted)
     for done, key in enumerate(sorted(wanted), 1):

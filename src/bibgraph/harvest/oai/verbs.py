@@ -13,7 +13,6 @@ from bibgraph.sources.formats.xml.tree import texts_of
 
 class Identity(NamedTuple):
     today: date
-    keeps_deletions: bool
     has_seconds: bool
 
 
@@ -23,7 +22,6 @@ def identify(client: Client) -> Identity:
     theirs = dates.timestamp(reply.text("responseDate"))
     return Identity(
         min(ours, date.fromisoformat(theirs[:10])) if theirs else ours,
-        reply.text("deletedRecord").lower() == "persistent",
         "hh" in reply.text("granularity").lower(),
     )
 
@@ -46,7 +44,10 @@ def next_page(client: Client, verb: str, token: str) -> Reply:
 def get_record(client: Client, identifier: str, prefix: str) -> ListedRecord | None:
     """None if the repository does not have it, or not in this format."""
     arguments = {"verb": "GetRecord", "identifier": identifier, "metadataPrefix": prefix}
-    return next(iter(_ask(client, arguments, "idDoesNotExist", "cannotDisseminateFormat").items), None)
+    reply = _ask(client, arguments, "idDoesNotExist", "cannotDisseminateFormat")
+    if not reply.items and not reply.errors:
+        raise ServiceError(f"{client.name} answered GetRecord for {shortened(identifier)} with no record and no error")
+    return next(iter(reply.items), None)
 
 
 def _ask(client: Client, arguments: Mapping[str, str], *expected: str) -> Reply:
