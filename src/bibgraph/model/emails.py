@@ -2,16 +2,48 @@
 
 import re
 
-_MAILBOX = r"(?<![\w.%+'-])[\w.%+'-]{1,64}+"
+_START = r"(?<![\w.%+'-])"
+_MAILBOX = rf"{_START}[\w.%+'-]{{1,64}}+"
 _LABEL = r"[\w-]{1,63}"
+_LEAD_IN = r"\b(?:e-?\s?mails?(?: address(?:es)?)?|electronic address|courriel|correo(?: electrónico)?)\s?[:.]?\s{0,2}"
+_AT = r" ?(?:[(\[{<] ?(?:at|ät|@|arroba|arobase|chez) ?[)\]}>]|＠) ?"
+_DOT = r"(?: ?[(\[{<] ?(?:dot|\.|punkt|punto|ponto|point) ?[)\]}>] ?|[ _-]dot[ _-])"
+_SPELT_MAILBOX = rf"{_START}[\w.%+'-]{{1,64}}(?:{_DOT}[\w+'-]{{1,64}}){{0,3}}"
+_SPELT_DOMAIN = rf"(?:{_LABEL}(?:\.|{_DOT})){{1,8}}[a-z]{{2,24}}\b"
+# "Emission at quantum dot in silicon" and "available at example.org" are no addresses.
+_SPELT_ENDING = r"(?:com|org|edu|net|gov|(?!a[nst]|b[ey]|i[fnst]|o[fnr]|to|we)[a-z]{2})\b"
+_DOTTED_MAILBOX = rf"{_START}(?-i:[a-z]{{1,30}}[._][a-z]{{3,30}}[0-9]{{0,4}})"
+_DISGUISED = (
+    rf"{_SPELT_MAILBOX}(?:{_AT}|_at_|-at-|(?-i:(?<=[a-z0-9]) AT )){_SPELT_DOMAIN}"
+    rf"|{_SPELT_MAILBOX}(?: at | ?@ ?)(?!quantum)(?:{_LABEL}(?:\.|{_DOT})){{0,4}}{_LABEL}{_DOT}{_SPELT_ENDING}"
+    rf"|(?:{_LEAD_IN}{_SPELT_MAILBOX}|{_DOTTED_MAILBOX}) at (?!www\.){_SPELT_DOMAIN}(?!/)"
+)
 
-IN_NAMES = re.compile(
-    r"(?:\b(?:e-?\s?mails?(?: address(?:es)?)?|electronic address)\s?[:.]?\s{0,2})?(?:mailto:)?"
-    rf"(?:\{{[^{{}}@]{{1,200}}\}}|{_MAILBOX}) ?@ ?"
-    rf"{_LABEL}+(?:\.{_LABEL}| \. ?[a-z]{{2,63}}\b|\. (?-i:[a-z]{{2,3}})\b){{1,8}}",
-    re.IGNORECASE,
+IN_NAMES = (
+    rf"(?i)(?:{_LEAD_IN})?(?:mailto:)?(?:{_DISGUISED}|(?:\{{[^{{}}@]{{1,200}}\}}|{_MAILBOX}) ?@ ?"
+    rf"{_LABEL}+(?:\.{_LABEL}| \. ?[a-z]{{2,63}}\b|\. (?-i:[a-z]{{2,3}})\b){{1,8}})"
 )
 """For names and affiliations. It takes "E-mail:" too, and allows stray spaces and `{ann,bo}@example.org`."""
 
-IN_PROSE = re.compile(rf"{_MAILBOX}@(?:{_LABEL}+\.){{1,8}}(?:[a-z]{{2,24}}|[A-Z]{{2,3}})\b")
+_IN_PROSE = (
+    rf"(?:mailto:)?(?:\{{[^{{}}@]{{1,200}}\}}|{_MAILBOX})(?:@|%40| ?@ (?=[a-z])| @(?=[a-z.]+\.(?:org|edu)\b))"
+    rf"(?:{_LABEL}+\.){{1,8}}(?:[a-z]{{2,24}}|COM|ORG|EDU|NET|GOV|(?<![0-9a-z]\.)[A-Z]{{2}}|Com|Org|Edu)\b|(?i:{_DISGUISED})"
+)
 """Stricter, since prose has Fe3O4@SiO2.The and the like."""
+
+_SPELT_AT = re.compile(rb"at(?: ?[)\]}>]|[ _-][\w-]{1,63}+(?:\.[a-z]| ?[(\[{<] ?[d.p]|[ _]dot)|[_-][\w-]{1,63}-dot-)")
+_SIGNS = tuple(sign.encode() for sign in ("@", "%40", "＠", "ät)", "ät]", "arroba", "arobase", "chez)", "chez]"))
+
+
+def may_be_in(text: str | bytes) -> bool:
+    """A quick test that nearly every text fails."""
+    lowered = (text.encode(errors="replace") if isinstance(text, str) else text).lower()
+    return any(sign in lowered for sign in _SIGNS) or bool(_SPELT_AT.search(lowered))
+
+
+def is_in(text: str) -> bool:
+    return may_be_in(text) and bool(re.search(_IN_PROSE, text))
+
+
+def removed_from(text: str) -> str:
+    return re.sub(_IN_PROSE, "", text) if may_be_in(text) else text

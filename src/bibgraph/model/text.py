@@ -69,9 +69,18 @@ def plain_text(text: str | None) -> str | None:
 def clean_name(text: str | None) -> str | None:
     """A name or an affiliation: clean text without e-mail addresses. Never for titles, which have `Fe3O4@ZIF-8`."""
     text = clean_text(text)
-    if not text or "@" not in text:
+    # Nearly every name fails this test, which is quicker than that for addresses.
+    if not text or not ("@" in text or ("." in text and "at" in text and emails.may_be_in(text))):
         return text
-    rest = emails.IN_NAMES.sub("", text)
+    return _tidied(text, re.sub(emails.IN_NAMES, "", text))
+
+
+def without_emails(text: str) -> str | None:
+    return _tidied(text, emails.removed_from(text))
+
+
+def _tidied(text: str, rest: str) -> str | None:
+    """What is left of a text, without the brackets and commas that stood round what was taken out."""
     if rest == text:
         return text
     rest = _DOUBLED_SEPARATOR.sub(r"\1", " ".join(_EMPTY_BRACKETS.sub("", rest).split()))

@@ -1,9 +1,12 @@
 """What a personal library holds and a publication must not: e-mail addresses and paths on the owner's machine."""
 
 import re
+from urllib.parse import unquote
 
 from bibgraph.model import emails
-from bibgraph.model.text import clean_name
+from bibgraph.model.rewriting import TextRules, all_text, rewritten
+from bibgraph.model.text import clean_name, without_emails
+from bibgraph.model.work import Work
 from bibgraph.sources.reading import Reading
 
 _LOCAL_PATH = re.compile(
@@ -11,6 +14,7 @@ _LOCAL_PATH = re.compile(
     r"|/(?:home|Users|Volumes|mnt|media|tmp|var|root)/)"
 )
 _WITHHELD = "a private value"
+_NO_EMAILS = TextRules(text=without_emails, is_private=lambda address: emails.is_in(unquote(address)))
 
 
 def is_local_path(text: str) -> bool:
@@ -18,7 +22,20 @@ def is_local_path(text: str) -> bool:
 
 
 def without_addresses(text: str) -> str:
-    return emails.IN_PROSE.sub("", text) if "@" in text else text
+    return emails.removed_from(text) if "@" in text else text
+
+
+def work_without_emails(work: Work | None, reading: Reading) -> Work | None:
+    """The last step of reading any record, so that no format and no field can let an address through."""
+    if reading.notes:
+        reading.notes[:] = (
+            note._replace(value=emails.removed_from(note.value), fault=emails.removed_from(note.fault))
+            for note in reading.notes
+        )
+    if not work or not emails.may_be_in(all_text(work)):
+        return work
+    cleaned: Work = rewritten(work, _NO_EMAILS)
+    return cleaned
 
 
 def public(text: str | None) -> str | None:
@@ -34,6 +51,4 @@ def withhold_from_report(reading: Reading) -> None:
         if path or "@" in note.value or is_local_path(note.value):
             fault = f"{_WITHHELD} cannot be used here, and is not shown"
             reading.notes[place] = note._replace(value="", fault=fault, outcome="published without it")
-    reading.unmapped = {
-        _WITHHELD if emails.IN_PROSE.search(name) or is_local_path(name) else name for name in reading.unmapped
-    }
+    reading.unmapped = {_WITHHELD if emails.is_in(name) or is_local_path(name) else name for name in reading.unmapped}

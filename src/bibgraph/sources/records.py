@@ -11,12 +11,14 @@ import msgspec
 from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError, shortened
+from bibgraph.model import emails
 from bibgraph.model.work import Work
 from bibgraph.sources.files import json_entries
 from bibgraph.sources.formats.metacan.prediction_table import with_joined
 from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
 from bibgraph.sources.members import with_members
+from bibgraph.sources.privacy import work_without_emails
 from bibgraph.sources.reading import Note, Reading
 
 _MEANT_AS_RECORD = re.compile(rb'(?i)"(?:doi|title|authorships|message-type)"\s*:|openalex\.org/W')
@@ -57,9 +59,9 @@ def read_entry(entry: Entry, format: str, forced: str | None, tables: Tables, ab
             else:
                 work = with_members(JSON_FORMATS[name].read(record, reading), record, name, reading)
                 work = with_joined(work, entry.joined, reading) if entry.joined else work
-            yield Outcome(entry.item or item, name, work, reading)
+            yield Outcome(entry.item or item, name, work_without_emails(work, reading), reading)
         except RecordError as error:
-            yield Outcome(entry.item or item, name, None, reading, str(error))
+            yield Outcome(entry.item or item, name, None, reading, emails.removed_from(str(error)))
 
 
 def _parsed(content: bytes) -> tuple[Any, list[Note]]:
@@ -129,5 +131,5 @@ def _json_format(record: Any, forced: str | None) -> str:
     recognising = (name for name, format in JSON_FORMATS.items() if format.recognises(record))
     if isinstance(record, dict) and record and (name := forced or next(recognising, None)):
         return name
-    shown = shortened(msgspec.json.encode(record).decode(), 60)
+    shown = shortened(emails.removed_from(msgspec.json.encode(record).decode()[:400]), 60)
     raise RecordError(f"{shown} is not a record in a format that bibgraph reads ({', '.join(NAMES)})")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from bibgraph.errors import InputError, naming_errors, shortened
 from bibgraph.system.switch import settle
 
 STANDARD_INPUT = "-"
+BACKUP = "a backup or copy"
 
 _COMPANIONS = {
     **dict.fromkeys(("manifest", "manifest.json"), "a snapshot's manifest"),
@@ -17,6 +18,21 @@ _COMPANIONS = {
     **dict.fromkeys(("bibgraph.toml", "corrections.csv"), "a project file"),
     "__MACOSX": "hidden",
 }
+_BACKUP = re.compile(
+    r"(?i).*~[0-9~]*|#.*#|.*\.(?:bak|bck|bkp?|backup|old|orig|prev|save?|swp|te?mp|xlk|part|crdownload)[-_.0-9]*(?:\.gz)?"
+    r"|backups?|bak"
+)
+# What file managers, editors and shared drives add to the name of a copy, in the languages that they come in.
+_COPY = (
+    "copy|kopie|kopia|kopi|kopio|copie|c[oó]pia|kopya|másolat|копия|копія|副本|コピー|복사본|複製"
+    "|backup|bak|sicherung|sicherungskopie|sauvegarde|autosaved|autorecovered|recovered"
+)
+_COPY_MARK = re.compile(
+    rf"(?i)^(?:{_COPY}) (?:\([0-9]+\) )?(?:of|von|van|de|di|av|af) |^(?:{_COPY})[ _-]+"
+    r"| ?\([^()]*conflict[^()]*\)|\.sync-conflict-[\w-]+"
+    rf"|(?:[ ._–—-]+|[ _]?\(|の)(?:another |[0-9]+(?:rd|th) )?(?:{_COPY})(?:[ _-]*\(?[0-9][0-9_-]*\)?)?\)?(?=\.|$| -)"
+)
+_OLDER_MARK = re.compile(r"(?i)[ ._-]+\(?(?:old|orig|original|previous|prev|alt|ancien)[0-9]*\)?(?=\.|$)|^old[ _-]+")
 _OTHER_ENTITIES = re.compile(r"(?:^|/)(?!works/)[a-z-]+/updated_date=[0-9-]+$")
 
 
@@ -64,6 +80,26 @@ class FileFinder:
                 self.skipped[str(name)] = "not a plain file"
 
 
+def is_copy_among(name: str, others: Container[str]) -> bool:
+    """Whether a file or its folder is named as a copy of another. If it may be records of its own, that is an error."""
+    parts = name.split("/")
+    for place, part in enumerate(parts):
+        for mark in (_COPY_MARK, _OLDER_MARK):
+            original = "/".join([*parts[:place], mark.sub("", part), *parts[place + 1 :]])
+            if original != name and original in others:
+                if mark is _OLDER_MARK:
+                    raise InputError(
+                        f"{name} looks like an older copy of {original}, which would bring back what was removed; "
+                        "move it elsewhere, or rename it if it has records of its own"
+                    )
+                return True
+    # As list.csv.bak and list.csv.2021-03-04 beside list.csv, where a wildcard has named them all.
+    shorter = (name.rstrip("~"), name.rpartition(".")[0])
+    return bool(_BACKUP.fullmatch(parts[-1]) or re.search(r"\.[0-9][0-9_-]*$", name)) and any(
+        original != name and original in others for original in shorter
+    )
+
+
 def _why_not_entered(path: Path, seen: set[Path]) -> str | None:
     if not path.is_dir():
         return None
@@ -78,6 +114,8 @@ def why_passed_over(path: PurePosixPath) -> str | None:
         return "hidden"
     if re.fullmatch(r"(?i)(readme|licen[cs]e|changelog|release_notes)(\.(md|txt|rst))?", path.name):
         return "not data"
+    if _BACKUP.fullmatch(path.name):
+        return BACKUP
     if _OTHER_ENTITIES.search(str(path)) and re.search(
         r"(?:^|/)(?:data|jsonl|parquet)/[a-z-]+/updated_date=", str(path)
     ):

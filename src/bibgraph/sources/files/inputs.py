@@ -11,7 +11,7 @@ from typing import IO
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, naming_errors
 from bibgraph.sources.files import archives, json_entries, parquet, workbook, xml_entries
-from bibgraph.sources.files.finding import File, FileFinder, printable, why_passed_over
+from bibgraph.sources.files.finding import BACKUP, File, FileFinder, is_copy_among, printable, why_passed_over
 from bibgraph.sources.formats.marc import binary as marc
 from bibgraph.sources.formats.metacan.prediction_table import PredictionRows, holds_predictions, model_in
 from bibgraph.sources.formats.xml.records import unknown_root
@@ -42,8 +42,10 @@ class Inputs:
         self._encoding = encoding
         self.bytes_read = 0
         finder = FileFinder(never)
-        self.files = [file for path in paths for file in finder.files_at(path)]
-        self.skipped = finder.skipped
+        found = [file for path in paths for file in finder.files_at(path)]
+        names = {file.name for file in found}
+        self.skipped = finder.skipped | {name: BACKUP for name in sorted(names) if is_copy_among(name, names)}
+        self.files = [file for file in found if self.skipped.get(file.name) != BACKUP]
         self.prediction_files = [file for file in self.files if _holds_predictions(file)]
         """These give no documents. Their rows are joined to the works of the other files."""
         self._sidecars = self._find_sidecars()
@@ -102,16 +104,22 @@ class Inputs:
             self.bytes_read = before + plain.stat().st_size
 
     def _members(self, file: File, members: archives.Members, tables: Tables, forced: str | None) -> Iterator[Document]:
+        read = set()
         for member, content in members:
             name, path = f"{file.name}/{printable(member)}", PurePosixPath(member)
             reason = next(filter(None, (why_passed_over(part) for part in (path, *path.parents[:-1]))), None)
             if reason or content is None:
                 self.skipped[name] = reason or "not a plain file"
             else:
+                read.add(printable(member))
                 with naming_errors(printable(member)):
                     yield from self._document(
                         File(name, file.path, True), streams.decompressed(content), tables, forced
                     )
+        # An archive streams, so a copy can be told only once it has been read.
+        for name in sorted(read):
+            if f"{file.name}/{name}" not in self.skipped and is_copy_among(name, read):
+                raise InputError(f"{name} is a copy of another file in it; remove that, or unpack the archive")
 
     def _count(self, size: int) -> None:
         self.bytes_read += size

@@ -1,4 +1,4 @@
-"""Workbooks: .xlsx, .xls and .ods. Every visible sheet that has a header is read, row by row."""
+"""Workbooks: .xlsx, .xls and .ods. What is visible of each sheet that has a header is read, row by row."""
 
 import re
 from collections.abc import Iterator
@@ -8,13 +8,14 @@ from typing import IO, BinaryIO
 
 from bibgraph import limits
 from bibgraph.config.tables import Tables
+from bibgraph.errors import InputError, counted, shortened
 from bibgraph.sources.files import layouts
 from bibgraph.sources.files.workbooks import ods, xls, xlsx
-from bibgraph.sources.files.workbooks.cells import InputSheet, check_sheet, damage_reported, opened_zip
+from bibgraph.sources.files.workbooks.cells import Hidden, InputSheet, check_sheet, damage_reported, opened_zip
 from bibgraph.sources.formats.sheets.header import no_header
 from bibgraph.sources.formats.sheets.rows import Row
 from bibgraph.sources.formats.sheets.works import read_row
-from bibgraph.sources.interface import Entry, FileFormat
+from bibgraph.sources.interface import Entry, FileFormat, FileWarning
 from bibgraph.system.streams import chunks_of, seekable
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -33,20 +34,31 @@ def split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
         unread: list[str] = []
         first_rows: list[Row] = []
         for number, sheet in enumerate(book, 1):
-            rows = list(islice(_rows(sheet), limits.HEADER_ROWS))
+            rows = list(islice(_rows(sheet, Hidden()), limits.HEADER_ROWS))
             score, start = layouts.header_among(rows, tables)
-            first_rows = first_rows or rows
+            first_rows = first_rows or (rows if sheet.is_visible else [])
             if score and sheet.is_visible:
                 headed.append((number, sheet, start))
             elif rows:
                 unread.append(f"sheet {number}")
         if not headed:
-            raise no_header(first_rows)
+            hides = any(not sheet.is_visible or sheet.hidden != Hidden() for sheet in book)
+            raise InputError(f"{no_header(first_rows)}{'. Hidden sheets, rows and columns are not read' * hides}")
         for number, sheet, start in headed:
             item = number if len(book) > 1 else None
-            yield from layouts.entries_of(
-                islice(_rows(sheet), start, None), tables, counted=False, sheet=item, unread=unread
-            )
+            left_out = Hidden()
+            shown = islice(_rows(sheet, left_out), start, None)
+            yield from layouts.entries_of(shown, tables, counted=False, sheet=item, unread=unread)
+            if left_out.rows and sheet.hidden.filter:
+                raise InputError(
+                    f"the sheet {shortened(sheet.name)} has {sheet.hidden.filter}, which leaves "
+                    f"{counted(len(left_out.rows), 'row')} hidden, from row {min(left_out.rows)}; "
+                    "clear the filter to publish them, or delete them"
+                )
+            for what, numbers in (("row", left_out.rows), ("column", left_out.columns)):
+                if numbers:
+                    message = f"left out: {counted(len(numbers), f'hidden {what}')}, from {what} {min(numbers)}"
+                    yield Entry(None, item, b"", warning=FileWarning("hidden-cells", f"{message}; unhide to publish"))
 
 
 def _sheets_of(file: IO[bytes]) -> AbstractContextManager[list[InputSheet]]:
@@ -57,9 +69,9 @@ def _sheets_of(file: IO[bytes]) -> AbstractContextManager[list[InputSheet]]:
         return ods.sheets_of(file) if "content.xml" in opened_zip(file).namelist() else xlsx.sheets_of(file)
 
 
-def _rows(sheet: InputSheet) -> Iterator[Row]:
-    """The rows that hold anything."""
-    rows, count = iter(sheet.rows()), 0
+def _rows(sheet: InputSheet, left_out: Hidden) -> Iterator[Row]:
+    """The rows that show anything. `left_out` gains the hidden rows and columns that hold something."""
+    rows, count, hidden = iter(sheet.rows()), 0, sheet.hidden
     while True:
         with damage_reported():
             number, texts = next(rows, (0, []))
@@ -67,6 +79,12 @@ def _rows(sheet: InputSheet) -> Iterator[Row]:
             return
         count += len(texts)
         check_sheet(number, len(texts), count)
+        if number in hidden.rows:
+            left_out.rows.update([number] if "".join(texts).strip() else ())
+            continue
+        if hidden.columns:
+            left_out.columns.update(place for place, text in enumerate(texts, 1) if text and place in hidden.columns)
+            texts = ["" if place in hidden.columns else text for place, text in enumerate(texts, 1)]
         if sum(map(len, texts)) > limits.RECORD_BYTES:
             yield Row(number, [], error=limits.RECORD_TOO_LARGE)
         elif "".join(texts).strip():

@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import IO, NamedTuple
 
 from bibgraph import limits
@@ -19,9 +20,20 @@ Cells = tuple[int, list[str]]
 _NOT_A_CODE = re.compile(r'"[^"]*+"|\[[^\[\]]*+\]|\\.')
 
 
+@dataclass
+class Hidden:
+    """What a sheet does not show. Rows and columns count from 1."""
+
+    rows: set[int] = field(default_factory=set)
+    columns: set[int] = field(default_factory=set)
+    filter: str | None = None  # how to name a filter that hides some of those rows
+
+
 class InputSheet(NamedTuple):
+    name: str
     is_visible: bool
     rows: Callable[[], Iterable[Cells]]  # from the top, at each call
+    hidden: Hidden
 
 
 @contextmanager

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
+from bibgraph import limits
 from bibgraph.errors import InputError
 from bibgraph.sources.files.spill import spilled
 from bibgraph.sources.files.workbooks.cells import (
     Cells,
+    Hidden,
     InputSheet,
     cell_text,
     check_sheet,
@@ -21,6 +23,7 @@ _OFFICE, _STYLE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "style", "table", "text")
 )
 _SHEET, _ROW, _SHEET_STYLE = f"{_TABLE}table", f"{_TABLE}table-row", f"{_STYLE}table-properties"
+_COLUMN, _VISIBILITY = f"{_TABLE}table-column", f"{_TABLE}visibility"
 _CELLS = (f"{_TABLE}table-cell", f"{_TABLE}covered-table-cell")
 _SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
 _MONTH_NAME = re.compile(r"[^\W\d]{3}")
@@ -35,7 +38,7 @@ def sheets_of(file: IO[bytes]) -> Iterator[list[InputSheet]]:
     sheets, hidden_styles, expansion = [], set(), _Expansion(file.seek(0, 2))
     with ExitStack() as stack:
         with damage_reported(), opened_zip(file).open("content.xml") as content:
-            tags = (_SHEET, _ROW, _SHEET_STYLE, *_CELLS)
+            tags = (_SHEET, _ROW, _COLUMN, _SHEET_STYLE, *_CELLS)
             events = etree.iterparse(content, ("start", "end"), tag=tags, resolve_entities=False, remove_comments=True)
             for event, element in events:
                 if element.tag == _SHEET_STYLE and element.get(f"{_TABLE}display") == "false":
@@ -44,8 +47,9 @@ def sheets_of(file: IO[bytes]) -> Iterator[list[InputSheet]]:
                     if element.getroottree().docinfo.doctype:
                         raise InputError("the workbook has a DTD, which is not read; save it again")
                     is_visible = element.get(f"{_TABLE}style-name") not in hidden_styles
-                    rows = stack.enter_context(spilled(_rows(events, element, expansion), tuple[int, list[str]]))
-                    sheets.append(InputSheet(is_visible, rows.__iter__))
+                    name, hidden = element.get(f"{_TABLE}name", ""), Hidden()
+                    rows = spilled(_rows(events, element, expansion, hidden), tuple[int, list[str]])
+                    sheets.append(InputSheet(name, is_visible, stack.enter_context(rows).__iter__, hidden))
         yield sheets
 
 
@@ -60,10 +64,10 @@ class _Expansion:
         check_expansion(self._unpacked, self._packed, "save it as CSV")
 
 
-def _rows(events: _Events, sheet: Any, expansion: _Expansion) -> Iterator[Cells]:
-    """Up to the end of the sheet. Empty cells and rows count only once a filled one follows."""
+def _rows(events: _Events, sheet: Any, expansion: _Expansion, hidden: Hidden) -> Iterator[Cells]:
+    """Up to the end of the sheet. Empty cells and rows count only once a filled one follows. Fills in `hidden`."""
     cells: list[str] = []
-    rows = width = 0
+    rows = width = columns = 0
     for element in (element for event, element in events if event == "end"):
         if element is sheet:
             return
@@ -72,11 +76,18 @@ def _rows(events: _Events, sheet: Any, expansion: _Expansion) -> Iterator[Cells]
             if text := _text(element):
                 check_sheet(rows, width, 0)
                 cells += [""] * (start - len(cells)) + [text] * (width - start)
+        elif element.tag == _COLUMN:
+            start, columns = columns, min(columns + _repeats(element, "columns"), limits.SHEET_COLUMNS)
+            if element.get(_VISIBILITY, "visible") != "visible":
+                hidden.columns.update(range(start + 1, columns + 1))
         elif element.tag == _ROW:
             start, rows = rows, rows + _repeats(element, "rows")
             if cells:
                 check_sheet(rows, len(cells), 0)
                 expansion.add((rows - start) * (len(cells) + sum(map(len, cells))))
+                if (visibility := element.get(_VISIBILITY, "visible")) != "visible":
+                    hidden.rows.update(range(start + 1, rows + 1))
+                    hidden.filter = "a filter" if visibility == "filter" else hidden.filter
                 yield from ((number + 1, cells) for number in range(start, rows))
             cells, width = [], 0
         element.clear()

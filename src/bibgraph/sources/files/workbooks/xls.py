@@ -1,13 +1,23 @@
 """Excel's old .xls, which Web of Science exports. The file and one sheet are held in memory."""
 
 import os
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any
 
 from bibgraph.errors import InputError
-from bibgraph.sources.files.workbooks.cells import Cells, InputSheet, cell_text, check_fits_memory, damage_reported
+from bibgraph.sources.files.workbooks.cells import (
+    Cells,
+    Hidden,
+    InputSheet,
+    cell_text,
+    check_fits_memory,
+    damage_reported,
+)
+
+_FILTER_MODE, _END_OF_SHEET = 0x009B, 0x000A
 
 
 @contextmanager
@@ -26,16 +36,29 @@ def sheets_of(file: IO[bytes]) -> Iterator[list[InputSheet]]:
                 raise InputError(
                     "the workbook has a password, or is damaged; save it as .xlsx or CSV, without one"
                 ) from None
-            sheets = [
-                InputSheet(_is_visible(book, place), partial(_rows, book, place)) for place in range(book.nsheets)
-            ]
+            sheets = [_sheet(book, place) for place in range(book.nsheets)]
         yield sheets
 
 
-def _is_visible(book: Any, place: int) -> bool:
-    visibility = book.sheet_by_index(place).visibility
+def _sheet(book: Any, place: int) -> InputSheet:
+    sheet = book.sheet_by_index(place)
     book.unload_sheet(place)
-    return not visibility
+    hidden = Hidden(
+        {row + 1 for row, layout in sheet.rowinfo_map.items() if layout.hidden},
+        {column + 1 for column, layout in sheet.colinfo_map.items() if layout.hidden},
+    )
+    if hidden.rows and _is_filtered(book.mem, book._sh_abs_posn[place]):
+        hidden.filter = "a filter"
+    return InputSheet(sheet.name, not sheet.visibility, partial(_rows, book, place), hidden)
+
+
+def _is_filtered(content: bytes, position: int) -> bool:
+    """xlrd passes over the record that says so."""
+    while True:
+        kind, length = struct.unpack_from("<HH", content, position)
+        if kind in (_FILTER_MODE, _END_OF_SHEET):
+            return bool(kind == _FILTER_MODE)
+        position += 4 + length
 
 
 def _rows(book: Any, place: int) -> Iterator[Cells]:

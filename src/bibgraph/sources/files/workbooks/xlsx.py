@@ -2,22 +2,28 @@
 
 import datetime
 import re
+import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import chain, pairwise
 from typing import IO, Any
 
 from bibgraph import limits
 from bibgraph.sources.files.workbooks.cells import (
     Cells,
+    Hidden,
     InputSheet,
     cell_text,
     check_fits_memory,
     damage_reported,
     opened_zip,
 )
+from bibgraph.system.streams import chunks_of
 
 _ESCAPED = re.compile("_x(00[01][0-9A-Fa-f])_")
+_MAY_HIDE = re.compile(rb"""hidden=["'][1t]|(?:ht|width)=["']0["']""")
+_TABLE = re.compile(r"tables/[^\"'/]+\.xml")
 
 
 @contextmanager
@@ -25,12 +31,73 @@ def sheets_of(file: IO[bytes]) -> Iterator[list[InputSheet]]:
     from openpyxl import load_workbook
 
     with damage_reported():
-        for member in opened_zip(file).infolist():
+        archive = opened_zip(file)
+        for member in archive.infolist():
             if "worksheets/" not in member.filename:
                 check_fits_memory(member.file_size)
         book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        sheets = [
+            InputSheet(
+                sheet.title,
+                sheet.sheet_state == "visible",
+                partial(_rows, sheet),
+                _hidden(archive, sheet._worksheet_path),
+            )
+            for sheet in book.worksheets
+        ]
     with closing(book):
-        yield [InputSheet(sheet.sheet_state == "visible", partial(_rows, sheet)) for sheet in book.worksheets]
+        yield sheets
+
+
+def _hidden(archive: zipfile.ZipFile, path: str) -> Hidden:
+    """openpyxl does not say this of a sheet that it streams."""
+    from openpyxl.utils import range_boundaries
+
+    hidden, row = Hidden(), 0
+    with archive.open(path) as stream:
+        chunks = pairwise(chain([b""], chunks_of(stream)))
+        if not any(_MAY_HIDE.search(before[-20:] + chunk) for before, chunk in chunks):
+            return hidden
+    ranges, filtered = [""], []
+    for name, attributes in (
+        found for part in (path, *_tables_of(archive, path)) for found in _elements(archive, part)
+    ):
+        is_hidden = attributes.get("hidden") in ("1", "true") or "0" in (attributes.get("ht"), attributes.get("width"))
+        if name == "row":
+            row = int(attributes.get("r", row + 1))
+            hidden.rows.update([row] * is_hidden)
+        elif name == "col" and is_hidden:
+            hidden.columns.update(range(int(attributes["min"]), min(int(attributes["max"]), limits.SHEET_COLUMNS) + 1))
+        elif name == "autoFilter":
+            ranges.append(attributes.get("ref", ""))
+        elif name == "filterColumn":
+            filtered.append(ranges[-1])
+        elif attributes.get("filterMode") in ("1", "true"):
+            hidden.filter = "a filter"
+    for cells in filter(None, filtered):
+        # A filter also takes in the rows that were added below its range.
+        if max(hidden.rows, default=0) > (range_boundaries(cells)[1] or 0):
+            hidden.filter = f"a filter on {cells}"
+    return hidden
+
+
+def _tables_of(archive: zipfile.ZipFile, path: str) -> list[str]:
+    """A range that is formatted as a table keeps its filter in a file of its own."""
+    links = "{0}/_rels/{2}.rels".format(*path.rpartition("/"))
+    found = _TABLE.findall(archive.read(links).decode()) if links in archive.namelist() else []
+    return [f"xl/{table}" for table in found]
+
+
+def _elements(archive: zipfile.ZipFile, path: str) -> Iterator[tuple[str, dict[str, str]]]:
+    from lxml import etree
+
+    tags = [f"{{*}}{name}" for name in ("row", "col", "autoFilter", "filterColumn", "sheetPr")]
+    with archive.open(path) as stream:
+        for event, element in etree.iterparse(stream, ("start", "end"), tag=tags, resolve_entities=False):
+            if event == "start":
+                yield element.tag.rpartition("}")[2], dict(element.attrib)
+            else:
+                element.clear()
 
 
 def _rows(sheet: Any) -> Iterator[Cells]:

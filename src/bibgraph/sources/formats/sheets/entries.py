@@ -19,6 +19,7 @@ from bibgraph.sources.formats.sheets.header import (
     header_score,
 )
 from bibgraph.sources.formats.sheets.rows import LabelledRow, Row, known_cells
+from bibgraph.sources.formats.sheets.staff_lists import StaffListCheck
 from bibgraph.sources.formats.sheets.totals import has_only_figures, unlabelled_totals
 from bibgraph.sources.formats.sheets.uneven import surely_in_place
 from bibgraph.sources.interface import Entry
@@ -31,10 +32,12 @@ def entries_of(
     orders: dict[str, set[bool]] = {}
     semicolons: set[str] = set()
     has_fuller_rows = may_have_totals = False
+    staff_list = StaffListCheck()
 
     def with_clues_noted() -> Iterator[LabelledRow]:
         nonlocal has_fuller_rows, may_have_totals
         for record in _records(rows, tables, counted):
+            staff_list.add(record)
             has_fuller_rows = has_fuller_rows or len(known_cells(record)) > 1
             may_have_totals = may_have_totals or has_only_figures(record)
             for label, field, _, text in record.cells:
@@ -45,6 +48,7 @@ def entries_of(
             yield record
 
     with spilled(with_clues_noted(), LabelledRow) as records:
+        staff_list.refuse_if_staff(sheet)
         day_first = {label: next(iter(found)) for label, found in orders.items() if len(found) == 1}
         totals = unlabelled_totals(records) if may_have_totals else set()
         for record in records:
