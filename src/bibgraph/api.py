@@ -16,7 +16,7 @@ from bibgraph.model.problem import Problem
 from bibgraph.pipeline import build as building
 from bibgraph.pipeline.options import BuildOptions
 from bibgraph.pipeline.report import BuildResult
-from bibgraph.publication.layout import data_file, data_files
+from bibgraph.publication.layout import DATA_FILES, data_file
 from bibgraph.rdf.iris import DEFAULT_BASE
 from bibgraph.sparql.results import QueryResult, table_of
 from bibgraph.sparql.run import run_query
@@ -133,7 +133,7 @@ def to_graph(
             assert on_problem
             on_problem(problem)
         graph = rdflib.Graph(bind_namespaces="core")
-        for name in data_files(has_links=link):
+        for name in DATA_FILES:
             graph.parse(result.output / data_file(name, False), format="turtle")
     return graph
 

@@ -18,6 +18,7 @@ from bibgraph.catalogue.lookup import FILE, DamagedCatalogue
 from bibgraph.catalogue.rows import Rows, thing_rows, work_rows
 from bibgraph.config.built_in import code_stamp
 from bibgraph.errors import InputError
+from bibgraph.link.earlier_formats import summarised
 from bibgraph.model.identity import key_hash
 from bibgraph.publication import block_copies
 from bibgraph.publication.cache import derived, empty, last_made
@@ -34,7 +35,7 @@ _BATCH_BYTES = 250_000  # of compressed Turtle
 def catalogue_folder(publication: Publication, progress: Progress, jobs: int | None = None) -> Path:
     """The catalogue's folder in the cache. Only a publication that is as it was built has one."""
     kind = f"catalogue{int(code_stamp(), 16)}"
-    return derived(publication, kind, partial(_make, useful_jobs(publication, jobs)), progress)
+    return derived(summarised(publication), kind, partial(_make, useful_jobs(publication, jobs)), progress)
 
 
 def useful_jobs(publication: Publication, jobs: int | None) -> int:

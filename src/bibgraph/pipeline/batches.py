@@ -13,6 +13,7 @@ from bibgraph.check.engines import check
 from bibgraph.check.findings import Finding, as_problem, count_by_classes, count_in_triples, plain, report_result
 from bibgraph.link.linkers import facts_of
 from bibgraph.link.stage import AcceptedWork, Facts
+from bibgraph.link.summaries import LinkBlock, StatedRows
 from bibgraph.model.identity import likeness, short_name
 from bibgraph.model.problem import Place, Problem
 from bibgraph.pipeline.assemble import Assembled, assemble
@@ -47,11 +48,6 @@ class Likeness(NamedTuple):
         return Place(self.file, self.line, self.item)
 
 
-class LinkBlock(NamedTuple):
-    text: str
-    kinds: list[str]  # of the nodes that get their classes here, as tables of properties.toml
-
-
 @dataclass
 class Counts:
     """Sums over batches. Each field is a number or a Counter."""
@@ -83,7 +79,8 @@ class Batch:
     results: str = ""  # for validation.ttl
     mentions: list[tuple[str, str, bytes]] = field(default_factory=list)  # file, page, encoded mentions
     likenesses: list[Likeness] = field(default_factory=list)
-    facts: Facts = field(default_factory=dict)  # for the linkers
+    facts: Facts = field(default_factory=dict)  # for the linkers and the summaries
+    shared: str = ""  # the shared nodes of works.ttl, for the summaries
 
 
 def packed(job: Job, turtle: bytes) -> bytes:
@@ -115,7 +112,10 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
         batch.data[name] = packed(job, b"".join([work.blocks.get(name, b"") for work in accepted]))
     batch.counts.classes = _classes(_nodes(accepted))
     batch.counts.checked = _checked(job, _nodes(checked))
-    batch.facts = facts_of(to_link) if job.link else {}
+    stated = StatedRows(job.tables)
+    for found in to_link:
+        stated.add(found.work, found.page, found.iri, found.organizations)
+    batch.facts = {**stated.rows, **(facts_of(to_link) if job.link else {})}
     pages = mentions_by_page(accepted)
     batch.mentions = [(*key, msgspec.msgpack.encode(list(mentions.items()))) for key, mentions in pages.items()]
     return batch
@@ -131,6 +131,7 @@ def write_shared_pages(job: Job, pages: Sequence[SharedPage]) -> Batch:
         write_shared(nodes[file], page, mentions, vocabulary_of(job.tables))
     texts = {name: nodes[name].text() for name in _WRITTEN_WITH_WORKS}
     _finish(job, batch, texts, [form for found in nodes.values() for form in found.forms])
+    batch.shared = texts["works"]
     subjects = {_absolute(job, text.partition(" ")[0]) for found in nodes.values() for text in found.texts}
     findings = [
         f for f in check(file_header(job) + "".join(texts.values()), job.shapes, job.engine) if f.focus in subjects

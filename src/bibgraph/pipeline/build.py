@@ -95,7 +95,7 @@ def build(
     names = [
         *_FIXED_FILES,
         layout.MOVED,
-        *(layout.data_file(name, options.gzip) for name in layout.data_files(options.link)),
+        *(layout.data_file(name, options.gzip) for name in layout.DATA_FILES),
         *([layout.REVIEW, layout.DUPLICATES] if options.link else []),
         *map(answer_file, queries),
     ]

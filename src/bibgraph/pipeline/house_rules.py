@@ -19,7 +19,7 @@ from bibgraph.pipeline.late_findings import keep_late_findings
 from bibgraph.pipeline.memory import asks_the_time
 from bibgraph.pipeline.options import Job
 from bibgraph.pipeline.write_pass import WrittenData
-from bibgraph.publication.layout import DATASET, Block, data_file, data_files, split_blocks
+from bibgraph.publication.layout import DATA_FILES, DATASET, Block, data_file, split_blocks
 from bibgraph.system.executors import Runner
 from bibgraph.system.progress import Progress
 from bibgraph.system.streams import chunks_of
@@ -60,7 +60,7 @@ def apply_house_rules(
 
 
 def _data_files(job: Job, files: NewFiles, works: int, dataset: str) -> DataFiles:
-    names = [data_file(name, job.gzip) for name in data_files(job.link)]
+    names = [data_file(name, job.gzip) for name in DATA_FILES]
     return DataFiles(
         base=job.base,
         header=file_header(job).encode(),

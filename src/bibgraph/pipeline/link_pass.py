@@ -1,26 +1,25 @@
-"""Pass 4: the links between the works that were accepted, as links.ttl and review.csv."""
+"""Pass 4: the links between the works that were accepted, and their summaries, as links.ttl and review.csv."""
 
-import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 
 from bibgraph.config.tables import Tables
 from bibgraph.corrections.hiding import text_without
 from bibgraph.corrections.row import Correction
-from bibgraph.link import stage
+from bibgraph.link import stage, summaries
 from bibgraph.link.authorities import Authorities
 from bibgraph.link.authorities_file import read_authorities
 from bibgraph.link.linkers import LINKERS
 from bibgraph.link.review import review_file
-from bibgraph.link.stage import Facts, Stage
-from bibgraph.pipeline.batches import Batch, LinkBlock, write_links
+from bibgraph.link.stage import Stage
+from bibgraph.link.summaries import Summaries
+from bibgraph.pipeline.batches import Batch, write_links
 from bibgraph.pipeline.files import NewFiles
 from bibgraph.pipeline.options import BuildOptions, Job
-from bibgraph.publication.layout import REVIEW, shared_block_start, work_block_start
+from bibgraph.publication.layout import REVIEW
 from bibgraph.rdf.links import LinkWriter
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.system.executors import Runner
@@ -60,7 +59,7 @@ def read_evidence(
 
 def open_stage(job: Job, evidence: Evidence, runner: Runner, progress: Progress) -> Stage:
     database = scratch_database(job.scratch / "links")
-    database.executescript(stage.SCHEMA)
+    database.executescript(stage.SCHEMA + summaries.SCHEMA)
     writer = LinkWriter(vocabulary_of(job.tables))
     linking = Stage(
         database, job.scratch, runner, progress, job.base, writer, evidence.authorities, evidence.registry, job.memos
@@ -73,28 +72,18 @@ def open_stage(job: Job, evidence: Evidence, runner: Runner, progress: Progress)
     return linking
 
 
-def store_facts(database: sqlite3.Connection, facts: Facts) -> None:
-    for table, rows in facts.items():
-        database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
-
-
-def link(job: Job, linking: Stage, files: NewFiles) -> Iterator[Batch]:
+def link(job: Job, linking: Stage, summaries: Summaries, files: NewFiles) -> Iterator[Batch]:
     """Run the linkers, write review.csv, and give the checked batches of links.ttl."""
-    linking.database.commit()
-    for linker in LINKERS:
-        linking.searches[linker.name] = [linking.runner.executor.submit(task) for task in linker.searches(linking)]
-    for linker in LINKERS:
-        linker.link(linking)
-    files.write(REVIEW, review_file(linking.database))
-    blocks = batched(_blocks(job, linking.database), lambda block: len(block.text), _BATCH_BYTES)
-    return linking.runner.map(partial(write_links, job), blocks)
-
-
-def _blocks(job: Job, database: sqlite3.Connection) -> Iterator[LinkBlock]:
-    rows = database.execute(
-        "SELECT is_shared, page, text, kind FROM statement WHERE text != '' ORDER BY is_shared, page, rank, text"
+    if job.link:
+        linking.database.commit()
+        for linker in LINKERS:
+            linking.searches[linker.name] = [linking.runner.executor.submit(task) for task in linker.searches(linking)]
+        for linker in LINKERS:
+            linker.link(linking)
+        files.write(REVIEW, review_file(linking.database))
+    statements = partial(
+        linking.database.execute,
+        "SELECT is_shared, page, text, kind FROM statement WHERE text != '' AND is_shared = ? ORDER BY 2, rank, 3",
     )
-    for (is_shared, page), same in groupby(rows, key=lambda row: row[:2]):
-        nodes = dict(row[2:] for row in same)  # two references can lead to one work, which is cited once
-        start = shared_block_start(page) if is_shared else work_block_start(job.base, page)
-        yield LinkBlock(start + "".join(nodes), list(filter(None, nodes.values())))
+    blocks = summaries.blocks(statements([False]), partial(statements, [True]), job.link)
+    return linking.runner.map(partial(write_links, job), batched(blocks, lambda block: len(block.text), _BATCH_BYTES))

@@ -9,6 +9,7 @@ from itertools import groupby
 
 from bibgraph.check.findings import report_start
 from bibgraph.link.duplicates.listing import Listing
+from bibgraph.link.summaries import Summaries
 from bibgraph.model.problem import Problem, problem_at
 from bibgraph.pipeline.batches import (
     Batch,
@@ -24,13 +25,13 @@ from bibgraph.pipeline.checked_works import file_header
 from bibgraph.pipeline.files import NewFiles
 from bibgraph.pipeline.index import Index
 from bibgraph.pipeline.late_findings import late_findings
-from bibgraph.pipeline.link_pass import Evidence, link, open_stage, store_facts
+from bibgraph.pipeline.link_pass import Evidence, link, open_stage
 from bibgraph.pipeline.options import Job
 from bibgraph.pipeline.problems import ProblemLog
-from bibgraph.publication.layout import VALIDATION, data_file, data_files
+from bibgraph.publication.layout import DATA_FILES, VALIDATION, data_file
 from bibgraph.system.executors import Runner
 from bibgraph.system.progress import Progress
-from bibgraph.system.scratch import scratch_database
+from bibgraph.system.scratch import insert_rows, scratch_database
 from bibgraph.system.workers import batched
 
 # Batches depend on the works alone, never on the number of jobs, so that compressed output has the same bytes too.
@@ -51,7 +52,7 @@ def write_data(
 ) -> WrittenData:
     """Write the data files and validation.ttl."""
     written, has_results = WrittenData(Counts(), ProblemLog(job.scratch, "write")), False
-    for name in data_files(job.link):
+    for name in DATA_FILES:
         files.write(data_file(name, job.gzip), [packed(job, file_header(job).encode())])
     report = job.base + VALIDATION
     files.write(VALIDATION, [report_start(report, conforms=False).encode()])
@@ -66,6 +67,7 @@ def write_data(
         written.log.add(batch.problems)
 
     linking = open_stage(job, evidence, runner, progress)
+    summaries = Summaries(linking.database, job.base, job.tables)
     with closing(scratch_database(job.scratch / "shared")) as database, closing(linking.database):
         database.executescript(
             "CREATE TABLE mention (file, page, mentions); CREATE TABLE likeness (key, name, label, file, line, item);"
@@ -75,7 +77,7 @@ def write_data(
             take(batch)
             database.executemany("INSERT INTO mention VALUES (?, ?, ?)", batch.mentions)
             database.executemany("INSERT INTO likeness VALUES (?, ?, ?, ?, ?, ?)", batch.likenesses)
-            store_facts(linking.database, batch.facts)
+            insert_rows(linking.database, batch.facts)
             done += batch.pages
             progress("Writing and checking", "works", done, total)
         database.execute("CREATE INDEX by_page ON mention (file, page)")
@@ -83,16 +85,16 @@ def write_data(
         pages, done = batched(_shared_pages(database), lambda page: sum(map(len, page[2])), _SHARED_BYTES), 0
         for batch in runner.map(partial(write_shared_pages, job), pages):
             take(batch)
+            summaries.add_shared(batch.shared)
             done += batch.pages
             progress("Merging venues, organisations and terms", "pages", done, total)
         for problems in batched(_likely_duplicates(database, listing), lambda _: 1, 1000):
             written.log.add(problems)
-        if job.link:
-            for batch in link(job, linking, files):
-                take(batch)
-            written.log.add(list(evidence.authorities.idle()))
-            written.shares.update({kind: share._asdict() for kind, share in linking.shares.items()})
-            written.notices.extend(linking.notices)
+        for batch in link(job, linking, summaries, files):
+            take(batch)
+        written.log.add(list(evidence.authorities.idle()))
+        written.shares.update({kind: share._asdict() for kind, share in linking.shares.items()})
+        written.notices.extend(linking.notices)
     for findings in late_findings(job.scratch, [""]).values():
         take(with_findings(job, Batch(0), findings))
     if not has_results:

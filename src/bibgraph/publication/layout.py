@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-FORMAT = 2
+FORMAT = 3
 
 LINKS = "links"
 DATA_FILES = ("works", "provenance", "predictions", LINKS)
-"""A publication of format 1, or one built without linking, has no links."""
+"""A publication of format 1, or one of format 2 that was built without linking, has no links."""
 REPORT = "report.json"
 PROBLEMS = "problems.csv"
 REVIEW = "review.csv"

@@ -12,9 +12,11 @@ from pathlib import Path
 import pyoxigraph
 from pyoxigraph import RdfFormat, Store, parse
 
+from bibgraph.link.earlier_formats import summarised
 from bibgraph.publication import block_copies
 from bibgraph.publication.cache import derived, empty, last_made
 from bibgraph.publication.folder import Publication
+from bibgraph.publication.layout import FORMAT
 from bibgraph.system.progress import Progress
 from bibgraph.system.workers import batched, core_count, in_order
 
@@ -36,7 +38,7 @@ class _LoadAnew(Exception):
 
 def query_store(publication: Publication, progress: Progress, *, home: Path | None = None) -> Path:
     """`home` is where the publication will be, if it is still being staged."""
-    return derived(publication, f"store{pyoxigraph.__version__}", _make, progress, home=home)
+    return derived(summarised(publication), f"store{FORMAT}.{pyoxigraph.__version__}", _make, progress, home=home)
 
 
 def _make(publication: Publication, folder: Path, progress: Progress) -> None:

@@ -2,7 +2,7 @@
 
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -13,6 +13,12 @@ def scratch_database(path: Path) -> sqlite3.Connection:
     database = sqlite3.connect(path)
     database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -16000;")
     return database
+
+
+def insert_rows(database: sqlite3.Connection, tables: Mapping[str, Sequence[Sequence[object]]]) -> None:
+    for table, rows in tables.items():
+        if rows:
+            database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
 
 
 @contextmanager

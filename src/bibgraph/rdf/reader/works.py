@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from bibgraph.config.tables import Tables
-from bibgraph.model.fields import with_values
+from bibgraph.model.facets import Summary, facets_of
+from bibgraph.model.fields import values_of, with_values
 from bibgraph.model.work import (
     Contributor,
     Identifier,
@@ -26,6 +27,7 @@ from bibgraph.rdf import iris
 from bibgraph.rdf.reader.nodes import Node, by_subject, nodes_of
 from bibgraph.rdf.reader.parts import PartReader
 from bibgraph.rdf.reader.things import Thing
+from bibgraph.rdf.summaries import summary_form
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.rdf.works import OWN_PROPERTY, RETRACTED, SAME_AS
 
@@ -53,6 +55,7 @@ class PublishedWork:
     sponsors: tuple[Organization, ...]  # of its event
     terms: Mapping[str, list[Thing]]  # the values of its declared fields of the kind term
     things: Mapping[str, Thing]  # every shared node that it refers to, by IRI
+    summary: Summary  # with its year and the library's own fields, so it has every facet
     _sources: Mapping[str, Thing]
     _matches: Mapping[str, Resolution]
     _iris: Mapping[int, str]
@@ -172,10 +175,23 @@ class WorkReader:
             sponsors=parts.sponsors(),
             terms=terms,
             things=parts.things,
+            summary=self._summary(work, terms, blocks.get(LINKS)),
             _sources=sources,
             _matches=matches,
             _iris=parts.iris,
         )
+
+    def _summary(self, work: Work, terms: Mapping[str, list[Thing]], links: bytes | None) -> Summary:
+        summary = dict(summary_form(self._tables).read(links, self._base))
+        if "type" not in summary:  # the record of a grant is in no count of works
+            return summary
+        if work.year is not None:
+            summary["year"] = (str(work.year),)
+        for name, facet in facets_of(self._tables.own_fields.values()).items():
+            field = self._tables.own_fields.get(name)
+            if field and field.property == facet.property and (values := values_of(work, field)):
+                summary[name] = tuple(thing.iri for thing in terms[name]) if name in terms else values
+        return summary
 
     def _matches(self, block: bytes | None, parts: PartReader) -> Iterator[tuple[str, Resolution]]:
         for node in nodes_of(block) if block else ():

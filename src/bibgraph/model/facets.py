@@ -1,0 +1,103 @@
+"""The facets: the ways to count and narrow works. Every query, list, page and export takes them from here."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
+
+from bibgraph.model.fields import Field, FieldKind
+from bibgraph.model.licences import ACCESS_RIGHT, CREATIVE_COMMONS, licence_family
+from bibgraph.model.work import OPEN_STATUSES, Work
+
+BG = "https://w3id.org/bibgraph/terms#"
+LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
+
+NOT_STATED = "not stated"
+ACCESS_STATUSES = (*(status for status in OPEN_STATUSES if status != "closed"), "open", "closed", NOT_STATED)
+
+Summary = Mapping[str, tuple[str, ...]]
+"""A work's values by the name of their facet or detail: whole IRIs, plain text, numbers, and true or false."""
+
+
+class Facet(NamedTuple):
+    parameter: str
+    label: str
+    property: str  # its whole IRI; the work is its subject
+    kind: FieldKind | Literal["node", "class"]  # a node has a page and a name; a class is FaBiO's
+
+
+FACETS = (
+    Facet("year", "Year", BG + "year", "integer"),
+    Facet("type", "Type", BG + "workType", "class"),
+    Facet("institution", "Institution", BG + "fromInstitution", "node"),
+    Facet("funder", "Funder", BG + "fundedBy", "node"),
+    Facet("person", "Person", BG + "byPerson", "node"),
+    Facet("venue", "Venue", BG + "publishedIn", "node"),
+    Facet("topic", "Topic", BG + "onTopic", "node"),
+    Facet("open", "Open access", BG + "isOpen", "boolean"),
+    Facet("access", "Access status", BG + "access", "text"),
+    Facet("license", "Licence", BG + "licenseCode", "text"),
+    Facet("country", "Country", BG + "fromCountry", "text"),
+    Facet("lacks", "Lacks", BG + "lacks", "text"),
+)
+"""The year is in works.ttl. All others are in the work's summary, in links.ttl."""
+
+DETAILS = (
+    Facet("label", "Title", LABEL, "text"),
+    Facet("author name", "Author's name", BG + "authorName", "text"),
+    Facet("venue name", "Venue's name", BG + "venueName", "text"),
+    Facet("named institution", "Institution, without its parents", BG + "namesInstitution", "node"),
+    Facet("unlinked institution", "Institution that has only a name", BG + "institutionName", "text"),
+    Facet("unlinked funder", "Funder that has only a name", BG + "funderName", "text"),
+)
+"""What else a summary has. These narrow nothing."""
+
+FACTS = {
+    "title": "A title",
+    "doi": "A DOI",
+    "date": "A date",
+    "authors": "Authors",
+    "orcid": "An author with an ORCID",
+    "affiliation": "An affiliation",
+    "linked-affiliation": "An affiliation that leads to an organisation",
+    "ror": "An affiliation with a ROR id",
+    "venue": "A venue",
+    "publisher": "A publisher",
+    "language": "A language",
+    "licence": "A licence",
+    "funder": "A funder",
+    "award": "An award",
+    "references": "References",
+    "citation-link": "A link to a work that they cite",
+    "topic": "A topic",
+}
+"""The values of the facet `lacks`, each with its label."""
+
+
+def facets_of(own_fields: Iterable[Field]) -> dict[str, Facet]:
+    """The built-in facets and a library's own, by parameter. Of two with one name, the built-in one wins."""
+    facets = {facet.parameter: facet for facet in FACETS}
+    for field in own_fields:
+        if field.property:
+            facets.setdefault(field.name, Facet(field.name, field.label, field.property, field.kind))
+    return facets
+
+
+def access_of(work: Work) -> str:
+    """A stated status goes before a plain yes or no, and that before a Creative Commons licence."""
+    if work.open_status:
+        return work.open_status
+    if work.is_open is not None:
+        return "open" if work.is_open else "closed"
+    return "open" if any(map(CREATIVE_COMMONS.search, _licence_terms(work))) else NOT_STATED
+
+
+def is_open(access: str) -> bool:
+    return access not in ("closed", NOT_STATED)
+
+
+def licence_codes(work: Work) -> list[str]:
+    """An access right, such as "open access", is no licence."""
+    return sorted({licence_family(text) for text in _licence_terms(work) if not ACCESS_RIGHT.search(text)})
+
+
+def _licence_terms(work: Work) -> list[str]:
+    return [text for licence in work.licences for text in (licence.in_force, licence.name) if text]
