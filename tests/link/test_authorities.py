@@ -90,7 +90,9 @@ def test_a_project_finds_the_file_beside_it_and_can_turn_linking_off(tmp_path):
     authorities(tmp_path, f'organisation,"{PLACE}",{BROWN}')
     assert "Linked 1 of 1 affiliations (100%)" in run("build", "--link", cwd=tmp_path).stderr
     assert "Linked" not in run("build", cwd=tmp_path).stderr
-    assert not {"links.ttl", "review.csv"} & set(snapshot(tmp_path / "output"))
+    files = snapshot(tmp_path / "output")
+    assert "review.csv" not in files and b"bg:resolvesTo" not in files["links.ttl"]
+    assert b'bg:institutionName "' + PLACE.encode() in files["links.ttl"]
     assert report_of(tmp_path / "output")["links"] == {}
 
 

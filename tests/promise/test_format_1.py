@@ -5,12 +5,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from rdflib import RDF
+from rdflib import FOAF, RDF
 
 import bibgraph
 from bibgraph.config.project import Services, load_project
 from bibgraph.harvest import walk
 from bibgraph.harvest.run import harvest
+from bibgraph.model.facets import DETAILS, FACETS
 from bibgraph.system.progress import no_progress
 from tests.support import BG, SCHEMA, crossref, graph_of, problems_of, read_lines, run
 
@@ -25,7 +26,11 @@ def project(tmp_path, monkeypatch):
 
 def test_the_publication_opens_whole(project):
     triples = len(graph_of(STORED / "output"))
-    assert bibgraph.query("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }").rows == ({"n": triples},)
+    added = bibgraph.query("CONSTRUCT WHERE { ?s ?p ?o }").graph - graph_of(STORED / "output")
+    assert bibgraph.query("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }").rows == ({"n": triples + len(added)},)
+    summaries = {facet.property for facet in FACETS + DETAILS}
+    assert all(str(p) in summaries or (s, RDF.type, FOAF.Person) in added for s, p, _ in added)
+    assert set(added.subjects(BG.workType)) == set(graph_of(STORED / "output").subjects(RDF.type, BG.Publication))
     assert len(run("export", "-f", "ntriples").stdout.splitlines()) == triples
     assert bibgraph.validate("output").ok
     assert run("site").returncode == 0 and (project / "site/work/10.5555/a/index.html").exists()

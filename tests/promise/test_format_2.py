@@ -8,13 +8,14 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from rdflib import DCTERMS, RDF, Graph, URIRef
+from rdflib import DCTERMS, FOAF, RDF, Graph, URIRef
 
 import bibgraph
 from bibgraph.config.project import Services, load_project
 from bibgraph.harvest import run as harvesting
 from bibgraph.harvest import walk
 from bibgraph.harvest.client import Client
+from bibgraph.model.facets import DETAILS, FACETS
 from bibgraph.system.progress import no_progress
 from tests.harvest.repository import thesis
 from tests.support import BG, SCHEMA, crossref, graph_of, openalex, problems_of, read_lines, run
@@ -64,7 +65,11 @@ def moves(folder):
 
 def test_the_publication_opens_whole(project):
     triples = len(graph_of(STORED / "output"))
-    assert bibgraph.query("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }").rows == ({"n": triples},)
+    added = bibgraph.query("CONSTRUCT WHERE { ?s ?p ?o }").graph - graph_of(STORED / "output")
+    assert bibgraph.query("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }").rows == ({"n": triples + len(added)},)
+    summaries = {facet.property for facet in FACETS + DETAILS}
+    assert all(str(p) in summaries or (s, RDF.type, FOAF.Person) in added for s, p, _ in added)
+    assert set(added.subjects(BG.workType)) == set(graph_of(STORED / "output").subjects(RDF.type, BG.Publication))
     assert len(run("export", "-f", "ntriples").stdout.splitlines()) == triples
     assert bibgraph.validate("output").ok
     assert "Carberry, Josiah" in run("export", "-f", "bibtex", "-p", "department=Flight").stdout

@@ -9,9 +9,10 @@ from rdflib import OWL, RDF, RDFS, SH, Graph, URIRef
 from rdflib.collection import Collection
 
 from bibgraph.config.tables import load_tables
+from bibgraph.model.facets import DETAILS, FACETS
 from bibgraph.rdf import moves
+from bibgraph.rdf.sparql_tokens import tokens
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.sparql.tokens import tokens
 from tests.support import BG, FABIO, FRBR, ROOT, SCHEMA, shared
 
 MAPPING = vocabulary_of(load_tables())
@@ -52,7 +53,12 @@ def properties(form):
 
 def mapped_terms():
     found = {found for form in FORMS.values() for found in (*map(term, form.classes), *properties(form))}
-    return found | set(map(term, MAPPING.individuals.values())) | moved_terms()
+    return (
+        {URIRef(facet.property) for facet in FACETS + DETAILS}
+        | found
+        | set(map(term, MAPPING.individuals.values()))
+        | moved_terms()
+    )
 
 
 def moved_terms():

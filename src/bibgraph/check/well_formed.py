@@ -11,7 +11,7 @@ from bibgraph.check.shape_graph import ONE_SHAPE, PAIRS, RANGES, REPEATED_PATHS,
 from bibgraph.check.xpath_patterns import portable
 from bibgraph.errors import QueryError, shortened, suggestion
 from bibgraph.rdf.namespaces import RDF, RDF_TYPE, SH, XSD
-from bibgraph.sparql.tokens import refuse_remote
+from bibgraph.rdf.sparql_tokens import refuse_remote
 
 _NODE_KINDS = ("IRI", "BlankNode", "Literal", "BlankNodeOrIRI", "BlankNodeOrLiteral", "IRIOrLiteral")
 _COUNTS = ("minCount", "maxCount", "minLength", "maxLength", "qualifiedMinCount", "qualifiedMaxCount")

@@ -232,7 +232,9 @@ class Summaries:
         )
         decode = msgspec.msgpack.Decoder(Stated).decode
         works = self._database.execute("SELECT page, 1, facts FROM stated ORDER BY page")
-        rows = merge(((page, 0, text) for _, page, text, _ in links), works, key=lambda row: row[:2])
+        rows: Iterable[tuple[str, int, Any]] = merge(
+            ((page, 0, text) for _, page, text, _ in links), works, key=lambda row: row[:2]
+        )
         for page, same in groupby(rows, key=lambda row: row[0]):
             *linked, (_, _, facts) = same
             # Two references can lead to one work, which is cited once.

@@ -14,7 +14,7 @@ from bibgraph.errors import QueryError, shortened, suggestion
 from bibgraph.model import identifiers
 from bibgraph.model.text import fold
 from bibgraph.rdf import iris
-from bibgraph.sparql.tokens import Token, tokens
+from bibgraph.rdf.sparql_tokens import Token, tokens
 
 _PARAMETER = re.compile(r"[?$](__?)([^\W_]\w*?)(?:_(iri|integer))?")
 _IDENTIFIERS = {

@@ -8,8 +8,8 @@ from pyoxigraph import Literal
 
 from bibgraph.config.tables import Tables
 from bibgraph.model.fields import Field
+from bibgraph.rdf.sparql_tokens import tokens
 from bibgraph.sparql.evaluate import Answer
-from bibgraph.sparql.tokens import tokens
 
 _NAMESPACES = {
     "bg": "https://w3id.org/bibgraph/terms#",

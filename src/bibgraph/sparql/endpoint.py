@@ -6,8 +6,8 @@ import httpx
 from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results, serialize
 
 from bibgraph.errors import QueryError, QueryTimeout, shortened
+from bibgraph.rdf.sparql_tokens import GRAPH_FORMS, query_form, refuse_update, tokens
 from bibgraph.sparql.evaluate import Answer
-from bibgraph.sparql.tokens import GRAPH_FORMS, query_form, refuse_update, tokens
 from bibgraph.system.workers import Worker
 
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from pyoxigraph import QueryResultsFormat, QueryTriples, RdfFormat, Store
 
 from bibgraph.errors import QueryError, shortened
+from bibgraph.rdf.sparql_tokens import refuse_remote
 from bibgraph.sparql.mistakes import InvalidQuery, mistake_in
-from bibgraph.sparql.tokens import refuse_remote
 
 _FETCHING_WORD = re.compile("(servic|fro)(?:(?<=c)e|(?<=o)m)", re.IGNORECASE)
 

@@ -1,6 +1,6 @@
 """Rewriting a query's scans as look-ups, for when it is about few works."""
 
-from bibgraph.sparql.tokens import tokens
+from bibgraph.rdf.sparql_tokens import tokens
 
 _SCAN = ["{", "SELECT", "*", "WHERE", "{"]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from bibgraph.errors import QueryError
-from bibgraph.sparql.tokens import Token, tokens
+from bibgraph.rdf.sparql_tokens import Token, tokens
 
 # A triple pattern may follow, to lead from the work to a variable that the group has.
 _MARKER = re.compile(r"#[ \t]*narrow[ \t]+[?$](\w+)((?:[ \t]+\S+[ \t]+[?$]\w+)?)[ \t.]*")

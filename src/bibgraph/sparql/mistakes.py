@@ -10,8 +10,8 @@ from pyoxigraph import Store
 
 from bibgraph.errors import QueryError, shortened, suggestion
 from bibgraph.rdf import iris
+from bibgraph.rdf.sparql_tokens import tokens
 from bibgraph.sparql.binding import full_iri
-from bibgraph.sparql.tokens import tokens
 
 KEYWORDS = """ABS AS ASC ASK AVG BASE BIND BNODE BOUND BY CEIL COALESCE CONCAT CONSTRUCT CONTAINS COUNT DATATYPE DAY
     DESC DESCRIBE DISTINCT ENCODE_FOR_URI EXISTS FILTER FLOOR GRAPH GROUP GROUP_CONCAT HAVING HOURS IF IN IRI ISBLANK

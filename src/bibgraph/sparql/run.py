@@ -10,12 +10,12 @@ from bibgraph.config.tables import load_tables
 from bibgraph.errors import InputError, QueryError, QueryTimeout
 from bibgraph.publication.cache import discard
 from bibgraph.publication.folder import Publication
+from bibgraph.rdf.sparql_tokens import refuse_remote, refuse_update
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.evaluate import Answer, DamagedStore, evaluate
 from bibgraph.sparql.questions import answer
 from bibgraph.sparql.store import query_store
 from bibgraph.sparql.stored import Query
-from bibgraph.sparql.tokens import refuse_remote, refuse_update
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.workers import Worker, WorkerDied
 

@@ -9,9 +9,9 @@ import yaml
 
 from bibgraph.config.built_in import data_folder
 from bibgraph.errors import QueryError, suggestion
+from bibgraph.rdf.sparql_tokens import GRAPH_FORMS, query_form
 from bibgraph.sparql.binding import Parameter, bind, parameters_of
 from bibgraph.sparql.markers import has_marker
-from bibgraph.sparql.tokens import GRAPH_FORMS, query_form
 from bibgraph.system.streams import text_of
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")

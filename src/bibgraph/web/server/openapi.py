@@ -8,8 +8,8 @@ from pyoxigraph import QuerySolutions, Store
 from starlette.responses import Response
 
 from bibgraph.errors import QueryError
+from bibgraph.rdf.sparql_tokens import refuse_remote
 from bibgraph.sparql.stored import Query, load_queries
-from bibgraph.sparql.tokens import refuse_remote
 from bibgraph.web.server.answering import format_names, formats_of
 from bibgraph.web.server.exchange import Exchange
 from bibgraph.web.server.negotiation import JSON

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from bibgraph.errors import shortened
+from bibgraph.rdf.sparql_tokens import tokens
 from bibgraph.sparql.binding import full_iri
 from bibgraph.sparql.collection import Collection
-from bibgraph.sparql.tokens import tokens
 from bibgraph.web.server.guide import prefixed, properties_of
 
 _MOST_TERMS = 40
