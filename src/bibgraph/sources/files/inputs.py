@@ -2,15 +2,15 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
 
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, naming_errors
-from bibgraph.sources.files import archives, json_entries, parquet, workbook, xml_entries
+from bibgraph.sources.files import archives, dspace_items, json_entries, parquet, workbook, xml_entries
 from bibgraph.sources.files.finding import BACKUP, File, FileFinder, is_copy_among, printable, why_passed_over
 from bibgraph.sources.formats.marc import binary as marc
 from bibgraph.sources.formats.metacan.prediction_table import PredictionRows, holds_predictions, model_in
@@ -25,6 +25,7 @@ _DATA_NAME = re.compile(
     r"\.(json|jsonl|ndjson|bib|ris|nbib|enw|csv|tsv|xlsx?|ods|xml|mrc|parquet|gz|tgz|tar|zip|bz2|xz|zst)$", re.I
 )
 _SHEETS = {".csv": "csv", ".tsv": "csv", ".xlsx": "xlsx", ".xls": "xls", ".ods": "ods"}
+_Member = tuple[str, Iterator[bytes] | None]
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Inputs:
         names = {file.name for file in found}
         self.skipped = finder.skipped | {name: BACKUP for name in sorted(names) if is_copy_among(name, names)}
         self.files = [file for file in found if self.skipped.get(file.name) != BACKUP]
+        self._item_parts = self._find_dspace_items()
         self.prediction_files = [file for file in self.files if _holds_predictions(file)]
         """These give no documents. Their rows are joined to the works of the other files."""
         self._sidecars = self._find_sidecars()
@@ -55,8 +57,12 @@ class Inputs:
     def documents(self, tables: Tables, forced: str | None) -> Iterator[Document]:
         """Each document's entries must be used up before the next document is asked for."""
         joined = {file.path for file in self.prediction_files} | set(self._sidecars.values())
+        joined.update(part.path for parts in self._item_parts.values() for part in parts)
         for file in self.files:
             if file.path in joined:
+                continue
+            if parts := self._item_parts.get(file):
+                yield self._dspace_item([(part, self._chunks(part)) for part in (file, *parts)], tables)
                 continue
             with (
                 naming_errors(file.name),
@@ -84,30 +90,72 @@ class Inputs:
                     self.files.append(File(f"{name}.json", sidecar, in_folder))
         return sidecars
 
+    def _find_dspace_items(self) -> dict[File, list[File]]:
+        """The further files of each item's record. They count among the files even if they were not named."""
+        by_path: dict[PurePath, File] = {file.path: file for file in self.files if file.path}
+        for name, path, in_folder in list(self.files):
+            if path and path.name == dspace_items.RECORD and not in_folder:
+                for part in sorted(filter(dspace_items.is_part, set(path.parent.iterdir()) - by_path.keys())):
+                    by_path[part] = File(str(PurePosixPath(name).with_name(printable(part.name))), part, True)
+                    self.files.append(by_path[part])
+        items = dspace_items.items_among(by_path)
+        self.skipped |= {by_path[path].name: dspace_items.DEPOSITED for path in sorted(items.deposited)}
+        self.files = [file for file in self.files if file.path not in items.deposited]
+        return {by_path[path]: [by_path[part] for part in parts] for path, parts in items.parts.items()}
+
+    def _dspace_item(self, parts: Sequence[tuple[File, Iterator[bytes]]], tables: Tables) -> Document:
+        entries: list[Entry] = []
+        for file, chunks in parts:
+            if PurePosixPath(file.name).name == dspace_items.HANDLE:
+                entries.append(dspace_items.handle_entry(streams.with_head(chunks)[0]))
+            else:
+                entries += (entry for found in self._document(file, chunks, tables, "xml") for entry in found.entries)
+        name, path, _ = parts[0][0]
+        return Document(name, "xml", dspace_items.as_one_record(entries), path)
+
+    def _chunks(self, file: File) -> Iterator[bytes]:
+        assert file.path
+        with naming_errors(file.name), file.path.open("rb") as stream:
+            yield from streams.chunks_of(stream, self._count)
+
     def _contents(self, file: File, stream: IO[bytes], tables: Tables, forced: str | None) -> Iterator[Document]:
         before = self.bytes_read
         start, chunks = streams.with_head(streams.chunks_of(stream, self._count), 2)
         plain = file.path if file.path and file.path.is_file() and not streams.is_gzip(start) else None
         head, chunks = streams.with_head(streams.decompressed(chunks))
         if archives.is_tar(head):
-            yield from self._members(file, archives.tar_members(chunks), tables, forced)
+            yield from self._members(file, _without_dspace_items(archives.tar_members(chunks)), tables, forced)
         elif archives.is_zip(head) and _is_meant_as_data(file):
             with streams.seekable(chunks, plain) as whole:
                 if archives.is_zipped_document(whole):
                     whole.seek(0)
                     yield from self._document(file, streams.chunks_of(whole), tables, forced)
                 else:
-                    yield from self._members(file, archives.zip_members(whole), tables, forced)
+                    yield from self._zipped(file, list(archives.zip_members(whole)), tables, forced)
         else:
             yield from self._document(file, chunks, tables, forced, plain)
         if plain:
             self.bytes_read = before + plain.stat().st_size
 
-    def _members(self, file: File, members: archives.Members, tables: Tables, forced: str | None) -> Iterator[Document]:
+    def _zipped(self, file: File, members: list[_Member], tables: Tables, forced: str | None) -> Iterator[Document]:
+        files: dict[PurePath, tuple[File, Iterator[bytes]]] = {
+            PurePosixPath(name): (File(f"{file.name}/{printable(name)}", file.path, True), content)
+            for name, content in members
+            if content and not _why_member_is_passed_over(name)
+        }
+        items = dspace_items.items_among(files)
+        self.skipped |= {files[path][0].name: dspace_items.DEPOSITED for path in sorted(items.deposited)}
+        joined = [[path, *parts] for path, parts in sorted(items.parts.items()) if parts]
+        yield from (self._dspace_item([files[path] for path in paths], tables) for paths in joined)
+        taken = items.deposited.union(*joined)
+        yield from self._members(file, (m for m in members if PurePosixPath(m[0]) not in taken), tables, forced)
+
+    def _members(
+        self, file: File, members: Iterable[_Member], tables: Tables, forced: str | None
+    ) -> Iterator[Document]:
         read = set()
         for member, content in members:
-            name, path = f"{file.name}/{printable(member)}", PurePosixPath(member)
-            reason = next(filter(None, (why_passed_over(part) for part in (path, *path.parents[:-1]))), None)
+            name, reason = f"{file.name}/{printable(member)}", _why_member_is_passed_over(member)
             if reason or content is None:
                 self.skipped[name] = reason or "not a plain file"
             else:
@@ -174,6 +222,21 @@ class Inputs:
             if holds_predictions(table.columns):
                 raise InputError("predictions are read before the works, so they must be a plain file; unpack it first")
             yield from table.entries(self._count if plain else lambda size: None)
+
+
+def _why_member_is_passed_over(name: str) -> str | None:
+    path = PurePosixPath(name)
+    return next(filter(None, map(why_passed_over, (path, *path.parents[:-1]))), None)
+
+
+def _without_dspace_items(members: Iterable[_Member]) -> Iterator[_Member]:
+    """A tar file is read in one pass, so an item's deposited files may come before anything shows what they are."""
+    for name, content in members:
+        if content and PurePosixPath(name).name == dspace_items.RECORD:
+            head, content = streams.with_head(content)
+            if xml_entries.root_name(head) == "dublin_core":
+                raise InputError("it holds DSpace items, which are read from a folder or a zip file; unpack it first")
+        yield name, content
 
 
 def _is_meant_as_data(file: File) -> bool:

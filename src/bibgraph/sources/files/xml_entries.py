@@ -14,7 +14,7 @@ from bibgraph.sources.interface import Entry
 from bibgraph.system.decoding import check_encoding
 
 _PREFIX = rb"(?:[\w.-]{1,40}:)?"
-_RECORDS = rb"record|mets|mods|resource|dc|qualifieddc|dim|PubmedArticle|PubmedBookArticle|DeleteCitation|error"
+_RECORDS = rb"record|mets|mods|resource|dc|qualifieddc|dim|dublin_core|Pubmed(?:Book)?Article|DeleteCitation|error"
 # OAI-PMH and SRU put a MARC record into one of these, inside a record of their own.
 _HOLDERS = (b"metadata", b"recordData", b"about")
 _TOKEN = re.compile(

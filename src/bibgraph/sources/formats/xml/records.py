@@ -22,7 +22,7 @@ _KINDS = "OAI-PMH, Dublin Core, MODS, MARCXML, DataCite and PubMed"
 
 _SIGN = re.compile(
     rb"<(?:[\w.-]{1,40}:)?(?:OAI-PMH|mods|modsCollection|Pubmed(?:Book)?Article(?:Set)?|leader|controlfield|datafield"
-    rb"|dc|qualifieddc|dim|creatorName)[\s>]|datacite\.org/schema/kernel|loc\.gov/MARC21/slim"
+    rb"|dc|qualifieddc|dim|dublin_core|creatorName)[\s>]|datacite\.org/schema/kernel|loc\.gov/MARC21/slim"
     rb"|identifier>\s*+<(?:[\w.-]{1,40}:)?datestamp>"
 )
 # Feeds, pages and schemas can mention or embed the same elements.
@@ -42,7 +42,7 @@ _DOMAIN = re.compile(r"oai:(?:www\.)?([a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}):")
 _DEFAULT_DOMAIN = re.compile(
     r"pkp\.sfu\.ca$|^generic\.|localhost|\.local(?:domain)?$|\bmyu\.edu$|^(?:my|your)[.-]?\w+\.\w+$"
 )
-_DUBLIN_CORE = ("dc", "qualifieddc", "qdc", "dim", "thesis", "uketddc", "rioxx")
+_DUBLIN_CORE = ("dc", "qualifieddc", "qdc", "dim", "dublin_core", "thesis", "uketddc", "rioxx")
 _DESCRIPTIONS = (*_DUBLIN_CORE, "mods", "resource", "PubmedArticle", "PubmedBookArticle")
 
 
