@@ -172,6 +172,11 @@ def test_the_kind_of_a_work_with_a_marc_host(level, host, kind):
     assert (w.kind, w.venue and w.venue.titles, w.series) == (kind, None if kind == "book" else ("Air",), None)
 
 
+def test_a_citation_is_no_journals_name():
+    citation = "Tester A. Kites. Kite Lett 2020; 3(2): 10-20"
+    assert dc(type="article", identifier=citation).venue is dc(type="article", source=citation).venue is None
+
+
 def test_a_part_of_a_title():
     w = work(marc("245$aMarsh birds :$ba field guide.$nVolume 1,$pEurope /$cAda Tester."))
     assert (w.title, w.subtitle) == ("Marsh birds. Volume 1, Europe", "a field guide")

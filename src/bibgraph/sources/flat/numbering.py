@@ -41,7 +41,11 @@ _FORMS = {
         ),
     }.items()
 }
-_BEGINS = re.compile(rf"{_after(f'{_VOLUME}|{_ISSUE}|[卷巻期]', _NUMBER)}|第? ?[0-9]+(?:\. évf| ?[卷巻권期号(])", re.I)
+_BEGINS = re.compile(
+    _after(f"{_VOLUME}|{_ISSUE}|[卷巻期]", _NUMBER)
+    + r"|第? ?[0-9]+(?:\. évf| ?[卷巻권期号]| ?(?:\([0-9]{1,3}\) ?)?\([12][0-9]{3}\))",
+    re.I,
+)
 # Open Journal Systems' form, in a language whose words are not listed.
 _TWO_NUMBERS = re.compile(r"[^\s0-9]{1,15} ([0-9]{1,4}),? [^\s0-9]{1,15} ([0-9][0-9/-]{0,6}) \([0-9]{4}\)")
 

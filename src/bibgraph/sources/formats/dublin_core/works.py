@@ -239,7 +239,9 @@ def _put_venue(record: DeepRecord, kind: str | None, sources: _Values, relations
         for label, text in values:
             if _SERIAL_NUMBER.fullmatch(text) and record.put_identifier(label, text):
                 is_source_numbered |= place == 0
-            elif kind not in (*_CONTAINED, None) or not put_issue_line(record, label, text, is_source=not place):
+            elif kind in (*_WITH_PAPERS, "book", "preprint") or not put_issue_line(
+                record, label, text, is_source=not place
+            ):
                 names[place].append((label, text))
     source_names, relation_names = names
     likely = relation_names if len(relation_names) == 1 and not is_source_numbered else source_names
