@@ -1,4 +1,4 @@
-"""Each target takes bytes, and comes with inputs to start from."""
+"""Each target takes bytes, gives back what it made of them, and comes with inputs to start from."""
 
 import io
 import json
@@ -45,54 +45,59 @@ from tests.sources.formats.test_vendors import EXPORTS
 TABLES = load_tables()
 
 
-def _read(entries: Iterable[Entry], format: str) -> None:
+def _read(entries: Iterable[Entry], format: str) -> list[str | None]:
+    """The titles of the works."""
+    titles = []
     for entry in entries:
         for outcome in read_entry(entry, format, None, TABLES, True):
             assert not (outcome.work and outcome.error)
             msgspec.msgpack.encode([outcome.work, outcome.reading.notes])
+            titles += [outcome.work.title] if outcome.work else []
+    return titles
 
 
-def file(format: str, data: bytes) -> None:
+def file(format: str, data: bytes) -> object:
     FILE_FORMATS[format].recognises(data, TABLES)
-    _read(FILE_FORMATS[format].split(io.BytesIO(data), TABLES), format)
+    return _read(FILE_FORMATS[format].split(io.BytesIO(data), TABLES), format)
 
 
-def json_records(data: bytes) -> None:
-    _read(json_entries.split(iter([data])), "json")
+def json_records(data: bytes) -> object:
+    return _read(json_entries.split(iter([data])), "json")
 
 
-def cell(data: bytes) -> None:
+def cell(data: bytes) -> object:
     """One text under every heading that has a parser of its own."""
     headings = "Title,Authors,Date,Conference Date,Citation,Funding,Cited References,ISSN,ORCIDs,Addresses,Pages,URL"
     cell = b'"' + data.replace(b'"', b'""') + b'"'
-    file("csv", headings.encode() + b"\nKites" + (b"," + cell) * headings.count(","))
+    return file("csv", headings.encode() + b"\nKites" + (b"," + cell) * headings.count(","))
 
 
-def term(data: bytes) -> None:
+def term(data: bytes) -> object:
     """One text in every element of Dublin Core that is read by its form."""
     headings = "title date identifier relation source rights type creator description language"
     cell = b'"' + data.replace(b'"', b'""') + b'"'
     header = ",".join(f"dc.{name}" for name in headings.split())
-    file("dspace", header.encode() + b"\nKites" + (b"," + cell) * header.count(","))
+    return file("dspace", header.encode() + b"\nKites" + (b"," + cell) * header.count(","))
 
 
-def ods(data: bytes) -> None:
+def ods(data: bytes) -> object:
     """The XML of the sheets, since few changes to a zip get past its checksum."""
-    file("ods", workbooks.ods_of(data.decode(errors="ignore")))
+    return file("ods", workbooks.ods_of(data.decode(errors="ignore")))
 
 
-def latex(data: bytes) -> None:
-    latex_text(data.decode(errors="ignore"), set())
+def latex(data: bytes) -> object:
     verbatim(data.decode(errors="ignore"))
+    return latex_text(data.decode(errors="ignore"), set())
 
 
-def text(data: bytes) -> None:
+def text(data: bytes) -> object:
     for clean in (clean_text, clean_name):
         if found := clean(data.decode(errors="ignore")):
             assert found == found.strip() and "\n" not in found and fold(found)
+    return found
 
 
-def values(data: bytes) -> None:
+def values(data: bytes) -> object:
     given = data.decode(errors="ignore")
     for normalise in (
         *identifiers.WORK_SCHEMES.values(),
@@ -108,54 +113,61 @@ def values(data: bytes) -> None:
     dates.timestamp(given)
     dates.from_parts(dates.iso_parts(given))
     dates.from_parts(written_date(given, 2021).parts)
+    return identifiers.doi(given)
 
 
-def sparql(data: bytes) -> None:
+def sparql(data: bytes) -> object:
     query, _, value = data.decode(errors="ignore").partition("\0")
     markers.has_marker(query)
     assert "".join(token.text for token in sparql_text.tokens(query)) == query
     parameters = binding.parameters_of(query, {}, {})
     sparql_text.refuse_remote(binding.bind("query", query, parameters, {p.name: value for p in parameters}, {}))
+    return markers.has_marker(query)
 
 
-def corrections(data: bytes) -> None:
+def corrections(data: bytes) -> object:
     with tempfile.NamedTemporaryFile() as file:
         Path(file.name).write_bytes(b"action,work,field,author,value,note\n" + data)
-        msgspec.msgpack.encode(read_corrections(Path(file.name), TABLES))
+        msgspec.msgpack.encode(rows := read_corrections(Path(file.name), TABLES))
+    return [(row.action, row.work, row.field, row.text) for row in rows]
 
 
-def authorities(data: bytes) -> None:
+def authorities(data: bytes) -> object:
     with tempfile.NamedTemporaryFile() as file:
         Path(file.name).write_bytes(data)
-        read_authorities(Path(file.name), TABLES.name_words)
+        return sorted({kind for kind, _ in read_authorities(Path(file.name), TABLES.name_words).rows})
 
 
-def moves(data: bytes) -> None:
+def moves(data: bytes) -> object:
     found = list(read_moves(iter([data]), Path("moved.ttl"), support.BASE))
     assert all(iris.is_page(move.page) or move == HIDDEN_PEOPLE for move in found)
+    return [move.address for move in found]
 
 
-def block(data: bytes) -> None:
+def block(data: bytes) -> object:
     """Any text comes back from the block in which it was written."""
     if given := data.decode(errors="ignore"):
         turtle = f"\n# ./\nw:id a bg:Publication ;\n    schema:name {quoted(given)} .\n"
         assert [node.subject for node in nodes_of(turtle.encode())] == ["w:id"]
         assert value_of(quoted(given)) == given
+    return quoted(given)
 
 
-def mention(data: bytes) -> None:
+def mention(data: bytes) -> object:
     """The texts that linking takes apart: a citation, a title, an affiliation, a journal's name."""
     one, _, other = data.decode(errors="ignore").partition("\0")
     reference_keys(Reference(text=one), dict.fromkeys(title_keys(other)).keys())
-    dois_in(one)
     words.tokens(one)
     assert venue_fit(one, other) == venue_fit(other, one)
     titles.notice_words(one)
     titles.title_fit(*(" ".join(titles.title_words(titles.without_notes(title))) for title in (one, other)))
+    return list(dois_in(one))
 
 
-def accept(data: bytes) -> None:
-    assert preferred(data.decode("latin-1"), (HTML, TURTLE)) in (HTML, TURTLE, None)
+def accept(data: bytes) -> object:
+    chosen = preferred(data.decode("latin-1"), (HTML, TURTLE))
+    assert chosen in (HTML, TURTLE, None)
+    return chosen
 
 
 def _exports(*endings: str) -> list[str]:
@@ -174,7 +186,7 @@ _MOVES = [
     Move("https://doi.org/10.5555/b", "work/10.5555/b/", last_known="https://openalex.org/W1"),
 ]
 _STRINGS = '@string{a = "b"}\n@inbook(k, title = a # {\\"o $x_2$}, crossref = {w})\n@book{w, title = {W}}'
-TARGETS: dict[str, tuple[Callable[[bytes], None], Sequence[str | bytes]]] = {
+TARGETS: dict[str, tuple[Callable[[bytes], object], Sequence[str | bytes]]] = {
     "bibtex": (partial(file, "bibtex"), [*_exports("bibtex", "biblatex"), _STRINGS]),
     "ris": (partial(file, "ris"), _exports("ris")),
     "medline": (partial(file, "medline"), _exports("medline")),

@@ -174,18 +174,47 @@ FILES = {
     "ods": ods(TEXTS),
     "zip": zip_of({"a.csv": as_csv(TEXTS)}),
 }
+_FPGAS = "Optimization of Compiler-Generated OpenCL CNN Kernels and Runtime for FPGAs"
+TITLES = {
+    **{name: ["The kite"] for name in ("marc", "mods", "mrc")},
+    **{name: ["Kites – a café study", "Tails"] for name in ("xls", "ods", "zip")},
+    **{name: [_FPGAS, "A retracted work without a DOI"] for name in METACAN},
+    **{name: [_FPGAS] for name in ("json", "parquet")},
+    "datacite": ["Wind speeds"],
+    "oai": ["Kites & their tails in a steady wind"],
+    "pubmed": ["Flight of Milvus at x=2"],
+    "dspace": ["No language", "Any language", "English"],
+}
+
+
+def is_near_a_title(name, start, end):
+    """Whether damage to these bytes may rightly change a title."""
+    near = FILES[name][max(0, start - 100) : end + 100].replace(b"\0", b"")
+    return any(word.encode() in near for title in TITLES[name] for word in (*title.split(), "itle") if len(word) > 3)
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_the_undamaged_file_gives_its_titles(name):
+    assert [outcome.work.title for outcome in outcomes(FILES[name])] == TITLES[name]
 
 
 @pytest.mark.process
 @pytest.mark.parametrize("name", FILES)
 @settings(max_examples=40, suppress_health_check=list(HealthCheck))
 @given(st.randoms(use_true_random=False), st.sampled_from([0, 1, 9, 99_999]), st.binary(max_size=3))
-def test_damaged_bytes_give_a_work_a_finding_or_a_refusal(name, draw, lost, gained):
-    place = draw.randrange(1, len(FILES[name]))
-    with suppress(InputError):
-        found = outcomes(FILES[name][:place] + gained + FILES[name][place + (lost or len(gained)) :])
-        assert not any(outcome.work and outcome.error for outcome in found)
-        assert found or name not in ("oai", "mods", "marc", "datacite", "pubmed", "mrc")
+def test_damaged_bytes_give_the_right_title_a_finding_or_a_refusal(name, draw, lost, gained):
+    start = draw.randrange(1, len(FILES[name]))
+    end = start + (lost or len(gained))
+    try:
+        found = outcomes(FILES[name][:start] + gained + FILES[name][end:])
+    except InputError:
+        assert lost or gained
+        return
+    assert not any(outcome.work and outcome.error for outcome in found)
+    assert found or name not in ("oai", "mods", "marc", "datacite", "pubmed", "mrc")
+    # A zip has checksums, so there damage never changes a title.
+    if name in ("zip", "ods") or not is_near_a_title(name, start, end):
+        assert {outcome.work.title for outcome in found if outcome.work} - {None} <= set(TITLES[name])
 
 
 @pytest.mark.corpus
