@@ -31,14 +31,18 @@ _IN_PROSE = (
 )
 """Stricter, since prose has Fe3O4@SiO2.The and the like."""
 
-_SPELT_AT = re.compile(rb"at(?: ?[)\]}>]|[ _-][\w-]{1,63}+(?:\.[a-z]| ?[(\[{<] ?[d.p]|[ _]dot)|[_-][\w-]{1,63}-dot-)")
-_SIGNS = tuple(sign.encode() for sign in ("@", "%40", "＠", "ät)", "ät]", "arroba", "arobase", "chez)", "chez]"))
+# Each of these begins with fixed letters, which makes it many times as quick as a search for the address itself.
+_SPELT_AT = re.compile(rb"at(?: ?[)\]}>]|(?<=[ _-]at)[ _-][\w-]{1,63}(?:\.[a-z]| ?[(\[{<] ?[d.p]|[ _-]dot[ _-]))")
+_FOREIGN_AT = [re.compile(rf"\{bracket} ?(?:ät|arroba|arobase|chez)".encode()) for bracket in "(["]
+_FULL_WIDTH_AT = "＠".encode()
 
 
 def may_be_in(text: str | bytes) -> bool:
     """A quick test that nearly every text fails."""
     lowered = (text.encode(errors="replace") if isinstance(text, str) else text).lower()
-    return any(sign in lowered for sign in _SIGNS) or bool(_SPELT_AT.search(lowered))
+    if b"@" in lowered or (b"%" in lowered and b"%40" in lowered) or (b"\xef" in lowered and _FULL_WIDTH_AT in lowered):
+        return True
+    return bool(_SPELT_AT.search(lowered) or any(word.search(lowered) for word in _FOREIGN_AT))
 
 
 def is_in(text: str) -> bool:
