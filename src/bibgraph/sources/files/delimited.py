@@ -10,7 +10,7 @@ from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.sources.files import layouts
 from bibgraph.sources.files.lines import Line, head_lines, lines_of
-from bibgraph.sources.formats.dublin_core import dspace
+from bibgraph.sources.formats import dspace
 from bibgraph.sources.formats.sheets.header import no_header
 from bibgraph.sources.formats.sheets.rows import Row, is_filled
 from bibgraph.sources.formats.sheets.works import read_row

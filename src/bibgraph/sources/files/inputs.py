@@ -10,9 +10,9 @@ from typing import IO
 
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, naming_errors
-from bibgraph.sources.files import archives, dspace_items, json_entries, parquet, workbook, xml_entries
+from bibgraph.sources.files import archives, json_entries, parquet, workbook, xml_entries
 from bibgraph.sources.files.finding import BACKUP, File, FileFinder, is_copy_among, printable, why_passed_over
-from bibgraph.sources.formats.marc import binary as marc
+from bibgraph.sources.formats import dspace, marc
 from bibgraph.sources.formats.metacan.prediction_table import PredictionRows, holds_predictions, model_in
 from bibgraph.sources.formats.xml.records import unknown_root
 from bibgraph.sources.interface import JSON, Entry, FileWarning
@@ -94,24 +94,24 @@ class Inputs:
         """The further files of each item's record. They count among the files even if they were not named."""
         by_path: dict[PurePath, File] = {file.path: file for file in self.files if file.path}
         for name, path, in_folder in list(self.files):
-            if path and path.name == dspace_items.RECORD and not in_folder:
-                for part in sorted(filter(dspace_items.is_part, set(path.parent.iterdir()) - by_path.keys())):
+            if path and path.name == dspace.RECORD and not in_folder:
+                for part in sorted(filter(dspace.is_part, set(path.parent.iterdir()) - by_path.keys())):
                     by_path[part] = File(str(PurePosixPath(name).with_name(printable(part.name))), part, True)
                     self.files.append(by_path[part])
-        items = dspace_items.items_among(by_path)
-        self.skipped |= {by_path[path].name: dspace_items.DEPOSITED for path in sorted(items.deposited)}
+        items = dspace.items_among(by_path)
+        self.skipped |= {by_path[path].name: dspace.DEPOSITED for path in sorted(items.deposited)}
         self.files = [file for file in self.files if file.path not in items.deposited]
         return {by_path[path]: [by_path[part] for part in parts] for path, parts in items.parts.items()}
 
     def _dspace_item(self, parts: Sequence[tuple[File, Iterator[bytes]]], tables: Tables) -> Document:
         entries: list[Entry] = []
         for file, chunks in parts:
-            if PurePosixPath(file.name).name == dspace_items.HANDLE:
-                entries.append(dspace_items.handle_entry(streams.with_head(chunks)[0]))
+            if PurePosixPath(file.name).name == dspace.HANDLE:
+                entries.append(dspace.handle_entry(streams.with_head(chunks)[0]))
             else:
                 entries += (entry for found in self._document(file, chunks, tables, "xml") for entry in found.entries)
         name, path, _ = parts[0][0]
-        return Document(name, "xml", dspace_items.as_one_record(entries), path)
+        return Document(name, "xml", dspace.as_one_record(entries), path)
 
     def _chunks(self, file: File) -> Iterator[bytes]:
         assert file.path
@@ -143,8 +143,8 @@ class Inputs:
             for name, content in members
             if content and not _why_member_is_passed_over(name)
         }
-        items = dspace_items.items_among(files)
-        self.skipped |= {files[path][0].name: dspace_items.DEPOSITED for path in sorted(items.deposited)}
+        items = dspace.items_among(files)
+        self.skipped |= {files[path][0].name: dspace.DEPOSITED for path in sorted(items.deposited)}
         joined = [[path, *parts] for path, parts in sorted(items.parts.items()) if parts]
         yield from (self._dspace_item([files[path] for path in paths], tables) for paths in joined)
         taken = items.deposited.union(*joined)
@@ -232,7 +232,7 @@ def _why_member_is_passed_over(name: str) -> str | None:
 def _without_dspace_items(members: Iterable[_Member]) -> Iterator[_Member]:
     """A tar file is read in one pass, so an item's deposited files may come before anything shows what they are."""
     for name, content in members:
-        if content and PurePosixPath(name).name == dspace_items.RECORD:
+        if content and PurePosixPath(name).name == dspace.RECORD:
             head, content = streams.with_head(content)
             if xml_entries.root_name(head) == "dublin_core":
                 raise InputError("it holds DSpace items, which are read from a folder or a zip file; unpack it first")

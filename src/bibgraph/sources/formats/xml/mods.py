@@ -6,12 +6,10 @@ from xml.etree.ElementTree import Element
 from bibgraph.model import identifiers
 from bibgraph.model.work import Contributor, Work
 from bibgraph.sources.flat import roles
+from bibgraph.sources.flat.catalogue_text import date_in, numbering, trimmed, warn_of_span, with_parts
 from bibgraph.sources.flat.deep import DeepRecord, without_life_dates
-from bibgraph.sources.flat.numbering import numbering
-from bibgraph.sources.formats.dublin_core.dates import unless_day_of_deposit
-from bibgraph.sources.formats.marc.punctuation import date_in, trimmed, warn_of_span, with_parts
-from bibgraph.sources.formats.xml.paths import add_by_path
-from bibgraph.sources.formats.xml.tree import text_of, texts_of
+from bibgraph.sources.formats.dublin_core import unless_day_of_deposit
+from bibgraph.sources.formats.xml.tree import add_by_path, text_of, texts_of
 from bibgraph.sources.reading import Reading
 
 _READ_HERE = ("titleInfo", "name", "genre", "typeOfResource", "subject")

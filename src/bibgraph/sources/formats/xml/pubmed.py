@@ -8,8 +8,7 @@ from bibgraph.model.work import Award, Contributor, Funding, Organization, Refer
 from bibgraph.sources import privacy
 from bibgraph.sources.flat import roles
 from bibgraph.sources.flat.deep import DeepRecord
-from bibgraph.sources.formats.xml.paths import add_by_path
-from bibgraph.sources.formats.xml.tree import text_of, texts_of
+from bibgraph.sources.formats.xml.tree import add_by_path, text_of, texts_of
 from bibgraph.sources.reading import Reading
 
 # These only group a record's fields, so paths in tags.toml leave them out.

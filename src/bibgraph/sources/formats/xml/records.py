@@ -12,7 +12,8 @@ from bibgraph.model.identity import key_hash
 from bibgraph.model.work import Work
 from bibgraph.sources import copies
 from bibgraph.sources.files import xml_entries
-from bibgraph.sources.formats.xml import datacite, dublin_core, marc, mods, pubmed
+from bibgraph.sources.formats import dublin_core, marc
+from bibgraph.sources.formats.xml import datacite, mods, pubmed
 from bibgraph.sources.formats.xml.tree import parsed, text_of, texts_of
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.reading import Deletion, Reading
@@ -136,11 +137,11 @@ def _described(wrapper: Element, reading: Reading) -> Work | None:
     if element.tag == "mods":
         return mods.read(element, reading, next(wrapper.iter("mets"), None))
     if element.tag in _DUBLIN_CORE:
-        return dublin_core.read(element, reading)
+        return dublin_core.read_xml(element, reading)
     if element.tag == "resource":
         return datacite.read(element, reading)
     if element.tag == "record":
-        return marc.read(element, reading)
+        return marc.read_xml(element, reading)
     return _latest_version(pubmed.read(element, reading), element, reading)
 
 

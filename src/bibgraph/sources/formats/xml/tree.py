@@ -1,12 +1,16 @@
 """One record of XML as a tree. Producers get prefixes and namespaces wrong, so elements go by their local names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from bibgraph import limits
+from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError, shortened
+from bibgraph.sources.flat.deep import DeepRecord
+from bibgraph.sources.flat.record import tags
 from bibgraph.sources.reading import Reading
 
 # XML forbids them, but they come along when an abstract is pasted from a PDF into a repository.
@@ -14,6 +18,9 @@ _CONTROLS = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
     "|&#(?:0*+(?:[1-8]|1[124-9]|2[0-9]|3[01])|x0*+(?i:[1-8bcef]|1[0-9a-f]));"
 )
+
+# The attributes that say what an element holds. `identifier[doi]` is tried before `identifier`.
+_QUALIFIERS = ("type", "IdType", "EIdType", "IssnType", "access", "point", "unit", "eventType")
 
 
 def parsed(content: bytes, reading: Reading) -> Element:
@@ -77,3 +84,25 @@ def _strings(element: Element, in_formula: bool = False) -> Iterator[str]:
         if not (in_formula and child.tag.startswith("annotation")):
             yield from _strings(child, in_formula)
         yield "" if in_formula else child.tail or ""
+
+
+def add_by_path(record: DeepRecord, elements: Iterable[Element], above: str = "") -> None:
+    """Fill a record by its table of tags.toml, whose keys are paths such as `originInfo/place/placeTerm`.
+
+    What the table does not lead to is counted at the first step of its path that the table lacks.
+    """
+    known, branches = tags(record.reading.tables, record.source), _branches(record.reading.tables, record.source)
+    for element in elements:
+        qualifier = next(filter(None, map(element.get, _QUALIFIERS)), None)
+        plain = above + element.tag
+        paths = [f"{plain}[{qualifier[:40]}]", plain] if qualifier else [plain]
+        path = next((path for path in paths if path.lower() in known or path.lower() in branches), plain)
+        if path.lower() in branches and len(element):
+            add_by_path(record, element, path + "/")
+        else:
+            record.put(path, text_of(element))
+
+
+@lru_cache(maxsize=8)
+def _branches(tables: Tables, source: str) -> frozenset[str]:
+    return frozenset(path[:place] for path in tags(tables, source) for place, sign in enumerate(path) if sign == "/")

@@ -3,8 +3,8 @@
 import re
 
 from bibgraph.model import identifiers
+from bibgraph.sources.flat.catalogue_text import PAGE_RANGE, begins_with_numbering, numbering
 from bibgraph.sources.flat.deep import DeepRecord
-from bibgraph.sources.flat.numbering import PAGE_RANGE, begins_with_numbering, numbering
 
 # EPrints, after the title: Sample Letters, 12 (3). pp. 45-67. ISSN 1234-5679
 _EPRINTS_ARTICLE = re.compile(

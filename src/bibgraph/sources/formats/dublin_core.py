@@ -1,24 +1,20 @@
-"""From the terms of Dublin Core to a work. Its fifteen plain elements each hold many things, told apart by form."""
+"""Dublin Core, plain or qualified. Its fifteen plain elements each hold many things, told apart by their form."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from xml.etree.ElementTree import Element
 
-from bibgraph.model import identifiers
+from bibgraph.model import identifiers, names
+from bibgraph.model.dates import unpadded
 from bibgraph.model.text import clean_name
 from bibgraph.model.work import Award, Funding, Organization, Work
 from bibgraph.sources.flat import ids, roles
-from bibgraph.sources.flat.deep import DeepRecord
+from bibgraph.sources.flat.deep import DeepRecord, without_life_dates
 from bibgraph.sources.flat.record import PEOPLE
-from bibgraph.sources.formats.dublin_core.citations import (
-    put_citation,
-    put_cited_year,
-    put_issue_line,
-    put_pure_citation,
-)
-from bibgraph.sources.formats.dublin_core.dates import date_of_publication, unless_day_of_deposit
-from bibgraph.sources.formats.dublin_core.people import authors_among, put_name
+from bibgraph.sources.formats.citation_lines import put_citation, put_cited_year, put_issue_line, put_pure_citation
+from bibgraph.sources.formats.xml.tree import text_of
 from bibgraph.sources.reading import Claim, Reading
 
 SOURCE = "dublin-core"
@@ -47,6 +43,40 @@ _CHAPTER_DOI = re.compile(r"(?:_|[./-]ch-?)[0-9]{1,3}$")
 
 _Values = list[tuple[str, str]]
 
+_LAST_PART = re.compile(r"(.+?)(?:,? ?[(\[]([^()\[\]]{2,50})[)\]]|, ([^,()]{2,50}))\.?")
+# HAL: Sample Laboratory (SL) ; Sample University - CNRS
+_WITH_PARENTS = re.compile(r"([^;]+\( ?[A-Z][^();]{1,40}\)) ; .+")
+_LONGEST = 1000
+# These follow a name in lower case, as a role does.
+_NO_ROLES = re.compile(
+    r"baron|bishop|comte|conde|conte|count|doctor|earl|freiherr|junior|marqu|pere|père|prin[cz]|prof|pseud|saint|senior"
+    r"|filho|sobrinho|active|approx|vicomte|viscount|chevalier|sieur|seigneur"
+)
+
+_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:")
+_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_YEAR = re.compile(r"(?<![0-9])[12][0-9]{3}")
+
+
+def read_xml(element: Element, reading: Reading) -> Work:
+    """From oai_dc, qualified Dublin Core, ETD-MS, or DSpace's dim and dublin_core.xml."""
+    return work_of_terms(_terms_in_xml(element), reading)
+
+
+def _terms_in_xml(element: Element) -> Iterator[tuple[str, str, str]]:
+    for child in element:
+        language = child.get("lang") or child.get("language", "")
+        if child.tag in ("field", "dcvalue"):
+            schema = child.get("mdschema") or element.get("schema", "dc")
+            label = ".".join(filter(None, (schema, child.get("element"), child.get("qualifier"))))
+            yield label.removesuffix(".none"), text_of(child), language
+        elif child.tag == "dublin_core":
+            yield from _terms_in_xml(child)  # one of the files of a DSpace item
+        elif child.tag == "degree" and len(child):
+            yield from ((f"thesis.degree.{part.tag}", text_of(part), "") for part in child)
+        else:
+            yield f"dc.{child.tag}", text_of(child) or child.get("resource", ""), language
+
 
 def work_of_terms(
     values: Iterable[tuple[str, str, str]], reading: Reading, day_first: dict[str, bool] | None = None
@@ -74,7 +104,7 @@ def work_of_terms(
     if not any(record.field_of(term) == "authors" for term in by_term):
         named = taken("contributor")
         has_others = any(record.field_of(term) in PEOPLE for term in by_term)
-        are_authors = authors_among(record, [text for _, text in named], has_others=has_others)
+        are_authors = _authors_among(record, [text for _, text in named], has_others=has_others)
         for value, is_author in zip(named, are_authors, strict=True):
             by_term["creator" if is_author else "contributor"].append(value)
     if not (dates or any(record.field_of(term) == "date" for term in by_term)):
@@ -129,13 +159,13 @@ def _put_term(record: DeepRecord, term: str, label: str, text: str) -> None:
     elif _put_grant(record, text):
         return
     elif field in PEOPLE:
-        put_name(record, term, label, text)
+        _put_name(record, term, label, text)
     else:
         record.put(label, text, term)
 
 
 def _put_date(record: DeepRecord, dates: _Values) -> None:
-    chosen = None if record.has("date") else date_of_publication([text for _, text in dates])
+    chosen = None if record.has("date") else _date_of_publication([text for _, text in dates])
     if chosen:
         record.put(dates[0][0], chosen, "date")
     for label, text in dates:
@@ -250,3 +280,97 @@ def _put_venue(record: DeepRecord, kind: str | None, sources: _Values, relations
         record.put_as("container", *likely.pop(0))
     for label, _ in source_names + relation_names:
         record.unused(label)
+
+
+def _put_name(record: DeepRecord, term: str, label: str, text: str) -> None:
+    name, relators = _name_and_relators(record, text)
+    field = record.field_of(term) or ""
+    if field == "contributors" and (laboratory := _laboratory(record, name)):
+        roles.put_name(record, label, field, roles.body(laboratory.replace("( ", "(").replace(" )", ")")))
+        if laboratory != name:
+            record.unused(label)
+    elif (stated := roles.field_of_relators(record, relators, field)) == field:
+        record.put(label, name, term)
+    elif stated:
+        record.put_as(stated, label, name)
+    else:
+        record.unused(label)
+
+
+def _authors_among(record: DeepRecord, contributors: Sequence[str], *, has_others: bool) -> list[bool]:
+    """For a record with no creator, as older DSpace gives. A body is the author only if no person is named."""
+    parsed = [_name_and_relators(record, text) for text in contributors]
+    bodies = [
+        bool(_laboratory(record, name)) or names.is_organization(name.partition(";")[0], record.words)
+        for name, _ in parsed
+    ]
+    has_person = has_others or not all(bodies)
+    return [not (relators or (is_body and has_person)) for (_, relators), is_body in zip(parsed, bodies, strict=True)]
+
+
+def _laboratory(record: DeepRecord, text: str) -> str | None:
+    match = _WITH_PARENTS.fullmatch(text[:_LONGEST])
+    if match and (names.is_organization(match[1], record.words) or "," not in match[1]):
+        return match[1]
+    return None
+
+
+def _name_and_relators(record: DeepRecord, text: str) -> tuple[str, list[str]]:
+    """As `Tester, Ada, 1950- (Thesis advisor)` or `Tester, Ada, editor, translator.`"""
+    relators = []
+    while len(text) < _LONGEST and ";" not in text and (match := _LAST_PART.fullmatch(text)):
+        before, word = match[1], match[2] or match[3]
+        # In `Tester, Ed` and `Tester, Ada (Ed)` it is a given name. After life dates it is none.
+        is_name = word.isupper() or (word.istitle() and len(word) < 5 and not word.endswith("."))
+        is_after_dates = without_life_dates(before) != before and word.islower() and not re.search("[0-9]", word)
+        if not is_after_dates and (is_name or not _is_role(record, before, word)):
+            break
+        text = before
+        relators.append(word)
+    return without_life_dates(text), relators
+
+
+def _is_role(record: DeepRecord, name: str, word: str) -> bool:
+    """A known word, or any in lower case after a whole name, as in `Tester, Ada, wood-engraver.`"""
+    if roles.relator(record, word):
+        return True
+    is_word = word.islower() and re.match(r"[^\W\d_]{5}", word) and not _NO_ROLES.match(word)
+    is_whole = name.count(",") >= 1 and not names.is_organization(name, record.words)
+    return bool(is_word) and is_whole and word.split()[-1] not in record.words.particles
+
+
+def unless_day_of_deposit(issued: str, accessioned: Sequence[str]) -> str:
+    """DSpace issues an item that has no date on the day of its accession. Of that day only the year is taken."""
+    return issued[:4] if any(time[:10] == issued[:10] for time in accessioned if len(time) >= 10) else issued
+
+
+def _date_of_publication(values: Sequence[str]) -> str | None:
+    """Repositories list it among times of deposit, ends of embargoes and words, with nothing to tell them apart.
+
+    Of what may be the day of deposit, only the year is taken, so that it cannot make a publisher's date more exact.
+    """
+    embargoes = {day for value in values if "embargo" in value.lower() for day in _DAY.findall(value)}
+    dated = [value for value in values if _YEAR.search(value) and "embargo" not in value.lower()]
+    times = sorted(value for value in dated if _TIME.match(value))
+    days = [value for value in dated if not _TIME.match(value) and value not in embargoes]
+    days = days if times else [day for day in days if not _is_later_event(day, days)]
+    deposited = times[0][:10] if times else None
+    if days:
+        # A day that is not before the deposit is that of the deposit, or the end of an embargo.
+        day = next((day for day in days if not deposited or day < deposited), min(days))
+        return day[:4] if day == deposited else day
+    # DSpace gives every item two times, of its accession and of its release.
+    if not deposited or len(times) == 2:
+        return None
+    # Digital Commons writes a year or a month as its first midnight.
+    return unpadded(deposited) if times[0][14:19] == "00:00" else deposited[:4]
+
+
+def _is_later_event(day: str, days: Sequence[str]) -> bool:
+    """Whether a day is that of accession or release. DSpace gives these twice, and often years after publication."""
+    others = [other for other in days if other != day and _YEAR.match(other)]
+    if not _DAY.fullmatch(day):
+        return False
+    if days.count(day) > 1:
+        return any(other < day or len(other) < len(day) for other in others)
+    return any(other[:4] < day[:4] for other in others)

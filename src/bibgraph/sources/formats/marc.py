@@ -1,32 +1,43 @@
-"""From a MARC 21 record to a work. Subfields that hold one plain value are named in tags.toml."""
+"""MARC 21, as MARCXML or as ISO 2709 in UTF-8 or MARC-8. Subfields that hold one plain value are named in tags.toml."""
 
 from __future__ import annotations
 
+import codecs
+import io
 import re
-from collections.abc import Collection
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import redirect_stderr
+from typing import TYPE_CHECKING, BinaryIO
+from xml.etree.ElementTree import Element
 
-from msgspec.structs import replace
-
+from bibgraph import limits
+from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError
 from bibgraph.model import dates, identifiers
 from bibgraph.model.text import clean_name, fold, plain_text
-from bibgraph.model.work import Award, Contributor, Funding, Organization, Work
+from bibgraph.model.work import Award, Funding, Organization, Work
 from bibgraph.sources import copies
-from bibgraph.sources.flat import roles
+from bibgraph.sources.flat.catalogue_text import date_in, numbering, trimmed, warn_of_span, with_parts
 from bibgraph.sources.flat.deep import DeepRecord, says_open
 from bibgraph.sources.flat.funding import is_no_funder
-from bibgraph.sources.flat.numbering import numbering
-from bibgraph.sources.formats.marc.punctuation import date_in, trimmed, warn_of_span, with_parts
-from bibgraph.sources.formats.marc.responsibility import Statement
+from bibgraph.sources.formats.marc_names import NAME_FIELDS, joined, put_names, subfields
+from bibgraph.sources.formats.xml.tree import text_of
+from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.reading import Reading
+from bibgraph.system.decoding import is_utf8
+from bibgraph.system.streams import chunks_of
+
+_LEADER_AND_DIRECTORY = re.compile(
+    rb"(?:\A(?:\xef\xbb\xbf)?|\x1d)\s{0,4}[0-9]{5}[ -~]{7}[0-9]{5}[ -~]{7}(?:\w{3}[0-9]{9})++\x1e"
+)
+_END = b"\x1d"
+_PADDING = b"\r\n \0\x1a" + codecs.BOM_UTF8
 
 if TYPE_CHECKING:
     from pymarc import Field, Record
 
-_NAMES = ("100", "110", "700", "701", "710")
 _SUBJECTS = ("600", "610", "611", "630", "648", "650", "651")
-_READ_APART = ("001", "003", "005", "008", "264", "520", "655", "720", "773", "980")
+_READ_APART = (*NAME_FIELDS, "001", "003", "005", "008", "264", "520", "655", "720", "773", "980")
 # By position 6 of the leader: authority, holdings, classification and community information.
 _NO_WORKS = "zuvxywq"
 _MATERIALS = {
@@ -57,9 +68,70 @@ _THESIS_NOTES = [
 ]
 
 
-def read(marc: Record, reading: Reading) -> Work | None:
+def is_marc(element: Element) -> bool:
+    return any(child.tag in ("leader", "controlfield", "datafield") for child in element)
+
+
+def read_xml(element: Element, reading: Reading) -> Work | None:
+    from pymarc import Field, Indicators, Leader, Record, Subfield
+
+    record = Record()
+    record.leader = Leader((element.findtext("leader") or "").strip("\n\t").ljust(24)[:24])
+    for child in element:
+        tag = child.get("tag", "")
+        if not (len(tag) == 3 and tag.isascii()):
+            continue
+        if child.tag == "controlfield":
+            record.fields.append(Field(tag, data=child.text or ""))
+        else:
+            subfields = [Subfield(part.get("code", ""), text_of(part)) for part in child]
+            record.fields.append(Field(tag, Indicators(child.get("ind1", " "), child.get("ind2", " ")), subfields))
+    return _read_record(record, reading)
+
+
+def begins(head: bytes) -> bool:
+    return b"\x1e" in head and bool(_LEADER_AND_DIRECTORY.search(head))
+
+
+def _split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
+    """Records are cut at their end marks and not by their stated lengths, so a wrong length spoils only one."""
+    rest, item = b"", 0
+    for chunk in chunks_of(stream):
+        *records, rest = (rest + chunk).split(_END)
+        for content in records:
+            if content := content.lstrip(_PADDING):
+                yield Entry(None, item := item + 1, content + _END)
+        rest = rest[: limits.MARC_RECORD_BYTES + 1]
+    if rest.strip(_PADDING):
+        yield Entry(None, item + 1, b"", "the file ends inside this record; download or copy it again")
+
+
+def _read_binary(content: bytes, reading: Reading) -> Work | None:
+    import pymarc
+
+    # pymarc would cut the fields of a recoded record in the wrong places.
+    if content[:5] != b"%05d" % len(content):
+        fault = "is not as long as its leader says, as after a change of encoding"
+        raise RecordError(f"the record {fault}, or is past {limits.MARC_RECORD_BYTES:,} bytes; export it as MARCXML")
+    try:
+        # Many catalogues write UTF-8 under a leader that says MARC-8. pymarc only prints what it cannot read.
+        with redirect_stderr(io.StringIO()) as printed:
+            record = pymarc.Record(
+                content, force_utf8=b"\x1b" not in content and not content.isascii() and is_utf8(content)
+            )
+    except (pymarc.PymarcException, ValueError, IndexError, TypeError):
+        raise RecordError("not valid MARC in UTF-8 or MARC-8; export it again, or remove it") from None
+    if "Unable to parse" in printed.getvalue():
+        reading.warn("encoding", "", "", "a character is not in the record's encoding", "published without it")
+    return _read_record(record, reading)
+
+
+FORMAT = FileFormat("marc", lambda head, tables: begins(head), _split, _read_binary)
+
+
+def _read_record(marc: Record, reading: Reading) -> Work | None:
     """None for a deleted record, and for one that describes no work."""
-    leader, collections = str(marc.leader), [text.upper() for text in _texts(marc, "980", "ac")]
+    leader, collections = str(marc.leader), [text.upper() for text in subfields(marc, "980", "ac")]
     # Invenio writes no leader, and says in 980 what a record is.
     if leader[6] in _NO_WORKS or "AUTHORITY" in collections:
         reading.unmapped.add("records of authorities or holdings")
@@ -69,7 +141,7 @@ def read(marc: Record, reading: Reading) -> Work | None:
     number, agency, changed = (_control(marc, tag).strip() for tag in ("001", "003", "005"))
     stamp = dates.from_parts([int(part) for part in (changed[:4], changed[4:6], changed[6:8]) if part.isdecimal()])
     # Without the code of its catalogue a number is not unique, so the title must agree too.
-    title = fold(" ".join(_texts(marc, "245", "a")))
+    title = fold(" ".join(subfields(marc, "245", "a")))
     key, within = ("marc", agency or title, number), title if agency.lower() in _DEFAULT_AGENCIES else ""
     if leader[5] == "d" or "DELETED" in collections:
         copies.delete(reading, key, stamp, within)
@@ -80,24 +152,13 @@ def read(marc: Record, reading: Reading) -> Work | None:
 
 def _work(marc: Record, reading: Reading) -> Work:
     record = DeepRecord("marc", reading)
-    statement = Statement(
-        record,
-        " ; ".join(_texts(marc, "245", "c")),
-        " ".join(_texts(marc, "100", "aq") + _texts(marc, "700", "aq")),
-        has_one_author=bool(marc.get_fields("502") and marc.get_fields("100")),
-    )
+    put_names(record, marc)
     for field in marc.fields:
-        if field.tag in _NAMES:
-            _put_name(record, field, statement)
-        elif field.tag in _SUBJECTS:
-            heading = " -- ".join(filter(None, [_joined(field, "abcdt"), *map(trimmed, field.get_subfields(*"xyzv"))]))
+        if field.tag in _SUBJECTS:
+            heading = " -- ".join(filter(None, [joined(field, "abcdt"), *map(trimmed, field.get_subfields(*"xyzv"))]))
             record.put(field.tag, heading, "650")
         elif field.tag not in _READ_APART:
             _PUT.get(field.tag, _put_subfields)(record, field)
-    controlled = set(map(_initialled, record.people)) if marc.get_fields("720") else set()
-    for field in marc.get_fields("720"):
-        _put_name(record, field, statement, controlled)
-    _merge_repeated_names(record, marc)
     _put_imprint(record, marc)
     _put_summaries(record, marc)
     host = _put_hosts(record, marc)
@@ -108,14 +169,6 @@ def _work(marc: Record, reading: Reading) -> Work:
 
 def _control(marc: Record, tag: str) -> str:
     return next((field.data or "" for field in marc.get_fields(tag)), "")
-
-
-def _texts(marc: Record, tag: str, codes: str) -> list[str]:
-    return [text for field in marc.get_fields(tag) for text in field.get_subfields(*codes)]
-
-
-def _joined(field: Field, codes: str) -> str:
-    return trimmed(" ".join(text.strip() for text in field.get_subfields(*codes)))
 
 
 def _put_subfields(record: DeepRecord, field: Field) -> None:
@@ -140,77 +193,9 @@ def _put_subfields(record: DeepRecord, field: Field) -> None:
 def _put_title(record: DeepRecord, field: Field) -> None:
     record.put(
         "245a",
-        trimmed(with_parts(" ".join(field.get_subfields("a")), field.get_subfields("n", "p"))) or _joined(field, "k"),
+        trimmed(with_parts(" ".join(field.get_subfields("a")), field.get_subfields("n", "p"))) or joined(field, "k"),
     )
-    record.put("245b", _joined(field, "b"))
-
-
-def _initialled(name: Contributor) -> tuple[str, str]:
-    return fold(name.family or name.name or ""), fold(name.given or "")[:1] + fold(name.suffix or "")
-
-
-def _put_name(
-    record: DeepRecord, field: Field, statement: Statement, controlled: Collection[tuple[str, str]] = ()
-) -> None:
-    if field.get("t"):
-        record.unused(f"{field.tag}t")  # names another work, by its author and title
-        return
-    if not field.get_subfields("a", "g"):
-        record.unused(field.tag)
-        return
-    name: Contributor | None
-    if field.tag in ("110", "710") and not field.get("a"):
-        name, default = roles.body(_joined(field, "g")), "authors"  # Invenio's place for a collaboration
-    elif field.tag in ("110", "710"):
-        name, default = roles.body(". ".join(map(trimmed, field.get_subfields("a", "b")))), "contributors"
-    elif field.get("b") and field.indicator1 == "0":
-        # A pope or a monarch, as John Paul II, has no family name.
-        name, default = Contributor("author", clean_name(_joined(field, "ab"))), "authors"
-    else:
-        suffix = roles.suffix_among(record, field.get_subfields("b", "c"))
-        name, default = roles.person(record, _joined(field, "a"), suffix=suffix), "authors"
-        default = "contributors" if field.tag == "701" else default  # Invenio's place for a supervisor
-    if field.tag == "720" and name and _initialled(name) in controlled:
-        record.unused("720")  # an uncontrolled spelling of a name that the record has
-        return
-    relators = field.get_subfields("4", "e")
-    if field.tag == "700" and name and not relators:
-        main = record.people[0] if record.people else None
-        if main and main.role == "author" and _full_name(main) == _full_name(name):
-            default = "authors"  # the main entry again
-        else:
-            default = statement.field_of(name)
-    roles.put_name(
-        record,
-        field.tag,
-        roles.field_of_relators(record, relators, "authors" if field.tag < "700" else default),
-        name,
-        ids=field.get_subfields("0", "1", "j"),
-        affiliations=roles.organizations(field.get_subfields("u") or field.get_subfields("v")),
-    )
-
-
-def _full_name(name: Contributor) -> str:
-    return fold(f"{name.name} {name.suffix or ''}")
-
-
-def _merge_repeated_names(record: DeepRecord, marc: Record) -> None:
-    """The main entry is often an added entry too. Two added entries with one name can be two people."""
-    heading = fold(" ".join(_texts(marc, "100", "a")))
-    namesakes = [field for field in marc.get_fields("100", "700") if fold(_joined(field, "a")) == heading]
-    births = [re.findall("^[0-9]{4}", _joined(field, "d")) for field in namesakes]
-    if not record.people or (births[1:] and all(births) and births[0] not in births[1:]):
-        return
-    first, *others = record.people
-    for place, other in enumerate(others, 1):
-        if (other.role, _full_name(other)) == (first.role, _full_name(first)) and (
-            not (first.orcid and other.orcid) or first.orcid == other.orcid
-        ):
-            record.people[0] = replace(
-                first, orcid=first.orcid or other.orcid, affiliations=first.affiliations or other.affiliations
-            )
-            del record.people[place]
-            return
+    record.put("245b", joined(field, "b"))
 
 
 def _put_standard_number(record: DeepRecord, field: Field) -> None:
@@ -250,7 +235,7 @@ def _put_imprint(record: DeepRecord, marc: Record) -> None:
         else:
             _put_subfields(record, field)
     if not (record.has("date") or record.has("year") or _control(marc, "008")[7:11].isdecimal()):
-        for text in _texts(marc, "264", "c")[:1]:  # of copyright or of printing
+        for text in subfields(marc, "264", "c")[:1]:  # of copyright or of printing
             record.put("264c", date_in(record.reading, "264c", text))
 
 
@@ -264,7 +249,7 @@ def _put_summaries(record: DeepRecord, marc: Record) -> None:
 
 
 def _put_thesis_note(record: DeepRecord, field: Field) -> None:
-    text = _joined(field, "a")
+    text = joined(field, "a")
     if match := next(filter(None, (form.fullmatch(text) for form in _THESIS_NOTES)), None):
         record.put_as("degree", "502a", match["degree"])
         record.put_as("institution", "502a", match["institution"])
@@ -273,7 +258,7 @@ def _put_thesis_note(record: DeepRecord, field: Field) -> None:
 
 
 def _put_funding(record: DeepRecord, field: Field) -> None:
-    funder = clean_name(_joined(field, "a"))
+    funder = clean_name(joined(field, "a"))
     if funder and is_no_funder(funder):
         record.unused("536a")
         funder = None
@@ -293,8 +278,8 @@ def _put_hosts(record: DeepRecord, marc: Record) -> str | None:
         is_whole = level in "msci" and not has_place
         is_whole = is_whole and (level != "m" or bool(marc.get_fields("020")) or not field.get("z"))
         if is_whole and (field.get("x") or numbers):
-            record.put_as("series", "773t", _joined(field, "t"))
-            record.put_as("issn", "773x", _joined(field, "x"))
+            record.put_as("series", "773t", joined(field, "t"))
+            record.put_as("issn", "773x", joined(field, "x"))
             record.put_as("number", "773g", numbers.get("volume"))
         elif is_whole or (kind and field.get("t") and not (numbers or field.get_subfields(*"cnvxz"))):
             record.unused("773")
@@ -334,7 +319,7 @@ def _put_address(record: DeepRecord, field: Field) -> None:
 def _put_other_script(record: DeepRecord, field: Field) -> None:
     """880 repeats a romanised field in its own script."""
     if (field.get("6") or "").startswith("245"):
-        record.put_as("other-title", "880", _joined(field, "abnp"))
+        record.put_as("other-title", "880", joined(field, "abnp"))
     else:
         record.unused("880")
 
@@ -382,7 +367,7 @@ def _put_type(record: DeepRecord, marc: Record, host: str | None) -> None:
     is_book = leader[6] in "at" and leader[7] == "m"
     contents = fixed[24:28] if is_book else ""
     words = ["thesis"] if marc.get_fields("502") or "m" in contents else []
-    words += _texts(marc, "980", "ba")
+    words += subfields(marc, "980", "ba")
     words += ["report"] if "t" in contents or marc.get_fields("088", "027") else []
     words += ["proceedings"] if is_book and fixed[29] == "1" else []
     if leader[6] in _MATERIALS:
@@ -395,4 +380,4 @@ def _put_type(record: DeepRecord, marc: Record, host: str | None) -> None:
         words.append("report" if "t" in fixed[24:28] else "book-section")
     elif leader[7] in _LEVELS:
         words.append(_LEVELS[leader[7]])
-    record.put_type("leader", words or map(trimmed, _texts(marc, "655", "a")))
+    record.put_type("leader", words or map(trimmed, subfields(marc, "655", "a")))

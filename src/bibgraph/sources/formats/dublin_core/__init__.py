@@ -1,1 +1,0 @@
-"""Dublin Core, plain or qualified, from XML or from the columns of a sheet."""

@@ -1,1 +1,0 @@
-"""MARC 21, binary or as XML."""
