@@ -13,6 +13,7 @@ import rispy
 import bibgraph
 from bibgraph.model.text import fold
 from tests.rdf.test_reader import round_trip
+from tests.sources.formats.reading import people, work
 from tests.support import crossref, program, read_lines, run, shared, write_lines
 
 TITLE = r"=50% of C# & $x_1$ {cost} \input ~ a^2 -- ``so''"
@@ -184,3 +185,44 @@ def test_outside_readers_get_the_real_records_right(publish):
         assert right >= 0.99 * len(expected), reader
     assert len({item["id"] for item in items}) == len(items)
     jsonschema.validate(items, json.loads(shared("repositories", "schemas", "csl-data.json").read_text()))
+
+
+def entries(publish, tmp_path, name, content, format):
+    (path := tmp_path / name).write_text(content)
+    return exported(publish(path).folder, format).decode()
+
+
+THESES = {
+    "a.bib": "@mastersthesis{a, title={Sand}, school={Sample University}, publisher={Example Press}}",
+    "a.ris": "TY  - THES\nTI  - Sand\nPB  - Sample University\nVL  - M.Sc.\nER  - \n",
+    "a.csv": "Title,Type,Publisher\nSand,Bachelor's thesis,Sample University\n",
+    "a.xml": """<dc xmlns="http://www.openarchives.org/OAI/2.0/oai_dc/" xmlns:dc="http://purl.org/dc/elements/1.1/">
+        <dc:title>Sand</dc:title><dc:type>Thesis</dc:type><dc:type>Masterarbeit</dc:type>
+        <dc:publisher>Sample University</dc:publisher></dc>""",
+}
+
+
+@pytest.mark.parametrize("name", THESES)
+def test_a_thesis_keeps_its_level_and_its_university(publish, tmp_path, name):
+    (path := tmp_path / name).write_text(THESES[name])
+    folder = publish(path).folder
+    entry, [item] = exported(folder, "bibtex").decode(), json.loads(exported(folder, "csl"))
+    assert entry.startswith("@mastersthesis{") and "school = {Sample University}" in entry
+    assert item["publisher"] == "Sample University"
+    assert item["genre"] == {"a.ris": "M.Sc.", "a.csv": "Bachelor's thesis"}.get(name, "Master's thesis")
+
+
+def test_only_a_preprint_is_a_plain_article_in_csl(publish, tmp_path):
+    rows = "DOI,Title,Type\n10.5555/a,Sand,data paper\n10.48550/arxiv.2101.00001,Mice,preprint\n"
+    items = json.loads(entries(publish, tmp_path, "a.csv", rows, "csl"))
+    found = {item["title"]: (item["type"], item.get("publisher")) for item in items}
+    assert found == {"Sand": ("article-journal", None), "Mice": ("article", "arXiv")}
+
+
+def test_ris_marks_what_is_no_person_and_reads_it_back(publish, tmp_path):
+    book = "@book{a, title={Sand}, author={{Sample Works, Northtown} and {UNESCO} and others}, translator={Probe, Cy}}"
+    text = entries(publish, tmp_path, "a.bib", book, "ris")
+    assert "AU  - Sample Works,, Northtown\r\nAU  - UNESCO,\r\nAU  - et al.,\r\nA4  - Probe, Cy\r\n" in text
+    again = work(text)
+    assert (people(again), again.authors_truncated) == (["Sample Works, Northtown", "UNESCO"], True)
+    assert people(again, "translator") == [("Cy", "Probe")]

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from bibgraph.bibliography.item import Item
 from bibgraph.model.bylines import shown_name
+from bibgraph.model.degrees import DOCTORAL, HABILITATION, level_of
 from bibgraph.model.work import Contributor
 
 _ESCAPES = str.maketrans(
@@ -26,6 +27,10 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 
 def bibtex(item: Item) -> str:
     work, (type, _, genre) = item.work, item.types.bibtex.partition("/")
+    is_thesis, level = type == "phdthesis", level_of(item.degree or "")
+    # BibTeX has two types of thesis. The field `type` replaces the words that a style prints for either.
+    if is_thesis and level not in (None, DOCTORAL, HABILITATION):
+        type = "mastersthesis"
     container = {"article": "journal", "inproceedings": "booktitle", "incollection": "booktitle"}.get(type)
     in_journal = work.venue and work.venue.kind == "journal"
     arxiv, issued = item.identifier("arxiv"), work.issued or ""
@@ -45,10 +50,10 @@ def bibtex(item: Item) -> str:
         "eid": _text(work.article_number),
         "edition": _text(work.edition),
         "version": _text(work.version),
-        "school" if type == "phdthesis" else "institution": _literal(item.institution),
-        "publisher": _literal(work.publisher),
+        "school" if is_thesis else "institution": _literal(item.institution),
+        "publisher": None if is_thesis and work.publisher == item.institution else _literal(work.publisher),
         "address": _literal(work.place),
-        "type": _text(genre or next(iter(work.degrees), None)),
+        "type": _text(genre or item.degree or ("Thesis" if is_thesis else None)),
         "issn": ", ".join(item.issns),
         "isbn": ", ".join(item.isbns),
         "doi": _verbatim(work.doi),

@@ -14,7 +14,7 @@ def csl(item: Item) -> dict[str, Any]:
     fields = {
         "id": item.key,
         "type": type,
-        "genre": genre or next(iter(work.degrees), None),
+        "genre": genre or item.degree,
         "title": item.title,
         **{role: list(map(_name, item.people(role))) for role in ROLES},
         "issued": work.issued and {"date-parts": [list(map(int, work.issued.split("-")))]},
@@ -26,7 +26,10 @@ def csl(item: Item) -> dict[str, Any]:
         "number": work.article_number or item.identifier("number"),
         "edition": work.edition,
         "version": work.version,
-        "publisher": work.publisher or item.institution,
+        # Styles print the publisher of a thesis as its university, and that of a preprint as its server.
+        "publisher": {"thesis": item.institution, "article": work.provider}.get(type)
+        or work.publisher
+        or item.institution,
         "publisher-place": work.place,
         "event-title": work.event and work.event.name,
         "ISSN": ", ".join(item.issns),

@@ -12,6 +12,7 @@ from bibgraph.catalogue.explore.facts import is_open
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import Tables
 from bibgraph.model import bylines
+from bibgraph.model.degrees import level_of
 from bibgraph.model.fields import Field, values_of
 from bibgraph.model.names import named
 from bibgraph.model.text import fold
@@ -64,8 +65,16 @@ class Item:
     @property
     def institution(self) -> str | None:
         """Of a thesis or report. For other works, this would only be some author's."""
-        names = (place.name for place in self.work.institutions if self.work.kind in ("dissertation", "report"))
-        return next(names, None)
+        if self.work.kind not in ("dissertation", "report"):
+            return None
+        # Repositories give the university as the publisher.
+        return next((place.name for place in self.work.institutions if place.name), self.work.publisher)
+
+    @property
+    def degree(self) -> str | None:
+        """Of several, one that names its level."""
+        degrees = self.work.degrees
+        return next(filter(level_of, degrees), degrees[0]) if degrees else None
 
     def page_range(self, dash: str) -> str | None:
         pages = self.work.pages

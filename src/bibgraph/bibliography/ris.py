@@ -1,6 +1,8 @@
 """RIS, as EndNote, Zotero and Mendeley read it."""
 
 from bibgraph.bibliography.item import Item, inverted
+from bibgraph.model.bylines import shown_name
+from bibgraph.model.work import Contributor
 
 
 def ris(item: Item) -> str:
@@ -10,13 +12,15 @@ def ris(item: Item) -> str:
     lines = [
         ("TY", type),
         ("ID", item.key),
-        *(("AU", inverted(person)) for person in item.people("author")),
-        ("AU", "et al." if work.authors_truncated and item.people("author") else None),
-        *(("ED", inverted(person)) for person in item.people("editor")),
+        *(("AU", _name(person)) for person in item.people("author")),
+        ("AU", "et al.," if work.authors_truncated and item.people("author") else None),
+        *(("ED", _name(person)) for person in item.people("editor")),
+        *(("A3", _name(person)) for person in item.people("contributor") if type == "THES"),
+        *(("A4", _name(person)) for person in item.people("translator")),
         ("TI", item.title),
         ("T2", item.venue),
         ("T3", item.series),
-        ("M3", genre or next(iter(work.degrees), None)),
+        ("M3", genre or item.degree),
         ("PY", date[0]),
         ("DA", "/".join(date) if len(date) > 1 else None),
         ("VL", work.volume),
@@ -27,6 +31,7 @@ def ris(item: Item) -> str:
         ("ET", None if type == "JOUR" else work.edition),
         ("PB", (type == "THES" and item.institution) or work.publisher),
         ("CY", work.place),
+        ("SN" if type in ("RPRT", "PAT", "STAND") else "M1", item.identifier("number")),
         *(("SN", number) for number in (*item.isbns, *item.issns)),
         ("DO", work.doi),
         ("AN", pmid),
@@ -38,3 +43,11 @@ def ris(item: Item) -> str:
         *(("N1", f"{field.label}: {'; '.join(values)}") for field, values in item.own if values),
     ]
     return "".join(f"{tag}  - {value}\r\n" for tag, value in lines if value) + "ER  - \r\n"
+
+
+def _name(person: Contributor) -> str:
+    """EndNote knows an organisation by a comma at its end or, if its name has commas, by the first being doubled."""
+    if not person.is_organization:
+        return inverted(person)
+    name = shown_name(person)
+    return name.replace(",", ",,", 1) if "," in name else name + ","

@@ -49,6 +49,8 @@ _COLUMNS: dict[str, Callable[[Item], Cell]] = {
     "Editorial Notice": lambda item: item.standing or None,
     "Citation Key": lambda item: item.key,
     "IRI": lambda item: item.iri,
+    "Translators": lambda item: _people(item, "translator"),
+    "Corresponding Authors": lambda item: "; ".join(inverted(p) for p in item.people("author") if p.is_corresponding),
 }
 
 

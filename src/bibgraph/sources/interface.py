@@ -35,11 +35,14 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class JsonFormat:
-    """A format whose records are JSON objects. Envelopes, lists and JSON Lines are undone before it sees one."""
+    """A format whose records are JSON objects. Envelopes, lists and JSON Lines are undone before it sees one.
+
+    `read` gives None for a record that must not be published.
+    """
 
     name: str
     recognises: Callable[[dict[str, Any]], bool]
-    read: Callable[[dict[str, Any], Reading], Work]
+    read: Callable[[dict[str, Any], Reading], Work | None]
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,10 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from bibgraph.config.tables import Tables
 from bibgraph.errors import shortened
 from bibgraph.model import identifiers, names
+from bibgraph.model.degrees import level_of
 from bibgraph.model.licences import canonical_licence
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.urls import web_iri
@@ -24,6 +26,8 @@ _OPEN_ACCESS = re.compile(r"/(?:openAccess|c_abf2|PUBLIC)\b", re.I)
 _YES = "true yes y 1 x ✓ ✔ ja oui sí si sì sim tak да wahr vrai verdadero verdadeiro vero waar prawda истина"
 _NO = "false no n 0 nein nee nej non não nie нет falsch faux falso onwaar fałsz ложь"
 YES_OR_NO = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+
+NOT_FINDABLE = "records of draft or registered DOIs, which are not public"
 
 _PAGE = r"[A-Za-z]{0,4}[0-9]{1,9}[A-Za-z]{0,2}|[ivxlcdm]{1,12}|[IVXLCDM]{1,12}"
 _SIMPLE_RANGE = re.compile(rf"({_PAGE})(?: ?(?:-{{1,3}}|[\u2010-\u2015]) ?({_PAGE}))?")
@@ -76,6 +80,11 @@ def person(role: str, given: str | None, family: str | None, suffix: str | None 
     if family and not family.isalpha():
         family = names.unmarked(family) or None
     return Contributor(role, names.full_name(given, family), given, family, clean_name(suffix))
+
+
+def with_particles(particles: Iterable[str | None], family: str | None) -> str:
+    """A particle that ends in an apostrophe or a hyphen, as d' or al-, joins the family name without a space."""
+    return "".join(word if word[-1] in "'’-" else word + " " for word in particles if word) + (family or "")
 
 
 def warn_of_capitals(reading: Reading, field: str, text: str, found: Contributor | None) -> None:
@@ -200,6 +209,20 @@ def _is_in_journal(work: Work, has_journal_issn: bool) -> bool:
     if work.issue:
         return bool(re.match(r"[0-9]|s(?:uppl|pec|[0-9])", work.issue, re.I))
     return has_journal_issn
+
+
+def completed(work: Work, tables: Tables) -> Work:
+    """The work with a thesis's degree or a preprint's server, where only its type or its DOI names them."""
+    if work.kind == "dissertation":
+        if work.volume and level_of(work.volume):  # EndNote keeps the degree in the field for a volume
+            work = replace(work, volume=None, degrees=(*work.degrees, work.volume))
+        level = level_of(work.records[0].type or "")
+        if level and not any(map(level_of, work.degrees)):
+            work = replace(work, degrees=(*work.degrees, level))
+    elif work.kind == "preprint" and work.doi and not (work.provider or work.venue):
+        servers = tables.table("values", "preprint-servers", dict[str, str])
+        work = replace(work, provider=next((servers[start] for start in servers if work.doi.startswith(start)), None))
+    return work
 
 
 def related(reading: Reading, field: str, scheme: str | None, value: str | None) -> Identifier | None:

@@ -18,6 +18,7 @@ from bibgraph.sources.formats.metacan.prediction_table import with_joined
 from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
 from bibgraph.sources.members import with_members
+from bibgraph.sources.parts import completed
 from bibgraph.sources.privacy import work_without_emails
 from bibgraph.sources.reading import Note, Reading
 
@@ -56,9 +57,10 @@ def read_entry(entry: Entry, format: str, forced: str | None, tables: Tables, ab
             name = name or _json_format(record, entry.format or forced)
             if known:
                 work = FILE_FORMATS[name].read(record, reading)
-            else:
-                work = with_members(JSON_FORMATS[name].read(record, reading), record, name, reading)
+            elif work := JSON_FORMATS[name].read(record, reading):
+                work = with_members(work, record, name, reading)
                 work = with_joined(work, entry.joined, reading) if entry.joined else work
+            work = work and completed(work, tables)
             yield Outcome(entry.item or item, name, work_without_emails(work, reading), reading)
         except RecordError as error:
             yield Outcome(entry.item or item, name, None, reading, emails.removed_from(str(error)))

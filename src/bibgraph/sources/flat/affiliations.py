@@ -8,12 +8,16 @@ from bibgraph.model import names
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Organization
 from bibgraph.sources.flat.byline import FlatByline, name_key
+from bibgraph.sources.flat.corresponding import MARKED, mark_by_affiliation, tie_corresponding
 from bibgraph.sources.flat.lists import items
 from bibgraph.sources.flat.record import FlatRecord, Value
 from bibgraph.system.patterns import possessive
 
 _BRACKETED = re.compile(r"\[([^\[\]]++)\] ?(.*)", re.DOTALL)
 _ADDRESS = possessive(r"(?:\[[^\[\]]*+\]|&#?\w{1,10};|[^;；؛\n])++")
+_NAMES_AND_ADDRESS = possessive(
+    r"(?:\(([^()]++)\) |((?:[^;]++; )*?[^,;]++, [^,;]++(?:, (?:Jr\.?|Sr\.?|I{2,3})(?=,))?), )(.+)"
+)
 _IN_BRACKETS = r"\((?:[^()]|\([^()]*+\))*+\)"
 _AUTHOR_ENTRY = possessive(rf"(?:{_IN_BRACKETS}|[^;])++")
 _NAME_AND_PLACES = possessive(rf"([^()]++)({_IN_BRACKETS})?")
@@ -27,14 +31,49 @@ def tie_affiliations(byline: FlatByline, unowned: list[str]) -> tuple[Organizati
             flat.unused(value.label)  # Dimensions gives the same affiliations raw and tidied
         elif not _tie_in_brackets(byline, value):
             _tie_by_position(byline, value)
+    listed = flat.all("affiliations")
+    in_brackets = [value for value in listed if value.text.startswith("(")]  # as in Embase's sheet
+    named = [value for value in (*flat.all("named-addresses"), *in_brackets) if _tie_named_addresses(byline, value)]
+    tie_corresponding(byline, listed if flat.source == "ris" else [*listed, *named])
     # Vendors that list affiliations by author also list them without names. The second list adds nothing.
     repeated = bool(byline.places)
-    loose = [text for value in flat.all("affiliations") if not repeated for text in _tie_by_name(byline, value)]
+    loose = [text for value in listed if not repeated for text in _tie_by_name(byline, value)]
+    separate = {item for value in listed if repeated for item in items(value.text)}
     loose += unowned
     for place, texts in byline.places.items():
+        texts = [single for text in texts for single in _parted(text, separate)]
         byline.authors[place] = replace(byline.authors[place], affiliations=_organizations(texts))
+    mark_by_affiliation(byline)
     families = {fold(author.family) for author in byline.authors if author.family} if loose else set()
     return _organizations([text for text in loose if not _is_correspondence_address(text, families, flat)])
+
+
+def _parted(text: str, separate: set[str]) -> list[str]:
+    """Scopus joins one author's affiliations with commas. Its list of all affiliations shows where each ends."""
+    found, rest = [], text
+    while rest not in separate:
+        first = max((item for item in separate if rest.startswith(item + ", ")), key=len, default=None)
+        if not first:
+            return [text]
+        found.append(first)
+        rest = rest[len(first) + 2 :]
+    return [*found, rest]
+
+
+def _tie_named_addresses(byline: FlatByline, value: Value) -> bool:
+    """Embase writes `(Tester A.; Sample B.) Univ`, and Web of Science's BibTeX `Tester, Ada; Sample, Bo, Univ`."""
+    is_used = False
+    for line in re.split(r"\n|(?<=\.);? (?=\([^()]{1,2000}\.[^()]{0,200}\) )", value.text):
+        if MARKED.search(line):
+            is_used = True  # a postal address, which stays private
+        elif match := _NAMES_AND_ADDRESS.fullmatch(line.strip()):
+            places = [byline.place_of(name) for name in (match[1] or match[2]).split(";")]
+            for place in (place for place in places if place is not None):
+                byline.places[place].append(match[3])
+                is_used = True
+    if not is_used and value.field == "named-addresses":
+        byline.flat.unused(value.label)
+    return is_used
 
 
 def _organizations(texts: list[str]) -> tuple[Organization, ...]:

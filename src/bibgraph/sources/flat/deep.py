@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from bibgraph.config.tables import Tables
 from bibgraph.model import identifiers
+from bibgraph.model.degrees import level_of
 from bibgraph.model.licences import CREATIVE_COMMONS
 from bibgraph.model.text import clean_name, fold, plain_text
 from bibgraph.model.urls import web_iri
@@ -166,6 +167,9 @@ class DeepRecord(FlatRecord):
             return None
         kind, self._type = min(found, key=lambda pair: 2 if pair[0] is None else pair[0] == "other")
         self.put_as("type", label, kind or self._type)
+        if kind == "dissertation" and not self.has("degree"):
+            # A repository can give both "Thesis" and "Master thesis".
+            self.put_as("degree", label, next(filter(None, (level_of(word) for _, word in found)), ""))
         return kind
 
     def work(self) -> Work:

@@ -34,6 +34,7 @@ _LINK_WITH_FRAGMENT = re.compile(r"(\S{0,20}doi\.org/[^#]+)(#[A-Za-z][\w.=:-]+)"
 _NEXT_ID = re.compile(r"; |, ?(?=(?:PUBMED|EMBASE|CINAHL) )")
 _NEXT_ADDRESS = re.compile(r"[;,]? (?=(?:https?|ftp)://|www\.)")
 _LABELS = re.compile(r"\([^()]{0,40}\)|\b(?:[ep]-?)?IS[SB]N(?:-1[03]\b)?:?", re.I)
+_SCHEME_LAST = re.compile(r"(\S+?) ?\[(pmid|pmcid|doi|arxiv)\]", re.I)
 _ARXIV_DOI = "10.48550/arxiv."
 
 
@@ -55,6 +56,12 @@ def recognised(text: str) -> Identifier | None:
     return None
 
 
+def scheme_first(text: str) -> str:
+    """Dimensions writes `99000004 [PMID]` for `PMID:99000004`."""
+    match = _SCHEME_LAST.fullmatch(text) if text.endswith("]") else None
+    return f"{match[2]}:{match[1]}" if match else text
+
+
 def arxiv_of(doi: str | None) -> tuple[Identifier, ...]:
     found = identifiers.arxiv(doi.removeprefix(_ARXIV_DOI)) if doi and doi.startswith(_ARXIV_DOI) else None
     return (Identifier("arxiv", found),) if found else ()
@@ -72,7 +79,7 @@ def identifiers_of(flat: FlatRecord) -> Identified:
             found += [(value.label, one) for one in reading.identifier(scheme, value.label, value.text)]
     for value in flat.all("identifiers"):
         # MEDLINE writes "10.5555/x [doi]". ProQuest and Cochrane put several ids in one line.
-        line = value.text.removesuffix(" [doi]")
+        line = scheme_first(value.text.removesuffix(" [doi]"))
         for text in [line] if _typed_dois(line) else _NEXT_ID.split(line):
             if one := (_doi(flat, value.label, text) if _typed_dois(text) else recognised(text)):
                 found.append((value.label, one))

@@ -15,6 +15,9 @@ _KEPT_WHOLE = r"&#?\w{1,10};|\([^()\n]{0,300}+\)|\[[^\[\]\n]{0,2000}+\]"
 _ITEM = possessive(rf"(?:{_KEPT_WHOLE}|[^;；؛|\n])++")
 _BETWEEN_COMMAS = possessive(rf"(?:{_KEPT_WHOLE}|,(?=[0-9])|[^,])++")
 _OTHER_COMMAS = re.compile("[，、،]")  # of Chinese, Japanese and Arabic
+_PERSONAL_LIBRARIES = ("bibtex", "ris", "endnote", "csl", "spreadsheet")
+# Plug-ins begin their tags with a sign or a picture, as in "/unread" and "⛔ No DOI found".
+_PRIVATE_SIGN = re.compile(r"[_/!]|#(?:no|broken|duplicate)|[★☆⛔✅❓⭐\U0001f300-\U0001faff]")
 _BARE_NAME = re.compile(r"[^,;0-9]{1,50} (?:[^\W\d_]\.-?){1,5}")
 _CITED_DOI = re.compile(r"(?:\bDOI:? \[?(?:DOI )?|\bdoi: ?|doi\.org/)(10\.\S+)")
 
@@ -32,8 +35,19 @@ def terms_of(flat: FlatRecord, field: str, scheme: str) -> tuple[Term, ...]:
             found = _OTHER_COMMAS.split(found[0])
         commas = not flat.one_item_each and field != "mesh" and value.label not in flat.with_semicolons
         labels += _BETWEEN_COMMAS.findall(found[0]) if len(found) == 1 and commas else found
+    if field == "keywords" and flat.source in _PERSONAL_LIBRARIES:
+        labels = [label for label in labels if not _is_private_tag(label.strip(), flat)]
     # MEDLINE stars a major topic.
     return parts.terms(scheme, (label.replace("*", "") if field == "mesh" else label for label in labels))
+
+
+def _is_private_tag(label: str, flat: FlatRecord) -> bool:
+    """Reference managers export their owner's tags as keywords. `to read` and `_tablet` say nothing of the work."""
+    private = flat.reading.tables.table("values", "keywords", dict[str, frozenset[str]])["private"]
+    is_private = label.lower().replace("-", " ").replace("_", " ") in private or bool(_PRIVATE_SIGN.match(label))
+    if is_private:
+        flat.reading.unmapped.add("private tags among the keywords")
+    return is_private
 
 
 def licences_of(flat: FlatRecord, rights: Iterable[Value]) -> tuple[Licence, ...]:

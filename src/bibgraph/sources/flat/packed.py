@@ -3,6 +3,7 @@
 import re
 
 from bibgraph.model import identifiers
+from bibgraph.sources.flat.ids import scheme_first
 from bibgraph.sources.flat.record import FlatRecord, Value, derived
 
 # Embase: Sample Letters (2021) 12:3 (45-67). Date of Publication: 4 Mar 2021
@@ -19,6 +20,7 @@ _PUBMED = re.compile(
 _NOTE_LINE = re.compile(
     r"(doi|pmid|pmcid|arxiv|cited by|times cited in web of science core collection) ?: *(\S+)(?: \[[\w.-]+\])?", re.I
 )
+_CORRESPONDENCE = re.compile(r"(?:correspondence address|corresponding authors?) ?: *(.+)", re.I)
 _SCOPUS_NOTE = re.compile(r"(References|Funding details): (.*)", re.DOTALL)
 _DAYS = re.compile(r"(.{0,12}?)\b([0-9]{1,2}) ?[-–] ?([0-9]{1,2})(,? (?:[^\W\d]{3,10}\.? )?[0-9]{4})")
 
@@ -47,14 +49,17 @@ def _source_line(flat: FlatRecord, value: Value) -> None:
 
 
 def _note(flat: FlatRecord, value: Value) -> None:
-    """Notes are private. Only a line that is wholly an identifier or a count is read, as Zotero keeps them there."""
+    """Notes are private. Only a line that is wholly an identifier, a count or the corresponding author is read."""
     for line in value.text.splitlines():
-        match = _NOTE_LINE.fullmatch(identifiers.visible(line).strip())
+        line = scheme_first(identifiers.visible(line).strip())
+        match = _NOTE_LINE.fullmatch(line)
         scheme = match[1].lower() if match else ""
         if match and scheme in identifiers.WORK_SCHEMES and identifiers.WORK_SCHEMES[scheme](match[2]):
             flat.add(derived(scheme), value.label, match[2])
         elif match and "cited" in scheme and match[2].isdigit():
             flat.add(derived("citation-count"), value.label, match[2])
+        elif correspondence := _CORRESPONDENCE.fullmatch(line):
+            flat.add(derived("corresponding"), value.label, correspondence[1])
         else:
             flat.unused(value.label)
 

@@ -82,6 +82,8 @@ def _listed(flat: FlatRecord, role: str, value: Value, is_alone: bool) -> list[C
         flat.unused(value.label)
     places: dict[str, list[str]] = {}
     owners = {text[:place].rstrip(): orcid for place, orcid in orcids.items()}
+    if flat.one_name_each and _is_marked_as_organization(text, flat):
+        return [Contributor(role, text.replace(",,", ",").rstrip(", "), is_organization=True)]
     text = _without_notes(flat, value.label, text) if "(" in text else text
     if flat.one_name_each:
         lines = items(text)
@@ -99,7 +101,11 @@ def _listed(flat: FlatRecord, role: str, value: Value, is_alone: bool) -> list[C
         written = _with_doubts_warned(flat, role, value.label, text, found)
     if written:
         flat.note_et_al(role, written[-1])
+    if "MD" in text or "M.D" in text:
+        written = _without_doctors_degree(written)
     people = [(name, person) for name in written if (person := names.named(role, name, flat.words))]
+    if "orresponding" in text:
+        people = [(name, replace(person, is_corresponding="orresponding" in name)) for name, person in people]
     if owners or places:
         people = [(name, _with_own(person, name, owners, places)) for name, person in people]
     for name, person in people:
@@ -147,6 +153,21 @@ def _without_notes(flat: FlatRecord, label: str, text: str) -> str:
         return match[0] if stays else ""
 
     return _NOTE.sub(kept, text)
+
+
+def _is_marked_as_organization(text: str, flat: FlatRecord) -> bool:
+    """EndNote doubles the first comma of an organisation's name, or ends it with one. `Tester,` is a person."""
+    if ",," in text:
+        return " " in text.partition(",,")[0] or names.is_organization(text, flat.words)
+    return text.endswith(",") and text[:-1].isalpha() and text.isupper() and len(text) > 2
+
+
+def _without_doctors_degree(written: list[str]) -> list[str]:
+    """In `Ada Tester MD; Bo Sample`, the other names show that the list does not put initials last."""
+    others = [name.split() for name in written if not _DEGREE_OR_INITIALS.fullmatch(name)]
+    if not others or not all(len(words) > 1 and not names.is_initials(words[-1]) for words in others):
+        return written
+    return [name.rpartition(" ")[0].rstrip(",") if _DEGREE_OR_INITIALS.fullmatch(name) else name for name in written]
 
 
 def _warn_of_degree(flat: FlatRecord, label: str, name: str, person: Contributor) -> None:

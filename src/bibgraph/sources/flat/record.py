@@ -37,6 +37,7 @@ FIELDS = frozenset(
         *("volume", "issue", "number", "pages", "first-page", "last-page", "article-number", "edition", "version"),
         *("publisher", "place", "institution", "degree", "event", "event-place", "event-sponsors"),
         *("affiliations", "author-affiliations", "orcids", "openalex-orcids", "keywords", "index-terms", "mesh"),
+        *("corresponding", "named-addresses"),
         *("scopus-authors", "openalex-authors", "researcher-ids", "funding", "awards", "medline-grants"),
         *("licence", "rights", "is-open", "open-status", "retracted", "citation-count", "references"),
     }

@@ -123,9 +123,9 @@ def _kind(flat: FlatRecord, types: list[str]) -> tuple[str | None, str | None]:
     at_conference = flat.has("event") and qualifier in (None, key)
     kind = reading.kind(crosswalks, key, "conference" if at_conference else qualifier)
     if genre and genre.text != word and not any(f"{key}/{qualifier}" in table for table in tables):
-        if kind == "dissertation" and not flat.has("degree"):
+        if kind == "dissertation" and not flat.has("degree") and qualifier != "thesis":
             flat.add(derived("degree"), genre.label, genre.text)
-        elif qualifier != key:
+        elif qualifier not in (key, "thesis"):
             flat.unused(genre.label)
     return word, kind
 

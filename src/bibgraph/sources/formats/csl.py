@@ -8,6 +8,7 @@ import msgspec
 from bibgraph.model import names
 from bibgraph.model.latex import without_leftovers
 from bibgraph.model.text import clean_name
+from bibgraph.model.venue_fit import is_preprint_server
 from bibgraph.model.work import Contributor, Organization, Work
 from bibgraph.sources import parts
 from bibgraph.sources.flat.declared import is_declared
@@ -56,6 +57,12 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         return crossref.read(_as_crossref(content, reading), reading)
     flat, known = FlatRecord("csl", reading), tags(reading.tables, "csl")
     qualifiers = [word for word in (content.get("type"), content.get("publisher")) if isinstance(word, str)]
+    if (
+        content.get("type") == "article"
+        and not content.get("genre")
+        and is_preprint_server(str(content.get("publisher")))
+    ):
+        flat.add(FieldTarget("genre", 0), "publisher", "preprint")  # as Zotero writes a preprint
     for name in sorted(content):
         target, value = tag_target(known, name, qualifiers), content[name]
         is_alone = not isinstance(value, list) or len(value) == 1
@@ -152,8 +159,7 @@ def _contributor(flat: FlatRecord, role: str, field: str, item: dict[str, Any]) 
         elif value and key in _NAME_PARTS and scalar_text(value) is None:
             _warn_of_type(flat, f"{field}.{key}", value)
     given, dropped, particle, family, suffix, literal, name, orcid = (scalar_text(item.get(key)) for key in _NAME_PARTS)
-    # A particle that ends in an apostrophe or a hyphen, as d' or al-, joins the family name without a space.
-    family = "".join(p if p[-1] in "'’-" else p + " " for p in (dropped, particle) if p) + (family or "")
+    family = parts.with_particles((dropped, particle), family)
     person: Contributor | None = parts.person(role, given, family, suffix)
     whole = names.unmarked(clean_name(literal or name) or (person.name if person else None) or "")
     if names.is_nobody(whole, flat.words):

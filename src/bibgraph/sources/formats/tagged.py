@@ -10,6 +10,7 @@ import msgspec
 from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError
+from bibgraph.model import identifiers, names
 from bibgraph.model.name_lists import names_in_line
 from bibgraph.model.work import Work
 from bibgraph.sources.files.lines import Line, head_lines, lines_of
@@ -19,8 +20,17 @@ from bibgraph.sources.flat.works import work_of
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.reading import Reading
 
-_LISTS = (*PEOPLE, "references", "affiliations", "url", "full-text", "issn", "isbn", "notes", "scopus-notes")
+_LISTS = (
+    *(*PEOPLE, "references", "affiliations", "corresponding", "url", "full-text"),
+    *("issn", "isbn", "notes", "scopus-notes"),
+)
+# An ISBN or an ISSN. A report's number such as 2020-0011 can pass for an ISSN, so that one needs its label.
+_SERIAL_NUMBER = re.compile(
+    r"(?:e-?)?IS[SB]N|(?:97[89](?:[- ]?[0-9]){10}|(?:[0-9][- ]?){9}[0-9X]|(?!19|20)[0-9]{4}-[0-9]{3}[0-9X])(?![\w-])",
+    re.I,
+)
 _AUTHOR_TAGS = ("AU", "A1", "%A")
+_THIRD_AUTHOR_TAGS = ("A3", "%Y")
 _IDENTIFYING_FIELDS = ("title", "authors", "doi")
 _JOINED_FILES = re.compile("(?<=^ER  -) ?\ufeff?(?=TY  - )")
 
@@ -139,13 +149,43 @@ class _Dialect:
         years = [tag for tag, _ in record.fields if tag in ("PY", "Y1", "%D") or (tag, self.first) == ("DP", "PMID")]
         if len(titles) > len(set(titles)) and len(years) > len(set(years)):
             raise RecordError(f"two records seem to run together here; give each its {self.first} line")
-        for tag, lines in record.fields:
-            target = tag_target(known, tag, qualifiers)
+        for target, tag, lines in _with_targets(record, known, qualifiers, flat):
             text = ("\n" if target.field in self.lists else " ").join(lines)
             # The order of a list of people is the file's, whichever tags it uses.
             flat.add(target._replace(rank=0) if target.field in PEOPLE else target, tag, text)
         flat.with_semicolons = () if self.repeats else ("DE", "ID", "WC", "SC")
         return work_of(flat)
+
+
+def _with_targets(
+    record: _Record, known: Mapping[str, FieldTarget], qualifiers: list[str], flat: FlatRecord
+) -> list[tuple[FieldTarget, str, list[str]]]:
+    """Each tag with its field. In a report, reference managers use three tags in two ways, so the value decides."""
+    found = []
+    for tag, lines in record.fields:
+        target = tag_target(known, tag, qualifiers)
+        if target.field == "number" and tag in ("SN", "%@") and _is_serial_number(lines[0].strip()):
+            target = target._replace(field="issn")
+        elif target.field == "publisher" and tag in _THIRD_AUTHOR_TAGS and _is_person(lines[0], flat):
+            target = target._replace(field="contributors")
+        found.append((target, tag, lines))
+    if any(
+        target.field == "publisher" and tag in _THIRD_AUTHOR_TAGS and lines[0].strip() for target, tag, lines in found
+    ):
+        # EndNote has a report's publisher there, and then its institution in the usual tag for a publisher.
+        return [
+            (to._replace(field="institution") if tag in ("PB", "%I") else to, tag, lines) for to, tag, lines in found
+        ]
+    return found
+
+
+def _is_serial_number(text: str) -> bool:
+    match = _SERIAL_NUMBER.match(text)
+    return bool(match and (match[0][0].isalpha() or identifiers.isbn(match[0]) or identifiers.issn(match[0])))
+
+
+def _is_person(text: str, flat: FlatRecord) -> bool:
+    return names.is_inverted(text) and not names.is_organization(text, flat.words)
 
 
 def _format(name: str, dialect: _Dialect) -> FileFormat:

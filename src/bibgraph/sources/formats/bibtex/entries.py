@@ -14,6 +14,8 @@ START = re.compile(r"[ \t]*+@[ \t]*+([A-Za-z][\w-]*+)\s*+([{(])")
 _AT_LINE_START = re.compile(r"[ \t]*+@[ \t]*+[A-Za-z][\w-]*+[ \t]*+(?:[{(]|$)")
 # A comment, the start of an entry, or the start of one that has lost its brace.
 _NEXT = re.compile(r"%[^\n]*+|(?<![\w.])@[ \t]*+([A-Za-z][\w-]*+)(?:\s*+([{(])|[^\n,{(@]{0,200}+,\s*+[\w-]++\s*+=)")
+_COMMENT = re.compile(r"[ \t]*+@[ \t]*+comment[ \t]*+\{", re.I)
+_BRACE = re.compile("[{}]")
 _GAP = r"(?:[\s,]|%[^\n]*+)*+"
 _KEY = re.compile(r"\s*+([^,={}\n]*+)\s*+(?=[,}])|\s*+([^,={}()\s]*+)\s*+(?=\))")
 _NAME = possessive(_GAP + r"(?:([^\s=,{}()\"#%@][^=,{}\"#%@\n]{0,100}+)\s*+=|([})]))")
@@ -37,17 +39,41 @@ class BibEntry(msgspec.Struct, array_like=True):
 
 def entries_of(lines: Iterable[Line]) -> Iterator[BibEntry]:
     strings: dict[str, str] = {}
+    commented: list[tuple[list[Line], int]] = []  # the blocks since a `@comment{` that is not yet closed
+    depth = 0
+    for block, size in _blocks(lines):
+        if commented or _COMMENT.match(block[0].text):
+            commented.append((block, size))
+            text = "\n".join(line.text for line in block)
+            for brace in _BRACE.finditer(text):
+                depth += 1 if brace[0] == "{" else -1
+                if not depth:
+                    # What follows the comment is read, with its own line numbers.
+                    last = text.count("\n", 0, brace.end())
+                    rest = block[last]._replace(text=text[brace.end() :].partition("\n")[0])
+                    yield from _in_block([rest, *block[last + 1 :]], size, strings)
+                    commented = []
+                    break
+        else:
+            yield from _in_block(block, size, strings)
+    # A comment that is never closed must not swallow the rest of the file.
+    for block, size in commented:
+        yield from _in_block(block, size, strings)
+
+
+def _blocks(lines: Iterable[Line]) -> Iterator[tuple[list[Line], int]]:
+    """The lines from one that begins with an entry to the next such line, and their size."""
     block: list[Line] = []
     size = 0
     for line in lines:
         if block and "@" in line.text and _AT_LINE_START.match(line.text):
-            yield from _in_block(block, size, strings)
+            yield block, size
             block, size = [], 0
         size += len(line.text) + 1
         if size <= limits.RECORD_BYTES or not block:
             block.append(line)
     if block:
-        yield from _in_block(block, size, strings)
+        yield block, size
 
 
 def _in_block(block: list[Line], size: int, strings: dict[str, str]) -> Iterator[BibEntry]:

@@ -14,7 +14,9 @@ from bibgraph.sources.flat.record import FlatRecord
 _BETWEEN_NAMES = re.compile(r"\\.|[{}]|((?<= )and(?= )|;(?= ))", re.I)
 _BETWEEN_COMMAS = re.compile(r"\\.|[{}]|(,)")
 _BETWEEN_WORDS = re.compile(r"\\[A-Za-z]+ ?|\\. ?(?<=[\"'`^~=.] )|\\.|[{}]|([ ~])")
-_NAME_PART = re.compile(r" ?(family|given|prefix|suffix) ?= ?(.*)")
+_NAME_PART = re.compile(r" ?(family|given|prefix|suffix) ?= ?(.*)", re.I)
+# Between the parts of an extended name. Some exporters leave out the comma, as in `prefix=van useprefix=false`.
+_BETWEEN_PARTS = re.compile(r"\\.|[{}]|(,| (?=[A-Za-z][A-Za-z-]{0,20} ?=))")
 # Biber's way to put a comma into one part of a name.
 _QUOTED_PART = re.compile(r'(?<!\\)" ?(family|given|prefix|suffix) ?= ?((?:\\.|[^"\\]){0,500})"')
 _COMMAND_BRACE = re.compile(r"\{\\|\\(?:[A-Za-z]+|.)\{")
@@ -55,8 +57,9 @@ def _listed(flat: FlatRecord, role: str, text: str) -> list[Contributor]:
 
 def _contributor(flat: FlatRecord, role: str, written: str, text: str, unknown: set[str]) -> Contributor | None:
     segments = _outside_braces(written, _BETWEEN_COMMAS)
-    if keyed := {m[1]: latex_text(m[2], unknown) for segment in segments if (m := _NAME_PART.fullmatch(segment))}:
-        family = f"{keyed.get('prefix', '')} {keyed.get('family', '')}"
+    pieces = _outside_braces(written, _BETWEEN_PARTS) if "=" in written else ()
+    if keyed := {m[1].lower(): latex_text(m[2], unknown) for piece in pieces if (m := _NAME_PART.fullmatch(piece))}:
+        family = parts.with_particles([keyed.get("prefix")], keyed.get("family"))
         person = parts.person(role, keyed.get("given"), family, keyed.get("suffix"))
         if person.name and not person.given and names.is_organization(person.name, flat.words):
             return Contributor(role, person.name, is_organization=True)

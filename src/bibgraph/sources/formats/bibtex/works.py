@@ -7,6 +7,7 @@ from typing import BinaryIO
 import msgspec
 
 from bibgraph.config.tables import Tables
+from bibgraph.model.degrees import level_of
 from bibgraph.model.latex import latex_text, verbatim, without_conditionals
 from bibgraph.model.work import Work
 from bibgraph.sources.files.lines import head_lines, lines_of
@@ -20,8 +21,13 @@ from bibgraph.sources.formats.bibtex.people import add_people
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.reading import Reading
 
-_ONE_PER_LINE = ("references", "orcids")
-_DEGREES = {"phdthesis": "PhD thesis", "mastersthesis": "Master's thesis", "mathesis": "Master's thesis"}
+_ONE_PER_LINE = ("references", "orcids", "researcher-ids", "corresponding", "named-addresses")
+_DEGREES = {
+    "phdthesis": "PhD thesis",
+    **dict.fromkeys(("mastersthesis", "masterthesis", "mathesis"), "Master's thesis"),
+    **dict.fromkeys(("bachelorsthesis", "bachelorthesis", "bathesis"), "Bachelor's thesis"),
+    "candthesis": "Candidate thesis",
+}
 _ARXIV = re.compile(r"arxiv(?: preprint| e-prints?)?,? (?:arxiv: ?)?([0-9]{4}\.[0-9]{4,5})(?:v[0-9]+)?", re.I)
 _DECODER = msgspec.msgpack.Decoder(BibEntry)
 
@@ -60,10 +66,17 @@ def read(content: bytes, reading: Reading) -> Work:
     flat.add(FieldTarget("type", 0), "entry type", entry.type)
     if degree := _DEGREES.get(given.get("type") or entry.type):
         flat.add(FieldTarget("degree", 0), "type", degree)
+    elif entry.type in _DEGREES and entry.type != "phdthesis" and not level_of(given["type"]):
+        # The field replaces the words "Master's thesis" with others that name no level, as "Final project".
+        flat.add(FieldTarget("degree", 0), "type", latex_text(given["type"], set()))
+        flat.add(FieldTarget("degree", 0), "entry type", _DEGREES[entry.type])
     seen: set[str] = set()
     for name, written in entry.fields:
         value = without_conditionals(written)
         target = tag_target(known, name, qualifiers)
+        if name == "keywords" and "mendeley-tags" in given:
+            # Mendeley mixes the owner's private tags into the keywords.
+            value = ",".join(word for word in value.split(",") if word not in given["mendeley-tags"].split(","))
         unknown: set[str] = set()
         if target.field in ROLES and name not in seen:
             add_people(flat, ROLES[target.field], " ".join(value.split()), unknown)

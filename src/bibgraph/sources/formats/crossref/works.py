@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from bibgraph.model import dates
 from bibgraph.model.text import clean_name, clean_text, once, plain_text
+from bibgraph.model.venue_fit import is_preprint_server
 from bibgraph.model.work import (
     BOOKLIKE,
     Award,
@@ -80,7 +81,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         abstract=reading.abstract("abstract", record.abstract),
         description=clean_text(record.description),
         language=reading.language("language", record.language),
-        issued=_date(reading, "issued", record.issued) or dates.earliest(printed, online),
+        issued=_issued(record, dates.earliest(printed, online), reading),
         printed=printed,
         online=online,
         contributors=contributors,
@@ -103,7 +104,31 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         relations=tuple(_relations(record, reading)),
         topics=parts.terms("crossref-subject", record.subject),
     )
-    return _contained(work, record, reading)
+    return _contained(_with_server(work, record, reading), record, reading)
+
+
+def _issued(record: fields.Record, first_published: str | None, reading: Reading) -> str | None:
+    """Many a thesis or standard has only the day on which it was approved."""
+    issued = _date(reading, "issued", record.issued) or first_published or _date(reading, "published", record.published)
+    for field, date in (("posted", record.posted), ("approved", record.approved)):
+        other = _date(reading, field, date)
+        issued = issued or other
+        if other and other != issued:
+            reading.unmapped.add(field)
+    return issued
+
+
+def _with_server(work: Work, record: fields.Record, reading: Reading) -> Work:
+    """A preprint's server is deposited as its institution, or else as its group, which is more often a subject."""
+    group = clean_name(record.group_title)
+    if work.kind == "preprint" and record.institution and (name := clean_name(record.institution[0].name)):
+        others = tuple(found for found in work.institutions if found.name != name)
+        work = replace(work, provider=name, institutions=others)
+    elif work.kind == "preprint" and group and is_preprint_server(group):
+        work = replace(work, provider=group)
+    if group and group != work.provider:
+        reading.unmapped.add("group-title")
+    return work
 
 
 def _date(reading: Reading, field: str, date: fields.Date | None) -> str | None:

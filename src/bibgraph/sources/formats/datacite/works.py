@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from bibgraph.errors import RecordError
-from bibgraph.model import identifiers, names
+from bibgraph.model import dates, identifiers, names
 from bibgraph.model.identity import key_hash
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.urls import web_iri
@@ -26,10 +26,11 @@ from bibgraph.sources.formats.datacite.funding import funding_of
 from bibgraph.sources.formats.datacite.people import contributors_of
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.parts import type_key
-from bibgraph.sources.reading import Reading
+from bibgraph.sources.reading import Deletion, Reading
 from bibgraph.sources.typed import typed
 
 _CONTAINERS = {"Journal": "journal", "Book": "book", "ConferenceProceeding": "proceedings"}
+_PUBLIC_STATES = ("findable", "true", "1", "\x01", "")
 _ISSNS = ("ISSN", "LISSN", "PISSN", "EISSN")
 
 
@@ -42,8 +43,28 @@ def recognises(record: dict[str, Any]) -> bool:
     return sum(name in record for name in ("doi", "creators", "titles", "types", "publicationYear")) >= 2
 
 
+def _attributes(content: dict[str, Any]) -> dict[str, Any]:
+    return content["attributes"] if isinstance(content.get("attributes"), dict) else content
+
+
+def _read_if_public(content: dict[str, Any], reading: Reading) -> Work | None:
+    """Only a findable DOI's metadata is public. A signed-in export also has drafts, and DOIs that were taken down."""
+    attributes = _attributes(content)
+    states = (attributes.get(name) for name in ("state", "aasm_state", "isActive", "is_active", "is-active"))
+    if all(str(state).strip().lower() in _PUBLIC_STATES for state in states if state is not None):
+        work = read(content, reading)
+        reading.unique_key = key_hash("datacite", work.doi) if work.doi else None
+        return work
+    reading.unmapped.add(parts.NOT_FINDABLE)
+    if doi := identifiers.doi(str(attributes.get("doi") or content.get("id"))):
+        # An earlier export, from when the DOI was findable, must not publish it either.
+        stamp = dates.timestamp(str(attributes.get("updated")))
+        reading.deletions.append(Deletion(key_hash("datacite", doi), stamp))
+    return None
+
+
 def read(content: dict[str, Any], reading: Reading) -> Work:
-    attributes = content["attributes"] if isinstance(content.get("attributes"), dict) else content
+    attributes = _attributes(content)
     record = typed(fields.in_one_form(attributes), fields.Record, "datacite", reading)
     others = _identifiers(record)
     fallbacks = (content.get("id"), *(value for scheme, value in others if scheme == "doi"))
@@ -129,7 +150,8 @@ def _issued(record: fields.Record, reading: Reading) -> str | None:
     for field, text in given:
         if text and text.strip():
             issued = reading.more_exact(issued, reading.written_date(field, text), field, text)
-    return issued
+    approved = next((d.date for d in record.dates if d.date_type == "Accepted" and d.date), None)
+    return issued or (reading.written_date("dates", approved) if approved else None)
 
 
 def _descriptions(record: fields.Record, reading: Reading) -> tuple[str | None, str | None]:
@@ -241,4 +263,4 @@ def _contained(work: Work, record: fields.Record, isbns: list[str], reading: Rea
     )
 
 
-FORMAT = JsonFormat("datacite", recognises, read)
+FORMAT = JsonFormat("datacite", recognises, _read_if_public)

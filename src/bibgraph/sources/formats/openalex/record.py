@@ -56,8 +56,10 @@ class Copy(Fields, frozen=True):
 
 
 class Location(Copy, frozen=True):
+    id: str | None = None
     source: Source | None = None
     raw_source_name: str | None = None
+    raw_type: str | None = None
 
 
 class HostVenue(Source, frozen=True):

@@ -1,5 +1,6 @@
 """OpenAlex works."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
@@ -9,9 +10,10 @@ from msgspec.structs import replace
 from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError
 from bibgraph.model import dates, identifiers
+from bibgraph.model.degrees import level_of
 from bibgraph.model.name_matching import names_agree
 from bibgraph.model.names import unmarked
-from bibgraph.model.text import clean_name, clean_text, plain_text
+from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.urls import web_iri
 from bibgraph.model.work import (
     BOOKLIKE,
@@ -35,6 +37,7 @@ from bibgraph.sources.typed import typed, unpacked
 _AUTHOR_CAP = 100
 _VERSIONS = {"publishedVersion": "vor", "acceptedVersion": "am"}
 _CONTAINERS = {"journal": "journal", "conference": "proceedings"}
+_ADDRESS = re.compile(r"://|^www\.|^(?:doi:|10\.[0-9]{4,9}/)|^\S+\.pdf$", re.I)
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -291,22 +294,81 @@ def _contained(work: Work, location: fields.Location, reading: Reading) -> Work:
     else:
         work = replace(work, publisher=clean_name(source.host_organization_name or source.publisher))
         issns = reading.issns("source issn", [source.issn_l, *(source.issn or ())])
+    if not name:
+        return _as_deposited(work, location, issns, reading)
+    if location.raw_type == "proceedings-article" and source.type == "journal" and not issns:
+        # OpenAlex calls many a single conference a journal.
+        work = replace(work, kind="proceedings-article") if work.kind == "journal-article" else work
+        return parts.contained(work, reading, [name], short_titles=parts.texts([deposited]), container="proceedings")
     in_book = reading.tables.kinds[work.kind or "other"].container in BOOKLIKE
-    if name and (source.type == "book series" or (in_book and source.type == "journal")):
+    if source.type == "book series" or (in_book and source.type == "journal"):
         # Here raw_source_name is another spelling of the series. OpenAlex does not give the book's title.
         work = parts.contained(work, reading, issns=issns, series_title=name, container="book")
         return (
             replace(work, series=replace(work.series, short_titles=(deposited,))) if work.series and deposited else work
         )
-    if not name and deposited and deposited not in (work.provider, work.title):
-        # With no source, raw_source_name is reliable only as the book of a chapter or conference paper.
-        if in_book:
-            name = deposited
-        else:
-            reading.unmapped.add("primary_location.raw_source_name")
-    titles, others = ([name], [deposited] if deposited else []) if name else ([], [])
     container = _CONTAINERS.get(source.type or "")
-    return parts.contained(work, reading, titles, short_titles=others, issns=issns, container=container)
+    others = [deposited] if deposited else []
+    return parts.contained(work, reading, [name], short_titles=others, issns=issns, container=container)
+
+
+def _as_deposited(work: Work, location: fields.Location, issns: tuple[str, ...], reading: Reading) -> Work:
+    """Where OpenAlex has matched no venue, raw_type and raw_source_name give the type and venue as deposited."""
+    kinds = reading.tables.kinds
+    stated, name = _deposited_kind(location.raw_type, reading.tables), _deposited_name(work, location, reading)
+    # Repositories and SSRN call nearly anything an article, so that counts only beside a journal's name.
+    is_telling = stated not in (None, "other", "web-content", "magazine-article") and (
+        name or stated != "journal-article"
+    )
+    if work.kind == "article" and is_telling:
+        work = replace(work, kind=stated)
+    if work.kind == "dissertation":
+        # Crossref's deposits have the university here.
+        university = (Organization(name),) if name else ()
+        degrees = parts.texts([level_of(location.raw_type or "")])
+        work, name = replace(work, institutions=(*university, *work.institutions), degrees=degrees), None
+    elif stated in ("web-content", "dataset") or (work.kind in ("preprint", "dataset") and not is_telling):
+        work, name = replace(work, provider=work.provider or name), None
+    elif work.provider and kinds[work.kind or "other"].container == "series":
+        name = None  # a book's platform under another name
+    container = kinds[stated].container if stated else None
+    if name and work.provider == "PubMed":
+        work, container = replace(work, kind="journal-article" if work.kind == "article" else work.kind), "journal"
+    return parts.contained(work, reading, [name] if name else [], issns=issns, container=container)
+
+
+@lru_cache(maxsize=1024)
+def _deposited_kind(raw_type: str | None, tables: Tables) -> str | None:
+    """The type is in Crossref's words or a repository's, as `info:eu-repo/semantics/doctoralThesis`."""
+    key = parts.type_key(re.split("[/:]", raw_type or "")[-1])
+    if key in tables.kinds and key != "article":
+        return key
+    crosswalks = (tables.table("types", name, dict[str, str]) for name in ("crossref", "dublin-core", "spreadsheet"))
+    kind = next((table[key] for table in crosswalks if key in table), None)
+    return kind if kind in tables.kinds else "dissertation" if "thesis" in key else None
+
+
+def _deposited_name(work: Work, location: fields.Location, reading: Reading) -> str | None:
+    """raw_source_name, if it is a name. A repository's record has an address or a whole citation there."""
+    name = clean_text(location.raw_source_name)
+    if (
+        not name
+        or name == work.title
+        or fold(name) in (fold(work.provider or ""), fold((work.provider or "").split(" (")[0]))
+    ):
+        return None
+    word, tables = location.raw_type or "", reading.tables
+    is_crossref_type = word != "article" and (
+        word in tables.kinds or word in tables.table("types", "crossref", dict[str, str])
+    )
+    is_in_repository = bool(location.source and location.source.type == "repository" and work.provider != "PubMed")
+    is_harvested = (location.id or "").startswith("pmh:") or (not is_crossref_type and bool(word or is_in_repository))
+    # A citation has a year or a volume. The name beside a repository's thesis or report is that of a collection.
+    is_doubtful = is_in_repository or work.kind != "article" or any(letter.isdigit() for letter in name)
+    if _ADDRESS.search(name) or (is_harvested and is_doubtful and work.provider != "PubMed"):
+        reading.unmapped.add("primary_location.raw_source_name")
+        return None
+    return name
 
 
 FORMAT = JsonFormat("openalex", recognises, read)

@@ -14,6 +14,7 @@ from bibgraph.sources.formats.sheets.header import (
 )
 from bibgraph.sources.formats.sheets.rows import LabelledRow, known_cells
 from bibgraph.sources.formats.sheets.totals import has_only_figures, total_label
+from bibgraph.sources.parts import NOT_FINDABLE
 from bibgraph.sources.reading import Reading
 from bibgraph.system.safe_csv import without_guard
 
@@ -44,8 +45,12 @@ def labelled_cells(content: bytes, reading: Reading) -> tuple[list[tuple[str, st
     return [(label, _unguarded(text)) for label, _, _, text in record.cells], record.day_first
 
 
-def read_row(content: bytes, reading: Reading) -> Work:
+def read_row(content: bytes, reading: Reading) -> Work | None:
     record = _decoded(content, reading)
+    cells = {label: text for label, _, _, text in record.cells}
+    if cells.get("state") in ("draft", "registered") and "doi" in cells:
+        reading.unmapped.add(NOT_FINDABLE)  # in the sheet that DataCite's Fabrica exports
+        return None
     if label := total_label(record):
         raise RecordError(f"the row {shortened(label)} is a total or a rule, not a work; remove it")
     if has_only_figures(record) and any(field in ("title", "doi") for field, _ in known_cells(record)):
