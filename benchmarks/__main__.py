@@ -2,22 +2,29 @@
 
 import compileall
 import os
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import click
 
-from benchmarks import building, metacan, querying, refreshing, sizes, web
+from benchmarks import building, metacan, querying, refreshing, release, sizes, web
 from benchmarks.linking import linking
 
 USUAL = ("speed", "start", "scale", "metacan", "sizes", "queries", "site", "refresh", "serve", "linking")
+LAST_RELEASE = "bf5de65"
+COMPARED = {"release-build": ["build"], "release-refresh": ["refresh"], "release-queries": ["queries"]}
+COMPARED["release"] = ["build", "refresh", "queries"]
 
 
 @click.command()
-@click.argument("parts", nargs=-1, type=click.Choice([*USUAL, "million"]))
+@click.argument("parts", nargs=-1, type=click.Choice([*USUAL, "million", *COMPARED]))
 @click.option("--records", type=click.Path(exists=True, path_type=Path), help="A folder of real records as JSON Lines.")
-def main(parts: tuple[str, ...], records: Path | None) -> None:
-    """Run the named parts, or all but `million`."""
+@click.option("--against", metavar="COMMIT", help="Run each part at this commit too. For `release`: " + LAST_RELEASE)
+@click.option("--works", default=10_000, show_default=True, help="The size of the collection in `release`.")
+def main(parts: tuple[str, ...], records: Path | None, against: str | None, works: int) -> None:
+    """Run the named parts, or all but `million` and `release`. That sets today's figures beside a release's."""
     if not records and os.environ.get("BIBGRAPH_SHARED"):
         records = Path(os.environ["BIBGRAPH_SHARED"], "corpus", "crossref")
     # An installed package has its bytecode, and a checkout may not.
@@ -39,8 +46,26 @@ def main(parts: tuple[str, ...], records: Path | None) -> None:
             "linking": lambda: linking(scratch),
             "million": lambda: building.million(scratch),
         }
+        against = against or (LAST_RELEASE if COMPARED.keys() & parts else None)
+        earlier = release.unpacked(against, scratch) if against else None
         for part in parts or USUAL:
+            if earlier and part in COMPARED:
+                release.compare(earlier, COMPARED[part], records, works, scratch)
+                continue
             runs[part]()
+            if earlier:
+                print(f"\n# The same at {earlier.name}", flush=True)
+                flags = ["--records", str(records.resolve())] if records else []
+                command = [
+                    "env",
+                    f"PYTHONPATH={earlier.root / 'src'}",
+                    sys.executable,
+                    "-m",
+                    "benchmarks",
+                    part,
+                    *flags,
+                ]
+                subprocess.run(command, cwd=earlier.root, check=True)
 
 
 main()

@@ -31,15 +31,16 @@ def _cells(cost: Cost, works: int, triples: int) -> list[str]:
     ]
 
 
+def lines_of(files: Sequence[Path]) -> list[bytes]:
+    if not files:
+        raise SystemExit("the folder of records has no .jsonl or .jsonl.gz files")
+    contents = (gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes() for file in files)
+    return [line for content in contents for line in content.splitlines()]
+
+
 def speed(records: Path | None, scratch: Path) -> None:
     files = sorted(records.glob("*.jsonl*")) if records else [generate.write(scratch / "made-up.jsonl.gz", 8000)]
-    if not files:
-        raise SystemExit(f"{records} has no .jsonl or .jsonl.gz files")
-    lines = [
-        line
-        for f in files
-        for line in (gzip.decompress(f.read_bytes()) if f.suffix == ".gz" else f.read_bytes()).splitlines()
-    ]
+    lines = lines_of(files)
     (scratch / "one.jsonl").write_bytes(b"\n".join(lines))
     (scratch / "sample.jsonl").write_bytes(b"\n".join(random.Random(1).sample(lines, min(500, len(lines)))))
     _, works, triples = build([scratch / "sample.jsonl"], scratch / "sample")

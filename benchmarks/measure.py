@@ -1,5 +1,6 @@
 """Time and memory of a whole command."""
 
+import resource
 import subprocess
 import sys
 import tempfile
@@ -20,12 +21,19 @@ class Cost:
     seconds: float
     megabytes: float  # the peak of the resident memory of the whole process tree
     output: str
+    processor: float = 0.0  # seconds, of the whole process tree
 
 
-def measure(command: Sequence[str | Path]) -> Cost:
+def _processor_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def measure(command: Sequence[str | Path], folder: Path | None = None) -> Cost:
+    used = _processor_seconds()
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         started, peak, ended = time.perf_counter(), 0, threading.Event()
-        process = subprocess.Popen([str(word) for word in command], stdout=output, stderr=errors)
+        process = subprocess.Popen([str(word) for word in command], stdout=output, stderr=errors, cwd=folder)
 
         def watch() -> None:
             # Seldom, because looking takes a core from the command.
@@ -43,7 +51,7 @@ def measure(command: Sequence[str | Path]) -> Cost:
         errors.seek(0)
         if process.returncode:
             raise SystemExit(f"{' '.join(map(str, command))} failed: {errors.read()}")
-        return Cost(seconds, peak / 1e6, output.read())
+        return Cost(seconds, peak / 1e6, output.read(), _processor_seconds() - used)
 
 
 def table(title: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

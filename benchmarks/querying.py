@@ -16,7 +16,7 @@ _VALUES |= {
     "label": "empirical",
     "field": "https://schema.org/inLanguage",
 }
-_NARROWED = (
+NARROWED = (
     ("by-year", f"person={generate.orcid(0)}"),
     ("by-year", f"funder={generate.funder_doi(0)}"),
     ("by-year", f"institution={generate.ror(0)}"),
@@ -28,20 +28,29 @@ _NARROWED = (
 )
 
 
+def required_parameters(works: int) -> dict[str, list[str]]:
+    """For each stored query, the flags that it needs on a collection of so many generated works."""
+    # The first work that has a reference list. Being early, it is also among the most cited.
+    with_references = next(r for r in generate.Generator(works).records() if len(r.get("reference", ())) > 20)
+    values = _VALUES | {"doi": with_references["DOI"]}
+    return {
+        name: [f"--param={given.name}={values[given.name]}" for given in query.parameters if given.required]
+        for name, query in load_queries().items()
+    }
+
+
 def queries(publication: Path) -> None:
     command = (*BIBGRAPH, "query", "-d", publication, "--format", "csv")
     load = measure([*command, "ASK {}"])
     size = sum(path.stat().st_size for path in Path(os.environ["BIBGRAPH_CACHE"]).rglob("*.sst"))
-    # The first work that has a reference list. Being early, it is also among the most cited.
-    with_references = next(r for r in generate.Generator(100_000).records() if len(r.get("reference", ())) > 20)
-    values, rows = _VALUES | {"doi": with_references["DOI"]}, []
-    for name, query in load_queries().items():
-        required = [parameter.name for parameter in query.parameters if parameter.required]
-        cost = measure([*command, name, *(f"--param={key}={values[key]}" for key in required)])
+    rows = []
+    for name, flags in required_parameters(100_000).items():
+        required = [flag.split("=")[1] for flag in flags]
+        cost = measure([*command, name, *flags])
         rows.append((f"`{name}`", ", ".join(required), f"{cost.output.count(chr(10)) - 1:,}", f"{cost.seconds:.2f}"))
     table("Stored queries", ("Query", "About one", "Rows", "Seconds"), sorted(rows, key=lambda row: not row[1]))
     rows = []
-    for name, parameter in _NARROWED:
+    for name, parameter in NARROWED:
         cost = measure([*command, name, f"--param={parameter}"])
         rows.append((f"`{name}`", f"`{parameter}`", f"{cost.output.count(chr(10)) - 1:,}", f"{cost.seconds:.2f}"))
     table("Narrowed queries", ("Query", "Parameter", "Rows", "Seconds"), rows)

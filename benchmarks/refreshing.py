@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks import generate
 from benchmarks.measure import measure, table
 
-_PROJECT = 'base = "https://data.example.edu/"\nsite = "site"\n'
+PROJECT = 'base = "https://data.example.edu/"\nsite = "site"\n'
 _PARTS = ("Build", "Comparison", "Catalogue", "Store", "Answers", "Pages")
 # By the first word of a stage of progress. Any other stage is the step's own.
 _STAGES = {
@@ -45,9 +45,9 @@ def _lines(path: Path) -> list[bytes]:
 
 def _weeks(lines: list[bytes], project: Path) -> list[list[str]]:
     (project / "records").mkdir(parents=True)
-    (project / "bibgraph.toml").write_text(_PROJECT)
+    (project / "bibgraph.toml").write_text(PROJECT)
     rows, first = [], 0.0
-    for name, records in (("First", lines), ("Nothing changed", lines), ("1% changed", _changed(lines))):
+    for name, records in (("First", lines), ("Nothing changed", lines), ("1% changed", changed(lines))):
         (project / "records/works.jsonl").write_bytes(b"\n".join(records))
         started = time.time()
         cost = measure(["env", f"BIBGRAPH_CACHE={project}/cache", sys.executable, "-m", __spec__.name, project])
@@ -60,19 +60,19 @@ def _weeks(lines: list[bytes], project: Path) -> list[list[str]]:
     return rows
 
 
-def _changed(lines: list[bytes]) -> list[bytes]:
+def changed(lines: list[bytes]) -> list[bytes]:
     """Of one work in a hundred, half get another title, a quarter go, and a quarter are new under another DOI."""
-    changed = list(lines)
+    result = list(lines)
     for turn, place in enumerate(random.Random(1).sample(range(len(lines)), len(lines) // 100)):
         record = json.loads(lines[place])
         record["title"] = [f"A new title, number {turn}"]
         if turn % 4 == 0:
-            changed[place] = b""
+            result[place] = b""
         elif turn % 4 == 1:
-            changed.append(json.dumps(record | {"DOI": f"10.5555/new.{turn}"}).encode())
+            result.append(json.dumps(record | {"DOI": f"10.5555/new.{turn}"}).encode())
         else:
-            changed[place] = json.dumps(record).encode()
-    return changed
+            result[place] = json.dumps(record).encode()
+    return result
 
 
 def _timed_refresh(folder: Path) -> dict[str, float]:
