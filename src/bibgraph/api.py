@@ -59,33 +59,7 @@ def build(
     registry: AnyPath | None = None,
 ) -> BuildResult:
     """Map, check and write records as a publication. Each argument is the `build` command's flag of that name."""
-    options = BuildOptions(
-        inputs=_paths(inputs),
-        output=Path(output),
-        base=base,
-        title=title,
-        description=description,
-        publisher=publisher,
-        license=license,
-        answers=answers,
-        strict=strict,
-        gzip=gzip,
-        abstracts=abstracts,
-        predictions=predictions,
-        jobs=jobs,
-        engine=engine,
-        corrections=_path(corrections),
-        mapping=_path(mapping),
-        shapes=_paths(shapes),
-        queries=_paths(queries),
-        format=format,
-        encoding=encoding,
-        scheduler=scheduler,
-        link=link,
-        authorities=_path(authorities),
-        registry=_path(registry),
-    )
-    return building.build(options)
+    return building.build(_settings(**locals()))
 
 
 def to_graph(
@@ -115,20 +89,20 @@ def to_graph(
                     inputs.append(Path(record))
                 else:
                     out.write(_json_line(record))
-        options = BuildOptions(
+        settings = _settings(
             inputs=[*inputs, given],
             output=Path(scratch, "output"),
             base=base,
             abstracts=abstracts,
             predictions=predictions,
-            mapping=_path(mapping),
+            mapping=mapping,
             strict=not on_problem,
             link=link,
-            authorities=_path(authorities),
-            registry=_path(registry),
+            authorities=authorities,
+            registry=registry,
             runs="once",
         )
-        result = building.build(options)
+        result = building.build(settings)
         for problem in result.problems() if on_problem else ():
             assert on_problem
             on_problem(problem)
@@ -177,8 +151,13 @@ def query(
     return replace(table_of(answer), graph=rdflib.Graph().parse(data=answer.content, format="nt"))
 
 
-def _path(path: AnyPath | None) -> Path | None:
-    return None if path is None else Path(path)
+def _settings(output: AnyPath, **given: Any) -> BuildOptions:
+    """From arguments whose paths may be text."""
+    for name in given.keys() & {"inputs", "shapes", "queries"}:
+        given[name] = _paths(given[name])
+    for name in given.keys() & {"corrections", "mapping", "authorities", "registry"}:
+        given[name] = None if given[name] is None else Path(given[name])
+    return BuildOptions(output=Path(output), **given)
 
 
 def _paths(paths: Paths) -> list[Path]:

@@ -5,7 +5,7 @@ import pytest
 import bibgraph
 from bibgraph.check import validate_blocks
 from bibgraph.pipeline import write_pass
-from tests.support import ROOT, crossref
+from tests.support import ROOT, crossref, write_lines
 
 CASES = ROOT / "tests" / "cases" / "shapes"
 WARN = "sh:severity sh:Warning"
@@ -106,3 +106,11 @@ def test_a_built_in_shape_can_be_turned_off(publish, rule):
     shapes = rule("<https://w3id.org/bibgraph/shapes#work-title> sh:deactivated true .")
     built = publish(crossref("a", title=None), crossref("b", issued=None), shapes=shapes)
     assert built.kinds == ["work-date"] and agreed(built, shapes) == (["b"], ())
+
+
+def test_a_funder_with_the_doi_of_a_work_is_published_by_its_name(any_batches, tmp_path):
+    records = [crossref("a", funder=[{"name": "Tide Fund", "DOI": "10.5555/b"}]), crossref("b")]
+    result = bibgraph.build(write_lines(tmp_path / "records.jsonl", records), tmp_path / "output")
+    assert (result.works, [(p.work, p.kind) for p in result.problems()]) == (2, [("10.5555/a", "bad-doi")])
+    assert '"Tide Fund"' in (result.output / "works.ttl").read_text()
+    assert bibgraph.validate(result.output, whole_graph=True).ok

@@ -253,3 +253,13 @@ def test_weeks_of_random_changes_give_the_bytes_of_builds_from_an_empty_cache(op
         write_lines(tmp_path / "records/a.jsonl", records[:20])
         write_lines(tmp_path / "records/b.jsonl", records[20:])
         assert_as_from_an_empty_cache(options)
+
+
+def test_a_work_whose_block_was_edited_or_is_gone_is_written_again(options, tmp_path):
+    write_lines(tmp_path / "records/b.jsonl", [crossref(f"n{number}") for number in range(20)])
+    build(options)
+    whole = snapshot(options.output)
+    blocks = whole["works.ttl"].replace(b"Work n7", b"Fork n7").split(b"\n\n")
+    (options.output / "works.ttl").write_bytes(b"\n\n".join(block for block in blocks if b'"Work n3"' not in block))
+    assert watched(options)[1:] == (0, 2)
+    assert snapshot(options.output) == whole

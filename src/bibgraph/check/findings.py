@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from pyoxigraph import Literal, Quad, RdfFormat, Triple, parse
@@ -15,6 +15,7 @@ from bibgraph.rdf.namespaces import BG_SHAPE, RDF_TYPE, SH, SUBCLASS_OF
 RESULT_PROPERTIES = ("focusNode", "sourceShape", "sourceConstraintComponent", "resultPath", "value", "resultSeverity")
 
 _ONE_IRI = re.compile("<[^<>]*>")
+_PROPERTY = re.compile(r"\n    ([^ ]+) ")
 
 
 class Finding(NamedTuple):
@@ -96,6 +97,22 @@ def count_by_classes(shapes: Shapes, nodes: Mapping[frozenset[str], int]) -> Cou
     for shape, targets in shapes.targets.items():
         wanted = {term[1:-1] for _, term in targets}
         counts[shapes.name(shape)] += sum(count for classes, count in nodes.items() if classes & wanted)
+    return counts
+
+
+def count_by_properties(shapes: Shapes, blocks: Iterable[str], expanded: Callable[[str], str]) -> Counter[str]:
+    """The quick way, for sh:targetSubjectsOf: from blocks as the writer makes them. `expanded` undoes a prefix."""
+    subjects: defaultdict[str, set[tuple[int, str]]] = defaultdict(set)  # by property
+    for number, block in enumerate(blocks):
+        for node in block.removeprefix("\n").partition("\n")[2].split(" .\n")[:-1]:
+            subject = number, node.split(None, 1)[0]
+            for name in _PROPERTY.findall(node):
+                subjects[name].add(subject)
+    targeted = {name if name[0] == "<" else f"<{expanded(name)}>": found for name, found in subjects.items()}
+    counts: Counter[str] = Counter()
+    for shape, targets in shapes.targets.items():
+        found = (targeted.get(term, ()) for kind, term in targets if kind == "targetSubjectsOf")
+        counts[shapes.name(shape)] += len(set().union(*found))
     return counts
 
 

@@ -1,5 +1,6 @@
 """What a worker does in passes 2 and 3: write a batch as Turtle, check it, and hand back what may be published."""
 
+import dataclasses
 import gzip
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,19 +8,20 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import msgspec
-from pyoxigraph import RdfFormat, parse
+from msgspec.structs import replace
 
 from bibgraph.check.engines import check
-from bibgraph.check.findings import Finding, as_problem, count_by_classes, count_in_triples, plain, report_result
+from bibgraph.check.findings import Finding, as_problem, count_by_classes, count_by_properties, plain, report_result
 from bibgraph.link.linkers import facts_of
 from bibgraph.link.stage import AcceptedWork, Facts
 from bibgraph.link.summaries import LinkBlock, StatedRows
 from bibgraph.model.identity import likeness, short_name
-from bibgraph.model.problem import Place, Problem
+from bibgraph.model.problem import Place, Problem, problem_at
+from bibgraph.model.work import Funding
 from bibgraph.pipeline.assemble import Assembled, assemble
 from bibgraph.pipeline.bare_works import with_likely_cause
 from bibgraph.pipeline.checked_works import CheckedWork, checked_works, file_header, mentions_by_page
-from bibgraph.pipeline.index import Group
+from bibgraph.pipeline.index import Group, dois_of_works
 from bibgraph.pipeline.late_findings import late_findings
 from bibgraph.pipeline.options import Job
 from bibgraph.publication.layout import LINKS, data_files
@@ -85,12 +87,12 @@ class Batch:
 
 def packed(job: Job, turtle: bytes) -> bytes:
     """Each batch is a gzip member of its own, so that workers share the compressing."""
-    return gzip.compress(turtle, compresslevel=4, mtime=0) if job.gzip and turtle else turtle
+    return gzip.compress(turtle, compresslevel=4, mtime=0) if job.settings.gzip and turtle else turtle
 
 
 def write_works(job: Job, groups: Sequence[Group]) -> Batch:
     batch = Batch(len(groups))
-    works = assemble(job, groups, batch.counts.passed_over)
+    works = _without_works_as_funders(job, assemble(job, groups, batch.counts.passed_over))
     checked = checked_works(job, works)
     late = late_findings(job.scratch, [work.page for work in checked])
     accepted, to_link = [], []
@@ -110,8 +112,9 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
     batch.results = _results(checked, late)
     for name in _WRITTEN_WITH_WORKS:
         batch.data[name] = packed(job, b"".join([work.blocks.get(name, b"") for work in accepted]))
-    batch.counts.classes = _classes(_nodes(accepted))
-    batch.counts.checked = _checked(job, _nodes(checked))
+    nodes = _nodes(accepted)
+    batch.counts.classes = _classes(nodes)
+    batch.counts.checked = _checked(job, nodes if len(accepted) == len(checked) else _nodes(checked))
     stated = StatedRows(job.tables)
     for found in to_link:
         stated.add(found.work, found.page, found.iri, found.organizations)
@@ -143,9 +146,8 @@ def write_links(job: Job, blocks: Sequence[LinkBlock]) -> Batch:
     batch, forms = Batch(len(blocks)), vocabulary_of(job.tables).forms
     text = "".join(block.text for block in blocks)
     _finish(job, batch, {LINKS: text}, [forms[kind] for block in blocks for kind in block.kinds])
-    document = file_header(job) + text
-    batch.counts.checked = count_in_triples(job.shapes, parse(document, RdfFormat.TURTLE))
-    return with_findings(job, batch, check(document, job.shapes, job.engine))
+    batch.counts.checked.update(count_by_properties(job.shapes, (block.text for block in blocks), job.tables.expanded))
+    return with_findings(job, batch, check(file_header(job) + text, job.shapes, job.engine))
 
 
 def with_findings(job: Job, batch: Batch, findings: Sequence[Finding]) -> Batch:
@@ -153,6 +155,27 @@ def with_findings(job: Job, batch: Batch, findings: Sequence[Finding]) -> Batch:
     batch.problems = [as_problem(f, Place(""), plain(f.focus), None, job.tables.prefixes) for f in findings]
     batch.results = "".join(map(report_result, findings))
     return batch
+
+
+def _without_works_as_funders(job: Job, items: list[Assembled]) -> list[Assembled]:
+    """A funder that was given the DOI of a work in the collection would be one node with that work."""
+    dois = {entry.funder.doi for item in items for entry in item.work.funding if entry.funder and entry.funder.doi}
+    if not (taken := dois_of_works(job.scratch, dois)):
+        return items
+
+    def mended(item: Assembled, entry: Funding) -> Funding:
+        if not entry.funder or not (doi := entry.funder.doi) or doi not in taken:
+            return entry
+        message = f"{doi} is the DOI of a work in the collection, so the funder is published without it; correct it"
+        item.problems.append(
+            problem_at(item.place_of(doi), "warning", "bad-doi", message, work=item.label, field="funder", value=doi)
+        )
+        return replace(entry, funder=replace(entry.funder, doi=None, name=entry.funder.name or doi))
+
+    return [
+        dataclasses.replace(item, work=replace(item.work, funding=tuple(mended(item, e) for e in item.work.funding)))
+        for item in items
+    ]
 
 
 def _results(works: Sequence[CheckedWork], late: Mapping[str, list[Finding]]) -> str:

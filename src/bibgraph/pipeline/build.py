@@ -107,16 +107,12 @@ def build(
     ):
         replaceable(options.output, names)
         job = Job(
+            # The workers read no inputs, and there can be very many.
+            settings=replace(options, inputs=(), output=options.output.resolve()),
             base=base,
             tables=tables,
-            named_inputs=options.named_inputs,
             shapes=built_in,
             engine=engine,
-            format=options.format,
-            abstracts=options.abstracts,
-            predictions=options.predictions,
-            gzip=options.gzip,
-            link=options.link,
             scratch=staging.scratch.resolve(),
             memos=memos,
         )

@@ -6,8 +6,12 @@ shared ones.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import closing
+from hashlib import sha256
+from typing import BinaryIO
 
 import msgspec
+from msgspec.structs import replace
 
 from bibgraph.check.engines import check, missed_by_native
 from bibgraph.check.findings import Finding
@@ -16,6 +20,7 @@ from bibgraph.model.work import Organization, Part
 from bibgraph.pipeline.assemble import Assembled, assemble
 from bibgraph.pipeline.index import Group
 from bibgraph.pipeline.options import Job
+from bibgraph.publication.layout import data_file, read_work_block, work_block_start
 from bibgraph.rdf.shared import Mention, write_shared
 from bibgraph.rdf.turtle import header
 from bibgraph.rdf.vocabulary import vocabulary_of
@@ -45,14 +50,55 @@ def file_header(job: Job) -> str:
 
 def checked_works(job: Job, works: Sequence[Assembled]) -> list[CheckedWork]:
     """A memo's key is the work as merged and corrected, so it cannot bring back what a correction has removed."""
-    with job.memos.opened("work", job.base, job.engine, job.shapes.ntriples) as recall:
+    keeps_text = job.settings.gzip  # a block cannot be looked up in a compressed file
+    with (
+        job.memos.opened("work", job.base, job.engine, job.shapes.ntriples, keeps_text) as recall,
+        closing(_LastPublication(job)) as last,
+    ):
         keys = [recall.key(item.work, item.identity, item.former) for item in works]
         found = {n: _decode_work(memo) for n, key in enumerate(keys) if (memo := recall.get(key))}
+        if not keeps_text:
+            found = {number: work for number, work in found.items() if last.restore_blocks(work)}
         if new := [n for n in range(len(works)) if n not in found]:
             for number, checked in zip(new, _checked_anew(job, [works[n] for n in new]), strict=True):
                 found[number] = checked
-                recall.put(keys[number], checked)
+                if job.memos.folder:
+                    recall.put(keys[number], checked if keeps_text else _with_fingerprints(checked))
     return [found[number] for number in range(len(works))]
+
+
+def _with_fingerprints(work: CheckedWork) -> CheckedWork:
+    """The publication has the blocks themselves, so a memo holds only the length and the hash of each."""
+    return replace(work, blocks={name: _fingerprint(block) for name, block in work.blocks.items()})
+
+
+def _fingerprint(block: bytes) -> bytes:
+    return len(block).to_bytes(8) + sha256(block).digest()[:16]
+
+
+class _LastPublication:
+    """The data files that this build will replace."""
+
+    def __init__(self, job: Job) -> None:
+        self._job, self._files = job, dict[str, BinaryIO]()
+
+    def close(self) -> None:
+        for file in self._files.values():
+            file.close()
+
+    def restore_blocks(self, work: CheckedWork) -> bool:
+        """Put the blocks in place of their fingerprints. False if one is gone or was edited."""
+        start = work_block_start(self._job.base, work.page).encode()
+        try:
+            for name, fingerprint in work.blocks.items():
+                if name not in self._files:
+                    self._files[name] = (self._job.settings.output / data_file(name, compressed=False)).open("rb")
+                work.blocks[name] = read_work_block(self._files[name], start, int.from_bytes(fingerprint[:8]))
+                if _fingerprint(work.blocks[name]) != fingerprint:
+                    return False
+        except OSError:
+            return False
+        return True
 
 
 def cross_check(job: Job, groups: Sequence[Group]) -> list[Finding]:

@@ -60,7 +60,7 @@ def apply_house_rules(
 
 
 def _data_files(job: Job, files: NewFiles, works: int, dataset: str) -> DataFiles:
-    names = [data_file(name, job.gzip) for name in DATA_FILES]
+    names = [data_file(name, job.settings.gzip) for name in DATA_FILES]
     return DataFiles(
         base=job.base,
         header=file_header(job).encode(),
@@ -73,5 +73,5 @@ def _data_files(job: Job, files: NewFiles, works: int, dataset: str) -> DataFile
 
 
 def _blocks(job: Job, path: Path) -> Iterator[Block]:
-    with gzip.open(path) if job.gzip else path.open("rb") as stream:
+    with gzip.open(path) if job.settings.gzip else path.open("rb") as stream:
         yield from split_blocks(chunks_of(stream), job.base)

@@ -338,3 +338,10 @@ def look_up(scratch: Path, identities: Sequence[str], cited: Iterable[str], copi
             dict(rows("SELECT identity, candidates FROM torn WHERE identity IN {}", identities)),
             {row[0] for row in rows("SELECT copy FROM tied WHERE copy IN {}", copies)},
         )
+
+
+def dois_of_works(scratch: Path, dois: Iterable[str]) -> set[str]:
+    """Those of the DOIs under which a work is published. For a worker, once the index is resolved."""
+    with closing(read_only_database(scratch / "index")) as database:
+        query = "SELECT 1 FROM record WHERE page = ?"
+        return {doi for doi in dois if database.execute(query, (work_page("doi:" + doi),)).fetchone()}

@@ -50,15 +50,16 @@ class BuildOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
+    """What every worker gets: the settings, and what the build has made of them."""
+
+    settings: BuildOptions
     base: str
     tables: Tables
-    named_inputs: Sequence[NamedInput] = ()
-    shapes: Shapes
+    shapes: Shapes  # the built-in ones
     engine: str
-    format: str | None
-    abstracts: bool
-    predictions: str = "all"
-    gzip: bool
-    link: bool
     scratch: Path  # absolute, since a cluster's workers have their own working folders
     memos: Memos = field(default_factory=Memos)
+
+    @property
+    def link(self) -> bool:
+        return self.settings.link

@@ -29,7 +29,7 @@ def with_chosen_predictions(work: Work, choice: str, reading: Reading) -> Work:
 @contextmanager
 def rows_to_join(inputs: Inputs, job: Job, log: ProblemLog) -> Iterator[PredictionRows | None]:
     """Afterwards, it warns of the rows that found no work."""
-    if not inputs.prediction_files or job.predictions == "none":
+    if not inputs.prediction_files or job.settings.predictions == "none":
         inputs.skipped |= {file.name: "predictions, which are not wanted" for file in inputs.prediction_files}
         yield None
         return

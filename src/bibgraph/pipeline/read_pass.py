@@ -112,8 +112,8 @@ def read_records(
 
 
 def _items(inputs: Inputs, job: Job, rows: PredictionRows | None) -> Iterator[_Item]:
-    for number, document in enumerate(inputs.documents(job.tables, job.format)):
-        named = source_of(document.path, job.named_inputs)
+    for number, document in enumerate(inputs.documents(job.tables, job.settings.format)):
+        named = source_of(document.path, job.settings.named_inputs)
         for entry in document.entries:
             if rows and (document.format == JSON or entry.format):
                 entry = entry._replace(joined=rows.of(entry.content))
@@ -129,7 +129,7 @@ def _read_chunk(job: Job, items: list[_Item]) -> _Chunk:
     chunk, spooled = _Chunk(), []
     unmapped: list[tuple[str, str]] = []
     withheld: list[tuple[str, str]] = []
-    with job.memos.opened("reading", job.format, job.abstracts, job.predictions) as recall:
+    with job.memos.opened("reading", job.settings.format, job.settings.abstracts, job.settings.predictions) as recall:
         for item in items:
             if warning := item.entry.warning:
                 place = Place(item.file, item.entry.line, item.entry.item)
@@ -156,7 +156,7 @@ def _records(job: Job, item: _Item, recall: Recall) -> list[_ReadRecord]:
     entry = item.entry._replace(line=None, item=None)
     if memo := recall.get(key := recall.key(entry, item.format, item.named)):
         return _decode_records(memo)
-    outcomes = read_entry(entry, item.format, job.format, job.tables, job.abstracts)
+    outcomes = read_entry(entry, item.format, job.settings.format, job.tables, job.settings.abstracts)
     records = [_record(job, outcome, item.named) for outcome in outcomes]
     recall.put(key, records)
     return records
@@ -164,7 +164,7 @@ def _records(job: Job, item: _Item, recall: Recall) -> list[_ReadRecord]:
 
 def _record(job: Job, outcome: Outcome, named: str | None) -> _ReadRecord:
     reading = outcome.reading
-    work = with_chosen_predictions(outcome.work, job.predictions, reading) if outcome.work else None
+    work = with_chosen_predictions(outcome.work, job.settings.predictions, reading) if outcome.work else None
     record = attributed(work, Place(""), reading, named) if work else None
     return _ReadRecord(
         item=outcome.item,

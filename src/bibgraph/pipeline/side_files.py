@@ -41,7 +41,7 @@ def description_of(options: BuildOptions) -> DatasetDescription:
 
 def dataset_text(job: Job, files: NewFiles, dataset: DatasetDescription, counts: Counts) -> str:
     checksums = files.checksums()
-    names = [layout.data_file(name, job.gzip) for name in layout.DATA_FILES]
+    names = [layout.data_file(name, job.settings.gzip) for name in layout.DATA_FILES]
     downloads = [Download(name, files.size(name), checksums[name]) for name in names]
     return describe_dataset(
         dataset, job.base, vocabulary_of(job.tables), downloads, counts.sources, counts.triples, counts.classes

@@ -53,14 +53,14 @@ def write_data(
     """Write the data files and validation.ttl."""
     written, has_results = WrittenData(Counts(), ProblemLog(job.scratch, "write")), False
     for name in DATA_FILES:
-        files.write(data_file(name, job.gzip), [packed(job, file_header(job).encode())])
+        files.write(data_file(name, job.settings.gzip), [packed(job, file_header(job).encode())])
     report = job.base + VALIDATION
     files.write(VALIDATION, [report_start(report, conforms=False).encode()])
 
     def take(batch: Batch) -> None:
         nonlocal has_results
         for name, data in batch.data.items():
-            files.append(data_file(name, job.gzip), [data])
+            files.append(data_file(name, job.settings.gzip), [data])
         files.append(VALIDATION, [batch.results.encode()])
         has_results = has_results or bool(batch.results)
         written.counts.add(batch.counts)

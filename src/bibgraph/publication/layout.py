@@ -4,9 +4,11 @@ A data file is a header of prefixes followed by blocks, each for one page: first
 each run in the order of the pages' paths. The header and any one block together are a valid Turtle document.
 """
 
+import os
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 FORMAT = 3
 
@@ -60,6 +62,26 @@ def split_blocks(chunks: Iterable[bytes], base: str) -> Iterator[Block]:
         if start := _BLOCK_START.match(text):
             is_work = start[1] is not None
             yield Block(start[1].decode().removeprefix(base) if is_work else start[2].decode(), text, is_work)
+
+
+def read_work_block(file: BinaryIO, start: bytes, length: int) -> bytes:
+    """The block that begins so, in an uncompressed data file, or some other text if there is none.
+
+    It is looked for where the file stands, and then by bisection.
+    """
+    if (block := file.read(length)).startswith(start):
+        return block
+
+    def next_start(offset: int) -> bytes:
+        """Leaves the file at the next block. Shared nodes come after all works."""
+        file.seek(offset)
+        file.readline()
+        line = b"\n" + file.readline() if b"\n" in file else b""
+        file.seek(-len(line), os.SEEK_CUR)
+        return line if line.startswith(b"\n@") else b"\xff"
+
+    next_start(bisect_left(range(file.seek(0, os.SEEK_END)), start, key=next_start))
+    return file.read(length)
 
 
 def _paragraphs(chunks: Iterable[bytes]) -> Iterator[bytes]:
