@@ -5,11 +5,10 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from bibgraph.changes.guard import Guard
+from bibgraph.changes.guard import guarded_build
 from bibgraph.config.project import Project, build_settings
 from bibgraph.errors import BibgraphError
 from bibgraph.harvest.run import Harvested, harvest, unclaimed
-from bibgraph.pipeline.build import build
 from bibgraph.pipeline.options import BuildOptions
 from bibgraph.pipeline.report import BuildResult
 from bibgraph.system.locks import locked
@@ -64,9 +63,8 @@ def refresh(
         yield harvested
         options = BuildOptions(jobs=jobs, runs="often", **build_settings(project))
         with showing() as progress:
-            guard = Guard(options.output, force, progress)
-            built = build(options, progress, approve=guard.approve)
-        yield BuildStep(built, guard.summary)
+            built, changes = guarded_build(project, options, progress, force=force, lists_changes=True)
+        yield BuildStep(built, changes)
         if project.site:
             with showing() as progress:
                 written = _write_site(Path(project.site), options, progress)

@@ -40,6 +40,40 @@ def test_a_work_is_found_by_its_description_although_its_journal_now_goes_by_ano
     assert weeks.moved()[old] == DOI
 
 
+def year(number):
+    return {"date-parts": [[number]]}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_followed"),
+    [
+        ({}, {"issued": year(2009), "DOI": "10.5555/pots"}, True),
+        ({}, {"issued": year(2018)}, True),
+        ({"page": "1-9"}, {"issued": year(2009), "volume": "5", "page": "211-219"}, True),
+        ({}, {"issued": year(2009), "container_title": "Kiln Review"}, True),
+        ({}, {"issued": year(2009), "title": TITLE + ": a survey"}, True),
+        ({}, {"issued": year(2009), "title": TITLE.replace("pots", "post")}, True),
+        ({}, {"type": "book", "DOI": "10.5555/pots"}, True),
+        ({"volume": "5"}, {"issued": year(2009), "volume": "6"}, False),
+        ({}, {"issued": year(2009), "author": [{"family": "Sample"}]}, False),
+        ({}, {"issued": year(2009), "title": TITLE.replace("thermal", "sonic")}, False),
+        ({}, {"issued": year(2009), "title": TITLE + ", part 2"}, False),
+        ({"title": "Editorial"}, {"issued": year(2009), "title": "Editorial"}, False),
+    ],
+)
+def test_an_address_outlives_a_small_fix_and_no_more(weeks, before, after, is_followed):
+    weeks.build(article(**before))
+    (old,) = weeks.works()
+    weeks.build(article(**after))
+    assert weeks.moved()[old] == (weeks.works()[0] if is_followed else None)
+
+
+def test_last_years_report_does_not_lead_to_one_that_was_there_already(weeks):
+    weeks.build(article(), article(issued=year(2009)))
+    weeks.build(article(issued=year(2009), URL="https://example.org/report"))
+    assert list(weeks.moved().values()) == [None]
+
+
 def test_chains_are_shortened_and_an_address_that_comes_back_is_live(weeks):
     weeks.build(article(MISSPELT))
     (first,) = weeks.works()
@@ -110,6 +144,14 @@ def test_a_hidden_persons_ids_are_not_listed(weeks, row):
         weeks.build(now, corrections=[row])
         assert weeks.moved() == {BASE + "#hidden-people": None}
         assert ORCID not in (weeks.output / "moved.ttl").read_text()
+
+
+def test_a_person_who_left_before_they_were_hidden_by_name_is_not_listed(weeks):
+    weeks.build(crossref(author=[{"given": "Ada", "family": "Leaver", "ORCID": ORCID}]))
+    weeks.build(crossref())
+    assert "https://orcid.org/" + ORCID in weeks.moved()
+    weeks.build(crossref(), corrections=["hide,,,Ada Leaver,"])
+    assert weeks.moved() == {BASE + "#hidden-people": None}
 
 
 def test_a_correction_follows_its_work_in_the_build_that_moves_it_and_later(weeks):

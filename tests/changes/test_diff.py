@@ -1,10 +1,11 @@
 import json
 import random
+import shutil
 
 import pyoxigraph
 import pytest
 
-from tests.support import DATA_FILES, crossref, openalex, read_lines, run, shared
+from tests.support import DATA_FILES, ROOT, crossref, openalex, read_lines, run, shared
 
 ANN, BO = {"given": "Ann", "family": "Tester"}, {"given": "Bo", "family": "Sample"}
 
@@ -125,6 +126,24 @@ def test_the_update_is_exact_on_real_records(publish):
     assert set(store) == set(store_of(new))
     counts = changes(old, new)["counts"]
     assert counts["before"] + counts["added"] - counts["removed"] == counts["after"] and counts["changed"]
+
+
+def test_a_summary_makes_no_work_changed_but_the_update_has_it(publish):
+    records = [crossref("a", ISSN=["0028-0836"], container_title=["Kites"]), crossref("b", container_title=["Kites"])]
+    old, new = publish(*records, link=False), publish(*records)
+    assert (old.folder / "links.ttl").read_bytes() != (new.folder / "links.ttl").read_bytes()
+    assert not changes(old, new)["changed"]
+    store = store_of(old)
+    store.update(run("diff", old.folder, new.folder, "-f", "sparql").stdout)
+    assert set(store) == set(store_of(new))
+
+
+def test_a_publication_of_format_2_is_replaced_with_no_work_changed(tmp_path):
+    fixture = ROOT / "tests/promise/fixtures/format-2"
+    project = shutil.copytree(fixture, tmp_path / "project")
+    assert run("build", "--jobs", 1, cwd=project).returncode == 0
+    found = json.loads(run("diff", fixture / "output", project / "output", "-f", "json").stdout)
+    assert found["changed"] == found["removed"] == found["added"] == []
 
 
 def test_an_edited_publication_is_not_compared(publish):

@@ -54,8 +54,7 @@ def test_moved_addresses_are_pushed_and_go_before_the_cached_ones(checkout):
         "2\n# committed"
     )
     (checkout / "output" / "moved.ttl").write_text("# cached")
-    set_aside = "bibgraph() { cat output/moved.ttl; mkdir site; touch site/index.html; return 1; }\n"
-    without_cache = shell(set_aside + STEPS["refresh"], checkout)
-    assert without_cache.returncode == 2 and without_cache.stdout.startswith("::error::")
-    done = shell("START_OVER=true\n" + set_aside + STEPS["refresh"], checkout)
-    assert done.returncode == 0 and done.stdout == "# committed"
+    without_cache = shell(STEPS["refresh"], checkout)
+    assert without_cache.returncode and "output/moved.ttl shows that there was one" in without_cache.stderr
+    assert (checkout / "output" / "moved.ttl").read_text() == "# committed"
+    assert shell("FORCE=yes\n" + STEPS["refresh"], checkout).returncode == 0

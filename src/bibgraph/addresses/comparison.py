@@ -1,20 +1,19 @@
 """The addresses that one publication has and the next has not, each with its successor.
 
-One pass goes over the blocks of both. Only the works whose IRIs differ are read, and they wait in SQLite.
+Only the pages of the delta are looked at, and only the works whose IRIs differ are read.
 """
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from math import ceil
 
-import msgspec
-
-from bibgraph.addresses.side import FILES, Side
+from bibgraph.addresses.reader import WITH_ADDRESSES, PublicationReader
 from bibgraph.addresses.things import heirs, identifiers_of, new_terms, ties_of
 from bibgraph.addresses.works import Candidates
 from bibgraph.catalogue.lookup import PER_PAGE
-from bibgraph.publication.pairs import paired
+from bibgraph.publication import delta
+from bibgraph.publication.pairs import Pair, paired
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import Move
 from bibgraph.rdf.reader.glance import refer_alike
@@ -23,36 +22,30 @@ from bibgraph.rdf.reader.works import PublishedWork
 from bibgraph.system.progress import Progress
 
 _SCHEMA = """
-CREATE TABLE changed_work (page PRIMARY KEY, old, new);
-CREATE TABLE changed_page (page PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE alias (address PRIMARY KEY, work) WITHOUT ROWID;
 CREATE TABLE identifier (id, address, PRIMARY KEY (id, address)) WITHOUT ROWID;
 CREATE TABLE gone (address PRIMARY KEY, page, successor, works) WITHOUT ROWID;
 CREATE TABLE vote (address, heir, works, PRIMARY KEY (address, heir)) WITHOUT ROWID;
 CREATE TABLE new_term (address, term, works, PRIMARY KEY (address, term)) WITHOUT ROWID;
 """
-_encode, _decode = msgspec.msgpack.encode, msgspec.msgpack.Decoder(dict[str, bytes]).decode
 
 
 class Comparison:
-    def __init__(self, database: sqlite3.Connection, old: Side | None, new: Side, progress: Progress) -> None:
+    def __init__(
+        self, database: sqlite3.Connection, old: PublicationReader | None, new: PublicationReader, progress: Progress
+    ) -> None:
+        """Without `old`, it can still say where a former address is now."""
         self._database, self._old, self._new, self._progress = database, old, new, progress
         self._run = database.execute
         database.executescript(_SCHEMA)
         self._candidates, self._has_read_new = Candidates(database), False
-        sides = [(number, side) for number, side in enumerate((old, new)) if side]
-        for pair in paired((number, data, side.blocks(data)) for number, side in sides for data in FILES):
-            if pair.old == pair.new:
-                continue
+        self._old_works, self._new_works, self._shared_pages = list[str](), list[str](), list[str]()
+        for pair in _changed_pages(old, new):
             if not pair.is_work:
-                self._run("REPLACE INTO changed_page VALUES (?)", (pair.page,))
-            elif not all(refer_alike(pair.old.get(data, b""), pair.new.get(data, b"")) for data in FILES):
-                row = pair.page, _encode(pair.old) if pair.old else None, _encode(pair.new) if pair.new else None
-                self._run(
-                    "INSERT INTO changed_work VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET "
-                    "old = coalesce(old, ?2), new = coalesce(new, ?3)",
-                    row,
-                )
+                self._shared_pages += [pair.page] if pair.page else []
+            elif not all(refer_alike(pair.old.get(data, b""), pair.new.get(data, b"")) for data in WITH_ADDRESSES):
+                self._old_works += [pair.page] if pair.old else []
+                self._new_works += [pair.page] if pair.new else []
 
     def has(self, address: str) -> bool:
         """Whether the address is live."""
@@ -68,18 +61,18 @@ class Comparison:
     def successor_of(self, had: PublishedWork) -> str | None:
         """The address of the one work that a work has become, if it has lost its own."""
         self._read_new()
-        found = self._candidates.successors(had)
+        found = self._candidates.successors(had, lambda address: not (self._old and self._old.has(address)))
         return found.pop() if len(found) == 1 else None
 
     def moves(self, followed: dict[str, str], seen: Callable[[PublishedWork], None]) -> Iterator[Move]:
         """`followed` has successors that are known already. `seen` gets each old work that is read."""
         if not (old := self._old):
             return
-        for (page,) in self._run("SELECT page FROM changed_page"):
+        for page in self._shared_pages:
             for address in old.things_on(page).keys() - self._new.things_on(page).keys():
                 if not self.has(address):
                     self._add_gone(address, page)
-        for had in self._works(old, "old"):
+        for had in self._works(old, self._old_works):
             seen(had)
             self._follow_work(old, had, followed)
         self._follow_things(old)
@@ -87,19 +80,18 @@ class Comparison:
             if is_address(address) and iris.is_page(page):
                 yield Move(address, page, successor, page_count=max(1, ceil(works / PER_PAGE)))
 
-    def _works(self, side: Side, column: str) -> Iterator[PublishedWork]:
-        rows = self._run(f"SELECT page, {column} FROM changed_work WHERE {column} NOTNULL")
-        for number, (page, blocks) in enumerate(rows, 1):
+    def _works(self, reader: PublicationReader, pages: Sequence[str]) -> Iterator[PublishedWork]:
+        for number, page in enumerate(pages, 1):
             if number % 100 == 0:
-                self._progress(f"Following addresses in the {column} works", "works", number, None)
-            if work := side.work(page, _decode(blocks)):
+                self._progress("Following addresses", "works", number, len(pages))
+            if work := reader.work(page):
                 yield work
 
     def _read_new(self) -> None:
         if self._has_read_new:
             return
         self._has_read_new = True
-        for has in self._works(self._new, "new"):
+        for has in self._works(self._new, self._new_works):
             address = self._new.address(has.iri)
             self._candidates.add(address, has.work, [has.identity, *has.former])
             rows = [(iris.work_iri(identity, ""), address) for identity in has.former]
@@ -108,12 +100,7 @@ class Comparison:
     def _add_gone(self, address: str, page: str, successor: str | None = None) -> None:
         self._run("INSERT OR IGNORE INTO gone VALUES (?, ?, ?, 0)", (address, page, successor))
 
-    def _new_work(self, address: str | None) -> PublishedWork | None:
-        page = iris.work_page(identity) if address and (identity := iris.identity_at(address, "")) else ""
-        row = self._run("SELECT new FROM changed_work WHERE page = ? AND new NOTNULL", (page,)).fetchone()
-        return self._new.work(page, _decode(row[0])) if row else None
-
-    def _follow_work(self, old: Side, had: PublishedWork, followed: dict[str, str]) -> None:
+    def _follow_work(self, old: PublicationReader, had: PublishedWork, followed: dict[str, str]) -> None:
         address = old.address(had.iri)
         successor: str | None = address
         if not self.has(address):
@@ -125,7 +112,8 @@ class Comparison:
         ties = ties_of(had, old)
         if not (lost := [address for address in ties if not self.has(address)]):
             return
-        has = self._new_work(successor)
+        page = iris.work_page(now) if successor and (now := iris.identity_at(successor, "")) else None
+        has = self._new.work(page) if page else None
         new_ties = ties_of(has, self._new) if has else {}
         for address in lost:
             self._add_gone(address, ties[address].page)
@@ -139,7 +127,7 @@ class Comparison:
                 "INSERT INTO new_term VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET works = works + 1", terms
             )
 
-    def _follow_things(self, old: Side) -> None:
+    def _follow_things(self, old: PublicationReader) -> None:
         """In the order of their addresses, so a venue comes before its volumes and issues."""
         query = "SELECT address FROM gone WHERE page NOT LIKE 'work/%' ORDER BY address"
         for number, (address,) in enumerate(self._run(query)):
@@ -155,12 +143,12 @@ class Comparison:
             self._run("UPDATE gone SET successor = ? WHERE address = ?", (successor, address))
 
     def _index_identifiers(self) -> None:
-        for (page,) in self._run("SELECT page FROM changed_page"):
+        for page in self._shared_pages:
             things = self._new.things_on(page).items()
             rows = [(found, address) for address, thing in things for found in identifiers_of(thing)]
             self._database.executemany("INSERT OR IGNORE INTO identifier VALUES (?, ?)", rows)
 
-    def _by_identifier(self, old: Side, address: str) -> str | None:
+    def _by_identifier(self, old: PublicationReader, address: str) -> str | None:
         thing = old.thing(address)
         for other in map(old.address, (*thing.every("resolves_to"), *thing.every("same_as"))):
             if self.has(other):
@@ -195,6 +183,14 @@ class Comparison:
         votes = self._votes(address).items()
         lead = self._lead(now)
         return _winner(Counter({heir: n for heir, n in votes if self._lead(iris.same_part_of(heir, "#id")) == lead}))
+
+
+def _changed_pages(old: PublicationReader | None, new: PublicationReader) -> Iterator[Pair]:
+    if old and old.is_intact:
+        return delta.between(old.publication, new.publication).pairs(WITH_ADDRESSES)
+    readers = [(number, reader) for number, reader in enumerate((old, new)) if reader]
+    pages = paired((number, data, reader.all_blocks(data)) for number, reader in readers for data in WITH_ADDRESSES)
+    return (pair for pair in pages if pair.old != pair.new)
 
 
 def _winner(votes: Counter[str]) -> str | None:

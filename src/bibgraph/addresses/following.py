@@ -1,26 +1,20 @@
 """Leading a correction from an IRI that a work once had to the work."""
 
 import sqlite3
-from collections.abc import Sequence
 from functools import cached_property
 
 from bibgraph.addresses.past import Past
-from bibgraph.addresses.side import Side
 from bibgraph.addresses.works import Candidates
 from bibgraph.corrections.placing import GroupedRecords
-from bibgraph.corrections.row import Correction
 from bibgraph.model.identity import identity_of, short_name
 from bibgraph.rdf import iris
-from bibgraph.rdf.reader.works import PublishedWork
 
 
 class Follower:
     """It runs before anything is written, so it also finds a move that this very build makes."""
 
-    def __init__(
-        self, past: Past, collection: GroupedRecords, rows: Sequence[Correction], database: sqlite3.Connection
-    ) -> None:
-        self._past, self._collection, self._rows, self._database = past, collection, rows, database
+    def __init__(self, past: Past, collection: GroupedRecords, database: sqlite3.Connection) -> None:
+        self._past, self._collection, self._database = past, collection, database
 
     def find(self, identity: str) -> str | None:
         """As GroupedRecords.find, and also by an identity that a work no longer has."""
@@ -42,25 +36,11 @@ class Follower:
         return next(filter(self._collection.find, identities), identities[-1] if identities else identity)
 
     def _by_likeness(self, identity: str) -> str | None:
-        if not (had := self._published(iris.work_page(identity))):
+        if not (old := self._past.reader) or not (had := old.work(iris.work_page(identity))):
             return None
-        found = {self._collection.find(name) for name in self._candidates.successors(had)}
+        successors = self._candidates.successors(had, lambda name: not old.has(iris.work_iri(name, "")))
+        found = set(map(self._collection.find, successors))
         return found.pop() if len(found) == 1 else None
-
-    def _published(self, page: str) -> PublishedWork | None:
-        row = self._old and self._database.execute("SELECT text FROM published WHERE page = ?", (page,)).fetchone()
-        return self._old.work(page, {"works": row[0]}) if self._old and row else None
-
-    @cached_property
-    def _old(self) -> Side | None:
-        """The last publication. The blocks of the works that corrections name are put aside."""
-        self._database.execute("CREATE TABLE published (page PRIMARY KEY, text)")
-        named = [row.work for row in self._rows] + [r.text for r in self._rows if r.action in ("merge", "separate")]
-        pages = {iris.work_page(self._last_known(identity)) for identity in named if identity}
-        if side := self._past.side(self._database):
-            wanted = (block for block in side.blocks("works") if block.is_work and block.page in pages)
-            self._database.executemany("REPLACE INTO published VALUES (?, ?)", (block[:2] for block in wanted))
-        return side
 
     @cached_property
     def _candidates(self) -> Candidates:

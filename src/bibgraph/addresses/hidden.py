@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bibgraph.corrections.hidden_people import HiddenPerson, is_surely, may_be
 from bibgraph.corrections.row import Correction
 from bibgraph.rdf import iris
+from bibgraph.rdf.moves import Move
 from bibgraph.rdf.reader.works import PublishedWork
 
 
@@ -12,6 +13,7 @@ class HiddenAddresses:
     def __init__(self, rows: Sequence[Correction]) -> None:
         self.people: list[HiddenPerson] = [row.values["person"] for row in rows if row.action == "hide"]
         self._addresses = {iris.ORCID + person.orcid for person in self.people if person.orcid}
+        self._has_row_without_orcid = not all(person.orcid for person in self.people)
         for person in self.people:
             self._addresses.update(filter(None, map(iris.person_address, person.profiles)))
 
@@ -22,5 +24,8 @@ class HiddenAddresses:
                 ids = [person.orcid and iris.ORCID + person.orcid, *map(iris.person_address, person.same_as)]
                 self._addresses.update(iri.removeprefix(base) for iri in (*ids, *published.targets_of(person)) if iri)
 
-    def __contains__(self, address: str) -> bool:
-        return address in self._addresses
+    def may_reveal(self, move: Move) -> bool:
+        """A row without an ORCID may mean any person who has left, since moved.ttl has no names."""
+        if self._has_row_without_orcid and not move.successor and iris.kind_at(move.page) == "person":
+            return True
+        return not self._addresses.isdisjoint((move.address, move.last_known))

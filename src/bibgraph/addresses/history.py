@@ -2,12 +2,13 @@
 
 import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import islice
 
 from bibgraph.addresses.comparison import Comparison
 from bibgraph.addresses.hidden import HiddenAddresses
 from bibgraph.addresses.past import Past
-from bibgraph.addresses.side import FILES, Side
+from bibgraph.addresses.reader import WITH_ADDRESSES, PublicationReader
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import MOVED
 from bibgraph.rdf import iris
@@ -30,20 +31,22 @@ def next_moves(
         yield from _without_hidden(past.moves(), hidden)
         return
     # Where the data is the same, any damage to the old files is of no account.
-    old = None if is_same else past.side(database)
-    comparison = Comparison(database, old, Side(database, "new", new, new.tables()), progress)
-    past.add(comparison.moves(past.followed, lambda work: hidden.learn(work, old.base if old else "")))
-    if old and past.publication and not past.is_intact:
-        past.notices.append(
-            f"the publication in {past.folder} was edited or damaged after it was built; "
-            f"{old.work_count - old.unreadable:,} of its {past.publication.report.get('works', 0):,} works could "
-            f"still be read, and {MOVED} lacks any address that went with the rest"
-        )
-    yield from _without_hidden(_settled(past, comparison), hidden)
+    old = None if is_same else past.reader
+    with closing(PublicationReader(new)) as reader:
+        comparison = Comparison(database, old, reader, progress)
+        past.add(comparison.moves(past.followed, lambda work: hidden.learn(work, old.base if old else "")))
+        if old and not past.is_intact:
+            readable = sum(block.is_work for block in old.all_blocks("works")) - len(old.unreadable)
+            past.notices.append(
+                f"the publication in {past.folder} was edited or damaged after it was built; {readable:,} of its "
+                f"{old.publication.report.get('works', 0):,} works could still be read, and {MOVED} lacks any "
+                "address that went with the rest"
+            )
+        yield from _without_hidden(_settled(past, comparison), hidden)
 
 
 def _checksums(publication: Publication) -> list[str | None]:
-    return [publication.report["files"].get(publication.file_name(data)) for data in FILES]
+    return [publication.report["files"].get(publication.file_name(data)) for data in WITH_ADDRESSES]
 
 
 def _settled(past: Past, comparison: Comparison) -> Iterator[Move]:
@@ -75,7 +78,7 @@ def _settled(past: Past, comparison: Comparison) -> Iterator[Move]:
 def _without_hidden(moves: Iterator[Move], hidden: HiddenAddresses) -> Iterator[Move]:
     hides = False
     for move in moves:
-        if move == HIDDEN_PEOPLE or move.address in hidden or (move.last_known and move.last_known in hidden):
+        if move == HIDDEN_PEOPLE or hidden.may_reveal(move):
             hides = True
         else:
             yield move

@@ -3,11 +3,11 @@
 import hashlib
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from bibgraph.addresses.side import Side
+from bibgraph.addresses.reader import PublicationReader
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError
 from bibgraph.publication.folder import BrokenPublication, Publication, read_report
@@ -24,6 +24,7 @@ class Past:
     def __init__(self, folder: Path, database: sqlite3.Connection, base: str, tables: Tables) -> None:
         self.folder, self.notices = folder, list[str]()
         self.publication: Publication | None = None
+        self.opened = ExitStack()
         self.is_edited = False
         """Whether moved.ttl is not the one that the last publication was built with."""
         self.followed: dict[str, str] = {}
@@ -50,7 +51,7 @@ class Past:
                 "addresses; if some are missing, restore the file and build again"
             )
         try:
-            self.publication = Publication(folder) if report else None
+            self.publication = self.opened.enter_context(Publication(folder)) if report else None
         except BrokenPublication as error:
             self.notices.append(f"{error.cause}, so addresses that have gone since the last build are not in {MOVED}")
 
@@ -72,13 +73,16 @@ class Past:
     def is_intact(self) -> bool:
         return bool(self.publication and self.publication.is_as_built())
 
-    def side(self, database: sqlite3.Connection) -> Side | None:
+    @cached_property
+    def reader(self) -> PublicationReader | None:
         if not self.publication:
             return None
-        # Today's mapping is the best guess at one that was damaged.
-        with suppress(InputError):
-            return Side(database, "old", self.publication, self.publication.tables(), self.is_intact)
-        return Side(database, "old", self.publication, self._tables, is_intact=False)
+        try:
+            reader = PublicationReader(self.publication, is_intact=self.is_intact)
+        except InputError:
+            # Today's mapping is the best guess at one that was damaged.
+            reader = PublicationReader(self.publication, tables=self._tables, is_intact=False)
+        return self.opened.enter_context(closing(reader))
 
     def find(self, address: str) -> Move | None:
         return next(map(Move._make, self._database.execute("SELECT * FROM move WHERE address = ?", (address,))), None)
@@ -102,8 +106,5 @@ class Past:
 def past_of(folder: Path, scratch: Path, base: str, tables: Tables) -> Iterator[Past]:
     with closing(scratch_database(scratch / "moves")) as database:
         past = Past(folder, database, base, tables)
-        try:
+        with past.opened:
             yield past
-        finally:
-            if past.publication:
-                past.publication.close()

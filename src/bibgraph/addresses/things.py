@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from bibgraph.addresses.side import Side
+from bibgraph.addresses.reader import PublicationReader
 from bibgraph.model.text import fold
 from bibgraph.model.venue_fit import venue_fit
 from bibgraph.rdf import iris
@@ -25,18 +25,18 @@ class Tie(NamedTuple):
     names: tuple[str, ...]
 
 
-def ties_of(published: PublishedWork, side: Side) -> dict[str, Tie]:
+def ties_of(published: PublishedWork, reader: PublicationReader) -> dict[str, Tie]:
     """By address."""
     ties: dict[str, Tie] = {}
     waiting = [*published.things, *published.matched()]
     while waiting:
-        address = side.address(waiting.pop())
-        if address not in ties and (thing := side.thing(address)).form:
+        address = reader.address(waiting.pop())
+        if address not in ties and (thing := reader.thing(address)).form:
             names = (*thing.every("name"), *thing.every("other_name"), *thing.every("number"))
             ties[address] = Tie(thing.page, _kind(thing), names)
             waiting += [iri for field in _ABOVE for iri in thing.every(field)]
     for person in published.work.contributors:
-        for address in map(side.address, published.targets_of(person)):
+        for address in map(reader.address, published.targets_of(person)):
             page = iris.shared_page_of(address) or ""
             tie = ties.get(address) or Tie(page, iris.kind_at(page), ())
             ties[address] = tie._replace(names=(*tie.names, *filter(None, [person.name])))
@@ -62,17 +62,18 @@ def heirs(address: str, had: dict[str, Tie], has: dict[str, Tie]) -> Iterator[st
         if tie.kind == lost.kind and not iris.are_rival_ids(address, other):
             pairs = [(fold(name), fold(new_name)) for name in lost.names for new_name in tie.names]
             is_same = any(name and name == new_name for name, new_name in pairs)
-            if is_same or (other not in had and any(_is_respelt(*pair, lost.kind) for pair in pairs)):
+            if is_same or (other not in had and any(is_respelt(*pair, lost.kind) for pair in pairs)):
                 yield other
 
 
-def new_terms(lost: Tie, has: dict[str, Tie], old: Side) -> Iterator[str]:
+def new_terms(lost: Tie, has: dict[str, Tie], old: PublicationReader) -> Iterator[str]:
     """For a term of the library's own fields, the terms of that field that a work has now and none had before."""
-    if lost.kind in old.own_schemes:
+    if lost.kind in map(iris.scheme_page, old.tables.own_fields):
         yield from (other for other, tie in has.items() if tie.kind == lost.kind and not old.has(other))
 
 
-def _is_respelt(name: str, other: str, kind: str) -> bool:
+def is_respelt(name: str, other: str, kind: str) -> bool:
+    """Whether two folded names differ by one slip of the keys. A venue's may also be abbreviated."""
     words, other_words = name.split(), other.split()
     if kind == "venue" and venue_fit(name, other) == "same":
         return True

@@ -1,15 +1,16 @@
 """Which of today's works a published work has become."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import msgspec
 from msgspec.structs import replace
 from rapidfuzz.distance import OSA
 
+from bibgraph.addresses.things import is_respelt
 from bibgraph.link.duplicates.compare import Grade, compare, conflict
 from bibgraph.link.duplicates.outline import Outline, keys_of, outline_of
-from bibgraph.link.duplicates.titles import title_fit
+from bibgraph.link.duplicates.titles import numbers, title_fit
 from bibgraph.model.identity import aliases, description_key
 from bibgraph.model.text import fold
 from bibgraph.model.venue_fit import venue_fit
@@ -40,8 +41,11 @@ class Candidates:
         clues = {*map(work_page, (*identities, *aliases(work))), *_description(work), *keys_of(outline)}
         self._database.executemany("INSERT INTO clue VALUES (?, ?)", [(clue, row.lastrowid) for clue in clues])
 
-    def successors(self, old: PublishedWork) -> set[str]:
-        """Those that fit best: by an identifier, the same description, the duplicate matcher, or their place."""
+    def successors(self, old: PublishedWork, is_new: Callable[[str], bool]) -> set[str]:
+        """Those that fit best: by an identifier, the same description, the duplicate matcher, or their place.
+
+        Failing those, a work that `is_new` to the publication and differs by a small fix.
+        """
         for identities in ([old.identity], [*old.former, *aliases(old.work)]):
             if found := self._with(map(work_page, identities)):
                 return {name for name, _ in found}
@@ -52,7 +56,11 @@ class Candidates:
         grades = [(compare(outline, other).grade, name) for name, other in alike]
         best = max([Grade.LIKE, *(grade for grade, _ in grades)])
         matched = {name for grade, name in grades if grade == best}
-        return matched or {name for name, other in alike if _took_its_place(outline, other)}
+        return (
+            matched
+            or {name for name, other in alike if _took_its_place(outline, other)}
+            or {name for name, other in alike if _is_mended(outline, other) and is_new(name)}
+        )
 
     def _with(self, clues: Iterable[str]) -> set[tuple[str, Outline]]:
         query = "SELECT name, outline FROM clue JOIN candidate ON candidate.rowid = candidate WHERE clue = ? LIMIT ?"
@@ -73,6 +81,46 @@ def _took_its_place(old: Outline, new: Outline) -> bool:
         and (venue_fit(old.venue, new.venue) == "same" or OSA.distance(fold(old.venue), fold(new.venue)) <= 1)
         and not conflict(old, new)
     )
+
+
+def _is_mended(old: Outline, new: Outline) -> bool:
+    """Whether at most one fact was corrected. That is too little to merge two works, but here one goes as one comes."""
+    has_rival_id = any(scheme in dict(old.ids) and (scheme, value) not in old.ids for scheme, value in new.ids)
+    is_other_version = old.notice != new.notice or (old.form == "preprint") != (new.form == "preprint")
+    if has_rival_id or is_other_version or old.is_heading or _differ(old.edition, new.edition):
+        return False
+    fit = title_fit(old.title, new.title)
+    is_same_title = fit in ("equal", "close") or is_respelt(old.title, new.title, "work")
+    if not is_same_title and (fit != "part" or numbers(old.title.split()) != numbers(new.title.split())):
+        return False
+    by_same_authors = _have_same_authors(old, new)
+    venues = "same" if set(old.issns) & set(new.issns) else venue_fit(old.venue, new.venue)
+    if not by_same_authors and (venues != "same" or (old.authors and new.authors)):
+        return False
+    years_apart = abs(old.year - new.year) if old.year and new.year else 0
+    fixes = [
+        not is_same_title,
+        not by_same_authors,
+        venues == "different",
+        _differ(old.form, new.form),
+        _differ(old.volume, new.volume),
+        _differ(old.issue, new.issue),
+        _differ(old.first_page, new.first_page),
+        # A year often moves on by one when a work gets its issue. With another volume too, it is next year's work.
+        years_apart > 1 or (years_apart and (_differ(old.volume, new.volume) or not by_same_authors)),
+    ]
+    return sum(map(bool, fixes)) <= 1
+
+
+def _have_same_authors(old: Outline, new: Outline) -> bool:
+    """By their family names: at least half of the shorter list."""
+    fewer, more = sorted(({author.family for author in work.authors} for work in (old, new)), key=len)
+    shared = [name for name in fewer if name in more or any(is_respelt(name, other, "person") for other in more)]
+    return bool(shared) and 2 * len(shared) >= len(fewer)
+
+
+def _differ(one: str, other: str) -> bool:
+    return bool(one and other) and one != other
 
 
 def _description(work: Work) -> list[str]:

@@ -2,18 +2,19 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 
 import msgspec
 
 from bibgraph.addresses.published import published_moves
+from bibgraph.addresses.reader import PublicationReader
 from bibgraph.addresses.works import Candidates
 from bibgraph.changes.fields import fields_of
-from bibgraph.changes.side import ComparedSide
+from bibgraph.publication import delta
 from bibgraph.publication.folder import Publication
-from bibgraph.publication.layout import MOVED
-from bibgraph.publication.pairs import Pair, paired, require_as_built
+from bibgraph.publication.layout import LINKS, MOVED
+from bibgraph.publication.pairs import Pair, require_as_built
 from bibgraph.rdf.moves import HIDDEN_PEOPLE
 from bibgraph.rdf.reader.things import resolved
 from bibgraph.rdf.reader.works import PublishedWork
@@ -25,14 +26,9 @@ KINDS = ("added", "removed", "changed", "retracted", "renamed", "moved")
 _SCHEMA = """
 CREATE TABLE change (page, kind, work, title, fields, PRIMARY KEY (kind, page)) WITHOUT ROWID;
 CREATE TABLE successor (old PRIMARY KEY, new) WITHOUT ROWID;
-CREATE TABLE unpaired (page PRIMARY KEY, work UNIQUE, old, new);
-CREATE TABLE pair (encoded);
 CREATE TABLE move (old PRIMARY KEY, new, is_recent) WITHOUT ROWID;
 """
 _OF_THINGS = {"name": "name", "resolves_to": "resolves to", "parent": "parent", "country": "country"}
-
-_encode, _decode = msgspec.msgpack.encode, msgspec.msgpack.Decoder(dict[str, bytes]).decode
-_decode_pair = msgspec.msgpack.Decoder(Pair).decode
 
 
 class Difference(msgspec.Struct, frozen=True):
@@ -67,71 +63,54 @@ class Changes:
         moved, total = self._database.execute("SELECT count(new), count(*) FROM move WHERE is_recent").fetchone()
         return moved, total - moved
 
-    def vanished(self) -> int:
-        """Removed works, but for those that live on under another IRI."""
-        return sum(change.now is None for change in self.of_kind("removed"))
-
 
 @contextmanager
 def compared(old: Publication, new: Publication, progress: Progress) -> Iterator[Changes]:
     """provenance.ttl is left out: a new citation count or index date is no change to a work.
 
-    So are the links, unless both publications have them.
+    So are the links, unless both publications were built with linking. A summary only repeats what is said elsewhere.
     """
     require_as_built(old, new)
-    files = [data for data in old.data_files() if data != "provenance" and data in new.data_files()]
-    with temporary_database() as database, _side(old) as before, _side(new) as after:
+    files = ["works", "predictions", *([LINKS] if old.report.get("links") and new.report.get("links") else [])]
+    is_written_alike = (old.header(), old.report["format"]) == (new.header(), new.report["format"])
+    with (
+        temporary_database() as database,
+        closing(PublicationReader(old, files)) as before,
+        closing(PublicationReader(new, files)) as after,
+    ):
         database.executescript(_SCHEMA)
-        candidates = Candidates(database)
-        for number, pair in enumerate(_differing(database, before, after, files), 1):
-            if pair.is_work:
-                _take_work(database, pair, before, after, candidates)
-            elif pair.old and pair.new:
-                _add_things(database, pair, before, after)
+        candidates, removed, added = Candidates(database), list[str](), dict[str, str]()
+        for number, pair in enumerate(delta.between(old, new).pairs(files), 1):
             if number % 100 == 0:
                 progress("Comparing", "pages", number, None)
+            if not pair.is_work:
+                _add_things(database, pair.page, before, after)
+            elif not pair.new:
+                removed.append(pair.page)
+            elif _without_summary(pair.old) != _without_summary(pair.new) and (has := after.work(pair.page, pair.new)):
+                candidates.add(has.iri, has.work, [has.identity, *has.former])
+                if had := before.work(pair.page, pair.old):
+                    differences = _differences(had, has, before, after)
+                    if differences := differences or (_lines_that_differ(pair) if is_written_alike else []):
+                        _add_work(database, "changed", has, differences)
+                    _add_retraction(database, had, has)
+                else:
+                    added[has.iri] = pair.page
         _add_moves(database, old, new)
-        _add_unpaired(database, before, after, candidates)
+        _add_removed(database, removed, added, before, after, candidates)
+        for has in filter(None, map(after.work, added.values())):
+            _add_work(database, "added", has)
+            _add_retraction(database, None, has)
         yield Changes(database, old.report["works"], new.report["works"])
 
 
-@contextmanager
-def _side(publication: Publication) -> Iterator[ComparedSide]:
-    with temporary_database() as database:
-        yield ComparedSide(publication, database)
-
-
-def _differing(
-    database: sqlite3.Connection, old: ComparedSide, new: ComparedSide, files: Sequence[str]
-) -> Iterator[Pair]:
-    """Reading a work needs the shared blocks, which come last, so the pairs wait on disk until then."""
-    if old.publication.report["files"] == new.publication.report["files"]:
-        return
-    for pair in paired((number, data, side.blocks(data)) for number, side in enumerate((old, new)) for data in files):
-        if pair.old != pair.new or old.header != new.header:
-            database.execute("INSERT INTO pair VALUES (?)", (_encode(pair),))
-    for (encoded,) in database.execute("SELECT encoded FROM pair ORDER BY rowid"):
-        yield _decode_pair(encoded)
-
-
-def _take_work(
-    database: sqlite3.Connection, pair: Pair, old: ComparedSide, new: ComparedSide, candidates: Candidates
-) -> None:
-    """A work that only one side has may have moved, so it waits until all are known."""
-    had = old.reader.read(pair.page, pair.old) if pair.old else None
-    has = new.reader.read(pair.page, pair.new) if pair.new else None
-    if has:
-        candidates.add(has.iri, has.work, [has.identity, *has.former])
-    if had and has:
-        differences = _differences(had, has, old, new)
-        if not differences and old.header == new.header:
-            differences = _lines_that_differ(pair)
-        if differences:
-            _add_work(database, "changed", has, differences)
-        _add_retraction(database, had, has)
-    elif found := had or has:
-        row = pair.page, found.iri, *(_encode(blocks) if blocks else None for blocks in (pair.old, pair.new))
-        database.execute("INSERT INTO unpaired VALUES (?, ?, ?, ?)", row)
+def _without_summary(blocks: Mapping[str, bytes]) -> dict[str, bytes]:
+    """In links.ttl, the summary is the last node, and the only one whose subject is not a part of the work."""
+    nodes = blocks.get(LINKS, b"").split(b" .\n")[1:]
+    return {
+        **blocks,
+        LINKS: b" .\n".join(node for node in nodes if node.startswith(b"w:") and not node.startswith(b"w:id\n")),
+    }
 
 
 def _add_moves(database: sqlite3.Connection, old: Publication, new: Publication) -> None:
@@ -148,28 +127,31 @@ def _add_moves(database: sqlite3.Connection, old: Publication, new: Publication)
     database.executemany("UPDATE move SET is_recent = 0 WHERE old = ?", known)
 
 
-def _add_unpaired(database: sqlite3.Connection, old: ComparedSide, new: ComparedSide, candidates: Candidates) -> None:
-    """A work has moved if its successor is new. Else it was removed, perhaps by a merge."""
-    run = database.execute
-    for page, blocks in run("SELECT page, old FROM unpaired WHERE old NOTNULL ORDER BY page"):
-        had = old.reader.read(page, _decode(blocks))
-        listed = {row[0] for row in run("SELECT new FROM move WHERE old = ? AND new NOTNULL", (had.iri,))}
-        now = found.pop() if len(found := listed or candidates.successors(had)) == 1 else None
-        run("INSERT INTO successor VALUES (?, ?)", (had.iri, now))
-        if added := run("SELECT page, new FROM unpaired WHERE work = ? AND new NOTNULL", (now,)).fetchone():
-            run("UPDATE unpaired SET new = NULL WHERE work = ?", (now,))
-            has = new.reader.read(added[0], _decode(added[1]))
+def _add_removed(
+    database: sqlite3.Connection,
+    removed: Sequence[str],
+    added: dict[str, str],
+    old: PublicationReader,
+    new: PublicationReader,
+    candidates: Candidates,
+) -> None:
+    """A work has moved if its successor is new, and that is then taken out of `added`, which has pages by IRI."""
+    new_works = frozenset(added)
+    for had in filter(None, map(old.work, removed)):
+        listed = {row[0] for row in database.execute("SELECT new FROM move WHERE old = ? AND new NOTNULL", (had.iri,))}
+        found = listed or candidates.successors(had, new_works.__contains__)
+        now = found.pop() if len(found) == 1 else None
+        database.execute("INSERT INTO successor VALUES (?, ?)", (had.iri, now))
+        if now in added and (has := new.work(added.pop(now))):
             _add_work(database, "moved", had, _differences(had, has, old, new))
             _add_retraction(database, had, has)
         else:
             _add_work(database, "removed", had)
-    for page, blocks in run("SELECT page, new FROM unpaired WHERE new NOTNULL"):
-        has = new.reader.read(page, _decode(blocks))
-        _add_work(database, "added", has)
-        _add_retraction(database, None, has)
 
 
-def _differences(had: PublishedWork, has: PublishedWork, old: ComparedSide, new: ComparedSide) -> list[Difference]:
+def _differences(
+    had: PublishedWork, has: PublishedWork, old: PublicationReader, new: PublicationReader
+) -> list[Difference]:
     before, after = fields_of(had, old.base, old.tables), fields_of(has, new.base, new.tables)
     return [
         Difference(name, before.get(name, []), after.get(name, []))
@@ -192,19 +174,19 @@ def _lines_that_differ(pair: Pair) -> list[Difference]:
     """For a change that no field shows, such as the key of a reference."""
     had, has = (
         {line.strip(" ;,.") for text in blocks.values() for line in text.decode().split("\n")}
-        for blocks in (pair.old, pair.new)
+        for blocks in map(_without_summary, (pair.old, pair.new))
     )
     return [Difference("details", sorted(had - has), sorted(has - had))] if had != has else []
 
 
-def _add_things(database: sqlite3.Connection, pair: Pair, old: ComparedSide, new: ComparedSide) -> None:
-    had = old.things(pair.page, pair.old)
-    for iri, thing in new.things(pair.page, pair.new).items():
+def _add_things(database: sqlite3.Connection, page: str, old: PublicationReader, new: PublicationReader) -> None:
+    had = old.things_on(page)
+    for address, thing in new.things_on(page).items() if had else ():
         differences = [
-            Difference(label, list(had[iri].every(field)), list(thing.every(field)))
+            Difference(label, list(had[address].every(field)), list(thing.every(field)))
             for field, label in _OF_THINGS.items()
-            if iri in had and had[iri].every(field) != thing.every(field)
+            if address in had and had[address].every(field) != thing.every(field)
         ]
         if differences:
-            row = iri, iri, thing.name, msgspec.json.encode(differences)
+            row = thing.iri, thing.iri, thing.name, msgspec.json.encode(differences)
             database.execute("INSERT INTO change VALUES (?, 'renamed', ?, ?, ?)", row)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from pyoxigraph import NamedNode, RdfFormat, parse
 
 from bibgraph.errors import InputError
+from bibgraph.publication import delta
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATA_FILES
-from bibgraph.publication.pairs import differing, require_as_built
+from bibgraph.publication.pairs import Pair, differing, require_as_built
 from bibgraph.system.workers import batched
 
 # Servers limit the size of one operation.
@@ -20,19 +21,24 @@ def sparql_update(old: Publication, new: Publication, graph: str | None) -> Iter
     except ValueError:
         raise InputError(f"the graph {graph} is not a full IRI") from None
     require_as_built(old, new)
-    separator = ""
+    headers, separator = (old.header(), new.header()), ""
     # Every deletion comes first, since a triple can move from one page to another.
-    for operation, (one, other) in (("DELETE", (old, new)), ("INSERT", (new, old))):
-        for lines in batched(_only_in(one, other), lambda _: 1, _TRIPLES_AT_ONCE):
+    for operation in ("DELETE", "INSERT"):
+        triples = (line for pair in _pairs(old, new) for line in _triples_for(operation, pair, *headers))
+        for lines in batched(triples, lambda _: 1, _TRIPLES_AT_ONCE):
             yield f"{separator}{operation} DATA {opening}\n{''.join(lines)}{closing}".encode()
             separator = " ;\n"
     yield b"\n" if separator else b"INSERT DATA { }\n"
 
 
-def _only_in(one: Publication, other: Publication) -> Iterator[str]:
-    header, other_header = one.header(), other.header()
-    for data in DATA_FILES:
-        for pair in differing(one, other, [data]):
-            kept = set(parse(other_header + pair.new.get(data, b""), RdfFormat.TURTLE))
-            had = parse(header + pair.old.get(data, b""), RdfFormat.TURTLE)
-            yield from (f"  {quad.triple} .\n" for quad in had if quad not in kept)
+def _pairs(old: Publication, new: Publication) -> Iterator[Pair]:
+    """With another base or other prefixes, the same text can mean other triples, so every page is compared."""
+    return delta.between(old, new).pairs() if old.header() == new.header() else differing(old, new, DATA_FILES)
+
+
+def _triples_for(operation: str, pair: Pair, old_header: bytes, new_header: bytes) -> Iterator[str]:
+    """A page's files are taken together, since links.ttl can repeat a triple of works.ttl."""
+    had, has = old_header + b"".join(pair.old.values()), new_header + b"".join(pair.new.values())
+    one, other = (had, has) if operation == "DELETE" else (has, had)
+    kept = set(parse(other, RdfFormat.TURTLE))
+    return (f"  {quad.triple} .\n" for quad in parse(one, RdfFormat.TURTLE) if quad not in kept)

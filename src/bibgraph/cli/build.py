@@ -11,6 +11,7 @@ from bibgraph.cli.terminal import problem_line, progress_bars, say
 from bibgraph.errors import counted
 
 if TYPE_CHECKING:
+    from bibgraph.config.project import Project
     from bibgraph.pipeline.report import BuildResult
 
 _SHOWN = 10
@@ -51,7 +52,9 @@ _SHOWN = 10
 @options.engine
 @options.jobs
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-def build(base: str | None, **given: Any) -> None:
+@click.option("--force", is_flag=True, help="In a project, publish even if over a tenth of the works would vanish.")
+@click.pass_obj
+def build(project: "Project | None", /, base: str | None, force: bool, **given: Any) -> None:
     """Map records, check them, and write a publication.
 
     Each INPUT is a file, a folder, a tar or zip file, or - for standard input. Formats are recognised by content.
@@ -62,8 +65,14 @@ def build(base: str | None, **given: Any) -> None:
 
     # Only the project file names inputs, and its names hold for files that are given here too.
     given["named_inputs"] = (click.get_current_context().default_map or {}).get("named_inputs", ())
+    asked = BuildOptions(base=base or DEFAULT_BASE, **given)
     with progress_bars() as progress:
-        result = run(BuildOptions(base=base or DEFAULT_BASE, **given), progress)
+        if project:
+            from bibgraph.changes.guard import guarded_build
+
+            result, _ = guarded_build(project, asked, progress, force=force, lists_changes=False)
+        else:
+            result = run(asked, progress)
     tell_built(result, base)
     raise click.exceptions.Exit(0 if result.ok else 1)
 

@@ -23,8 +23,12 @@ def site(folder: Path, output: Path, queries: tuple[Path, ...], jobs: int | None
 
     An older site in the folder is replaced. Files that this command did not write are kept.
     """
+    from bibgraph.addresses.published import refuse_to_drop_redirects
+    from bibgraph.publication.folder import Publication
     from bibgraph.web.site.write import write_site
 
+    with Publication(folder) as publication:
+        refuse_to_drop_redirects(output, publication)
     with progress_bars() as progress:
         result = write_site(folder, output, queries=queries, jobs=jobs, progress=progress)
     tell_site(result)

@@ -21,7 +21,7 @@ from bibgraph.system.scratch import scratch_database
 @contextmanager
 def following(past: Past, index: Index, corrections: Sequence[Correction], scratch: Path) -> Iterator[Follower]:
     with closing(scratch_database(scratch / "followed")) as database:
-        yield Follower(past, index, corrections, database)
+        yield Follower(past, index, database)
 
 
 def write_moves(past: Past, hiding: Sequence[Correction], files: NewFiles, scratch: Path, progress: Progress) -> None:
