@@ -20,6 +20,7 @@ from bibgraph.pipeline.problems import ProblemLog
 from bibgraph.sources.files.inputs import Inputs
 from bibgraph.sources.formats.metacan.prediction_table import PredictionRows
 from bibgraph.sources.interface import JSON, Entry
+from bibgraph.sources.parts import NOT_FINDABLE
 from bibgraph.sources.reading import Deletion
 from bibgraph.sources.records import Outcome, read_entry
 from bibgraph.system.executors import Runner
@@ -146,6 +147,9 @@ def _read_chunk(job: Job, items: list[_Item]) -> _Chunk:
                     chunk.indexed.append(record.indexed._replace(length=len(spooled[-1])))
                 elif record.error:
                     chunk.errors.append((item.document, problem_at(place, "error", "unreadable-record", record.error)))
+                elif NOT_FINDABLE in record.unmapped:
+                    message = "the DOI is a draft or only registered, so its record is not public; left out"
+                    chunk.warnings.append(problem_at(place, "warning", "not-findable", message))
     chunk.spooled = b"".join(spooled)
     chunk.counts = ReadCounts(unmapped=Counter(unmapped), withheld=Counter(withheld))
     return chunk

@@ -139,6 +139,7 @@ def test_a_doi_that_was_taken_down_is_not_published_from_an_earlier_export(publi
     ]
     folder = publish(write_lines(tmp_path / "dois.jsonl", records)).folder
     assert b"10.5555/a" in (folder / "works.ttl").read_bytes()
+    assert (folder / "problems.csv").read_text().count("not-findable") == 1
     assert [path.name for path in folder.rglob("*") if path.is_file() and b"secret" in path.read_bytes()] == []
 
 

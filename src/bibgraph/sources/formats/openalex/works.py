@@ -28,6 +28,7 @@ from bibgraph.model.work import (
     Work,
 )
 from bibgraph.sources import parts
+from bibgraph.sources.flat.deep import kind_named
 from bibgraph.sources.formats.openalex import record as fields
 from bibgraph.sources.formats.openalex.profiles import profiles_of
 from bibgraph.sources.interface import JsonFormat
@@ -340,12 +341,8 @@ def _as_deposited(work: Work, location: fields.Location, issns: tuple[str, ...],
 @lru_cache(maxsize=1024)
 def _deposited_kind(raw_type: str | None, tables: Tables) -> str | None:
     """The type is in Crossref's words or a repository's, as `info:eu-repo/semantics/doctoralThesis`."""
-    key = parts.type_key(re.split("[/:]", raw_type or "")[-1])
-    if key in tables.kinds and key != "article":
-        return key
-    crosswalks = (tables.table("types", name, dict[str, str]) for name in ("crossref", "dublin-core", "spreadsheet"))
-    kind = next((table[key] for table in crosswalks if key in table), None)
-    return kind if kind in tables.kinds else "dissertation" if "thesis" in key else None
+    word = (raw_type or "").replace(":", "/")
+    return kind_named(word, "crossref", tables) or ("dissertation" if "thesis" in word.lower() else None)
 
 
 def _deposited_name(work: Work, location: fields.Location, reading: Reading) -> str | None:
