@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import msgspec
 
+from bibgraph.model import identifiers
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor
 
@@ -25,6 +26,21 @@ _PINYIN = re.compile(
     r"(?:(?:[zcs]h|[b-df-hj-np-tw-z])?"
     r"(?:[iu]?(?:ang|an|ao|ai|a)|i?ong|[ei]ng|[eiu]n|ei|ou|[iu][eo]|iu|ui|[eiou])[-' ]?){1,2}"
 )
+# What exporters write after a name to identify the person: an ORCID, a GND number, a DAI and the like.
+_ORCID = r"(?:[0-9]{4}-){3}[0-9]{3}[0-9X]"
+_SCHEMES = (
+    r"orcid(?: ?id)?|gnd|pnd|isni|viaf|idref|idhal|lattes|ppn|lccn|wikidata|researcher ?id|ci[eê]ncia ?id|cvu"
+    r"|scopus(?: author)?(?: ?id)?|author ?id|dai(?=\W{1,3}(?:nl|info|[0-9]{6}))"
+)
+_ID = (
+    r"(?:https?://|info:|urn:|(?:www\.)?(?:orcid\.org|d-nb\.info|viaf\.org|isni\.org)/)[^\s;|,()<>\[\]]+"
+    rf"|\b{_ORCID}\b|\b[0-9]{{4}}(?: [0-9]{{3}}[0-9X]){{2,3}}\b|\((?:DE-[0-9]+\w?|orcid|isni|viaf)\) ?[0-9][0-9X-]+"
+)
+_LABELLED_ID = rf"\b(?:{_SCHEMES})\b[ :=/#]{{1,3}}(?:{_ID}|[\w/.-]{{0,20}}[0-9]{{4}}[\w-]*)|{_ID}"
+_ID_AND_PUNCTUATION = re.compile(
+    rf"[ ,;|#=/-]{{0,5}}(?:[(\[<{{] ?(?:{_LABELLED_ID}) ?[)\]>}}]|(?:{_LABELLED_ID}))", re.I
+)
+_MAY_HAVE_ID = re.compile("[0-9]{4}|://")
 
 
 class NameWords(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
@@ -65,6 +81,19 @@ def _unless_inside_word(marks: re.Match[str]) -> str:
     """The star of A*STAR is part of the name."""
     before, after = marks.string[marks.start() - 1 : marks.start()], marks.string[marks.end() : marks.end() + 1]
     return marks[0] if before.isalpha() and after.isalpha() else ""
+
+
+def without_ids(text: str) -> tuple[str, dict[int, str]]:
+    """The names alone, and each ORCID by the place in them at which it stood."""
+    if not _MAY_HAVE_ID.search(text):
+        return text, {}
+    rest, place, orcids = "", 0, dict[int, str]()
+    for match in _ID_AND_PUNCTUATION.finditer(text):
+        rest, place = rest + text[place : match.start()], match.end()
+        found = re.search(_ORCID, match[0], re.I)
+        if found and "isni" not in match[0].lower() and (orcid := identifiers.orcid(found[0])):
+            orcids.setdefault(len(rest), orcid)
+    return rest + text[place:], orcids
 
 
 def is_nobody(text: str, words: NameWords) -> bool:
@@ -163,19 +192,21 @@ def without_degrees(text: str, words: NameWords) -> str:
 
 def named(role: str, text: str, words: NameWords) -> Contributor | None:
     """The contributor that one clean name stands for, or None for a placeholder."""
+    text, orcids = without_ids(text)
     text = without_degrees(_ASIDE.sub("", unmarked(text).strip(" ;")), words)
     if is_nobody(text, words):
         return None
     # EndNote marks an organisation with a comma at its end.
     if is_organization(text, words) or (text.endswith(",") and text.count(",") == 1 and " " in text):
         return Contributor(role, text.rstrip(" ,"), is_organization=True)
-    return person_of(role, [part.split() for part in text.split(",")], words)
+    person = person_of(role, [part.split() for part in text.split(",")], words)
+    return msgspec.structs.replace(person, orcid=orcids.popitem()[1]) if len(orcids) == 1 else person
 
 
 def unsplit(role: str, text: str, words: NameWords) -> Contributor | None:
     """As named, for a field that is meant for organisations, but that exporters also fill with people."""
-    text = unmarked(text)
-    found, written = named(role, text, words), text.split()
+    found, text = named(role, text, words), unmarked(without_ids(text)[0])
+    written = text.split()
     if not found or found.is_organization or text.count(",") == 1:
         return found
     plain = all(word[0].isalpha() and (not word[0].islower() or word in words.particles) for word in written)

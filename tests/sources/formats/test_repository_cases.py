@@ -51,14 +51,27 @@ def test_a_name_in_each_language_is_one_author(given, count):
 
 
 @pytest.mark.parametrize(
-    "place", ["University of Exampleton", "Department of Physics, Example College", "Uniwersytet Próbny", "MIT"]
+    "place",
+    [
+        "University of Exampleton",
+        "Department of Physics, Example College",
+        "Uniwersytet Próbny",
+        "MIT",
+        "Embrapa, Brazil",
+    ],
 )
 def test_an_affiliation_after_a_name_is_no_author(place):
     [author] = dc(creator=f"Tester, Ada; {place}").contributors
     assert (author.name, author.affiliations[0].name) == ("Ada Tester", place)
 
 
+def test_a_role_and_life_dates_before_an_affiliation_or_id():
+    w = dc(creator=f"Tester, Ada, 1950-; {ORCID}|Sample, Bo [Hrsg.]; Kite Institute|Probe, Cy, Sample University")
+    assert (people(w), people(w, "editor")) == ([ADA, ("Cy", "Probe")], [BO])
+
+
 def test_further_authors_after_a_semicolon_stay():
+    assert people(dc(creator="Tester, Ada; Bo Sample; College, Jordan")) == [ADA, BO, ("Jordan", "College")]
     assert people(dc(creator="Tester, Ada; Sample, Bo; Kite Study Group")) == [ADA, BO, "Kite Study Group"]
     assert people(ris("AU Tester, Ada; Sample University", "AU Sample, Bo; Kite Agency")) == [ADA, BO, "Kite Agency"]
 
@@ -80,6 +93,10 @@ def test_an_identifier_after_a_name_is_no_name(after, orcid):
     name = "Tester, Ada" + after
     for w in (dc(f"<creator>{name}</creator>"), ris(f"AU {name}"), mods(f"<name><namePart>{name}</namePart></name>")):
         assert [(person.name, person.orcid) for person in w.contributors] == [("Ada Tester", orcid)]
+    csl = {"id": "a", "type": "book", "title": "Kites", "author": [{"literal": name}]}
+    datacite = {"doi": "10.5555/a", "titles": [{"title": "Kites"}], "creators": [{"name": name}]}
+    for content in (csl, datacite, f"@book{{a, title={{Kites}}, author={{{name}}}}}"):
+        assert people(work(content)) == [ADA]
     w = work(f'Title,Authors\nKites,"{name}; Sample, Bo"\n', name="list.csv")
     assert [(person.name, person.orcid) for person in w.contributors] == [("Ada Tester", orcid), ("Bo Sample", None)]
 

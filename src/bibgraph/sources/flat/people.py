@@ -12,7 +12,6 @@ from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
 from bibgraph.sources import parts
 from bibgraph.sources.flat.affiliations import tie_affiliations
-from bibgraph.sources.flat.after_names import is_affiliation, without_ids
 from bibgraph.sources.flat.author_ids import tie_author_ids, tie_id_to_last_author, with_profile
 from bibgraph.sources.flat.byline import FlatByline
 from bibgraph.sources.flat.cells import CELL_ERROR
@@ -25,6 +24,14 @@ _SCOPUS_ID = re.compile(r"\(([0-9]{6,13})\)$")
 
 _NOTE = re.compile(rf" ?\([^()]{{1,200}}+\){names.NAME_END}")
 _DEGREE_OR_INITIALS = re.compile(r"[^ ,]+ [^ ,]+,? M\.?D\.?")
+# How the words for a place of work begin, folded. A study group or an agency can be an author, and is not among them.
+_EMPLOYER = re.compile(
+    r"\b(?:uni[vw]er[sz]|univ\b|d[ei]part[aei]?ment|dept\b|fa[ck]ul[dt]|facolta|in?st[iy]tut|college\b|school of"
+    r"|escuela|escola|ecole|poli?y?te[ck]h?ni|hospital|универс|універс|институт|інститут|академ|кафедр|πανεπιστ"
+    r"|جامع|دانشگاه)|hochschule|yliopisto|egyetem|hogeschool|hogskol|大学|大學|学院|學院|研究所"
+)
+_GROUP = re.compile(r"\b(?:group[e]?|consortium|collaborat\w+|team|investigators|network|committee|grupo|gruppe)\b")
+_COUNTRIES_AS_GIVEN_NAMES = ("Chad", "Georgia", "India", "Israel", "Jordan", "Kenya", "Mali", "Togo")
 
 
 def people_of(flat: FlatRecord) -> tuple[tuple[Contributor, ...], tuple[Organization, ...]]:
@@ -77,7 +84,7 @@ def _listed(flat: FlatRecord, role: str, value: Value, is_alone: bool) -> list[C
         bodies = [name for name in bodies if named.isdisjoint((fold(name), f"{fold(name)} collaboration"))]
         return [Contributor(role, name, is_organization=True) for name in bodies]
     with_ids = text
-    text, orcids = without_ids(text)
+    text, orcids = names.without_ids(text)
     if text != with_ids and not (orcids and text):
         flat.unused(value.label)
     places: dict[str, list[str]] = {}
@@ -124,11 +131,42 @@ def _without_affiliations(flat: FlatRecord, pieces: list[str]) -> tuple[list[str
     written = pieces[:1]
     places: dict[str, list[str]] = defaultdict(list)
     for piece in pieces[1:]:
-        if is_affiliation(piece, written[-1], flat.words, is_usual=flat.source == "dublin-core"):
+        if is_affiliation(flat, piece, written[-1]):
             places[written[-1]].append(piece)
         else:
             written.append(piece)
     return written, places
+
+
+def is_affiliation(flat: FlatRecord, text: str, name: str) -> bool:
+    """Whether a text that follows a name and a semicolon is where that person works, and not a further author."""
+    if names.is_organization(name, flat.words) or (is_employer(name) and not names.is_inverted(name)):
+        return False
+    # `College, Ada` is a person.
+    if is_employer(text.partition(",")[2] if names.is_inverted(text) else text):
+        return True
+    # Only in Dublin Core is it usual to write an affiliation there, as Open Journal Systems does.
+    if flat.source != "dublin-core" or _GROUP.search(fold(text)) or names.is_nobody(text, flat.words):
+        return False
+    if names.is_organization(text, flat.words):
+        return True
+    if "," in text:
+        return _is_country(text.rpartition(",")[2].strip(" ."))
+    # One word, a phrase or a long text is no name beside one that is written `Tester, Ada`.
+    words = [word for word in text.split() if word not in flat.words.particles]
+    is_phrase = any(word.islower() for word in words) and not text.islower()
+    return ", " in name and not names.is_east_asian(text) and (is_phrase or not 1 < len(words) < 6)
+
+
+def is_employer(text: str) -> bool:
+    return bool(_EMPLOYER.search(fold(text)))
+
+
+def _is_country(text: str) -> bool:
+    import pycountry
+
+    is_listed = pycountry.countries.get(name=text) and text not in _COUNTRIES_AS_GIVEN_NAMES
+    return bool(is_listed) or text in ("USA", "Brasil", "España", "Italia", "Deutschland", "México", "Russia", "Turkey")
 
 
 def _with_own(person: Contributor, name: str, orcids: dict[str, str], places: dict[str, list[str]]) -> Contributor:

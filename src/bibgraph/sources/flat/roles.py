@@ -10,7 +10,6 @@ from bibgraph.model import identifiers, names
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
 from bibgraph.sources import parts
-from bibgraph.sources.flat.after_names import without_ids
 from bibgraph.sources.flat.deep import DeepRecord
 from bibgraph.sources.flat.record import ROLES, FieldTarget, tags
 
@@ -70,9 +69,8 @@ def body(name: str) -> Contributor:
 def person(record: DeepRecord, whole: str, given: str = "", family: str = "", suffix: str = "") -> Contributor | None:
     if family:
         return parts.person("author", given, family, suffix)
-    text, orcids = without_ids(clean_name(whole or given) or "")
-    found = names.named("author", text, record.words)
-    return found and replace(found, suffix=suffix or found.suffix, orcid=next(iter(orcids.values()), None))
+    found = names.named("author", clean_name(whole or given) or "", record.words)
+    return replace(found, suffix=suffix) if found and suffix else found
 
 
 def suffix_among(record: DeepRecord, texts: Iterable[str]) -> str:
@@ -94,7 +92,7 @@ def repeated_names(given: Sequence[tuple[str, str]]) -> set[int]:
     repeated: set[int] = set()
     earlier: dict[str, list[str]] = {}
     for language, places in by_language.items() if len(by_language) > 1 else ():
-        texts = [without_ids(given[place][1])[0].partition(";")[0] for place in places]
+        texts = [names.without_ids(given[place][1])[0].partition(";")[0] for place in places]
         # A whole list can be given again in translation. A name with no language is not known to be one.
         lists = (other for tag, other in earlier.items() if language and tag and len(other) == len(texts))
         if any(all(map(_may_be_one_name, other, texts)) for other in lists):

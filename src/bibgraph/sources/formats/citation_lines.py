@@ -37,7 +37,11 @@ _DOI = re.compile(r"(?:\bdoi ?: ?|doi\.org/)(10\.\S+)", re.I)
 def put_issue_line(record: DeepRecord, label: str, text: str, *, is_source: bool = False) -> bool:
     """Open Journal Systems and Érudit write `Sample Letters; Vol. 12 No. 3 (2021): The issue's title; 45-67`."""
     pieces = [piece.strip() for piece in text[:1000].split(";")]
-    pages = re.fullmatch(rf"(?:\w{{1,3}}\. ?)?({PAGE_RANGE})", pieces[-1], re.I) if pieces[2:] else None
+    pages = (
+        re.fullmatch(rf"(?:\w{{1,3}}\. ?)?({PAGE_RANGE}(?:, ?{PAGE_RANGE}){{0,9}})", pieces[-1], re.I)
+        if pieces[2:]
+        else None
+    )
     place = next((n for n, piece in enumerate(pieces) if n and begins_with_numbering(piece)), None)
     if re.search(r"\. .*[12][0-9]{3}(?: \w{3}(?: [0-9]{1,2})?)?$", pieces[0]):
         return False  # a citation, as `Tester A. Kites. Sample Lett 2021; 12(3); 45-67`

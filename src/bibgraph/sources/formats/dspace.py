@@ -28,8 +28,6 @@ from bibgraph.sources.reading import Reading
 NAME = "dspace"
 
 _TITLE = re.compile(r"(?:dc|dcterms)[.:]title ?(?:\[[^\[\]]{0,20}\])?", re.I)
-# A controlled value is followed by its authority key and a confidence, as in `Tester, Ada::5d1c::600`.
-_AUTHORITY = re.compile(r"::(?:virtual::)?[^\s:]{1,200}(?::[^\s:]{1,200})?::-?[0-9]{1,3}\s*\Z")
 
 RECORD = "dublin_core.xml"
 HANDLE = "handle"
@@ -64,9 +62,7 @@ def read(content: bytes, reading: Reading) -> Work:
         if len(text) > limits.FIELD_CHARACTERS:
             raise RecordError(f"{label}: {limits.FIELD_TOO_LONG}; shorten it")
     values = (
-        (label, _AUTHORITY.sub("", value), label.partition("[")[2].rstrip("] "))
-        for label, text in cells
-        for value in text.split("||")
+        (label, value, label.partition("[")[2].rstrip("] ")) for label, text in cells for value in text.split("||")
     )
     return work_of_terms(values, reading, day_first)
 

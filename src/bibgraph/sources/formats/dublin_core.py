@@ -12,6 +12,8 @@ from bibgraph.model.text import clean_name
 from bibgraph.model.work import Award, Funding, Organization, Work
 from bibgraph.sources.flat import ids, roles
 from bibgraph.sources.flat.deep import DeepRecord, without_life_dates
+from bibgraph.sources.flat.lists import items
+from bibgraph.sources.flat.people import is_affiliation, is_employer
 from bibgraph.sources.flat.record import PEOPLE
 from bibgraph.sources.formats.citation_lines import put_citation, put_cited_year, put_issue_line, put_pure_citation
 from bibgraph.sources.formats.xml.tree import text_of
@@ -29,6 +31,8 @@ _PROVENANCE = re.compile(
     r"No\. of bitstreams|\(\S+@\S+\) on [0-9]{4}-|Made available in DSpace on|\bchecksum: [0-9a-f]{32}"
     r"|^(?:Submitted|Approved|Rejected|Step: |Item (?:withdrawn|reinstated|was in))\b.{0,300} on [0-9]{4}-[0-9-]{5}T"
 )
+# In DSpace, a controlled value is followed by its authority key and a confidence, as in `Tester, Ada::5d1c::600`.
+_AUTHORITY = re.compile(r"::(?:virtual::)?[^\s:]{1,200}(?::[^\s:]{1,200})?::-?[0-9]{1,3}\s*\Z")
 _GRANT = re.compile(r"info:eu-repo/grantAgreement/([^/]+)/[^/]*/([^/]*).*")
 _GALLEY = re.compile(r"/article/(?:view|download)/[^/]+/[0-9]+")
 _SERIAL_NUMBER = re.compile(r"(?:urn:)?(?:[ep]?issn|isbn)?[: ]{0,3}([0-9][0-9Xx-]{7,17})", re.I)
@@ -43,7 +47,7 @@ _CHAPTER_DOI = re.compile(r"(?:_|[./-]ch-?)[0-9]{1,3}$")
 
 _Values = list[tuple[str, str]]
 
-_LAST_PART = re.compile(r"(.+?)(?:,? ?[(\[]([^()\[\]]{2,50})[)\]]|, ([^,()]{2,50}))\.?")
+_LAST_PART = re.compile(r"(.+?)(?:,? ?[(\[]([^()\[\]]{2,50})[)\]]|, ([^,()\[]{2,50}))\.?")
 # HAL: Sample Laboratory (SL) ; Sample University - CNRS
 _WITH_PARENTS = re.compile(r"([^;]+\( ?[A-Z][^();]{1,40}\)) ; .+")
 _LONGEST = 1000
@@ -87,7 +91,7 @@ def work_of_terms(
     by_term: defaultdict[str, _Values] = defaultdict(list)
     languages: defaultdict[str, list[str]] = defaultdict(list)
     for label, text, language in values:
-        if text := " ".join(text.split()):
+        if text := " ".join((_AUTHORITY.sub("", text) if "::" in text else text).split()):
             by_term[term := _term(record, label)].append((label, text))
             languages[term].append(language)
     for term, given in by_term.items():
@@ -283,11 +287,13 @@ def _put_venue(record: DeepRecord, kind: str | None, sources: _Values, relations
 
 
 def _put_name(record: DeepRecord, term: str, label: str, text: str) -> None:
-    name, relators = _name_and_relators(record, text)
+    name, affiliation = _name_and_rest(record, text)
+    name, relators = _name_and_relators(record, name)
+    name += affiliation
     field = record.field_of(term) or ""
-    if field == "contributors" and (laboratory := _laboratory(record, name)):
+    if field == "contributors" and (laboratory := _laboratory(record, text)):
         roles.put_name(record, label, field, roles.body(laboratory.replace("( ", "(").replace(" )", ")")))
-        if laboratory != name:
+        if laboratory != text:
             record.unused(label)
     elif (stated := roles.field_of_relators(record, relators, field)) == field:
         record.put(label, name, term)
@@ -297,12 +303,23 @@ def _put_name(record: DeepRecord, term: str, label: str, text: str) -> None:
         record.unused(label)
 
 
+def _name_and_rest(record: DeepRecord, text: str) -> tuple[str, str]:
+    """A person's name, and any ids and affiliations after it. The rest begins with its separator."""
+    if text.count(",") > 1 and ";" not in text and "(" not in text:
+        family, given, place = text.split(",", 2)
+        if " " not in family and is_employer(place) and not is_employer(family + given):
+            return f"{family},{given}", f";{place}"  # Tester, Ada, Sample University
+    name = re.split("[;|]", text, maxsplit=1)[0]
+    others = items(names.without_ids(text[len(name) :])[0])
+    return (name, text[len(name) :]) if all(is_affiliation(record, x, name) for x in others) else (text, "")
+
+
 def _authors_among(record: DeepRecord, contributors: Sequence[str], *, has_others: bool) -> list[bool]:
     """For a record with no creator, as older DSpace gives. A body is the author only if no person is named."""
-    parsed = [_name_and_relators(record, text) for text in contributors]
+    parsed = [_name_and_relators(record, _name_and_rest(record, text)[0]) for text in contributors]
     bodies = [
-        bool(_laboratory(record, name)) or names.is_organization(name.partition(";")[0], record.words)
-        for name, _ in parsed
+        bool(_laboratory(record, text)) or names.is_organization(name.partition(";")[0], record.words)
+        for text, (name, _) in zip(contributors, parsed, strict=True)
     ]
     has_person = has_others or not all(bodies)
     return [not (relators or (is_body and has_person)) for (_, relators), is_body in zip(parsed, bodies, strict=True)]

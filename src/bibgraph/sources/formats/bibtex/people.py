@@ -30,6 +30,8 @@ def add_people(flat: FlatRecord, role: str, value: str, unknown: set[str]) -> No
         is_plain = "=" not in text and "{" not in _COMMAND_BRACE.sub("", written)
         if names.is_nobody(text, flat.words):
             flat.note_et_al(role, text)
+        elif is_plain and names.without_ids(text)[0] != text:
+            flat.people += filter(None, [names.named(role, text, flat.words)])
         elif is_plain and text.count(",") > 2:
             # A list with commas in place of "and", which BibTeX itself refuses.
             flat.people += _listed(flat, role, text)
