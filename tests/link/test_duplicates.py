@@ -5,7 +5,8 @@ import pytest
 from rdflib import RDF
 
 from bibgraph.config.tables import load_tables
-from bibgraph.link.duplicates.compare import Grade, compare
+from bibgraph.link.duplicates.compare import Grade
+from bibgraph.link.duplicates.differences import compare_records
 from bibgraph.link.duplicates.outline import outline_of
 from bibgraph.model.venue_fit import venue_fit
 from bibgraph.sources.formats.crossref.works import read
@@ -37,8 +38,8 @@ def works(built):
 
 def are_one(*records):
     one, other = (outline_of(read(record, Reading(TABLES))) for record in records)
-    is_one = compare(one, other).grade >= Grade.LIKE
-    assert is_one == (compare(other, one).grade >= Grade.LIKE)
+    is_one = compare_records(one, other).grade >= Grade.LIKE
+    assert is_one == (compare_records(other, one).grade >= Grade.LIKE)
     return is_one
 
 

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from bibgraph.model.identity import first_contributor
 from bibgraph.model.name_matching import family_name, names_agree, script_of
 from bibgraph.model.text import fold
+from bibgraph.model.venue_fit import venue_fit
 from bibgraph.model.work import Contributor, Work
 
 _SHARED_WORDS = 0.8
@@ -14,18 +15,73 @@ _SHORTEST_RESPELT = 5  # Wang is not Yang
 # Each can have the title of a paper that it holds, supports or is reviewed in.
 _NO_PAPERS = ("book", "reference-book", "proceedings", "journal-issue", "dataset", "database", "software")
 _ABOUT_ANOTHER = frozenset(("correction", "corrigendum", "erratum", "reply", "response", "comment", "data", "review"))
+_NUMBER = re.compile(r"[1-9][0-9]*")
+_SMALL_WORDS = {
+    "en": "the of and for with from",
+    "de": "der die das und im von zur zum fur mit bei eine ein uber",
+    "nl": "het een van voor bij",
+    "fr": "le les des du et dans sur pour une au aux chez de la",
+    "es, it, pt": "el los las del y para por una di della dei nel da do dos em na um uma de la",
+    "da, no, sv": "och og av af til till pa",
+}
 _SUBTITLE = re.compile(r"[:?.] | [-–—] ")
 
 
-def is_comparable(work: Work) -> bool:
-    first = first_contributor(work)
-    return bool(work.title and first and first.name)
-
-
 def plainly_differ(one: Work, other: Work) -> bool:
-    """Whether both the titles and the first authors differ, by more than a translation or transliteration."""
+    """Whether the titles differ by more than a translation, and something else shows two works as well."""
+    if not one.title or not other.title or fold(one.title) == fold(other.title):
+        return False
+    years_differ = bool(one.year and other.year and abs(one.year - other.year) > 1)
+    pages, volumes = _numbers_agree(_first_page(one), _first_page(other)), _numbers_agree(one.volume, other.volume)
     first, other_first = first_contributor(one), first_contributor(other)
-    return bool(first and other_first and _people_differ(first, other_first)) and _titles_differ(one, other)
+    if _in_other_languages(one, other):
+        return years_differ and pages is False
+    if not _titles_differ(one, other):
+        # Part I and Part II, or a title and the same with one word more.
+        return pages is False and (years_differ or volumes is False or _have_other_page_ranges(one, other))
+    if first and other_first and _people_differ(first, other_first):
+        return True
+    if pages and volumes is not False:
+        return False
+    if years_differ or pages is False or volumes is False:
+        return True
+    languages, other_languages = _languages(one.title), _languages(other.title)
+    if (languages | other_languages) - {"en"} and languages.isdisjoint(other_languages):
+        return False
+    stems, other_stems = _stems(one.title), _stems(other.title)
+    if min(len(stems), len(other_stems)) >= 2 and stems.isdisjoint(other_stems):
+        return True
+    return venue_fit(_venue_name(one), _venue_name(other)) == "different"
+
+
+def _numbers_agree(one: str | None, other: str | None) -> bool | None:
+    """None unless both give a number."""
+    own, theirs = (_NUMBER.findall(text or "")[:1] for text in (one, other))
+    return own == theirs if own and theirs else None
+
+
+def _first_page(work: Work) -> str | None:
+    """Page 1 says nothing, since a manuscript or an article that is only online begins there."""
+    return work.pages.first if work.pages and work.pages.first != "1" else None
+
+
+def _have_other_page_ranges(one: Work, other: Work) -> bool:
+    return bool(one.pages and other.pages and _numbers_agree(one.pages.last, other.pages.last) is False)
+
+
+def _venue_name(work: Work) -> str:
+    return work.venue.titles[0] if work.venue and work.venue.titles and work.venue.kind == "journal" else ""
+
+
+def _stems(title: str) -> set[str]:
+    return {word[:4] for word in fold(title).split() if len(word) > 3}
+
+
+def _languages(title: str) -> set[str]:
+    """The languages that a title may be in, by its small words. Accents alone show only that it is not English."""
+    words = set(fold(title).split())
+    found = {language for language, small in _SMALL_WORDS.items() if not words.isdisjoint(small.split())}
+    return found or ({"other"} if any(letter.isalpha() and not letter.isascii() for letter in title) else set())
 
 
 def surely_alike(one: Work, other: Work) -> bool:

@@ -54,6 +54,21 @@ def description_key(work: Work) -> str:
     )
 
 
+def detailed_key(work: Work) -> str:
+    """The identity of a record whose description is also that of another work, as a column's pieces have one."""
+    book = work.as_venue or work.venue
+    return "key:" + key_hash(
+        "details",
+        description_key(work),
+        work.issued or "",
+        work.url or "",
+        work.article_number or "",
+        " ".join(sorted(book.isbns)) if book else "",
+        " ".join(sorted(found.value for found in work.identifiers if found.scheme in ("isbn", "number", "pmcid"))),
+        *(fold(f"{person.name} {person.suffix or ''}") for person in work.contributors),
+    )
+
+
 def content_key(work: Work) -> str:
     """The identity of a record whose description does not tell it from others."""
     return "key:" + key_hash("content", work.records[0].sha256)

@@ -9,7 +9,7 @@ from msgspec.structs import astuple, replace
 
 from bibgraph.corrections.apply import corrected
 from bibgraph.corrections.hiding import without_hidden
-from bibgraph.model.identity import content_key, identity_of, key_hash, label
+from bibgraph.model.identity import content_key, detailed_key, identity_of, key_hash, label
 from bibgraph.model.merge import PassedOver, best_first, merge
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.model.work import Identifier, Work
@@ -45,7 +45,9 @@ def _holds(given: object, value: str) -> bool:
 def assemble(job: Job, groups: Sequence[Group], passed_over: Counter[str]) -> list[Assembled]:
     loaded = spool.load(job.scratch, (group.spans for group in groups))
     cited = {f"{found.scheme}:{found.value}" for records in loaded for record in records for found in record.work.cites}
-    known = look_up(job.scratch, [group.identity for group in groups], cited, (r.copy for rs in loaded for r in rs))
+    merged = (record.work for records in loaded if len(records) > 1 for record in records)
+    sought = cited | {detailed_key(work) for work in merged if not work.doi}
+    known = look_up(job.scratch, [group.identity for group in groups], sought, (r.copy for rs in loaded for r in rs))
     return [_assembled(job, g, records, known, passed_over) for g, records in zip(groups, loaded, strict=True)]
 
 
@@ -109,8 +111,7 @@ def _assembled(
         )
         problems.append(problem_at(place, "warning", "several-dois", message, work=name, value=known.torn[identity]))
     work = without_hidden(work, identity, group.corrections, problems)
-    # A record under its content's key has left its description's key to another work.
-    former = sorted({identity_of(r.work) for r in records if not _is_rekeyed(r.work, identity)} - {identity})
+    former = sorted({_own_identity(record.work, identity, known) for record in records} - {identity})
     origins: list[tuple[Place, object]] = [(row.place, row.text) for row in group.corrections if row.field]
     origins += [(record.place, record.work) for record in records]
     return Assembled(work, identity, former, label(identity, work), place, len(records), problems, origins)
@@ -154,8 +155,14 @@ def _without_closing_dot(record: spool.Spooled, identity: str) -> spool.Spooled:
     return replace(record, work=replace(record.work, doi=identity.removeprefix("doi:")), notes=notes)
 
 
-def _is_rekeyed(work: Work, identity: str) -> bool:
-    return identity.startswith("key:") and identity == content_key(work)
+def _own_identity(record: Work, identity: str, known: Resolved) -> str:
+    """What the record was known by before it joined the work. A key that it shares with other works does not count."""
+    alone = identity_of(record)
+    if alone == identity or not alone.startswith("key:"):
+        return alone
+    if identity in (content_key(record), detailed := detailed_key(record)):
+        return identity
+    return detailed if known.identities.get(detailed) == identity else alone
 
 
 def _named_apart(records: list[spool.Spooled]) -> list[spool.Spooled]:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bibgraph.model.distinct import is_comparable, plainly_differ
+from bibgraph.model.distinct import plainly_differ
 from bibgraph.model.work import Work
 from bibgraph.pipeline import spool
+from bibgraph.pipeline.contested_people import with_person_ids_settled
 from bibgraph.pipeline.index import Index, indexed
 from bibgraph.pipeline.options import Job
 from bibgraph.sources.reading import Note
@@ -31,6 +32,7 @@ def withdraw_contested(job: Job, index: Index) -> None:
         for (offset, record), rival in _refuted(claims):
             changed[offset] = _without(changed.get(offset, record), identifier, rival)
     replace_records(job, index, changed)
+    replace_records(job, index, with_person_ids_settled(job, index))
 
 
 def replace_records(job: Job, index: Index, changed: dict[int, spool.Spooled]) -> None:
@@ -58,7 +60,7 @@ def _refuted(claims: Sequence[_Claim]) -> Iterator[tuple[_Claim, spool.Spooled]]
 
 def _by_work(claims: Sequence[_Claim]) -> list[list[_Claim]]:
     """The records that describe a work, grouped by the work. Registries' records come first."""
-    comparable = [claim for claim in claims if is_comparable(claim.record.work)]
+    comparable = [claim for claim in claims if claim.record.work.title]
     comparable.sort(key=lambda claim: (claim.record.is_export, claim.record.work.records[0].sha256))
     works: defaultdict[int, list[_Claim]] = defaultdict(list)
     for claim in comparable:
@@ -71,7 +73,7 @@ def _by_work(claims: Sequence[_Claim]) -> list[list[_Claim]]:
 def _without(record: spool.Spooled, identifier: str, rival: spool.Spooled) -> spool.Spooled:
     scheme, _, value = identifier.partition(":")
     message = (
-        f"the record at {rival.place} has {value} too, but another title and first author; "
+        f"the record at {rival.place} has {value} too, but describes another work; "
         "published as a work of its own, without this identifier. Mend or remove the wrong one"
     )
     note = Note("contested-identifier", scheme, value, message)

@@ -3,14 +3,17 @@
 from collections.abc import Sequence, Set
 from contextlib import closing
 from functools import partial
+from itertools import product, starmap
 
 from bibgraph.corrections.hiding import text_without
 from bibgraph.corrections.row import Correction
 from bibgraph.link.duplicates.clusters import Pair
+from bibgraph.link.duplicates.differences import evidence_against
 from bibgraph.link.duplicates.listing import Listing
+from bibgraph.link.duplicates.outline import outline_of
 from bibgraph.link.duplicates.search import KeyedWork, Search, keyed_work
 from bibgraph.link.duplicates.titles import is_heading, title_words
-from bibgraph.model.identity import content_key, short_name, strength
+from bibgraph.model.identity import content_key, detailed_key, short_name, strength
 from bibgraph.model.merge import best_first, merge
 from bibgraph.pipeline import spool
 from bibgraph.pipeline.files import NewFiles
@@ -23,21 +26,37 @@ from bibgraph.system.scratch import scratch_database
 from bibgraph.system.workers import batched
 
 _BATCH_WEIGHT = 20_000
+_MOST_COMPARED = 20  # thousands of records with one description must not cost the square of their number
 
 
 def part_recurring_titles(job: Job, index: Index, corrections: Sequence[Correction]) -> None:
-    """A year's editorials have one key if their records give no issue or page. All but the first get their own."""
+    """Give keys of their own to records that have one description, and are several works all the same."""
+    # A row that excluded them all must go on doing so.
     excluded = {row.work for row in corrections if row.action == "exclude"}
-    for identity, title, spans in index.keyed_together() if job.link else ():
-        # A row that excluded them all must go on doing so.
-        if not is_heading(title_words(title)) or identity in excluded:
+    keys: dict[int, str] = {}
+    for identity, title, spans in index.keyed_together():
+        if identity in excluded:
             continue
         (records,) = spool.load(job.scratch, [spans])
         offsets = {record.work: offset for record, (offset, _) in zip(records, spans, strict=True)}
         first, *others = best_first(offsets, job.tables.ranks)
-        sources = {work.records[0].source for work in offsets}
-        if len(sources) < len(offsets) and not (first.issue or first.pages):
-            index.rekey({offsets[work]: content_key(work) for work in others})
+        has_one_source_twice = len({work.records[0].source for work in offsets}) < len(offsets)
+        # A year's editorials have one description if their records give no issue or page.
+        if job.link and is_heading(title_words(title)) and has_one_source_twice and not (first.issue or first.pages):
+            keys |= {offsets[work]: content_key(work) for work in others}
+        elif _are_several_works(records):
+            # None keeps the common key, which would pass from work to work as records come and go.
+            keys |= {offset: detailed_key(record.work) for record, (offset, _) in zip(records, spans, strict=True)}
+    index.rekey(keys)
+
+
+def _are_several_works(records: Sequence[spool.Spooled]) -> bool:
+    ordered = sorted(records, key=lambda record: (record.work.records[0].sha256, record.work.records[0].source))
+    distinct = {detailed_key(record.work): record for record in ordered}
+    if len(distinct) == 1:
+        return False
+    outlines = [outline_of(record.work, is_deposit=record.is_deposit) for record in distinct.values()]
+    return any(starmap(evidence_against, product(outlines[:_MOST_COMPARED], outlines)))
 
 
 def merge_duplicates(
@@ -82,7 +101,7 @@ def _candidates(job: Job, groups: Sequence[Group]) -> list[KeyedWork]:
     candidates = []
     for group, records in zip(groups, spool.load(job.scratch, (group.spans for group in groups)), strict=True):
         work = merge(best_first((record.work for record in records), job.tables.ranks), [])
-        candidates.append(keyed_work(group.identity, work))
+        candidates.append(keyed_work(group.identity, work, is_deposit=all(record.is_deposit for record in records)))
     return candidates
 
 

@@ -1,7 +1,7 @@
 """The index of pass 1, in SQLite: which records make which work, and what the works say of each other."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
@@ -12,6 +12,7 @@ import msgspec
 from bibgraph.config.tables import Tables
 from bibgraph.corrections.row import Correction
 from bibgraph.model.identity import aliases, description_key, identity_of, strength
+from bibgraph.model.merging.people import ids_of
 from bibgraph.model.text import fold
 from bibgraph.model.work import Work
 from bibgraph.pipeline.spool import Span, Spooled, load
@@ -24,6 +25,7 @@ CREATE TABLE record (
     offset INTEGER PRIMARY KEY, length, weight, identity, page, copy, indexed, sha256, is_export, title, described
 );
 CREATE TABLE alias (offset, alias);
+CREATE TABLE person_ids (offset INTEGER PRIMARY KEY, ids, has_repeat);
 CREATE TABLE claim (offset INTEGER PRIMARY KEY, is_doubted);
 CREATE TABLE deletion (copy, stamp, successor);
 CREATE INDEX by_copy ON deletion (copy);
@@ -51,12 +53,15 @@ class Indexed(NamedTuple):
     aliases: list[str]
     retracts: list[str]  # identities
     claim: Claim | None
+    person_ids: str  # the ORCIDs and profiles of its contributors, with spaces between
+    repeats_person_id: bool
 
 
 def indexed(spooled: Spooled, length: int, tables: Tables) -> Indexed:
     work, record = spooled.work, spooled.work.records[0]
     identity = identity_of(work)
     parts = (work.references, work.contributors, work.topics, work.keywords, work.predictions, work.links)
+    person_ids = [found for person in work.contributors for found in ids_of(person)]
     return Indexed(
         length=length,
         weight=8 + sum(map(len, parts)) + len(work.cites) // 5,
@@ -71,6 +76,8 @@ def indexed(spooled: Spooled, length: int, tables: Tables) -> Indexed:
         aliases=aliases(work),
         retracts=[f"doi:{u.target}" for u in work.updates if u.target and tables.effect(u.type) == "retracts"],
         claim=spooled.claim,
+        person_ids=" ".join(person_ids),
+        repeats_person_id=len(set(person_ids)) < len(person_ids),
     )
 
 
@@ -98,17 +105,19 @@ class Index:
 
     def add(self, records: Sequence[Indexed]) -> None:
         """Records in the order in which they were appended to the spool."""
-        rows, other_ids, notices, claims = [], [], [], []
+        rows, other_ids, notices, claims, people = [], [], [], [], []
         for record in records:
             rows.append((self._end, *record[:10]))
             other_ids += [(self._end, alias) for alias in record.aliases]
             notices += [(self._end, target) for target in record.retracts]
             claims += [(self._end, bool(record.claim.doubt))] if record.claim else []
+            people += [(self._end, record.person_ids, record.repeats_person_id)] if record.person_ids else []
             self._end += record.length
         self._database.executemany("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self._database.executemany("INSERT INTO alias VALUES (?, ?)", other_ids)
         self._database.executemany("INSERT INTO notice VALUES (?, ?)", notices)
         self._database.executemany("INSERT INTO claim VALUES (?, ?)", claims)
+        self._database.executemany("INSERT INTO person_ids VALUES (?, ?, ?)", people)
 
     def replace(self, offset: int, record: Indexed) -> None:
         """Put a record that was just appended to the spool in the place of another."""
@@ -179,6 +188,16 @@ class Index:
             ) GROUP BY identifier HAVING max(is_export) AND min(title) != max(title) ORDER BY identifier"""
         )
         return [(identifier, msgspec.json.decode(spans, type=list[Span])) for identifier, spans in rows]
+
+    def repeating_person_ids(self) -> list[Span]:
+        """The records that give one ORCID or profile to several contributors."""
+        query = "SELECT offset, length FROM person_ids JOIN record USING (offset) WHERE has_repeat"
+        return self._database.execute(query).fetchall()
+
+    def with_person_ids(self, wanted: Set[str]) -> list[Span]:
+        """The records that give any of these to a contributor."""
+        rows = self._database.execute("SELECT offset, length, ids FROM person_ids JOIN record USING (offset)")
+        return [(offset, length) for offset, length, ids in rows if not wanted.isdisjoint(ids.split())]
 
     def resolve(self) -> None:
         """Decide which records are one work."""

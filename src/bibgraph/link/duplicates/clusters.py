@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Set
 from itertools import combinations, permutations
 from typing import TypeVar
 
-from bibgraph.link.duplicates.compare import Grade, Resemblance, compare, conflict
+from bibgraph.link.duplicates.compare import Grade, Resemblance, compare
+from bibgraph.link.duplicates.differences import evidence_against
 from bibgraph.link.duplicates.outline import Outline
 
 T = TypeVar("T", int, str)
@@ -52,7 +53,7 @@ def _sets(outlines: Mapping[str, Outline]) -> list[dict[str, str]]:
     No two members of a set conflict. A work that is equally like two that conflict joins neither.
     """
     pairs = list(combinations(sorted(outlines), 2))
-    apart = {pair for pair in pairs if conflict(outlines[pair[0]], outlines[pair[1]])}
+    apart = {pair for pair in pairs if evidence_against(outlines[pair[0]], outlines[pair[1]])}
     verdicts = {pair: compare(outlines[pair[0]], outlines[pair[1]]) for pair in pairs if pair not in apart}
     alike = {pair: verdict for pair, verdict in verdicts.items() if verdict.grade >= Grade.LIKE}
     joined: list[Pair] = []

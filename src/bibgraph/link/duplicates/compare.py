@@ -32,10 +32,10 @@ _UNLIKE = Resemblance(Grade.UNLIKE)
 def compare(one: Outline, other: Outline) -> Resemblance:
     if one.year and other.year and abs(one.year - other.year) > 1:
         return _UNLIKE
-    title, same_place = _title_fit(one, other), _same_place(one, other)
+    title, same_place = _title_fit(one, other), at_same_place(one, other)
     if title == "different" and not same_place:
         return _UNLIKE
-    authors = _shared_authors(one.authors, other.authors)
+    authors = shared_authors(one.authors, other.authors)
     verdict = _at_one_place(one, other, title, authors) if same_place else _by_title(one, other, title, authors)
     if verdict.grade >= Grade.NEAR and (cause := conflict(one, other)):
         return Resemblance(Grade.NEAR, cause) if verdict.grade >= Grade.LIKE and not one.is_heading else _UNLIKE
@@ -47,33 +47,33 @@ def conflict(one: Outline, other: Outline) -> str:
     ids = dict(one.ids)
     for scheme, value in other.ids:
         if scheme in ids and (scheme, value) not in one.ids:
-            return _differing("DOIs" if scheme == "doi" else f"{scheme} ids", ids[scheme], value)
+            return differing("DOIs" if scheme == "doi" else f"{scheme} ids", ids[scheme], value)
     if (one.form == "preprint") != (other.form == "preprint"):
         return "one is a preprint"
     if one.notice != other.notice or (one.form != other.form and {one.form, other.form} & {"erratum", "retraction"}):
         return "one is a notice or a reply"
     if _differ(one.form, other.form):
-        return _differing("types", one.kind, other.kind)
+        return differing("types", one.kind, other.kind)
     if _differ(one.edition, other.edition) or (one.edition != other.edition and one.year != other.year):
-        return _differing("editions", one.edition, other.edition)
-    if _same_place(one, other):
+        return differing("editions", one.edition, other.edition)
+    if at_same_place(one, other):
         return ""
-    if (authors := _shared_authors(one.authors, other.authors)) is not None and authors < 0.5:
+    if (authors := shared_authors(one.authors, other.authors)) is not None and authors < 0.5:
         return "their authors differ"
     if _differ(one.volume, other.volume):
-        return _differing("volumes", one.volume, other.volume)
+        return differing("volumes", one.volume, other.volume)
     if _differ(one.first_page, other.first_page) and not _pages_may_agree(one, other):
-        return _differing("pages", one.first_page, other.first_page)
+        return differing("pages", one.first_page, other.first_page)
     if _differ(one.issue, other.issue) and not _same(one.first_page, other.first_page):
-        return _differing("issues", one.issue, other.issue)
+        return differing("issues", one.issue, other.issue)
     if one.year and other.year and one.year != other.year and not _same(one.volume, other.volume):
-        return _differing("years", one.year, other.year)
+        return differing("years", one.year, other.year)
     if _venue_fit(one, other) == "different" and not _same_numbers(one, other):
         return "their venues differ"
     return ""
 
 
-def _differing(what: str, *values: str | int) -> str:
+def differing(what: str, *values: str | int) -> str:
     """The values are sorted, so that the reason does not depend on the order of the records."""
     return f"their {what} differ ({' and '.join(sorted(str(value or 'none') for value in values))})"
 
@@ -85,7 +85,9 @@ def _at_one_place(one: Outline, other: Outline, title: TitleFit, authors: float 
         return Resemblance(Grade.NEAR, "the title recurs") if title == "equal" and in_one_venue else _UNLIKE
     by_same_authors = authors is not None and authors >= 0.5
     if title != "different":
-        if by_same_authors or (in_one_venue and _is_telling(one, other) and (authors is None or _is_long(one, other))):
+        if by_same_authors or (
+            in_one_venue and _is_telling(one, other) and (authors is None or fill_same_pages(one, other))
+        ):
             return Resemblance(Grade.CERTAIN, "same title, volume and page")
         return Resemblance(Grade.NEAR, "their authors differ") if in_one_venue and title != "part" else _UNLIKE
     if not by_same_authors or _differ(one.issue, other.issue):
@@ -93,7 +95,7 @@ def _at_one_place(one: Outline, other: Outline, title: TitleFit, authors: float 
     if not one.title or not other.title:
         return Resemblance(Grade.NEAR, "one has no title")
     similarity = Indel.normalized_similarity(one.bare_title, other.bare_title)
-    if _is_long(one, other) and one.year == other.year and (in_one_venue or similarity >= 0.7):
+    if fill_same_pages(one, other) and one.year == other.year and (in_one_venue or similarity >= 0.7):
         return Resemblance(Grade.CERTAIN, "same authors, volume and pages")
     return Resemblance(Grade.NEAR, "their titles differ") if in_one_venue and similarity >= 0.7 else _UNLIKE
 
@@ -124,6 +126,8 @@ def _title_fit(one: Outline, other: Outline) -> TitleFit:
     fit = title_fit(one.title, other.title)
     if fit in ("equal", "close") or (one.title == one.bare_title and other.title == other.bare_title):
         return fit
+    if one.title_parts and "".join(one.title_parts).replace(" ", "") == "".join(other.title_parts).replace(" ", ""):
+        return "close"
     bare_fit = title_fit(one.bare_title, other.bare_title)
     if bare_fit == "different":
         return fit
@@ -140,7 +144,7 @@ def _is_telling(one: Outline, other: Outline) -> bool:
     return min(len(one.bare_title), len(other.bare_title)) >= _TELLING_LETTERS
 
 
-def _is_long(one: Outline, other: Outline) -> bool:
+def fill_same_pages(one: Outline, other: Outline) -> bool:
     """Whether both fill the same three or more pages, which no other work can then start on."""
     return _same(one.last_page, other.last_page) and _page_count(one) >= 3
 
@@ -150,18 +154,18 @@ def _page_count(outline: Outline) -> int:
     return int(last[-9:]) - int(first[-9:]) + 1 if first and last else 0
 
 
-def _same_place(one: Outline, other: Outline) -> bool:
+def at_same_place(one: Outline, other: Outline) -> bool:
     if not _same(one.first_page, other.first_page):
         return False
     if not _same(one.volume, other.volume):
         in_one_venue = one.year == other.year and _venue_fit(one, other) == "same"
-        return in_one_venue and not _differ(one.volume, other.volume) and _is_long(one, other)
+        return in_one_venue and not _differ(one.volume, other.volume) and fill_same_pages(one, other)
     # Where each issue starts at page 1, the issue is part of the place.
-    return not _differ(one.issue, other.issue) or _is_long(one, other)
+    return not _differ(one.issue, other.issue) or fill_same_pages(one, other)
 
 
 def _same_numbers(one: Outline, other: Outline) -> bool:
-    return _is_long(one, other) or (_same(one.volume, other.volume) and one.issue == other.issue)
+    return fill_same_pages(one, other) or (_same(one.volume, other.volume) and one.issue == other.issue)
 
 
 def _pages_may_agree(one: Outline, other: Outline) -> bool:
@@ -187,7 +191,7 @@ def _venue_fit(one: Outline, other: Outline) -> VenueFit:
     return fit
 
 
-def _shared_authors(one: tuple[AuthorName, ...], other: tuple[AuthorName, ...]) -> float | None:
+def shared_authors(one: tuple[AuthorName, ...], other: tuple[AuthorName, ...]) -> float | None:
     """The share of the shorter list that is in the longer, in any order. None if either is empty."""
     if not one or not other:
         return None
@@ -200,9 +204,12 @@ def _shared_authors(one: tuple[AuthorName, ...], other: tuple[AuthorName, ...]) 
 def _is_one_person(one: AuthorName, other: AuthorName) -> bool:
     if generations_differ(one.generation, other.generation):
         return False
+    if len(one.ascii_letters) >= 8 and one.ascii_letters == other.ascii_letters:
+        return True
     # Given and family names change places, and accents get lost with their letters.
     if one.family in other.name.split() or other.family in one.name.split():
-        return one.name == other.name or given_names_fit(one.name, other.name)
+        is_misspelt = one.name.count(" ") > 1 and Indel.normalized_similarity(one.name, other.name) >= 0.9
+        return is_misspelt or given_names_fit(one.name, other.name)
     return one.name[0] == other.name[0] and Indel.normalized_similarity(one.family, other.family) >= 0.8
 
 

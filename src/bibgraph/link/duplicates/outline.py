@@ -2,7 +2,7 @@
 
 import re
 
-from bibgraph.link.duplicates.titles import is_heading, notice_words, title_words, without_notes
+from bibgraph.link.duplicates.titles import is_heading, notice_words, title_parts, title_words, without_notes
 from bibgraph.model.name_matching import generation, last_word, name_parts, whole_name
 from bibgraph.model.text import fold
 from bibgraph.model.venue_fit import is_preprint_server
@@ -11,6 +11,7 @@ from bibgraph.model.work import Contributor, Part, Work
 _MOST_AUTHORS = 20
 _KEY_LETTERS = 20
 _SHOWN_LETTERS = 120
+_NOT_ASCII_LETTER = re.compile("[^a-z]+")
 _NUMBER = re.compile(r"\d+")
 # A work has one id of each of these schemes. OpenAlex has duplicates, and each repository gives a handle.
 _SOLE_IDS = ("pmid", "pmcid", "arxiv")
@@ -28,6 +29,7 @@ class AuthorName(Part, frozen=True):
     family: str  # its last word
     name: str
     generation: int
+    ascii_letters: str  # what is left where an export has put question marks for accented letters
 
 
 class Outline(Part, frozen=True):
@@ -38,6 +40,7 @@ class Outline(Part, frozen=True):
     form: str
     title: str
     bare_title: str  # without the notes in brackets
+    title_parts: tuple[str, ...]  # as title, subtitle and a note in round brackets
     is_heading: bool
     notice: str
     authors: tuple[AuthorName, ...]
@@ -49,22 +52,37 @@ class Outline(Part, frozen=True):
     first_page: str
     last_page: str
     edition: str
+    numbering: tuple[tuple[str, str], ...]  # what is numbered, and the whole of its number
+    isbns: tuple[str, ...]  # its own, or those of the book that it is in
+    dates: tuple[str, ...]  # those that have a month
+    url: str
+    source: str  # of its best record
+    is_deposit: bool  # whether all its records are repositories'
     shown: str  # how duplicates.csv describes it
 
 
-def outline_of(work: Work) -> Outline:
+def outline_of(work: Work, *, is_deposit: bool = False) -> Outline:
     title = f"{work.title} {work.subtitle}" if work.title and work.subtitle else work.title or ""
     bare_words = title_words(without_notes(title))
     container = work.venue or work.series
     venue = next(iter(container.titles + container.short_titles), "") if container else ""
     authors = [person for person in work.contributors if person.role == "author"] or work.contributors
     ids = [(found.scheme, found.value) for found in work.identifiers if found.scheme in _SOLE_IDS]
+    book = work.as_venue or work.venue
+    numbering = {
+        "volumes": work.volume,
+        "issues": work.issue,
+        "editions": work.edition,
+        "article numbers": work.article_number,
+        "numbers": next((found.value for found in work.identifiers if found.scheme == "number"), None),
+    }
     return Outline(
         ids=(("doi", work.doi), *ids) if work.doi else tuple(ids),
         kind=work.kind or "",
         form=_form(work, venue),
         title=" ".join(title_words(title)),
         bare_title=" ".join(bare_words),
+        title_parts=title_parts(title),
         is_heading=is_heading(bare_words),
         notice=notice_words(title),
         authors=tuple(filter(None, map(_author, authors[:_MOST_AUTHORS]))),
@@ -76,6 +94,13 @@ def outline_of(work: Work) -> Outline:
         first_page=_number(work.pages.first or work.pages.range) if work.pages else "",
         last_page=_number(work.pages.last) if work.pages else "",
         edition=_number(work.edition) or fold(work.version or ""),
+        numbering=tuple((what, fold(text)) for what, text in numbering.items() if text),
+        isbns=(*(book.isbns if book else ()), *(found.value for found in work.identifiers if found.scheme == "isbn")),
+        # Many sources pad a year to 1 January.
+        dates=tuple(d for d in (work.issued, work.printed, work.online) if d and d[4:] not in ("", "-01-01")),
+        url=work.url or "",
+        source=work.records[0].source if work.records else "",
+        is_deposit=is_deposit,
         shown=", ".join(str(part)[:_SHOWN_LETTERS] for part in (title, venue, work.year) if part),
     )
 
@@ -100,8 +125,9 @@ def _form(work: Work, venue: str) -> str:
 def _author(person: Contributor) -> AuthorName | None:
     if not person.name or fold(person.name) in ("anonymous", "anon", "et al", "others"):
         return None
-    _, family, suffix = name_parts(person)
-    return AuthorName(last_word(family), whole_name(person), generation(suffix)) if family else None
+    given, family, suffix = name_parts(person)
+    ascii_letters = _NOT_ASCII_LETTER.sub("", (given + family).lower())
+    return AuthorName(last_word(family), whole_name(person), generation(suffix), ascii_letters) if family else None
 
 
 def _number(text: str | None) -> str:

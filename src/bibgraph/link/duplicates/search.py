@@ -9,7 +9,8 @@ from typing import NamedTuple
 import msgspec
 
 from bibgraph.link.duplicates.clusters import Pair, connected, settle
-from bibgraph.link.duplicates.compare import Grade, compare
+from bibgraph.link.duplicates.compare import Grade
+from bibgraph.link.duplicates.differences import compare_records
 from bibgraph.link.duplicates.outline import Outline, keys_of, outline_of
 from bibgraph.model.work import Work
 from bibgraph.system.executors import Runner
@@ -47,8 +48,8 @@ class _Block(NamedTuple):
     is_crowded: bool
 
 
-def keyed_work(identity: str, work: Work) -> KeyedWork:
-    outline = outline_of(work)
+def keyed_work(identity: str, work: Work, *, is_deposit: bool) -> KeyedWork:
+    outline = outline_of(work, is_deposit=is_deposit)
     author = outline.authors[0].family if outline.authors else ""
     rank = f"{outline.bare_title[:100]}\n{outline.year} {author} {outline.volume} {outline.first_page}"
     return KeyedWork(identity, bool(work.doi), rank, _encode(outline), keys_of(outline))
@@ -117,7 +118,7 @@ def _compare_blocks(blocks: list[_Block]) -> list[tuple[str, str, int, str]]:
             for other, other_outline in works[number : number + reach]:
                 if one.startswith("doi:") and other.startswith("doi:"):
                     continue
-                grade, reason = compare(outline, other_outline)
+                grade, reason = compare_records(outline, other_outline)
                 # A crowd needs more: a better match may lie beyond the neighbours, and near misses would be many.
                 needed = Grade.NEAR if not is_crowded else _needed_in_crowd(outline)
                 if grade >= needed:

@@ -15,7 +15,11 @@ _LONGEST = 400
 _NOTE = re.compile(r"(?<=\S)\[[^\[\]]{1,60}\]\.?$|(?<=\S )(?:\[[^\[\]]{1,60}\]|\([^()]{1,60}\))(?![\w-])")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
 _COUNTED = {"one": "1", "two": "2", "three": "3", "four": "4", "first": "1", "second": "2", "third": "3"}
-_NUMBERS = _ROMAN | _COUNTED
+NUMBER_WORDS = _ROMAN | _COUNTED
+_BREAK = re.compile(r"[:;,?!()/=：，。（）\u2013\u2014]|\. | - |--")
+# What some databases add to a title, and others do not: "(Extended Abstract)", "Tutorial:".
+_GENRES = frozenset({"abstract", "demo", "extended", "invited", "panel", "paper", "session", "summary", "tutorial"})
+_GENRE_FIRST = re.compile(r"^(?:an? )?(?:panel|report|tutorial) on ", re.I)
 _DIGITS = re.compile(r"\d+")
 _NOTICE = re.compile(
     r"\b(?:errat(?:um|a)|corrigend(?:um|a)|addendum|retract(?:ion|ed)|withdrawn|expression of concern|"
@@ -34,6 +38,14 @@ _HAS_NOTICE = re.compile(r"\[(?:published )?(?:erratum|correction|retraction|com
 def title_words(title: str) -> list[str]:
     """The words, without those that databases drop or spell as a sign."""
     return [word for word in fold(_own_part(title)).split() if word not in TITLE_FILLERS]
+
+
+def title_parts(title: str) -> tuple[str, ...]:
+    """The words between one mark of punctuation and the next, without the notes that databases add."""
+    own = _TARGET_IN_BRACKETS.sub("", _own_part(title))
+    own = _NOTE.sub(lambda note: "" if note[0][0] == "[" else note[0], own) if "[" in own else own
+    parts = (title_words(part) for part in _BREAK.split(_GENRE_FIRST.sub("", own)) if part.strip())
+    return tuple(" ".join(words) for words in parts if not _GENRES.issuperset(words))
 
 
 def without_notes(title: str) -> str:
@@ -55,7 +67,7 @@ def notice_words(title: str) -> str:
 
 def numbers(words: list[str]) -> list[str]:
     """They tell "Part I" from "Part II", and one year's report from the next."""
-    return sorted(digits for word in words for digits in _DIGITS.findall(_NUMBERS.get(word, word)))
+    return sorted(digits for word in words for digits in _DIGITS.findall(NUMBER_WORDS.get(word, word)))
 
 
 def title_fit(one: str, other: str) -> TitleFit:
@@ -79,7 +91,7 @@ def _differ_by_slips(words: list[str], other_words: list[str]) -> bool:
     if numbers(words) != numbers(other_words):
         return False
     own, others = (
-        "".join([_NUMBERS.get(word, word) for word in these if word not in those])
+        "".join([NUMBER_WORDS.get(word, word) for word in these if word not in those])
         for these, those in ((words, other_words), (other_words, words))
     )
     if not own or not others:
