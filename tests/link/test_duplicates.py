@@ -119,7 +119,7 @@ def test_works_that_are_alike_but_not_the_same_stay_apart(one, other):
 def test_editorials_that_give_no_issue_stay_apart_and_one_keeps_the_old_iri(publish):
     records = [paper(title="Editorial", issued={"date-parts": [[2021, month]]}, **BARE) for month in (3, 6, 9)]
     built = publish(*records)
-    assert len(works(built)) == 3 and works(publish(*records, link=False)) < works(built)
+    assert len(works(built)) == 3 and works(publish(records[0])) < works(built)
     assert not set(built.graph.objects(None, SCHEMA.sameAs)) & works(built)
 
 

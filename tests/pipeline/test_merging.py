@@ -51,7 +51,8 @@ def test_crossref_wins_and_each_source_keeps_its_count(publish):
 def test_ids_are_added_to_a_contributor_only_where_position_and_name_agree(publish):
     place = [{"id": "I1", "display_name": "Example Lab", "ror": "https://ror.org/02twcfp32"}]
     others = [
-        {"raw_author_name": name, "raw_orcid": ORCID, "institutions": place} for name in ("Ann Tester", "Someone Else")
+        {"raw_author_name": name, "raw_orcid": orcid, "institutions": place}
+        for name, orcid in (("Ann Tester", ORCID), ("Someone Else", "0000-0001-5109-3700"))
     ]
     own = [{"given": "A", "family": "Tester"}, {"given": "B", "family": "Sample"}]
     graph = publish(crossref(author=own), openalex(doi="10.5555/a", authorships=others)).graph

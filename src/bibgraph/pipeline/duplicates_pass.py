@@ -42,7 +42,7 @@ def part_recurring_titles(job: Job, index: Index, corrections: Sequence[Correcti
         first, *others = best_first(offsets, job.tables.ranks)
         has_one_source_twice = len({work.records[0].source for work in offsets}) < len(offsets)
         # A year's editorials have one description if their records give no issue or page.
-        if job.link and is_heading(title_words(title)) and has_one_source_twice and not (first.issue or first.pages):
+        if is_heading(title_words(title)) and has_one_source_twice and not (first.issue or first.pages):
             keys |= {offsets[work]: content_key(work) for work in others}
         elif _are_several_works(records):
             # None keeps the common key, which would pass from work to work as records come and go.

@@ -11,7 +11,7 @@ import msgspec
 
 from bibgraph.config.tables import Tables
 from bibgraph.corrections.row import Correction
-from bibgraph.model.identity import aliases, description_key, identity_of, strength
+from bibgraph.model.identity import aliases, description_key, detailed_key, identity_of, strength
 from bibgraph.model.merging.people import ids_of
 from bibgraph.model.text import fold
 from bibgraph.model.work import Work
@@ -49,7 +49,7 @@ class Indexed(NamedTuple):
     sha256: str
     is_export: bool
     title: str  # folded
-    described: str  # the identity that it would have without any identifier
+    described: str  # a key that it may have had before: without its identifiers, or beside a work of its description
     aliases: list[str]
     retracts: list[str]  # identities
     claim: Claim | None
@@ -72,7 +72,7 @@ def indexed(spooled: Spooled, length: int, tables: Tables) -> Indexed:
         sha256=record.sha256,
         is_export=spooled.is_export,
         title=fold(work.title or ""),
-        described=identity if identity.startswith("key:") else description_key(work),
+        described=detailed_key(work) if identity.startswith("key:") else description_key(work),
         aliases=aliases(work),
         retracts=[f"doi:{u.target}" for u in work.updates if u.target and tables.effect(u.type) == "retracts"],
         claim=spooled.claim,
