@@ -9,7 +9,7 @@ from bibgraph.link.duplicates.compare import Grade
 from bibgraph.link.duplicates.differences import compare_records
 from bibgraph.link.duplicates.outline import outline_of
 from bibgraph.model.venue_fit import venue_fit
-from bibgraph.sources.formats.crossref.works import read
+from bibgraph.sources.formats.crossref import read
 from bibgraph.sources.reading import Reading
 from tests.support import BG, SCHEMA, crossref, doi, openalex, snapshot, values
 

@@ -6,11 +6,8 @@ from typing import IO, NamedTuple
 
 import msgspec
 
-from bibgraph.bibliography import sheet
-from bibgraph.bibliography.bibtex import bibtex
-from bibgraph.bibliography.csl import csl
+from bibgraph.bibliography.formats import bibtex, csl, ris, sheet_headings, sheet_row
 from bibgraph.bibliography.item import Item, item_of
-from bibgraph.bibliography.ris import ris
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.catalogue.making import catalogue_folder
 from bibgraph.config.tables import Tables, load_tables
@@ -53,8 +50,8 @@ def write_bibliography(
 
 def write_items(found: Iterable[Item], format: str, catalogue: Catalogue, out: IO[bytes]) -> list[str]:
     if format == "xlsx":
-        headings = sheet.headings(catalogue.tables.own_fields.values())
-        return write_workbook([Sheet("Works", headings, map(sheet.row, found))], out)
+        headings = sheet_headings(catalogue.tables.own_fields.values())
+        return write_workbook([Sheet("Works", headings, map(sheet_row, found))], out)
     head, between, tail = frame_of(format, catalogue)
     out.write(head.encode())
     out.writelines(((between if n else "") + entry_of(item, format)).encode() for n, item in enumerate(found))
@@ -65,13 +62,13 @@ def write_items(found: Iterable[Item], format: str, catalogue: Catalogue, out: I
 def frame_of(format: str, catalogue: Catalogue) -> Frame:
     if format == "csv":
         # Without the byte-order mark, Excel reads the file in a local encoding.
-        return Frame("\ufeff" + csv_lines([sheet.headings(catalogue.tables.own_fields.values())]))
+        return Frame("\ufeff" + csv_lines([sheet_headings(catalogue.tables.own_fields.values())]))
     return Frame("[", ",", "\n]\n") if format == "csl" else Frame()
 
 
 def entry_of(item: Item, format: str) -> str:
     if format == "csv":
-        return csv_lines([sheet.row(item)])
+        return csv_lines([sheet_row(item)])
     if format == "csl":
         return "\n" + msgspec.json.encode(csl(item)).decode()
     return bibtex(item) + "\n" if format == "bibtex" else ris(item) + "\r\n"

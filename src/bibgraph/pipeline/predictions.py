@@ -10,7 +10,7 @@ from bibgraph.model.work import Work
 from bibgraph.pipeline.options import Job
 from bibgraph.pipeline.problems import ProblemLog
 from bibgraph.sources.files.inputs import Inputs
-from bibgraph.sources.formats.metacan.prediction_table import PredictionRows
+from bibgraph.sources.formats.metacan_predictions import PredictionRows
 from bibgraph.sources.reading import Reading
 from bibgraph.system.scratch import scratch_database
 

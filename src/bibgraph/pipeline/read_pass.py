@@ -18,7 +18,7 @@ from bibgraph.pipeline.options import Job
 from bibgraph.pipeline.predictions import rows_to_join, with_chosen_predictions
 from bibgraph.pipeline.problems import ProblemLog
 from bibgraph.sources.files.inputs import Inputs
-from bibgraph.sources.formats.metacan.prediction_table import PredictionRows
+from bibgraph.sources.formats.metacan_predictions import PredictionRows
 from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.parts import NOT_FINDABLE
 from bibgraph.sources.reading import Deletion

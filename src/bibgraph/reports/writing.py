@@ -5,7 +5,7 @@ from typing import IO
 
 from jinja2 import Environment, PackageLoader
 
-from bibgraph.bibliography.citation import citation
+from bibgraph.bibliography.formats import citation
 from bibgraph.bibliography.item import Item
 from bibgraph.reports.figures import Report
 from bibgraph.system.workbooks import Sheet, write_workbook

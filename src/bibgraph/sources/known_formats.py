@@ -1,12 +1,7 @@
 """The formats that bibgraph reads. In each list, the first that recognises the input reads it."""
 
 from bibgraph.sources.files import delimited, workbook
-from bibgraph.sources.formats import csl, marc, tagged
-from bibgraph.sources.formats.bibtex import works as bibtex
-from bibgraph.sources.formats.crossref import works as crossref
-from bibgraph.sources.formats.datacite import works as datacite
-from bibgraph.sources.formats.metacan import works as metacan
-from bibgraph.sources.formats.openalex import works as openalex
+from bibgraph.sources.formats import bibtex, crossref, csl, datacite, marc, metacan, openalex, tagged
 from bibgraph.sources.formats.xml import records as xml
 from bibgraph.sources.interface import FileFormat, JsonFormat
 

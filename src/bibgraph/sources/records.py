@@ -14,7 +14,7 @@ from bibgraph.errors import RecordError, shortened
 from bibgraph.model import emails
 from bibgraph.model.work import Work
 from bibgraph.sources.files import json_entries
-from bibgraph.sources.formats.metacan.prediction_table import with_joined
+from bibgraph.sources.formats.metacan_predictions import with_joined
 from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
 from bibgraph.sources.members import with_members

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from bibgraph.config.tables import Tables
-from bibgraph.sources.formats import dspace
-from bibgraph.sources.formats.metacan import rows as metacan
+from bibgraph.sources.formats import dspace, metacan
 from bibgraph.sources.formats.sheets import entries as sheet_entries
 from bibgraph.sources.formats.sheets import header as sheet_header
 from bibgraph.sources.formats.sheets.rows import Row

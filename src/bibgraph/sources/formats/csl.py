@@ -15,8 +15,7 @@ from bibgraph.sources.flat.declared import is_declared
 from bibgraph.sources.flat.people import in_line
 from bibgraph.sources.flat.record import DATES, ROLES, FieldTarget, FlatRecord, tag_target, tags
 from bibgraph.sources.flat.works import work_of
-from bibgraph.sources.formats.crossref import works as crossref
-from bibgraph.sources.formats.lookalikes import has_foreign_fields
+from bibgraph.sources.formats import crossref
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
 from bibgraph.sources.typed import scalar_text
@@ -41,7 +40,7 @@ def recognises(record: dict[str, Any]) -> bool:
     signs = sum(name in record for name in _SIGNS)
     if not (signs >= 2 or (signs == 1 and ("type" in record or "DOI" in record))):
         return False
-    return _has_csl_form(record) or not has_foreign_fields(record)
+    return _has_csl_form(record) or not crossref.has_foreign_fields(record)
 
 
 def _has_csl_form(record: dict[str, Any]) -> bool:

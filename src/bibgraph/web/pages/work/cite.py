@@ -2,11 +2,8 @@
 
 import msgspec
 
-from bibgraph.bibliography.bibtex import bibtex
-from bibgraph.bibliography.citation import citation
-from bibgraph.bibliography.csl import csl
+from bibgraph.bibliography.formats import bibtex, citation, csl, ris
 from bibgraph.bibliography.item import item_of
-from bibgraph.bibliography.ris import ris
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import built_in_tables
 from bibgraph.rdf.reader.works import PublishedWork

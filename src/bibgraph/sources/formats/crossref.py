@@ -1,10 +1,15 @@
-"""Crossref works."""
+"""Crossref's works.
 
+The Json classes declare the fields that are read, and `typed` counts the others.
+"""
+
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from bibgraph.model import dates
@@ -25,8 +30,7 @@ from bibgraph.model.work import (
     Work,
 )
 from bibgraph.sources import parts
-from bibgraph.sources.formats.crossref import record as fields
-from bibgraph.sources.formats.lookalikes import has_foreign_fields
+from bibgraph.sources.flat.record import label_key
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
 from bibgraph.sources.typed import typed
@@ -34,6 +38,204 @@ from bibgraph.sources.typed import typed
 OWN_FIELDS = ("member", "indexed", "deposited", "is-referenced-by-count", "published-print", "published-online")
 
 _cached_plain = lru_cache(2048)(plain_text)  # for the few short values that references repeat
+# Names for authors, dates and venues in EPrints, Zotero's API, BibTeX parsers and sheets, but never in CSL.
+_FOREIGN = re.compile(
+    r"creators?|authors|author(?:full)?names?|date|datepublished|year|pub(?:lication)?(?:year|date)"
+    r"|journal(?:title|name)?|publication(?:title)?|sourcetitle|idnumber|itemtype|entrytype"
+)
+
+
+class JsonFields(msgspec.Struct, frozen=True, gc=False, rename="kebab"):
+    pass
+
+
+class JsonDate(JsonFields, frozen=True):
+    date_parts: tuple[tuple[int | None, ...], ...] = ()
+    date_time: str | None = None
+
+
+class JsonId(JsonFields, frozen=True):
+    id: str | None = None
+    id_type: str | None = None
+
+
+class JsonInstitution(JsonFields, frozen=True):
+    name: str | None = None
+    id: tuple[JsonId, ...] = ()
+
+
+class JsonRole(JsonFields, frozen=True):
+    role: str | None = None
+
+
+class JsonPerson(JsonFields, frozen=True):
+    given: str | None = None
+    family: str | None = None
+    suffix: str | None = None
+    name: str | None = None
+    orcid: str | None = msgspec.field(default=None, name="ORCID")
+    authenticated_orcid: bool | None = None
+    affiliation: tuple[JsonInstitution, ...] = ()
+    role: tuple[JsonRole, ...] = ()
+
+
+class JsonTypedNumber(JsonFields, frozen=True):
+    type: str | None = None
+    value: str | None = None
+
+
+class JsonEvent(JsonFields, frozen=True):
+    name: str | None = None
+    acronym: str | None = None
+    location: str | None = None
+    theme: str | None = None
+    start: JsonDate | None = None
+    end: JsonDate | None = None
+    sponsor: tuple[str, ...] = ()
+
+
+class JsonAwardInfo(JsonFields, frozen=True):
+    award_number: tuple[str, ...] = ()
+
+
+class JsonFunder(JsonFields, frozen=True):
+    name: str | None = None
+    doi: str | None = msgspec.field(default=None, name="DOI")
+    id: tuple[JsonId, ...] = ()
+    award: tuple[str, ...] = ()
+    award_info: tuple[JsonAwardInfo, ...] = ()
+
+
+class JsonLicense(JsonFields, frozen=True):
+    url: str | None = msgspec.field(default=None, name="URL")
+    start: JsonDate | None = None
+    content_version: str | None = None
+
+
+class JsonLink(JsonFields, frozen=True):
+    url: str | None = msgspec.field(default=None, name="URL")
+    content_type: str | None = None
+    content_version: str | None = None
+    intended_application: str | None = None
+
+
+class JsonReference(JsonFields, frozen=True):
+    key: str | None = None
+    unstructured: str | None = None
+    doi: str | None = msgspec.field(default=None, name="DOI")
+    doi_asserted_by: str | None = None
+    author: str | None = None
+    article_title: str | None = None
+    journal_title: str | None = None
+    volume_title: str | None = None
+    series_title: str | None = None
+    year: str | None = None
+    volume: str | None = None
+    issue: str | None = None
+    first_page: str | None = None
+    issn: str | None = msgspec.field(default=None, name="ISSN")
+    isbn: str | None = msgspec.field(default=None, name="ISBN")
+
+
+class JsonUpdate(JsonFields, frozen=True):
+    doi: str | None = msgspec.field(default=None, name="DOI")
+    type: str | None = None
+    source: str | None = None
+    updated: JsonDate | None = None
+
+
+class JsonRelation(JsonId, frozen=True):
+    asserted_by: str | None = None
+
+
+class JsonAddress(JsonFields, frozen=True):
+    url: str | None = msgspec.field(default=None, name="URL")
+
+
+class JsonResource(JsonFields, frozen=True):
+    primary: JsonAddress | None = None
+
+
+class JsonNamed(JsonFields, frozen=True):
+    name: str | None = None
+
+
+class JsonVersion(JsonFields, frozen=True):
+    version: str | None = None
+
+
+class JsonProjectTitle(JsonFields, frozen=True):
+    title: str | None = None
+
+
+class JsonProjectFunding(JsonFields, frozen=True):
+    funder: JsonFunder | None = None
+
+
+class JsonProject(JsonFields, frozen=True):
+    project_title: tuple[JsonProjectTitle, ...] = ()
+    funding: tuple[JsonProjectFunding, ...] = ()
+    lead_investigator: tuple[JsonPerson, ...] = ()
+    co_lead_investigator: tuple[JsonPerson, ...] = ()
+    investigator: tuple[JsonPerson, ...] = ()
+
+
+class JsonRecord(JsonFields, frozen=True):
+    doi: str | None = msgspec.field(default=None, name="DOI")
+    type: str | None = None
+    subtype: str | None = None
+    member: str | None = None
+    indexed: JsonDate | None = None
+    deposited: JsonDate | None = None
+    is_referenced_by_count: int | None = None
+    resource: JsonResource | None = None
+    title: tuple[str, ...] = ()
+    subtitle: tuple[str, ...] = ()
+    original_title: tuple[str, ...] = ()
+    short_title: tuple[str, ...] = ()
+    abstract: str | None = None
+    description: str | None = None
+    language: str | None = None
+    issued: JsonDate | None = None
+    published_print: JsonDate | None = None
+    published_online: JsonDate | None = None
+    published: JsonDate | None = None
+    posted: JsonDate | None = None
+    approved: JsonDate | None = None
+    author: tuple[JsonPerson, ...] = ()
+    editor: tuple[JsonPerson, ...] = ()
+    translator: tuple[JsonPerson, ...] = ()
+    chair: tuple[JsonPerson, ...] = ()
+    contributor: tuple[JsonPerson, ...] = ()
+    institution: tuple[JsonInstitution, ...] = ()
+    group_title: str | None = None
+    standards_body: JsonNamed | None = None
+    container_title: tuple[str, ...] = ()
+    short_container_title: tuple[str, ...] = ()
+    issn: tuple[str, ...] = msgspec.field(default=(), name="ISSN")
+    issn_type: tuple[JsonTypedNumber, ...] = ()
+    isbn: tuple[str, ...] = msgspec.field(default=(), name="ISBN")
+    isbn_type: tuple[JsonTypedNumber, ...] = ()
+    volume: str | None = None
+    issue: str | None = None
+    page: str | None = None
+    article_number: str | None = None
+    publisher: str | None = None
+    publisher_location: str | None = None
+    edition_number: str | None = None
+    version: JsonVersion | None = None
+    degree: tuple[str, ...] = ()
+    event: JsonEvent | None = None
+    funder: tuple[JsonFunder, ...] = ()
+    license: tuple[JsonLicense, ...] = ()
+    link: tuple[JsonLink, ...] = ()
+    reference: tuple[JsonReference, ...] = ()
+    update_to: tuple[JsonUpdate, ...] = ()
+    updated_by: tuple[JsonUpdate, ...] = ()
+    relation: dict[str, tuple[JsonRelation, ...]] = {}
+    subject: tuple[str, ...] = ()
+    award: str | None = None
+    project: tuple[JsonProject, ...] = ()
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -49,7 +251,7 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def read(content: dict[str, Any], reading: Reading) -> Work:
-    record = typed(content, fields.Record, "crossref", reading)
+    record = typed(content, JsonRecord, "crossref", reading)
     doi, unusable_doi = reading.own_doi("DOI", record.doi)
     source = reading.record(
         "crossref",
@@ -107,7 +309,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
     return _contained(_with_server(work, record, reading), record, reading)
 
 
-def _issued(record: fields.Record, first_published: str | None, reading: Reading) -> str | None:
+def _issued(record: JsonRecord, first_published: str | None, reading: Reading) -> str | None:
     """Many a thesis or standard has only the day on which it was approved."""
     issued = _date(reading, "issued", record.issued) or first_published or _date(reading, "published", record.published)
     for field, date in (("posted", record.posted), ("approved", record.approved)):
@@ -118,7 +320,7 @@ def _issued(record: fields.Record, first_published: str | None, reading: Reading
     return issued
 
 
-def _with_server(work: Work, record: fields.Record, reading: Reading) -> Work:
+def _with_server(work: Work, record: JsonRecord, reading: Reading) -> Work:
     """A preprint's server is deposited as its institution, or else as its group, which is more often a subject."""
     group = clean_name(record.group_title)
     if work.kind == "preprint" and record.institution and (name := clean_name(record.institution[0].name)):
@@ -131,7 +333,7 @@ def _with_server(work: Work, record: fields.Record, reading: Reading) -> Work:
     return work
 
 
-def _date(reading: Reading, field: str, date: fields.Date | None) -> str | None:
+def _date(reading: Reading, field: str, date: JsonDate | None) -> str | None:
     if not date or not date.date_parts:
         return None
     given = date.date_parts[0]
@@ -141,11 +343,11 @@ def _date(reading: Reading, field: str, date: fields.Date | None) -> str | None:
     return reading.date(field, [part or 0 for part in takewhile(lambda part: part is not None, given)])
 
 
-def _timestamp(reading: Reading, field: str, date: fields.Date | None) -> str | None:
+def _timestamp(reading: Reading, field: str, date: JsonDate | None) -> str | None:
     return (reading.timestamp(field, date.date_time) or _date(reading, field, date)) if date else None
 
 
-def _contributors(record: fields.Record, reading: Reading) -> tuple[tuple[Contributor, ...], tuple[Organization, ...]]:
+def _contributors(record: JsonRecord, reading: Reading) -> tuple[tuple[Contributor, ...], tuple[Organization, ...]]:
     investigators = [
         p for x in record.project for p in (*x.lead_investigator, *x.co_lead_investigator, *x.investigator)
     ]
@@ -171,7 +373,7 @@ def _contributors(record: fields.Record, reading: Reading) -> tuple[tuple[Contri
     return tuple(contributors), tuple(dict.fromkeys(found for found in institutions if found.name or found.ror))
 
 
-def _contributor(role: str, item: fields.Person, field: str, reading: Reading) -> Contributor:
+def _contributor(role: str, item: JsonPerson, field: str, reading: Reading) -> Contributor:
     contributor = parts.person(role, item.given, item.family, item.suffix)
     if not contributor.name and (name := clean_name(item.name)):
         contributor = Contributor(role, name, is_organization=True)
@@ -187,20 +389,20 @@ def _contributor(role: str, item: fields.Person, field: str, reading: Reading) -
     return parts.with_affiliations(contributor, [_institution(found, field, reading) for found in item.affiliation])
 
 
-def _institution(item: fields.Institution, field: str, reading: Reading) -> Organization:
+def _institution(item: JsonInstitution, field: str, reading: Reading) -> Organization:
     return Organization(
         clean_name(item.name), reading.ror(field, _id(item.id, "ROR", field, reading)) if item.id else None
     )
 
 
-def _id(ids: Sequence[fields.Id], wanted: str, field: str, reading: Reading, *also_read: str) -> str | None:
+def _id(ids: Sequence[JsonId], wanted: str, field: str, reading: Reading, *also_read: str) -> str | None:
     for other in ids:
         if other.id and (other.id_type or "").upper() not in (wanted, *also_read):
             reading.unmapped.add(f"{field.split()[0]} id of type {other.id_type}"[:100])
     return next((found.id for found in ids if (found.id_type or "").upper() == wanted), None)
 
 
-def _event(item: fields.Event, reading: Reading) -> Event | None:
+def _event(item: JsonEvent, reading: Reading) -> Event | None:
     event = Event(
         name=clean_text(item.name),
         acronym=clean_text(item.acronym),
@@ -213,7 +415,7 @@ def _event(item: fields.Event, reading: Reading) -> Event | None:
     return None if event == Event() else event
 
 
-def _funding(record: fields.Record, reading: Reading) -> Iterator[Funding]:
+def _funding(record: JsonRecord, reading: Reading) -> Iterator[Funding]:
     of_projects = [funding.funder for project in record.project for funding in project.funding if funding.funder]
     for number, item in enumerate((*record.funder, *of_projects), 1):
         field = f"funder {number}"
@@ -228,7 +430,7 @@ def _funding(record: fields.Record, reading: Reading) -> Iterator[Funding]:
         yield Funding(None, (Award(plain_text(record.award)),))
 
 
-def _licences(items: Sequence[fields.License], indexed: str | None, reading: Reading) -> Iterator[Licence]:
+def _licences(items: Sequence[JsonLicense], indexed: str | None, reading: Reading) -> Iterator[Licence]:
     for number, item in enumerate(items, 1):
         field = f"license {number}"
         start, version = _date(reading, field, item.start), plain_text(item.content_version)
@@ -238,14 +440,14 @@ def _licences(items: Sequence[fields.License], indexed: str | None, reading: Rea
             yield Licence(name=text, start=start, version=version)
 
 
-def _links(items: Sequence[fields.Link], reading: Reading) -> Iterator[Link]:
+def _links(items: Sequence[JsonLink], reading: Reading) -> Iterator[Link]:
     for number, item in enumerate(items, 1):
         if url := reading.url(f"link {number}", item.url):
             media_type = None if item.content_type == "unspecified" else plain_text(item.content_type)
             yield Link(url, plain_text(item.content_version), media_type, plain_text(item.intended_application))
 
 
-def _reference(item: fields.Reference, number: int, reading: Reading) -> Reference:
+def _reference(item: JsonReference, number: int, reading: Reading) -> Reference:
     # Most of a build's reading time is spent here, so a field that is absent costs no call.
     text = once(found) if item.unstructured and (found := clean_text(item.unstructured)) else None
     doi = reading.doi(f"reference {number}", item.doi) if item.doi else None
@@ -274,7 +476,7 @@ def _reference(item: fields.Reference, number: int, reading: Reading) -> Referen
     )
 
 
-def _updates(items: Sequence[fields.Update], on_notice: bool, reading: Reading) -> Iterator[Update]:
+def _updates(items: Sequence[JsonUpdate], on_notice: bool, reading: Reading) -> Iterator[Update]:
     for number, item in enumerate(items, 1):
         field = f"{'update-to' if on_notice else 'updated-by'} {number}"
         other = reading.doi(field, item.doi)
@@ -291,14 +493,14 @@ def _updates(items: Sequence[fields.Update], on_notice: bool, reading: Reading) 
         )
 
 
-def _relations(record: fields.Record, reading: Reading) -> Iterator[Relation]:
+def _relations(record: JsonRecord, reading: Reading) -> Iterator[Relation]:
     for name, items in sorted(record.relation.items()):
         for item in items:
             if target := parts.related(reading, f"relation {name}", item.id_type, item.id):
                 yield Relation(plain_text(name) or "unspecified", target, plain_text(item.asserted_by))
 
 
-def _contained(work: Work, record: fields.Record, reading: Reading) -> Work:
+def _contained(work: Work, record: JsonRecord, reading: Reading) -> Work:
     titles = parts.texts(record.container_title)
     # A chapter has the titles of its book and its series, in either order. The last is taken as the book's.
     in_book = reading.tables.kinds[work.kind or "other"].container in BOOKLIKE or bool(record.isbn)
@@ -314,10 +516,15 @@ def _contained(work: Work, record: fields.Record, reading: Reading) -> Work:
     )
 
 
-def _print_first(with_types: Sequence[fields.TypedNumber], plain: Sequence[str]) -> list[list[str]]:
+def _print_first(with_types: Sequence[JsonTypedNumber], plain: Sequence[str]) -> list[list[str]]:
     printed = [number.value for number in with_types if number.value and number.type == "print"]
     others = [number.value for number in with_types if number.value and number.value not in printed]
     return [printed, others, [number for number in plain if number not in printed and number not in others]]
+
+
+def has_foreign_fields(record: dict[str, Any]) -> bool:
+    """Whether JSON that resembles CSL or Crossref would lose its authors or date if it were read as either."""
+    return any(_FOREIGN.fullmatch(label_key(name)) for name in record)
 
 
 FORMAT = JsonFormat("crossref", recognises, read)

@@ -1,10 +1,15 @@
-"""OpenAlex works."""
+"""OpenAlex's works, in its three schemas: with `host_venue`, with `grants` and with `awards`.
+
+The Json classes declare the fields that are read, and `typed` counts the others.
+"""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from bibgraph.config.tables import Tables
@@ -24,13 +29,12 @@ from bibgraph.model.work import (
     Licence,
     Link,
     Organization,
+    OrganizationProfile,
     Term,
     Work,
 )
 from bibgraph.sources import parts
 from bibgraph.sources.flat.deep import kind_named
-from bibgraph.sources.formats.openalex import record as fields
-from bibgraph.sources.formats.openalex.profiles import profiles_of
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
 from bibgraph.sources.typed import typed, unpacked
@@ -39,6 +43,155 @@ _AUTHOR_CAP = 100
 _VERSIONS = {"publishedVersion": "vor", "acceptedVersion": "am"}
 _CONTAINERS = {"journal": "journal", "conference": "proceedings"}
 _ADDRESS = re.compile(r"://|^www\.|^(?:doi:|10\.[0-9]{4,9}/)|^\S+\.pdf$", re.I)
+_COUNTRY = re.compile("[A-Za-z]{2}")
+
+
+class JsonFields(msgspec.Struct, frozen=True, gc=False):
+    pass
+
+
+class JsonEntity(JsonFields, frozen=True):
+    id: str | None = None
+    display_name: str | None = None
+
+
+class JsonOrganization(JsonEntity, frozen=True):
+    ror: str | None = None
+    country_code: str | None = None
+    type: str | None = None
+    lineage: tuple[str | None, ...] = ()
+
+
+class JsonAuthor(JsonEntity, frozen=True):
+    orcid: str | None = None
+
+
+class JsonAffiliation(JsonFields, frozen=True):
+    raw_affiliation_string: str | None = None
+    institution_ids: tuple[str | None, ...] = ()
+
+
+class JsonAuthorship(JsonFields, frozen=True):
+    author: JsonAuthor | None = None
+    raw_author_name: str | None = None
+    raw_orcid: str | None = None
+    is_corresponding: bool | None = None
+    institutions: tuple[JsonOrganization, ...] = ()
+    affiliations: tuple[JsonAffiliation, ...] = ()
+    raw_affiliation_strings: tuple[str, ...] = ()
+    raw_affiliation_string: str | None = None
+
+
+class JsonSource(JsonFields, frozen=True):
+    display_name: str | None = None
+    type: str | None = None
+    issn_l: str | None = None
+    issn: tuple[str, ...] | None = None
+    host_organization_name: str | None = None
+    publisher: str | None = None
+
+
+class JsonCopy(JsonFields, frozen=True):
+    landing_page_url: str | None = None
+    pdf_url: str | None = None
+    license: str | None = None
+    version: str | None = None
+
+
+class JsonLocation(JsonCopy, frozen=True):
+    id: str | None = None
+    source: JsonSource | None = None
+    raw_source_name: str | None = None
+    raw_type: str | None = None
+
+
+class JsonHostVenue(JsonSource, frozen=True):
+    url: str | None = None
+    license: str | None = None
+    version: str | None = None
+
+
+class JsonIds(JsonFields, frozen=True):
+    doi: str | None = None
+    pmid: str | None = None
+    pmcid: str | None = None
+    mag: str | int | None = None
+
+
+class JsonBiblio(JsonFields, frozen=True):
+    volume: str | None = None
+    issue: str | None = None
+    first_page: str | None = None
+    last_page: str | None = None
+
+
+class JsonOpenAccess(JsonFields, frozen=True):
+    is_oa: bool | None = None
+    oa_status: str | None = None
+    oa_url: str | None = None
+
+
+class JsonGrant(JsonFields, frozen=True):
+    funder: str | None = None
+    funder_display_name: str | None = None
+    award_id: str | None = None
+
+
+class JsonAward(JsonFields, frozen=True):
+    funder_id: str | None = None
+    funder_display_name: str | None = None
+    funder_award_id: str | None = None
+    display_name: str | None = None
+    doi: str | None = None
+
+
+class JsonTopic(JsonEntity, frozen=True):
+    subfield: JsonEntity | None = None
+    field: JsonEntity | None = None
+    domain: JsonEntity | None = None
+
+
+class JsonKeyword(JsonEntity, frozen=True):
+    keyword: str | None = None
+
+
+class JsonHeading(JsonFields, frozen=True):
+    descriptor_ui: str | None = None
+    descriptor_name: str | None = None
+
+
+class JsonRecord(JsonFields, frozen=True):
+    id: str | None = None
+    doi: str | None = None
+    ids: JsonIds | None = None
+    type: str | None = None
+    updated_date: str | None = None
+    cited_by_count: int | None = None
+    title: str | None = None
+    display_name: str | None = None
+    abstract_inverted_index: dict[str, tuple[int, ...]] | None = None
+    language: str | None = None
+    publication_date: str | None = None
+    publication_year: int | None = None
+    authorships: tuple[JsonAuthorship, ...] = ()
+    authors_count: int | None = None
+    is_authors_truncated: bool | None = None
+    primary_location: JsonLocation | None = None
+    locations: tuple[JsonCopy, ...] = ()
+    host_venue: JsonHostVenue | None = None
+    biblio: JsonBiblio | None = None
+    open_access: JsonOpenAccess | None = None
+    grants: tuple[JsonGrant, ...] = ()
+    funders: tuple[JsonOrganization, ...] = ()
+    awards: tuple[JsonAward, ...] = ()
+    referenced_works: tuple[str, ...] = ()
+    is_retracted: bool | None = None
+    primary_topic: JsonTopic | None = None
+    topics: tuple[JsonTopic, ...] = ()
+    keywords: tuple[JsonKeyword, ...] = ()
+    concepts: tuple[JsonEntity, ...] = ()
+    mesh: tuple[JsonHeading, ...] = ()
+    sustainable_development_goals: tuple[JsonEntity, ...] = ()
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -49,11 +202,11 @@ def recognises(record: dict[str, Any]) -> bool:
 def read(content: dict[str, Any], reading: Reading) -> Work:
     if isinstance(index := content.get("abstract_inverted_index"), str):  # as in the Parquet snapshot
         content = content | {"abstract_inverted_index": unpacked(index)}
-    record = typed(content, fields.Record, "openalex", reading)
+    record = typed(content, JsonRecord, "openalex", reading)
     ids, biblio, access = (
-        record.ids or fields.Ids(),
-        record.biblio or fields.Biblio(),
-        record.open_access or fields.OpenAccess(),
+        record.ids or JsonIds(),
+        record.biblio or JsonBiblio(),
+        record.open_access or JsonOpenAccess(),
     )
     own_id = reading.identifier("openalex", "id", record.id)
     doi, unusable_doi = reading.own_doi("doi", record.doi or ids.doi)
@@ -92,7 +245,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         contributors=contributors,
         authors_truncated=_truncated(record),
         institutions=institutions,
-        profiles=profiles_of(record),
+        profiles=_profiles_of(record),
         volume=plain_text(biblio.volume),
         issue=plain_text(biblio.issue),
         pages=parts.pages(biblio.first_page, biblio.last_page),
@@ -114,11 +267,11 @@ def _values(tables: Tables) -> dict[str, tuple[str, ...]]:
     return tables.table("values", "openalex", dict[str, tuple[str, ...]])
 
 
-def _primary_location(record: fields.Record) -> fields.Location:
+def _primary_location(record: JsonRecord) -> JsonLocation:
     if record.primary_location or not record.host_venue:
-        return record.primary_location or fields.Location()
+        return record.primary_location or JsonLocation()
     host = record.host_venue
-    return fields.Location(landing_page_url=host.url, license=host.license, version=host.version, source=host)
+    return JsonLocation(landing_page_url=host.url, license=host.license, version=host.version, source=host)
 
 
 def abstract_of(field: str, index: dict[str, tuple[int, ...]] | None, reading: Reading) -> str | None:
@@ -130,13 +283,13 @@ def abstract_of(field: str, index: dict[str, tuple[int, ...]] | None, reading: R
     return clean_text(" ".join(word for _, word in words))
 
 
-def _issued(record: fields.Record, reading: Reading) -> str | None:
+def _issued(record: JsonRecord, reading: Reading) -> str | None:
     if date := reading.iso_date("publication_date", record.publication_date):
         return dates.unpadded(date)
     return reading.date("publication_year", [record.publication_year] if record.publication_year else [])
 
 
-def _truncated(record: fields.Record) -> bool:
+def _truncated(record: JsonRecord) -> bool:
     if record.is_authors_truncated is not None:
         return record.is_authors_truncated
     if record.authors_count is not None:
@@ -145,7 +298,7 @@ def _truncated(record: fields.Record) -> bool:
 
 
 def _contributors(
-    authorships: Sequence[fields.Authorship], reading: Reading
+    authorships: Sequence[JsonAuthorship], reading: Reading
 ) -> tuple[tuple[Contributor, ...], tuple[Organization, ...]]:
     contributors: list[Contributor] = []
     institutions: list[Organization] = []
@@ -160,11 +313,11 @@ def _contributors(
     return tuple(contributors), tuple(dict.fromkeys(institutions))
 
 
-def _author(item: fields.Authorship, field: str, reading: Reading) -> Contributor:
-    profile = item.author or fields.Author()
+def _author(item: JsonAuthorship, field: str, reading: Reading) -> Contributor:
+    profile = item.author or JsonAuthor()
     profile_id = identifiers.openalex(profile.id or "")
     if profile_id in _values(reading.tables)["placeholder-authors"]:
-        profile, profile_id = fields.Author(), None
+        profile, profile_id = JsonAuthor(), None
     profile_name = clean_name(profile.display_name)
     name = unmarked(clean_name(item.raw_author_name) or "") or profile_name
     author = Contributor(
@@ -186,7 +339,7 @@ def _author(item: fields.Authorship, field: str, reading: Reading) -> Contributo
     return replace(author, orcid=author.orcid or guessed, same_as=same_as, asserted_by="openalex")
 
 
-def _with_affiliations(author: Contributor, item: fields.Authorship, field: str, reading: Reading) -> Contributor:
+def _with_affiliations(author: Contributor, item: JsonAuthorship, field: str, reading: Reading) -> Contributor:
     by_id = {found.id: _organization(found, field, reading) for found in item.institutions}
     matched = {found.raw_affiliation_string: found.institution_ids for found in item.affiliations}
     deposited = [*matched, *item.raw_affiliation_strings] or [item.raw_affiliation_string]
@@ -205,7 +358,7 @@ def _with_affiliations(author: Contributor, item: fields.Authorship, field: str,
     return replace(author, affiliations=(*identified, *named), affiliation_texts=tuple(dict.fromkeys(texts)))
 
 
-def _organization(item: fields.Organization, field: str, reading: Reading) -> Organization:
+def _organization(item: JsonOrganization, field: str, reading: Reading) -> Organization:
     ror = reading.ror(field, item.ror)
     return Organization(clean_name(item.display_name), ror, same_as=None if ror else web_iri(item.id or ""))
 
@@ -219,25 +372,23 @@ def _cited(works: Sequence[str], reading: Reading) -> Iterator[Identifier]:
             yield found
 
 
-def _funding(record: fields.Record, reading: Reading) -> tuple[Funding, ...]:
+def _funding(record: JsonRecord, reading: Reading) -> tuple[Funding, ...]:
     funders = {item.id or item.display_name: _organization(item, "funders", reading) for item in record.funders}
     awards: dict[str | None, list[Award]] = {key: [] for key in funders}
-    older = (fields.Award(g.funder, g.funder_display_name, g.award_id) for g in record.grants)
+    older = (JsonAward(g.funder, g.funder_display_name, g.award_id) for g in record.grants)
     for item in (*record.awards, *older):
         key = item.funder_id or item.funder_display_name
-        funders.setdefault(
-            key, _organization(fields.Organization(item.funder_id, item.funder_display_name), "", reading)
-        )
+        funders.setdefault(key, _organization(JsonOrganization(item.funder_id, item.funder_display_name), "", reading))
         award = Award(plain_text(item.funder_award_id), clean_text(item.display_name), reading.url("awards", item.doi))
         awards.setdefault(key, []).extend([award] if award != Award(None) else [])
     return tuple(Funding(f if f.name or f.ror else None, tuple(awards[key])) for key, f in funders.items())
 
 
-def _version(copy: fields.Copy) -> str | None:
+def _version(copy: JsonCopy) -> str | None:
     return _VERSIONS.get(copy.version or "") or plain_text(copy.version)
 
 
-def _licences(copies: Sequence[fields.Copy], reading: Reading) -> Iterator[Licence]:
+def _licences(copies: Sequence[JsonCopy], reading: Reading) -> Iterator[Licence]:
     for copy in copies:
         if url := web_iri(copy.license or ""):
             yield parts.licence(reading, url, version=_version(copy))
@@ -245,7 +396,7 @@ def _licences(copies: Sequence[fields.Copy], reading: Reading) -> Iterator[Licen
             yield Licence(name=slug, version=_version(copy))
 
 
-def _links(copies: Sequence[fields.Copy], open_url: str | None, doi: str | None, reading: Reading) -> tuple[Link, ...]:
+def _links(copies: Sequence[JsonCopy], open_url: str | None, doi: str | None, reading: Reading) -> tuple[Link, ...]:
     """Every PDF, and the pages of copies besides the primary one."""
     links = []
     for copy in copies:
@@ -260,7 +411,7 @@ def _links(copies: Sequence[fields.Copy], open_url: str | None, doi: str | None,
     return tuple(dict.fromkeys(link for link in links if not doi or identifiers.doi(link.url) != doi))
 
 
-def _topics(record: fields.Record, reading: Reading) -> Iterator[Term | None]:
+def _topics(record: JsonRecord, reading: Reading) -> Iterator[Term | None]:
     for topic in filter(None, (record.primary_topic, *record.topics)):
         broader = None
         for level, entity in (("domain", topic.domain), ("field", topic.field), ("subfield", topic.subfield)):
@@ -284,8 +435,8 @@ def _term(scheme: str, address: str | None, name: str | None, broader: Term | No
     return Term(f"openalex-{scheme}", label, own_id, web_iri(address or ""), broader) if label else None
 
 
-def _contained(work: Work, location: fields.Location, reading: Reading) -> Work:
-    source = location.source or fields.Source()
+def _contained(work: Work, location: JsonLocation, reading: Reading) -> Work:
+    source = location.source or JsonSource()
     name, deposited = clean_text(source.display_name), clean_text(location.raw_source_name)
     issns: tuple[str, ...] = ()
     if source.type in _values(reading.tables)["providers"]:
@@ -313,7 +464,7 @@ def _contained(work: Work, location: fields.Location, reading: Reading) -> Work:
     return parts.contained(work, reading, [name], short_titles=others, issns=issns, container=container)
 
 
-def _as_deposited(work: Work, location: fields.Location, issns: tuple[str, ...], reading: Reading) -> Work:
+def _as_deposited(work: Work, location: JsonLocation, issns: tuple[str, ...], reading: Reading) -> Work:
     """Where OpenAlex has matched no venue, raw_type and raw_source_name give the type and venue as deposited."""
     kinds = reading.tables.kinds
     stated, name = _deposited_kind(location.raw_type, reading.tables), _deposited_name(work, location, reading)
@@ -345,7 +496,7 @@ def _deposited_kind(raw_type: str | None, tables: Tables) -> str | None:
     return kind_named(word, "crossref", tables) or ("dissertation" if "thesis" in word.lower() else None)
 
 
-def _deposited_name(work: Work, location: fields.Location, reading: Reading) -> str | None:
+def _deposited_name(work: Work, location: JsonLocation, reading: Reading) -> str | None:
     """raw_source_name, if it is a name. A repository's record has an address or a whole citation there."""
     name = clean_text(location.raw_source_name)
     if (
@@ -366,6 +517,39 @@ def _deposited_name(work: Work, location: fields.Location, reading: Reading) -> 
         reading.unmapped.add("primary_location.raw_source_name")
         return None
     return name
+
+
+def _profiles_of(record: JsonRecord) -> tuple[OrganizationProfile, ...]:
+    """What the record says of its institutions and funders themselves."""
+    institutions: dict[str | None, JsonOrganization] = {}
+    texts: defaultdict[str | None, set[str]] = defaultdict(set)
+    for authorship in record.authorships:
+        institutions.update({found.id or found.ror: found for found in authorship.institutions})
+        for affiliation in authorship.affiliations:
+            for institution in filter(None, affiliation.institution_ids):
+                texts[institution].add(affiliation.raw_affiliation_string or "")
+    profiles = [
+        *(_profile(found, texts[key], is_funder=False) for key, found in institutions.items()),
+        *(_profile(found, set(), is_funder=True) for found in record.funders),
+    ]
+    return tuple(filter(None, profiles))
+
+
+def _profile(found: JsonOrganization, texts: set[str], *, is_funder: bool) -> OrganizationProfile | None:
+    if not (ror := identifiers.ror(found.ror or "")):
+        return None
+    own_id = identifiers.openalex(found.id or "")
+    lineage = (identifiers.openalex(other) for other in found.lineage if other and other != found.id)
+    return OrganizationProfile(
+        ror,
+        name=clean_name(found.display_name),
+        openalex=own_id,
+        is_funder=is_funder,
+        country=found.country_code.upper() if found.country_code and _COUNTRY.fullmatch(found.country_code) else None,
+        type=plain_text(found.type),
+        lineage=tuple(filter(None, lineage)),
+        texts=tuple(sorted(filter(None, map(clean_name, texts)))),
+    )
 
 
 FORMAT = JsonFormat("openalex", recognises, read)

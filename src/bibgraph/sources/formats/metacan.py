@@ -1,5 +1,10 @@
-"""MétaCan records: a flat view of an OpenAlex work, with machine predictions."""
+"""MétaCan's records: a flat view of an OpenAlex work, with machine predictions.
 
+The frame, works.csv and the cohort export have flat columns, from which the API's nested record is rebuilt.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -9,14 +14,33 @@ from bibgraph.model import dates
 from bibgraph.model.text import clean_name, clean_text, plain_text
 from bibgraph.model.work import Funding, Organization, Update, Work
 from bibgraph.sources import parts
-from bibgraph.sources.formats.metacan.flattened import unflattened
-from bibgraph.sources.formats.metacan.predictions import Predicted, predictions
-from bibgraph.sources.formats.openalex.works import abstract_of
-from bibgraph.sources.interface import JsonFormat
+from bibgraph.sources.formats.metacan_predictions import Predicted, predictions
+from bibgraph.sources.formats.openalex import abstract_of
+from bibgraph.sources.formats.sheets.rows import Row
+from bibgraph.sources.interface import Entry, JsonFormat, cut_off_warning
 from bibgraph.sources.reading import Reading
 from bibgraph.sources.typed import typed, unpacked
+from bibgraph.system.safe_csv import without_guard
 
 _OWN_FIELDS = ("routes", "ca_institutions", "route_ca_aff", "prediction", "machine_scores", "cited_by")
+_RENAMED = {
+    "publication_year": "year",
+    "language": "lang",
+    "cited_by_count": "cited_by",
+    "funder_names": "funders",
+    "keyword_names": "keywords",
+    "labels": "direct_labels",
+    "labels_json": "direct_labels",
+    "prediction_json": "prediction",
+}
+_SCORES = ("score_opus", "score_gpt", "score_spread")
+_MACHINE_SCORES = (*_SCORES, "validation_status")
+_TYPES = {"year": int, "cited_by": int, "is_retracted": bool, "has_abstract": bool} | dict.fromkeys(_SCORES, float)
+_PREFIXES = {"id": "https://openalex.org/", "doi": "https://doi.org/"}
+_LISTS = ("ca_institutions", "funders", "keywords")
+_SUMMARIES = ("label_models", "label_agreement", "label_categories_union")
+_SIGNS = frozenset({*_RENAMED, *_MACHINE_SCORES, "route_ca_aff", "route_ca_fund", "route_ca_venue", "route_about_ca"})
+_OWN_COLUMNS = frozenset({"route_ca_aff", "ca_institutions", "prediction_json"})
 
 
 class _Retraction(msgspec.Struct, frozen=True):
@@ -54,7 +78,7 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def read(content: dict[str, Any], reading: Reading) -> Work:
-    content = unflattened(content)
+    content = _unflattened(content)
     index = {"abstract_idx": unpacked(content["abstract_idx"])} if "abstract_idx" in content else {}
     record = typed(content | index, _Record, "metacan", reading)
     own_id = reading.identifier("openalex", "id", record.id)
@@ -121,6 +145,78 @@ def _updates(notice: _Retraction | None, reading: Reading) -> tuple[Update, ...]
     else:
         date = reading.iso_date("retraction.date", notice.date)
     return (Update(nature, asserted_by="retraction-watch", date=date, reason=clean_text(notice.reason)),)
+
+
+def _unflattened(content: dict[str, Any]) -> dict[str, Any]:
+    """Every flat form of one record gives the same result, and so the same hash."""
+    if content.get("routes") or _SIGNS.isdisjoint(content):
+        return content
+    record: dict[str, Any] = {}
+    for column, cell in content.items():
+        name = _RENAMED.get(column, column)
+        if name in content and name != column:
+            name = column
+        value = _value(name, cell)
+        if value in (None, "", []):
+            continue
+        if name.startswith("route_"):
+            record.setdefault("routes", {})[name.removeprefix("route_")] = value
+        elif name in _MACHINE_SCORES and "machine_scores" not in content:
+            record.setdefault("machine_scores", {})[name] = value
+        elif name not in _SUMMARIES or not (content.get("labels") or content.get("labels_json")):
+            record[name] = value
+    if record.get("routes", {}).get("ca_aff") is False:
+        record["routes"]["invisible_to_affiliation_only"] = True  # the API's name for that
+    return record
+
+
+def _value(name: str, cell: Any) -> Any:
+    """A cell that is not of its column's type stays as it is, and gets its warning later."""
+    if name == "routes":
+        return None
+    if name in _LISTS and isinstance(cell, list) and all(isinstance(item, str | None) for item in cell):
+        return "; ".join(filter(None, cell))
+    if not isinstance(cell, str):
+        return cell
+    if name in ("direct_labels", "prediction"):
+        return unpacked(cell)
+    if wanted := bool if name.startswith("route_") else _TYPES.get(name):
+        # No score reaches a thousand, so its comma is a decimal one.
+        text = cell.replace(",", ".") if name in _SCORES else cell
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(text.strip(), wanted, strict=False)
+    return cell.strip().removeprefix(_PREFIXES.get(name, ""))
+
+
+def is_header(cells: Sequence[str]) -> bool:
+    names = set(_column_names(cells))
+    return "id" in names and not names.isdisjoint(_OWN_COLUMNS)
+
+
+def entries_of(header: Sequence[str], rows: Iterator[Row], counted: bool, sheet: int | None) -> Iterator[Entry]:
+    names = _column_names(header)
+    for row in rows:
+        if row.cells and row.cells[0].startswith("# TRUNCATED"):
+            yield Entry(row.line, sheet, b"", warning=cut_off_warning())
+        elif "id" in row.cells and is_header(row.cells):  # exports that were joined have a header each
+            names = _column_names(row.cells)
+        else:
+            record = {name: without_guard(cell) for name, cell in zip(names, row.cells, strict=False)}
+            error = row.error or _fault_of_row(row, names, record, counted)
+            yield Entry(row.line, sheet, msgspec.json.encode(record), error, format="metacan")
+
+
+def _column_names(cells: Sequence[str]) -> list[str]:
+    return [cell.strip().lower().replace(" ", "_") for cell in cells]
+
+
+def _fault_of_row(row: Row, names: Sequence[str], record: dict[str, str], counted: bool) -> str | None:
+    if counted and (len(row.cells) > len(names) or any(names[len(row.cells) :])):
+        return (
+            f"the row has {len(row.cells)} cells and the header {len(names)}; "
+            "give it every column, and put quotes round a cell that holds the separator"
+        )
+    return None if record.get("id", "").strip() else "the row has no id; mend or remove it"
 
 
 FORMAT = JsonFormat("metacan", recognises, read)

@@ -1,1 +1,0 @@
-"""DataCite's JSON."""

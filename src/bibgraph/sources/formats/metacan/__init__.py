@@ -1,1 +1,0 @@
-"""MétaCan's records."""

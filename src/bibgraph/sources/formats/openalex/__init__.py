@@ -1,1 +1,0 @@
-"""OpenAlex's works."""
