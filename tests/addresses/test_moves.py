@@ -127,10 +127,11 @@ def test_organisations_people_and_terms_follow_the_works_that_had_them(weeks):
     assert all(f"<{new.removeprefix(BASE)}> a " in (weeks.output / "works.ttl").read_text() for new in moved.values())
 
 
-def test_a_person_who_is_still_on_an_unchanged_work_has_not_gone(weeks):
+@pytest.mark.parametrize("link", [True, False])
+def test_a_person_who_is_still_on_an_unchanged_work_has_not_gone(weeks, link):
     author = [{"given": "Josiah", "family": "Carberry", "ORCID": ORCID}]
-    weeks.build(crossref("a", author=author), crossref("b", author=author))
-    weeks.build(crossref("a", author=author))
+    weeks.build(crossref("a", editor=author), crossref("b", author=author), link=link)
+    weeks.build(crossref("a", editor=author), link=link)
     assert weeks.moved() == {"https://doi.org/10.5555/b": None}
 
 

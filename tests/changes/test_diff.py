@@ -146,6 +146,17 @@ def test_a_publication_of_format_2_is_replaced_with_no_work_changed(tmp_path):
     assert found["changed"] == found["removed"] == found["added"] == []
 
 
+def test_who_corresponds_is_a_change_only_if_both_publications_can_say_it(publish, tmp_path):
+    (tmp_path / "mapping").mkdir()
+    (tmp_path / "mapping" / "properties.toml").write_text("[person]\ncorresponding = []\n")
+    unmarked, marked = (
+        openalex(authorships=[{"raw_author_name": "Ann Tester", "is_corresponding": mark}]) for mark in (False, True)
+    )
+    new = publish(marked)
+    assert changes(publish(unmarked), new)["changed"][0]["fields"][0]["after"] == ["Ann Tester (corresponding)"]
+    assert not changes(publish(marked, mapping=tmp_path / "mapping"), new)["changed"]
+
+
 def test_an_edited_publication_is_not_compared(publish):
     old, new = publish(crossref()), publish(crossref())
     (old.folder / "works.ttl").write_text("")

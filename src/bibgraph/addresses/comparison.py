@@ -5,7 +5,7 @@ Only the pages of the delta are looked at, and only the works whose IRIs differ 
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import ceil
 
 from bibgraph.addresses.reader import WITH_ADDRESSES, PublicationReader
@@ -16,9 +16,9 @@ from bibgraph.publication import delta
 from bibgraph.publication.pairs import Pair, paired
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import Move
-from bibgraph.rdf.reader.glance import refer_alike
 from bibgraph.rdf.reader.moves import is_address
 from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.turtle import WRITTEN_IRI
 from bibgraph.system.progress import Progress
 
 _SCHEMA = """
@@ -43,9 +43,10 @@ class Comparison:
         for pair in _changed_pages(old, new):
             if not pair.is_work:
                 self._shared_pages += [pair.page] if pair.page else []
-            elif not all(refer_alike(pair.old.get(data, b""), pair.new.get(data, b"")) for data in WITH_ADDRESSES):
-                self._old_works += [pair.page] if pair.old else []
-                self._new_works += [pair.page] if pair.new else []
+            else:
+                had, has = _iris_in(pair.old), _iris_in(pair.new)
+                self._old_works += [pair.page] if had - has else []
+                self._new_works += [pair.page] if has and has != had else []
 
     def has(self, address: str) -> bool:
         """Whether the address is live."""
@@ -191,6 +192,11 @@ def _changed_pages(old: PublicationReader | None, new: PublicationReader) -> Ite
     readers = [(number, reader) for number, reader in enumerate((old, new)) if reader]
     pages = paired((number, data, reader.all_blocks(data)) for number, reader in readers for data in WITH_ADDRESSES)
     return (pair for pair in pages if pair.old != pair.new)
+
+
+def _iris_in(blocks: Mapping[str, bytes]) -> set[tuple[str, bytes]]:
+    """By data file. The work's own page is among them, since each block begins with it as a prefix."""
+    return {(data, iri) for data, block in blocks.items() for iri in WRITTEN_IRI.findall(block)}
 
 
 def _winner(votes: Counter[str]) -> str | None:

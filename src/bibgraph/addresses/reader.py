@@ -9,7 +9,7 @@ import tempfile
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import IO
 
 from bibgraph.config.tables import Tables
@@ -17,7 +17,6 @@ from bibgraph.errors import InputError
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import LINKS, Block, split_blocks
 from bibgraph.rdf import iris
-from bibgraph.rdf.reader.glance import orcids_in
 from bibgraph.rdf.reader.things import Thing, things_of
 from bibgraph.rdf.reader.works import PublishedWork, WorkReader
 from bibgraph.rdf.vocabulary import vocabulary_of
@@ -56,10 +55,10 @@ class PublicationReader:
         return iri.removeprefix(self.base)
 
     def has(self, address: str) -> bool:
-        """Whether it describes a work or a shared node under this address, or lists a person under it."""
+        """Whether it describes a work or a shared node under this address."""
         if (identity := iris.identity_at(address, "")) and self._block("works", iris.work_page(identity), True):
             return True
-        return bool(self.thing(address).form) or (bool(iris.orcid_at(address)) and address in self._orcids)
+        return bool(self.thing(address).form)
 
     def work(self, page: str, blocks: Mapping[str, bytes] | None = None) -> PublishedWork | None:
         """`blocks` are the page's own, for a caller that has them at hand."""
@@ -89,16 +88,11 @@ class PublicationReader:
                     found[address] = found[address].with_more(thing) if address in found else thing
         return {address: thing for address, thing in found.items() if thing.form}
 
-    @cached_property
-    def _orcids(self) -> set[str]:
-        """A person with an ORCID needs no block to have a page, so this alone takes a pass over the works."""
-        return {iri for block in self.all_blocks("works") for iri in orcids_in(block.text)}
-
     def _blocks_on(self, page: str, is_work: bool) -> dict[str, bytes]:
         return {data: text for data in self._files if (text := self._block(data, page, is_work))}
 
     def _block(self, data: str, page: str, is_work: bool) -> bytes | None:
-        wanted, offsets = (not is_work, page), range(0, os.fstat(self._file(data).fileno()).st_size, _STEP)
+        wanted, offsets = (int(not is_work), page), range(0, os.fstat(self._file(data).fileno()).st_size, _STEP)
         after = bisect_left(offsets, wanted, key=lambda offset: self._place_at(data, offset))
         for block in self._blocks_from(data, max(after - 1, 0) * _STEP):
             if _place_of(block) >= wanted:

@@ -13,11 +13,12 @@ from bibgraph.addresses.works import Candidates
 from bibgraph.changes.fields import fields_of
 from bibgraph.publication import delta
 from bibgraph.publication.folder import Publication
-from bibgraph.publication.layout import LINKS, MOVED
+from bibgraph.publication.layout import LINKS, MAPPING, MOVED
 from bibgraph.publication.pairs import Pair, require_as_built
 from bibgraph.rdf.moves import HIDDEN_PEOPLE
 from bibgraph.rdf.reader.things import resolved
 from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import temporary_database
 
@@ -72,7 +73,9 @@ def compared(old: Publication, new: Publication, progress: Progress) -> Iterator
     """
     require_as_built(old, new)
     files = ["works", "predictions", *([LINKS] if old.report.get("links") and new.report.get("links") else [])]
-    is_written_alike = (old.header(), old.report["format"]) == (new.header(), new.report["format"])
+    is_written_alike = old.header() == new.header() and old.report["files"].get(MAPPING) == new.report["files"].get(
+        MAPPING
+    )
     with (
         temporary_database() as database,
         closing(PublicationReader(old, files)) as before,
@@ -152,7 +155,9 @@ def _add_removed(
 def _differences(
     had: PublishedWork, has: PublishedWork, old: PublicationReader, new: PublicationReader
 ) -> list[Difference]:
-    before, after = fields_of(had, old.base, old.tables), fields_of(has, new.base, new.tables)
+    # Formats 1 and 2 do not say who corresponds, and that alone must not make every work a changed one.
+    is_known = all(vocabulary_of(r.tables).forms["person"].properties.get("corresponding") for r in (old, new))
+    before, after = fields_of(had, old.base, old.tables, is_known), fields_of(has, new.base, new.tables, is_known)
     return [
         Difference(name, before.get(name, []), after.get(name, []))
         for name in after | before

@@ -20,7 +20,7 @@ _ROLES = {"author": "authors", "editor": "editors", "translator": "translator", 
 _UNSPOKEN = frozenset({"key", "asserted_by", "in_force", "on_notice", "sponsors"})
 
 
-def fields_of(published: PublishedWork, base: str, tables: Tables) -> Fields:
+def fields_of(published: PublishedWork, base: str, tables: Tables, with_corresponding: bool) -> Fields:
     """A part is spelt out and not named by its IRI, which is only a position."""
     work, pages = published.work, published.work.pages or Pages("")
     classes = vocabulary_of(tables).works[work.kind or "other"].classes
@@ -44,7 +44,10 @@ def fields_of(published: PublishedWork, base: str, tables: Tables) -> Fields:
         "url": work.url,
         "date": work.issued,
         "embodiment": [f"{name} {date}" for name, date in (("print", work.printed), ("online", work.online)) if date],
-        **{name: [_person(c) for c in work.contributors if c.role == role] for role, name in _ROLES.items()},
+        **{
+            name: [_person(c, with_corresponding) for c in work.contributors if c.role == role]
+            for role, name in _ROLES.items()
+        },
         "authors truncated": work.authors_truncated or None,
         "institution": list(map(_organization, work.institutions)),
         "venue": _venue(work.venue),
@@ -93,10 +96,10 @@ def _spelt(part: Part) -> str:
     return ", ".join(f"{name} {text}" for name, texts in said for text in texts)
 
 
-def _person(person: Contributor) -> str:
+def _person(person: Contributor, with_corresponding: bool) -> str:
     details = [
         *(f"suffix {suffix}" for suffix in [person.suffix] if suffix),
-        *(["corresponding"] if person.is_corresponding else []),
+        *(["corresponding"] if person.is_corresponding and with_corresponding else []),
         *(f"sameAs {iri}" for iri in (person.orcid and iris.ORCID + person.orcid, *person.same_as) if iri),
         *(f"affiliation {text}" for text in (*map(_organization, person.affiliations), *person.affiliation_texts)),
     ]

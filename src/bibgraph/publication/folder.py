@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
@@ -59,13 +60,18 @@ def read_problems(stream: BinaryIO) -> Iterator[Problem]:
         yield Problem(line=line, index=index, **cells)
 
 
+@lru_cache(maxsize=8)
+def _checksums_at(stamp: str) -> dict[str, str]:
+    """Empty until its first caller fills it. The steps of a refresh each open the same files, and hash them once."""
+    return {}
+
+
 class Publication:
     """One version of a publication. Its files are held open, so a rebuild meanwhile does not show."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._descriptors: dict[str, int] = {}
-        self._checksums: dict[str, dict[str, str]] = {}  # by stamp
         try:
             while not self._open():
                 self.close()
@@ -207,9 +213,9 @@ class Publication:
 
     def checksums(self) -> dict[str, str]:
         """The SHA-256 of each data file as it is now. This reads them whole, unless none was touched since."""
-        if (stamp := self.stamp()) not in self._checksums:
-            self._checksums[stamp] = {name: self._checksum(name) for name in map(self.file_name, self.data_files())}
-        return self._checksums[stamp]
+        if not (known := _checksums_at(self.stamp())):
+            known.update({name: self._checksum(name) for name in map(self.file_name, self.data_files())})
+        return known
 
     def _checksum(self, name: str) -> str:
         digest = hashlib.sha256()
