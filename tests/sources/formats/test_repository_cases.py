@@ -57,6 +57,7 @@ def test_a_name_in_each_language_is_one_author(given, count):
         "Department of Physics, Example College",
         "Uniwersytet Próbny",
         "MIT",
+        "Freelance writer",
         "Embrapa, Brazil",
     ],
 )
