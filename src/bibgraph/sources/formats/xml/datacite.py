@@ -51,14 +51,14 @@ def _drop_repeated_names(resource: Element) -> None:
 
 
 def _put_coar_type(content: dict[str, Any], reading: Reading) -> str | None:
-    """OpenAIRE's general type is only `literature` or the like. Gives the record's word for its type in COAR."""
+    """OpenAIRE's general type is only `literature` or the like. Gives the record's type in COAR."""
     given = content.get("types", {})
     if not given.get("uri") and given.get("resourceTypeGeneral") not in ("literature", "other research product"):
         return None
     words = [word for word in (given.get("uri"), given.get("resourceType")) if word]
     kind = next(filter(None, (kind_named(word, "dublin-core", reading.tables) for word in words)), None)
     content["types"] = {"resourceTypeGeneral": kind or next(reversed(words), None)}
-    return privacy.public(next(reversed(words), None))
+    return privacy.public(next(iter(words), None))
 
 
 def _copy_version(content: dict[str, Any], resource: Element) -> str | None:
