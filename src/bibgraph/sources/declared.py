@@ -8,7 +8,7 @@ from bibgraph.model.fields import Field
 from bibgraph.model.text import clean_text, fold
 from bibgraph.model.work import FieldValue
 from bibgraph.sources import parts
-from bibgraph.sources.flat.cells import unformatted
+from bibgraph.sources.flat.record import unformatted
 from bibgraph.sources.reading import Reading
 
 # Data frames write 12 as 12.0, and spreadsheets group digits.

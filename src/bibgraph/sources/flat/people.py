@@ -11,13 +11,16 @@ from bibgraph.model.name_lists import NameList, names_in_line, split_names, with
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
 from bibgraph.sources import parts
-from bibgraph.sources.flat.affiliations import tie_affiliations
-from bibgraph.sources.flat.author_ids import tie_author_ids, tie_id_to_last_author, with_profile
-from bibgraph.sources.flat.byline import FlatByline
-from bibgraph.sources.flat.cells import CELL_ERROR
+from bibgraph.sources.flat.byline import (
+    FlatByline,
+    tie_affiliations,
+    tie_author_ids,
+    tie_id_to_last_author,
+    with_profile,
+)
 from bibgraph.sources.flat.ids import TRIAL
 from bibgraph.sources.flat.lists import items
-from bibgraph.sources.flat.record import ROLES, FlatRecord, Value, derived, label_key
+from bibgraph.sources.flat.record import CELL_ERROR, ROLES, FlatRecord, Value, derived, label_key
 
 _ORDER = tuple(ROLES.values())
 _SCOPUS_ID = re.compile(r"\(([0-9]{6,13})\)$")

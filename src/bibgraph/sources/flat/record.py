@@ -1,7 +1,7 @@
 """A record as reference managers and spreadsheets hold it: a flat list of labelled texts.
 
 A format only says which field each label stands for, by its table in mapping/. What the fields mean is decided
-once, in works.py, so that one work reads alike in every format.
+once, in to_work.py, so that one work reads alike in every format.
 """
 
 import re
@@ -18,8 +18,8 @@ from bibgraph.model.identifiers import visible
 from bibgraph.model.latex import without_leftovers
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor
+from bibgraph.model.written_dates import in_plain_digits
 from bibgraph.sources import parts, privacy
-from bibgraph.sources.flat.cells import CELL_ERROR, NUMBERS, unformatted
 from bibgraph.sources.reading import Reading
 
 # The fields that make up the byline. They are kept in one list, because their order is a fact.
@@ -48,6 +48,22 @@ _CODES = (*VERBATIM, *DATES, "issn", "eissn", "isbn", "orcids", "openalex-orcids
 _MACRO = re.compile(r"[{ ]*\\([A-Za-z]{1,30})[{}\\ ]*")
 _WEB_ADDRESS = re.compile(r"https?://\S+")
 _BLANK = re.compile(r"NA|NaN|nan|None|(?i:#?n/a|null|n\.? ?d\.?)|[-–—?+]{1,3}")
+
+# What Excel, LibreOffice and Google Sheets show for a failed formula, in English and the larger European languages.
+CELL_ERROR = re.compile(
+    r"#[¡¿]?(?:NAME|REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|FIELD|BLOCKED|CONNECT|BUSY|UNKNOWN|ERROR|BEZUG|WERT|ZAHL|NOM"
+    r"|VALEUR|NOMBRE|NUL|NULO|VALOR|NOME|NÚM|RIF|VALORE|NAAM|VERW|WAARDE|GETAL|DEEL/0|ИМЯ|ССЫЛКА|ЗНАЧ|ДЕЛ/0|ЧИСЛО)[!?]"
+    r"|#(?:N/A|NV|N/D|N/B|Н/Д|GETTING_DATA)|#{5,}|Err:5[0-9]{2}"
+)
+NUMBERS = ("pmid", "volume", "issue", "pages", "first-page", "last-page", "article-number", "awards")
+"""The fields that often hold a whole number which is no quantity."""
+
+_EXPONENT = re.compile(r"([1-9])(?:[.,]([0-9]{1,15}))?E\+([0-9]{2})")
+# Thousands separators, by field. In a page list a comma is none, and in a grant number a dot is none.
+_GROUPED = {
+    "pmid": re.compile(r"[1-9][0-9]{0,2}(?:[,.'’\s][0-9]{3})+"),
+    "awards": re.compile(r"[1-9][0-9]{0,2}(?:[,\xa0\u202f][0-9]{3})+"),
+}
 
 
 class Value(NamedTuple):
@@ -216,3 +232,15 @@ class FlatRecord:
             for value in values:
                 self.unused(value.label)
         privacy.withhold_from_report(self.reading)
+
+
+def unformatted(field: str, text: str) -> str | None:
+    """A number without its display format. None if that format dropped digits, as 1.23457E+11 does."""
+    text = in_plain_digits(text)
+    if match := _EXPONENT.fullmatch(text):
+        digits = match[1] + (match[2] or "")
+        length = int(match[3]) + 1
+        return digits[:length] if len(digits) >= length and not digits[length:].strip("0") else None
+    if field in _GROUPED and _GROUPED[field].fullmatch(text):
+        return re.sub("[^0-9]", "", text)
+    return text

@@ -10,8 +10,8 @@ from bibgraph.model import identifiers, names
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
 from bibgraph.sources import parts
-from bibgraph.sources.flat.deep import DeepRecord
 from bibgraph.sources.flat.record import ROLES, FieldTarget, tags
+from bibgraph.sources.flat.repository_record import RepositoryRecord
 
 _SEVERAL_ROLES = re.compile(r"[,;/&]| (?:and|und|et|y|e) ")
 # The feminine and the plural, as in autora, Verfasser*in, editor(es) and redaktorka.
@@ -19,7 +19,7 @@ _ENDING = re.compile(r" ?(?:as?|e?s|e|in(?:nen)?|ka|ка)$")
 _ALPHABETS = re.compile("[\x00-\u058f\u1e00-\u206f]*")  # Latin, Greek, Cyrillic and Armenian, which spell out vowels
 
 
-def relator(record: DeepRecord, text: str) -> FieldTarget | None:
+def relator(record: RepositoryRecord, text: str) -> FieldTarget | None:
     """What a code, a word or a URI leads to, by [relators] in tags.toml."""
     known = tags(record.reading.tables, "relators")
     word = fold(text.strip().rstrip("/").rpartition("/")[2].removesuffix(".html") if "://" in text else text)
@@ -27,7 +27,7 @@ def relator(record: DeepRecord, text: str) -> FieldTarget | None:
     return known.get(word) or (known.get(_ENDING.sub("", word)) if len(word) > 5 else None)
 
 
-def field_of_relators(record: DeepRecord, relators: Iterable[str], default: str) -> str:
+def field_of_relators(record: RepositoryRecord, relators: Iterable[str], default: str) -> str:
     """Of several roles, the one that stands first in [relators] counts."""
     given = [text for text in relators if text.strip()]
     words = (word for text in given for word in ([text] if relator(record, text) else _SEVERAL_ROLES.split(text)))
@@ -36,7 +36,7 @@ def field_of_relators(record: DeepRecord, relators: Iterable[str], default: str)
 
 
 def put_name(
-    record: DeepRecord,
+    record: RepositoryRecord,
     label: str,
     field: str,
     name: Contributor | None,
@@ -66,14 +66,16 @@ def body(name: str) -> Contributor:
     return Contributor("author", clean_name(name), is_organization=True)
 
 
-def person(record: DeepRecord, whole: str, given: str = "", family: str = "", suffix: str = "") -> Contributor | None:
+def person(
+    record: RepositoryRecord, whole: str, given: str = "", family: str = "", suffix: str = ""
+) -> Contributor | None:
     if family:
         return parts.person("author", given, family, suffix)
     found = names.named("author", clean_name(whole or given) or "", record.words)
     return replace(found, suffix=suffix) if found and suffix else found
 
 
-def suffix_among(record: DeepRecord, texts: Iterable[str]) -> str:
+def suffix_among(record: RepositoryRecord, texts: Iterable[str]) -> str:
     """The Jr. or III among the titles and other words that go with a name."""
     words = (word for text in texts for word in re.split(r"[ ,()]+", text))
     known = {suffix.lower() for suffix in record.words.suffixes} | {"junior", "senior", "jun", "filho", "fils", "pere"}

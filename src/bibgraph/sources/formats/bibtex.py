@@ -22,10 +22,9 @@ from bibgraph.model.work import Contributor, Work
 from bibgraph.sources import parts
 from bibgraph.sources.files.lines import Line, head_lines, lines_of
 from bibgraph.sources.files.spill import spilled
-from bibgraph.sources.flat.declared import is_declared
 from bibgraph.sources.flat.people import in_line
 from bibgraph.sources.flat.record import ROLES, VERBATIM, FieldTarget, FlatRecord, tag_target, tags
-from bibgraph.sources.flat.works import work_of
+from bibgraph.sources.flat.to_work import is_declared, work_of
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.reading import Reading
 from bibgraph.system.patterns import possessive

@@ -4,7 +4,7 @@ import re
 
 from bibgraph.model import identifiers
 from bibgraph.sources.flat.catalogue_text import PAGE_RANGE, begins_with_numbering, numbering
-from bibgraph.sources.flat.deep import DeepRecord
+from bibgraph.sources.flat.repository_record import RepositoryRecord
 
 # EPrints, after the title: Sample Letters, 12 (3). pp. 45-67. ISSN 1234-5679
 _EPRINTS_ARTICLE = re.compile(
@@ -34,7 +34,7 @@ _PURE_CHAPTER = re.compile(
 _DOI = re.compile(r"(?:\bdoi ?: ?|doi\.org/)(10\.\S+)", re.I)
 
 
-def put_issue_line(record: DeepRecord, label: str, text: str, *, is_source: bool = False) -> bool:
+def put_issue_line(record: RepositoryRecord, label: str, text: str, *, is_source: bool = False) -> bool:
     """Open Journal Systems and Érudit write `Sample Letters; Vol. 12 No. 3 (2021): The issue's title; 45-67`."""
     pieces = [piece.strip() for piece in text[:1000].split(";")]
     pages = (
@@ -58,7 +58,7 @@ def put_issue_line(record: DeepRecord, label: str, text: str, *, is_source: bool
     return True
 
 
-def put_citation(record: DeepRecord, label: str, text: str, title: str) -> bool:
+def put_citation(record: RepositoryRecord, label: str, text: str, title: str) -> bool:
     """Add what is certain in the work's own citation. False if nothing is."""
     after_title = text.partition(title.rstrip("."))[2] if title.rstrip(".") else ""
     has_venue = _put_groups(record, label, _EPRINTS_CHAPTER.match(after_title) or _EPRINTS_ARTICLE.match(after_title))
@@ -66,21 +66,21 @@ def put_citation(record: DeepRecord, label: str, text: str, title: str) -> bool:
     return _put_doi(record, label, after_title or text) or has_venue
 
 
-def put_pure_citation(record: DeepRecord, label: str, text: str) -> bool:
+def put_pure_citation(record: RepositoryRecord, label: str, text: str) -> bool:
     """Pure gives the work's own citation as its source. False for any other text."""
     if match := _PURE_ARTICLE.match(text) or _PURE_CHAPTER.match(text):
         _put_doi(record, label, text[match.end() :])
     return _put_groups(record, label, match)
 
 
-def _put_doi(record: DeepRecord, label: str, text: str) -> bool:
+def _put_doi(record: RepositoryRecord, label: str, text: str) -> bool:
     dois = {identifiers.doi(identifiers.typed_dois(doi)[0].rstrip(".")) for doi in _DOI.findall(text)}
     if has_doi := len(dois) == 1 and not record.has("doi"):
         record.put_as("identifiers", label, dois.pop())
     return has_doi
 
 
-def put_cited_year(record: DeepRecord, citations: list[tuple[str, str]]) -> None:
+def put_cited_year(record: RepositoryRecord, citations: list[tuple[str, str]]) -> None:
     """Add the year in brackets, if there is just one."""
     years = {year: label for label, text in citations for year in re.findall(r"\(((?:19|20)[0-9]{2})\)", text)}
     if len(years) == 1:
@@ -88,7 +88,7 @@ def put_cited_year(record: DeepRecord, citations: list[tuple[str, str]]) -> None
         record.put_as("year", label, year)
 
 
-def _put_groups(record: DeepRecord, label: str, match: re.Match[str] | None) -> bool:
+def _put_groups(record: RepositoryRecord, label: str, match: re.Match[str] | None) -> bool:
     for name, text in match.groupdict().items() if match else ():
         record.put_as(name.replace("_", "-"), label, text)
     return bool(match)

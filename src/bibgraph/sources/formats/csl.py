@@ -11,10 +11,9 @@ from bibgraph.model.text import clean_name
 from bibgraph.model.venue_fit import is_preprint_server
 from bibgraph.model.work import Contributor, Organization, Work
 from bibgraph.sources import parts
-from bibgraph.sources.flat.declared import is_declared
 from bibgraph.sources.flat.people import in_line
 from bibgraph.sources.flat.record import DATES, ROLES, FieldTarget, FlatRecord, tag_target, tags
-from bibgraph.sources.flat.works import work_of
+from bibgraph.sources.flat.to_work import is_declared, work_of
 from bibgraph.sources.formats import crossref
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading

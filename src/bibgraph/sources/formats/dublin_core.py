@@ -11,10 +11,10 @@ from bibgraph.model.dates import unpadded
 from bibgraph.model.text import clean_name
 from bibgraph.model.work import Award, Funding, Organization, Work
 from bibgraph.sources.flat import ids, roles
-from bibgraph.sources.flat.deep import DeepRecord, without_life_dates
 from bibgraph.sources.flat.lists import items
 from bibgraph.sources.flat.people import is_affiliation, is_employer
 from bibgraph.sources.flat.record import PEOPLE
+from bibgraph.sources.flat.repository_record import RepositoryRecord, without_life_dates
 from bibgraph.sources.formats.citation_lines import put_citation, put_cited_year, put_issue_line, put_pure_citation
 from bibgraph.sources.formats.xml.tree import text_of
 from bibgraph.sources.reading import Claim, Reading
@@ -86,7 +86,7 @@ def work_of_terms(
     values: Iterable[tuple[str, str, str]], reading: Reading, day_first: dict[str, bool] | None = None
 ) -> Work:
     """`values` has a label, a text and a language for each value. A label is as `title` or `dc.date.issued[en]`."""
-    record = DeepRecord(SOURCE, reading)
+    record = RepositoryRecord(SOURCE, reading)
     record.day_first = day_first or {}
     by_term: defaultdict[str, _Values] = defaultdict(list)
     languages: defaultdict[str, list[str]] = defaultdict(list)
@@ -133,7 +133,7 @@ def work_of_terms(
     return work
 
 
-def _term(record: DeepRecord, label: str) -> str:
+def _term(record: RepositoryRecord, label: str) -> str:
     term = _SCHEMA_AND_LANGUAGE.sub("", label.strip()).lower().removesuffix(".none")
     element = term.partition(".")[0]
     if element not in _WIDE or record.field_of(term) is not None or term in ("identifier.uri", "identifier.citation"):
@@ -141,7 +141,7 @@ def _term(record: DeepRecord, label: str) -> str:
     return "contributor.other" if element == "contributor" and term != element else element
 
 
-def _put_term(record: DeepRecord, term: str, label: str, text: str) -> None:
+def _put_term(record: RepositoryRecord, term: str, label: str, text: str) -> None:
     field = record.field_of(term)
     relations = record.reading.tables.table("types", "dublin-core-relations", dict[str, str])
     if field is None and (type := relations.get(term.removeprefix("relation."))):
@@ -168,7 +168,7 @@ def _put_term(record: DeepRecord, term: str, label: str, text: str) -> None:
         record.put(label, text, term)
 
 
-def _put_date(record: DeepRecord, dates: _Values) -> None:
+def _put_date(record: RepositoryRecord, dates: _Values) -> None:
     chosen = None if record.has("date") else _date_of_publication([text for _, text in dates])
     if chosen:
         record.put(dates[0][0], chosen, "date")
@@ -177,7 +177,7 @@ def _put_date(record: DeepRecord, dates: _Values) -> None:
             record.unused(label)
 
 
-def _put_abstract(record: DeepRecord, descriptions: _Values) -> None:
+def _put_abstract(record: RepositoryRecord, descriptions: _Values) -> None:
     """The longest description is the abstract, beside notes such as "Includes bibliographical references"."""
     for label, text in sorted(descriptions, key=lambda value: -len(value[1])):
         if record.has("abstract") or _PROVENANCE.search(text):
@@ -186,7 +186,7 @@ def _put_abstract(record: DeepRecord, descriptions: _Values) -> None:
             record.put(label, text, "description")
 
 
-def _put_own(record: DeepRecord, values: _Values, title: str) -> None:
+def _put_own(record: RepositoryRecord, values: _Values, title: str) -> None:
     citations = [(label, text) for label, text in values if not record.put_identifier(label, text)]
     # CyberLeninka gives a citation in pieces: the journal, then its ISSN.
     for name, (_, following) in pairwise(values):
@@ -201,7 +201,7 @@ def _put_own(record: DeepRecord, values: _Values, title: str) -> None:
             record.unused(label)
 
 
-def _put_type(record: DeepRecord, types: _Values, own: _Values, sources: _Values) -> str | None:
+def _put_type(record: RepositoryRecord, types: _Values, own: _Values, sources: _Values) -> str | None:
     # The URI of a vocabulary is surer than a repository's own word.
     words = sorted((text for _, text in types), key=lambda text: not text.startswith(("info:", "http")))
     kind = record.put_type(types[0][0] if types else "type", words)
@@ -215,7 +215,7 @@ def _put_type(record: DeepRecord, types: _Values, own: _Values, sources: _Values
     return None
 
 
-def _put_relations(record: DeepRecord, kind: str | None, relations: _Values, own: _Values) -> _Values:
+def _put_relations(record: RepositoryRecord, kind: str | None, relations: _Values, own: _Values) -> _Values:
     """Gives those that are no identifier or address."""
     dois = {doi for _, text in relations if (doi := identifiers.doi(text))}
     has_doi = record.has("doi") or any(identifiers.doi(text) for _, text in own)
@@ -241,7 +241,7 @@ def _put_relations(record: DeepRecord, kind: str | None, relations: _Values, own
     return rest
 
 
-def _doubt(record: DeepRecord, kind: str | None, doi: str) -> str:
+def _doubt(record: RepositoryRecord, kind: str | None, doi: str) -> str:
     """What speaks against a related DOI being the work's own, if anything does."""
     if doi.startswith(record.reading.tables.table("values", "dois", dict[str, tuple[str, ...]])["of-data"]):
         return "it is a data repository's"
@@ -257,7 +257,7 @@ def _can_be_own_page(relation: str, has_doi: bool) -> bool:
     return not has_doi or relation.rstrip("/").rpartition("/")[2].isdecimal()
 
 
-def _put_grant(record: DeepRecord, text: str) -> bool:
+def _put_grant(record: RepositoryRecord, text: str) -> bool:
     """OpenAIRE's form: info:eu-repo/grantAgreement/funder/programme/number."""
     if match := _GRANT.fullmatch(text):
         number = clean_name(match[2].replace("%2F", "/"))
@@ -265,7 +265,7 @@ def _put_grant(record: DeepRecord, text: str) -> bool:
     return bool(match)
 
 
-def _put_venue(record: DeepRecord, kind: str | None, sources: _Values, relations: _Values) -> None:
+def _put_venue(record: RepositoryRecord, kind: str | None, sources: _Values, relations: _Values) -> None:
     """A bare name may be a collection's or a supplier's. It is taken as the venue only beside an ISSN or ISBN."""
     names: list[_Values] = [[], []]
     is_source_numbered = False
@@ -286,7 +286,7 @@ def _put_venue(record: DeepRecord, kind: str | None, sources: _Values, relations
         record.unused(label)
 
 
-def _put_name(record: DeepRecord, term: str, label: str, text: str) -> None:
+def _put_name(record: RepositoryRecord, term: str, label: str, text: str) -> None:
     name, affiliation = _name_and_rest(record, text)
     name, relators = _name_and_relators(record, name)
     name += affiliation
@@ -303,7 +303,7 @@ def _put_name(record: DeepRecord, term: str, label: str, text: str) -> None:
         record.unused(label)
 
 
-def _name_and_rest(record: DeepRecord, text: str) -> tuple[str, str]:
+def _name_and_rest(record: RepositoryRecord, text: str) -> tuple[str, str]:
     """A person's name, and any ids and affiliations after it. The rest begins with its separator."""
     if text.count(",") > 1 and ";" not in text and "(" not in text:
         family, given, place = text.split(",", 2)
@@ -314,7 +314,7 @@ def _name_and_rest(record: DeepRecord, text: str) -> tuple[str, str]:
     return (name, text[len(name) :]) if all(is_affiliation(record, x, name) for x in others) else (text, "")
 
 
-def _authors_among(record: DeepRecord, contributors: Sequence[str], *, has_others: bool) -> list[bool]:
+def _authors_among(record: RepositoryRecord, contributors: Sequence[str], *, has_others: bool) -> list[bool]:
     """For a record with no creator, as older DSpace gives. A body is the author only if no person is named."""
     parsed = [_name_and_relators(record, _name_and_rest(record, text)[0]) for text in contributors]
     bodies = [
@@ -325,14 +325,14 @@ def _authors_among(record: DeepRecord, contributors: Sequence[str], *, has_other
     return [not (relators or (is_body and has_person)) for (_, relators), is_body in zip(parsed, bodies, strict=True)]
 
 
-def _laboratory(record: DeepRecord, text: str) -> str | None:
+def _laboratory(record: RepositoryRecord, text: str) -> str | None:
     match = _WITH_PARENTS.fullmatch(text[:_LONGEST])
     if match and (names.is_organization(match[1], record.words) or "," not in match[1]):
         return match[1]
     return None
 
 
-def _name_and_relators(record: DeepRecord, text: str) -> tuple[str, list[str]]:
+def _name_and_relators(record: RepositoryRecord, text: str) -> tuple[str, list[str]]:
     """As `Tester, Ada, 1950- (Thesis advisor)` or `Tester, Ada, editor, translator.`"""
     relators = []
     while len(text) < _LONGEST and ";" not in text and (match := _LAST_PART.fullmatch(text)):
@@ -347,7 +347,7 @@ def _name_and_relators(record: DeepRecord, text: str) -> tuple[str, list[str]]:
     return without_life_dates(text), relators
 
 
-def _is_role(record: DeepRecord, name: str, word: str) -> bool:
+def _is_role(record: RepositoryRecord, name: str, word: str) -> bool:
     """A known word, or any in lower case after a whole name, as in `Tester, Ada, wood-engraver.`"""
     if roles.relator(record, word):
         return True

@@ -18,8 +18,8 @@ from bibgraph.model.text import clean_name, fold, plain_text
 from bibgraph.model.work import Award, Funding, Organization, Work
 from bibgraph.sources import copies
 from bibgraph.sources.flat.catalogue_text import date_in, numbering, trimmed, warn_of_span, with_parts
-from bibgraph.sources.flat.deep import DeepRecord, says_open
 from bibgraph.sources.flat.funding import is_no_funder
+from bibgraph.sources.flat.repository_record import RepositoryRecord, says_open
 from bibgraph.sources.formats.marc_names import NAME_FIELDS, joined, put_names, subfields
 from bibgraph.sources.formats.xml.tree import text_of
 from bibgraph.sources.interface import Entry, FileFormat
@@ -151,7 +151,7 @@ def _read_record(marc: Record, reading: Reading) -> Work | None:
 
 
 def _work(marc: Record, reading: Reading) -> Work:
-    record = DeepRecord("marc", reading)
+    record = RepositoryRecord("marc", reading)
     put_names(record, marc)
     for field in marc.fields:
         if field.tag in _SUBJECTS:
@@ -171,7 +171,7 @@ def _control(marc: Record, tag: str) -> str:
     return next((field.data or "" for field in marc.get_fields(tag)), "")
 
 
-def _put_subfields(record: DeepRecord, field: Field) -> None:
+def _put_subfields(record: RepositoryRecord, field: Field) -> None:
     """A field of which tags.toml names no subfield is counted by its tag."""
     named = [(code, text) for code, text in field.subfields if record.field_of(field.tag + code) is not None]
     for code, text in named:
@@ -190,7 +190,7 @@ def _put_subfields(record: DeepRecord, field: Field) -> None:
         record.unused(field.tag)
 
 
-def _put_title(record: DeepRecord, field: Field) -> None:
+def _put_title(record: RepositoryRecord, field: Field) -> None:
     record.put(
         "245a",
         trimmed(with_parts(" ".join(field.get_subfields("a")), field.get_subfields("n", "p"))) or joined(field, "k"),
@@ -198,7 +198,7 @@ def _put_title(record: DeepRecord, field: Field) -> None:
     record.put("245b", joined(field, "b"))
 
 
-def _put_standard_number(record: DeepRecord, field: Field) -> None:
+def _put_standard_number(record: RepositoryRecord, field: Field) -> None:
     scheme = (field.get("2") or "").strip().lower()
     for text in map(str.strip, field.get_subfields("a")):
         if scheme in ("doi", "pmid", "arxiv", "hdl", "handle"):
@@ -207,7 +207,7 @@ def _put_standard_number(record: DeepRecord, field: Field) -> None:
             record.unused("024")
 
 
-def _put_stock_number(record: DeepRecord, field: Field) -> None:
+def _put_stock_number(record: RepositoryRecord, field: Field) -> None:
     """Invenio keeps arXiv ids here."""
     for text in map(str.strip, field.get_subfields("a")):
         if re.fullmatch(r"(?i)arxiv:.+|[a-z-]{2,20}(?:\.[a-z]{2})?/[0-9]{7}", text) and identifiers.arxiv(text):
@@ -216,7 +216,7 @@ def _put_stock_number(record: DeepRecord, field: Field) -> None:
             record.unused("037")
 
 
-def _put_local(record: DeepRecord, field: Field) -> None:
+def _put_local(record: RepositoryRecord, field: Field) -> None:
     """In Invenio, 909C4 names the journal, with the subfields of 773."""
     if (field.indicator1, field.indicator2) != ("C", "4"):
         _put_subfields(record, field)
@@ -225,7 +225,7 @@ def _put_local(record: DeepRecord, field: Field) -> None:
         record.put("909" + code, text, "773" + code)
 
 
-def _put_imprint(record: DeepRecord, marc: Record) -> None:
+def _put_imprint(record: RepositoryRecord, marc: Record) -> None:
     """By its second indicator, 264 names who produced (0), published (1), distributed (2) or printed (3) the work."""
     statements = marc.get_fields("264")
     is_published = marc.get_fields("260") or any(field.indicator2 not in "0234" for field in statements)
@@ -239,7 +239,7 @@ def _put_imprint(record: DeepRecord, marc: Record) -> None:
             record.put("264c", date_in(record.reading, "264c", text))
 
 
-def _put_summaries(record: DeepRecord, marc: Record) -> None:
+def _put_summaries(record: RepositoryRecord, marc: Record) -> None:
     """By its first indicator, 520 is an abstract (3), a summary (blank), a review (1) or advice on content (4)."""
     for field in sorted(marc.get_fields("520"), key=lambda field: (field.indicator1 != "3", field.indicator1 == "1")):
         if field.indicator1 == "4":
@@ -248,7 +248,7 @@ def _put_summaries(record: DeepRecord, marc: Record) -> None:
             _put_subfields(record, field)
 
 
-def _put_thesis_note(record: DeepRecord, field: Field) -> None:
+def _put_thesis_note(record: RepositoryRecord, field: Field) -> None:
     text = joined(field, "a")
     if match := next(filter(None, (form.fullmatch(text) for form in _THESIS_NOTES)), None):
         record.put_as("degree", "502a", match["degree"])
@@ -257,7 +257,7 @@ def _put_thesis_note(record: DeepRecord, field: Field) -> None:
         _put_subfields(record, field)
 
 
-def _put_funding(record: DeepRecord, field: Field) -> None:
+def _put_funding(record: RepositoryRecord, field: Field) -> None:
     funder = clean_name(joined(field, "a"))
     if funder and is_no_funder(funder):
         record.unused("536a")
@@ -267,7 +267,7 @@ def _put_funding(record: DeepRecord, field: Field) -> None:
         record.funding.append(Funding(Organization(funder) if funder else None, awards))
 
 
-def _put_hosts(record: DeepRecord, marc: Record) -> str | None:
+def _put_hosts(record: RepositoryRecord, marc: Record) -> str | None:
     """Add what the work is part of. Gives the kind that this makes it, or None for a work that stands alone."""
     level, kind = str(marc.leader)[7], "journal-article" if record.has("container") else None
     hosts = [(field, numbering(", ".join(field.get_subfields("g")))) for field in marc.get_fields("773")]
@@ -303,7 +303,7 @@ def _kind_of_part(host: Field, numbers: dict[str, str], level: str) -> str:
     return "book-chapter" if level in "am" and not is_serial else "journal-article"
 
 
-def _put_address(record: DeepRecord, field: Field) -> None:
+def _put_address(record: RepositoryRecord, field: Field) -> None:
     """With a second indicator of 2, or a part named in $3, the address is of something else: a cover, the contents."""
     part = fold(field.get("3") or "")
     notes = field.get_subfields("z", "y")
@@ -316,7 +316,7 @@ def _put_address(record: DeepRecord, field: Field) -> None:
             record.unused("856u")
 
 
-def _put_other_script(record: DeepRecord, field: Field) -> None:
+def _put_other_script(record: RepositoryRecord, field: Field) -> None:
     """880 repeats a romanised field in its own script."""
     if (field.get("6") or "").startswith("245"):
         record.put_as("other-title", "880", joined(field, "abnp"))
@@ -324,7 +324,7 @@ def _put_other_script(record: DeepRecord, field: Field) -> None:
         record.unused("880")
 
 
-def _put_related(record: DeepRecord, field: Field) -> None:
+def _put_related(record: RepositoryRecord, field: Field) -> None:
     record.relate("unspecified", field.tag, next(filter(identifiers.doi, field.get_subfields("o")), field.value()))
 
 
@@ -341,7 +341,7 @@ _PUT = {
 }
 
 
-def _put_fixed(record: DeepRecord, marc: Record) -> None:
+def _put_fixed(record: RepositoryRecord, marc: Record) -> None:
     """008 has the year in the common era, whatever calendar the title page uses."""
     fixed = _control(marc, "008")
     year, language = fixed[7:11], fixed[35:38]
@@ -362,7 +362,7 @@ def _put_fixed(record: DeepRecord, marc: Record) -> None:
         record.put_as("language", "008", language)
 
 
-def _put_type(record: DeepRecord, marc: Record, host: str | None) -> None:
+def _put_type(record: RepositoryRecord, marc: Record, host: str | None) -> None:
     leader, fixed = str(marc.leader), _control(marc, "008").ljust(40)
     is_book = leader[6] in "at" and leader[7] == "m"
     contents = fixed[24:28] if is_book else ""

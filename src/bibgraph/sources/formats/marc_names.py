@@ -13,8 +13,8 @@ from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor
 from bibgraph.sources.flat import roles
 from bibgraph.sources.flat.catalogue_text import trimmed
-from bibgraph.sources.flat.deep import DeepRecord
 from bibgraph.sources.flat.record import FieldTarget, tags
+from bibgraph.sources.flat.repository_record import RepositoryRecord
 
 if TYPE_CHECKING:
     from pymarc import Field, Record
@@ -35,7 +35,7 @@ def joined(field: Field, codes: str) -> str:
     return trimmed(" ".join(text.strip() for text in field.get_subfields(*codes)))
 
 
-def put_names(record: DeepRecord, marc: Record) -> None:
+def put_names(record: RepositoryRecord, marc: Record) -> None:
     title_page = _TitlePage(
         record,
         " ; ".join(subfields(marc, "245", "c")),
@@ -55,7 +55,7 @@ def _family_and_initial(name: Contributor) -> tuple[str, str]:
 
 
 def _put_name(
-    record: DeepRecord, field: Field, title_page: _TitlePage, controlled: Collection[tuple[str, str]] = ()
+    record: RepositoryRecord, field: Field, title_page: _TitlePage, controlled: Collection[tuple[str, str]] = ()
 ) -> None:
     if field.get("t"):
         record.unused(f"{field.tag}t")  # names another work, by its author and title
@@ -99,7 +99,7 @@ def _full_name(name: Contributor) -> str:
     return fold(f"{name.name} {name.suffix or ''}")
 
 
-def _merge_repeated_names(record: DeepRecord, marc: Record) -> None:
+def _merge_repeated_names(record: RepositoryRecord, marc: Record) -> None:
     """The main entry is often an added entry too. Two added entries with one name can be two people."""
     heading = fold(" ".join(subfields(marc, "100", "a")))
     namesakes = [field for field in marc.get_fields("100", "700") if fold(joined(field, "a")) == heading]
@@ -126,7 +126,7 @@ class _Word(NamedTuple):
 class _TitlePage:
     """What the title page (245 $c) says that each person did. Older records name people in 700 with no relator."""
 
-    def __init__(self, record: DeepRecord, text: str, names: str, *, has_one_author: bool) -> None:
+    def __init__(self, record: RepositoryRecord, text: str, names: str, *, has_one_author: bool) -> None:
         """`names` has the record's names, whose words say nothing of a role."""
         self._record, self._has_one_author = record, has_one_author
         self._parts = [words for part in text[:_LONGEST].split(";") if (words := list(_words(part)))]

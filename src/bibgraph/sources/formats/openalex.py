@@ -34,7 +34,7 @@ from bibgraph.model.work import (
     Work,
 )
 from bibgraph.sources import parts
-from bibgraph.sources.flat.deep import kind_named
+from bibgraph.sources.flat.repository_record import kind_named
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
 from bibgraph.sources.typed import typed, unpacked

@@ -16,7 +16,7 @@ from bibgraph.model.work import Work
 from bibgraph.sources.files.lines import Line, head_lines, lines_of
 from bibgraph.sources.files.spill import spilled
 from bibgraph.sources.flat.record import PEOPLE, FieldTarget, FlatRecord, tag_target, tags
-from bibgraph.sources.flat.works import work_of
+from bibgraph.sources.flat.to_work import work_of
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.reading import Reading
 

@@ -7,7 +7,7 @@ import msgspec
 from bibgraph.errors import RecordError, shortened
 from bibgraph.model.work import Work
 from bibgraph.sources.flat.record import PEOPLE, FieldTarget, FlatRecord
-from bibgraph.sources.flat.works import work_of
+from bibgraph.sources.flat.to_work import work_of
 from bibgraph.sources.formats.sheets.header import (
     RANKS,
     UNREAD,

@@ -7,7 +7,7 @@ from bibgraph.model import identifiers
 from bibgraph.model.work import Contributor, Work
 from bibgraph.sources.flat import roles
 from bibgraph.sources.flat.catalogue_text import date_in, numbering, trimmed, warn_of_span, with_parts
-from bibgraph.sources.flat.deep import DeepRecord, without_life_dates
+from bibgraph.sources.flat.repository_record import RepositoryRecord, without_life_dates
 from bibgraph.sources.formats.dublin_core import unless_day_of_deposit
 from bibgraph.sources.formats.xml.tree import add_by_path, text_of, texts_of
 from bibgraph.sources.reading import Reading
@@ -23,7 +23,7 @@ _FILE_GROUPS = ("original", "content", "download")
 
 
 def read(mods: Element, reading: Reading, mets: Element | None = None) -> Work:
-    record = DeepRecord("mods", reading)
+    record = RepositoryRecord("mods", reading)
     _put_titles(record, mods)
     _drop_what_is_not_published(record, mods)
     for name in _once_each(mods.findall("name")):
@@ -51,7 +51,7 @@ def read(mods: Element, reading: Reading, mets: Element | None = None) -> Work:
     return record.work()
 
 
-def _put_titles(record: DeepRecord, mods: Element) -> None:
+def _put_titles(record: RepositoryRecord, mods: Element) -> None:
     titles = sorted(mods.iterfind("titleInfo"), key=lambda t: (t.get("usage") != "primary", bool(t.get("type"))))
     for place, info in enumerate(titles):
         if place:
@@ -72,7 +72,7 @@ def _whole_title(info: Element) -> str:
     return ": ".join([_title(info), *texts_of(info, "subTitle")])
 
 
-def _drop_what_is_not_published(record: DeepRecord, mods: Element) -> None:
+def _drop_what_is_not_published(record: RepositoryRecord, mods: Element) -> None:
     """What is marked for the local system alone, advice on content, and those who only made or sold the work."""
     for child in list(mods):
         about = f"{child.get('type')} {child.get('displayLabel')}".lower() if child.tag == "abstract" else ""
@@ -110,7 +110,7 @@ def _relators(name: Element) -> list[str]:
     return [text for term in terms for text in (text_of(term), term.get("valueURI", "")) if text]
 
 
-def _put_other_date(record: DeepRecord, mods: Element) -> None:
+def _put_other_date(record: RepositoryRecord, mods: Element) -> None:
     for path in _OTHER_DATES:
         if text := text_of(mods, path):
             record.put_as("date", path.partition("[")[0], date_in(record.reading, path.partition("[")[0], text))
@@ -118,7 +118,7 @@ def _put_other_date(record: DeepRecord, mods: Element) -> None:
             return
 
 
-def _put_name(record: DeepRecord, name: Element, *, of_host: bool = False) -> None:
+def _put_name(record: RepositoryRecord, name: Element, *, of_host: bool = False) -> None:
     whole = [text for part in name.iterfind("namePart") if not part.get("type") and (text := text_of(part))]
     whole = whole or texts_of(name, "displayForm")
     if name.get("type") == "conference":
@@ -175,7 +175,7 @@ def _tidy_dates(mods: Element, reading: Reading) -> None:
             date.text = unless_day_of_deposit(date_in(reading, date.tag, date.text or ""), accessioned)
 
 
-def _put_relation(record: DeepRecord, item: Element) -> bool:
+def _put_relation(record: RepositoryRecord, item: Element) -> bool:
     """Gives whether the element is a related item that is not the work's host or series."""
     if item.tag != "relatedItem" or item.get("type") == "series":
         return False
@@ -191,7 +191,7 @@ def _put_relation(record: DeepRecord, item: Element) -> bool:
     return True
 
 
-def _put_type(record: DeepRecord, mods: Element) -> None:
+def _put_type(record: RepositoryRecord, mods: Element) -> None:
     words = [word for genre in mods.iterfind("genre") for word in (genre.get("valueURI", ""), text_of(genre))]
     words += ["thesis"] if record.has("degree") else []
     host = " ".join(texts_of(mods, "relatedItem[@type='host']/genre")).lower()
@@ -206,7 +206,7 @@ def _put_type(record: DeepRecord, mods: Element) -> None:
     record.put_type("genre", [*words, *texts_of(mods, "typeOfResource")])
 
 
-def _put_files(record: DeepRecord, mets: Element) -> None:
+def _put_files(record: RepositoryRecord, mets: Element) -> None:
     for group in mets.iterfind("fileSec/fileGrp"):
         for place in group.iter("FLocat"):
             if group.get("USE", "").lower() in _FILE_GROUPS and place.get("href", "").startswith("http"):

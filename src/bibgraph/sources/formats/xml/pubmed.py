@@ -7,7 +7,7 @@ from bibgraph.model.text import clean_name, clean_text, plain_text
 from bibgraph.model.work import Award, Contributor, Funding, Organization, Reference, Work
 from bibgraph.sources import privacy
 from bibgraph.sources.flat import roles
-from bibgraph.sources.flat.deep import DeepRecord
+from bibgraph.sources.flat.repository_record import RepositoryRecord
 from bibgraph.sources.formats.xml.tree import add_by_path, text_of, texts_of
 from bibgraph.sources.reading import Reading
 
@@ -21,7 +21,7 @@ _DATES = ("PubDate", "ArticleDate", "ContributionDate")
 
 
 def read(article: Element, reading: Reading) -> Work:
-    record = DeepRecord("pubmed-xml", reading)
+    record = RepositoryRecord("pubmed-xml", reading)
     for date in [element for name in _DATES for element in article.iter(name)]:
         _join_date(date)
     if text_of(article, ".//ContributionDate"):
@@ -61,14 +61,14 @@ def _join_date(date: Element) -> None:
     date.text = text
 
 
-def _put_title(record: DeepRecord, article: Element) -> None:
+def _put_title(record: RepositoryRecord, article: Element) -> None:
     title, book = text_of(article, ".//ArticleTitle"), text_of(article, ".//Book/BookTitle")
     if title in ("", "[Not Available]."):
         title = text_of(article, ".//VernacularTitle") or book
     record.put("ArticleTitle", title)
 
 
-def _put_names(record: DeepRecord, names: Element) -> None:
+def _put_names(record: RepositoryRecord, names: Element) -> None:
     field = "editors" if names.get("Type") == "editors" else "authors"
     record.truncated |= field == "authors" and names.get("CompleteYN") == "N"
     for author in names.iterfind("Author"):
@@ -116,7 +116,7 @@ def _reference(cited: Element) -> Reference | None:
     return None if reference == Reference() else reference
 
 
-def _put_type(record: DeepRecord, article: Element) -> None:
+def _put_type(record: RepositoryRecord, article: Element) -> None:
     """Nearly all have the type Journal Article, so another type that names a kind says more."""
     types = texts_of(article, ".//PublicationType")
     if "Retracted Publication" in types or article.find(".//CommentsCorrections[@RefType='RetractionIn']") is not None:

@@ -9,8 +9,8 @@ from xml.parsers import expat
 from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError, shortened
-from bibgraph.sources.flat.deep import DeepRecord
 from bibgraph.sources.flat.record import tags
+from bibgraph.sources.flat.repository_record import RepositoryRecord
 from bibgraph.sources.reading import Reading
 
 # XML forbids them, but they come along when an abstract is pasted from a PDF into a repository.
@@ -86,7 +86,7 @@ def _strings(element: Element, in_formula: bool = False) -> Iterator[str]:
         yield "" if in_formula else child.tail or ""
 
 
-def add_by_path(record: DeepRecord, elements: Iterable[Element], above: str = "") -> None:
+def add_by_path(record: RepositoryRecord, elements: Iterable[Element], above: str = "") -> None:
     """Fill a record by its table of tags.toml, whose keys are paths such as `originInfo/place/placeTerm`.
 
     What the table does not lead to is counted at the first step of its path that the table lacks.

@@ -17,7 +17,7 @@ from bibgraph.model.work import Funding, Identifier, Reference, Relation, Work
 from bibgraph.sources import parts, privacy
 from bibgraph.sources.flat import ids
 from bibgraph.sources.flat.record import FieldTarget, FlatRecord, derived, tags
-from bibgraph.sources.flat.works import work_of
+from bibgraph.sources.flat.to_work import work_of
 from bibgraph.sources.reading import Reading
 
 OPEN_ACCESS = "info:eu-repo/semantics/openAccess"
@@ -59,7 +59,7 @@ _VERSIONS = {
 }
 
 
-class DeepRecord(FlatRecord):
+class RepositoryRecord(FlatRecord):
     def __init__(self, source: str, reading: Reading) -> None:
         super().__init__(source, reading, one_item_each=True)
         self.funding: list[Funding] = []

@@ -1,19 +1,23 @@
 """From a flat record to a work."""
 
 import re
+from hashlib import sha256
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from bibgraph.errors import RecordError, shortened
+from bibgraph.model import identifiers
+from bibgraph.model.identity import aliases, key_hash
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
-from bibgraph.model.work import BOOKLIKE, Event, Identifier, Organization, Pages, SourceRecord, Work
+from bibgraph.model.work import BOOKLIKE, Event, FieldValue, Identifier, Organization, Pages, SourceRecord, Work
 from bibgraph.model.written_dates import has_short_year
 from bibgraph.sources import parts
-from bibgraph.sources.flat import funding, ids, lists, packed, people
-from bibgraph.sources.flat.declared import with_declared
-from bibgraph.sources.flat.record import FlatRecord, Value, derived
+from bibgraph.sources.declared import declared_values
+from bibgraph.sources.flat import funding, ids, lists, people
+from bibgraph.sources.flat.ids import scheme_first
+from bibgraph.sources.flat.record import FlatRecord, Value, declared_labels, derived, label_key
 from bibgraph.sources.reading import Reading
 
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,15})[.,]0+")
@@ -28,10 +32,28 @@ _DASH = re.compile(r" ?(?:-{1,3}|[\u2010-\u2015]) ?")
 _OPEN_ROUTES = ("diamond", "hybrid", "gold", "bronze", "green", "closed")
 _NO_RECORD = SourceRecord("", "", "")
 
+# Embase: Sample Letters (2021) 12:3 (45-67). Date of Publication: 4 Mar 2021
+_EMBASE = re.compile(
+    r"(?P<journal>.{1,300}?) \((?P<year>[0-9]{4})\)(?: (?P<volume>[^ :(.]{1,20})(?::(?P<issue>[^(.]{1,30}?))?)?"
+    r"(?: Article Number: (?P<article_number>[^ ]{1,30}?))?(?: \((?P<pages>[^()]{1,30})\))?\."
+    r"(?: Date of Publication: (?P<date>.{4,30}))?"
+)
+# PubMed: Sample Lett. 2021 Mar 4;12(3):45-67. doi: 10.5555/x.
+_PUBMED = re.compile(
+    r"(?P<journal>.{1,300}?)\. (?P<date>[0-9]{4}(?: [A-Za-z0-9 -]{1,20})?)"
+    r"(?:;(?P<volume>[^(:.]{0,30})(?:\((?P<issue>[^()]{1,30})\))?)?(?::(?P<pages>[^ ]{1,40}?))?\.(?: .*)?"
+)
+_NOTE_LINE = re.compile(
+    r"(doi|pmid|pmcid|arxiv|cited by|times cited in web of science core collection) ?: *(\S+)(?: \[[\w.-]+\])?", re.I
+)
+_CORRESPONDENCE = re.compile(r"(?:correspondence address|corresponding authors?) ?: *(.+)", re.I)
+_SCOPUS_NOTE = re.compile(r"(References|Funding details): (.*)", re.DOTALL)
+_DAYS = re.compile(r"(.{0,12}?)\b([0-9]{1,2}) ?[-–] ?([0-9]{1,2})(,? (?:[^\W\d]{3,10}\.? )?[0-9]{4})")
+
 
 def work_of(flat: FlatRecord) -> Work:
     reading = flat.reading
-    packed.unpack(flat)
+    _unpack(flat)
     types = [word.strip() for text in flat.texts("type") for word in text.split(";") if word.strip()]
     word, kind = _kind(flat, types)
     contributors, institutions = people.people_of(flat)
@@ -221,7 +243,7 @@ def _contained(work: Work, flat: FlatRecord) -> Work:
 def _event(flat: FlatRecord) -> Event | None:
     start = end = None
     if when := flat.best("event-date"):
-        ends = packed.ends_of_range(when.text)
+        ends = _ends_of_range(when.text)
         start, end = (_date(flat, when._replace(text=text)) if text else None for text in ends)
     sponsors = (clean_name(name) for text in flat.texts("event-sponsors") for name in lists.items(text))
     event = Event(
@@ -266,3 +288,75 @@ def _count(flat: FlatRecord) -> int | None:
 
 def _warn_of_value(reading: Reading, kind: str, value: Value, fault: str) -> None:
     reading.warn(kind, value.label, value.text, f"{shortened(value.text)} {fault}; published without it")
+
+
+def _unpack(flat: FlatRecord) -> None:
+    """Add the facts that vendors pack into one text: a source line or a note."""
+    for value in flat.all("citation"):
+        _put_source_line(flat, value)
+    for value in flat.all("scopus-notes"):
+        if match := _SCOPUS_NOTE.fullmatch(value.text):
+            flat.add(derived("references" if match[1] == "References" else "funding"), value.label, match[2])
+        else:
+            _put_note(flat, value)
+    for value in flat.all("notes"):
+        _put_note(flat, value)
+
+
+def _put_source_line(flat: FlatRecord, value: Value) -> None:
+    text = " ".join(value.text.split())
+    match = _EMBASE.fullmatch(text) or _PUBMED.fullmatch(text)
+    if not match:
+        flat.unused(value.label)
+        return
+    for name, found in match.groupdict().items():
+        if found:
+            flat.add(derived(name.replace("_", "-")), value.label, found)
+
+
+def _put_note(flat: FlatRecord, value: Value) -> None:
+    """Notes are private. Only a line that is wholly an identifier, a count or the corresponding author is read."""
+    for line in value.text.splitlines():
+        line = scheme_first(identifiers.visible(line).strip())
+        match = _NOTE_LINE.fullmatch(line)
+        scheme = match[1].lower() if match else ""
+        if match and scheme in identifiers.WORK_SCHEMES and identifiers.WORK_SCHEMES[scheme](match[2]):
+            flat.add(derived(scheme), value.label, match[2])
+        elif match and "cited" in scheme and match[2].isdigit():
+            flat.add(derived("citation-count"), value.label, match[2])
+        elif correspondence := _CORRESPONDENCE.fullmatch(line):
+            flat.add(derived("corresponding"), value.label, correspondence[1])
+        else:
+            flat.unused(value.label)
+
+
+def _ends_of_range(text: str) -> tuple[str, str | None]:
+    """The first and last day of `MAR 25-29, 2006`, `25-29 March 2006`, `… through …` or `2006-03-25/2006-03-29`."""
+    if match := _DAYS.fullmatch(text):
+        return match[1] + match[2] + match[4], match[1] + match[3] + match[4]
+    start, *end = re.split(r" through |/(?=[0-9]{4}-)", text, maxsplit=1)
+    return start, end[0] if end else None
+
+
+def is_declared(label: str, flat: FlatRecord) -> bool:
+    known = declared_labels(flat.reading.tables)
+    return bool(known) and label_key(label) in known
+
+
+def with_declared(work: Work, flat: FlatRecord) -> Work:
+    """Declared fields are read beside the rest, so they never change a work's IRI."""
+    values: list[FieldValue] = []
+    for name, given in sorted(flat.declared.items()):
+        field, label = flat.reading.tables.fields[name], given[0].label
+        values += declared_values(field, label, [v.text for v in given], flat.reading, flat.day_first.get(label))
+    if not values:
+        return work
+    # Two rows that differ only in these values are two records.
+    (record,) = work.records
+    digest = sha256(msgspec.json.encode([record.sha256, values])).hexdigest()
+    if record.key == key_hash("content", record.sha256):
+        record = replace(record, key=key_hash("content", digest))
+    # The IRI of a work with no title or identifier comes from its record's hash.
+    if work.title or work.doi or aliases(work):
+        record = replace(record, sha256=digest)
+    return replace(work, records=(record,), values=tuple(values))
