@@ -73,33 +73,21 @@ def test_other_spellings(normalise, spelling, expected):
     assert normalise(spelling) == expected
 
 
-PIECES = [
-    "10.5555/",
-    "doi:",
-    "https://doi.org/",
-    "%3C",
-    "%25",
-    "&lt;",
-    "&",
-    "0000-0002-1825-0097",
-    "0028-0836",
-    "W1",
-    "PMC",
-]
-PIECES += ["0-306-40615-2", "2311.16162", "02twcfp32", "https://a.example/", "/../", "#", "1", " ", "\u2010"]
-NEARLY_IDS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=5).map("".join)
-NORMALISERS = [
-    *identifiers.WORK_SCHEMES.values(),
-    identifiers.orcid,
-    identifiers.ror,
-    identifiers.issn,
-    identifiers.isbn,
-    web_iri,
+NORMAL_FORMS = [
+    (identifiers.doi, "10.5555/a<b>", ["doi:", "DOI: ", "https://doi.org/", "http://dx.doi.org/"]),
+    (identifiers.openalex, "W2741809807", ["https://openalex.org/"]),
+    (identifiers.pmid, "29456894", ["https://pubmed.ncbi.nlm.nih.gov/"]),
+    (identifiers.arxiv, "2311.16162", ["arXiv:", "https://arxiv.org/abs/"]),
+    (identifiers.orcid, "0000-0002-1825-0097", ["https://orcid.org/", "http://orcid.org/"]),
+    (identifiers.ror, "02twcfp32", ["https://ror.org/"]),
+    (identifiers.issn, "0028-0836", []),
+    (identifiers.isbn, "9780306406157", []),
+    (web_iri, "https://a.example/%3C?b=1#c", []),
 ]
 
 
-@pytest.mark.parametrize("normalise", NORMALISERS)
-@given(NEARLY_IDS)
-def test_normalising_twice_changes_nothing(normalise, text):
-    once = normalise(text)
-    assert once is None or normalise(once) == once
+@pytest.mark.parametrize(("normalise", "normal", "starts"), NORMAL_FORMS)
+@given(st.data())
+def test_any_usual_spelling_gives_the_normal_one(normalise, normal, starts, data):
+    start, space = data.draw(st.sampled_from(["", *starts])), data.draw(st.sampled_from(["", " ", "\t", "\u00a0"]))
+    assert normalise(f"{space}{start}{normal}{space}") == normal

@@ -1,7 +1,10 @@
 """Two records or people that look alike stay two when something speaks against their being one."""
 
 import pytest
+from rdflib import DCTERMS, Graph
 
+import bibgraph
+from tests.conftest import Built
 from tests.link.records import CARBERRY, author
 from tests.link.test_duplicates import BARE, are_one, paper, works
 from tests.pipeline.test_conflicts import of_kind, titles
@@ -101,6 +104,21 @@ def test_parted_works_keep_their_iris_in_any_order_and_as_others_come_and_go(pub
     assert iris(6, 9).items() < iris(9, 3, 6).items()
 
 
+def test_the_address_and_the_corrections_of_a_work_follow_it_when_a_namesake_arrives(tmp_path, saved):
+    def build(*months, **options):
+        rows = "".join(f"Notes from the field station,Ada Tester,2021-{month},Bulletin,,,\n" for month in months)
+        result = bibgraph.build(saved("a.csv", COLUMN + rows), tmp_path / "out", **options)
+        return Built(result, result.output)
+
+    (before,) = works(build("09"))
+    row = f"action,work,field,value\nset,key:{before.split('/')[-2]},volume,7\n"
+    built = build("03", "09", corrections=saved("corrections.csv", row))
+    moved = Graph().parse(built.folder / "moved.ttl")
+    (after,) = moved.objects(before, DCTERMS.isReplacedBy)
+    assert values(built.graph, after, SCHEMA.datePublished) == ["2021-09"]
+    assert "unmatched-correction" not in built.kinds
+
+
 def test_a_short_title_does_not_join_two_longer_ones(publish):
     ends = ("", ": results for men", ": results for women")
     assert len(works(publish(*(paper(title="Grip strength among kite flyers" + end, **BARE) for end in ends)))) == 3
@@ -138,6 +156,16 @@ def test_merging_does_not_give_an_orcid_to_a_second_author(publish):
     own = crossref(author=[author("Ada Tester", orcid=CARBERRY), author("Bo Sample")])
     byline = [{"raw_author_name": "Ada Tester"}, {"raw_author_name": "Bo Sample", "raw_orcid": CARBERRY}]
     assert holders(publish(own, openalex(1, doi="10.5555/a", authorships=byline))) == ["Ada Tester"]
+
+
+def test_an_open_licence_on_a_repositorys_copy_makes_the_work_open(publish, saved):
+    closed = openalex(1, doi="10.5555/a", title="Kites", open_access={"is_oa": False, "oa_status": "closed"})
+    deposit = """<oai_dc:dc xmlns:oai_dc="http://www.openarchives.org/OAI/2.0/oai_dc/"
+        xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:title>Kites</dc:title>
+        <dc:identifier>https://doi.org/10.5555/a</dc:identifier>
+        <dc:rights>https://creativecommons.org/licenses/by/4.0/</dc:rights></oai_dc:dc>"""
+    graph = publish(closed, saved("a.xml", deposit)).graph
+    assert (values(graph, doi(), SCHEMA.isAccessibleForFree), values(graph, doi(), SCHEMA.license)) == (["true"], [])
 
 
 def test_an_open_copy_outweighs_a_source_that_knows_of_none(publish, saved):

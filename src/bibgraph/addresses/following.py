@@ -6,7 +6,7 @@ from functools import cached_property
 from bibgraph.addresses.past import Past
 from bibgraph.addresses.works import Candidates
 from bibgraph.corrections.placing import GroupedRecords
-from bibgraph.model.identity import identity_of, short_name
+from bibgraph.model.identity import detailed_key, identity_of, short_name
 from bibgraph.rdf import iris
 
 
@@ -46,5 +46,8 @@ class Follower:
     def _candidates(self) -> Candidates:
         candidates = Candidates(self._database)
         for record in self._collection.records():
-            candidates.add(identity_of(record), record, [identity_of(record)])
+            name = identity_of(record)
+            if name.startswith("key:") and not self._collection.find(name):
+                name = detailed_key(record)
+            candidates.add(name, record, [name])
         return candidates

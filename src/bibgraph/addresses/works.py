@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 
 from bibgraph.addresses.things import is_respelt
 from bibgraph.link.duplicates.compare import Grade, compare, conflict
+from bibgraph.link.duplicates.differences import difference
 from bibgraph.link.duplicates.outline import Outline, keys_of, outline_of
 from bibgraph.link.duplicates.titles import numbers, title_fit
 from bibgraph.model.identity import aliases, description_key
@@ -50,8 +51,9 @@ class Candidates:
             if found := self._with(map(work_page, identities)):
                 return {name for name, _ in found}
         outline = outline_of(old.work)
-        if same := {name for name, other in self._with(_description(old.work)) if not conflict(outline, other)}:
-            return same
+        if same := [found for found in self._with(_description(old.work)) if not conflict(outline, found[1])]:
+            # Of a column's pieces, which have one description, it is the one with its date and address.
+            return {name for name, other in same if not difference(outline, other)} or {name for name, _ in same}
         alike = self._with(keys_of(outline))
         grades = [(compare(outline, other).grade, name) for name, other in alike]
         best = max([Grade.LIKE, *(grade for grade, _ in grades)])

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from bibgraph.corrections.people import name_key
 from bibgraph.corrections.row import Correction
 from bibgraph.errors import InputError
+from bibgraph.model.name_matching import name_parts
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor, Work
 
@@ -39,14 +40,7 @@ class Patterns(NamedTuple):
 
 
 def name_of(person: Contributor) -> Name:
-    if person.family:
-        return Name(person.given or "", person.family)
-    family, comma, given = (person.name or "").partition(",")
-    if not comma:
-        given, _, family = family.rpartition(" ")
-        if given and family.isupper() and len(family.replace(".", "")) <= 2:
-            given, family = family, given  # Tester AB
-    return Name(given.strip(), family.strip())
+    return Name(*name_parts(person)[:2])
 
 
 def is_surely(hidden: HiddenPerson, person: Contributor) -> bool:

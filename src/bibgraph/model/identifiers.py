@@ -97,7 +97,7 @@ def orcid(value: str) -> str | None:
 
 def ror(value: str) -> str | None:
     match = _ROR.fullmatch(value.strip())
-    return match[1].lower() if match and value.isascii() else None
+    return match[1].lower() if match and match[0].isascii() else None
 
 
 def ror_checksum_holds(bare_id: str) -> bool:
@@ -135,7 +135,7 @@ def _ean_check(digits: str) -> str:
 def openalex(value: str) -> str | None:
     """The id of any OpenAlex entity, as W123 or A456."""
     match = _OPENALEX.fullmatch(value.strip())
-    return match[1].upper() if match and value.isascii() else None
+    return match[1].upper() if match and match[0].isascii() else None
 
 
 def openalex_work(value: str) -> str | None:
@@ -156,7 +156,7 @@ def pmcid(value: str) -> str | None:
 def arxiv(value: str) -> str | None:
     """The id without its version: all versions are one work."""
     match = _ARXIV.fullmatch(value.strip())
-    return (match[1] or match[2].lower() + match[3]) if match and value.isascii() else None
+    return (match[1] or match[2].lower() + match[3]) if match and match[0].isascii() else None
 
 
 def handle(value: str) -> str | None:

@@ -21,12 +21,14 @@ class JournalNames:
         words = name_key(name)
         if words in self._journals:
             return sorted(self._journals[words])
-        return self._fitting(words, lambda other: _abbreviates(words, other) or _abbreviates(other, words))
+        return self._fitting(
+            words, lambda other: _surely_abbreviates(words, other) or _surely_abbreviates(other, words)
+        )
 
     def in_full(self, name: str) -> list[str]:
         """The journals that this name abbreviates."""
         words = name_key(name)
-        return self._fitting(words, lambda other: _abbreviates(words, other))
+        return self._fitting(words, lambda other: _surely_abbreviates(words, other))
 
     def _fitting(self, words: tuple[str, ...], fits: Callable[[tuple[str, ...]], bool]) -> list[str]:
         # A title of one word is never abbreviated.
@@ -34,19 +36,7 @@ class JournalNames:
         return sorted({journal for other in filter(fits, alike) for journal in self._journals[other]})
 
 
-def can_stand_for(short: str, full: str) -> bool:
-    """Whether one name can be short for another. Both are given for one work, so this is less strict than `find`."""
-    words, full_words = name_key(short), name_key(full)
-    if words == full_words:
-        return False
-    if len(words) == 1 and short.isupper() and len(full_words) > 2:
-        return words[0] == initials(full_words)
-    # PubMed writes Proc Natl Acad Sci U S A.
-    words = tuple(" ".join(words).removesuffix(" u s a").removesuffix(" usa").split())
-    return len(words) == len(full_words) and words != full_words and all(map(_shortens, words, full_words))
-
-
-def _abbreviates(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
+def _surely_abbreviates(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
     pairs = list(zip(short, full, strict=True))
     # Cell Research is not short for Cellular Research: a real abbreviation leaves few long words whole.
     kept = sum(one == other and len(one) > 7 for one, other in pairs)

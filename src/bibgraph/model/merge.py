@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from bibgraph.model.facets import access_of, is_open
 from bibgraph.model.fields import MEMBERS, Field, values_of, with_values
 from bibgraph.model.merging.affiliations import united_places
 from bibgraph.model.merging.funding import united_funding, with_acronyms_spelt_out
@@ -52,10 +53,12 @@ def merge(works: Sequence[Work], passed_over: list[PassedOver], fields: Iterable
     }
     values["kind"] = _single("kind", _stated_kinds(works), passed_over)
     # A source says "closed" when it knows of no open copy, so one record of an open copy outweighs it.
-    is_open = any(work.is_open for work in works)
+    has_open_copy = any(is_open(access_of(work)) for work in works)
     for name, closed in (("is_open", False), ("open_status", "closed")):
         stated = [getattr(work, name) for work in works]
-        values[name] = _single(name, [None if is_open and value == closed else value for value in stated], passed_over)
+        values[name] = _single(
+            name, [None if has_open_copy and value == closed else value for value in stated], passed_over
+        )
     for name in _UNITED:
         values[name] = tuple(dict.fromkeys(chain.from_iterable(getattr(work, name) for work in works)))
     values["identifiers"] = tuple(sorted({found for work in works for found in work.identifiers}))

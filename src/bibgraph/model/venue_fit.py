@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from bibgraph.model.text import fold
-from bibgraph.model.venue_words import FILLERS, JOURNAL, MEETING, initials
+from bibgraph.model.venue_words import FILLERS, JOURNAL, MEETING, initials, name_key
 
 VenueFit = Literal["same", "unknown", "different"]
 
@@ -33,6 +33,14 @@ def venue_fit(one: str, other: str) -> VenueFit:
         # A conference's short name, such as SIGMOD, need not be made of its long one.
         return "unknown" if sorted(len(_forms(name)[0]) == 1 for name in (one, other)) == [False, True] else "different"
     return "different"
+
+
+def can_stand_for(short: str, full: str) -> bool:
+    """Whether the whole of one name is an abbreviation of the whole of the other."""
+    # PubMed writes Proc Natl Acad Sci U S A.
+    words = " ".join(name_key(short)).removesuffix(" u s a").removesuffix(" usa").split()
+    full_words = list(name_key(full))
+    return len("".join(words)) + 2 <= len("".join(full_words)) and _abbreviates(words, full_words)
 
 
 def names_venue(text: str, name: str) -> bool:

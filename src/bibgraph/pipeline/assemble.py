@@ -9,6 +9,7 @@ from msgspec.structs import astuple, replace
 
 from bibgraph.corrections.apply import corrected
 from bibgraph.corrections.hiding import without_hidden
+from bibgraph.model.facets import access_of, is_open
 from bibgraph.model.identity import content_key, detailed_key, identity_of, key_hash, label
 from bibgraph.model.merge import PassedOver, best_first, merge
 from bibgraph.model.problem import Place, Problem, problem_at
@@ -130,7 +131,8 @@ def _with_licences_of_copies(records: list[spool.Spooled]) -> list[spool.Spooled
             term if term.version or term.in_force in confirmed else replace(term, version=_COPY, in_force=None)
             for term in work.licences
         )
-        return replace(work, licences=tuple(terms))
+        # An open licence on the copy still makes the work open.
+        return replace(work, licences=tuple(terms), is_open=is_open(access_of(work)) or work.is_open)
 
     return [replace(record, work=of_copy(record.work)) if record.is_deposit else record for record in records]
 
