@@ -37,9 +37,8 @@ _ID = (
     rf"|\b{_ORCID}\b|\b[0-9]{{4}}(?: [0-9]{{3}}[0-9X]){{2,3}}\b|\((?:DE-[0-9]+\w?|orcid|isni|viaf)\) ?[0-9][0-9X-]+"
 )
 _LABELLED_ID = rf"\b(?:{_SCHEMES})\b[ :=/#]{{1,3}}(?:{_ID}|[\w/.-]{{0,20}}[0-9]{{4}}[\w-]*)|{_ID}"
-_ID_AND_PUNCTUATION = re.compile(
-    rf"[ ,;|#=/-]{{0,5}}(?:[(\[<{{] ?(?:{_LABELLED_ID}) ?[)\]>}}]|(?:{_LABELLED_ID}))", re.I
-)
+# Few builds need it, so it is compiled on first use.
+_ID_AND_PUNCTUATION = rf"(?i)[ ,;|#=/-]{{0,5}}(?:[(\[<{{] ?(?:{_LABELLED_ID}) ?[)\]>}}]|(?:{_LABELLED_ID}))"
 _MAY_HAVE_ID = re.compile("[0-9]{4}|://")
 
 
@@ -88,7 +87,7 @@ def without_ids(text: str) -> tuple[str, dict[int, str]]:
     if not _MAY_HAVE_ID.search(text):
         return text, {}
     rest, place, orcids = "", 0, dict[int, str]()
-    for match in _ID_AND_PUNCTUATION.finditer(text):
+    for match in re.finditer(_ID_AND_PUNCTUATION, text):
         rest, place = rest + text[place : match.start()], match.end()
         found = re.search(_ORCID, match[0], re.I)
         if found and "isni" not in match[0].lower() and (orcid := identifiers.orcid(found[0])):

@@ -72,26 +72,23 @@ def _after(words: str, value: str) -> str:
     return rf"(?<![^\W\d_])(?:{words})(?:[.:] ?| |(?=[0-9]))({value})"
 
 
-# The forms of each part, the surest first.
+# The forms of each part, the surest first. They are compiled on first use, since most builds need none.
 _FORMS = {
-    name: [re.compile(form, re.I) for form in forms]
-    for name, forms in {
-        "volume": (
-            r"([0-9]+)(?:\. (?:évf|jg|jahrg)|\s?[卷巻권](?! ?[0-9]+ [期号號호]))",
-            _after(f"{_VOLUME}|[卷巻]", _NUMBER),
-            r"^([0-9]{1,4}) ?(?:\(|\.[0-9]{4}\b)",
-        ),
-        "issue": (
-            r"([0-9]+)(?:\. sz|[期号號호])",
-            _after(f"{_ISSUE}|[期号號]", _NUMBER),
-            r"^[0-9]{1,4} ?\(([0-9]{1,3}(?:[-/][0-9]{1,3})?)\)",  # 12(3)
-            r"^[0-9]{1,4} ?(?:\([0-9]{4}\)|\.[0-9]{4}),? ?([0-9]{1,3}(?:[-/][0-9]{1,3})?)(?:,|$)",  # 12 (2019), 3
-        ),
-        "pages": (
-            _after(_PAGES, rf"(?=[a-z]?[0-9]|[ivxlc]+[-–]){PAGE_RANGE}"),
-            r"\) ?[:,] ?([0-9]+ ?[-–] ?[0-9]+)\.?$",
-        ),
-    }.items()
+    "volume": (
+        r"([0-9]+)(?:\. (?:évf|jg|jahrg)|\s?[卷巻권](?! ?[0-9]+ [期号號호]))",
+        _after(f"{_VOLUME}|[卷巻]", _NUMBER),
+        r"^([0-9]{1,4}) ?(?:\(|\.[0-9]{4}\b)",
+    ),
+    "issue": (
+        r"([0-9]+)(?:\. sz|[期号號호])",
+        _after(f"{_ISSUE}|[期号號]", _NUMBER),
+        r"^[0-9]{1,4} ?\(([0-9]{1,3}(?:[-/][0-9]{1,3})?)\)",  # 12(3)
+        r"^[0-9]{1,4} ?(?:\([0-9]{4}\)|\.[0-9]{4}),? ?([0-9]{1,3}(?:[-/][0-9]{1,3})?)(?:,|$)",  # 12 (2019), 3
+    ),
+    "pages": (
+        _after(_PAGES, rf"(?=[a-z]?[0-9]|[ivxlc]+[-–]){PAGE_RANGE}"),
+        r"\) ?[:,] ?([0-9]+ ?[-–] ?[0-9]+)\.?$",
+    ),
 }
 _BEGINS = re.compile(
     _after(f"{_VOLUME}|{_ISSUE}|[卷巻期]", _NUMBER)
@@ -106,7 +103,7 @@ def numbering(text: str) -> dict[str, str]:
     """Whichever of `volume`, `issue` and `pages` the text gives."""
     found = {}
     for name, forms in _FORMS.items():
-        if match := next(filter(None, (form.search(text[:300]) for form in forms)), None):
+        if match := next(filter(None, (re.search(form, text[:300], re.I) for form in forms)), None):
             found[name] = match[1]
     if match := _TWO_NUMBERS.fullmatch(text):
         return {"volume": match[1], "issue": match[2]} | found
