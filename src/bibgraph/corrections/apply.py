@@ -1,4 +1,4 @@
-"""What its corrections do to a work."""
+"""What its corrections do to a work. Those of its contributors are in people.py."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,11 +6,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bibgraph.corrections import declared, funding, people
+from bibgraph.corrections import people
 from bibgraph.corrections.row import Correction, Unmatched
 from bibgraph.errors import InputError
+from bibgraph.model.fields import values_of, with_values
+from bibgraph.model.merging.funding import award_key, same_funder, united_funding
 from bibgraph.model.problem import Problem
-from bibgraph.model.work import ROLES, Venue, Work
+from bibgraph.model.text import fold
+from bibgraph.model.work import ROLES, Funding, Organization, Venue, Work
 
 # Several rows that set one of these fields make the whole list.
 _LISTS = {"affiliation": "affiliations", "funder": "funding", "award": "funding"}
@@ -21,7 +24,7 @@ def corrected(work: Work, corrections: Iterable[Correction], problems: list[Prob
     rows = sorted((row for row in corrections if row.action != "hide"), key=lambda row: row.sha256)
     if not rows:
         return work
-    for row in funding.in_order(people.in_order(_each_field_once(_with_lists_joined(people.by_new_names(rows))))):
+    for row in _funding_in_order(people.in_order(_each_field_once(_with_lists_joined(people.by_new_names(rows))))):
         try:
             changed = _changed(work, row)
         except Unmatched as cause:
@@ -38,11 +41,11 @@ def _changed(work: Work, row: Correction) -> Work:
     if not row.field:
         return work
     if "declared" in row.values:
-        return declared.changed(work, row)
+        return _with_own_field(work, row)
     if row.author or row.field in ROLES:
         return replace(work, contributors=people.changed(work.contributors, row))
-    if row.field in funding.FIELDS:
-        return replace(work, funding=funding.changed(work.funding, row))
+    if row.field in _FUNDING_FIELDS:
+        return replace(work, funding=_changed_funding(work.funding, row))
     return _with_values(work, row.values)
 
 
@@ -99,3 +102,80 @@ def _with_venue(work: Work, venue: Venue) -> Work:
         kind = work.venue.kind if work.venue else "journal" if work.kind == "journal-article" else venue.kind
         venue = replace(venue, kind=kind)
     return replace(work, venue=venue)
+
+
+def _with_own_field(work: Work, row: Correction) -> Work:
+    field, texts = row.values["declared"], row.values["texts"]
+    had = values_of(work, field)
+    if row.action == "add":
+        return with_values(work, field, (*had, *(text for text in texts if fold(text) not in map(fold, had))))
+    if row.action == "remove":
+        kept = [text for text in had if fold(text) not in map(fold, texts)]
+        if len(kept) == len(had):
+            raise Unmatched(f"the work does not have this {field.name}; it has: {'; '.join(had) or 'none'}")
+        return with_values(work, field, kept)
+    return with_values(work, field, texts)
+
+
+_FUNDING_FIELDS = ("funder", "award")
+
+Entries = tuple[Funding, ...]
+
+_FUNDING_STEPS = ("clear", "set", "remove", "add")
+
+
+def _funding_in_order(rows: Sequence[Correction]) -> list[Correction]:
+    """Whole lists before single changes, and funders before their awards. Other rows keep their order."""
+    return sorted(
+        rows,
+        key=lambda r: (
+            (_FUNDING_STEPS.index(r.action), _FUNDING_FIELDS.index(r.field)) if r.field in _FUNDING_FIELDS else (-1, 0)
+        ),
+    )
+
+
+def _changed_funding(entries: Entries, row: Correction) -> Entries:
+    given: Entries = row.values["funding"]
+    if row.action == "remove":
+        return _without_funder(entries, given[0]) if row.field == "funder" else _without_award(entries, given[0])
+    kept = entries
+    if row.action != "add" and row.field == "funder":
+        # A funder that stays keeps its awards, and takes the spelling and ids that the row gives.
+        staying = tuple(
+            entry for entry in entries if any(_is_same_funder(entry.funder, other.funder) for other in given)
+        )
+        kept, given = given, staying
+    elif row.action != "add":
+        kept = tuple(replace(entry, awards=()) for entry in entries if entry.funder)
+    result = united_funding(kept, given)
+    return entries if _funders_and_awards(result) == _funders_and_awards(entries) else result
+
+
+def _funders_and_awards(entries: Entries) -> set[object]:
+    return {(entry.funder, award) for entry in entries for award in (None, *map(award_key, entry.awards))}
+
+
+def _is_same_funder(one: Organization | None, other: Organization | None) -> bool:
+    return bool(one and other and same_funder(one, other))
+
+
+def _without_funder(entries: Entries, unwanted: Funding) -> Entries:
+    kept = tuple(entry for entry in entries if not _is_same_funder(entry.funder, unwanted.funder))
+    if kept == entries:
+        listed = "; ".join(entry.funder.name for entry in entries if entry.funder and entry.funder.name)
+        raise Unmatched(f"the work has no such funder; it has: {listed or 'none'}")
+    return kept
+
+
+def _without_award(entries: Entries, unwanted: Funding) -> Entries:
+    key = award_key(unwanted.awards[0])
+    kept = tuple(
+        replace(entry, awards=tuple(award for award in entry.awards if award_key(award) != key))
+        if not unwanted.funder or _is_same_funder(entry.funder, unwanted.funder)
+        else entry
+        for entry in entries
+    )
+    if kept == entries:
+        listed = "; ".join(award.number for entry in entries for award in entry.awards if award.number)
+        raise Unmatched(f"the work has no such award; it has: {listed or 'none'}")
+    return kept

@@ -10,7 +10,7 @@ from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, counted, shortened
 from bibgraph.sources.files import layouts
-from bibgraph.sources.files.workbooks import ods, xls, xlsx
+from bibgraph.sources.files.workbooks import excel, ods
 from bibgraph.sources.files.workbooks.cells import Hidden, InputSheet, check_sheet, damage_reported, opened_zip
 from bibgraph.sources.formats.sheets.header import no_header
 from bibgraph.sources.formats.sheets.rows import Row
@@ -64,9 +64,9 @@ def split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
 def _sheets_of(file: IO[bytes]) -> AbstractContextManager[list[InputSheet]]:
     """By content, since a workbook is often saved under another kind's name."""
     if file.read(4) == _OLD_OFFICE:
-        return xls.sheets_of(file)
+        return excel.xls_sheets(file)
     with damage_reported():
-        return ods.sheets_of(file) if "content.xml" in opened_zip(file).namelist() else xlsx.sheets_of(file)
+        return ods.sheets_of(file) if "content.xml" in opened_zip(file).namelist() else excel.xlsx_sheets(file)
 
 
 def _rows(sheet: InputSheet, left_out: Hidden) -> Iterator[Row]:

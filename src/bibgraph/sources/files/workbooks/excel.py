@@ -1,7 +1,9 @@
-"""Excel's .xlsx, whose sheets stream."""
+"""Excel's .xlsx, whose sheets stream, and its old .xls, of which the file and one sheet are held in memory."""
 
 import datetime
+import os
 import re
+import struct
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,6 +12,7 @@ from itertools import chain, pairwise
 from typing import IO, Any
 
 from bibgraph import limits
+from bibgraph.errors import InputError
 from bibgraph.sources.files.workbooks.cells import (
     Cells,
     Hidden,
@@ -27,7 +30,7 @@ _TABLE = re.compile(r"tables/[^\"'/]+\.xml")
 
 
 @contextmanager
-def sheets_of(file: IO[bytes]) -> Iterator[list[InputSheet]]:
+def xlsx_sheets(file: IO[bytes]) -> Iterator[list[InputSheet]]:
     from openpyxl import load_workbook
 
     with damage_reported():
@@ -40,7 +43,7 @@ def sheets_of(file: IO[bytes]) -> Iterator[list[InputSheet]]:
             InputSheet(
                 sheet.title,
                 sheet.sheet_state == "visible",
-                partial(_rows, sheet),
+                partial(_xlsx_rows, sheet),
                 _hidden(archive, sheet._worksheet_path),
             )
             for sheet in book.worksheets
@@ -100,15 +103,79 @@ def _elements(archive: zipfile.ZipFile, path: str) -> Iterator[tuple[str, dict[s
                 element.clear()
 
 
-def _rows(sheet: Any) -> Iterator[Cells]:
+def _xlsx_rows(sheet: Any) -> Iterator[Cells]:
     sheet.reset_dimensions()  # the size that a sheet claims is often wrong
     for number, cells in enumerate(sheet.iter_rows(), 1):
         if cells or number > limits.SHEET_ROWS:
-            yield number, [_text(cell) if cell.value is not None else "" for cell in cells]
+            yield number, [_xlsx_text(cell) if cell.value is not None else "" for cell in cells]
 
 
-def _text(cell: Any) -> str:
+def _xlsx_text(cell: Any) -> str:
     value = cell.value
     if isinstance(value, str):
         value = _ESCAPED.sub(lambda code: chr(int(code[1], 16)), value)
     return cell_text(value, cell.number_format if isinstance(value, datetime.date) else None)
+
+
+_FILTER_MODE, _END_OF_SHEET = 0x009B, 0x000A
+
+
+@contextmanager
+def xls_sheets(file: IO[bytes]) -> Iterator[list[InputSheet]]:
+    import xlrd
+
+    check_fits_memory(file.seek(0, 2))
+    file.seek(0)
+    with open(os.devnull, "w") as log:
+        with damage_reported():
+            try:
+                book = xlrd.open_workbook(
+                    file_contents=file.read(), logfile=log, formatting_info=True, on_demand=True, ragged_rows=True
+                )
+            except xlrd.XLRDError:
+                raise InputError(
+                    "the workbook has a password, or is damaged; save it as .xlsx or CSV, without one"
+                ) from None
+            sheets = [_xls_sheet(book, place) for place in range(book.nsheets)]
+        yield sheets
+
+
+def _xls_sheet(book: Any, place: int) -> InputSheet:
+    sheet = book.sheet_by_index(place)
+    book.unload_sheet(place)
+    hidden = Hidden(
+        {row + 1 for row, layout in sheet.rowinfo_map.items() if layout.hidden},
+        {column + 1 for column, layout in sheet.colinfo_map.items() if layout.hidden},
+    )
+    if hidden.rows and _is_filtered(book.mem, book._sh_abs_posn[place]):
+        hidden.filter = "a filter"
+    return InputSheet(sheet.name, not sheet.visibility, partial(_xls_rows, book, place), hidden)
+
+
+def _is_filtered(content: bytes, position: int) -> bool:
+    """xlrd passes over the record that says so."""
+    while True:
+        kind, length = struct.unpack_from("<HH", content, position)
+        if kind in (_FILTER_MODE, _END_OF_SHEET):
+            return bool(kind == _FILTER_MODE)
+        position += 4 + length
+
+
+def _xls_rows(book: Any, place: int) -> Iterator[Cells]:
+    sheet = book.sheet_by_index(place)
+    book.unload_sheet(place)  # so that it is held only while its rows are read
+    for number, cells in enumerate(sheet.get_rows(), 1):
+        yield number, [_xls_text(book, cell) for cell in cells]
+
+
+def _xls_text(book: Any, cell: Any) -> str:
+    import xlrd
+
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return str(xlrd.error_text_from_code.get(cell.value, "#VALUE!"))
+    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        return str(bool(cell.value))
+    if cell.ctype == xlrd.XL_CELL_DATE and 1 <= cell.value < 2_900_000:
+        number_format = book.format_map[book.xf_list[cell.xf_index].format_key].format_str
+        return cell_text(xlrd.xldate_as_datetime(cell.value, book.datemode), number_format)
+    return cell_text(cell.value)
