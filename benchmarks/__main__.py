@@ -9,10 +9,10 @@ from pathlib import Path
 
 import click
 
-from benchmarks import building, metacan, querying, refreshing, release, sizes, web
+from benchmarks import building, corrections, metacan, querying, refreshing, release, sizes, web
 from benchmarks.linking import linking
 
-USUAL = ("speed", "start", "scale", "metacan", "sizes", "queries", "site", "refresh", "serve", "linking")
+USUAL = ("speed", "start", "scale", "metacan", "sizes", "queries", "site", "refresh", "corrections", "serve", "linking")
 LAST_RELEASE = "bf5de65"
 COMPARED = {"release-build": ["build"], "release-refresh": ["refresh"], "release-queries": ["queries"]}
 COMPARED["release"] = ["build", "refresh", "queries"]
@@ -42,6 +42,7 @@ def main(parts: tuple[str, ...], records: Path | None, against: str | None, work
             "queries": lambda: querying.queries(building.publication(scratch, 100_000)),
             "site": lambda: web.site(building.publication(scratch, 50_000), scratch),
             "refresh": lambda: refreshing.refresh(records, scratch),
+            "corrections": lambda: corrections.corrections(scratch),
             "serve": lambda: web.serve(building.publication(scratch, 10_000)),
             "linking": lambda: linking(scratch),
             "million": lambda: building.million(scratch),

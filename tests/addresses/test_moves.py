@@ -190,7 +190,10 @@ def test_diff_reports_a_move_and_refresh_lets_it_pass(weeks):
 def test_the_addresses_of_a_format_1_publication_are_kept(weeks):
     shutil.copytree(ROOT / "tests/promise/fixtures/format-1/output", weeks.output)
     works = weeks.works()
-    assert not weeks.build(crossref("a"), base="https://data.example.edu/bib/").notices
+    with pytest.raises(bibgraph.InputError, match="there is no corrections file now"):
+        weeks.build(crossref("a"), base="https://data.example.edu/bib/")
+    rows = ["exclude,10.5555/gone,,,"]
+    assert not weeks.build(crossref("a"), corrections=rows, base="https://data.example.edu/bib/").notices
     assert set(works) - weeks.moved().keys() == {"https://doi.org/10.5555/a"}
 
 

@@ -189,8 +189,11 @@ def test_a_row_that_names_the_iri_of_a_pubmed_work_still_applies_once_it_has_a_d
 
 def test_a_key_that_two_works_could_have_had_names_neither(publish, correct):
     (work,) = publish(crossref(DOI=None)).graph.subjects(RDF.type, BG.Publication)
-    built = correct(f"exclude,{work},,,,\n", crossref(), crossref("b", title=["Work a"]))
+    records = crossref(), crossref("b", title=["Work a"])
+    built = correct(f"set,{work},volume,,7,\n", *records)
     assert (built.result.works, built.kinds) == (2, ["unmatched-correction"])
+    with pytest.raises(bibgraph.InputError, match="nothing was published"):
+        correct(f"exclude,{work},,,,\n", *records)
 
 
 def test_an_exclusion_that_matches_nothing_stops_a_strict_build(correct):

@@ -122,3 +122,32 @@ def test_no_address_of_a_licence_award_subject_or_relation_keeps_the_name(correc
     text = (built.folder / "works.ttl").read_text()
     assert all(kept in text for kept in (f"<{other}>", f"<{other}/licence>", '"K-1"', '"Tail Fund"'))
     assert built.result.violations == 0
+
+
+@pytest.mark.parametrize(
+    ("given", "published"),
+    [
+        ("Correspondence to A. Prüfling", "Correspondence to [name withheld]"),
+        ("Award to PRUEFLING A.B. in 2020", "Award to [name withheld] in 2020"),
+        ("The Prüfling Lab, with Dr Prüfling", "The [name withheld] Lab, with Dr [name withheld]"),
+        ("Annika B. Prüfling and Z. Prüfling", "[name withheld] and Z. Prüfling"),
+        ("Prüfling University", "Prüfling University"),
+    ],
+)
+def test_in_their_own_work_the_family_name_goes_from_every_text(correct, given, published):
+    coauthor, funder = BO | {"affiliation": [{"name": given}]}, {"name": "Kite Fund", "award": [given]}
+    built = correct("hide,,,Annika Prüfling,,\n", crossref(title=[given], author=[ANN, coauthor], funder=[funder]))
+    assert values(built.graph, doi(), SCHEMA.name) == [published]
+    assert given == published or given not in (built.folder / "works.ttl").read_text()
+
+
+def test_in_other_works_a_word_that_is_also_the_family_name_stays(correct):
+    titles = {"a": "A Green Roof", "b": "Thanks to A. Green", "c": "纪念张小试教授", "d": "О работах Анна Петрова"}
+    rows = "hide,,,Ada Green,,\nhide,,,张小试,,\nhide,,,Анна Петрова,,\n"
+    graph = correct(rows, *(crossref(suffix, title=[title]) for suffix, title in titles.items())).graph
+    assert [values(graph, doi(suffix), SCHEMA.name)[0].replace("[name withheld]", "_") for suffix in titles] == [
+        "A Green Roof",
+        "Thanks to _",
+        "纪念_教授",
+        "О работах _",
+    ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bibgraph.corrections.hidden_people import HiddenPerson, is_surely, may_be
+from bibgraph.corrections.hidden_people import HiddenPeople
 from bibgraph.corrections.row import Correction
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import Move
@@ -11,7 +11,8 @@ from bibgraph.rdf.reader.works import PublishedWork
 
 class HiddenAddresses:
     def __init__(self, rows: Sequence[Correction]) -> None:
-        self.people: list[HiddenPerson] = [row.values["person"] for row in rows if row.action == "hide"]
+        self._hidden = HiddenPeople(rows)
+        self.people = self._hidden.people
         self._addresses = {iris.ORCID + person.orcid for person in self.people if person.orcid}
         self._has_row_without_orcid = not all(person.orcid for person in self.people)
         for person in self.people:
@@ -20,7 +21,7 @@ class HiddenAddresses:
     def learn(self, published: PublishedWork, base: str) -> None:
         """A row may give only a name, and the last publication the ids that went with it."""
         for person in published.work.contributors:
-            if any(is_surely(hidden, person) or may_be(hidden, person) for hidden in self.people):
+            if self._hidden and person in self._hidden:
                 ids = [person.orcid and iris.ORCID + person.orcid, *map(iris.person_address, person.same_as)]
                 self._addresses.update(iri.removeprefix(base) for iri in (*ids, *published.targets_of(person)) if iri)
 

@@ -202,9 +202,11 @@ format = {FORMAT}
 inputs = ["{RECORDS_FOLDER}"]
 # An input can have a name for provenance, and a rank, of which the lowest wins (Crossref has 10). Write it as
 # {{ path = "faculty.csv", name = "Faculty list", rank = 5 }}
-# The code page of files that are not UTF-8. Without this it is guessed.
+# The code page of files that are not UTF-8. Without this it is detected, or the build stops.
 # encoding = "windows-1250"
 output = "output"
+# Named here, so that a build stops if the file goes missing.
+corrections = "{CORRECTIONS_FILE}"
 # With a site folder, `bibgraph refresh` also writes the site.
 # site = "site"
 

@@ -1,29 +1,23 @@
-"""Who a `hide` row is about: the person's names and ids, and how to find them in a list of people or a text."""
+"""Who the `hide` rows are about: their names and ids, and which contributors they are."""
 
-import re
+import pickle
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from hashlib import sha256
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from bibgraph.corrections.name_search import Form, Name, NameSearch, Wanted, is_initials, spellings
 from bibgraph.corrections.people import name_key
 from bibgraph.corrections.row import Correction
 from bibgraph.errors import InputError
-from bibgraph.model.name_matching import name_parts
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor, Work
 
-# Chinese and Japanese have no spaces between words, so a name may stand right beside their letters.
-_START, _END = r"(?<![0-9A-Za-z\u00c0-\u052f])", r"(?![0-9A-Za-z\u00c0-\u052f])"
-_INITIAL = r"(?-i:[A-Z\u00c0-\u00de\u0410-\u042f])"
-_NOTHING = "(?!)"
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
-
-
-class Name(NamedTuple):
-    given: str
-    family: str
+_Key = tuple[str, ...]
 
 
 class HiddenPerson(NamedTuple):
@@ -33,141 +27,147 @@ class HiddenPerson(NamedTuple):
     dois: tuple[str, ...] = ()  # of their works
 
 
-class Patterns(NamedTuple):
-    whole: re.Pattern[str]  # a name in full, or an id
-    cited: re.Pattern[str]  # also a family name with initials
-    any_trace: re.Pattern[str]  # also a family name alone
-
-
 def name_of(person: Contributor) -> Name:
-    return Name(*name_parts(person)[:2])
+    if person.family:
+        return Name(person.given or "", person.family)
+    family, comma, given = (person.name or "").partition(",")
+    if not comma:
+        given, _, family = family.rpartition(" ")
+        if given and family.isupper() and len(family.replace(".", "")) <= 2:
+            given, family = family, given  # Tester AB
+    return Name(given.strip(), family.strip())
 
 
-def is_surely(hidden: HiddenPerson, person: Contributor) -> bool:
-    """By an id or the whole name."""
-    if hidden.orcid and person.orcid:
-        return hidden.orcid == person.orcid
-    if any(profile in hidden.profiles for profile in person.same_as):
-        return True
-    key = name_key(person.name or "")
-    in_full = (name for name in hidden.names if not _is_initials(name.given) or not hidden.orcid)
-    return any(key in (fold(f"{given} {family}"), fold(family + given)) for given, family in in_full)
+class HiddenPeople:
+    """The people of some `hide` rows, numbered as `rows` is. Every question is a look-up, however many they are."""
+
+    def __init__(self, corrections: Iterable[Correction]) -> None:
+        self.rows = [row for row in corrections if row.action == "hide"]
+        self.people: list[HiddenPerson] = [row.values["person"] for row in self.rows]
+        self.search = NameSearch()
+        self.families_by_doi: defaultdict[str, set[str]] = defaultdict(set)
+        self._by_key: defaultdict[_Key, list[int]] = defaultdict(list)
+        for number, hidden in enumerate(self.people):
+            self.search.add(number, hidden.names, filter(None, (hidden.orcid, *hidden.profiles)))
+            for key in set(_keys(hidden)):
+                self._by_key[key].append(number)
+            for doi in hidden.dois:
+                self.families_by_doi[doi] |= self.families_of(number)
+
+    def __bool__(self) -> bool:
+        return bool(self.rows)
+
+    def families_of(self, number: int) -> set[str]:
+        return {key for name in self.people[number].names for key in spellings(name.family)}
+
+    def surely(self, person: Contributor) -> set[int]:
+        """Those whom a contributor is by an id or the whole name."""
+        keys = [("id", id) for id in (person.orcid, *person.same_as) if id]
+        return set(self._look_up([*keys, ("name", name_key(person.name or ""))], person))
+
+    def by_part_of_name(self, person: Contributor) -> Iterator[int]:
+        """Those whom a contributor may be by the family name, with the first given name or its initial."""
+        given, family = name_of(person)
+        keys: list[_Key] = [("reversed", name_key(person.name or ""))]
+        if given:
+            first = fold(given).split()[0]
+            kind = "initial" if is_initials(given) else "only initial"
+            keys += [key for one in spellings(family) for key in (("given", one, first), (kind, one, first[0]))]
+        return self._look_up(keys, person)
+
+    def in_longer_name(self, person: Contributor) -> Iterator[int]:
+        """Those whose whole name stands inside a contributor's, as in a list that was read as one person."""
+        name = person.name or ""
+        for start, end, numbers in self.search.mentions(name, Wanted(Form.IN_FULL)):
+            # Libo Wang is not Li Bo.
+            if not (name[start:end].isascii() and name[start:end].isalpha()):
+                for number in numbers:
+                    hidden = self.people[number]
+                    if not (hidden.orcid and person.orcid) and any(known.given for known in hidden.names):
+                        yield number
+
+    def __contains__(self, person: Contributor) -> bool:
+        doubted = (self.by_part_of_name, self.in_longer_name)
+        return bool(self.surely(person)) or any(True for found in doubted for _ in found(person))
+
+    def text_without(self, text: str) -> str:
+        """A message without their names and ids."""
+        return self.search.without(text, Wanted(Form.CITED)) if self.rows else text
+
+    def saved(self, scratch: Path) -> Path | None:
+        """For `load_hidden`. A worker reads them once, which is cheaper than sending them with every batch."""
+        if not self.rows:
+            return None
+        content = pickle.dumps(self.rows)
+        path = scratch / f"hidden-{sha256(content).hexdigest()}"
+        path.write_bytes(content)
+        return path
+
+    def _look_up(self, keys: Iterable[_Key], person: Contributor) -> Iterator[int]:
+        for key in keys:
+            for number in self._by_key.get(key, ()):
+                if not person.orcid or self.people[number].orcid in (None, person.orcid):
+                    yield number
 
 
-def may_be(hidden: HiddenPerson, person: Contributor) -> bool:
-    """By the family name, with the first given name or its initial."""
-    if (hidden.orcid and person.orcid) or not person.name:
-        return False
-    given, family = name_of(person)
-    key = name_key(person.name)
-    for name in hidden.names:
-        if key == fold(f"{name.family} {name.given}"):
-            return True
-        if not given or not name.given or fold(name.family) != fold(family):
-            continue
-        first, other = fold(given).split()[0], fold(name.given).split()[0]
-        # A hidden A. Tester who is also known as Ann is not Alex Tester.
-        is_open = _is_initials(given) or all(_is_initials(known.given) for known in hidden.names)
-        if first == other or (is_open and first[0] == other[0]):
-            return True
-    return False
+@lru_cache(maxsize=1)
+def load_hidden(saved: Path | None) -> HiddenPeople:
+    return HiddenPeople(pickle.loads(saved.read_bytes()) if saved else ())
 
 
-def holds_name(hidden: HiddenPerson, person: Contributor) -> bool:
-    """Whether the whole name stands inside a longer one, as in a list that was read as one person."""
-    if (hidden.orcid and person.orcid) or not person.name:
-        return False
-    in_full = patterns(hidden._replace(names=tuple(name for name in hidden.names if name.given))).whole
-    # Libo Wang is not Li Bo.
-    return any(not (text.isascii() and text.isalpha()) for text in in_full.findall(person.name))
+def _keys(hidden: HiddenPerson) -> Iterator[_Key]:
+    yield from (("id", id) for id in (hidden.orcid, *hidden.profiles) if id)
+    # A hidden A. Tester who is also known as Ann is not Alex Tester.
+    has_only_initials = all(is_initials(name.given) for name in hidden.names)
+    for given, family in hidden.names:
+        if not (is_initials(given) and hidden.orcid):
+            yield from (("name", fold(f"{given} {family}")), ("name", fold(family + given)))
+        yield "reversed", fold(f"{family} {given}")
+        for spelling in spellings(family) if given else ():
+            first = fold(given).split()[0]
+            yield from (("given", spelling, first), ("initial", spelling, first[0]))
+            if has_only_initials:
+                yield "only initial", spelling, first[0]
 
 
-def _is_initials(given: str) -> bool:
-    return bool(re.fullmatch(r"(?:\w(?:[. -]+|$))+|[A-Z]{2,3}", given)) and given.isupper()
-
-
-def with_all_names(rows: Sequence[Correction], records: Callable[[], Iterable[Work]]) -> list[Correction]:
-    """The rows, with the ORCID, other spellings, profiles and works that the records give for each person."""
-    if not rows:
-        return []
-    people: list[HiddenPerson] = [row.values["person"] for row in rows]
-    if not all(person.orcid for person in people):
-        found = _appearances(people, records())
-        people = [_with_orcid(row, person, seen) for row, person, seen in zip(rows, people, found, strict=True)]
-    found = _appearances(people, records())
-    return [
-        replace(row, values={"person": _completed(person, seen)})
-        for row, person, seen in zip(rows, people, found, strict=True)
-    ]
+def with_all_names(rows: Sequence[Correction], records: Callable[[], Iterable[Work]]) -> HiddenPeople:
+    """The rows' people, with the ORCID, other spellings, profiles and works that the records give for each."""
+    hidden = HiddenPeople(rows)
+    seen = _appearances(hidden, records()) if rows else []
+    with_orcids = list(map(_with_orcid, hidden.rows, seen))
+    if with_orcids != hidden.rows:
+        seen = _appearances(HiddenPeople(with_orcids), records())
+    return HiddenPeople(map(_completed, with_orcids, seen))
 
 
 Appearances = set[tuple[Contributor, str | None]]  # with the work's DOI
 
 
-def _appearances(people: Sequence[HiddenPerson], works: Iterable[Work]) -> list[Appearances]:
-    found: list[Appearances] = [set() for _ in people]
+def _appearances(hidden: HiddenPeople, works: Iterable[Work]) -> list[Appearances]:
+    found: list[Appearances] = [set() for _ in hidden.rows]
     for work in works:
-        for hidden, seen in zip(people, found, strict=True):
-            seen.update((person, work.doi) for person in work.contributors if is_surely(hidden, person))
+        for person in work.contributors:
+            for number in hidden.surely(person):
+                found[number].add((replace(person, affiliations=(), affiliation_texts=()), work.doi))
     return found
 
 
-def _with_orcid(row: Correction, hidden: HiddenPerson, seen: Appearances) -> HiddenPerson:
+def _with_orcid(row: Correction, seen: Appearances) -> Correction:
     orcids = sorted({person.orcid for person, _ in seen if person.orcid})
     if len(orcids) > 1:
         raise InputError(
             f"{row.place}: {len(orcids)} people have this name ({', '.join(orcids)}); "
             "put the ORCID of the one to hide in the value column"
         )
-    return hidden._replace(orcid=orcids[0]) if orcids else hidden
+    return replace(row, values={"person": row.values["person"]._replace(orcid=orcids[0])}) if orcids else row
 
 
-def _completed(hidden: HiddenPerson, seen: Appearances) -> HiddenPerson:
-    return HiddenPerson(
+def _completed(row: Correction, seen: Appearances) -> Correction:
+    hidden = row.values["person"]
+    person = HiddenPerson(
         tuple(sorted({*hidden.names, *(name_of(person) for person, _ in seen if person.name)})),
         hidden.orcid,
         tuple(sorted({profile for person, _ in seen for profile in person.same_as})),
         tuple(sorted({doi for _, doi in seen if doi})),
     )
-
-
-@lru_cache(maxsize=256)
-def patterns(hidden: HiddenPerson) -> Patterns:
-    ids = [rf"(?:https?://orcid\.org/)?{hidden.orcid}"] if hidden.orcid else []
-    ids += map(re.escape, hidden.profiles)
-    whole = [*ids, *(form for name in hidden.names for form in _in_full(name))]
-    cited = [*whole, *(form for name in hidden.names for form in _with_initials(name))]
-    families = [_spelt(name.family) for name in hidden.names]
-    return Patterns(*(_any_of(forms) for forms in (whole, cited, [*cited, *families])))
-
-
-def _any_of(forms: Iterable[str]) -> re.Pattern[str]:
-    return re.compile(f"{_START}(?:{'|'.join(forms) or _NOTHING}){_END}", re.IGNORECASE)
-
-
-def spellings(words: str) -> list[str]:
-    """As written, without accents, and with ue for ü."""
-    return list(dict.fromkeys((words, fold(words), fold(words.lower().translate(_UMLAUTS)))))
-
-
-def _spelt(words: str) -> str:
-    """In any spelling, and with hyphens or spaces."""
-    return "(?:{})".format("|".join("[ -]".join(map(re.escape, re.split("[ -]", text))) for text in spellings(words)))
-
-
-def _in_full(name: Name) -> Iterator[str]:
-    family = _spelt(name.family)
-    if not name.given:
-        yield family
-    elif not _is_initials(name.given):
-        given = f"(?:{_spelt(name.given)}|{_spelt(name.given.split()[0])})"
-        yield rf"{given}(?: {_INITIAL}\.?)*[ ._-]?{family}"
-        yield rf"{family},?[ ._-]?{given}"
-
-
-def _with_initials(name: Name) -> Iterator[str]:
-    if name.given:
-        first = re.escape(name.given[0].upper())
-        initials = rf"(?-i:{first})(?:\.?[ -]?{_INITIAL}{_END}|{_INITIAL}){{0,2}}"
-        yield rf"{_spelt(name.family)},? {initials}\.?"
-        yield rf"{initials}(?:\. ?| ){_spelt(name.family)}"
+    return replace(row, values={"person": person})

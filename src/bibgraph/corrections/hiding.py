@@ -1,30 +1,28 @@
-"""Taking a person out of a work and out of the problems that speak of it."""
+"""Taking people out of a work and out of the problems that speak of it."""
 
 import dataclasses
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import Any
-from urllib.parse import unquote, unquote_plus
+from urllib.parse import unquote_plus
 
-import msgspec
 from msgspec.structs import replace
 
-from bibgraph.corrections.hidden_people import HiddenPerson, holds_name, is_surely, may_be, patterns, spellings
+from bibgraph.corrections.hidden_people import HiddenPeople, name_of
+from bibgraph.corrections.name_search import Form, Wanted, spellings
 from bibgraph.corrections.row import Correction
 from bibgraph.model.identity import key_hash
 from bibgraph.model.problem import Problem
+from bibgraph.model.rewriting import TextRules, all_text, rewritten
 from bibgraph.model.text import fold
-from bibgraph.model.work import Award, Contributor, FieldValue, Identifier, Reference, Relation, SourceRecord, Work
-
-WITHHELD = "[name withheld]"
+from bibgraph.model.work import Contributor, Reference, SourceRecord, Work
 
 # The hash of a row would let anyone check a guess at the name.
 _RECORD = SourceRecord("corrections", key_hash("hide"), "0" * 64, type="hide", note="hide a person")
-_NOT_PROSE = frozenset({"doi", "target", "notice", "id", "records", "contributors"})
-_ADDRESSES = frozenset({"url", "same_as", "in_force"})
 _ABOUT_PEOPLE = ("bad-orcid", "bad-ror", "profile-mismatch", "ambiguous-names", "unmatched-orcid", "name-with-note")
-_IRI = re.compile(r"(?:https?|ftp|urn):\S+", re.IGNORECASE)
+# Many works share these, so a family name in one is chance, as in Green Chemistry.
+_SHARED = ("venue", "series", "as_venue", "publisher", "provider", "place", "event", "topics", "predictions")
 
 
 def placeholder(role: str) -> Contributor:
@@ -32,86 +30,107 @@ def placeholder(role: str) -> Contributor:
     return Contributor(role, None, asserted_by="corrections")
 
 
-def without_hidden(work: Work, identity: str, corrections: Sequence[Correction], problems: list[Problem]) -> Work:
-    """The work without the people whom these rows hide. The work's problems lose them too."""
-    for row in corrections:
-        if row.action != "hide":
-            continue
-        hidden: HiddenPerson = row.values["person"]
-        before, work = work, _without(work, hidden)
-        is_listed = before.contributors != work.contributors
-        work = replace(work, records=_records_without(work.records, hidden, corrections, is_listed))
-        problems[:] = [_problem_without(problem, hidden, is_listed) for problem in problems]
-        if is_listed:
-            problems += _doubts(before, replace(row, work=identity))
-            work = replace(work, records=tuple(dict.fromkeys((*work.records, _RECORD))))
-        elif row.work and work == before:
-            problems.append(row.problem("unmatched-correction", "the work does not name this person"))
+def without_hidden(
+    work: Work, identity: str, corrections: Sequence[Correction], everywhere: HiddenPeople, problems: list[Problem]
+) -> Work:
+    """The work without the people who are hidden everywhere or by its own rows. Its problems lose them too."""
+    for hidden in filter(None, (everywhere, HiddenPeople(corrections) if corrections else None)):
+        hiding = _Hiding(work, hidden)
+        problems[:] = map(hiding.problem_without, problems)
+        records = hiding.records_without(work.records, corrections)
+        if hiding.theirs:
+            problems += _doubts(work, hidden, identity)
+            records = tuple(dict.fromkeys((*records, _RECORD)))
+        work = replace(hiding.work_without(work), records=records)
     return work
 
 
-def text_without(text: str, corrections: Iterable[Correction]) -> str:
-    """A message without the names and ids that these rows hide."""
-    for row in corrections:
-        if row.action == "hide":
-            text = patterns(row.values["person"]).cited.sub(WITHHELD, text)
-    return text
+class _Hiding:
+    """What to take out of one work. Where the work lists a hidden person, their family name alone identifies them."""
+
+    def __init__(self, work: Work, hidden: HiddenPeople) -> None:
+        self._hidden, self._search = hidden, hidden.search
+        self.theirs = {person for person in work.contributors if person in hidden}
+        families = set()
+        for person in (person for person in self.theirs if not person.is_organization):
+            families.update(spellings(name_of(person).family), *map(hidden.families_of, hidden.surely(person)))
+        self._any_trace = Wanted(Form.CITED, frozenset(families), in_any_use=True)
+        for person in work.contributors if families else ():
+            if person not in self.theirs:  # a relative, whose name is published
+                families -= spellings(name_of(person).family)
+        self._families = families
+
+    def work_without(self, work: Work) -> Work:
+        references = tuple(map(self._reference_without, work.references))
+        if not self.theirs and not self._names_anyone(replace(work, references=())):
+            return replace(work, references=references)
+        places = {fold(place.name) for person in self.theirs for place in person.affiliations if place.name}
+        anywhere = self._rules(frozenset())
+        shared = {field: rewritten(getattr(work, field), anywhere) for field in _SHARED}
+        work = replace(
+            work,
+            contributors=tuple(placeholder(one.role) if one in self.theirs else one for one in work.contributors),
+            institutions=tuple(place for place in work.institutions if fold(place.name or "") not in places),
+            references=(),
+        )
+        own = replace(self._rules(self._families), identified=anywhere, keeps_names=True)
+        work = replace(rewritten(work, own), references=references, **shared)
+        return _without_profiles(work, self.theirs)
+
+    def _names_anyone(self, part: Work | Reference) -> bool:
+        """One search, which spares most parts a search of each field."""
+        text = all_text(part).decode().replace("null,", "")
+        return self._search.has(f"{text} {_decoded_addresses(text)}" if "://" in text else text, self._any_trace)
+
+    def _rules(self, families: Set[str], form: Form = Form.DOTTED, in_any_use: bool = False) -> TextRules:
+        in_text = Wanted(form, families, in_any_use)
+        in_address = Wanted(Form.IN_FULL, {family for family in families if len(family) > 3}, in_any_use=True)
+        return TextRules(
+            text=lambda text: self._search.without(text, in_text),
+            is_private=lambda address: self._search.has(unquote_plus(address), in_address),
+        )
+
+    def _reference_without(self, reference: Reference) -> Reference:
+        authors = self._hidden.families_by_doi.get(reference.doi or "", set())
+        if not authors and not self._families and not self._names_anyone(reference):
+            return reference
+        rules = self._rules(authors or self._families, Form.CITED, in_any_use=bool(authors))
+        changed: Reference = rewritten(reference, rules)
+        # A key is often the first author and the year.
+        key = fold(reference.key or "").replace(" ", "")
+        in_key = any(family in key for family in (*authors, *self._families))
+        if in_key or (changed != reference and any(word in key for word in _words_lost(reference, changed))):
+            return replace(changed, key=None)
+        return changed
+
+    def records_without(self, records: Sequence[SourceRecord], rows: Iterable[Correction]) -> tuple[SourceRecord, ...]:
+        """Without the corrections whose notes name a hidden person, as a value or as a row's author."""
+        authors = [row.author for row in rows if self._search.has(row.author, self._any_trace)]
+
+        def is_named(note: str) -> bool:
+            return self._search.has(unquote_plus(note), self._any_trace) or any(name in note for name in authors)
+
+        return tuple(record for record in records if record.source != "corrections" or not is_named(record.note or ""))
+
+    def problem_without(self, problem: Problem) -> Problem:
+        said = f"{problem.field} {problem.value} {problem.message}"
+        if self.theirs and (problem.kind in _ABOUT_PEOPLE or self._search.has(said, self._any_trace)):
+            message = "the details are left out, because they may name a hidden person; look at this place in the file"
+            problem = dataclasses.replace(problem, field=problem.field.partition(" of ")[0], value="", message=message)
+        wanted = Wanted(Form.CITED, self._families)
+        texts: dict[str, Any] = {
+            name: self._search.without(getattr(problem, name), wanted) for name in ("work", "field", "value", "message")
+        }
+        return dataclasses.replace(problem, **texts)
 
 
-def is_named_in(row: Correction, works: Iterable[Work], corrections: Sequence[Correction]) -> bool:
-    """Whether a record, or another correction, names the person whom a row hides."""
-    hidden = row.values["person"]
-    in_rows = any(patterns(hidden).cited.search(other.text) for other in corrections)
-    return in_rows or any(_without(work, hidden) != work for work in works)
+def _decoded_addresses(text: str) -> str:
+    return " ".join(unquote_plus(address) for address in re.findall(r'://[^\s"]*', text) if re.search("[%+]", address))
 
 
-def _without(work: Work, hidden: HiddenPerson) -> Work:
-    found = patterns(hidden)
-    theirs = {person for person in work.contributors if _is_hidden(hidden, person)}
-    if not theirs and not _may_name(work, hidden):
-        return work
-    places = {fold(place.name) for person in theirs for place in person.affiliations if place.name}
-    work = replace(
-        work,
-        contributors=tuple(_listed(person, person in theirs, found.whole) for person in work.contributors),
-        institutions=tuple(place for place in work.institutions if fold(place.name or "") not in places),
-        links=tuple(link for link in work.links if not _in_address(found.whole, link.url)),
-        relations=_relations_without(work.relations, found.whole),
-        values=_values_without(work.values, found.cited if theirs else found.whole),
-        references=tuple(_reference_without(reference, hidden) for reference in work.references),
-    )
-    scrubbed: Work = _scrubbed(work, found.whole)
-    return _without_profiles(_without_emptied(scrubbed), theirs)
-
-
-def _is_hidden(hidden: HiddenPerson, person: Contributor) -> bool:
-    return is_surely(hidden, person) or may_be(hidden, person) or holds_name(hidden, person)
-
-
-def _in_address(name: re.Pattern[str], address: str) -> bool:
-    return bool(name.search(unquote_plus(address)))
-
-
-def _values_without(values: Iterable[FieldValue], name: re.Pattern[str]) -> tuple[FieldValue, ...]:
-    """A link with the name replaced would be no link, so it goes whole."""
-    kept = (value for value in values if not (_IRI.fullmatch(value.text) and _in_address(name, value.text)))
-    return tuple(dict.fromkeys(replace(value, text=name.sub(WITHHELD, value.text)) for value in kept))
-
-
-def _relations_without(relations: Iterable[Relation], name: re.Pattern[str]) -> tuple[Relation, ...]:
-    return tuple(one for one in relations if one.target.scheme == "doi" or not _in_address(name, one.target.value))
-
-
-def _without_emptied(work: Work) -> Work:
-    """Drop the licences and awards that had nothing but an address with the name."""
-    return replace(
-        work,
-        licences=tuple(licence for licence in work.licences if licence.url or licence.name),
-        funding=tuple(
-            replace(entry, awards=tuple(award for award in entry.awards if award != Award(None)))
-            for entry in work.funding
-        ),
-    )
+def _words_lost(before: Reference, after: Reference) -> set[str]:
+    had, has = (set(fold(f"{one.text} {one.author} {one.key}").split()) for one in (before, after))
+    return {word for word in had - has if len(word) > 1}
 
 
 def _without_profiles(work: Work, hidden: Iterable[Contributor]) -> Work:
@@ -121,93 +140,19 @@ def _without_profiles(work: Work, hidden: Iterable[Contributor]) -> Work:
     return replace(work, profiles=tuple(found for found in work.profiles if found.is_funder or found.ror not in theirs))
 
 
-def _may_name(work: Work, hidden: HiddenPerson) -> bool:
-    """A quick test that spares most works the search through every field."""
-    text = unquote(msgspec.json.encode(work).decode()).lower()
-    clues = [*filter(None, [hidden.orcid]), *hidden.profiles]
-    for name in hidden.names:
-        clues += [max(re.split("[ -]", spelling), key=len) for spelling in spellings(name.family)]
-    return any(clue.lower() in text for clue in clues)
-
-
-def _listed(person: Contributor, is_hidden: bool, name: re.Pattern[str]) -> Contributor:
-    if is_hidden:
-        return placeholder(person.role)
-    # Some affiliations say whom to write to.
-    places, texts = _scrubbed((person.affiliations, person.affiliation_texts), name)
-    return replace(person, affiliations=places, affiliation_texts=texts)
-
-
-def _records_without(
-    records: Iterable[SourceRecord], hidden: HiddenPerson, corrections: Iterable[Correction], is_listed: bool
-) -> tuple[SourceRecord, ...]:
-    """Without the corrections whose notes name the person, in full or as a row's author."""
-    found = patterns(hidden)
-    # In a work that lists the person, the family name alone is enough to identify them.
-    as_author = found.any_trace if is_listed else found.cited
-    authors = [row.author for row in corrections if row.action != "hide" and as_author.search(row.author)]
-
-    def is_named(note: str) -> bool:
-        return _in_address(found.whole, note) or any(author in note for author in authors)
-
-    return tuple(record for record in records if record.source != "corrections" or not is_named(record.note or ""))
-
-
-def _reference_without(reference: Reference, hidden: HiddenPerson) -> Reference:
-    found = patterns(hidden)
-    name = found.any_trace if reference.doi in hidden.dois else found.cited
-    text, author = _scrubbed((reference.text, reference.author), name)
-    if (text, author) == (reference.text, reference.author) and reference.doi not in hidden.dois:
-        return reference
-    # A key is often the first author and the year.
-    in_key = any(fold(known.family) in fold(reference.key or "") for known in hidden.names)
-    return replace(reference, text=text, author=author, key=None if in_key else reference.key)
-
-
-def _scrubbed(value: Any, name: re.Pattern[str]) -> Any:
-    """A text, or any part of a work, with the name replaced. Identifiers stay, and an address with the name goes."""
-    if isinstance(value, str):
-        return name.sub(WITHHELD, value)
-    if isinstance(value, tuple):
-        return tuple(_scrubbed(item, name) for item in value)
-    if isinstance(value, msgspec.Struct) and not isinstance(value, Identifier):
-        fields = (field for field in value.__struct_fields__ if field not in _NOT_PROSE)
-        return replace(value, **{field: _scrubbed_field(field, getattr(value, field), name) for field in fields})
-    return value
-
-
-def _scrubbed_field(field: str, value: Any, name: re.Pattern[str]) -> Any:
-    if field in _ADDRESSES:
-        return None if value and _in_address(name, value) else value
-    return _scrubbed(value, name)
-
-
-def _problem_without(problem: Problem, hidden: HiddenPerson, is_listed: bool) -> Problem:
-    found = patterns(hidden)
-    said = f"{problem.field} {problem.value} {problem.message}"
-    if is_listed and (problem.kind in _ABOUT_PEOPLE or found.any_trace.search(said)):
-        message = "the details are left out, because they may name a hidden person; look at this place in the file"
-        field = problem.field.partition(" of ")[0]
-        problem = dataclasses.replace(problem, field=field, value="", message=message)
-    work, field, value, message = _scrubbed((problem.work, problem.field, problem.value, problem.message), found.cited)
-    return dataclasses.replace(problem, work=work, field=field, value=value, message=message)
-
-
-def _doubts(work: Work, row: Correction) -> Iterable[Problem]:
-    hidden, positions = row.values["person"], Counter[str]()
+def _doubts(work: Work, hidden: HiddenPeople, identity: str) -> Iterator[Problem]:
+    positions = Counter[str]()
     for person in work.contributors:
         positions[person.role] += 1
-        if is_surely(hidden, person):
+        if hidden.surely(person):
             continue
-        if may_be(hidden, person):
-            message = (
-                f"{person.role} {positions[person.role]} is hidden, although only part of the name fits; "
-                "if this is someone else, set that person's full name or ORCID"
-            )
-            yield row.problem("hidden-by-initials", message)
-        elif holds_name(hidden, person):
-            message = (
-                f"{person.role} {positions[person.role]} is hidden, as the name stands in it among other words; "
-                "if those name someone else, mend the record or add that person"
-            )
-            yield row.problem("hidden-in-longer-name", message)
+        if (number := next(hidden.by_part_of_name(person), None)) is not None:
+            kind, cause = "hidden-by-initials", "although only part of the name fits"
+            advice = "if this is someone else, set that person's full name or ORCID"
+        elif (number := next(hidden.in_longer_name(person), None)) is not None:
+            kind, cause = "hidden-in-longer-name", "as the name stands in it among other words"
+            advice = "if those name someone else, mend the record or add that person"
+        else:
+            continue
+        message = f"{person.role} {positions[person.role]} is hidden, {cause}; {advice}"
+        yield replace(hidden.rows[number], work=identity).problem(kind, message)

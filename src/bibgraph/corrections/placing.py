@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Protocol
 
-from bibgraph.corrections.hidden_people import with_all_names
-from bibgraph.corrections.hiding import is_named_in
+from bibgraph.corrections.hidden_people import HiddenPeople, with_all_names
 from bibgraph.corrections.row import Correction
+from bibgraph.corrections.safeguards import Safeguards
 from bibgraph.errors import InputError
 from bibgraph.model.identity import short_name, strength
 from bibgraph.model.problem import Problem
@@ -17,12 +17,12 @@ class GroupedRecords(Protocol):
     """The records of a build, grouped into works."""
 
     corrections: Mapping[str, Sequence[Correction]]  # by identity
-    for_every_work: Sequence[Correction]
+    hidden: HiddenPeople  # in every work
 
     def find(self, identity: str) -> str | None: ...
     def move(self, moves: Iterable[tuple[str, str]]) -> None: ...
     def remove(self, identity: str) -> int: ...
-    def records(self) -> Iterator[Work]: ...
+    def records(self, identity: str | None = None) -> Iterator[Work]: ...
 
 
 MergeDuplicates = Callable[[Set[tuple[str, str]]], Mapping[str, str]]
@@ -35,6 +35,7 @@ def place_corrections(
     strict: bool,
     merge_duplicates: MergeDuplicates,
     find: Callable[[str], str | None],
+    safeguards: Safeguards,
 ) -> tuple[int, list[Problem]]:
     """Merge and exclude works, and hand the other rows to theirs. Gives the records excluded, and the idle rows.
 
@@ -75,15 +76,17 @@ def place_corrections(
         elif one and other is not None:
             separate.add((one, other))
     moves = merge_duplicates(separate)
-    by_work = defaultdict(list)
+    by_work, lost = defaultdict(list), []
     for row in [*kept, *(row for row in corrections if row.action not in ("merge", "separate") and row.work)]:
         if work := found(row, row.work):
             by_work[work].append(row)
+        else:
+            lost.append(row)
     collection.corrections = by_work
-    collection.for_every_work = with_all_names([row for row in corrections if not row.work], collection.records)
-    for row in collection.for_every_work:
-        if not is_named_in(row, collection.records(), corrections):
-            unmatched(row, "no record names this person")
+    collection.hidden = with_all_names([row for row in corrections if not row.work], collection.records)
+    safeguards.check_works(collection.records, collection.find, by_work, lost)
+    for row in safeguards.check_people(collection.records, by_work, collection.hidden):
+        unmatched(row, "the work does not name this person" if row.work else "no record names this person")
     problems += _excluded_duplicates(by_work, moves)
     excluded = [work for work, rows in by_work.items() if any(row.action == "exclude" for row in rows)]
     return sum(map(collection.remove, excluded)), sorted(problems, key=lambda problem: problem.line or 0)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from bibgraph.corrections.apply import corrected
+from bibgraph.corrections.hidden_people import load_hidden
 from bibgraph.corrections.hiding import without_hidden
 from bibgraph.model.facets import access_of, is_open
 from bibgraph.model.identity import content_key, detailed_key, identity_of, key_hash, label
@@ -111,7 +112,7 @@ def _assembled(
             "has no DOI, and its other ids lead to several, so it joins none; declare the right one in corrections.csv"
         )
         problems.append(problem_at(place, "warning", "several-dois", message, work=name, value=known.torn[identity]))
-    work = without_hidden(work, identity, group.corrections, problems)
+    work = without_hidden(work, identity, group.corrections, load_hidden(job.hidden), problems)
     former = sorted({_own_identity(record.work, identity, known) for record in records} - {identity})
     origins: list[tuple[Place, object]] = [(row.place, row.text) for row in group.corrections if row.field]
     origins += [(record.place, record.work) for record in records]

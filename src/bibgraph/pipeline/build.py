@@ -14,8 +14,8 @@ from bibgraph.check.findings import idle_shapes
 from bibgraph.check.shapes import Shapes, load_shapes
 from bibgraph.config.tables import Named, load_tables
 from bibgraph.corrections.file import read_corrections
-from bibgraph.corrections.hiding import text_without
 from bibgraph.corrections.placing import place_corrections
+from bibgraph.corrections.safeguards import Safeguards, refuse_missing_corrections
 from bibgraph.errors import InputError, OutputError, suggestion
 from bibgraph.link.duplicates.listing import Listing
 from bibgraph.pipeline.batches import Counts
@@ -97,6 +97,7 @@ def build(
         layout.MOVED,
         *(layout.data_file(name, options.gzip) for name in layout.DATA_FILES),
         *([layout.REVIEW, layout.DUPLICATES] if options.link else []),
+        *Safeguards.files(corrections),
         *map(answer_file, queries),
     ]
     with (
@@ -106,6 +107,9 @@ def build(
         past_of(options.output, staging.scratch, base, tables) as past,
     ):
         replaceable(options.output, names)
+        if not options.corrections:
+            refuse_missing_corrections(options.output)
+        safeguards = Safeguards(corrections, past.publication)
         job = Job(
             # The workers read no inputs, and there can be very many.
             settings=replace(options, inputs=(), output=options.output.resolve()),
@@ -134,11 +138,14 @@ def build(
             part_recurring_titles(job, index, corrections)
             merge = partial(merge_duplicates, job, running, index, listing, progress)
             with following(past, index, corrections, job.scratch) as follower:
-                excluded, idle = place_corrections(corrections, index, options.strict, merge, follower.find)
+                excluded, idle = place_corrections(corrections, index, options.strict, merge, follower.find, safeguards)
                 read.excluded = deleted + excluded
             read_log.add(idle)
-            if index.for_every_work:
-                read_log.redact(lambda text: text_without(text, index.for_every_work))
+            if index.hidden:
+                read_log.redact(index.hidden.text_without)
+                job = replace(job, hidden=index.hidden.saved(job.scratch))
+            for name in Safeguards.files(corrections):
+                files.write(name, [safeguards.encoded()])
             write = partial(
                 write_data,
                 runner=running,
@@ -162,7 +169,7 @@ def build(
         _refuse_if_unfit(result, logs, written.counts, options.strict)
         write_descriptions(job, files, dataset, written.counts, logs)
         write_report(files, report)
-        write_moves(past, [*corrections, *index.for_every_work], files, job.scratch, progress)
+        write_moves(past, [*corrections, *index.hidden.rows], files, job.scratch, progress)
         if queries:
             write_answers(files, queries, options.output, progress)
         write_report(files, report)

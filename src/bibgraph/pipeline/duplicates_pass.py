@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import partial
 from itertools import product, starmap
 
-from bibgraph.corrections.hiding import text_without
+from bibgraph.corrections.hidden_people import HiddenPeople
 from bibgraph.corrections.row import Correction
 from bibgraph.link.duplicates.clusters import Pair
 from bibgraph.link.duplicates.differences import evidence_against
@@ -91,9 +91,9 @@ def merge_duplicates(
 def write_listing(job: Job, index: Index, listing: Listing, files: NewFiles) -> list[str]:
     """Write duplicates.csv. Gives what the build has to say of it."""
     if job.link:
-        hiding = [*index.for_every_work, *(row for rows in index.corrections.values() for row in rows)]
-        hiding = [row for row in hiding if row.action == "hide"]
-        files.write(DUPLICATES, listing.lines(lambda note: text_without(note, hiding)))
+        hidden = HiddenPeople([*index.hidden.rows, *(row for rows in index.corrections.values() for row in rows)])
+        listing.withhold(work for work, rows in index.corrections.items() if any(r.action == "exclude" for r in rows))
+        files.write(DUPLICATES, listing.lines(hidden.text_without))
     return listing.notices()
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from bibgraph.config.tables import Tables
+from bibgraph.corrections.hidden_people import HiddenPeople
 from bibgraph.corrections.row import Correction
 from bibgraph.model.identity import aliases, description_key, detailed_key, identity_of, strength
 from bibgraph.model.merging.people import ids_of
@@ -97,7 +98,7 @@ class Index:
         self._end = 0
         self._has_former_pages = False
         self.corrections: Mapping[str, Sequence[Correction]] = {}  # by identity
-        self.for_every_work: Sequence[Correction] = ()
+        self.hidden = HiddenPeople(())  # in every work
         self._scratch = scratch
 
     def close(self) -> None:
@@ -295,9 +296,10 @@ class Index:
         self._database.commit()
         return removed
 
-    def records(self) -> Iterator[Work]:
-        """Every record, as it was read."""
-        spans = self._database.execute("SELECT offset, length FROM record").fetchall()
+    def records(self, identity: str | None = None) -> Iterator[Work]:
+        """Every record, or those of one work, as they were read."""
+        where, values = ("WHERE page = ?", [work_page(identity)]) if identity else ("", [])
+        spans = self._database.execute(f"SELECT offset, length FROM record {where}", values).fetchall()
         for start in range(0, len(spans), 500):
             yield from (record.work for record in load(self._scratch, [spans[start : start + 500]])[0])
 
@@ -326,8 +328,7 @@ class Index:
         for identity, same in groupby(rows, key=lambda row: row[0]):
             records = list(same)
             spans = [(row[2], row[3]) for row in records]
-            corrections = (*self.corrections.get(identity, ()), *self.for_every_work)
-            yield Group(identity, sum(row[1] for row in records), spans, corrections)
+            yield Group(identity, sum(row[1] for row in records), spans, self.corrections.get(identity, ()))
 
 
 class Resolved(NamedTuple):

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from bibgraph.config.tables import Tables
-from bibgraph.corrections.hiding import text_without
+from bibgraph.corrections.hidden_people import HiddenPeople
 from bibgraph.corrections.row import Correction
 from bibgraph.link import stage, summaries
 from bibgraph.link.authorities import Authorities
@@ -48,8 +48,8 @@ def read_evidence(
         if options.authorities
         else Authorities()
     )
-    if everywhere := [row for row in corrections if row.action == "hide" and not row.work]:
-        authorities.forget(lambda text: text_without(text, everywhere) != text)
+    if everywhere := HiddenPeople(row for row in corrections if not row.work):
+        authorities.forget(lambda text: everywhere.text_without(text) != text)
     if not options.registry:
         return Evidence(authorities, None)
     from bibgraph.link.registry import index_registry

@@ -58,6 +58,7 @@ class Job:
     shapes: Shapes  # the built-in ones
     engine: str
     scratch: Path  # absolute, since a cluster's workers have their own working folders
+    hidden: Path | None = None  # the people who are hidden in every work, for load_hidden
     memos: Memos = field(default_factory=Memos)
 
     @property

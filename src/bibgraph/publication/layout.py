@@ -24,6 +24,7 @@ MAPPING = "mapping.json"
 MOVED = "moved.ttl"
 TERMS = "terms.ttl"
 VALIDATION = "validation.ttl"
+WITHHELD = "withheld.json"
 
 # A literal never holds a raw line break, so an empty line can only come before a block.
 _BLOCK_START = re.compile(rb"\n(?:@prefix w: <([^>]*)#> \.|# \./(\S*))\n")

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+import msgspec
+
 from bibgraph.corrections.file import COLUMNS
 from bibgraph.link.duplicates.clusters import Pair
 from bibgraph.model.identity import short_name
@@ -33,6 +35,12 @@ class Listing:
     def add_near_miss(self, one: str, other: str, note: str) -> None:
         if not self.are_kept_apart(one, other):
             self._add("merge", one, other, f"not merged: {note}")
+
+    def withhold(self, identities: Iterable[str]) -> None:
+        """Do not describe these works, which are excluded."""
+        names = msgspec.json.encode(list(map(short_name, identities))).decode()
+        listed = "(SELECT value FROM json_each(?1))"
+        self._database.execute(f"UPDATE listed SET note = '' WHERE work IN {listed} OR value IN {listed}", (names,))
 
     def notices(self) -> list[str]:
         count = self._database.execute("SELECT count(*) FROM listed WHERE action = 'separate'").fetchone()[0]
