@@ -1,4 +1,8 @@
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bibgraph.model import dates
 from bibgraph.model.name_matching import names_agree
@@ -87,3 +91,8 @@ def test_dates_keep_their_precision():
         "2001-01-02",
     ]
     assert dates.timestamp("2025-01-01T01:00:00.5+02:00") == "2024-12-31T23:00:00Z"
+
+
+@given(st.text(st.characters(max_codepoint=127, exclude_characters="+#")))
+def test_ascii_is_folded_to_its_words(text):
+    assert fold(text) == (" ".join(re.findall("[a-z0-9]+", text.lower())) or text)

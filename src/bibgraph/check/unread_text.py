@@ -40,8 +40,8 @@ def _patterns(shapes: str, tables: Tables) -> list[re.Pattern[bytes]]:
         return f"<{tables.expanded(name)}>" in shapes
 
     vocabulary = vocabulary_of(tables)
-    # References and people have the most text, and over half of all triples.
-    patterns = [_node_pattern(vocabulary.forms[form], is_read) for form in ("reference", "person")]
+    # References have the most text, and over half of all triples.
+    patterns = [_node_pattern(vocabulary.forms["reference"], is_read)]
     cites = vocabulary.works["other"].properties["cites"]
     if len(cites) == 2 and not is_read(cites[1]):
         first, second = (f"{_NEXT}{re.escape(name)} " for name in cites)

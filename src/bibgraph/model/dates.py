@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime
 
 _ISO_DATE = re.compile(r"([0-9]{4})(?:-([0-9]{1,2})(?:-([0-9]{1,2}))?)?(?:[T ][0-9:.+Z-]{4,30})?")
+_UTC_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T(?:[01][0-9]|2[0-3]):[0-9]{2}:[0-9]{2}Z")
 
 
 def from_parts(parts: Sequence[int]) -> str | None:
@@ -38,6 +39,8 @@ def timestamp(text: str) -> str | None:
         moment = datetime.fromisoformat(text)
         if len(text) <= 10:
             return moment.date().isoformat()
+        if _UTC_TIME.fullmatch(text):
+            return text
         moment = moment.astimezone(UTC) if moment.tzinfo else moment
     except (ValueError, OverflowError):
         return None

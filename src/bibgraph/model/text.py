@@ -29,6 +29,7 @@ _ARTICLE_IN_ANGLES = re.compile(
     re.I,
 )
 _WORD = re.compile(r"[^\W_]+[+#]*")  # C, C++ and C# are three words
+_ONLY_LETTERS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 PLAIN_LETTERS = {"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ς": "σ"}
 """Letters that Unicode does not split into a base and an accent, and what people type for each."""
@@ -42,7 +43,7 @@ def clean_text(text: str | None) -> str | None:
     if not text:
         return None
     if ("<" in text or "&" in text) and len(text) <= FIELD_CHARACTERS:
-        text = strip_markup(_ARTICLE_IN_ANGLES.sub(r"\1", text))
+        text = strip_markup(_ARTICLE_IN_ANGLES.sub(r"\1", text) if "<<" in text else text)
         text = _ARTICLE_IN_ANGLES.sub(r"\1", text) if "<<" in text else text  # they were escaped
     return plain_text(text)
 
@@ -107,7 +108,11 @@ def once(text: str) -> str:
 @lru_cache(maxsize=512)
 def fold(text: str) -> str:
     """The words of a text without case, accents or punctuation, for comparing and for keys."""
-    return " ".join(_WORD.findall(text.lower() if text.isascii() else _unaccented(text))) or text
+    letters = text.lower() if text.isascii() else _unaccented(text)
+    if letters.isascii() and "+" not in letters and "#" not in letters:
+        # The same as below, several times as fast.
+        return b" ".join(letters.encode().translate(_ONLY_LETTERS).split()).decode() or text
+    return " ".join(_WORD.findall(letters)) or text
 
 
 def _unaccented(text: str) -> str:

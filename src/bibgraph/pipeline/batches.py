@@ -2,7 +2,7 @@
 
 import dataclasses
 import gzip
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -210,8 +210,8 @@ def _finish(job: Job, batch: Batch, texts: Mapping[str, str], forms: Iterable[Fo
     batch.counts.classes = _classes(nodes)
 
 
-def _nodes(works: Iterable[CheckedWork]) -> Counter[tuple[str, ...]]:
-    nodes: Counter[tuple[str, ...]] = Counter()
+def _nodes(works: Iterable[CheckedWork]) -> dict[tuple[str, ...], int]:
+    nodes: defaultdict[tuple[str, ...], int] = defaultdict(int)
     for work in works:
         for classes, count in work.nodes:
             nodes[classes] += count

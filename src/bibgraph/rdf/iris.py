@@ -27,6 +27,7 @@ _UNSAFE_IN_KEY = re.compile(rb"[^a-z0-9._]|\A\.|\.\Z")
 # Windows has devices of these names, with any extension, and a page's own files are named index.*
 _RESERVED = re.compile(r"(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:\.|$)|index\.")
 _LONGEST_SEGMENT = 120
+_SAFE_SEGMENT = re.compile(rf"(?!\.)[a-z0-9._-]{{1,{_LONGEST_SEGMENT}}}(?<!\.)")
 _KEYED_WORK = re.compile(r"work/key/([0-9a-f]+)/#id")
 _PAGE = re.compile(r"(?:work|venue|org|person|term)/(?:[a-z0-9_~-][a-z0-9._~-]{0,150}/){1,2}")
 
@@ -57,7 +58,7 @@ def doi_terms(dois: Sequence[str | None]) -> list[str]:
 
 def segment(text: str) -> str:
     """A folder name that is safe everywhere, and that no web server decodes."""
-    name = _encoded(text, _UNSAFE_IN_SEGMENT)
+    name = text if _SAFE_SEGMENT.fullmatch(text) else _encoded(text, _UNSAFE_IN_SEGMENT)
     return f"~{ord(name[0]):02x}{name[1:]}" if _RESERVED.match(name) else name
 
 
@@ -253,6 +254,7 @@ def term_page(term: Term) -> str:
     return term.page or f"{scheme_page(term.scheme)}{segment(term.id) if term.id else key_hash(fold(term.label))}/"
 
 
+@lru_cache(maxsize=64)
 def source_fragment(source: str) -> str:
     return f"source-{segment(source)}"
 

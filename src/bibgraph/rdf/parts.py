@@ -1,6 +1,5 @@
 """The nodes that belong to one work: people, roles, references, grants, licences, links and notices."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import astuple
@@ -23,12 +22,12 @@ class Parts:
         self._mentions = mentions
         self._forms = vocabulary.forms
         self._individuals = vocabulary.individuals
-        self._numbers: Counter[str] = Counter()
+        self._numbers: dict[str, int] = {}
         self.organizations: dict[tuple[str, Organization], str] = {}  # Turtle terms, by role such as funder
 
     def _next(self, word: str) -> str:
-        self._numbers[word] += 1
-        return f"w:{word}-{self._numbers[word]}"
+        self._numbers[word] = number = self._numbers.get(word, 0) + 1
+        return f"w:{word}-{number}"
 
     def organization(self, word: str, organization: Organization) -> str:
         if (word, organization) not in self.organizations:

@@ -5,13 +5,14 @@ A mention is what one work says about such a node. All mentions of a node are me
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from bibgraph.config.tables import Tables
 from bibgraph.model.work import BOOKLIKE, Organization, Term, Venue, Work
 from bibgraph.publication.layout import shared_block_start
 from bibgraph.rdf import iris
-from bibgraph.rdf.turtle import NEXT_OBJECT, iri, literal, objects
+from bibgraph.rdf.turtle import NEXT_OBJECT, iri, literal, objects, quoted
 from bibgraph.rdf.vocabulary import Vocabulary
 from bibgraph.rdf.writer import NodeWriter
 
@@ -111,18 +112,29 @@ def write_shared(nodes: NodeWriter, page: str, mentions: Mapping[Mention, int], 
     nodes.texts.append(shared_block_start(page))
     for subject in sorted(by_subject, key=lambda term: term[:-1]):
         counted = by_subject[subject]
-        kinds = _by_votes([(mention.form, count) for mention, count in counted])
-        # An ISSN on a book is only guessed to be a series. One work that calls it a journal settles it.
-        form = vocabulary.forms["journal" if "journal" in kinds else kinds[0]]
-        names = [literal(name) for name in _by_votes([(m.name, count) for m, count in counted if m.name])]
-        values: defaultdict[str, set[str]] = defaultdict(set)
-        for mention, _ in counted:
-            for field, term in mention.values:
-                if term:
-                    values[field].add(term)
-        values["other_name"] = {name for name in (*names, *values["other_name"]) if name and name not in names[:1]}
-        fields = {field: NEXT_OBJECT.join(sorted(values[field])) for field in ("other_name", *sorted(values))}
-        nodes.add(form, subject, name=names[0] if names else None, **fields)
+        kind, fields = _merged(counted) if len(counted) > 1 else _alone(counted[0][0])
+        nodes.add(vocabulary.forms[kind], subject, **fields)
+
+
+def _merged(counted: Sequence[tuple[Mention, int]]) -> tuple[str, dict[str, str | None]]:
+    """The kind and the fields of a node."""
+    kinds = _by_votes([(mention.form, count) for mention, count in counted])
+    names = [quoted(name) for name in _by_votes([(m.name, count) for m, count in counted if m.name])]
+    values: defaultdict[str, set[str]] = defaultdict(set)
+    for mention, _ in counted:
+        for field, term in mention.values:
+            if term:
+                values[field].add(term)
+    values["other_name"] = {*names, *values["other_name"]}.difference(names[:1])
+    fields = {field: NEXT_OBJECT.join(sorted(values[field])) for field in ("other_name", *sorted(values))}
+    # An ISSN on a book is only guessed to be a series. One work that calls it a journal settles it.
+    return "journal" if "journal" in kinds else kinds[0], {"name": names[0] if names else None, **fields}
+
+
+@lru_cache(maxsize=1024)
+def _alone(mention: Mention) -> tuple[str, dict[str, str | None]]:
+    """Batch after batch names the same journals and subjects."""
+    return _merged([(mention, 1)])
 
 
 def _by_votes(votes: Sequence[tuple[str, int]]) -> list[str]:

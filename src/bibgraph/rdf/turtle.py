@@ -75,7 +75,7 @@ OF_KIND: dict[str, Callable[[str], str | None]] = {
 
 def objects(terms: Iterable[str | None]) -> str:
     """An object list, one to a line, without repeats."""
-    return NEXT_OBJECT.join(filter(None, dict.fromkeys(terms)))
+    return NEXT_OBJECT.join(filter(None, dict.fromkeys(terms))) if terms else ""
 
 
 def literals(texts: Iterable[str | None]) -> str:

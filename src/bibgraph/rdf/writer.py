@@ -58,15 +58,14 @@ class NodeWriter:
         return "".join(self.texts)
 
 
-def count_nodes(forms: Iterable[Form]) -> Counter[tuple[str, ...]]:
+def count_nodes(forms: Iterable[Form]) -> dict[tuple[str, ...], int]:
     """How many nodes have each set of classes."""
-    counts: Counter[tuple[str, ...]] = Counter()
+    counts: dict[tuple[str, ...], int] = {}
     for form, count in Counter(forms).items():
-        counts[form.classes] += count
+        counts[form.classes] = counts.get(form.classes, 0) + count
     return counts
 
 
-def count_triples(texts: Iterable[str], nodes: Counter[tuple[str, ...]]) -> int:
-    return sum(text.count(NEXT_TRIPLE) for text in texts) + sum(
-        len(classes) * count for classes, count in nodes.items()
-    )
+def count_triples(texts: Iterable[str], nodes: Mapping[tuple[str, ...], int]) -> int:
+    lines = sum([text.count(NEXT_TRIPLE) for text in texts])
+    return lines + sum([len(classes) * count for classes, count in nodes.items()])

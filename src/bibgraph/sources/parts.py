@@ -53,7 +53,7 @@ _SCHEME_AND_WWW = re.compile(r"^[a-z]+://(?:www\.)?")
 
 def texts(values: Iterable[str | None]) -> tuple[str, ...]:
     """Clean texts in their order, without blanks and repeats."""
-    return tuple(dict.fromkeys(text for value in values if (text := clean_text(value))))
+    return tuple(dict.fromkeys(filter(None, map(clean_text, values)))) if values else ()
 
 
 @lru_cache(maxsize=1024)

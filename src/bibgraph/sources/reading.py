@@ -118,7 +118,7 @@ class Reading:
             is_long = len(value.strip().partition("/")[2]) > limits.DOI_CHARACTERS
             fault = f"is past a DOI's limit of {limits.DOI_CHARACTERS:,} characters" if is_long else "is not a DOI"
             self.warn("bad-doi", field, value, f"{shortened(value)} {fault}", "kept as text, with no link")
-        elif identifiers.doi_is_escaped(value):
+        elif found != value and identifiers.doi_is_escaped(value):
             self.warn("escaped-doi", field, value, f"the DOI has escaped angle brackets; read as {shortened(found)}")
         return found
 
@@ -224,5 +224,7 @@ class Reading:
     def _all_checked(
         self, kind: str, field: str, values: Iterable[str | None], normalise: Callable[[str], str | None], fault: str
     ) -> tuple[str, ...]:
-        found = (self._checked(kind, field, value, normalise, fault) for value in dict.fromkeys(values))
-        return tuple(dict.fromkeys(value for value in found if value))
+        if not values:
+            return ()
+        found = [self._checked(kind, field, value, normalise, fault) for value in dict.fromkeys(values)]
+        return tuple(dict.fromkeys(filter(None, found)))

@@ -48,6 +48,8 @@ def _translated(text: str, signs: bytes) -> str:
 
 
 def first_number(text: str | None) -> str:
+    if text and text.isascii() and text.isdigit():
+        return text.lstrip("0")
     found = _NUMBER.search(text) if text else None
     return found[0] if found else ""
 
