@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from bibgraph.config.project import load_project
-from bibgraph.harvest import pace
+from bibgraph.harvest import client
 from bibgraph.harvest.run import harvest
 from bibgraph.system.progress import no_progress
 
@@ -25,7 +25,7 @@ class Clock:
 @pytest.fixture(autouse=True)
 def clock(services, monkeypatch):
     services.clock = Clock()
-    monkeypatch.setattr(pace, "time", services.clock)
+    monkeypatch.setattr(client, "time", services.clock)
     return services.clock
 
 

@@ -24,8 +24,7 @@ from bibgraph.cli.terminal import printable, progress_bars
 def diff(old: Path, new: Path, format: str, graph: str | None) -> None:
     """List the works that were added, removed, changed or newly retracted between two publications."""
     from bibgraph.changes.compare import compared
-    from bibgraph.changes.output import as_json, summary
-    from bibgraph.changes.update import sparql_update
+    from bibgraph.changes.output import as_json, sparql_update, summary
     from bibgraph.publication.folder import Publication
 
     with Publication(old) as before, Publication(new) as after, progress_bars() as progress:

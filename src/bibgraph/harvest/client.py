@@ -2,8 +2,10 @@
 
 import os
 import re
+import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from email.utils import parsedate_to_datetime
 from functools import cache
 from importlib.metadata import version
@@ -15,9 +17,60 @@ import msgspec
 
 from bibgraph.config.project import Services
 from bibgraph.errors import BibgraphError, InputError, shortened
-from bibgraph.harvest.pace import Pace
 from bibgraph.limits import MEGABYTE
 from bibgraph.model.text import clean_text
+
+_MOST_AT_ONCE = 8
+_MARGIN = 1.05  # requests do not arrive as evenly as they leave
+
+
+class Pace:
+    """When the next request to a service may start. Any number of threads can ask."""
+
+    def __init__(self, first_gap: float) -> None:
+        self.at_once = 1
+        self._first_gap = first_gap
+        self._gaps: dict[bool, float] = {}  # Crossref has one rate for lists, and another for single records
+        self._under_way = 0
+        self._last = self._paused_until = float("-inf")
+        self._changed = threading.Condition()
+        self._queue = threading.Lock()
+
+    @contextmanager
+    def turn(self, is_list: bool) -> Iterator[None]:
+        with self._queue:
+            with self._changed:
+                self._changed.wait_for(lambda: self._under_way < self.at_once)
+            while (wait := self._next_start(is_list) - time.monotonic()) > 0:
+                time.sleep(wait)
+            with self._changed:
+                self._under_way += 1
+                self._last = time.monotonic()
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._under_way -= 1
+                if self.at_once == 1:
+                    self._last = time.monotonic()
+                self._changed.notify()
+
+    def _next_start(self, is_list: bool) -> float:
+        return max(self._paused_until, self._last + self._gaps.get(is_list, self._first_gap) * _MARGIN)
+
+    def allow(self, is_list: bool, gap: float | None, at_once: float | None) -> None:
+        """What a reply's headers grant."""
+        with self._changed:
+            if gap:
+                self._gaps[is_list] = gap
+            if at_once:
+                self.at_once = min(max(int(at_once), 1), _MOST_AT_ONCE)
+
+    def pause(self, seconds: float) -> None:
+        """A fault holds up every thread, and not only the one that met it."""
+        with self._changed:
+            self._paused_until = max(self._paused_until, time.monotonic() + seconds)
+
 
 # The environment variable that holds each service's key, and the header that carries it. Never the address:
 # that ends up in logs.
@@ -49,7 +102,7 @@ class Refused(ServiceError):
     """A service rejects the request itself, so asking again will not help."""
 
 
-class _Passing(Exception):
+class _TemporaryFault(Exception):
     def __init__(self, cause: str, wait: float = 0) -> None:
         super().__init__(cause)
         self.wait = wait
@@ -85,7 +138,7 @@ class Client:
     def get(self, path: str, parameters: Mapping[str, str | int] | None = None) -> dict[str, Any] | None:
         """A JSON object, or None for 404."""
         url = httpx.URL(self._address + path, params={**(parameters or {}), **self._always})
-        return self._patiently(lambda: self._json(url, is_list=path == "/works"))
+        return self._with_retries(lambda: self._json(url, is_list=path == "/works"))
 
     def document(self, parameters: Mapping[str, str], read: Callable[[bytes], T | None]) -> T:
         """A repository's reply. It is asked for again if `read` gives None or raises InputError."""
@@ -97,12 +150,12 @@ class Client:
             try:
                 found = read(content)
             except InputError as error:
-                raise _Passing(f"sent a damaged reply: {str(error).partition(';')[0]}") from None
+                raise _TemporaryFault(f"sent a damaged reply: {str(error).partition(';')[0]}") from None
             if found is None:
-                raise _Passing(f"answered with something that is not OAI-PMH: {self._said(content)}")
+                raise _TemporaryFault(f"answered with something that is not OAI-PMH: {self._excerpt(content)}")
             return found
 
-        return self._patiently(ask)
+        return self._with_retries(ask)
 
     def each(self, ask: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
         """The answers in order, asked for with as many requests at once as the service grants."""
@@ -116,13 +169,13 @@ class Client:
         """A file below the service's address, or None for 404. `arrived` is told how many bytes have come."""
         if not address.startswith(self._address + "/"):
             raise ServiceError(f"{self.name} gives a file that is not below {self._address}: {shortened(address)}")
-        return self._patiently(lambda: self._attempt(httpx.URL(address), False, arrived))
+        return self._with_retries(lambda: self._attempt(httpx.URL(address), False, arrived))
 
-    def _patiently(self, ask: Callable[[], T]) -> T:
+    def _with_retries(self, ask: Callable[[], T]) -> T:
         for attempt in range(self._retries + 1):
             try:
                 return ask()
-            except _Passing as fault:
+            except _TemporaryFault as fault:
                 cause = str(fault)
                 if fault.wait > _LONGEST_WAIT:
                     raise ServiceError(f"{self.name} {cause}, and asks for a wait of {_duration(fault.wait)}") from None
@@ -137,7 +190,7 @@ class Client:
         try:
             return msgspec.json.decode(content, type=dict[str, Any])
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            raise _Passing(f"answered with something that is not JSON: {self._said(content)}") from None
+            raise _TemporaryFault(f"answered with something that is not JSON: {self._excerpt(content)}") from None
 
     def _attempt(self, url: httpx.URL, is_list: bool, arrived: Callable[[int], None]) -> bytes | None:
         reply, content = self._fetch(url, is_list, arrived)
@@ -157,7 +210,7 @@ class Client:
             return None
         if status == httpx.codes.OK:
             return content
-        cause = f"answered {status}: {self._said(content)}"
+        cause = f"answered {status}: {self._excerpt(content)}"
         if status == httpx.codes.TOO_MANY_REQUESTS and self.name == "OpenAlex" and _is_over_budget(reply, content):
             reset = _number(reply.headers.get("x-ratelimit-reset"))
             when = f"in {_duration(reset)}" if reset else "at midnight UTC"
@@ -165,7 +218,9 @@ class Client:
             raise ServiceError(f"today's OpenAlex budget is spent, and is renewed {when}{more}")
         if status in (httpx.codes.TOO_MANY_REQUESTS, httpx.codes.REQUEST_TIMEOUT) or reply.is_server_error:
             is_spent = status == httpx.codes.TOO_MANY_REQUESTS and self.name == "DataCite"
-            raise _Passing(cause, _retry_after(reply.headers.get("retry-after", "")) or is_spent * _DATACITE_WINDOW)
+            raise _TemporaryFault(
+                cause, _retry_after(reply.headers.get("retry-after", "")) or is_spent * _DATACITE_WINDOW
+            )
         if status in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN) or reply.is_redirect:
             advice = (
                 "check its address in [services]" if reply.is_redirect else f"check {self._variable or 'the address'}"
@@ -186,7 +241,7 @@ class Client:
                             f"{self.name} sent more than the limit of {_LARGEST_REPLY // MEGABYTE} MB in one reply"
                         )
         except httpx.HTTPError as error:
-            raise _Passing(f"cannot be reached: {self._said(str(error).encode())}") from None
+            raise _TemporaryFault(f"cannot be reached: {self._excerpt(str(error).encode())}") from None
         return reply, bytes(content)
 
     def _obey(self, headers: httpx.Headers, is_list: bool) -> None:
@@ -195,7 +250,7 @@ class Client:
         gap = min(interval / limit, _LONGEST_WAIT) if limit else None
         self._pace.allow(is_list, gap, _number(headers.get("x-concurrency-limit")))
 
-    def _said(self, content: bytes) -> str:
+    def _excerpt(self, content: bytes) -> str:
         """The start of an error's text. It may be an HTML page, and may repeat the key."""
         text = content[:20_000].decode(errors="replace")
         text = text.replace(self._key, "[key]") if self._key else text

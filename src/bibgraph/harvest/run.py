@@ -10,19 +10,16 @@ from pathlib import Path
 
 from bibgraph.config.project import RECORDS_FOLDER, Services, Source
 from bibgraph.errors import InputError, OutputError
-from bibgraph.harvest.by_doi import fetch_listed
-from bibgraph.harvest.by_search import search_crossref, search_openalex
 from bibgraph.harvest.client import Client, ServiceError
-from bibgraph.harvest.earlier import Earlier
-from bibgraph.harvest.job import HarvestJob
-from bibgraph.harvest.oai.repository import harvest_repository
+from bibgraph.harvest.fetching import HarvestJob, fetch_listed, search_crossref, search_openalex
 from bibgraph.harvest.plan import JSON_SUFFIX, XML_SUFFIX, Plan, plan_of
-from bibgraph.harvest.walk import UNDER_WAY, Walk
+from bibgraph.harvest.repositories import harvest_repository
+from bibgraph.harvest.walk import UNDER_WAY, LastHarvest, Walk
 from bibgraph.system.progress import Progress
 from bibgraph.system.switch import Staging, staged
 
 # How a source is harvested, by the service that its plan names.
-_WAYS: dict[str | None, Callable[[HarvestJob], None]] = {
+_FETCHERS: dict[str | None, Callable[[HarvestJob], None]] = {
     None: fetch_listed,
     "crossref": search_crossref,
     "openalex": search_openalex,
@@ -90,11 +87,11 @@ def unclaimed(results: Sequence[Harvested]) -> list[Path]:
 def _harvest_service(
     plan: Plan, walk: Walk, clients: Mapping[str, Client], staging: Staging, progress: Progress
 ) -> int:
-    with closing(Earlier(staging.folder / plan.file, staging.scratch)) as earlier:
-        _WAYS[plan.service](HarvestJob(plan, walk, earlier, clients, progress))
-    if earlier.count and not walk.checkpoint.records and (plan.service or plan.dois):
-        walk.checkpoint.kept = earlier.count
-        return earlier.count
+    with closing(LastHarvest(staging.folder / plan.file, staging.scratch)) as last:
+        _FETCHERS[plan.service](HarvestJob(plan, walk, last, clients, progress))
+    if last.count and not walk.checkpoint.records and (plan.service or plan.dois):
+        walk.checkpoint.kept = last.count
+        return last.count
     # The walk keeps its file until after the switch, so that nothing need be fetched twice.
     try:
         os.link(walk.path, staging.files / plan.file)

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from bibgraph.harvest.client import Client, Refused, ServiceError
-from bibgraph.harvest.earlier import STAMP_FIELDS
-from bibgraph.harvest.walk import Record
+from bibgraph.harvest.walk import STAMP_FIELDS, Record
 from bibgraph.model import identifiers
 
 PAGE_SIZES = {"crossref": 1000, "openalex": 100}

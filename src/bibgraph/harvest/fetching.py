@@ -1,11 +1,72 @@
-"""Fetching the works that fit a filter, from Crossref or OpenAlex."""
+"""Fetching a source's works from Crossref, OpenAlex and DataCite: by their DOIs, or by a search."""
 
-from bibgraph.harvest import by_doi, services
-from bibgraph.harvest.client import Refused, ServiceError
-from bibgraph.harvest.earlier import STAMP_FIELDS
-from bibgraph.harvest.job import HarvestJob
-from bibgraph.harvest.plan import Search
-from bibgraph.harvest.walk import Record
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from bibgraph.harvest import services
+from bibgraph.harvest.client import Client, Refused, ServiceError
+from bibgraph.harvest.plan import Plan, Search
+from bibgraph.harvest.walk import STAMP_FIELDS, LastHarvest, Record, Walk
+from bibgraph.system.progress import Progress
+
+
+@dataclass(frozen=True)
+class HarvestJob:
+    """What a fetch is given. It is done when `walk` has all of the source's records."""
+
+    plan: Plan
+    walk: Walk
+    last: LastHarvest
+    clients: Mapping[str, Client]
+    progress: Progress
+
+
+# DOIs between checkpoints. The first round is small, so that a wrong address shows soon.
+_FIRST_ROUND = 40
+_ROUND = 960
+
+
+def fetch_listed(job: HarvestJob) -> None:
+    _fetch_dois(job, job.plan.dois)
+
+
+def _fetch_dois(job: HarvestJob, dois: Sequence[str]) -> None:
+    plan, checkpoint = job.plan, job.walk.checkpoint
+    while batch := dois[checkpoint.fetched : checkpoint.fetched + (_ROUND if checkpoint.fetched else _FIRST_ROUND)]:
+        found = _found(job, batch)
+        if plan.service and len(batch) == _FIRST_ROUND and not found and not checkpoint.fetched:
+            raise ServiceError(f"neither Crossref nor DataCite knows any of {len(batch)} DOIs, which cannot be right")
+        # A work that OpenAlex found still has its OpenAlex record, so it is not missing.
+        checkpoint.not_found += [doi for doi in batch if doi not in found and not plan.service]
+        kept = {doi: record for doi in batch if doi not in found and (record := job.last.with_doi(doi))}
+        found |= kept
+        checkpoint.kept += len(kept)
+        checkpoint.fetched += len(batch)
+        job.walk.save([found[doi] for doi in batch if doi in found])
+        job.progress(f"{plan.name}: fetching by DOI", "works", checkpoint.fetched, len(dois))
+
+
+def _whole_records(job: HarvestJob, briefs: Mapping[str, Record]) -> dict[str, Record]:
+    """Crossref's whole records for its brief ones, by DOI. Only those that changed or are new are fetched."""
+    found = {doi: record for doi, brief in briefs.items() if (record := job.last.unchanged(brief))}
+    return found | services.crossref_list(job.clients["crossref"], [doi for doi in briefs if doi not in found])
+
+
+def _found(job: HarvestJob, dois: Sequence[str]) -> dict[str, Record]:
+    crossref, datacite = job.clients["crossref"], job.clients["datacite"]
+    if job.last.has_stamps:
+        found = _whole_records(job, services.crossref_briefs(crossref, dois))
+    else:
+        found = services.crossref_list(crossref, dois)
+    # Lists come first, as they take far fewer requests. Only a single request follows an alias.
+    for ask, client in (
+        (services.datacite_list, datacite),
+        (services.crossref_singles, crossref),
+        (services.datacite_singles, datacite),
+    ):
+        found |= ask(client, [doi for doi in dois if doi not in found])
+    return found
+
 
 # A result set can shift while it is walked, so one work in this many may be missing from a walk that is complete.
 _DRIFT = 1000
@@ -18,7 +79,7 @@ def search_crossref(job: HarvestJob) -> None:
 def search_openalex(job: HarvestJob) -> None:
     _search(job, "openalex")
     dois = {doi for record in job.walk.records() if "DOI" not in record and (doi := services.doi_of(record))}
-    by_doi.fetch(job, sorted(dois))
+    _fetch_dois(job, sorted(dois))
 
 
 def _search(job: HarvestJob, service: str) -> None:
@@ -43,7 +104,7 @@ def _walk_pages(job: HarvestJob, service: str, search: Search, seen: set[str]) -
     plan, walk, client = job.plan, job.walk, job.clients[service]
     checkpoint, idle_pages, is_done = walk.checkpoint, 0, False
     if checkpoint.cursor == "*":
-        checkpoint.is_brief = service == "crossref" and job.earlier.has_stamps
+        checkpoint.is_brief = service == "crossref" and job.last.has_stamps
     parameters = {"filter": search.filter}
     parameters |= {"corpus": plan.corpus} if plan.corpus else {}
     parameters |= {"select": STAMP_FIELDS} if checkpoint.is_brief else {}
@@ -53,7 +114,7 @@ def _walk_pages(job: HarvestJob, service: str, search: Search, seen: set[str]) -
         found = {_key(record): record for record in page.records}
         new = {key: record for key, record in found.items() if key not in seen}
         if checkpoint.is_brief:
-            new = _whole(job, new)
+            new = _whole_page(job, new)
         seen.update(new)
         listed.update(key for key in found if key in seen)
         idle_pages = 0 if len(listed) > before else idle_pages + 1
@@ -79,7 +140,7 @@ def _keep_unlisted(job: HarvestJob, service: str, search: Search, seen: set[str]
     """The last harvest's records for a list that is empty or short. Only a whole list shows that a work has gone."""
     kept = {
         key: record
-        for record in job.earlier.listed_by(service)
+        for record in job.last.listed_by(service)
         if (key := _key(record)) not in seen and search.may_find(record)
     }
     seen.update(kept)
@@ -87,9 +148,9 @@ def _keep_unlisted(job: HarvestJob, service: str, search: Search, seen: set[str]
     return kept
 
 
-def _whole(job: HarvestJob, briefs: dict[str, Record]) -> dict[str, Record]:
+def _whole_page(job: HarvestJob, briefs: dict[str, Record]) -> dict[str, Record]:
     """In the list's order. A work that cannot be fetched counts as missing from the list."""
-    found = by_doi.made_whole(job, briefs)
+    found = _whole_records(job, briefs)
     found |= services.crossref_singles(job.clients["crossref"], [doi for doi in briefs if doi not in found])
     return {doi: found[doi] for doi in briefs if doi in found}
 

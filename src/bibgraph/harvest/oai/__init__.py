@@ -1,1 +1,0 @@
-"""Harvesting a repository by OAI-PMH."""

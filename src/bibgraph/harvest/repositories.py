@@ -1,0 +1,263 @@
+"""Bringing a repository's file up to date: the records that changed, and then what its list of identifiers shows."""
+
+import gzip
+import hashlib
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from bibgraph.errors import InputError, refuse_newer
+from bibgraph.harvest.client import Client, Refused, ServiceError
+from bibgraph.harvest.oai_protocol import (
+    ROOT,
+    Identity,
+    ListedRecord,
+    Reply,
+    first_page,
+    get_record,
+    identify,
+    items_in,
+    next_page,
+)
+from bibgraph.harvest.plan import Plan, Repository
+from bibgraph.harvest.walk import UNDER_WAY, Period, Walk
+from bibgraph.system import streams
+from bibgraph.system.progress import Progress
+from bibgraph.system.switch import Staging
+
+FORMAT = 1
+_TABLE = """PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+CREATE TABLE item (id TEXT PRIMARY KEY, stamp TEXT, deleted INTEGER, xml BLOB);"""
+_START = f"""<?xml version="1.0" encoding="UTF-8"?>
+<{ROOT} xmlns="http://www.openarchives.org/OAI/2.0/" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">
+<ListRecords>
+"""
+_END = f"</ListRecords>\n</{ROOT}>\n"
+
+
+class _Note(msgspec.Struct, kw_only=True):
+    """It says from which day the next harvest must ask."""
+
+    format: int = FORMAT
+    fingerprint: str
+    sha256: str
+    began: date
+
+
+def last_began(note: Path, harvested: Path, fingerprint: str) -> date | None:
+    """None unless the file is just as a harvest with these settings left it."""
+    try:
+        stored = msgspec.json.decode(note.read_bytes(), type=dict[str, Any])
+        refuse_newer(note, stored.get("format"), FORMAT)
+        found = msgspec.convert(stored, _Note)
+        return found.began if (found.fingerprint, found.sha256) == (fingerprint, _checksum(harvested)) else None
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+def write_note(note: Path, harvested: Path, fingerprint: str, began: date) -> None:
+    note.parent.mkdir(parents=True, exist_ok=True)
+    note.write_bytes(msgspec.json.encode(_Note(fingerprint=fingerprint, sha256=_checksum(harvested), began=began)))
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+class Holdings:
+    """The records wait on disk, and are written in the order of their identifiers."""
+
+    def __init__(self, scratch: Path) -> None:
+        self._database = sqlite3.connect(scratch)
+        self._database.executescript(_TABLE)
+
+    def load(self, harvested: Path) -> None:
+        """Whatever can be read of the file."""
+        with suppress(OSError, EOFError, zlib.error, InputError), gzip.open(harvested) as stream:
+            self.put(items_in(streams.chunks_of(stream)))
+
+    def put(self, items: Iterable[ListedRecord]) -> None:
+        self._database.executemany("REPLACE INTO item VALUES (?, ?, ?, ?)", map(msgspec.structs.astuple, items))
+
+    def remove(self, identifiers: Iterable[str]) -> None:
+        self._database.executemany("DELETE FROM item WHERE id = ?", zip(identifiers))
+
+    def headers(self) -> Iterator[ListedRecord]:
+        for identifier, stamp, deleted in self._database.execute("SELECT id, stamp, deleted FROM item"):
+            yield ListedRecord(identifier, stamp, bool(deleted))
+
+    def write(self, path: Path) -> None:
+        with path.open("wb") as file, gzip.GzipFile("", "wb", 6, file, mtime=0) as out:
+            out.write(_START.encode())
+            for (xml,) in self._database.execute("SELECT xml FROM item ORDER BY id"):
+                out.write(xml + b"\n")
+            out.write(_END.encode())
+
+    def close(self) -> None:
+        self._database.close()
+
+
+# A repository that filters a page after cutting it can send many empty ones.
+_MOST_IDLE_PAGES = 1000
+
+
+def saved_items(walk: Walk) -> Iterator[ListedRecord]:
+    return (msgspec.convert(record, ListedRecord) for record in walk.records())
+
+
+def save_items(walk: Walk, items: Iterable[ListedRecord]) -> None:
+    walk.save([msgspec.to_builtins(item) for item in items])
+
+
+def follow(
+    walk: Walk, client: Client, verb: str, ask_first: Callable[[], Reply], progress: Callable[[int, int | None], None]
+) -> int:
+    """How many items the list lacks of its stated size. It begins again once if a token is refused."""
+    try:
+        return _follow(walk, client, verb, ask_first, progress)
+    except Refused:
+        if not walk.checkpoint.saved_at:
+            raise
+    period = walk.checkpoint.period
+    walk.restart()
+    walk.checkpoint.period = period
+    return _follow(walk, client, verb, ask_first, progress)
+
+
+def _follow(
+    walk: Walk, client: Client, verb: str, ask_first: Callable[[], Reply], progress: Callable[[int, int | None], None]
+) -> int:
+    checkpoint, seen = walk.checkpoint, {item.id for item in saved_items(walk)}
+    idle_tokens: list[str] = []
+    while checkpoint.cursor:
+        page = next_page(client, verb, checkpoint.cursor) if checkpoint.saved_at else ask_first()
+        before = len(seen)
+        seen.update(item.id for item in page.items)
+        idle_tokens = [*idle_tokens, checkpoint.cursor] if len(seen) == before else []
+        if page.token and idle_tokens and (page.token in idle_tokens or len(idle_tokens) > _MOST_IDLE_PAGES):
+            walk.discard()
+            raise ServiceError(f"{client.name} keeps sending resumption tokens that bring nothing new")
+        checkpoint.cursor, checkpoint.first_total = page.token, checkpoint.first_total or page.total
+        checkpoint.ended_empty = not page.items
+        save_items(walk, page.items)
+        progress(len(seen), checkpoint.first_total)
+    return max((checkpoint.first_total or 0) - len(seen), 0)
+
+
+# DSpace shows a change only after its nightly import, and some repositories stamp in local time.
+_OVERLAP = timedelta(days=2)
+
+
+@dataclass(frozen=True)
+class _RepositoryJob:
+    plan: Plan
+    repository: Repository
+    client: Client
+    identity: Identity
+    progress: Progress
+
+    def follow(self, walk: Walk, verb: str, since: str | None = None) -> int:
+        selection = {"metadataPrefix": self.repository.prefix}
+        selection |= {"set": self.repository.set} if self.repository.set else {}
+        stage, unit = f"{self.plan.name}: asking {self.client.name}", verb.removeprefix("List").lower()
+        return follow(
+            walk,
+            self.client,
+            verb,
+            lambda: first_page(self.client, verb, selection, since, self.identity.has_seconds),
+            lambda done, total: self.progress(stage, unit, done, total),
+        )
+
+
+def harvest_repository(
+    plan: Plan, walk: Walk, client: Client, staging: Staging, progress: Progress
+) -> tuple[int, Sequence[str]]:
+    """Stage the source's file. Gives the number of its records that are not deleted, and notes for the user."""
+    assert plan.repository
+    job = _RepositoryJob(plan, plan.repository, client, identify(client), progress)
+    harvested, note = staging.folder / plan.file, Path(UNDER_WAY, "complete", f"{plan.name}.json")
+    last = last_began(staging.folder / note, harvested, plan.fingerprint())
+    period = _period(walk, last, job.identity.today)
+    identifiers = Walk(staging.folder / UNDER_WAY, replace(plan, name=f"{plan.name}+identifiers"))
+    if not walk.resumed:
+        identifiers.restart()
+    lacking = job.follow(walk, "ListRecords", period.since)
+    with closing(Holdings(staging.scratch / f"{plan.name}.sqlite")) as holdings:
+        # A file that was made with other settings is replaced, but not by nothing.
+        if last or not walk.checkpoint.records:
+            holdings.load(harvested)
+        holdings.put(saved_items(walk))
+        # A list of changes lacks the records that were added with an old datestamp, and those that left a set.
+        if last or lacking or walk.checkpoint.ended_empty:
+            lacking = _compare(job, holdings, walk, identifiers)
+        holdings.write(staging.files / plan.file)
+        count = sum(not header.deleted for header in holdings.headers())
+    if last or not walk.checkpoint.kept:
+        write_note(staging.files / note, staging.files / plan.file, plan.fingerprint(), period.began)
+    identifiers.discard()
+    return count, _notes(job, count - walk.checkpoint.kept, lacking)
+
+
+def _period(walk: Walk, last: date | None, today: date) -> Period:
+    """An interrupted walk goes on only if it would still be asked from the same day."""
+    since = (max(last, date.min + _OVERLAP) - _OVERLAP).isoformat() if last else None
+    period = walk.checkpoint.period
+    if not period or period.since != since:
+        walk.restart()
+        period = walk.checkpoint.period = Period(since, today)
+    return period
+
+
+def _compare(job: _RepositoryJob, holdings: Holdings, walk: Walk, identifiers: Walk) -> int:
+    """Make the holdings agree with the list of all identifiers. Gives how many records are still lacking."""
+    lacking = job.follow(identifiers, "ListIdentifiers")
+    listed = {header.id: header for header in saved_items(identifiers) if header.has_id}
+    holdings.put(header for header in listed.values() if header.deleted)
+    held = {header.id: header for header in holdings.headers() if header.has_id}
+    unlisted = held.keys() - listed.keys()
+    wanted = {key for key, header in listed.items() if not header.deleted and held.get(key) != header}
+    if not listed and not lacking:
+        # A set that was renamed, or an index that is being rebuilt, answers just as an empty repository does.
+        given = {item.id for item in saved_items(walk)}
+        walk.checkpoint.kept = sum(not header.deleted and key not in given for key, header in held.items())
+    elif lacking or (identifiers.checkpoint.ended_empty and not identifiers.checkpoint.first_total):
+        # Missing from a list that may be short does not mean removed.
+        wanted |= {key for key in unlisted if not held[key].deleted}
+    else:
+        holdings.remove(unlisted)
+    for done, key in enumerate(sorted(wanted), 1):
+        record = _fetched(job, holdings, walk, key)
+        lacking += not record and key in listed
+        job.progress(f"{job.plan.name}: fetching from {job.client.name}", "records", done, len(wanted))
+    return lacking
+
+
+def _fetched(job: _RepositoryJob, holdings: Holdings, walk: Walk, identifier: str) -> ListedRecord | None:
+    if record := get_record(job.client, identifier, job.repository.prefix):
+        record = replace(record, id=identifier)
+        save_items(walk, [record])
+        holdings.put([record])
+    else:
+        holdings.remove([identifier])
+    return record
+
+
+def _notes(job: _RepositoryJob, count: int, lacking: int) -> list[str]:
+    notes = []
+    if lacking:
+        notes.append(f"{job.client.name} states more records than it gives, so up to {lacking:,} may be missing")
+    if not count and job.repository.set:
+        notes.append(
+            f"{job.client.name} has no record in the set {job.repository.set}; "
+            "its address with ?verb=ListSets shows each set's setSpec"
+        )
+    return notes
