@@ -75,6 +75,14 @@ def test_a_record_that_appears_with_an_old_stamp_is_fetched_alone(services, repo
     assert titles()[-1] == "Thesis 6" and len(asked(services, "GetRecord")) == 1
 
 
+def test_a_repository_that_lists_no_identifiers_is_asked_for_all_records(services, repository, harvesting, source):
+    services.fault = lambda request: repository.error("badVerb") if request.query["verb"] == "ListIdentifiers" else None
+    harvesting(source)
+    repository.records[0] = thesis(6, "2019-01-01")
+    harvesting(source)
+    assert titles() == [f"Thesis {number}" for number in range(2, 7)] and not asked(services, "GetRecord")
+
+
 def test_a_short_list_is_noted_and_removes_only_what_is_really_gone(services, repository, harvesting, source):
     repository.deletions = "no"
     harvesting(source)

@@ -219,9 +219,14 @@ def _period(walk: Walk, last: date | None, today: date) -> Period:
 
 def _compare(job: _RepositoryJob, holdings: Holdings, walk: Walk, identifiers: Walk) -> int:
     """Make the holdings agree with the list of all identifiers. Gives how many records are still lacking."""
-    lacking = job.follow(identifiers, "ListIdentifiers")
-    listed = {header.id: header for header in saved_items(identifiers) if header.has_id}
-    holdings.put(header for header in listed.values() if header.deleted)
+    try:
+        lacking = job.follow(identifiers, "ListIdentifiers")
+    except Refused:
+        # The protocol requires that verb, but a repository that refuses it can still list all its records.
+        identifiers.restart()
+        lacking = job.follow(identifiers, "ListRecords")
+    holdings.put(item for item in saved_items(identifiers) if item.xml)
+    listed = {item.id: replace(item, xml=b"") for item in saved_items(identifiers) if item.has_id}
     held = {header.id: header for header in holdings.headers() if header.has_id}
     unlisted = held.keys() - listed.keys()
     wanted = {key for key, header in listed.items() if not header.deleted and held.get(key) != header}
