@@ -108,6 +108,20 @@ def openalex(number=1, **fields):
     return record | {"publication_date": "2021-03-04", "updated_date": "2026-01-01T00:00:00"} | fields
 
 
+def ror(number):
+    """An invented ROR id with a valid checksum."""
+    digits = f"{number:07}"
+    return f"https://ror.org/{digits}{98 - int(digits, 32) * 100 % 97:02}"
+
+
+def registered(ror, name, acronym=None, kind="education", country=None, **relations):
+    """An organisation as ROR's data dump has it."""
+    names = [{"value": name, "types": ["ror_display"]}, *[{"value": acronym, "types": ["acronym"]}] * bool(acronym)]
+    relationships = [{"type": relation, "id": other} for relation, other in relations.items()]
+    locations = [{"geonames_details": {"country_code": country}}] if country else []
+    return {"id": ror, "names": names, "types": [kind], "relationships": relationships, "locations": locations}
+
+
 def write_lines(path, records):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")

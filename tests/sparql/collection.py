@@ -106,7 +106,7 @@ EXPECTED = {
         [(_FABIO + "JournalArticle", "JournalArticle", 3), (_FABIO + "ProceedingsPaper", "ProceedingsPaper", 1)],
     ),
     "by-venue": ({}, [(JOURNAL, "Example Journal", 2)]),
-    "by-author": ({}, [(ANN, "A. Tester", 2, ANN), (BO, "Bo Sample", 1, BO)]),
+    "by-author": ({}, [(ANN, "Ann Tester", 2, ANN), (BO, "Bo Sample", 1, BO)]),
     "by-author-name": ({}, [("A. Tester", 1), ("Ann Tester", 1), ("Bo Sample", 1), ("Cy Other", 1)]),
     "linked-institutions": ({}, [(LAB, "Example Lab", 2), (INSTITUTE, "Example Institute", 1)]),
     "by-institution": ({}, [(LAB, "Example Lab", 2), ("", "Home Office", 1), (INSTITUTE, "Example Institute", 1)]),

@@ -1,13 +1,15 @@
 """A university with a hospital, a funder with two ids, two namesakes, and the library's own fields."""
 
+import json
+
 import bibgraph
 from bibgraph.sparql.questions import answer
 from bibgraph.sparql.results import table_of
 from bibgraph.sparql.stored import find_query
 from tests.sparql.collection import ANN, BO, FUND, author
-from tests.support import crossref, write_lines
+from tests.support import crossref, registered, ror, write_lines
 
-UNIVERSITY, HOSPITAL, WARD, FORMER, ABROAD, COUNCIL = (f"https://ror.org/00000{n}000" for n in range(1, 7))
+UNIVERSITY, HOSPITAL, WARD, FORMER, ABROAD, COUNCIL = map(ror, range(1, 7))
 NAMESAKE = "https://orcid.org/0000-0001-5109-3700"
 PAGE = "https://example.org/work/10.5555/"
 CC = {"URL": "https://creativecommons.org/licenses/by-nc/4.0/"}
@@ -67,17 +69,21 @@ FIELDS = "".join(
         ("points", "Points", "integer", "false"),
     ]
 )
+REGISTRY = [
+    registered(UNIVERSITY, "Kite University of Technology", country="SE"),
+    registered(HOSPITAL, "Kite Hospital", country="SE", parent=UNIVERSITY),
+    registered(WARD, "Kite Ward", country="SE", parent=HOSPITAL),
+    registered(ABROAD, "Université Étrangère", country="FR"),
+]
 # Written out, so that these tests say what a query makes of a link, whichever matcher made it.
-LINKS = f"""
-<{PAGE}2/#affiliation-1> bg:resolvesTo <{WARD}> .
-<{FORMER}> bg:resolvesTo <{UNIVERSITY}> .
-<{WARD}> a schema:Organization ; schema:name "Kite Ward" ; schema:parentOrganization <{HOSPITAL}> ; bg:country "SE" .
-<{HOSPITAL}> schema:parentOrganization <{UNIVERSITY}> ; bg:country "SE" .
-<{UNIVERSITY}> bg:country "SE" .
-<{ABROAD}> bg:country "FR" .
-<{FUND}> bg:resolvesTo <{COUNCIL}> .
-<{PAGE}3/#funder-1> bg:resolvesTo <{COUNCIL}> .
-<{PAGE}3/#author-1> bg:resolvesTo <{ANN}> .
+AUTHORITIES = f"""kind,text,target
+organisation,"Ward 7, Kite",{WARD}
+organisation,{FORMER},{UNIVERSITY}
+organisation,{FUND},{COUNCIL}
+organisation,The Council,{COUNCIL}
+organisation,Local Trust,none
+person,A. Tester,{ANN}
+venue,Ex. J.,0028-0836
 """
 
 
@@ -85,13 +91,11 @@ def publish_linked(folder):
     (folder / "mapping").mkdir()
     (folder / "mapping/fields.toml").write_text(FIELDS)
     (folder / "own.csv").write_text(SHEET, encoding="utf-8")
+    (folder / "ror.json").write_text(json.dumps(REGISTRY))
+    (folder / "authorities.csv").write_text(AUTHORITIES)
     inputs = [write_lines(folder / "in.jsonl", RECORDS), folder / "own.csv"]
-    output = bibgraph.build(inputs, folder / "output", mapping=folder / "mapping", link=False, jobs=1).output
-    works = output / "works.ttl"
-    abbreviated = works.read_text(encoding="utf-8").partition("<venue/name/")[2].partition(">")[0]
-    with works.open("a", encoding="utf-8") as out:
-        out.write(f"{LINKS}<venue/name/{abbreviated}> bg:resolvesTo <venue/issn/0028-0836/#id> .\n")
-    return output
+    evidence = {"registry": folder / "ror.json", "authorities": folder / "authorities.csv"}
+    return bibgraph.build(inputs, folder / "output", mapping=folder / "mapping", jobs=1, **evidence).output
 
 
 def ask(collection, name, /, **values):
@@ -136,6 +140,14 @@ NARROWED = [
     ({"open": "no", "person": ANN}, "234"),
     ({"open": "not stated"}, "234"),
     ({"open": "closed"}, ""),
+    ({"access": "open"}, "1"),
+    ({"country": "se"}, "123"),
+    ({"country": "France"}, "1"),
+    ({"country": "none stated"}, "4"),
+    ({"license": "CC BY-NC 4.0"}, "1"),
+    ({"license": "cc-by"}, ""),
+    ({"license": "none stated", "year": 2024}, "3"),
+    ({"lacks": "funder"}, "4"),
     ({"department": "Physics"}, "12"),
     ({"department": "mathematiques", "points": 2}, "1"),
     ({"reviewed": "no"}, "2"),

@@ -5,12 +5,12 @@ import json
 import pytest
 
 import bibgraph
-from bibgraph.sparql.markers import refuse_idle_marker
+from bibgraph.sparql.rewriting import refuse_idle_marker
 from bibgraph.sparql.run import opened
 from bibgraph.sparql.stored import load_queries
 from tests.sparql.collection import ANN, author
 from tests.sparql.linked import ask, numbers, rows
-from tests.support import crossref, openalex, write_lines
+from tests.support import crossref, openalex, registered, write_lines
 
 UNIVERSITY, MEDICINE, WARD, SYSTEM, CAMPUS, ABROAD, AGENCY, INSTITUTE = (
     f"https://ror.org/00000{n}000" for n in range(1, 9)
@@ -19,15 +19,6 @@ SHEET = """Title,DOI,Year,Authors,Author(s) ID,Researcher Ids
 Work 5,10.5555/5,2020,"Probe, Cy",57204224562,
 Work 6,10.5555/6,2020,"Sample, Di",,"Sample, Di/AAA-7679-2019"
 """
-
-
-def registered(ror, name, acronym=None, kind="education", **relations):
-    names = [
-        {"value": name, "types": ["ror_display"]},
-        *([{"value": acronym, "types": ["acronym"]}] if acronym else []),
-    ]
-    relationships = [{"type": relation, "id": other} for relation, other in relations.items()]
-    return {"id": ror, "names": names, "types": [kind], "relationships": relationships}
 
 
 def funder(ror, *awards):

@@ -29,7 +29,7 @@ def test_each_thing_is_counted_once(linked):
     assert rows(linked, "by-venue") == [(JOURNAL, "Example Journal", 2)]
     assert [row[-1] for row in rows(linked, "works", year=2023)] == ["Example Journal"]
     places = {row[0]: row[2] for row in rows(linked, "by-institution")}
-    assert places == {"": 2, UNIVERSITY: 2, HOSPITAL: 1, WARD: 1, ABROAD: 1}
+    assert places == {"": 2, UNIVERSITY: 3, HOSPITAL: 2, WARD: 1, ABROAD: 1}
     assert rows(linked, "by-country") == [("SE", 3), ("FR", 1)]
     assert rows(linked, "linked") == [("affiliations", 7, 5, 71), ("funders", 5, 3, 60), ("authors", 9, 6, 67)]
 

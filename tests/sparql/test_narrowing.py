@@ -1,9 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 import bibgraph
-from bibgraph.sparql.collection import Collection
-from bibgraph.sparql.lookups import with_lookups
 from bibgraph.sparql.narrowing import narrowing_of
+from bibgraph.sparql.rewriting import with_scans, with_sort_keys
 from bibgraph.sparql.stored import load_queries
 from tests.sparql.collection import BO, FUND
 from tests.sparql.linked import NAMESAKE, NARROWED, PAGE, UNIVERSITY, ask, numbers, rows
@@ -16,9 +17,9 @@ def test_a_parameter_leaves_the_works_that_fit(linked, values, works):
     assert sum(count for _, count in rows(linked, "by-year", **values)) == len(works)
 
 
-def test_scanning_gives_what_looking_up_gives(linked, monkeypatch):
-    monkeypatch.setattr(Collection, "most_looked_up", -1)
-    assert [numbers(linked, **values) for values, _ in NARROWED] == [works for _, works in NARROWED]
+def test_listing_few_works_gives_what_scanning_gives(linked):
+    large = replace(linked, size=1000)
+    assert [numbers(large, **values) for values, _ in NARROWED] == [works for _, works in NARROWED]
 
 
 def test_only_the_queries_about_one_work_cannot_be_narrowed():
@@ -49,9 +50,21 @@ def test_a_users_query_opts_in_with_a_comment(linked):
         rows(linked, query % 'FILTER("# narrow ?paper" != "")', year=2023)
 
 
-def test_a_subquery_with_a_limit_stays_a_subquery():
-    query = "SELECT * WHERE { { SELECT * WHERE { ?a ?b ?c } LIMIT 1 } }"
-    assert with_lookups(query) == query
+def test_only_a_group_that_asks_for_many_works_is_scanned():
+    query = "SELECT ?t {\n# narrow ?w\n?w x:p %s . OPTIONAL { ?w x:q ?t } }"
+    assert with_scans(query % "?v").count("{ SELECT * WHERE { ?w x:") == 2
+    assert with_scans(query % "<value>") == query % "<value>"
+
+
+def test_no_rewriting_changes_an_answer(linked):
+    for query in load_queries().values():
+        if query.is_answerable:
+            rewritten = with_sort_keys(with_scans(query.text))
+            assert linked.ask(rewritten).content == linked.ask(query.text).content, query.name
+
+
+def test_stored_queries_have_no_planner_hints():
+    assert [name for name, query in load_queries().items() if "SELECT *" in query.text or "?order" in query.text] == []
 
 
 @pytest.mark.parametrize(
@@ -63,6 +76,9 @@ def test_a_subquery_with_a_limit_stays_a_subquery():
         ("by-type", {"from": 2024, "until": 2020}, r"from \(2024\) is after until"),
         ("by-year", {"type": "book-chaptre"}, "did you mean book-chapter"),
         ("by-year", {"open": "maybe"}, "open must be yes, no or a status"),
+        ("by-year", {"country": "Atlantis"}, "country must be a code such as SE"),
+        ("by-year", {"license": "zzzz"}, "license zzzz is not in this collection, which has cc-by-nc"),
+        ("by-year", {"lacks": "x"}, "lacks must be one of title, doi"),
         ("by-year", {"person": "0000-0002-1825-0098"}, "valid checksum"),
         ("by-year", {"venue": "0028-0837"}, "valid checksum"),
         ("by-year", {"institution": "026vcq606"}, "026vcq606 is not in this collection"),

@@ -18,6 +18,7 @@ from bibgraph.model.names import NameWords
 T = TypeVar("T")
 
 _LAST_RANK = 100
+_FABIO = "http://purl.org/spar/fabio/"
 # What it takes to read a publication: files, each with its tables, or with None for all of them.
 _PUBLISHED = {"fields": None, "properties": None, "sources": None, "types": ["kinds"], "values": ["updates"]}
 
@@ -107,6 +108,11 @@ class Tables:
         """The full IRI of a class or property as the tables spell it."""
         prefix, _, local = name.partition(":")
         return name[1:-1] if name.startswith("<") else self.prefixes[prefix] + local
+
+    def type_of(self, kind: str) -> str:
+        """The IRI of the FaBiO class by which works of this kind are counted."""
+        classes = map(self.expanded, self.kinds[kind].classes)
+        return next((found for found in classes if found.startswith(_FABIO)), _FABIO + "Expression")
 
     def with_sources(self, sources: Mapping[str, Named]) -> "Tables":
         """The same tables, with further sources."""

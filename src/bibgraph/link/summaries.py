@@ -32,7 +32,6 @@ CREATE TABLE stated_name (key, name);
 CREATE TABLE orcid_name (address, name);
 """
 
-_FABIO = "http://purl.org/spar/fabio/"
 # The members of Work that a summary takes, by the field of properties.toml that publishes each.
 _MEMBERS: dict[str, dict[str, Any]] = {
     "title": {"title": None},
@@ -150,8 +149,7 @@ def _kind(tables: Tables, kind: str) -> tuple[str | None, frozenset[str], dict[s
     form = vocabulary_of(tables).works[kind]
     published = frozenset(field for field, properties in form.properties.items() if properties)
     dropped = {name: empty for field in _MEMBERS.keys() - published for name, empty in _MEMBERS[field].items()}
-    classes = (found for found in map(tables.expanded, tables.kinds[kind].classes) if found.startswith(_FABIO))
-    return next(classes, _FABIO + "Expression") if tables.kinds[kind].node == "work" else None, published, dropped
+    return tables.type_of(kind) if tables.kinds[kind].node == "work" else None, published, dropped
 
 
 def _lacking(stated: Stated, work: Work, published: frozenset[str]) -> list[str]:

@@ -71,13 +71,17 @@ FACTS = {
 }
 """The values of the facet `lacks`, each with its label."""
 
+# A library's own field of one of these names narrows nothing. With any other built-in name, it is `own-NAME`.
+_RESERVED = ("year", "from", "until", "type", "institution", "funder", "person", "venue", "topic", "open")
+
 
 def facets_of(own_fields: Iterable[Field]) -> dict[str, Facet]:
-    """The built-in facets and a library's own, by parameter. Of two with one name, the built-in one wins."""
+    """The built-in facets and a library's own, by parameter."""
     facets = {facet.parameter: facet for facet in FACETS}
     for field in own_fields:
-        if field.property:
-            facets.setdefault(field.name, Facet(field.name, field.label, field.property, field.kind))
+        if field.property and field.name not in _RESERVED:
+            name = f"own-{field.name}" if field.name in facets else field.name
+            facets[name] = Facet(name, field.label, field.property, field.kind)
     return facets
 
 

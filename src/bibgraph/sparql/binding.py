@@ -59,9 +59,9 @@ def bind(
     given: Mapping[str, str],
     looked_up: Mapping[str, Sequence[str]],
 ) -> str:
-    """`looked_up` has the IRIs that some of the given values were found to mean."""
+    """`looked_up` has the RDF terms that some of the given values were found to mean."""
     refuse_unknown(f"{query} has", given, [parameter.name for parameter in parameters])
-    values = {p.name: _chosen(p, value) for p in parameters if (value := given.get(p.name) or p.default)}
+    values = {p.name: chosen(p.name, value, p.choices) for p in parameters if (value := given.get(p.name) or p.default)}
     for parameter in parameters:
         if parameter.required and parameter.name not in values:
             among = f": one of {', '.join(parameter.choices)}" if parameter.choices else ""
@@ -77,7 +77,7 @@ def bind(
         match = _parameter(token)
         if match and match[2] in values:
             name = match[2]
-            term = f"<{looked_up[name][0]}>" if name in looked_up else _term(name, match[3], values[name])
+            term = looked_up[name][0] if name in looked_up else _term(name, match[3], values[name])
             # BOUND, SELECT, GROUP BY and ORDER BY take a variable, but no bare term.
             if words[-2:] == ["BOUND", "("]:
                 out[max(n for n, earlier in enumerate(out) if earlier.upper() == "BOUND")], term = "", "true"
@@ -98,7 +98,7 @@ def bind(
 
 
 def _ranging(text: str, name: str, found: Sequence[str]) -> str:
-    """The parameter stays a variable, which takes each of the IRIs in every group that uses it."""
+    """The parameter stays a variable, which takes each of the terms in every group that uses it."""
     out: list[str] = []
     opened: list[int] = []
     for token in tokens(text):
@@ -107,19 +107,20 @@ def _ranging(text: str, name: str, found: Sequence[str]) -> str:
         elif token.text == "}" and opened:
             opened.pop()
         elif (match := _parameter(token)) and match[2] == name and opened:
-            out[opened[-1]] = f"{{ VALUES {token.text} {{ {' '.join(f'<{iri}>' for iri in found)} }}"
+            out[opened[-1]] = f"{{ VALUES {token.text} {{ {' '.join(found)} }}"
         out.append(token.text)
     return "".join(out)
 
 
-def _chosen(parameter: Parameter, value: str) -> str:
-    if not parameter.choices:
+def chosen(parameter: str, value: str, choices: Sequence[str]) -> str:
+    """The choice that a value means. With no choices, any value will do."""
+    if not choices:
         return value
-    for choice in parameter.choices:
+    for choice in choices:
         if fold(choice).replace("license", "licence") == fold(value).replace("license", "licence"):
             return choice
-    advice = suggestion(value, parameter.choices)
-    raise QueryError(f"{parameter.name} must be one of {', '.join(parameter.choices)}, not {shortened(value)}{advice}")
+    advice = suggestion(value, choices)
+    raise QueryError(f"{parameter} must be one of {', '.join(choices)}, not {shortened(value)}{advice}")
 
 
 def full_iri(value: str) -> str | None:

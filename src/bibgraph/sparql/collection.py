@@ -37,6 +37,7 @@ class Collection:
     """Runs SPARQL."""
     tables: Tables
     base: str | None
+    size: int = 0  # how many works there are, if that is known
     is_remote: bool = False
     _answered: dict[str, list[dict[str, str]]] = field(default_factory=dict)
 
@@ -64,12 +65,6 @@ class Collection:
 
     def has(self, pattern: str) -> bool:
         return bool(self.rows(f"SELECT (1 AS ?found) WHERE {{ {pattern} }} LIMIT 1"))
-
-    @property
-    def most_looked_up(self) -> int:
-        """For more works than this, scanning the store is faster than looking each of them up."""
-        (row,) = self.rows("SELECT (COUNT(*) AS ?works) WHERE { ?work a bg:Publication }")
-        return max(int(row["works"]) // 50, 100)
 
     @property
     def own_fields(self) -> Mapping[str, Field]:

@@ -9,7 +9,17 @@ from bibgraph.errors import QueryError, counted, shortened
 from bibgraph.model.text import fold
 from bibgraph.sparql.cited_names import cited_name, fits
 from bibgraph.sparql.collection import Collection, among_texts
-from bibgraph.sparql.things import LINKED_AND_ORCID, PERSON, TOPIC, AskedThing, ThingKind, iri_in, is_mention, thing_of
+from bibgraph.sparql.things import (
+    INSTITUTION,
+    LINKED_AND_ORCID,
+    PERSON,
+    TOPIC,
+    AskedThing,
+    ThingKind,
+    iri_in,
+    is_mention,
+    thing_of,
+)
 from bibgraph.sparql.typed_ids import iri_of, is_id
 
 _MOST_NAMES = 60  # of the names that hold the given words, the shortest are tried
@@ -95,13 +105,13 @@ def _meanings(collection: Collection, kind: ThingKind, name: str) -> list[AskedT
         if found := _identified(_things_named(collection, kind, whole)):
             return found
         if not as_typed and (found := _identified(_things_named(collection, kind, holding))):
-            return _without_units(found)
+            return _without_units(collection, found)
     known = _all_names(collection, kind)
     whole, holding = _fitting(kind, name, known)
     if kind is PERSON and (cited := cited_name(name)):
         whole += [other for other in known if fits(cited, other)]
     named = _things_named(collection, kind, whole) or _things_named(collection, kind, holding)
-    return _without_units(_identified(named) or named)
+    return _without_units(collection, _identified(named) or named)
 
 
 def _spellings(kind: ThingKind, name: str) -> list[str]:
@@ -146,8 +156,8 @@ def _things_named(collection: Collection, kind: ThingKind, spellings: Sequence[s
             unlinked[fold(row["name"])].append(row)
     things = [thing_of(collection, kind, iri, _commonest_first(names[iri])) for iri in sorted(names)]
     for rows in unlinked.values():
-        name = _commonest_first(Counter(row["name"] for row in rows))[0]
-        things.append(AskedThing(kind, name, None, tuple(sorted(row["node"] for row in rows))))
+        spelt = tuple(_commonest_first(Counter(row["name"] for row in rows)))
+        things.append(AskedThing(kind, spelt[0], None, tuple(sorted(row["node"] for row in rows)), spelt))
     distinct = {thing.iri or thing.name: thing for thing in things}
     return [distinct[key] for key in sorted(distinct) if collection.has(distinct[key].pattern)]
 
@@ -170,9 +180,11 @@ def _identified(things: Iterable[AskedThing]) -> list[AskedThing]:
     return [thing for thing in things if thing.iri]
 
 
-def _without_units(things: Sequence[AskedThing]) -> list[AskedThing]:
+def _without_units(collection: Collection, things: Sequence[AskedThing]) -> list[AskedThing]:
     """KTH means the university, though the name of its library holds the word too."""
-    units = {unit for thing in things if thing.kind.parent for unit in thing.nodes if unit != thing.iri}
+    above = "schema:parentOrganization|skos:broader"
+    wholes = (thing.iri for thing in things if thing.iri and thing.kind in (INSTITUTION, TOPIC) and len(things) > 1)
+    units = {unit for whole in wholes for unit in collection.values("unit", f"?unit ({above})+ <{whole}>")}
     return [thing for thing in things if thing.iri not in units] or list(things)
 
 

@@ -1,45 +1,43 @@
-"""The parameters that narrow a question to some of the works, and which works these are."""
+"""The parameters that narrow a question to some of the works, and which works these are. Each is a facet."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 from pyoxigraph import Literal
 
-from bibgraph.config.tables import Tables
-from bibgraph.errors import QueryError, shortened
-from bibgraph.model.fields import Field
-from bibgraph.model.licences import CREATIVE_COMMONS
+from bibgraph.config.tables import Tables, built_in_tables
+from bibgraph.errors import QueryError, shortened, suggestion
+from bibgraph.model.countries import country_code
+from bibgraph.model.facets import ACCESS_STATUSES, BG, FACTS, Facet, facets_of
+from bibgraph.model.licences import licence_family
 from bibgraph.model.text import fold
-from bibgraph.model.work import OPEN_STATUSES
-from bibgraph.sparql.binding import Parameter, full_iri, refuse_unknown
+from bibgraph.sparql.binding import Parameter, chosen, full_iri, refuse_unknown
 from bibgraph.sparql.collection import Collection, among_texts
 from bibgraph.sparql.names import find, nearest, not_here
 from bibgraph.sparql.things import FUNDER, KINDS, AskedThing
-from bibgraph.sparql.work_types import related_types, type_patterns
+
+NONE_STATED = "none stated"
 
 _YEARS = {"year": "=", "from": ">=", "until": "<="}
 _YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
-_STATUSES = (*(status for status in OPEN_STATUSES if status != "closed"), "open", "closed", "not stated")
-_MOST_LISTED = 1500  # works in a query for another server; Virtuoso takes only a few thousand
-
-# As in open-access.rq: a stated status goes before a plain yes or no, and that before a Creative Commons licence.
-_STATED = "?work bg:openAccessStatus ?status ."
-_FREE = "?work schema:isAccessibleForFree ?free . FILTER NOT EXISTS { ?work bg:openAccessStatus ?status }"
-_COMMONS = tuple(
-    f"""?work {path} ?licence . FILTER(REGEX(STR(?licence), "{CREATIVE_COMMONS.pattern}", "i"))
-    FILTER NOT EXISTS {{ ?work bg:openAccessStatus|schema:isAccessibleForFree ?stated }}"""
-    for path in ("schema:license", "bg:licenseTerm/bg:licenseName")
-)
+_FABIO = "http://purl.org/spar/fabio/"
+_IN_SUMMARY = re.compile(rf"\?work (bg:workType|bg:access|<{BG}\w+>) ")
+_MOST_CHOICES = 12
+# Virtuoso takes only a few thousand values in a query. Oxigraph scans faster than it looks up more works than these.
+_MOST_LISTED_ELSEWHERE = 1500
+_SHARE_LOOKED_UP = 0.04
 
 
 class Condition(NamedTuple):
     branches: tuple[str, ...]  # patterns, one of which a ?work must fit
     is_negated: bool = False
 
-    def pattern(self, within: str) -> str:
-        union = " UNION ".join(f"{{ {within} {branch} }}" for branch in self.branches)
+    @property
+    def pattern(self) -> str:
+        union = " UNION ".join(f"{{ {branch} }}" for branch in self.branches)
         return f"{'MINUS ' if self.is_negated else ''}{{ SELECT DISTINCT ?work WHERE {{ {union} }} }}"
 
 
@@ -58,24 +56,21 @@ class Narrowing:
     @property
     def pattern(self) -> str:
         """Each ?work that fits, once."""
-        things = " ".join(Condition((thing.pattern,)).pattern("") for thing in self.things)
-        return f"{{ SELECT DISTINCT ?work WHERE {{ {things} {self._conditions('')} }} }}"
+        conditions = [*(Condition((thing.pattern,)) for thing in self.things), *self.conditions]
+        # The record of a grant has a year and people, but no summary.
+        if not any(_IN_SUMMARY.search(found.branches[0]) and not found.is_negated for found in conditions):
+            conditions.append(_IS_PUBLICATION)
+        patterns = (condition.pattern for condition in sorted(conditions, key=lambda found: found.is_negated))
+        return f"{{ SELECT DISTINCT ?work WHERE {{ {' '.join(patterns)} }} }}"
 
     def works(self, collection: Collection) -> list[str]:
         """The IRIs of the works that fit, in order."""
-        if collection.is_remote or not self.things:
-            return collection.values("work", self.pattern)
-        first, *others = (set(collection.values("work", thing.pattern)) for thing in self.things)
-        theirs = sorted(first.intersection(*others))
-        among = collection.among_works("work", theirs)
-        is_few = len(theirs) <= collection.most_looked_up
-        return collection.values("work", self._conditions(among) if is_few else f"{among} {self._conditions('')}")
+        return collection.values("work", self.pattern)
 
-    def listed_works(self, collection: Collection) -> list[str] | None:
-        """The works, unless they are too many to list in a query."""
-        if collection.is_remote:
-            return collection.few_values("work", self.pattern, _MOST_LISTED)
-        return self.works(collection)
+    def few_works(self, collection: Collection) -> list[str] | None:
+        """The works, unless they are so many that a query should not list them."""
+        most = _MOST_LISTED_ELSEWHERE if collection.is_remote else int(collection.size * _SHARE_LOOKED_UP)
+        return collection.few_values("work", self.pattern, most)
 
     def funded_by_units(self, collection: Collection, funder: AskedThing) -> Iterator[str]:
         """A note on the works that would fit too if a funder took in its units, as an institution does."""
@@ -88,17 +83,16 @@ class Narrowing:
             works = "1 more work was" if more == 1 else f"{more:,} more works were"
             yield f"left out: {works} funded by units of {funder}; the query funders lists them"
 
-    def _conditions(self, within: str) -> str:
-        return " ".join(condition.pattern(within) for condition in (_IS_PUBLICATION, *self.conditions))
+
+def narrowing_facets(tables: Tables) -> dict[str, Facet]:
+    """By the parameter that narrows. A library's own field keeps its name where a later release added that facet."""
+    facets = facets_of(tables.own_fields.values())
+    return {name.removeprefix("own-"): facet for name, facet in facets.items()}
 
 
 def narrowing_parameters(tables: Tables) -> tuple[Parameter, ...]:
-    """If an own field has the name of a built-in parameter, the built-in one wins."""
-    types = dict.fromkeys(_YEARS, "integer") | dict.fromkeys(("type", *KINDS, "open"), "text")
-    for field in tables.own_fields.values():
-        if field.property:
-            types.setdefault(field.name, "integer" if field.kind == "integer" else "text")
-    return tuple(Parameter(name, type, False, None) for name, type in types.items())
+    kinds = dict.fromkeys(_YEARS, "integer") | {name: facet.kind for name, facet in narrowing_facets(tables).items()}
+    return tuple(Parameter(name, kind if kind == "integer" else "text", False, None) for name, kind in kinds.items())
 
 
 def narrowing_of(collection: Collection, values: Mapping[str, str]) -> Narrowing:
@@ -106,20 +100,24 @@ def narrowing_of(collection: Collection, values: Mapping[str, str]) -> Narrowing
     names = [parameter.name for parameter in narrowing_parameters(collection.tables)]
     refuse_unknown("there is", values, names)
     given = {name: value for name in names if (value := " ".join(values.get(name, "").split()))}
-    conditions = [Condition((_years(given),))] if given.keys() & _YEARS else []
-    notes: list[str] = []
-    if "type" in given:
-        conditions.append(Condition(type_patterns(collection.tables, given["type"])))
-        notes += related_types(collection, given["type"])
-    for name, value in given.items():
-        if name not in (*_YEARS, *KINDS, "type", "open"):
-            conditions.append(Condition((_own_field(collection, collection.own_fields[name], value),)))
-    if "open" in given:
-        conditions.append(_open(given["open"]))
-    found = [find(collection, kind, given[name]) for name, kind in KINDS.items() if name in given]
-    notes += (note for one in found for note in one.notes)
-    narrowing = Narrowing(tuple(one.thing for one in found), tuple(conditions), ())
-    for thing in narrowing.things:
+    facets, things, conditions, notes = narrowing_facets(collection.tables), [], [], list[str]()
+    for name, value in list(given.items()):
+        if name in facets and fold(value) == NONE_STATED:
+            conditions.append(Condition((f"?work <{facets[name].property}> ?value",), is_negated=True))
+            del given[name]
+        elif name in KINDS and facets[name].kind == "node":
+            thing, said = find(collection, KINDS[name], value)
+            things.append(thing)
+            notes += said
+        elif name == "type":
+            conditions.append(Condition(tuple(_type_pattern(collection.tables, word) for word in value.split(","))))
+            notes += _related_types(collection, value)
+        elif name not in _YEARS:
+            conditions.append(Condition((_value_pattern(collection, facets[name], value),)))
+    if given.keys() & _YEARS:
+        conditions.append(Condition((_years(given),)))
+    narrowing = Narrowing(tuple(things), tuple(conditions), ())
+    for thing in things:
         notes += narrowing.funded_by_units(collection, thing) if thing.kind is FUNDER else ()
     return replace(narrowing, notes=tuple(notes))
 
@@ -138,40 +136,107 @@ def _years(given: Mapping[str, str]) -> str:
     return f"?work bg:year ?year . FILTER({tests})"
 
 
-def _open(value: str) -> Condition:
-    word = fold(value)
-    is_free, is_not_free = f"{_FREE} FILTER(?free)", f"{_FREE} FILTER(!?free)"
-    if word in _YES_OR_NO:
-        return Condition((f'{_STATED} FILTER(?status != "closed")', is_free, *_COMMONS), not _YES_OR_NO[word])
-    if word == "not stated":
-        return Condition((_STATED, _FREE, *_COMMONS), is_negated=True)
-    if word in _STATUSES:
-        others = {"open": (is_free, *_COMMONS), "closed": (is_not_free,)}.get(word, ())
-        return Condition((f'?work bg:openAccessStatus "{word}"', *others))
-    raise QueryError(f"open must be yes, no or a status ({', '.join(_STATUSES)}), not {shortened(value)}")
-
-
-def _own_field(collection: Collection, field: Field, value: str) -> str:
-    has = f"?work <{field.property}> ?value ."
-    if field.kind in ("text", "term"):
-        return _named_value(collection, field, value)
-    if field.kind == "boolean" and value.lower() in _YES_OR_NO:
-        return f"{has} FILTER({'' if _YES_OR_NO[value.lower()] else '!'}?value)"
-    if field.kind == "integer" and re.fullmatch("[+-]?[0-9]{1,18}", value):
-        return f"?work <{field.property}> {int(value)} ."
-    if field.kind == "date" and re.fullmatch("[0-9]{4}(-[0-9]{2}){0,2}", value):
-        return f"{has} FILTER(STRSTARTS(STR(?value), {Literal(value)}))"
-    if field.kind == "iri" and (iri := full_iri(value)):
-        return f"?work <{field.property}> <{iri}> ."
+def _value_pattern(collection: Collection, facet: Facet, value: str) -> str:
+    has, word, name = f"?work <{facet.property}>", fold(value), facet.parameter.removeprefix("own-")
+    if facet.kind == "boolean" and word in _YES_OR_NO:
+        return f"{has} {str(_YES_OR_NO[word]).lower()} ."
+    match facet.parameter:
+        case "open" | "access":
+            if word not in ACCESS_STATUSES:
+                yes_or_no = "yes, no or " if name == "open" else ""
+                raise QueryError(
+                    f"{name} must be {yes_or_no}a status ({', '.join(ACCESS_STATUSES)}), not {shortened(value)}"
+                )
+            return f'?work bg:access "{word}" .'
+        case "lacks":
+            return f'{has} "{chosen(name, value, tuple(FACTS))}" .'
+        case "country":
+            if not (code := country_code(value)):
+                raise QueryError(f"country must be a code such as SE, or a country's name, not {shortened(value)}")
+            return f'{has} "{code}" .'
+        case "license" if re.fullmatch("cc0|cc-by(-nc)?(-nd)?(-sa)?", code := licence_family(value)):
+            return f'{has} "{code}" .'
+    if facet.kind in ("text", "term"):
+        return _named_value(collection, facet, value)
+    if facet.kind == "integer" and re.fullmatch("[+-]?[0-9]{1,18}", value):
+        return f"{has} {int(value)} ."
+    if facet.kind == "date" and re.fullmatch("[0-9]{4}(-[0-9]{2}){0,2}", value):
+        return f"{has} ?value . FILTER(STRSTARTS(STR(?value), {Literal(value)}))"
+    if facet.kind == "iri" and (iri := full_iri(value)):
+        return f"{has} <{iri}> ."
     wanted = {"boolean": "yes or no", "integer": "a whole number", "date": "a date, such as 2024 or 2024-03"}
-    raise QueryError(f"{field.name} must be {wanted.get(field.kind, 'a full IRI')}, not {shortened(value)}")
+    raise QueryError(f"{name} must be {wanted.get(facet.kind, 'a full IRI')}, not {shortened(value)}")
 
 
-def _named_value(collection: Collection, field: Field, value: str) -> str:
+def _named_value(collection: Collection, facet: Facet, value: str) -> str:
     """A value as it is written, or else one that differs only in case, accents and punctuation."""
-    path = f"<{field.property}>" + ("/schema:name" if field.kind == "term" else "")
+    if facet.kind == "term" and full_iri(value) and collection.has(pattern := f"?work <{facet.property}> <{value}> ."):
+        return pattern
+    path = f"<{facet.property}>" + ("/schema:name" if facet.kind == "term" else "")
     known = collection.values("name", f"?work {path} ?name")
     spellings = [value] if value in known else [name for name in known if fold(name) == fold(value)]
     if not spellings:
-        raise not_here(f"{field.name} {shortened(value, 100)}", nearest(value, known))
+        shown = f"{facet.parameter.removeprefix('own-')} {shortened(value, 100)}"
+        if near := nearest(value, known):
+            raise not_here(shown, near)
+        choices = "; ".join(shortened(name, 60) for name in known[:_MOST_CHOICES])
+        choices += "; and more" if len(known) > _MOST_CHOICES else ""
+        raise QueryError(f"{shown} is not in this collection, which has {choices or 'none'}")
     return f"{among_texts('value', spellings)} ?work {path} ?value ."
+
+
+def _type_pattern(tables: Tables, word: str) -> str:
+    fabio, *others = _type_classes(tables, word)
+    is_shared = sum(classes[0] == fabio for classes in _kinds(tables).values()) > 1  # as by a review and a book review
+    return f"?work bg:workType <{fabio}> . " + " ".join(f"?work a <{other}> ." for other in others if is_shared)
+
+
+def _related_types(collection: Collection, value: str) -> Iterator[str]:
+    """A note on the types here that a word seems to cover and does not, as `article` and `journal-article`."""
+    tables, words = collection.tables, value.split(",")
+    asked = [set(_type_classes(tables, word)) for word in words]
+    for word in map(_type_key, words):
+        related = [
+            name
+            for name, classes in _kinds(tables).items()
+            if name.endswith(f"-{word}") and not any(wanted.issubset(classes) for wanted in asked)
+        ]
+        if here := [name for name in related if collection.has(_type_pattern(tables, name))]:
+            yield f"type {word} leaves out {', '.join(here)}; to take them in, give type={','.join([value, *here])}"
+
+
+def _type_classes(tables: Tables, word: str) -> Sequence[str]:
+    """The word is tried as a FaBiO class, then as a kind, then as a source's word. The FaBiO class comes first."""
+    kinds, key = _kinds(tables), _type_key(word)
+    known = {_type_key(kind): classes for kind, classes in kinds.items()}
+    known |= {_type_key(classes[0]): classes[:1] for classes in kinds.values()}
+    if classes := known.get(key) or kinds.get(_source_words().get(key, "")):
+        return classes
+    advice = suggestion(word.strip().lower(), kinds) or "; by-type lists those that occur"
+    raise QueryError(f"type must be a type of work, not {shortened(word.strip())}{advice}")
+
+
+def _type_key(word: str) -> str:
+    return fold(word.strip().removeprefix(_FABIO).removeprefix("fabio:")).replace(" ", "")
+
+
+def _kinds(tables: Tables) -> dict[str, list[str]]:
+    """Each kind of work, with the IRIs of its classes. Its type is the first."""
+    return {
+        name: list(dict.fromkeys([tables.type_of(name), *map(tables.expanded, kind.classes)]))
+        for name, kind in tables.kinds.items()
+        if kind.node == "work"
+    }
+
+
+@cache
+def _source_words() -> dict[str, str]:
+    """The kind for each word, from the built-in tables, since a publication carries none. A sheet's word wins."""
+    tables = built_in_tables()
+    sources = sorted(set(tables.names("types")) - {"kinds"}, key=lambda source: (source == "spreadsheet", source))
+    return {
+        _type_key(word): kind
+        for source in sources
+        for word, kind in tables.table("types", source, dict[str, str]).items()
+        if kind in tables.kinds and "/" not in word and source != "datacite-relations"
+    }

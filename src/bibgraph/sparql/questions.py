@@ -1,6 +1,6 @@
 """Putting a stored query to a collection: its parameters are looked up, and it is narrowed and run."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import msgspec
@@ -10,13 +10,12 @@ from bibgraph.sparql.binding import Parameter, bind, iri_for, refuse_unknown
 from bibgraph.sparql.cited_names import cited_name
 from bibgraph.sparql.collection import Collection, in_full
 from bibgraph.sparql.evaluate import Answer
-from bibgraph.sparql.lookups import with_lookups
-from bibgraph.sparql.markers import narrowed, refuse_idle_marker
 from bibgraph.sparql.mistakes import hints
 from bibgraph.sparql.narrowing import Narrowing, narrowing_of, narrowing_parameters
 from bibgraph.sparql.remarks import own_family, why_no_rows
+from bibgraph.sparql.rewriting import narrowed, refuse_idle_marker, with_scans, with_sort_keys
 from bibgraph.sparql.stored import Query
-from bibgraph.sparql.subjects import QuerySubject, subject_of
+from bibgraph.sparql.subjects import subject_of
 from bibgraph.sparql.things import FUNDER
 
 # So that `institution-works -p institution=KTH` needs no `ror`.
@@ -41,11 +40,11 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str]) -> A
         and (subject := subject_of(collection, parameter, value))
     }
     looked_up = {name: subject.iris for name, subject in subjects.items()}
-    text = bind(query.name, query.text, query.parameters, own, looked_up)
+    text = bind(query.name, query.text, query.parameters, own, {name: s.terms for name, s in subjects.items()})
     narrowing = narrowing_of(collection, others)
-    works = narrowing.listed_works(collection) if narrowing else None
-    if (looking_up := with_lookups(text)) != text and _is_about_few(collection, subjects.values(), works):
-        text = looking_up
+    works = narrowing.few_works(collection) if narrowing else None
+    if query.narrows and not collection.is_remote:
+        text = with_sort_keys(with_scans(text) if works is None and not subjects else text)
     found = collection.ask(narrowed(text, partial(_among, collection, narrowing, works)) if narrowing else text)
     if query.name == "name-works" and is_empty(found) and (cited := cited_name(own.get("name", ""))):
         # The query takes initials only after a comma.
@@ -77,15 +76,6 @@ def _own_and_narrowing(
     refuse_unknown(f"{query.name} has", given, [parameter.name for parameter in parameters_taken(query, tables)])
     own = {name: value for name, value in given.items() if name in names and value}
     return own, {name: value for name, value in given.items() if name not in names}
-
-
-def _is_about_few(collection: Collection, subjects: Iterable[QuerySubject], works: Sequence[str] | None) -> bool:
-    patterns = [subject.thing.pattern for subject in subjects if subject.thing]
-    if works is None and not patterns:
-        return False
-    most = collection.most_looked_up
-    is_narrow = works is not None and len(works) <= most
-    return is_narrow or any(collection.few_values("work", pattern, most) is not None for pattern in patterns)
 
 
 def _among(collection: Collection, narrowing: Narrowing, works: Sequence[str] | None, variable: str) -> str:

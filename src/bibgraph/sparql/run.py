@@ -58,7 +58,7 @@ class LocalData:
         self._publication = publication
         self._prefixes = publication.tables().prefixes
         self._store = partial(query_store, publication, progress, home=home)
-        self._worker = Worker()
+        self._worker = Worker(fork=True)
 
     def __enter__(self) -> Self:
         return self
@@ -67,7 +67,8 @@ class LocalData:
         self._worker.close()
 
     def collection(self, timeout: float | None = None) -> Collection:
-        return Collection(partial(self.run, timeout=timeout), self._publication.tables(), self._publication.base)
+        publication, ask = self._publication, partial(self.run, timeout=timeout)
+        return Collection(ask, publication.tables(), publication.base, publication.report.get("works", 0))
 
     def run(self, text: str, timeout: float | None = None) -> Answer:
         """The time limit does not count the loading of the store."""

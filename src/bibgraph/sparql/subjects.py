@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from pyoxigraph import Literal
+
 from bibgraph.errors import QueryError, shortened, suggestion
 from bibgraph.model import identifiers
 from bibgraph.model.text import fold
@@ -21,6 +23,12 @@ class QuerySubject(NamedTuple):
     iris: tuple[str, ...]  # several for an institution or funder that is only a name on some works
     notes: tuple[str, ...] = ()
     thing: AskedThing | None = None
+
+    @property
+    def terms(self) -> list[str]:
+        """A summary has an organisation that has no id by its name."""
+        names = self.thing.spellings if self.thing else ()
+        return [*(f"<{iri}>" for iri in self.iris), *(str(Literal(name)) for name in names)]
 
 
 def subject_of(collection: Collection, parameter: Parameter, value: str) -> QuerySubject | None:

@@ -4,19 +4,18 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from bibgraph.model.facets import FACETS
 from bibgraph.rdf import iris
-from bibgraph.sparql.collection import Collection, among_iris
+from bibgraph.sparql.collection import Collection, among_iris, among_texts
 
 
 @dataclass(frozen=True)
 class ThingKind:
     name: str
     ids: str  # what to give in place of a name, for messages
-    paths: tuple[str, ...]  # from a work to a mention
+    by_name: str  # the path from a work to one that has no id: to its name, or for a person to the mention
     nodes: str  # a pattern that finds, as ?node, whatever may have the name of such a thing
     shared: str | None  # a faster one without the mentions; None if it would miss things that have an id
-    links: tuple[str, ...] = ("bg:resolvesTo",)  # from a mention to the thing
-    parent: str | None = None  # from a part to the whole
 
 
 def _shared(pattern: str) -> str:
@@ -24,34 +23,27 @@ def _shared(pattern: str) -> str:
 
 
 _ORGANIZATIONS = "?node a schema:Organization ."
-_VENUES = "{ SELECT DISTINCT ?node WHERE { { ?work bg:venue ?node } UNION { ?work bg:venue/bg:resolvesTo ?node } } }"
+_VENUES = "{ SELECT DISTINCT ?node WHERE { ?work bg:venue|bg:publishedIn ?node } }"
 _TOPICS = "?node a skos:Concept ."
 
-INSTITUTION = ThingKind(
-    "institution",
-    "a ROR id",
-    ("schema:author/schema:affiliation", "schema:sourceOrganization"),
-    _ORGANIZATIONS,
-    _shared(_ORGANIZATIONS),
-    parent="schema:parentOrganization",
-)
-FUNDER = ThingKind("funder", "a funder DOI or ROR id", ("schema:funder",), _ORGANIZATIONS, _shared(_ORGANIZATIONS))
+INSTITUTION = ThingKind("institution", "a ROR id", "bg:institutionName", _ORGANIZATIONS, _shared(_ORGANIZATIONS))
+FUNDER = ThingKind("funder", "a funder DOI or ROR id", "bg:funderName", _ORGANIZATIONS, _shared(_ORGANIZATIONS))
 PERSON = ThingKind(
     "person",
     "an ORCID with a valid checksum",
-    ("pro:isDocumentContextFor/pro:isHeldBy",),
+    "pro:isDocumentContextFor/pro:isHeldBy",
     "{ SELECT ?node WHERE { ?role pro:isHeldBy ?node } } UNION { ?node a <http://xmlns.com/foaf/0.1/Person> }",
     None,
-    links=("bg:resolvesTo", "schema:sameAs"),
 )
-VENUE = ThingKind("venue", "an ISSN or ISBN with a valid checksum", ("bg:venue",), _VENUES, _VENUES)
-TOPIC = ThingKind("topic", "an IRI", ("schema:about",), _TOPICS, _TOPICS, links=(), parent="skos:broader")
+VENUE = ThingKind("venue", "an ISSN or ISBN with a valid checksum", "bg:venueName", _VENUES, _VENUES)
+TOPIC = ThingKind("topic", "an IRI", "schema:about/schema:name", _TOPICS, _TOPICS)
 KINDS = {kind.name: kind for kind in (INSTITUTION, FUNDER, PERSON, VENUE, TOPIC)}
 
 LINKED_AND_ORCID = f"""OPTIONAL {{ ?node bg:resolvesTo ?linked }}
     OPTIONAL {{ ?node schema:sameAs ?orcid FILTER(STRSTARTS(STR(?orcid), "{iris.ORCID}")) }}"""
 """The pattern that gives `iri_in` its row."""
 
+_PROPERTIES = {facet.parameter: facet.property for facet in FACETS}
 _MENTION = re.compile(r"#[a-z]+-[0-9]+$")
 
 
@@ -60,17 +52,19 @@ class AskedThing:
     kind: ThingKind
     name: str
     iri: str | None  # None if it is known only by its name
-    nodes: tuple[str, ...]  # it and its units; for one that has no IRI, its mentions
+    nodes: tuple[str, ...]  # its node, or several of one name; for one that has no IRI, its mentions
+    spellings: tuple[str, ...] = ()  # of one that has no IRI
 
     def __str__(self) -> str:
         return f"{self.name} ({self.iri or 'no id'})" if self.name else str(self.iri)
 
     @property
     def pattern(self) -> str:
-        """Finds each of its works as ?work. Every branch begins at the thing, so that an engine only has to look up."""
-        nodes = among_iris("thing", self.nodes)
-        steps = ["", *(f"/{link}" for link in self.kind.links if self.iri)]
-        return " UNION ".join(f"{{ {nodes} ?work {path}{step} ?thing }}" for path in self.kind.paths for step in steps)
+        """Finds each of its works as ?work."""
+        if self.iri:
+            return f"{among_iris('thing', self.nodes)} ?work <{_PROPERTIES[self.kind.name]}> ?thing"
+        values = among_iris("thing", self.nodes) if self.kind is PERSON else among_texts("thing", self.spellings)
+        return f"{values} ?work {self.kind.by_name} ?thing"
 
 
 def is_mention(node: str) -> bool:
@@ -89,14 +83,12 @@ def thing_of(collection: Collection, kind: ThingKind, iri: str, spellings: Itera
     nodes = [iri]
     if kind is VENUE:
         nodes = _with_same_issn(collection, iri)
-    elif kind.parent:
-        nodes += collection.values("part", f"?part {kind.parent}+ <{iri}>")
     names: Sequence[str] = collection.values("name", f"<{nodes[0]}> schema:name ?name") or [*spellings, ""]
     return AskedThing(kind, names[0], nodes[0], tuple(nodes))
 
 
 def _with_same_issn(collection: Collection, venue: str) -> list[str]:
-    """Without links, one journal can have a node for each of its ISSNs. As in by-venue, the lowest stands for all."""
+    """Without links, one journal can have a node for each of its ISSNs. As in summaries, the lowest stands for all."""
     if collection.has(f"?other bg:resolvesTo <{venue}>"):
         return [venue]
     twins = collection.values("twin", f"<{venue}> schema:issn ?issn . ?twin schema:issn ?issn")

@@ -187,10 +187,10 @@ class WorkReader:
             return summary
         if work.year is not None:
             summary["year"] = (str(work.year),)
-        for name, facet in facets_of(self._tables.own_fields.values()).items():
-            field = self._tables.own_fields.get(name)
+        for parameter, facet in facets_of(self._tables.own_fields.values()).items():
+            field = self._tables.own_fields.get(name := parameter.removeprefix("own-"))
             if field and field.property == facet.property and (values := values_of(work, field)):
-                summary[name] = tuple(thing.iri for thing in terms[name]) if name in terms else values
+                summary[parameter] = tuple(thing.iri for thing in terms[name]) if name in terms else values
         return summary
 
     def _matches(self, block: bytes | None, parts: PartReader) -> Iterator[tuple[str, Resolution]]:

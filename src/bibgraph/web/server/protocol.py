@@ -131,7 +131,7 @@ def collection_of(exchange: Exchange) -> Collection:
     """For a task that runs in the pool."""
     version, limit = exchange.version, exchange.limits.result_bytes
     ask = partial(evaluate, version.store, limit=limit, base=version.edition.base, prefixes=version.tables.prefixes)
-    return Collection(ask, version.tables, version.edition.base)
+    return Collection(ask, version.tables, version.edition.base, version.edition.report.get("works", 0))
 
 
 async def _description_or_editor(exchange: Exchange, example: str) -> Response:

@@ -1,0 +1,146 @@
+"""Rewriting a query before it runs: to narrow it, and to suit the embedded store.
+
+A query is narrowed at each comment such as `# narrow ?work`, which any other program passes over.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from bibgraph.errors import QueryError
+from bibgraph.rdf.sparql_tokens import Token, tokens
+
+# A triple pattern may follow, to lead from the work to a variable that the group has.
+_MARKER = re.compile(r"#[ \t]*narrow[ \t]+[?$](\w+)((?:[ \t]+\S+[ \t]+[?$]\w+)?)[ \t.]*")
+_SORTED_TEXT = re.compile(r" STR\(\?(\w+)\)")
+
+
+@dataclass
+class _Braces:
+    """What stands between a pair of braces."""
+
+    markers: list[re.Match[str]] = field(default_factory=list)
+    variables: set[str] = field(default_factory=set)
+    is_select: bool = False  # a subquery, which shows only the variables that it lists
+    last: str = ""  # the latest token
+
+
+def has_marker(text: str) -> bool:
+    return any(_marker(token) for token in tokens(text))
+
+
+def refuse_idle_marker(query: str, text: str) -> None:
+    """A marker whose variable is not in its group would narrow nothing."""
+    groups = [_Braces()]
+    for token in tokens(text):
+        group = groups[-1]
+        if marker := _marker(token):
+            group.markers.append(marker)
+        elif token.kind == "variable":
+            group.variables.add(token.text[1:])
+        elif token.text.upper() == "SELECT":
+            group.is_select = True
+        elif token.text == "*" and group.last in ("SELECT", "DISTINCT", "REDUCED"):
+            group.is_select = False  # it hides no variable
+        elif token.text == "{":
+            groups.append(_Braces())
+        elif token.text == "}" and len(groups) > 1:
+            _refuse_idle(query, groups.pop())
+            if not groups[-1].is_select:
+                groups[-1].variables |= group.variables
+        if token.kind != "space":
+            group.last = token.text.upper()
+    if len(groups) == 1 and groups[0].markers:
+        raise QueryError(f"{query}: `{groups[0].markers[0][0].strip()}` must stand inside the braces that find works")
+
+
+def _refuse_idle(query: str, group: _Braces) -> None:
+    for marker in group.markers:
+        if group.variables.isdisjoint(re.findall(r"[?$](\w+)", marker[0])):
+            raise QueryError(
+                f"{query}: `{marker[0].strip()}` would narrow nothing, since its group has no ?{marker[1]}; "
+                "give your variable for the work, or the way from it, as in `# narrow ?work schema:author ?person`"
+            )
+
+
+def narrowed(text: str, works: Callable[[str], str]) -> str:
+    """`works` gives the pattern that limits a variable to the wanted works."""
+    out = []
+    for token in tokens(text):
+        if marker := _marker(token):
+            variable, pattern = marker.groups()
+            out.append(works(variable) + (f" ?{variable}{pattern} ." if pattern else ""))
+        else:
+            out.append(token.text)
+    return "".join(out)
+
+
+def _marker(token: Token) -> re.Match[str] | None:
+    return _MARKER.fullmatch(token.text) if token.kind == "space" else None
+
+
+def with_scans(text: str) -> str:
+    """The same query, faster on Oxigraph when it is about many works.
+
+    Oxigraph looks a triple pattern up once for each row so far, but reads a subquery in one scan, which is about ten
+    times as fast for each row. So in a group that has a marker and asks for no particular value, each lone triple
+    pattern becomes a subquery.
+    """
+    found = [token for token in tokens(text) if token.kind != "space" or _marker(token)]
+    if not any(map(_marker, found)):
+        return text
+    starts, ends = set(), set()
+    groups: list[list[list[int]]] = [[[]]]  # for each open brace, its statements, as places in `found`
+    for place, token in enumerate(found):
+        if token.text == "{":
+            groups.append([[]])
+        elif token.text == "}" and len(groups) > 1:
+            inner = [statement for statement in groups.pop() if statement]
+            is_optional = bool(groups[-1][-1]) and found[groups[-1][-1][-1]].text.upper() == "OPTIONAL"
+            if is_optional:
+                groups[-1][-1].pop()
+            groups[-1] += [*inner, []] if is_optional and len(inner) == 1 else [[]]
+            if _asks_for_many([[found[n] for n in statement] for statement in inner]):
+                lone = [statement for statement in inner if _is_lone_triple([found[n] for n in statement])]
+                starts.update(statement[0] for statement in lone)
+                ends.update(statement[-1] for statement in lone)
+        elif token.text == "." or _marker(token):
+            groups[-1] += [[place], []] if _marker(token) else [[]]
+        else:
+            groups[-1][-1].append(place)
+    out, place = [], 0
+    for token in tokens(text):
+        is_found = token.kind != "space" or bool(_marker(token))
+        before, after = is_found and place in starts, is_found and place in ends
+        out.append(("{ SELECT * WHERE { " if before else "") + token.text + (" } }" if after else ""))
+        place += is_found
+    return "".join(out)
+
+
+def _is_lone_triple(statement: Sequence[Token]) -> bool:
+    kinds = [token.kind for token in statement]
+    is_class = len(statement) == 3 and statement[1].text == "a"
+    return kinds == ["variable", "name", "variable"] or (is_class and kinds[0] == "variable")
+
+
+def _asks_for_many(statements: Sequence[Sequence[Token]]) -> bool:
+    """Whether a group has a marker, and nothing in it begins at a given value or at the rows of a subquery."""
+    marker = [n for n, statement in enumerate(statements) if _marker(statement[0])]
+    patterns = (s for s in statements if s[0].kind in ("variable", "iri", "name") and "a" not in (t.text for t in s))
+    return marker[:1] == [0] and all(s[0].kind == s[-1].kind == "variable" for s in patterns)
+
+
+def with_sort_keys(text: str) -> str:
+    """The same query, with each `STR(?x)` of its last ORDER BY worked out once for each row.
+
+    Oxigraph would else read the stored string again for each comparison.
+    """
+    body, brace, tail = text.rpartition("}")
+    head = re.search(r"(?s)\bSELECT\b(.*?)\{", re.sub("(?m)^#.*", "", body))
+    names = _SORTED_TEXT.findall(tail)
+    if not head or not names or not re.fullmatch(r"\s*ORDER BY [^#\"']*", tail) or re.search(r"SELECT\s+\*", head[0]):
+        return text
+    names = [name for name in names if not re.search(rf"AS \?{name}\b", head[1])]
+    binds = "".join(f'BIND(CONCAT(STR(?{name}), "\\t") AS ?{name}_as_key)\n' for name in dict.fromkeys(names))
+    tail = _SORTED_TEXT.sub(lambda found: f" ?{found[1]}_as_key" if found[1] in names else found[0], tail)
+    return f"{body}\n{binds}{brace}{tail}"
