@@ -3,11 +3,12 @@
 import re
 
 import click
-from rdflib import SH, Graph
+from rdflib import RDFS, SH, Graph, URIRef
 
 from bibgraph.check.shapes import load_shapes
 from bibgraph.cli import bibgraph
 from bibgraph.config.tables import load_tables
+from bibgraph.model.facets import DETAILS, FACETS
 from bibgraph.rdf.namespaces import BG_SHAPE
 from bibgraph.sparql.stored import load_queries
 from tests.support import ROOT
@@ -48,6 +49,19 @@ def _queries():
     return _table(("Name", "Parameters", "Question"), rows)
 
 
+def _facets():
+    terms = Graph().parse(ROOT / "mapping" / "terms.ttl")
+    rows = [
+        (
+            f"`{facet.parameter}`" if facet in FACETS else "",
+            f"`{terms.qname(facet.property)}`",
+            str(terms.value(URIRef(facet.property), RDFS.comment) or "The title with its subtitle."),
+        )
+        for facet in FACETS + DETAILS
+    ]
+    return _table(("Parameter", "Property", "Value"), rows)
+
+
 def _shapes():
     graph, rows = Graph().parse(data=load_shapes().ntriples, format="nt"), []
     for node, constraint in sorted(graph.subject_objects(SH.property)):
@@ -79,7 +93,7 @@ def _properties():
 
 
 def current(text):
-    parts = {"queries": _queries, "shapes": _shapes, "kinds": _kinds, "properties": _properties}
+    parts = {"queries": _queries, "facets": _facets, "shapes": _shapes, "kinds": _kinds, "properties": _properties}
     return _PART.sub(
         lambda m: m[1] + (parts[m[2]]() if m[2] in parts else _command(m[2].removeprefix("command-"))) + m[3], text
     )

@@ -45,7 +45,7 @@ def both(tmp_path_factory, linked_folder):
             wait_until(lambda: is_listening(sql) and is_listening(http), 120)
             script = (
                 "".join(f"ld_add('{output / name}', '{BASE}'); " for name in DATA_FILES)
-                + "".join(f"ld_add('{path}', '{LINKED}'); " for path in sorted(linked_folder.glob("[wp]*.ttl")))
+                + "".join(f"ld_add('{path}', '{LINKED}'); " for path in sorted(linked_folder.glob("[wpl]*.ttl")))
                 + "rdf_loader_run(); checkpoint;"
             )
             loaded = subprocess.run(
@@ -99,7 +99,7 @@ def test_links_are_followed_on_virtuoso(linked, linked_there):
 
 @pytest.mark.parametrize("most_listed", [1500, 0])
 def test_narrowing_on_virtuoso_with_and_without_a_list_of_the_works(linked_there, monkeypatch, most_listed):
-    monkeypatch.setattr(narrowing, "_MOST_LISTED", most_listed)
+    monkeypatch.setattr(narrowing, "_MOST_LISTED_ELSEWHERE", most_listed)
     for values, works in NARROWED[::3] if most_listed else NARROWED:
         assert numbers(linked_there, **values) == works, values
 
