@@ -22,7 +22,7 @@ from bibgraph.model import dates, identifiers
 from bibgraph.model.latex import latex_text, verbatim
 from bibgraph.model.text import clean_name, clean_text, fold
 from bibgraph.model.urls import web_iri
-from bibgraph.model.venue_fit import venue_fit
+from bibgraph.model.venue_names import venue_fit
 from bibgraph.model.work import Reference
 from bibgraph.model.written_dates import written_date
 from bibgraph.rdf import iris

@@ -8,7 +8,7 @@ from bibgraph.config.tables import load_tables
 from bibgraph.link.duplicates.compare import Grade
 from bibgraph.link.duplicates.differences import compare_records
 from bibgraph.link.duplicates.outline import outline_of
-from bibgraph.model.venue_fit import venue_fit
+from bibgraph.model.venue_names import venue_fit
 from bibgraph.sources.formats.crossref import read
 from bibgraph.sources.reading import Reading
 from tests.support import BG, SCHEMA, crossref, doi, openalex, snapshot, values

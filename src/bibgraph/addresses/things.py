@@ -7,7 +7,7 @@ from rapidfuzz.distance import OSA
 
 from bibgraph.addresses.reader import PublicationReader
 from bibgraph.model.text import fold
-from bibgraph.model.venue_fit import venue_fit
+from bibgraph.model.venue_names import venue_fit
 from bibgraph.rdf import iris
 from bibgraph.rdf.reader.things import Thing
 from bibgraph.rdf.reader.works import PublishedWork

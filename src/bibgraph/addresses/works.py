@@ -14,7 +14,7 @@ from bibgraph.link.duplicates.outline import Outline, keys_of, outline_of
 from bibgraph.link.duplicates.titles import numbers, title_fit
 from bibgraph.model.identity import aliases, description_key
 from bibgraph.model.text import fold
-from bibgraph.model.venue_fit import venue_fit
+from bibgraph.model.venue_names import venue_fit
 from bibgraph.model.work import Venue, Work
 from bibgraph.rdf.iris import work_page
 from bibgraph.rdf.reader.works import PublishedWork

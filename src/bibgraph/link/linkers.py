@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from bibgraph.link import venues
 from bibgraph.link.organizations import linker as organizations
 from bibgraph.link.people import linker as people
 from bibgraph.link.references import linker as references
 from bibgraph.link.stage import AcceptedWork, Facts
-from bibgraph.link.venues import linker as venues
 
 LINKERS = (organizations.LINKER, venues.LINKER, people.LINKER, references.LINKER)
 

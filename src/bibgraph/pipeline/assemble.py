@@ -1,8 +1,9 @@
-"""From the spooled records of some works to the works that will be published."""
+"""From the spooled records of some works to the works that will be published, with warnings where they disagree."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import astuple, replace
@@ -10,15 +11,17 @@ from msgspec.structs import astuple, replace
 from bibgraph.corrections.apply import corrected
 from bibgraph.corrections.hidden_people import load_hidden
 from bibgraph.corrections.hiding import without_hidden
+from bibgraph.errors import shortened
 from bibgraph.model.facets import access_of, is_open
 from bibgraph.model.identity import content_key, detailed_key, identity_of, key_hash, label
 from bibgraph.model.merge import PassedOver, best_first, merge
 from bibgraph.model.problem import Place, Problem, problem_at
-from bibgraph.model.work import Identifier, Work
+from bibgraph.model.text import fold
+from bibgraph.model.work import Contributor, Event, Identifier, Pages, Reference, Venue, Work
 from bibgraph.pipeline import spool
-from bibgraph.pipeline.disagreements import disagreements
 from bibgraph.pipeline.index import Group, Resolved, look_up
 from bibgraph.pipeline.options import Job
+from bibgraph.pipeline.spool import Spooled
 
 _COPY = "repository copy"
 
@@ -178,3 +181,66 @@ def _named_apart(records: list[spool.Spooled]) -> list[spool.Spooled]:
         taken.add(source.name)
         result.append(replace(record, work=replace(record.work, records=(source,))))
     return result
+
+
+_LABELS = {"issued": "date", "kind": "type", "contributors": "authors", "as_venue": "issn or isbn"}
+
+
+def disagreements(
+    records: Sequence[Spooled],
+    passed_over: Iterable[PassedOver],
+    corrected: Container[str],
+    work: str,
+) -> Iterator[Problem]:
+    """`corrected` are the fields that a correction has settled."""
+    for field, value, loser, winner in passed_over:
+        lost, kept = records[loser], records[winner]
+        if field in corrected or lost.rank != kept.rank or _is_earlier_copy(lost, kept):
+            continue
+        published = getattr(kept.work, field, None)
+        shown, instead = _shown(value), _shown(published)
+        if field == "references" and shown == instead:
+            continue  # two styles of one list
+        if field == "title" and _whole_title(lost.work) == _whole_title(kept.work):
+            continue
+        advice = "mend or remove one of them"
+        if field == "contributors":
+            advice = "list all of a work's authors in one record, with semicolons in a sheet"
+        message = (
+            f'"{shortened(shown)}" was passed over: the record at {kept.place} is of the same work and rank, '
+            + (f'and its "{shortened(instead)}" is published' if instead else "and its value is published")
+            + f"; {advice}"
+        )
+        label = _LABELS.get(field, field.replace("_", " "))
+        yield problem_at(lost.place, "warning", "records-disagree", message, work=work, field=label, value=shown)
+
+
+def _is_earlier_copy(lost: Spooled, kept: Spooled) -> bool:
+    """Whether the two exports date themselves, so that the later is known to win."""
+    earlier, later = lost.work.records[0], kept.work.records[0]
+    is_dated = bool(earlier.indexed and later.indexed and earlier.indexed < later.indexed)
+    return is_dated and lost.is_export and earlier.source == later.source
+
+
+def _whole_title(work: Work) -> str:
+    """Formats differ in whether a subtitle is a field of its own."""
+    return fold(f"{work.title} {work.subtitle or ''}")
+
+
+def _shown(value: Any) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case Pages():
+            return value.range
+        case Venue():
+            return ", ".join((*value.titles[:1], *value.issns, *value.isbns))
+        case Event():
+            return value.name or ""
+        case (Reference(), *_):
+            return f"a list of {len(value)}"
+        case (Contributor(), *_):
+            return "; ".join(person.name or person.orcid or "" for person in value)
+    return str(value)

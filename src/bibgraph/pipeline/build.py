@@ -20,8 +20,7 @@ from bibgraph.errors import InputError, OutputError, suggestion
 from bibgraph.link.duplicates.listing import Listing
 from bibgraph.pipeline.batches import Counts
 from bibgraph.pipeline.checked_works import cross_check
-from bibgraph.pipeline.claimed_dois import withdraw_claims
-from bibgraph.pipeline.contested import withdraw_contested
+from bibgraph.pipeline.contested import withdraw_claims, withdraw_contested
 from bibgraph.pipeline.duplicates_pass import merge_duplicates, part_recurring_titles, write_listing
 from bibgraph.pipeline.files import NewFiles, replaceable
 from bibgraph.pipeline.house_rules import apply_house_rules

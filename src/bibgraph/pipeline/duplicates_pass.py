@@ -7,11 +7,10 @@ from itertools import product, starmap
 
 from bibgraph.corrections.hidden_people import HiddenPeople
 from bibgraph.corrections.row import Correction
-from bibgraph.link.duplicates.clusters import Pair
 from bibgraph.link.duplicates.differences import evidence_against
 from bibgraph.link.duplicates.listing import Listing
 from bibgraph.link.duplicates.outline import outline_of
-from bibgraph.link.duplicates.search import KeyedWork, Search, keyed_work
+from bibgraph.link.duplicates.search import KeyedWork, Pair, Search, keyed_work
 from bibgraph.link.duplicates.titles import is_heading, title_words
 from bibgraph.model.identity import content_key, detailed_key, short_name, strength
 from bibgraph.model.merge import best_first, merge

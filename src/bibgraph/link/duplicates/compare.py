@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 from bibgraph.link.duplicates.outline import AuthorName, Outline
 from bibgraph.link.duplicates.titles import TitleFit, numbers, title_fit
 from bibgraph.model.name_matching import generations_differ, given_names_fit
-from bibgraph.model.venue_fit import VenueFit, venue_fit
+from bibgraph.model.venue_names import VenueFit, venue_fit
 
 _TELLING_LETTERS = 20
 """A shorter title may be that of many works."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from bibgraph.corrections.file import COLUMNS
-from bibgraph.link.duplicates.clusters import Pair
+from bibgraph.link.duplicates.search import Pair
 from bibgraph.model.identity import short_name
 from bibgraph.system.safe_csv import csv_lines
 from bibgraph.system.scratch import scratch_database

@@ -5,7 +5,7 @@ import re
 from bibgraph.link.duplicates.titles import is_heading, notice_words, title_parts, title_words, without_notes
 from bibgraph.model.name_matching import generation, last_word, name_parts, whole_name
 from bibgraph.model.text import fold
-from bibgraph.model.venue_fit import is_preprint_server
+from bibgraph.model.venue_names import is_preprint_server
 from bibgraph.model.work import Contributor, Part, Work
 
 _MOST_AUTHORS = 20

@@ -13,18 +13,18 @@ from typing import NamedTuple
 
 import msgspec
 
-from bibgraph.link.people.facts import Context
 from bibgraph.link.people.names import (
     CLASH,
     FIRST_NAME,
     INITIALS,
     WHOLE,
     ComparedName,
+    Context,
+    Rarity,
     agreement,
     agreement_with_person,
     name_agreement,
 )
-from bibgraph.link.people.rarity import Rarity
 from bibgraph.link.stage import reading
 from bibgraph.model.text import fold
 

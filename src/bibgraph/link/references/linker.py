@@ -8,8 +8,7 @@ from pathlib import Path
 import msgspec
 
 from bibgraph.link.references.check import cited_work
-from bibgraph.link.references.citable import Citable, citable_keys, citable_of
-from bibgraph.link.references.keys import reference_keys
+from bibgraph.link.references.keys import Citable, citable_keys, citable_of, reference_keys
 from bibgraph.link.stage import AcceptedWork, Facts, LinkedShare, Linker, ReferenceLink, Stage, reading
 from bibgraph.model.work import Part, Reference
 

@@ -31,7 +31,7 @@ def united_funding(own: Sequence[Funding], others: Sequence[Funding]) -> tuple[F
         return (*own, *others)
     funders = [entry.funder for entry in own]
     awards = [list(entry.awards) for entry in own]
-    places = [first_match(range(len(own)), funders, e.funder, _TESTS) if e.funder else None for e in others]
+    places = [first_match(range(len(own)), funders, e.funder, _FUNDER_TESTS) if e.funder else None for e in others]
     # If two unmatched funders have the same award, they are likely one funder under two names. List the award once.
     elsewhere = {
         key
@@ -61,7 +61,7 @@ def with_acronyms_spelt_out(own: Sequence[Funding], others: Sequence[Funding]) -
     def spelt_out(funder: Organization | None) -> Organization | None:
         if not funder or not funder.name or not _ACRONYM.fullmatch(funder.name):
             return funder
-        at = first_match(range(len(in_full)), in_full, funder, _TESTS)
+        at = first_match(range(len(in_full)), in_full, funder, _FUNDER_TESTS)
         return funder if at is None else replace(funder, name=in_full[at].name)
 
     return [replace(entry, funder=spelt_out(entry.funder)) for entry in own]
@@ -98,11 +98,11 @@ def _spellings(name: str) -> frozenset[str]:
     )
 
 
-_TESTS = (_same_id, _same_name, _same_acronym)
+_FUNDER_TESTS = (_same_id, _same_name, _same_acronym)
 
 
 def same_funder(one: Organization, other: Organization) -> bool:
-    return any(test(one, other) for test in _TESTS)
+    return any(test(one, other) for test in _FUNDER_TESTS)
 
 
 def _with_ids(own: Organization | None, other: Organization | None) -> Organization | None:

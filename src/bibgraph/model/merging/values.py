@@ -5,8 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from bibgraph.model.text import fold
-from bibgraph.model.venue_fit import can_stand_for
-from bibgraph.model.venue_words import name_key
+from bibgraph.model.venue_names import can_stand_for, name_key
 from bibgraph.model.work import Event, Pages, Venue
 
 _DATES = ("issued", "printed", "online")

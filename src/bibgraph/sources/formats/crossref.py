@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from bibgraph.model import dates
 from bibgraph.model.text import clean_name, clean_text, once, plain_text
-from bibgraph.model.venue_fit import is_preprint_server
+from bibgraph.model.venue_names import is_preprint_server
 from bibgraph.model.work import (
     BOOKLIKE,
     Award,

@@ -8,7 +8,7 @@ import msgspec
 from bibgraph.model import names
 from bibgraph.model.latex import without_leftovers
 from bibgraph.model.text import clean_name
-from bibgraph.model.venue_fit import is_preprint_server
+from bibgraph.model.venue_names import is_preprint_server
 from bibgraph.model.work import Contributor, Organization, Work
 from bibgraph.sources import parts
 from bibgraph.sources.flat.people import in_line

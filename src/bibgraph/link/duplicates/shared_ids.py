@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from bibgraph.model.identity import first_contributor
 from bibgraph.model.name_matching import family_name, names_agree, script_of
 from bibgraph.model.text import fold
-from bibgraph.model.venue_fit import venue_fit
+from bibgraph.model.venue_names import venue_fit
 from bibgraph.model.work import Contributor, Work
 
 _SHARED_WORDS = 0.8

@@ -1,11 +1,35 @@
-"""Whether two names can be those of one journal or conference."""
+"""Whether two names can be those of one journal or conference, in full or abbreviated.
+
+`JournalNames` is strict, since there a name alone makes a link. `venue_fit` is lenient, since there a title and
+authors agree already.
+"""
 
 import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Literal
 
 from bibgraph.model.text import fold
-from bibgraph.model.venue_words import FILLERS, JOURNAL, MEETING, initials, name_key
+
+# Abbreviations leave out articles, prepositions and conjunctions. `a` is kept, as in Physical Review A.
+_LEFT_OUT = frozenset({"the", "of", "and", "for", "in", "on", "de", "des", "du", "et", "fur", "und", "der", "la", "y"})
+FILLERS = _LEFT_OUT | {"a", "an", "annual", "d", "l", "le"}
+"""What the lenient comparison ignores."""
+MEETING = frozenset(
+    {"conf", "conference", "congress", "meeting", "proc", "proceedings", "symp", "symposium", "workshop"}
+)
+JOURNAL = frozenset({"bulletin", "j", "journal", "letters", "magazine", "record", "review", "trans", "transactions"})
+
+
+def name_key(name: str) -> tuple[str, ...]:
+    words = fold(name).split()
+    return tuple(word for word in words if word not in _LEFT_OUT) or tuple(words)
+
+
+def initials(words: Sequence[str]) -> str:
+    return "".join(word[0] for word in words)
+
 
 VenueFit = Literal["same", "unknown", "different"]
 
@@ -92,3 +116,50 @@ def _spells(short: list[str], long: list[str]) -> bool:
 def _is_cut_from(word: str, full: str) -> bool:
     letters = iter(full)
     return full.startswith(word) or (word[0] == full[0] and len(word) <= 5 and all(c in letters for c in word))
+
+
+class JournalNames:
+    def __init__(self) -> None:
+        self._journals: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
+        self._by_initials: defaultdict[str, set[tuple[str, ...]]] = defaultdict(set)
+
+    def add(self, journal: str, names: Iterable[str]) -> None:
+        for words in map(name_key, names):
+            self._journals[words].add(journal)
+            self._by_initials[initials(words)].add(words)
+
+    def find(self, name: str) -> list[str]:
+        """The journals that have this name, else those that it abbreviates or writes out."""
+        words = name_key(name)
+        if words in self._journals:
+            return sorted(self._journals[words])
+        return self._fitting(
+            words, lambda other: _surely_abbreviates(words, other) or _surely_abbreviates(other, words)
+        )
+
+    def in_full(self, name: str) -> list[str]:
+        """The journals that this name abbreviates."""
+        words = name_key(name)
+        return self._fitting(words, lambda other: _surely_abbreviates(words, other))
+
+    def _fitting(self, words: tuple[str, ...], fits: Callable[[tuple[str, ...]], bool]) -> list[str]:
+        # A title of one word is never abbreviated.
+        alike = self._by_initials.get(initials(words), ()) if len(words) > 1 else ()
+        return sorted({journal for other in filter(fits, alike) for journal in self._journals[other]})
+
+
+def _surely_abbreviates(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
+    pairs = list(zip(short, full, strict=True))
+    # Cell Research is not short for Cellular Research: a real abbreviation leaves few long words whole.
+    kept = sum(one == other and len(one) > 7 for one, other in pairs)
+    return kept < sum(one != other for one, other in pairs) and all(_shortens(one, other) for one, other in pairs)
+
+
+def _shortens(short: str, full: str) -> bool:
+    if short == full:
+        return True
+    if len(full) - len(short) < 2 or not short.isalpha():
+        return False
+    if len(short) == 1:
+        return full in ("journal", "jornal", "zeitschrift")
+    return full.startswith(short) or (short, full) in (("natl", "national"), ("jpn", "japanese"), ("jpn", "japan"))
