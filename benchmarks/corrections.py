@@ -18,7 +18,7 @@ def corrections(scratch: Path, works: int = 50_000) -> None:
     records = generate.write(scratch / "corrected.jsonl.gz", works)
     rows, first = [], 0.0
     for count in (0, works // 100, works // 10):
-        flags = ["--corrections", _write_rows(scratch / "rows.csv", records, works, count)] if count else []
+        flags = ["--corrections", str(_write_rows(scratch / "rows.csv", records, works, count))] if count else []
         before = _processor_seconds()
         cost = measure([*BIBGRAPH, "build", records, "-o", scratch / f"corrected-{count}", "--jobs", "1", *flags])
         seconds = _processor_seconds() - before

@@ -51,7 +51,7 @@ class _Hiding:
     def __init__(self, work: Work, hidden: HiddenPeople) -> None:
         self._hidden, self._search = hidden, hidden.search
         self.theirs = {person for person in work.contributors if person in hidden}
-        families = set()
+        families: set[str] = set()
         for person in (person for person in self.theirs if not person.is_organization):
             families.update(spellings(name_of(person).family), *map(hidden.families_of, hidden.surely(person)))
         self._any_trace = Wanted(Form.CITED, frozenset(families), in_any_use=True)

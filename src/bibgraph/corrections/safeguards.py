@@ -125,7 +125,8 @@ class Safeguards:
             identities = [identity_of(record), *aliases(record)]
             misspelt = [by_spelling.get(slip) for one in identities if never_met for slip in _slips(one)]
             changed = [by_clue.get(clue) for clue in _clues(record)] if by_clue else []
-            if not (any(misspelt) or any(changed) or unknown_key) or not (work := find(identities[0])):
+            is_suspect = any(misspelt) or any(changed) or unknown_key
+            if not is_suspect or not (work := find(identities[0]) or ""):
                 continue
             is_new = work_page(work) not in self._published
             for row in filter(None, misspelt + changed * is_new):

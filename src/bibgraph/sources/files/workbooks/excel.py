@@ -38,7 +38,7 @@ def xlsx_sheets(file: IO[bytes]) -> Iterator[list[InputSheet]]:
         for member in archive.infolist():
             if "worksheets/" not in member.filename:
                 check_fits_memory(member.file_size)
-        book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        book: Any = load_workbook(file, read_only=True, data_only=True, keep_links=False)
         sheets = [
             InputSheet(
                 sheet.title,
