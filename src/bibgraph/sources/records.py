@@ -13,11 +13,11 @@ from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError, shortened
 from bibgraph.model import emails
 from bibgraph.model.work import Work
+from bibgraph.sources.declared import with_members
 from bibgraph.sources.files import json_entries
 from bibgraph.sources.formats.metacan_predictions import with_joined
 from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
-from bibgraph.sources.members import with_members
 from bibgraph.sources.parts import completed
 from bibgraph.sources.privacy import work_without_emails
 from bibgraph.sources.reading import Note, Reading

@@ -5,8 +5,8 @@ from itertools import chain
 
 from bibgraph.config.tables import Tables
 from bibgraph.sources.formats import dspace, metacan
-from bibgraph.sources.formats.sheets import entries as sheet_entries
-from bibgraph.sources.formats.sheets import header as sheet_header
+from bibgraph.sources.formats.sheets import reader as sheet_reader
+from bibgraph.sources.formats.sheets import rows as sheet_rows
 from bibgraph.sources.formats.sheets.rows import Row
 from bibgraph.sources.interface import Entry
 
@@ -16,7 +16,7 @@ def header_among(rows: Sequence[Row], tables: Tables) -> tuple[int, int]:
     for place, row in enumerate(rows):
         if metacan.is_header(row.cells) or dspace.is_header(row.cells, tables):
             return len(row.cells), place
-    return sheet_header.header_among(rows, tables)
+    return sheet_rows.header_among(rows, tables)
 
 
 def entries_of(
@@ -28,4 +28,4 @@ def entries_of(
         return metacan.entries_of(header.cells, rows, counted, sheet)
     if dspace.is_header(header.cells, tables):
         return dspace.entries_of(chain([header], rows), tables, counted, sheet)
-    return sheet_entries.entries_of(chain([header], rows), tables, counted=counted, sheet=sheet, unread=unread)
+    return sheet_reader.entries_of(chain([header], rows), tables, counted=counted, sheet=sheet, unread=unread)

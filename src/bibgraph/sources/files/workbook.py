@@ -12,9 +12,8 @@ from bibgraph.errors import InputError, counted, shortened
 from bibgraph.sources.files import layouts
 from bibgraph.sources.files.workbooks import excel, ods
 from bibgraph.sources.files.workbooks.cells import Hidden, InputSheet, check_sheet, damage_reported, opened_zip
-from bibgraph.sources.formats.sheets.header import no_header
-from bibgraph.sources.formats.sheets.rows import Row
-from bibgraph.sources.formats.sheets.works import read_row
+from bibgraph.sources.formats.sheets.reader import read_row
+from bibgraph.sources.formats.sheets.rows import Row, no_header
 from bibgraph.sources.interface import Entry, FileFormat, FileWarning
 from bibgraph.system.streams import chunks_of, seekable
 

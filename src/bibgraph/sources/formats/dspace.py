@@ -18,10 +18,9 @@ from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError
 from bibgraph.model.work import Work
 from bibgraph.sources.formats.dublin_core import work_of_terms
-from bibgraph.sources.formats.sheets import entries as sheet_entries
-from bibgraph.sources.formats.sheets.header import columns_of
-from bibgraph.sources.formats.sheets.rows import Row
-from bibgraph.sources.formats.sheets.works import labelled_cells
+from bibgraph.sources.formats.sheets import reader as sheet_reader
+from bibgraph.sources.formats.sheets.reader import labelled_cells
+from bibgraph.sources.formats.sheets.rows import Row, columns_of
 from bibgraph.sources.interface import Entry
 from bibgraph.sources.reading import Reading
 
@@ -52,7 +51,7 @@ def entries_of(rows: Iterator[Row], tables: Tables, counted: bool, sheet: int | 
         return headers
 
     for _, part in groupby(rows, export):
-        for entry in sheet_entries.entries_of(part, tables, counted=counted, sheet=sheet):
+        for entry in sheet_reader.entries_of(part, tables, counted=counted, sheet=sheet):
             yield entry._replace(format=NAME)
 
 

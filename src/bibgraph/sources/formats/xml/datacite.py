@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from bibgraph.model.work import Work
 from bibgraph.sources import parts, privacy
+from bibgraph.sources.declared import with_members
 from bibgraph.sources.flat import roles
 from bibgraph.sources.flat.repository_record import OPEN_ACCESS, as_copy, kind_named, says_open, version_named
 from bibgraph.sources.formats import datacite
 from bibgraph.sources.formats.xml.tree import text_of
-from bibgraph.sources.members import with_members
 from bibgraph.sources.reading import Reading
 
 _LISTS = (
