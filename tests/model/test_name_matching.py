@@ -28,6 +28,8 @@ def test_a_name_in_one_piece_is_split(name, parts):
     [
         ("Beatrix Sample", "Sample BA", True),
         ("Bo Sample", "Sample, Bo, Jr.", True),
+        ("Mohammed Sample", "Mohamad Sample", True),
+        ("Roberto Sample", "Roberta Sample", False),
         ("Bo Sample", "Beatrix Sample", False),
         ("Ann van Tester", "Bo van Tester", False),
         ("Bo Sample Sr.", "Bo Sample Jr.", False),

@@ -20,6 +20,7 @@ _GENERATIONS = {
 }
 _SUFFIX = re.compile(r",? \(?([JSjs]n?r\.?|(?:jun|sen)\.|père|fils|II|III|IV|2nd|3rd|4th)\)?\.?(?=,|$)")
 _VOWEL = re.compile("[aeiouy]")
+_VOWELS_AND_DOUBLES = re.compile(r"[aeiouy]|(.)(?=\1)")
 
 
 class NameParts(NamedTuple):
@@ -119,12 +120,20 @@ def given_names_fit(one: str, other: str) -> bool:
     # Ann B. Tester and Ann C. Tester share a given name. Ann van Tester and Bo van Tester do not.
     if not rest or not other_rest or (len(words) - len(rest) > 1 and words[0] == other_words[0]):
         return True
-    return any(_is_short_for(a, b) or _is_short_for(b, a) for a in rest for b in other_rest)
+    return any(_is_short_for(a, b) or _is_short_for(b, a) or _is_respelt(a, b) for a in rest for b in other_rest)
 
 
 def _is_short_for(short: str, name: str) -> bool:
     """Some exports write the initials J. B. as Jb."""
     return name.startswith(short) or (len(short) == 2 and short[0] == name[0] and not _VOWEL.search(short))
+
+
+def _is_respelt(one: str, other: str) -> bool:
+    """As Mohammed and Mohamad, but not Roberto and Roberta. Names in two scripts cannot be shown to differ."""
+    if script_of(one[0]) != script_of(other[0]):
+        return True
+    own, theirs = (name[0] + _VOWELS_AND_DOUBLES.sub("", name[1:]) for name in (one, other))
+    return len(own) >= 3 and own == theirs and one.endswith("a") == other.endswith("a")
 
 
 def script_of(text: str) -> str:
