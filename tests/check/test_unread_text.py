@@ -1,13 +1,14 @@
 import pytest
+from pyoxigraph import RdfFormat, parse
 
 from bibgraph.check.shapes import load_shapes
 from bibgraph.check.unread_text import without_unread_text
 from bibgraph.config.tables import load_tables
+from bibgraph.rdf.namespaces import SH
 
 KEY = ' ;\n    bg:key "b1"'
 CLASS = ", schema:CreativeWork"
 REFERENCE = f'w:ref-1 a biro:BibliographicReference{CLASS} ;\n    schema:position "x"{KEY} .\n'
-CITED = "<https://doi.org/10.5555/a;b>,\n        <https://doi.org/10.5555/c>"
 
 
 def thinned(turtle, more_shapes=""):
@@ -18,26 +19,28 @@ def test_text_that_no_shape_reads_is_left_out():
     assert thinned(REFERENCE) == REFERENCE.replace(KEY, "").replace(CLASS, "")
 
 
-def test_a_list_that_no_shape_reads_is_left_out_only_if_it_repeats_one_that_stays():
-    start = f"w:id a bg:Publication ;\n    cito:cites {CITED}"
-    assert thinned(f"{start} ;\n    schema:citation {CITED} .\n") == f"{start} .\n"
-    longer = f"{start} ;\n    schema:citation {CITED},\n        <no iri> .\n"
-    assert thinned(longer) == longer
-
-
-def test_a_class_that_a_shape_names_stays():
-    assert CLASS in thinned(REFERENCE, "<urn:s> <http://www.w3.org/ns/shacl#class> <https://schema.org/CreativeWork> .")
-
-
 @pytest.mark.parametrize(
-    "shape",
+    ("shape", "kept"),
     [
-        "<urn:s> <http://www.w3.org/ns/shacl#path> <https://w3id.org/bibgraph/terms#key> .",
-        '<urn:s> <http://www.w3.org/ns/shacl#closed> "true" .',
+        ("sh:targetClass schema:CreativeWork", CLASS),
+        ("sh:targetClass bg:Publication ; sh:path frbr:part ; sh:class schema:CreativeWork", CLASS),
+        ("sh:targetClass biro:BibliographicReference ; sh:property [ sh:path bg:key ]", KEY),
+        ("sh:targetClass biro:BibliographicReference ; sh:closed true", KEY),
+        ("sh:targetClass bg:Publication ; sh:path ( frbr:part bg:key )", KEY),
+        ("sh:targetClass bg:Publication ; sh:path frbr:part ; sh:node [ sh:path bg:key ]", KEY),
+        ("sh:targetClass schema:Person ; sh:path ( [ sh:inversePath schema:author ] frbr:part bg:key )", KEY),
+        ("sh:targetSubjectsOf bg:key", KEY),
+        ("sh:targetObjectsOf frbr:part ; sh:path bg:key", KEY),
     ],
 )
-def test_text_that_a_shape_can_read_stays(shape):
-    assert KEY in thinned(REFERENCE, shape)
+def test_what_a_shape_can_read_stays(shape, kept):
+    prefixes = "".join(f"@prefix {name}: <{iri}> ." for name, iri in {**load_tables().prefixes, "sh": SH}.items())
+    triples = parse(f"{prefixes} <urn:s> {shape} .", RdfFormat.TURTLE)
+    assert kept in thinned(REFERENCE, "".join(f"{triple} .\n" for triple in triples))
+
+
+def test_text_that_only_a_shape_for_people_reads_is_left_out_of_a_reference():
+    assert "assertedBy" not in thinned(REFERENCE.replace("bg:key", "bg:assertedBy"))
 
 
 @pytest.mark.parametrize("value", ['"b"1"', '"b\\q"', '"b\n1"', '"b1",\n        "b2"'])

@@ -5,6 +5,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import filterfalse
 
+from pyoxigraph import RdfFormat, parse
+
+from bibgraph.check.reach import reach_of
+from bibgraph.check.shape_graph import TARGETS, Node, ShapeGraph
 from bibgraph.config.tables import Tables
 from bibgraph.rdf.namespaces import RDF_TYPE, SH
 from bibgraph.rdf.vocabulary import vocabulary_of
@@ -16,37 +20,44 @@ _READS_ANYTHING = (f"<{SH}closed>", f"<{SH}select>", f"<{SH}ask>", f"<{SH}path> 
 _NEXT = f" ;{NEXT_TRIPLE}"
 _LINE_ENDS = r"(?= [;.]\n)"
 _PLAIN_STRING = r'"[^"\\\n\r]*+"'
-_OBJECTS = r"[^ ]++(?: {8}[^ ]++)*+"  # terms without a space, one to a line
 
 
 def without_unread_text(turtle: bytes, shapes: str, tables: Tables) -> bytes:
     """`turtle` is as the writer makes it, and `shapes` is N-Triples. The findings stay the same.
 
-    Only what is certainly valid is dropped, so no syntax error is hidden: a class, a string with no escape, and a
-    list of objects that repeats the one before it.
+    Only what is certainly valid is dropped, so no syntax error is hidden: a class, or a string with no escape.
     """
-    for pattern in _patterns(shapes, tables):
-        # What the pattern's groups match stays, and the rest of each match goes.
-        turtle = b"".join(pattern.split(turtle))
-    return turtle
+    pattern = _reference_pattern(shapes, tables)
+    # What the pattern's groups match stays, and the rest of each match goes.
+    return b"".join(pattern.split(turtle)) if pattern else turtle
 
 
 @lru_cache(maxsize=4)
-def _patterns(shapes: str, tables: Tables) -> list[re.Pattern[bytes]]:
+def _reference_pattern(shapes: str, tables: Tables) -> re.Pattern[bytes] | None:
+    """References have the most text, and over half of all triples. Thinning other nodes costs more than it saves."""
     if any(term in shapes for term in _READS_ANYTHING):
-        return []
-
-    def is_read(name: str) -> bool:
-        return f"<{tables.expanded(name)}>" in shapes
-
+        return None
     vocabulary = vocabulary_of(tables)
-    # References have the most text, and over half of all triples.
-    patterns = [_node_pattern(vocabulary.forms["reference"], is_read)]
-    cites = vocabulary.works["other"].properties["cites"]
-    if len(cites) == 2 and not is_read(cites[1]):
-        first, second = (f"{_NEXT}{re.escape(name)} " for name in cites)
-        patterns.append(rf"({first})({_OBJECTS}){second}\2{_LINE_ENDS}")
-    return [possessive(pattern.encode()) for pattern in patterns]
+    form, leading = vocabulary.forms["reference"], vocabulary.works["other"].properties["reference"]
+    read = _terms_read(shapes, set(map(tables.expanded, form.classes)), set(map(tables.expanded, leading)))
+    return possessive(_node_pattern(form, lambda name: tables.expanded(name) in read).encode())
+
+
+def _terms_read(shapes: str, classes: set[str], leading: set[str]) -> set[str]:
+    """All that is named by a shape which can get to a node of these classes, as its target or by these properties."""
+    graph = ShapeGraph(quad.triple for quad in parse(shapes, RdfFormat.N_TRIPLES))
+
+    def can_get_there(shape: Node) -> bool:
+        if not (targets := graph.values(shape, *TARGETS)):
+            return False
+        reach = reach_of(graph, shape)
+        by_target = targets != graph.values(shape, "targetClass") or any(node.value in classes for node in targets)
+        return by_target or reach.anywhere or bool(reach.followed & leading)
+
+    named = list(filter(can_get_there, graph.shapes()))
+    for node in named:
+        named += {value for values in graph.properties(node).values() for value in values}.difference(named)
+    return {node.value for node in named}
 
 
 def _node_pattern(form: Form, is_read: Callable[[str], bool]) -> str:
