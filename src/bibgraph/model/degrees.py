@@ -25,7 +25,17 @@ _LEVELS = {
     ),
     "Diploma thesis": r"diplom(?:arb|a thesis|ova)|дипломн",
 }
+_THESIS = re.compile(
+    r"\b(?:thes[ie]s|tesis?|tese|these|dissert\w+|proefschrift|диссертация)\b"
+    r"|(?:master|bachelor|diplom|doktor|magister|kandidat) ?(?:arbeit|scriptie|uppsats|oppgave)"
+    r"|(?:学位|[硕碩修博学]士)[论論]文"
+)
 _CAMEL = re.compile("(?<=[a-z]{2})(?=[A-Z])")
+
+
+def names_thesis(type: str) -> bool:
+    """For a type that no table lists, as `Thesis (Masters)` or `Tesis de maestría`."""
+    return bool(_THESIS.search(fold(_CAMEL.sub(" ", type[:200]))))
 
 
 @lru_cache(maxsize=1024)

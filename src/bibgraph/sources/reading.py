@@ -10,6 +10,7 @@ from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, shortened
 from bibgraph.model import dates, identifiers
+from bibgraph.model.degrees import names_thesis
 from bibgraph.model.identity import key_hash
 from bibgraph.model.languages import language_tag
 from bibgraph.model.proxies import behind_proxy
@@ -100,6 +101,8 @@ class Reading:
                 return kind
         if word in self.tables.kinds:
             return word
+        if names_thesis(word):
+            return "dissertation"
         advice = f"published as a plain creative work; add it to [{crosswalks[0]}] in types.toml"
         self.warn("unknown-type", "type", word, f"type {shortened(word)} is unknown; {advice}")
         return None

@@ -159,9 +159,23 @@ def test_the_level_of_a_thesis(level, words):
     assert {word: level_of(word) for word in words.split("|")} == dict.fromkeys(words.split("|"), level)
 
 
+@pytest.mark.parametrize("type", ["Masterarbeit", "Thesis (Masters)", "Tesis de maestría", "硕士论文"])
+def test_a_thesis_is_known_by_any_word_for_it(type):
+    registered = datacite(types={"resourceTypeGeneral": "Text", "resourceType": type})
+    for found in (work(f"Title,Type\nKites,{type}\n"), work(registered), deposited(None, type)):
+        assert (found.kind, found.degrees) == ("dissertation", ("Master's thesis",))
+
+
+def test_datacites_hosting_university_is_that_of_a_thesis():
+    hosts = [{"name": name, "contributorType": "HostingInstitution"} for name in ("Data Store", "Sample University")]
+    found = work(datacite(types={"resourceTypeGeneral": "Dissertation"}, contributors=hosts))
+    assert [place.name for place in found.institutions] == ["Sample University"]
+
+
 @pytest.mark.parametrize("number", ["9781555550219", "978-1-55555-021-9 (pbk.)", "ISBN 9781555550219"])
 def test_a_reports_isbn_is_not_its_number(number):
     assert ids(ris("RPRT", f"SN  - {number}", "M1  - KI-17")) == {"isbn": "9781555550219", "number": "KI-17"}
+    assert ids(work(f"@techreport{{a, title={{Kites}}, number={{{number[:18]}}}}}")) == {"isbn": "9781555550219"}
 
 
 def test_a_reports_issn_is_that_of_its_series_and_its_number_stays():
@@ -174,7 +188,7 @@ def test_endnote_gives_a_reports_publisher_as_its_third_kind_of_author():
     for found in (ris("RPRT", "PB  - Kite Institute", "A3  - Sample Press", "M1  - KI-17"), tagged):
         assert (found.publisher, found.institutions[0].name) == ("Sample Press", "Kite Institute")
         assert (found.contributors, ids(found)) == ((), {"number": "KI-17"})
-    assert people(ris("RPRT", "A3  - Probe, Cy"), "contributor") == [("Cy", "Probe")]
+    assert people(ris("RPRT", "A3  - van Probe, Cy"), "contributor") == [("Cy", "van Probe")]
 
 
 @pytest.mark.parametrize("tag", ["U1", "U2", "N1", "AN"])

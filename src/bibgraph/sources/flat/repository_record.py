@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from bibgraph.config.tables import Tables
 from bibgraph.model import identifiers
-from bibgraph.model.degrees import level_of
+from bibgraph.model.degrees import level_of, names_thesis
 from bibgraph.model.licences import CREATIVE_COMMONS
 from bibgraph.model.text import clean_name, fold, plain_text
 from bibgraph.model.urls import web_iri
@@ -231,7 +231,8 @@ def kind_named(word: str, source: str, tables: Tables) -> str | None:
     # A URI ends in its word, and a bilingual repository writes both of its words.
     keys = [parts.type_key(word), *map(parts.type_key, word[-200:].split("/")[:-3:-1])]
     kinds = (table[key] for key in keys for table in crosswalks if key in table)
-    return next(kinds, None) or next((key for key in keys if key in tables.kinds), None)
+    known = next(kinds, None) or next((key for key in keys if key in tables.kinds), None)
+    return known or ("dissertation" if names_thesis(word) else None)
 
 
 def says_open(text: str) -> bool:

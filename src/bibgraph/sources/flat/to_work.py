@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from bibgraph.errors import RecordError, shortened
 from bibgraph.model import identifiers
+from bibgraph.model.identifiers import isbn
 from bibgraph.model.identity import aliases, key_hash
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.work import BOOKLIKE, Event, FieldValue, Identifier, Organization, Pages, SourceRecord, Work
@@ -214,6 +215,10 @@ def _numbered(work: Work, flat: FlatRecord) -> Work:
     if not work.issue and (flat.has("journal") or work.kind == "journal-article"):
         return replace(work, issue=_number(flat, "number"))
     number = _number(flat, "number")
+    if number and len(number) >= 13 and isbn(bare := number.removeprefix("ISBN").strip(": ")):
+        # Zotero has one field for a report's number and its ISBN.
+        flat.add(derived("isbn"), "number", bare)
+        return work
     if not number or number == work.issue or any(found.value == number for found in work.identifiers):
         return work
     return replace(work, identifiers=(*work.identifiers, Identifier("number", number)))

@@ -3,6 +3,7 @@
 The Json classes declare the fields that are read, and `typed` counts the others.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 
 from bibgraph.errors import RecordError
 from bibgraph.model import dates, identifiers, names
+from bibgraph.model.degrees import names_thesis
 from bibgraph.model.identity import key_hash
 from bibgraph.model.name_lists import names_in_line
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
@@ -38,6 +40,7 @@ from bibgraph.sources.typed import typed
 
 _CONTAINERS = {"Journal": "journal", "Book": "book", "ConferenceProceeding": "proceedings"}
 _PUBLIC_STATES = ("findable", "true", "1", "\x01", "")
+_UNIVERSITY = re.compile(r"^(?!.*(?:librar|biblio|repositor)).*(?:univ|college|schule|school|école|institut)", re.I)
 _ISSNS = ("ISSN", "LISSN", "PISSN", "EISSN")
 _ROLES = {"Editor": "editor", "Translator": "translator"}
 
@@ -281,6 +284,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         issued=_issued(record, reading),
         contributors=tuple(_contributors_of(record, words, reading)),
         authors_truncated=any(fold(creator.name or "") in words.and_others for creator in record.creators),
+        institutions=_hosts(record) if kind == "dissertation" else (),
         publisher=publisher if publisher and not names.is_nobody(publisher, words) else None,
         version=plain_text(record.version),
         funding=tuple(_funding_of(record, reading)),
@@ -299,13 +303,19 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
     return work
 
 
+def _hosts(record: JsonRecord) -> tuple[Organization, ...]:
+    """The schema has no field for a thesis's university, so depositors give it as the hosting institution."""
+    hosts = (clean_name(item.name) for item in record.contributors if item.contributor_type == "HostingInstitution")
+    return tuple(Organization(name) for name in dict.fromkeys(hosts) if name and _UNIVERSITY.search(name))
+
+
 def _kind(types: JsonTypes, reading: Reading) -> tuple[str | None, str | None]:
     general, own = plain_text(types.resource_type_general), privacy.public(types.resource_type)
     word = f"{general}/{own}" if general and own and type_key(own) != type_key(general) else general or own
     # Before schema 4.4, an article or a thesis was a Text, and said more only in free words.
     if own and type_key(general) in ("text", "other", "collection", ""):
         known = (reading.tables.table("types", name, dict[str, str]) for name in ("datacite", "spreadsheet"))
-        if type_key(own) in reading.tables.kinds or any(type_key(own) in table for table in known):
+        if names_thesis(own) or any(type_key(own) in table for table in (reading.tables.kinds, *known)):
             return word, reading.kind(["datacite", "spreadsheet"], type_key(own))
     # JOURNALARTICLE and journalarticle do not show where the words part, so compare without hyphens.
     key = type_key(general or own)

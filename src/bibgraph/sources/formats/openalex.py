@@ -492,8 +492,7 @@ def _as_deposited(work: Work, location: JsonLocation, issns: tuple[str, ...], re
 @lru_cache(maxsize=1024)
 def _deposited_kind(raw_type: str | None, tables: Tables) -> str | None:
     """The type is in Crossref's words or a repository's, as `info:eu-repo/semantics/doctoralThesis`."""
-    word = (raw_type or "").replace(":", "/")
-    return kind_named(word, "crossref", tables) or ("dissertation" if "thesis" in word.lower() else None)
+    return kind_named((raw_type or "").replace(":", "/"), "crossref", tables)
 
 
 def _deposited_name(work: Work, location: JsonLocation, reading: Reading) -> str | None:

@@ -185,7 +185,9 @@ def _is_serial_number(text: str) -> bool:
 
 
 def _is_person(text: str, flat: FlatRecord) -> bool:
-    return names.is_inverted(text) and not names.is_organization(text, flat.words)
+    """`van Tester, Ada`, and not `Sample Press, Northtown`."""
+    without_particles = " ".join(word for word in text.split() if word.lower() not in flat.words.particles)
+    return names.is_inverted(without_particles) and not names.is_organization(text, flat.words)
 
 
 def _format(name: str, dialect: _Dialect) -> FileFormat:
