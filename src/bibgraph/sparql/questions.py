@@ -1,22 +1,27 @@
 """Putting a stored query to a collection: its parameters are looked up, and it is narrowed and run."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import msgspec
+from pyoxigraph import Literal
 
 from bibgraph.config.tables import Tables
-from bibgraph.sparql.binding import Parameter, bind, iri_for, refuse_unknown
-from bibgraph.sparql.cited_names import cited_name
-from bibgraph.sparql.collection import Collection, in_full
+from bibgraph.errors import QueryError, shortened, suggestion
+from bibgraph.model import identifiers
+from bibgraph.model.text import fold
+from bibgraph.rdf import iris
+from bibgraph.sparql.binding import Parameter, bind, full_iri, iri_for, refuse_unknown
+from bibgraph.sparql.collection import Collection, among_iris, in_full
 from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.mistakes import hints
+from bibgraph.sparql.names import checked_iri, cited_name, find, near_authors
 from bibgraph.sparql.narrowing import Narrowing, narrowing_of, narrowing_parameters
-from bibgraph.sparql.remarks import own_family, why_no_rows
 from bibgraph.sparql.rewriting import narrowed, refuse_idle_marker, with_scans, with_sort_keys
 from bibgraph.sparql.stored import Query
-from bibgraph.sparql.subjects import subject_of
-from bibgraph.sparql.things import FUNDER
+from bibgraph.sparql.things import FUNDER, INSTITUTION, KINDS, PERSON, AskedThing, ThingKind, is_id, thing_of
 
 # So that `institution-works -p institution=KTH` needs no `ror`.
 _OTHER_NAMES = {"ror": "institution", "orcid": "person", "doi": "work"}
@@ -106,3 +111,119 @@ def _why_empty(
     if about or has_things:
         return "what was asked about is in this collection, but nothing matches the question"
     return "nothing in this collection matches the question"
+
+
+_KINDS = KINDS | {"ror": INSTITUTION, "orcid": PERSON}
+_WORK_PAGE = re.compile(r"(?:^|/)(work/[^/]+/[^/#?]+)")
+
+
+class QuerySubject(NamedTuple):
+    iris: tuple[str, ...]  # several for an institution or funder that is only a name on some works
+    notes: tuple[str, ...] = ()
+    thing: AskedThing | None = None
+
+    @property
+    def terms(self) -> list[str]:
+        """A summary has an organisation that has no id by its name."""
+        names = self.thing.spellings if self.thing else ()
+        return [*(f"<{iri}>" for iri in self.iris), *(str(Literal(name)) for name in names)]
+
+
+def subject_of(collection: Collection, parameter: Parameter, value: str) -> QuerySubject | None:
+    """None if the value needs no look-up. `bind` then checks it."""
+    name, value = parameter.name, value.strip()
+    if parameter.type != "iri":
+        return None
+    if name == "doi":
+        return _work(collection, value)
+    if name == "field" and not full_iri(value):
+        return _field(collection, value)
+    return _thing(collection, _KINDS[name], name, value) if name in _KINDS else None
+
+
+def _thing(collection: Collection, kind: ThingKind, parameter: str, value: str) -> QuerySubject | None:
+    if is_id(kind, value):
+        iri = checked_iri(collection, kind, parameter, value)
+        thing = thing_of(collection, kind, iri)
+        # The queries about organisations follow the link from a second id themselves.
+        return QuerySubject((str(thing.iri) if kind is PERSON else iri,), thing=thing)
+    if full_iri(value):
+        return None
+    thing, notes = find(collection, kind, " ".join(value.split()))
+    if kind is PERSON and not thing.iri:
+        raise QueryError(f"person {thing.name} has no id here; the query name-works lists the works under a name")
+    return QuerySubject((thing.iri,) if thing.iri else thing.nodes, notes, thing)
+
+
+def _work(collection: Collection, value: str) -> QuerySubject | None:
+    if identifiers.doi(value):
+        return None
+    addresses = _addresses(value, collection.base)
+    if not addresses:
+        return None
+    given = among_iris("address", addresses)
+    for link in ("schema:mainEntityOfPage", "schema:sameAs", "schema:url"):
+        works = collection.values("work", f"{given} ?work {link} ?address ; schema:mainEntityOfPage ?page")
+        if len(works) > 1:
+            raise QueryError(
+                f"{shortened(value)} is the address of {len(works)} works; give one: {', '.join(works[:8])}"
+            )
+        if works:
+            return QuerySubject((works[0],))
+    return None
+
+
+def _addresses(value: str, base: str | None) -> list[str]:
+    """How the graph may spell an address that was copied from a browser or from a page."""
+    if openalex := identifiers.openalex(value):
+        return [iris.OPENALEX + openalex]
+    rest = re.sub(r"(?i)^https?://", "", value)
+    bare = rest.partition("#")[0].removesuffix("index.html").removesuffix("/")
+    spellings = [scheme + form for scheme in ("https://", "http://") for form in (rest, bare, bare + "/")]
+    if base and (page := _WORK_PAGE.search(value)):  # the site may be served at another address than its base
+        spellings.append(f"{base}{page[1]}/")
+    return sorted({iri for spelling in spellings if (iri := full_iri(spelling))}) if "/" in value else []
+
+
+def _field(collection: Collection, value: str) -> QuerySubject:
+    fields = collection.own_fields
+    for field in fields.values():
+        if fold(value) in (fold(field.name), fold(field.label)):
+            return QuerySubject((field.property,))
+    advice = suggestion(value, fields) or f"; it has {', '.join(fields) or 'none'}"
+    raise QueryError(f"this publication has no field of its own called {shortened(value)}{advice}")
+
+
+_MOST_NAMED = 5
+_LEADING_WORDS = 2
+
+
+def own_family(collection: Collection, institution: AskedThing) -> Iterator[str]:
+    """The organisations that institution-partners leaves out, and the siblings that it keeps."""
+    if not (iri := institution.iri):
+        return
+    kin = f"{{ <{iri}> schema:parentOrganization+ ?kin }} UNION {{ <{iri}> <http://purl.org/dc/terms/relation> ?kin }}"
+    left_out = collection.values("kin", kin)
+    if names := [thing_of(collection, INSTITUTION, other).name for other in left_out]:
+        yield f"not counted as partners, being its parents or related to it in ROR: {_listed(names)}"
+    siblings = collection.rows(
+        f"""SELECT DISTINCT ?kin ?name WHERE {{
+            <{iri}> schema:parentOrganization ?parent . ?kin schema:parentOrganization ?parent ; schema:name ?name }}"""
+    )
+    leading = institution.name.split()[:_LEADING_WORDS]
+    others = (row["name"] for row in siblings if row["kin"] not in (iri, *left_out))
+    if names := [name for name in others if name.split()[:_LEADING_WORDS] == leading]:
+        yield f"counted as partners, though they share its parent and the start of its name: {_listed(names)}"
+
+
+def why_no_rows(collection: Collection, query: str, values: Mapping[str, str], about: AskedThing | None) -> str | None:
+    if query == "name-works" and (near := near_authors(collection, values.get("name", ""))):
+        return f"no work that was asked for has an author of this name; the nearest: {'; '.join(near)}"
+    if query == "person-citations" and about and collection.has(about.pattern):
+        return "this person is in this collection, but no source gives a citation count for these works"
+    return None
+
+
+def _listed(names: list[str]) -> str:
+    more = f"; and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return "; ".join(sorted(names)[:_MOST_NAMED]) + more
