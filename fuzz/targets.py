@@ -19,12 +19,12 @@ from bibgraph.link.duplicates import titles
 from bibgraph.link.references.keys import dois_in, reference_keys, title_keys
 from bibgraph.link.registry import words
 from bibgraph.model import dates, identifiers
+from bibgraph.model.dates import written_date
 from bibgraph.model.latex import latex_text, verbatim
 from bibgraph.model.text import clean_name, clean_text, fold
 from bibgraph.model.urls import web_iri
 from bibgraph.model.venue_names import venue_fit
 from bibgraph.model.work import Reference
-from bibgraph.model.written_dates import written_date
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE, Move, moved_file
 from bibgraph.rdf.reader.moves import read_moves

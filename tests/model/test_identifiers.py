@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bibgraph.model import identifiers
-from bibgraph.model.languages import language_tag
+from bibgraph.model.iso_codes import language_tag
 from bibgraph.model.licences import canonical_licence
 from bibgraph.model.urls import web_iri
 

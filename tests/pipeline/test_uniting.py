@@ -7,8 +7,8 @@ from rdflib import URIRef
 
 from bibgraph.config.tables import load_tables
 from bibgraph.model.merge import best_first, merge
-from bibgraph.model.merging.affiliations import united_places
-from bibgraph.model.merging.people import paired
+from bibgraph.model.merge_organizations import united_places
+from bibgraph.model.merge_people import paired
 from bibgraph.model.text import fold
 from bibgraph.model.work import Organization
 from bibgraph.sources.files.inputs import Inputs

@@ -10,7 +10,7 @@ from bibgraph.corrections import people
 from bibgraph.corrections.row import Correction, Unmatched
 from bibgraph.errors import InputError
 from bibgraph.model.fields import values_of, with_values
-from bibgraph.model.merging.funding import award_key, same_funder, united_funding
+from bibgraph.model.merge_organizations import award_key, same_funder, united_funding
 from bibgraph.model.problem import Problem
 from bibgraph.model.text import fold
 from bibgraph.model.work import ROLES, Funding, Organization, Venue, Work

@@ -16,12 +16,12 @@ from bibgraph.corrections.people import name_and_position
 from bibgraph.corrections.row import Correction
 from bibgraph.errors import InputError, shortened, suggestion
 from bibgraph.model import identifiers, names
+from bibgraph.model.dates import written_date
 from bibgraph.model.fields import Field
 from bibgraph.model.identity import SCHEMES
 from bibgraph.model.problem import Place
 from bibgraph.model.text import clean_name, clean_text, fold
 from bibgraph.model.work import OPEN_STATUSES, ROLES, Award, Contributor, Funding, Organization, Venue
-from bibgraph.model.written_dates import written_date
 from bibgraph.sources import parts
 from bibgraph.sources.declared import declared_values
 from bibgraph.sources.files.headed import headed_rows

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bibgraph.errors import InputError, shortened, suggestion
 from bibgraph.link.authorities import COLUMNS, ORGANISATION, PERSON, VENUE, Authorities, Authority
-from bibgraph.model import identifiers, profiles
+from bibgraph.model import identifiers
 from bibgraph.model.names import NameWords, person_of
 from bibgraph.model.problem import Place
 from bibgraph.model.text import clean_name, fold
@@ -143,7 +143,7 @@ def _person_address(text: str) -> str | None:
     if orcid := identifiers.orcid(text):
         return iris.ORCID + orcid
     found = identifiers.openalex(text) or ""
-    return iris.OPENALEX + found if found.startswith("A") else iris.person_address(profiles.profile(text) or "")
+    return iris.OPENALEX + found if found.startswith("A") else iris.person_address(identifiers.profile(text) or "")
 
 
 _ADDRESSES: dict[str, Callable[[str], str | None]] = {

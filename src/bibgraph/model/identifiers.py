@@ -165,3 +165,23 @@ def handle(value: str) -> str | None:
 
 
 WORK_SCHEMES = {"doi": doi, "openalex": openalex_work, "pmid": pmid, "pmcid": pmcid, "arxiv": arxiv, "handle": handle}
+
+
+SCOPUS = "https://www.scopus.com/authid/detail.uri?authorId="
+RESEARCHER_ID = "https://www.webofscience.com/wos/author/record/"
+
+_SCOPUS = re.compile(
+    r"(?:scopus: ?|(?:https?://)?(?:www\.)?scopus\.com/authid/detail\.ur[il]\?authorId=)([1-9][0-9]{5,12})", re.I
+)
+_RESEARCHER_ID = re.compile(
+    r"(?:researcherid: ?|(?:https?://)?(?:www\.)?(?:webofscience\.com/wos/author/(?:record|rid)|researcherid\.com/rid)/)?"
+    r"([A-Z]{1,3}-[0-9]{4}-(?:19|20)[0-9]{2})",
+    re.I,
+)
+
+
+def profile(value: str) -> str | None:
+    """The address of an author at Scopus or Web of Science: from any spelling of it, a ResearcherID or `scopus:ID`."""
+    if found := _SCOPUS.fullmatch(value.strip()):
+        return SCOPUS + found[1]
+    return RESEARCHER_ID + found[1].upper() if (found := _RESEARCHER_ID.fullmatch(value.strip())) else None

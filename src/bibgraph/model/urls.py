@@ -1,8 +1,8 @@
-"""Web addresses from records, made into IRIs that every parser accepts."""
+"""Web addresses from records: made into IRIs that every parser accepts, and freed from a library's proxy."""
 
 import re
 from functools import lru_cache
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from bibgraph.limits import ADDRESS_CHARACTERS
 
@@ -39,3 +39,49 @@ def _valid_host(host: str) -> bool:
     except ValueError:
         return False
     return True
+
+
+_ADDRESS = re.compile(r"(https?)://([\w.-]{1,253})(?::[0-9]{1,5})?([/?#].*)?", re.I)
+_SIGN = re.compile(r"prox|ez|oclc|athens|remotexs|//(?:0-|www-|dx-|doi[.-]org\.|doi-)")
+# The part of a host name at which the proxy's own name begins. Its domain follows.
+_PROXY = re.compile(
+    r"(?:^|\.)(?:(?:ez|e|lib|library|bib|[a-z]+-(?:ez)?)?proxy[\w-]*|(?:lib)?ezp(?:rox|rod)?[0-9-]*|ezp-[\w-]+|ezaccess)"
+    r"(?=\.[\w-]+\.[\w.-]+$)|(?:^|\.)[\w-]+\.(?:idm\.oclc\.org|remotexs\.[a-z]+)$|^go\.openathens\.net$"
+)
+_TARGET = re.compile(r"/(?:login|redirector/[\w.-]+)?\?(?:[^&]*&)*?q?url=(https?(?::|%3A).+)", re.I)
+_TOP = "(?:com|org|net|gov|edu|info|int|[a-z]{2})"
+_DOTTED = re.compile(r"(?:[\w-]+\.)+?(?:com|org|net|gov|edu|info|int)(?:\.[a-z]{2}$)?(?=\.|$)|(?:[\w-]+\.)+[a-z]{2}$")
+# EZproxy writes a host's dots as hyphens. In a longer name, some hyphens may be the host's own.
+_HYPHENATED = re.compile(rf"(?:\w+-){{1,2}}(?:ncbi-nlm-nih-gov|(?:ac|co|com|org|gov|edu)-[a-z]{{2}}|{_TOP})")
+_ONLY_A_PROXY_WRITES = re.compile(rf"0-(?=\w+[.-]\w+[.-].*\.)|www-[\w-]+-{_TOP}\.[\w-]+\.|(?:dx[.-])?doi[.-]org\.\w+\.")
+_MOST_NESTED = 8
+
+
+def behind_proxy(url: str) -> str | None:
+    """The address that a proxy stands before, or None if that cannot be told. Any other address is unchanged."""
+    address = _ADDRESS.fullmatch(url) if _SIGN.search(url[:270].lower()) else None
+    if not address:
+        return url
+    scheme, host, rest = address[1], address[2].lower(), address[3] or ""
+    proxy = _PROXY.search(host)
+    if proxy and (target := _TARGET.fullmatch(rest)):
+        inner = target[1] if "://" in target[1][:8] else unquote(target[1])
+        # What stands behind a sign-in page is often a proxied address again.
+        return behind_proxy(inner) if inner.lower().count("url=") < _MOST_NESTED else None
+    before = host[: proxy.start()] if proxy else ""
+    if host.startswith(("ezproxy", "libproxy")) and proxy:
+        return None  # it tells the sites behind it apart by port
+    if before in ("", "www"):
+        if not _ONLY_A_PROXY_WRITES.match(host):
+            return url
+        before = host.rsplit(".", 2)[0]
+    original = _original_host(before.removeprefix("0-"))
+    return original and f"{scheme}://{original}{rest}"
+
+
+def _original_host(text: str) -> str | None:
+    first = text.partition(".")[0]
+    if _HYPHENATED.fullmatch(first):
+        return first.replace("-", ".")
+    dotted = _DOTTED.match(text)
+    return dotted[0] if dotted and "-" not in first else None

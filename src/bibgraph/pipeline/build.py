@@ -21,7 +21,7 @@ from bibgraph.link.duplicates.listing import Listing
 from bibgraph.pipeline.batches import Counts
 from bibgraph.pipeline.checked_works import cross_check
 from bibgraph.pipeline.contested import withdraw_claims, withdraw_contested
-from bibgraph.pipeline.duplicates_pass import merge_duplicates, part_recurring_titles, write_listing
+from bibgraph.pipeline.duplicates_pass import merge_duplicates, separate_works_of_one_key, write_listing
 from bibgraph.pipeline.files import NewFiles, replaceable
 from bibgraph.pipeline.house_rules import apply_house_rules
 from bibgraph.pipeline.index import Index
@@ -134,7 +134,7 @@ def build(
             withdraw_claims(job, index)
             withdraw_contested(job, index)
             index.resolve()
-            part_recurring_titles(job, index, corrections)
+            separate_works_of_one_key(job, index, corrections)
             merge = partial(merge_duplicates, job, running, index, listing, progress)
             with following(past, index, corrections, job.scratch) as follower:
                 excluded, idle = place_corrections(corrections, index, options.strict, merge, follower.find, safeguards)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bibgraph.link.duplicates.shared_ids import plainly_differ, surely_alike
-from bibgraph.model.merging.people import ids_of, without_ids
+from bibgraph.model.merge_people import ids_of, without_ids
 from bibgraph.model.name_matching import can_be_one_person, script_of
 from bibgraph.model.work import Contributor, Identifier, Relation, Work
 from bibgraph.pipeline import spool

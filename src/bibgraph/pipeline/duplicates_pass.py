@@ -28,7 +28,7 @@ _BATCH_WEIGHT = 20_000
 _MOST_COMPARED = 20  # thousands of records with one description must not cost the square of their number
 
 
-def part_recurring_titles(job: Job, index: Index, corrections: Sequence[Correction]) -> None:
+def separate_works_of_one_key(job: Job, index: Index, corrections: Sequence[Correction]) -> None:
     """Give keys of their own to records that have one description, and are several works all the same."""
     # A row that excluded them all must go on doing so.
     excluded = {row.work for row in corrections if row.action == "exclude"}

@@ -13,7 +13,7 @@ from bibgraph.config.tables import Tables
 from bibgraph.corrections.hidden_people import HiddenPeople
 from bibgraph.corrections.row import Correction
 from bibgraph.model.identity import aliases, description_key, detailed_key, identity_of, strength
-from bibgraph.model.merging.people import ids_of
+from bibgraph.model.merge_people import ids_of
 from bibgraph.model.text import fold
 from bibgraph.model.work import Work
 from bibgraph.pipeline.spool import Span, Spooled, load

@@ -6,7 +6,7 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from bibgraph.errors import InputError
-from bibgraph.model import profiles
+from bibgraph.model import identifiers
 from bibgraph.model.identifiers import FUNDER_PREFIX
 from bibgraph.model.identity import key_hash
 from bibgraph.model.text import fold
@@ -116,7 +116,7 @@ def person_address(profile: str) -> str | None:
     """The node of the person who has this profile at OpenAlex, Scopus or Web of Science."""
     if profile.startswith(OPENALEX + "A"):
         return profile
-    for folder, start in (("scopus", profiles.SCOPUS), ("researcherid", profiles.RESEARCHER_ID)):
+    for folder, start in (("scopus", identifiers.SCOPUS), ("researcherid", identifiers.RESEARCHER_ID)):
         if profile.startswith(start):
             return f"person/{folder}/{segment(profile.removeprefix(start).lower())}/#id"
     return None

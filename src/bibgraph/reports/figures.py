@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bibgraph.model.countries import country_name
+from bibgraph.model.iso_codes import country_name
 from bibgraph.rdf.class_names import plain_name
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.narrowing import narrowing_of

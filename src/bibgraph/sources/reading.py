@@ -10,14 +10,13 @@ from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, shortened
 from bibgraph.model import dates, identifiers
+from bibgraph.model.dates import EITHER_ORDER, written_date
 from bibgraph.model.degrees import names_thesis
 from bibgraph.model.identity import key_hash
-from bibgraph.model.languages import language_tag
-from bibgraph.model.proxies import behind_proxy
+from bibgraph.model.iso_codes import language_tag
 from bibgraph.model.text import clean_text, plain_text
-from bibgraph.model.urls import web_iri
+from bibgraph.model.urls import behind_proxy, web_iri
 from bibgraph.model.work import Identifier, SourceRecord
-from bibgraph.model.written_dates import EITHER_ORDER, written_date
 
 _CANONICAL_JSON = msgspec.json.Encoder(order="sorted")
 

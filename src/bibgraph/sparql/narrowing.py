@@ -10,8 +10,8 @@ from pyoxigraph import Literal
 
 from bibgraph.config.tables import Tables, built_in_tables
 from bibgraph.errors import QueryError, shortened, suggestion
-from bibgraph.model.countries import country_code
 from bibgraph.model.facets import ACCESS_STATUSES, BG, FACTS, Facet, facets_of
+from bibgraph.model.iso_codes import country_code
 from bibgraph.model.licences import licence_family
 from bibgraph.model.text import fold
 from bibgraph.sparql.binding import Parameter, chosen, full_iri, refuse_unknown

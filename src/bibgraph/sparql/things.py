@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from bibgraph.model import identifiers, profiles
+from bibgraph.model import identifiers
 from bibgraph.model.facets import FACETS
 from bibgraph.rdf import iris
 from bibgraph.sparql.binding import full_iri
@@ -106,7 +106,9 @@ def is_id(kind: ThingKind, value: str) -> bool:
     """Whether the value is meant as an id, valid or not, and so is no name."""
     is_page = value.startswith(("org/", "person/", "venue/", "term/")) or value.lower().startswith("local:")
     is_number = kind is PERSON and value.replace("-", "").isdecimal()
-    is_profile = kind is PERSON and (profiles.profile(value) or value.lower().startswith(("scopus:", "researcherid:")))
+    is_profile = kind is PERSON and (
+        identifiers.profile(value) or value.lower().startswith(("scopus:", "researcherid:"))
+    )
     is_standard = _LIKE_AN_ID.match(value) or (kind is not VENUE and _standard_iri(value))
     return bool(is_page or is_number or is_profile or is_standard)
 
@@ -118,7 +120,7 @@ def iri_of(collection: Collection, kind: ThingKind, value: str) -> str | None:
             if number:
                 found = collection.values("node", f'?node schema:{scheme} "{number}" . ?work bg:venue ?node')
                 return found[0] if found else f"urn:{scheme}:{number}"
-    if kind is PERSON and (profile := profiles.profile(value)):
+    if kind is PERSON and (profile := identifiers.profile(value)):
         return _owner(collection, profile)
     if kind in (FUNDER, INSTITUTION) and _FUNDER_NUMBER.fullmatch(value):
         return iris.doi_iri(identifiers.FUNDER_PREFIX + value)

@@ -7,7 +7,7 @@ import pytest
 from openpyxl import Workbook
 
 import bibgraph
-from bibgraph.model.proxies import behind_proxy
+from bibgraph.model.urls import behind_proxy
 from tests.sources.formats.reading import ids, outcomes, outcomes_of, people, warnings, work, works
 from tests.support import BG, ROOT, crossref, openalex, report_of, run
 

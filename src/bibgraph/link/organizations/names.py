@@ -12,7 +12,7 @@ from bibgraph.link.authorities import ORGANISATION
 from bibgraph.link.organizations.facts import AFFILIATION
 from bibgraph.link.organizations.ids import OrganizationIds
 from bibgraph.link.stage import Stage
-from bibgraph.model.countries import country_name
+from bibgraph.model.iso_codes import country_name
 from bibgraph.rdf import iris
 from bibgraph.system.memos import Memos, Recall
 from bibgraph.system.workers import batched

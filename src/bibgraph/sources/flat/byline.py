@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from bibgraph.model import identifiers, names, profiles
+from bibgraph.model import identifiers, names
 from bibgraph.model.name_lists import split_names
 from bibgraph.model.name_matching import name_words
 from bibgraph.model.text import clean_name, fold
@@ -267,11 +267,11 @@ def tie_id_to_last_author(byline: FlatByline, value: Value) -> None:
 
 
 def _tie_scopus_ids(byline: FlatByline, value: Value) -> None:
-    if any(profile.startswith(profiles.SCOPUS) for author in byline.authors for profile in author.same_as):
+    if any(profile.startswith(identifiers.SCOPUS) for author in byline.authors for profile in author.same_as):
         return  # the full names had them
     if value.text == "[No author id available]":
         return
-    listed = [profiles.profile("scopus:" + text.strip()) for text in value.text.rstrip("; ").split(";")]
+    listed = [identifiers.profile("scopus:" + text.strip()) for text in value.text.rstrip("; ").split(";")]
     if len(listed) != len(byline.authors) or not all(listed):
         byline.flat.unused(value.label)
     else:
@@ -292,7 +292,7 @@ def _tie_openalex_ids(byline: FlatByline, value: Value) -> None:
 def _tie_researcher_ids(byline: FlatByline, value: Value) -> None:
     """Web of Science writes `Tester, Ada/A-1234-2008`, for some authors and in any order."""
     named = _NAMED_RESEARCHER.findall(value.text)
-    found = [(byline.place_of(name), profiles.profile(text)) for name, text in named]
+    found = [(byline.place_of(name), identifiers.profile(text)) for name, text in named]
     for place, profile in found or [(None, None)]:
         if place is None or not profile:
             byline.flat.unused(value.label)

@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from bibgraph.errors import shortened
-from bibgraph.model import identifiers, proxies
+from bibgraph.model import identifiers
+from bibgraph.model.urls import behind_proxy
 from bibgraph.model.work import Identifier, Link
 from bibgraph.sources.flat.record import FlatRecord, Value
 
@@ -107,7 +108,7 @@ def identifiers_of(flat: FlatRecord) -> Identified:
 def _typed_dois(text: str) -> list[str]:
     """The DOIs as they are written, or nothing if the text holds anything else."""
     address = _LIBRARY_PROXY.sub("https://doi.org/", text)
-    written = identifiers.typed_dois(proxies.behind_proxy(address) or address)
+    written = identifiers.typed_dois(behind_proxy(address) or address)
     return written if all(map(identifiers.doi, written)) else []
 
 

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError
 from bibgraph.model import dates
+from bibgraph.model.dates import written_date
 from bibgraph.model.identity import key_hash
 from bibgraph.model.work import SourceRecord, Work
-from bibgraph.model.written_dates import written_date
 from bibgraph.sources.flat.record import label_key
 from bibgraph.sources.reading import Reading
 

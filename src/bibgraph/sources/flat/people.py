@@ -6,7 +6,7 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from bibgraph.errors import shortened
-from bibgraph.model import names, profiles
+from bibgraph.model import identifiers, names
 from bibgraph.model.name_lists import NameList, names_in_line, split_names, with_separators
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor, Organization
@@ -126,7 +126,7 @@ def _listed(flat: FlatRecord, role: str, value: Value, is_alone: bool) -> list[C
         return [person for _, person in people]
     # Scopus writes "Tester, Ada (57190000001)".
     ids = (_SCOPUS_ID.search(name) for name, _ in people)
-    return [with_profile(p, found and profiles.SCOPUS + found[1]) for (_, p), found in zip(people, ids, strict=True)]
+    return [with_profile(p, found and identifiers.SCOPUS + found[1]) for (_, p), found in zip(people, ids, strict=True)]
 
 
 def _without_affiliations(flat: FlatRecord, pieces: list[str]) -> tuple[list[str], dict[str, list[str]]]:

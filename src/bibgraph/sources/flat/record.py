@@ -13,12 +13,12 @@ from typing import NamedTuple
 from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, RecordError, suggestion
+from bibgraph.model.dates import in_plain_digits
 from bibgraph.model.fields import MEMBERS
 from bibgraph.model.identifiers import visible
 from bibgraph.model.latex import without_leftovers
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor
-from bibgraph.model.written_dates import in_plain_digits
 from bibgraph.sources import parts, privacy
 from bibgraph.sources.reading import Reading
 

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from bibgraph.errors import RecordError, shortened
 from bibgraph.model import identifiers
+from bibgraph.model.dates import has_short_year
 from bibgraph.model.identifiers import isbn
 from bibgraph.model.identity import aliases, key_hash
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.work import BOOKLIKE, Event, FieldValue, Identifier, Organization, Pages, SourceRecord, Work
-from bibgraph.model.written_dates import has_short_year
 from bibgraph.sources import parts
 from bibgraph.sources.declared import declared_values
 from bibgraph.sources.flat import funding, ids, lists, people

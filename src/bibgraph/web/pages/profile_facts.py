@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from bibgraph.catalogue.lookup import Catalogue, PageEntry
-from bibgraph.model.countries import country_name
+from bibgraph.model.iso_codes import country_name
 from bibgraph.rdf import iris
 from bibgraph.web.pages.page import PageLink, inside, web_link
 

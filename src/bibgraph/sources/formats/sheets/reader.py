@@ -8,8 +8,8 @@ import msgspec
 
 from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError, shortened
+from bibgraph.model.dates import day_comes_first
 from bibgraph.model.work import Work
-from bibgraph.model.written_dates import day_comes_first
 from bibgraph.sources.files.spill import spilled
 from bibgraph.sources.flat.record import DATES, FIELDS, PEOPLE, FieldTarget, FlatRecord, label_key
 from bibgraph.sources.flat.to_work import work_of

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from bibgraph.model.fields import Field, values_of
-from bibgraph.model.languages import language_name
+from bibgraph.model.iso_codes import language_name
 from bibgraph.rdf import iris
 from bibgraph.rdf.reader.works import PublishedWork
 from bibgraph.web.pages.page import PageLink, licence_link, outside, web_link

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from bibgraph.model.merging.affiliations import united_places
+from bibgraph.model.merge_organizations import united_places
 from bibgraph.model.name_matching import can_be_one_person, family_name, name_parts
 from bibgraph.model.names import full_name, is_initials
 from bibgraph.model.text import fold

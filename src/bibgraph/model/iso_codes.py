@@ -1,7 +1,29 @@
-"""Language codes and names as BCP 47 tags."""
+"""Countries by their ISO 3166 codes, and languages by their BCP 47 tags."""
 
 import re
 from functools import lru_cache
+
+
+@lru_cache(maxsize=512)
+def country_name(code: str) -> str:
+    """The name in everyday use. A code that ISO does not have stays as it is."""
+    import pycountry
+
+    found = pycountry.countries.get(alpha_2=code)
+    return str(getattr(found, "common_name", None) or getattr(found, "name", code))
+
+
+def country_code(text: str) -> str | None:
+    """From a code in either case, or from a country's name in English."""
+    if len(text) == 2 and text.isascii() and text.isalpha():
+        return {"UK": "GB"}.get(text.upper(), text.upper())
+    import pycountry
+
+    try:
+        return str(pycountry.countries.lookup(text).alpha_2)
+    except LookupError:
+        return None
+
 
 _TAG = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{2,8}){0,4})")
 _OTHER_NAMES = {"Greek": "el", "中文": "zh", "英文": "en", "日本語": "ja", "한국어": "ko"}
