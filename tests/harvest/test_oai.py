@@ -243,12 +243,18 @@ def test_real_replies_through_harvest_and_refresh(services, repository, tmp_path
             return None
         if "from" in request.query:
             return changes.get(request.path, nothing)
-        if request.query["verb"] == "ListIdentifiers" and "resumptionToken" not in request.query:
-            page = re.sub(rb"(?s)<metadata>.*?</metadata>|</?record>", b"", replies[request.path][0])
-            return 200, {}, page.replace(b"ListRecords", b"ListIdentifiers")
         if request.query.get("resumptionToken") == "2015-12-26T00:00:00Z/2015-12-28T23:59:59Z//oai_dc/100":
-            return faults.pop() if faults else (200, {}, page_two)
-        return nothing if "resumptionToken" in request.query else (200, {}, replies[request.path][0])
+            if faults:
+                return faults.pop()
+            page = page_two
+        elif "resumptionToken" in request.query:
+            return nothing
+        else:
+            page = replies[request.path][0]
+        if request.query["verb"] == "ListIdentifiers":
+            page = re.sub(rb"(?s)<metadata>.*?</metadata>|</?record>", b"", page)
+            page = page.replace(b"ListRecords", b"ListIdentifiers")
+        return 200, {}, page
 
     services.fault = recorded
     sources = [f'name = "{name}"\noai = "{services.address}/oai/{name}"' for name in replies]
@@ -268,4 +274,6 @@ def test_real_replies_through_harvest_and_refresh(services, repository, tmp_path
     withdrawn = field(replies["dspace-mit-2014"][0].decode(), "identifier")
     deleted = re.sub(r"(?<=<identifier>)[^<]+", withdrawn, replies["dspace-mit-only-deleted"][0].decode())
     changes["dspace-mit-2014"] = (200, {}, deleted.encode())
+    marked = re.sub(rb"<header>", b'<header status="deleted">', replies["dspace-mit-2014"][0], count=1)
+    replies["dspace-mit-2014"] = marked, 0
     assert "1 removed" in run("refresh", "--jobs", 1, cwd=tmp_path).stdout
