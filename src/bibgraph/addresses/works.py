@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rapidfuzz.distance import OSA
 
 from bibgraph.addresses.things import is_respelt
-from bibgraph.link.duplicates.compare import Grade, compare, conflict
+from bibgraph.link.duplicates.compare import Grade, compare, conflict, shared_authors
 from bibgraph.link.duplicates.differences import difference
 from bibgraph.link.duplicates.outline import Outline, keys_of, outline_of
 from bibgraph.link.duplicates.titles import numbers, title_fit
@@ -95,7 +95,7 @@ def _is_mended(old: Outline, new: Outline) -> bool:
     is_same_title = fit in ("equal", "close") or is_respelt(old.title, new.title, "work")
     if not is_same_title and (fit != "part" or numbers(old.title.split()) != numbers(new.title.split())):
         return False
-    by_same_authors = _have_same_authors(old, new)
+    by_same_authors = (shared_authors(old.authors, new.authors) or 0) >= 0.5
     venues = "same" if set(old.issns) & set(new.issns) else venue_fit(old.venue, new.venue)
     if not by_same_authors and (venues != "same" or (old.authors and new.authors)):
         return False
@@ -112,13 +112,6 @@ def _is_mended(old: Outline, new: Outline) -> bool:
         years_apart > 1 or (years_apart and (_differ(old.volume, new.volume) or not by_same_authors)),
     ]
     return sum(map(bool, fixes)) <= 1
-
-
-def _have_same_authors(old: Outline, new: Outline) -> bool:
-    """By their family names: at least half of the shorter list."""
-    fewer, more = sorted(({author.family for author in work.authors} for work in (old, new)), key=len)
-    shared = [name for name in fewer if name in more or any(is_respelt(name, other, "person") for other in more)]
-    return bool(shared) and 2 * len(shared) >= len(fewer)
 
 
 def _differ(one: str, other: str) -> bool:
