@@ -8,9 +8,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import ceil
 
-from bibgraph.addresses.reader import WITH_ADDRESSES, PublicationReader
-from bibgraph.addresses.things import heirs, identifiers_of, new_terms, ties_of
-from bibgraph.addresses.works import Candidates
+from bibgraph.addresses.published import WITH_ADDRESSES, PublicationReader
+from bibgraph.addresses.successors import Candidates, identifiers_of, new_terms, replacements, shared_nodes_of
 from bibgraph.catalogue.lookup import PER_PAGE
 from bibgraph.publication import delta
 from bibgraph.publication.pairs import Pair, paired
@@ -25,7 +24,7 @@ _SCHEMA = """
 CREATE TABLE alias (address PRIMARY KEY, work) WITHOUT ROWID;
 CREATE TABLE identifier (id, address, PRIMARY KEY (id, address)) WITHOUT ROWID;
 CREATE TABLE gone (address PRIMARY KEY, page, successor, works) WITHOUT ROWID;
-CREATE TABLE vote (address, heir, works, PRIMARY KEY (address, heir)) WITHOUT ROWID;
+CREATE TABLE vote (address, replacement, works, PRIMARY KEY (address, replacement)) WITHOUT ROWID;
 CREATE TABLE new_term (address, term, works, PRIMARY KEY (address, term)) WITHOUT ROWID;
 """
 
@@ -110,20 +109,20 @@ class Comparison:
         for identity in had.former:
             if not self.has(former := iris.work_iri(identity, "")) and not self.owner(former):
                 self._add_gone(former, iris.work_page(identity), successor or address)
-        ties = ties_of(had, old)
-        if not (lost := [address for address in ties if not self.has(address)]):
+        nodes = shared_nodes_of(had, old)
+        if not (lost := [address for address in nodes if not self.has(address)]):
             return
         page = iris.work_page(now) if successor and (now := iris.identity_at(successor, "")) else None
         has = self._new.work(page) if page else None
-        new_ties = ties_of(has, self._new) if has else {}
+        new_nodes = shared_nodes_of(has, self._new) if has else {}
         for address in lost:
-            self._add_gone(address, ties[address].page)
+            self._add_gone(address, nodes[address].page)
             self._run("UPDATE gone SET works = works + 1 WHERE address = ?", (address,))
-            votes = [(address, heir) for heir in heirs(address, ties, new_ties)]
+            votes = [(address, replacement) for replacement in replacements(address, nodes, new_nodes)]
             self._database.executemany(
                 "INSERT INTO vote VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET works = works + 1", votes
             )
-            terms = [(address, term) for term in new_terms(ties[address], new_ties, old)]
+            terms = [(address, term) for term in new_terms(nodes[address], new_nodes, old)]
             self._database.executemany(
                 "INSERT INTO new_term VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET works = works + 1", terms
             )
@@ -138,9 +137,11 @@ class Comparison:
                 successor = self._part_successor(address)
             elif iris.kind_at(address) == "venue" and not old.thing(address).every("issn"):
                 # A name can be that of two journals, so its works know better than its old link.
-                successor = _winner(self._votes(address)) or self._by_identifier(old, address)
+                successor = _majority(self._votes(address)) or self._by_identifier(old, address)
             else:
-                successor = self._by_identifier(old, address) or _winner(self._votes(address)) or self._renamed(address)
+                successor = (
+                    self._by_identifier(old, address) or _majority(self._votes(address)) or self._renamed(address)
+                )
             self._run("UPDATE gone SET successor = ? WHERE address = ?", (successor, address))
 
     def _index_identifiers(self) -> None:
@@ -153,18 +154,18 @@ class Comparison:
         thing = old.thing(address)
         for other in map(old.address, (*thing.every("resolves_to"), *thing.every("same_as"))):
             if self.has(other):
-                return self._lead(other)
+                return self._resolved(other)
         query = "SELECT address FROM identifier WHERE id = ?"
-        holders = {self._lead(row[0]) for found in identifiers_of(thing) for row in self._run(query, (found,))}
+        holders = {self._resolved(row[0]) for found in identifiers_of(thing) for row in self._run(query, (found,))}
         return holders.pop() if len(holders) == 1 else None
 
-    def _lead(self, address: str) -> str:
+    def _resolved(self, address: str) -> str:
         return self._new.address(self._new.thing(address).one("resolves_to") or address)
 
     def _votes(self, address: str) -> Counter[str]:
         votes: Counter[str] = Counter()
-        for heir, works in self._run("SELECT heir, works FROM vote WHERE address = ?", (address,)):
-            votes[self._lead(heir)] = max(works, votes[self._lead(heir)])
+        for replacement, works in self._run("SELECT replacement, works FROM vote WHERE address = ?", (address,)):
+            votes[self._resolved(replacement)] = max(works, votes[self._resolved(replacement)])
         return votes
 
     def _renamed(self, address: str) -> str | None:
@@ -182,8 +183,16 @@ class Comparison:
         if self.has(same := iris.same_part_of(now, address)):
             return same
         votes = self._votes(address).items()
-        lead = self._lead(now)
-        return _winner(Counter({heir: n for heir, n in votes if self._lead(iris.same_part_of(heir, "#id")) == lead}))
+        resolved = self._resolved(now)
+        return _majority(
+            Counter(
+                {
+                    replacement: n
+                    for replacement, n in votes
+                    if self._resolved(iris.same_part_of(replacement, "#id")) == resolved
+                }
+            )
+        )
 
 
 def _changed_pages(old: PublicationReader | None, new: PublicationReader) -> Iterator[Pair]:
@@ -199,5 +208,5 @@ def _iris_in(blocks: Mapping[str, bytes]) -> set[tuple[str, bytes]]:
     return {(data, iri) for data, block in blocks.items() for iri in WRITTEN_IRI.findall(block)}
 
 
-def _winner(votes: Counter[str]) -> str | None:
-    return next((heir for heir, works in votes.items() if 2 * works > votes.total()), None)
+def _majority(votes: Counter[str]) -> str | None:
+    return next((replacement for replacement, works in votes.items() if 2 * works > votes.total()), None)

@@ -7,9 +7,8 @@ from contextlib import closing, contextmanager
 
 import msgspec
 
-from bibgraph.addresses.published import published_moves
-from bibgraph.addresses.reader import PublicationReader
-from bibgraph.addresses.works import Candidates
+from bibgraph.addresses.published import PublicationReader, published_moves
+from bibgraph.addresses.successors import Candidates
 from bibgraph.changes.fields import fields_of
 from bibgraph.publication import delta
 from bibgraph.publication.folder import Publication

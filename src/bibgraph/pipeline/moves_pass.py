@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from bibgraph.addresses.following import Follower
-from bibgraph.addresses.hidden import HiddenAddresses
-from bibgraph.addresses.history import next_moves
-from bibgraph.addresses.past import Past
+from bibgraph.addresses.history import HiddenAddresses, next_moves
+from bibgraph.addresses.past import Follower, Past
 from bibgraph.corrections.row import Correction
 from bibgraph.pipeline.files import NewFiles
 from bibgraph.pipeline.index import Index

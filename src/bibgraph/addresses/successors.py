@@ -1,13 +1,14 @@
-"""Which of today's works a published work has become."""
+"""What took the place of a published work, and of the venues, organisations, people and terms that it had."""
 
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 from rapidfuzz.distance import OSA
 
-from bibgraph.addresses.things import is_respelt
+from bibgraph.addresses.published import PublicationReader
 from bibgraph.link.duplicates.compare import Grade, compare, conflict, shared_authors
 from bibgraph.link.duplicates.differences import difference
 from bibgraph.link.duplicates.outline import Outline, keys_of, outline_of
@@ -16,7 +17,9 @@ from bibgraph.model.identity import aliases, description_key
 from bibgraph.model.text import fold
 from bibgraph.model.venue_names import venue_fit
 from bibgraph.model.work import Venue, Work
+from bibgraph.rdf import iris
 from bibgraph.rdf.iris import work_page
+from bibgraph.rdf.reader.things import Thing
 from bibgraph.rdf.reader.works import PublishedWork
 
 _SCHEMA = """
@@ -92,7 +95,7 @@ def _is_mended(old: Outline, new: Outline) -> bool:
     if has_rival_id or is_other_version or old.is_heading or _differ(old.edition, new.edition):
         return False
     fit = title_fit(old.title, new.title)
-    is_same_title = fit in ("equal", "close") or is_respelt(old.title, new.title, "work")
+    is_same_title = fit in ("equal", "close") or _is_respelt(old.title, new.title, "work")
     if not is_same_title and (fit != "part" or numbers(old.title.split()) != numbers(new.title.split())):
         return False
     by_same_authors = (shared_authors(old.authors, new.authors) or 0) >= 0.5
@@ -126,3 +129,80 @@ def _description(work: Work) -> list[str]:
     names = (*venue.titles, *venue.short_titles)[:_MOST_NAMES] if venue else ()
     named = [replace(work, venue=Venue("container", (name,))) for name in names]
     return [description_key(variant) for variant in named or [work]]
+
+
+_ABOVE = ("container", "broader", "scheme", "parent", "resolves_to")
+_SHORTEST_MISSPELT = 5  # "Physical Review A" is no slip for "Physical Review B"
+_SHORTEST_SWAPPED = 4
+
+
+class SharedNode(NamedTuple):
+    """A shared node or an identified person, on whose page a work is listed."""
+
+    page: str
+    kind: str  # only one of the same kind can take its place
+    names: tuple[str, ...]
+
+
+def shared_nodes_of(published: PublishedWork, reader: PublicationReader) -> dict[str, SharedNode]:
+    """By address."""
+    nodes: dict[str, SharedNode] = {}
+    waiting = [*published.things, *published.matched()]
+    while waiting:
+        address = reader.address(waiting.pop())
+        if address not in nodes and (thing := reader.thing(address)).form:
+            names = (*thing.every("name"), *thing.every("other_name"), *thing.every("number"))
+            nodes[address] = SharedNode(thing.page, _kind(thing), names)
+            waiting += [iri for field in _ABOVE for iri in thing.every(field)]
+    for person in published.work.contributors:
+        for address in map(reader.address, published.targets_of(person)):
+            page = iris.shared_page_of(address) or ""
+            node = nodes.get(address) or SharedNode(page, iris.kind_at(page), ())
+            nodes[address] = node._replace(names=(*node.names, *filter(None, [person.name])))
+    return nodes
+
+
+def _kind(thing: Thing) -> str:
+    if thing.form == "term":
+        return iris.scheme_page(iris.scheme_at(thing.page))
+    return thing.form if thing.form in ("volume", "issue", "scheme") else iris.kind_at(thing.page)
+
+
+def identifiers_of(thing: Thing) -> list[str]:
+    return [*thing.every("issn"), *thing.every("isbn"), *thing.every("same_as"), thing.iri]
+
+
+def replacements(address: str, had: dict[str, SharedNode], has: dict[str, SharedNode]) -> Iterator[str]:
+    """Those that a work has now under the name of one that it lost. A work that changes its journal moves none."""
+    if iris.orcid_at(address):
+        return  # an ORCID leaves a record because it was someone else's
+    lost = had[address]
+    for other, node in has.items():
+        if node.kind == lost.kind and not iris.are_rival_ids(address, other):
+            pairs = [(fold(name), fold(new_name)) for name in lost.names for new_name in node.names]
+            is_same = any(name and name == new_name for name, new_name in pairs)
+            if is_same or (other not in had and any(_is_respelt(*pair, lost.kind) for pair in pairs)):
+                yield other
+
+
+def new_terms(lost: SharedNode, has: dict[str, SharedNode], old: PublicationReader) -> Iterator[str]:
+    """For a term of the library's own fields, the terms of that field that a work has now and none had before."""
+    if lost.kind in map(iris.scheme_page, old.tables.own_fields):
+        yield from (other for other, node in has.items() if node.kind == lost.kind and not old.has(other))
+
+
+def _is_respelt(name: str, other: str, kind: str) -> bool:
+    """Whether two folded names differ by one slip of the keys. A venue's may also be abbreviated."""
+    words, other_words = name.split(), other.split()
+    if kind == "venue" and venue_fit(name, other) == "same":
+        return True
+    if len(words) != len(other_words):
+        return False
+    differing = [pair for pair in zip(words, other_words, strict=True) if pair[0] != pair[1]]
+    return len(differing) == 1 and _is_slip(*differing[0])
+
+
+def _is_slip(word: str, other: str) -> bool:
+    shortest = _SHORTEST_SWAPPED if sorted(word) == sorted(other) else _SHORTEST_MISSPELT
+    is_long = min(len(word), len(other)) >= shortest
+    return is_long and (word + other).isalpha() and OSA.distance(word, other) == 1

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from bibgraph.addresses.reader import PublicationReader
+from bibgraph.addresses.published import PublicationReader
 from bibgraph.publication.folder import Publication
 from tests.support import crossref
 
