@@ -22,7 +22,7 @@ from pyarrow import parquet
 from benchmarks import workbooks
 from benchmarks.measure import table
 from bibgraph.config.tables import load_tables
-from bibgraph.rdf.works import describe
+from bibgraph.rdf.write_work import describe
 from bibgraph.sources.files.inputs import Inputs
 from bibgraph.sources.records import read_entry
 

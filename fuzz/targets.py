@@ -26,9 +26,8 @@ from bibgraph.model.urls import web_iri
 from bibgraph.model.venue_names import venue_fit
 from bibgraph.model.work import Reference
 from bibgraph.rdf import iris
-from bibgraph.rdf.moves import HIDDEN_PEOPLE, Move, moved_file
-from bibgraph.rdf.reader.moves import read_moves
-from bibgraph.rdf.reader.nodes import nodes_of, value_of
+from bibgraph.rdf.moves import HIDDEN_PEOPLE, Move, moved_file, read_moves
+from bibgraph.rdf.read_nodes import nodes_of, value_of
 from bibgraph.rdf.turtle import quoted
 from bibgraph.sources.files import json_entries
 from bibgraph.sources.interface import Entry

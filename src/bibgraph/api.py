@@ -14,8 +14,8 @@ from bibgraph.check.validate import ValidationResult
 from bibgraph.errors import InputError, QueryError
 from bibgraph.model.problem import Problem
 from bibgraph.pipeline import build as building
-from bibgraph.pipeline.options import BuildOptions
 from bibgraph.pipeline.report import BuildResult
+from bibgraph.pipeline.settings import Settings
 from bibgraph.publication.layout import DATA_FILES, data_file
 from bibgraph.rdf.iris import DEFAULT_BASE
 from bibgraph.sparql.results import QueryResult, table_of
@@ -151,13 +151,13 @@ def query(
     return replace(table_of(answer), graph=rdflib.Graph().parse(data=answer.content, format="nt"))
 
 
-def _settings(output: AnyPath, **given: Any) -> BuildOptions:
+def _settings(output: AnyPath, **given: Any) -> Settings:
     """From arguments whose paths may be text."""
     for name in given.keys() & {"inputs", "shapes", "queries"}:
         given[name] = _paths(given[name])
     for name in given.keys() & {"corrections", "mapping", "authorities", "registry"}:
         given[name] = None if given[name] is None else Path(given[name])
-    return BuildOptions(output=Path(output), **given)
+    return Settings(output=Path(output), **given)
 
 
 def _paths(paths: Paths) -> list[Path]:

@@ -9,10 +9,10 @@ from bibgraph.changes.guard import guarded_build
 from bibgraph.config.project import Project, build_settings
 from bibgraph.errors import BibgraphError
 from bibgraph.harvest.run import Harvested, harvest, unclaimed
-from bibgraph.pipeline.options import BuildOptions
 from bibgraph.pipeline.report import BuildResult
-from bibgraph.system.locks import locked
+from bibgraph.pipeline.settings import Settings
 from bibgraph.system.progress import Progress
+from bibgraph.system.switch import locked
 from bibgraph.web.site.write import SiteResult, write_site
 
 
@@ -61,13 +61,13 @@ def refresh(
         with showing() as progress:
             harvested = _harvest(project, force, progress)
         yield harvested
-        options = BuildOptions(jobs=jobs, runs="often", **build_settings(project))
+        settings = Settings(jobs=jobs, runs="often", **build_settings(project))
         with showing() as progress:
-            built, changes = guarded_build(project, options, progress, force=force, lists_changes=True)
+            built, changes = guarded_build(project, settings, progress, force=force, lists_changes=True)
         yield BuildStep(built, changes)
         if project.site:
             with showing() as progress:
-                written = _write_site(Path(project.site), options, progress)
+                written = _write_site(Path(project.site), settings, progress)
             yield written
 
 
@@ -83,9 +83,9 @@ def _harvest(project: Project, force: bool, progress: Progress) -> HarvestStep:
     return HarvestStep(sources, unclaimed(sources))
 
 
-def _write_site(folder: Path, options: BuildOptions, progress: Progress) -> SiteStep:
+def _write_site(folder: Path, settings: Settings, progress: Progress) -> SiteStep:
     try:
-        written = write_site(options.output, folder, queries=options.queries, jobs=options.jobs, progress=progress)
+        written = write_site(settings.output, folder, queries=settings.queries, jobs=settings.jobs, progress=progress)
     except BibgraphError as error:
         return SiteStep(error=error)
     return SiteStep(written)

@@ -6,7 +6,7 @@ from rdflib import DCTERMS, URIRef
 
 from bibgraph.link.registry import match_affiliation
 from bibgraph.pipeline.build import build
-from bibgraph.pipeline.options import BuildOptions
+from bibgraph.pipeline.settings import Settings
 from tests.link.records import BROWN, KTH, NSF, NSF_DOI, author, authorities, link, part, review
 from tests.link.registry.dumps import record
 from tests.support import BASE, BG, SCHEMA, crossref, openalex, values, write_lines
@@ -150,7 +150,7 @@ def test_review_puts_the_most_works_first_and_keeps_formulas_text(publish):
 def test_a_rebuild_keeps_what_the_registry_matched_until_the_registry_changes(tmp_path, registry):
     def matched(*places):
         records = write_lines(tmp_path / "records.jsonl", [at("a", *places)])
-        options = BuildOptions(inputs=[records], output=tmp_path / "output", registry=registry, runs="often")
+        options = Settings(inputs=[records], output=tmp_path / "output", registry=registry, runs="often")
         with patch("bibgraph.link.registry.match_affiliation", wraps=match_affiliation) as match:
             linked = build(options).links["affiliations"]["linked"]
         return linked, sorted(call.args[1] for call in match.call_args_list)

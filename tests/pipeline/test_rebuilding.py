@@ -12,7 +12,7 @@ import bibgraph
 from bibgraph.check import validate_blocks
 from bibgraph.pipeline import checked_works, read_pass
 from bibgraph.pipeline.build import build
-from bibgraph.pipeline.options import BuildOptions
+from bibgraph.pipeline.settings import Settings
 from bibgraph.publication.cache import cache_folder, slot_of
 from tests.support import crossref, openalex, problems_of, run, snapshot, write_lines
 
@@ -29,7 +29,7 @@ def project(tmp_path, monkeypatch):
 
 @pytest.fixture
 def options(tmp_path):
-    return BuildOptions(inputs=[tmp_path / "records"], output=tmp_path / "output", runs="often")
+    return Settings(inputs=[tmp_path / "records"], output=tmp_path / "output", runs="often")
 
 
 def watched(options):
@@ -123,7 +123,7 @@ def test_a_changed_option_is_seen(options, tmp_path, change):
 
 def test_other_code_remembers_nothing(options):
     build(options)
-    with patch("bibgraph.pipeline.memory.code_stamp", return_value="another"):
+    with patch("bibgraph.pipeline.build_cache.code_stamp", return_value="another"):
         assert watched(options)[1:] == (3, 3)
 
 

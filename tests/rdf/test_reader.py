@@ -13,13 +13,12 @@ from bibgraph.model import work as model
 from bibgraph.model.identity import identity_of
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import split_blocks
-from bibgraph.rdf.reader.things import Thing, things_of
-from bibgraph.rdf.reader.works import WorkReader
+from bibgraph.rdf.read_nodes import Thing, things_of
+from bibgraph.rdf.read_work import WorkReader
 from bibgraph.rdf.shared import write_shared
-from bibgraph.rdf.turtle import header
+from bibgraph.rdf.turtle import NodeWriter, header
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.rdf.works import describe
-from bibgraph.rdf.writer import NodeWriter
+from bibgraph.rdf.write_work import describe
 from tests.support import BASE, ROOT, crossref, shared
 
 TABLES = load_tables()

@@ -7,9 +7,8 @@ from functools import partial
 import pytest
 
 from bibgraph.errors import OutputError
-from bibgraph.system.locks import locked
 from bibgraph.system.manifest import state_of
-from bibgraph.system.switch import settle
+from bibgraph.system.switch import locked, settle
 from bibgraph.web.site.folder import MANIFEST, new_site
 from bibgraph.web.site.write import write_site
 from tests.support import EXAMPLES, crossref, run, snapshot, spawn

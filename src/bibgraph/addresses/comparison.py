@@ -14,9 +14,8 @@ from bibgraph.catalogue.lookup import PER_PAGE
 from bibgraph.publication import delta
 from bibgraph.publication.pairs import Pair, paired
 from bibgraph.rdf import iris
-from bibgraph.rdf.moves import Move
-from bibgraph.rdf.reader.moves import is_address
-from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.moves import Move, is_address
+from bibgraph.rdf.read_work import PublishedWork
 from bibgraph.rdf.turtle import WRITTEN_IRI
 from bibgraph.system.progress import Progress
 

@@ -14,7 +14,7 @@ from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import MOVED
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE, Move
-from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.read_work import PublishedWork
 from bibgraph.system.progress import Progress
 
 

@@ -16,8 +16,7 @@ from bibgraph.model.identity import detailed_key, identity_of, short_name
 from bibgraph.publication.folder import BrokenPublication, Publication, read_report
 from bibgraph.publication.layout import MOVED
 from bibgraph.rdf import iris
-from bibgraph.rdf.moves import Move, moved_file
-from bibgraph.rdf.reader.moves import RESTORE, read_moves
+from bibgraph.rdf.moves import RESTORE, Move, moved_file, read_moves
 from bibgraph.system.scratch import scratch_database
 from bibgraph.system.streams import chunks_of
 

@@ -16,10 +16,9 @@ from bibgraph.errors import InputError, OutputError
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import LINKS, MOVED, Block, split_blocks
 from bibgraph.rdf import iris
-from bibgraph.rdf.moves import HIDDEN_PEOPLE, Move
-from bibgraph.rdf.reader.moves import read_moves
-from bibgraph.rdf.reader.things import Thing, things_of
-from bibgraph.rdf.reader.works import PublishedWork, WorkReader
+from bibgraph.rdf.moves import HIDDEN_PEOPLE, Move, read_moves
+from bibgraph.rdf.read_nodes import Thing, things_of
+from bibgraph.rdf.read_work import PublishedWork, WorkReader
 from bibgraph.rdf.vocabulary import vocabulary_of
 
 WITH_ADDRESSES = ("works", LINKS)

@@ -15,7 +15,7 @@ from bibgraph.errors import InputError
 from bibgraph.publication.folder import read_report
 from bibgraph.publication.layout import DATASET, MOVED, REPORT
 from bibgraph.system import switch
-from bibgraph.system.locks import created, locked
+from bibgraph.system.switch import created, locked
 
 SPARE = Path(".bibgraph-last-publication")
 

@@ -19,8 +19,8 @@ from bibgraph.model.venue_names import venue_fit
 from bibgraph.model.work import Venue, Work
 from bibgraph.rdf import iris
 from bibgraph.rdf.iris import work_page
-from bibgraph.rdf.reader.things import Thing
-from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.read_nodes import Thing
+from bibgraph.rdf.read_work import PublishedWork
 
 _SCHEMA = """
 CREATE TABLE candidate (name, outline);

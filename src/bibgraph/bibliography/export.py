@@ -15,8 +15,7 @@ from bibgraph.publication.folder import Publication
 from bibgraph.sparql.narrowing import narrowing_of
 from bibgraph.sparql.run import LocalData
 from bibgraph.system.progress import Progress
-from bibgraph.system.safe_csv import csv_lines
-from bibgraph.system.workbooks import Sheet, write_workbook
+from bibgraph.system.spreadsheets import Sheet, csv_lines, write_workbook
 
 
 class Frame(NamedTuple):

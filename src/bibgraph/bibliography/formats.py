@@ -11,7 +11,7 @@ from bibgraph.model.bylines import shown_name
 from bibgraph.model.degrees import DOCTORAL, HABILITATION, level_of
 from bibgraph.model.fields import Field
 from bibgraph.model.work import ROLES, Contributor
-from bibgraph.system.safe_csv import Cell
+from bibgraph.system.spreadsheets import Cell
 
 _ESCAPES = str.maketrans(
     {

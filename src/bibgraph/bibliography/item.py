@@ -17,7 +17,7 @@ from bibgraph.model.fields import Field, values_of
 from bibgraph.model.names import named
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor, Venue, Work
-from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.read_work import PublishedWork
 
 _KEY_WORD = re.compile("[a-z0-9]+")
 

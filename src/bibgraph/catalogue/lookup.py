@@ -17,8 +17,8 @@ from bibgraph.catalogue import things
 from bibgraph.config.tables import decoded_tables
 from bibgraph.errors import BibgraphError
 from bibgraph.publication.layout import DATA_FILES
-from bibgraph.rdf.reader.things import Thing
-from bibgraph.rdf.reader.works import PublishedWork, WorkReader
+from bibgraph.rdf.read_nodes import Thing
+from bibgraph.rdf.read_work import PublishedWork, WorkReader
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.system.scratch import read_only_database
 

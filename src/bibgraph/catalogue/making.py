@@ -24,7 +24,7 @@ from bibgraph.publication import block_copies
 from bibgraph.publication.cache import derived, empty, last_made
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import Block
-from bibgraph.rdf.reader.things import things_of
+from bibgraph.rdf.read_nodes import things_of
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.system.progress import Progress
 from bibgraph.system.workers import batched, core_count, in_order, local_executor

@@ -17,10 +17,9 @@ from bibgraph.model import bylines
 from bibgraph.model.identity import key_hash, label
 from bibgraph.model.work import Part, Update
 from bibgraph.rdf import excerpts, iris
-from bibgraph.rdf.class_names import plain_name
-from bibgraph.rdf.reader.things import Thing
-from bibgraph.rdf.reader.works import PublishedWork
-from bibgraph.rdf.vocabulary import Vocabulary
+from bibgraph.rdf.read_nodes import Thing
+from bibgraph.rdf.read_work import PublishedWork
+from bibgraph.rdf.vocabulary import Vocabulary, plain_name
 
 Rows = defaultdict[str, list[tuple[Any, ...]]]
 

@@ -4,7 +4,7 @@ import sqlite3
 
 import msgspec
 
-from bibgraph.rdf.reader.things import Thing
+from bibgraph.rdf.read_nodes import Thing
 
 TABLE = "CREATE TABLE thing (iri TEXT PRIMARY KEY, page TEXT, encoded BLOB) WITHOUT ROWID;"
 

@@ -15,8 +15,8 @@ from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import LINKS, MAPPING, MOVED
 from bibgraph.publication.pairs import Pair, require_as_built
 from bibgraph.rdf.moves import HIDDEN_PEOPLE
-from bibgraph.rdf.reader.things import resolved
-from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.read_nodes import resolved
+from bibgraph.rdf.read_work import PublishedWork
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import temporary_database

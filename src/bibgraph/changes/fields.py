@@ -9,9 +9,9 @@ from bibgraph.model.bylines import shown_name
 from bibgraph.model.fields import values_of
 from bibgraph.model.work import Contributor, Organization, Pages, Part, Venue
 from bibgraph.rdf import iris
-from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.read_work import PublishedWork
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.rdf.works import OWN_PROPERTY
+from bibgraph.rdf.write_work import OWN_PROPERTY
 
 Fields = dict[str, list[str]]
 

@@ -11,12 +11,12 @@ from bibgraph.changes.output import summary
 from bibgraph.config.project import Project
 from bibgraph.errors import BibgraphError, InputError
 from bibgraph.pipeline.build import build
-from bibgraph.pipeline.options import BuildOptions
 from bibgraph.pipeline.report import BuildResult
+from bibgraph.pipeline.settings import Settings
 from bibgraph.publication import delta
 from bibgraph.publication.folder import Publication, read_report
 from bibgraph.publication.pairs import require_as_built
-from bibgraph.rdf.reader.things import resolved
+from bibgraph.rdf.read_nodes import resolved
 from bibgraph.system.progress import Progress
 
 _WORKS_SHOWN = 50
@@ -24,10 +24,10 @@ _HOW_TO_FORCE = "The old publication stays; if this is meant, run the command ag
 
 
 def guarded_build(
-    project: Project, options: BuildOptions, progress: Progress, *, force: bool, lists_changes: bool
+    project: Project, settings: Settings, progress: Progress, *, force: bool, lists_changes: bool
 ) -> tuple[BuildResult, list[str]]:
     """Also gives the lines that say what changed, if they are asked for."""
-    output, changes = options.output, list[str]()
+    output, changes = settings.output, list[str]()
 
     def approve(staged: Path) -> None:
         if read_report(output) is None:
@@ -46,9 +46,9 @@ def guarded_build(
             changes.append("The last publication was edited or damaged, so the changes cannot be listed.")
 
     if output.resolve() != Path(project.output).resolve():
-        return build(options, progress, approve), changes
+        return build(settings, progress, approve), changes
     with restored(output, Path(project.site or "site"), force) as notices:
-        result = build(options, progress, approve)
+        result = build(settings, progress, approve)
     return replace(result, notices=(*notices, *result.notices, *keep_spare(output))), changes
 
 

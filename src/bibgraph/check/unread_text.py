@@ -11,8 +11,8 @@ from bibgraph.check.reach import reach_of
 from bibgraph.check.shape_graph import TARGETS, Node, ShapeGraph
 from bibgraph.config.tables import Tables
 from bibgraph.rdf.namespaces import RDF_TYPE, SH
+from bibgraph.rdf.turtle import NEXT_TRIPLE, Form
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.rdf.writer import NEXT_TRIPLE, Form
 from bibgraph.system.patterns import possessive
 
 # With these, a shape can read a property that it does not name.

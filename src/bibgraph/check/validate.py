@@ -23,9 +23,9 @@ from bibgraph.model.fields import Field
 from bibgraph.model.problem import SERIOUS, Place, Problem, problem_at
 from bibgraph.publication.folder import Publication, read_report
 from bibgraph.publication.layout import DATASET
-from bibgraph.system.executors import runner
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.switch import settle
+from bibgraph.system.workers import runner
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,11 +15,10 @@ from bibgraph.check.findings import Finding, count_in_triples
 from bibgraph.check.pieces import DataFiles, Piece, SharedNodes, own_contexts
 from bibgraph.check.shapes import Shapes
 from bibgraph.model.problem import Place
-from bibgraph.system.executors import Runner
 from bibgraph.system.memos import Memos
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import temporary_database
-from bibgraph.system.workers import batched
+from bibgraph.system.workers import Runner, batched
 
 _Home = tuple[Place, str, str]  # the last three fields of a PlacedFinding
 

@@ -8,19 +8,11 @@ from typing import NoReturn
 
 import click
 
-from bibgraph.cli.build import build
-from bibgraph.cli.diff import diff
-from bibgraph.cli.export import export
+from bibgraph.cli.asking import diff, export, query, report
 from bibgraph.cli.harvest import harvest
-from bibgraph.cli.init import init
-from bibgraph.cli.query import query
-from bibgraph.cli.refresh import refresh
-from bibgraph.cli.report import report
-from bibgraph.cli.serve import serve
-from bibgraph.cli.site import site
-from bibgraph.cli.standard_streams import guard_streams
-from bibgraph.cli.terminal import say
-from bibgraph.cli.validate import validate
+from bibgraph.cli.hosting import serve, site
+from bibgraph.cli.publishing import build, init, refresh, validate
+from bibgraph.cli.terminal import guard_streams, say
 from bibgraph.errors import BibgraphError
 
 

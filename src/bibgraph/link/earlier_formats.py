@@ -10,8 +10,8 @@ from bibgraph.link.summaries import SCHEMA, StatedRows, Statement, Summaries
 from bibgraph.model.work import Organization
 from bibgraph.publication.folder import BrokenPublication, Publication
 from bibgraph.publication.layout import DATA_FILES, LINKS
-from bibgraph.rdf.reader.things import Thing, things_of
-from bibgraph.rdf.reader.works import PublishedWork, WorkReader
+from bibgraph.rdf.read_nodes import Thing, things_of
+from bibgraph.rdf.read_work import PublishedWork, WorkReader
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.system.scratch import insert_rows, temporary_database
 from bibgraph.system.streams import chunks_of, stream_of

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from bibgraph.link.authorities import COLUMNS
-from bibgraph.system.safe_csv import csv_lines
+from bibgraph.system.spreadsheets import csv_lines
 
 
 def review_file(database: sqlite3.Connection) -> Iterator[bytes]:

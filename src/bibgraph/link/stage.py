@@ -12,9 +12,9 @@ from bibgraph.link.authorities import Authorities
 from bibgraph.model.work import Organization, Work
 from bibgraph.rdf.iris import page_of
 from bibgraph.rdf.links import LinkWriter
-from bibgraph.system.executors import Runner
 from bibgraph.system.memos import Memos
 from bibgraph.system.progress import Progress
+from bibgraph.system.workers import Runner
 
 SCHEMA = """
 CREATE TABLE statement (is_shared, page, rank, text, kind);

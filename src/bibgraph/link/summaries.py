@@ -22,7 +22,7 @@ from bibgraph.model.work import Organization, Work
 from bibgraph.publication.layout import shared_block_start, work_block_start
 from bibgraph.rdf import iris
 from bibgraph.rdf.links import LinkWriter
-from bibgraph.rdf.reader.nodes import Node, value_of
+from bibgraph.rdf.read_nodes import Node, value_of
 from bibgraph.rdf.summaries import summary_form
 from bibgraph.rdf.vocabulary import vocabulary_of
 

@@ -20,7 +20,7 @@ from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor, Event, Identifier, Pages, Reference, Venue, Work
 from bibgraph.pipeline import spool
 from bibgraph.pipeline.index import Group, Resolved, look_up
-from bibgraph.pipeline.options import Job
+from bibgraph.pipeline.settings import Job
 from bibgraph.pipeline.spool import Spooled
 
 _COPY = "repository copy"
@@ -244,3 +244,16 @@ def _shown(value: Any) -> str:
         case (Contributor(), *_):
             return "; ".join(person.name or person.orcid or "" for person in value)
     return str(value)
+
+
+_WHAT_IT_LACKS = ("no-type", "work-date", "work-title")
+_UNMATCHED = "no other record has this identifier, so it may be mistyped; correct it, or add the work's record"
+
+
+def with_likely_cause(item: Assembled, problems: list[Problem]) -> list[Problem]:
+    """For a work that nothing describes, one warning takes the place of those about its type, date and title."""
+    work = item.work
+    if work.title or work.kind or work.issued or work.contributors or item.identity.startswith("key:"):
+        return problems
+    others = [problem for problem in problems if problem.kind not in _WHAT_IT_LACKS or problem.severity != "warning"]
+    return [problem_at(item.place, "warning", "unmatched-identifier", _UNMATCHED, work=item.label), *others]

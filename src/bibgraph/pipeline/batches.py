@@ -18,16 +18,14 @@ from bibgraph.link.summaries import LinkBlock, StatedRows
 from bibgraph.model.identity import likeness, short_name
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.model.work import Funding
-from bibgraph.pipeline.assemble import Assembled, assemble
-from bibgraph.pipeline.bare_works import with_likely_cause
-from bibgraph.pipeline.checked_works import CheckedWork, checked_works, file_header, mentions_by_page
+from bibgraph.pipeline.assemble import Assembled, assemble, with_likely_cause
+from bibgraph.pipeline.checked_works import CheckedWork, checked_works, file_header, late_findings, mentions_by_page
 from bibgraph.pipeline.index import Group, dois_of_works
-from bibgraph.pipeline.late_findings import late_findings
-from bibgraph.pipeline.options import Job
+from bibgraph.pipeline.settings import Job
 from bibgraph.publication.layout import LINKS, data_files
 from bibgraph.rdf.shared import Mention, write_shared
+from bibgraph.rdf.turtle import Form, NodeWriter, count_nodes, count_triples
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.rdf.writer import Form, NodeWriter, count_nodes, count_triples
 
 SharedPage = tuple[str, str, list[bytes]]  # file, page, and the encoded mentions from each batch
 
@@ -118,7 +116,7 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
     stated = StatedRows(job.tables)
     for found in to_link:
         stated.add(found.work, found.page, found.iri, found.organizations)
-    batch.facts = {**stated.rows, **(facts_of(to_link) if job.link else {})}
+    batch.facts = {**stated.rows, **(facts_of(to_link) if job.settings.link else {})}
     pages = mentions_by_page(accepted)
     batch.mentions = [(*key, msgspec.msgpack.encode(list(mentions.items()))) for key, mentions in pages.items()]
     return batch

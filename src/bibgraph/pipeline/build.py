@@ -19,39 +19,39 @@ from bibgraph.corrections.safeguards import Safeguards, refuse_missing_correctio
 from bibgraph.errors import InputError, OutputError, suggestion
 from bibgraph.link.duplicates.listing import Listing
 from bibgraph.pipeline.batches import Counts
+from bibgraph.pipeline.build_cache import BuildCache
 from bibgraph.pipeline.checked_works import cross_check
 from bibgraph.pipeline.contested import withdraw_claims, withdraw_contested
 from bibgraph.pipeline.duplicates_pass import merge_duplicates, separate_works_of_one_key, write_listing
-from bibgraph.pipeline.files import NewFiles, replaceable
-from bibgraph.pipeline.house_rules import apply_house_rules
+from bibgraph.pipeline.files import NewFiles, ProblemLog, replaceable
 from bibgraph.pipeline.index import Index
 from bibgraph.pipeline.link_pass import read_evidence
-from bibgraph.pipeline.memory import Memory
 from bibgraph.pipeline.moves_pass import following, write_moves
-from bibgraph.pipeline.options import BuildOptions, Job
-from bibgraph.pipeline.problems import ProblemLog
 from bibgraph.pipeline.read_pass import read_records
-from bibgraph.pipeline.report import BuildResult, make_report, result_of
-from bibgraph.pipeline.side_files import (
+from bibgraph.pipeline.report import (
+    BuildResult,
     answer_file,
     dataset_text,
     description_of,
+    make_report,
+    queries_to_answer,
+    result_of,
     write_answers,
     write_descriptions,
     write_report,
 )
-from bibgraph.pipeline.write_pass import WrittenData, write_data
+from bibgraph.pipeline.settings import Job, Settings
+from bibgraph.pipeline.write_pass import WrittenData, apply_house_rules, write_data
 from bibgraph.publication import layout
 from bibgraph.rdf.iris import checked_base
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.sources.files.headed import guess_notices
 from bibgraph.sources.files.inputs import Inputs
 from bibgraph.sources.known_formats import NAMES
-from bibgraph.sparql.stored import load_queries
 from bibgraph.system.decoding import check_encoding
-from bibgraph.system.executors import Runner, runner
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.switch import staged
+from bibgraph.system.workers import Runner, runner
 
 _SAMPLE_WORKS = 5
 _SAMPLE_WEIGHT = 80
@@ -60,58 +60,56 @@ _FIXED_FILES = (layout.REPORT, layout.PROBLEMS, layout.DATASET, layout.TERMS, la
 
 
 def build(
-    options: BuildOptions, progress: Progress = no_progress, approve: Callable[[Path], None] | None = None
+    settings: Settings, progress: Progress = no_progress, approve: Callable[[Path], None] | None = None
 ) -> BuildResult:
     """`approve` gets the folder of the finished publication before the switch, and can stop that by raising.
 
     If nothing has changed since the last build, that folder is the output itself.
     """
-    if options.format and options.format not in NAMES:
-        raise InputError(f"{options.format} is not a format ({', '.join(NAMES)}){suggestion(options.format, NAMES)}")
-    check_encoding(options.encoding or "utf-8")
-    base, dataset, tables = checked_base(options.base), description_of(options), load_tables(options.mapping)
-    tables = tables.with_sources({given.key: Named(given.name, rank=given.rank) for given in options.named_inputs})
+    if settings.format and settings.format not in NAMES:
+        raise InputError(f"{settings.format} is not a format ({', '.join(NAMES)}){suggestion(settings.format, NAMES)}")
+    check_encoding(settings.encoding or "utf-8")
+    base, dataset, tables = checked_base(settings.base), description_of(settings), load_tables(settings.mapping)
+    tables = tables.with_sources({given.key: Named(given.name, rank=given.rank) for given in settings.named_inputs})
     vocabulary_of(tables)
-    shapes = load_shapes(options.shapes, tables.own_fields.values())
+    shapes = load_shapes(settings.shapes, tables.own_fields.values())
     built_in, house_rules = shapes.split()
-    engine, notice = choose_engine(options.engine, shapes)
+    engine, notice = choose_engine(settings.engine, shapes)
     notices = [notice] if notice else []
-    queries = (
-        [query for query in load_queries(options.queries).values() if query.is_answerable] if options.answers else []
-    )
-    corrections = read_corrections(options.corrections, tables, options.encoding) if options.corrections else []
-    no_records = filter(None, [options.corrections, options.authorities, options.registry])
-    inputs = Inputs(options.inputs, never=[options.output, *no_records], encoding=options.encoding)
+    queries = queries_to_answer(settings)
+    corrections = read_corrections(settings.corrections, tables, settings.encoding) if settings.corrections else []
+    no_records = filter(None, [settings.corrections, settings.authorities, settings.registry])
+    inputs = Inputs(settings.inputs, never=[settings.output, *no_records], encoding=settings.encoding)
     notices += guess_notices(
-        filter(None, [options.corrections, options.authorities if options.link else None]), options.encoding
+        filter(None, [settings.corrections, settings.authorities if settings.link else None]), settings.encoding
     )
-    memory = Memory(options, inputs, tables, shapes, queries)
-    if result := memory.last_result():
+    cache = BuildCache(settings, inputs, tables, shapes, queries)
+    if result := cache.last_result():
         if approve:
-            approve(options.output)
+            approve(settings.output)
         return result
-    evidence = read_evidence(options, tables, corrections, progress)
+    evidence = read_evidence(settings, tables, corrections, progress)
     names = [
         *_FIXED_FILES,
         layout.MOVED,
-        *(layout.data_file(name, options.gzip) for name in layout.DATA_FILES),
-        *([layout.REVIEW, layout.DUPLICATES] if options.link else []),
+        *(layout.data_file(name, settings.gzip) for name in layout.DATA_FILES),
+        *([layout.REVIEW, layout.DUPLICATES] if settings.link else []),
         *Safeguards.files(corrections),
         *map(answer_file, queries),
     ]
     with (
-        _output_errors(options.output),
-        staged(options.output) as staging,
-        memory.memos() as memos,
-        past_of(options.output, staging.scratch, base, tables) as past,
+        _output_errors(settings.output),
+        staged(settings.output) as staging,
+        cache.memos() as memos,
+        past_of(settings.output, staging.scratch, base, tables) as past,
     ):
-        replaceable(options.output, names)
-        if not options.corrections:
-            refuse_missing_corrections(options.output)
+        replaceable(settings.output, names)
+        if not settings.corrections:
+            refuse_missing_corrections(settings.output)
         safeguards = Safeguards(corrections, past.publication)
         job = Job(
             # The workers read no inputs, and there can be very many.
-            settings=replace(options, inputs=(), output=options.output.resolve()),
+            settings=replace(settings, inputs=(), output=settings.output.resolve()),
             base=base,
             tables=tables,
             shapes=built_in,
@@ -121,7 +119,7 @@ def build(
         )
         files, read_log = NewFiles(staging.files), ProblemLog(job.scratch, "read")
         with (
-            runner(options.jobs, inputs.size, options.scheduler) as running,
+            runner(settings.jobs, inputs.size, settings.scheduler) as running,
             closing(Index(job.scratch)) as index,
             closing(Listing(job.scratch)) as listing,
         ):
@@ -137,7 +135,9 @@ def build(
             separate_works_of_one_key(job, index, corrections)
             merge = partial(merge_duplicates, job, running, index, listing, progress)
             with following(past, index, corrections, job.scratch) as follower:
-                excluded, idle = place_corrections(corrections, index, options.strict, merge, follower.find, safeguards)
+                excluded, idle = place_corrections(
+                    corrections, index, settings.strict, merge, follower.find, safeguards
+                )
                 read.excluded = deleted + excluded
             read_log.add(idle)
             if index.hidden:
@@ -164,21 +164,21 @@ def build(
         )
         notices += written.notices
         notices += idle_shapes(written.counts.checked) + _unused_columns(report)
-        result = result_of(report, options.output, notices)
-        _refuse_if_unfit(result, logs, written.counts, options.strict)
+        result = result_of(report, settings.output, notices)
+        _refuse_if_unfit(result, logs, written.counts, settings.strict)
         write_descriptions(job, files, dataset, written.counts, logs)
         write_report(files, report)
         write_moves(past, [*corrections, *index.hidden.rows], files, job.scratch, progress)
         if queries:
-            write_answers(files, queries, options.output, progress)
+            write_answers(files, queries, settings.output, progress)
         write_report(files, report)
         if approve:
             approve(staging.files)
         result = replace(result, notices=(*result.notices, *past.notices))
         is_final = _would_be_repeated(past, files, bool(corrections))
-        staging.commit(obsolete=replaceable(options.output, names) - set(names))
+        staging.commit(obsolete=replaceable(settings.output, names) - set(names))
         if is_final:
-            memory.keep_result(result)
+            cache.keep_result(result)
     return result
 
 

@@ -4,10 +4,12 @@ That is sound because a built-in shape looks only at a work's own nodes, and at 
 shared ones.
 """
 
+import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from hashlib import sha256
+from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
@@ -16,16 +18,16 @@ from msgspec.structs import replace
 from bibgraph.check.engines import check, missed_by_native
 from bibgraph.check.findings import Finding
 from bibgraph.check.unread_text import without_unread_text
+from bibgraph.check.validate_blocks import PlacedFinding
 from bibgraph.model.work import Organization, Part
 from bibgraph.pipeline.assemble import Assembled, assemble
 from bibgraph.pipeline.index import Group
-from bibgraph.pipeline.options import Job
+from bibgraph.pipeline.settings import Job
 from bibgraph.publication.layout import data_file, read_work_block, work_block_start
 from bibgraph.rdf.shared import Mention, write_shared
-from bibgraph.rdf.turtle import header
+from bibgraph.rdf.turtle import NodeWriter, count_nodes, count_triples, header
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.rdf.works import describe
-from bibgraph.rdf.writer import NodeWriter, count_nodes, count_triples
+from bibgraph.rdf.write_work import describe
 
 
 class CheckedWork(Part, frozen=True):
@@ -154,3 +156,25 @@ def _as_checked(job: Job, works: Sequence[CheckedWork]) -> bytes:
         write_shared(shared, page, mentions, vocabulary_of(job.tables))
     blocks = (block for work in works for block in work.blocks.values())
     return b"".join([file_header(job).encode(), *blocks, shared.text().encode()])
+
+
+_LATE_FINDINGS = "late-findings"
+
+
+def keep_late_findings(scratch: Path, found: Iterable[PlacedFinding]) -> None:
+    """Findings that count against no work are under the empty page."""
+    by_page = defaultdict(list)
+    for located in found:
+        by_page[located.page].append(located.finding)
+    with closing(sqlite3.connect(scratch / _LATE_FINDINGS)) as database, database:
+        database.execute("CREATE TABLE IF NOT EXISTS late (page PRIMARY KEY, findings)")
+        rows = ((page, msgspec.msgpack.encode(findings)) for page, findings in by_page.items())
+        database.executemany("INSERT OR REPLACE INTO late VALUES (?, ?)", rows)
+
+
+def late_findings(scratch: Path, pages: Iterable[str]) -> dict[str, list[Finding]]:
+    if not (scratch / _LATE_FINDINGS).exists():
+        return {}
+    with closing(sqlite3.connect(scratch / _LATE_FINDINGS)) as database:
+        query = "SELECT findings FROM late WHERE page = ?"
+        return {page: _decode_findings(row[0]) for page in pages for row in database.execute(query, (page,))}

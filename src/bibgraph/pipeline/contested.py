@@ -16,7 +16,7 @@ from bibgraph.model.name_matching import can_be_one_person, script_of
 from bibgraph.model.work import Contributor, Identifier, Relation, Work
 from bibgraph.pipeline import spool
 from bibgraph.pipeline.index import Index, indexed
-from bibgraph.pipeline.options import Job
+from bibgraph.pipeline.settings import Job
 from bibgraph.sources.flat.ids import arxiv_of
 from bibgraph.sources.reading import Note
 

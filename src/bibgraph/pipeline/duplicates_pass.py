@@ -17,12 +17,11 @@ from bibgraph.model.merge import best_first, merge
 from bibgraph.pipeline import spool
 from bibgraph.pipeline.files import NewFiles
 from bibgraph.pipeline.index import Group, Index
-from bibgraph.pipeline.options import Job
+from bibgraph.pipeline.settings import Job
 from bibgraph.publication.layout import DUPLICATES
-from bibgraph.system.executors import Runner
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import scratch_database
-from bibgraph.system.workers import batched
+from bibgraph.system.workers import Runner, batched
 
 _BATCH_WEIGHT = 20_000
 _MOST_COMPARED = 20  # thousands of records with one description must not cost the square of their number
@@ -63,7 +62,7 @@ def merge_duplicates(
 ) -> dict[str, str]:
     """Gives, for each identity that was merged into another, that other."""
     listing.keep_apart(separate)
-    if not job.link or index.all_have_dois():
+    if not job.settings.link or index.all_have_dois():
         return {}
     with closing(scratch_database(job.scratch / "candidates")) as database:
         search, done, total = Search(database, runner), 0, index.count()
@@ -89,7 +88,7 @@ def merge_duplicates(
 
 def write_listing(job: Job, index: Index, listing: Listing, files: NewFiles) -> list[str]:
     """Write duplicates.csv. Gives what the build has to say of it."""
-    if job.link:
+    if job.settings.link:
         hidden = HiddenPeople([*index.hidden.rows, *(row for rows in index.corrections.values() for row in rows)])
         listing.withhold(work for work, rows in index.corrections.items() if any(r.action == "exclude" for r in rows))
         files.write(DUPLICATES, listing.lines(hidden.text_without))

@@ -18,14 +18,13 @@ from bibgraph.link.stage import Stage
 from bibgraph.link.summaries import Summaries
 from bibgraph.pipeline.batches import Batch, write_links
 from bibgraph.pipeline.files import NewFiles
-from bibgraph.pipeline.options import BuildOptions, Job
+from bibgraph.pipeline.settings import Job, Settings
 from bibgraph.publication.layout import REVIEW
 from bibgraph.rdf.links import LinkWriter
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.system.executors import Runner
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import scratch_database
-from bibgraph.system.workers import batched
+from bibgraph.system.workers import Runner, batched
 
 _BATCH_BYTES = 300_000
 
@@ -39,22 +38,22 @@ class Evidence:
 
 
 def read_evidence(
-    options: BuildOptions, tables: Tables, corrections: Sequence[Correction], progress: Progress
+    settings: Settings, tables: Tables, corrections: Sequence[Correction], progress: Progress
 ) -> Evidence:
-    if not options.link:
+    if not settings.link:
         return Evidence(Authorities(), None)
     authorities = (
-        read_authorities(options.authorities, tables.name_words, options.encoding)
-        if options.authorities
+        read_authorities(settings.authorities, tables.name_words, settings.encoding)
+        if settings.authorities
         else Authorities()
     )
     if everywhere := HiddenPeople(row for row in corrections if not row.work):
         authorities.forget(lambda text: everywhere.text_without(text) != text)
-    if not options.registry:
+    if not settings.registry:
         return Evidence(authorities, None)
     from bibgraph.link.registry import index_registry
 
-    return Evidence(authorities, index_registry(options.registry, progress, tables))
+    return Evidence(authorities, index_registry(settings.registry, progress, tables))
 
 
 def open_stage(job: Job, evidence: Evidence, runner: Runner, progress: Progress) -> Stage:
@@ -74,7 +73,7 @@ def open_stage(job: Job, evidence: Evidence, runner: Runner, progress: Progress)
 
 def link(job: Job, linking: Stage, summaries: Summaries, files: NewFiles) -> Iterator[Batch]:
     """Run the linkers, write review.csv, and give the checked batches of links.ttl."""
-    if job.link:
+    if job.settings.link:
         linking.database.commit()
         for linker in LINKERS:
             linking.searches[linker.name] = [linking.runner.executor.submit(task) for task in linker.searches(linking)]
@@ -85,5 +84,5 @@ def link(job: Job, linking: Stage, summaries: Summaries, files: NewFiles) -> Ite
         linking.database.execute,
         "SELECT is_shared, page, text, kind FROM statement WHERE text != '' AND is_shared = ? ORDER BY 2, rank, 3",
     )
-    blocks = summaries.blocks(statements([False]), partial(statements, [True]), job.link)
+    blocks = summaries.blocks(statements([False]), partial(statements, [True]), job.settings.link)
     return linking.runner.map(partial(write_links, job), batched(blocks, lambda block: len(block.text), _BATCH_BYTES))

@@ -1,32 +1,36 @@
 """Pass 1: from files to works in the spool, and an index of them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
+from bibgraph.config.project import NamedInput
 from bibgraph.errors import InputError
 from bibgraph.model.problem import Place, Problem, problem_at
-from bibgraph.model.work import Part
+from bibgraph.model.work import Part, Work
 from bibgraph.pipeline import spool
-from bibgraph.pipeline.attribution import attributed, source_of
+from bibgraph.pipeline.files import ProblemLog
 from bibgraph.pipeline.index import Index, Indexed, indexed
-from bibgraph.pipeline.options import Job
-from bibgraph.pipeline.predictions import rows_to_join, with_chosen_predictions
-from bibgraph.pipeline.problems import ProblemLog
+from bibgraph.pipeline.settings import Job
+from bibgraph.pipeline.spool import Spooled
 from bibgraph.sources.files.inputs import Inputs
+from bibgraph.sources.flat.origin import own_record
 from bibgraph.sources.formats.metacan_predictions import PredictionRows
 from bibgraph.sources.interface import JSON, Entry
 from bibgraph.sources.parts import NOT_FINDABLE
-from bibgraph.sources.reading import Deletion
+from bibgraph.sources.reading import Deletion, Reading
 from bibgraph.sources.records import Outcome, read_entry
-from bibgraph.system.executors import Runner
 from bibgraph.system.memos import Recall
 from bibgraph.system.progress import Progress
-from bibgraph.system.workers import batched
+from bibgraph.system.scratch import scratch_database
+from bibgraph.system.workers import Runner, batched
 
 _CHUNK_BYTES = 800_000
 _MOST_UNMAPPED = 2000
@@ -180,3 +184,65 @@ def _record(job: Job, outcome: Outcome, named: str | None) -> _ReadRecord:
         indexed=indexed(record, 0, job.tables) if record else None,
         deletions=reading.deletions,
     )
+
+
+_REGISTRIES = ("crossref", "datacite", "openalex", "metacan")
+_REPOSITORIES = ("dublin-core", "mods", "marc", "datacite-xml")
+
+
+def source_of(path: Path | None, named: Sequence[NamedInput]) -> str | None:
+    """The key of the name that the project gives to a file, or to the nearest folder above it."""
+    if not path or not named:
+        return None
+    keys = {Path(given.path).resolve(): given.key for given in named}
+    return next((keys[found] for above in (path, *path.parents) if (found := above.resolve()) in keys), None)
+
+
+def attributed(work: Work, place: Place, reading: Reading, named: str | None) -> Spooled:
+    """`named` is the key of the source that the project gives to the record's file."""
+    record, tables = work.records[0], reading.tables
+    format = record.source
+    copy = record.name
+    if reading.unique_key:
+        copy = f"{reading.repository} unique {reading.unique_key}".lstrip()
+    elif reading.labelled:
+        record, is_unique = own_record(work, reading)
+        # A record replaces another only if it is surely a later export of it, with the same fields.
+        copy = f"{format} {record.name} {'' if is_unique and record.indexed else record.sha256}"
+    ranks = (tables.sources[source].rank for source in (named, record.source) if source)
+    rank = next((rank for rank in ranks if rank is not None), tables.ranks[format])
+    if named:
+        record, copy = replace(record, source=named), f"{named} {copy}"
+    notes = tuple(dict.fromkeys(reading.notes))
+    work = replace(work, records=(record,))
+    return Spooled(work, place, notes, format not in _REGISTRIES, rank, copy, format in _REPOSITORIES, reading.claim)
+
+
+def with_chosen_predictions(work: Work, choice: str, reading: Reading) -> Work:
+    if choice == "all" or not work.predictions:
+        return work
+    labels = tuple(found for found in work.predictions if found.score is None and found.scores is None)
+    if len(labels) < len(work.predictions):
+        reading.withheld.add("predicted scores")
+    if labels and choice == "none":
+        reading.withheld.add("predicted labels")
+    return replace(work, predictions=labels if choice == "labels" else ())
+
+
+@contextmanager
+def rows_to_join(inputs: Inputs, job: Job, log: ProblemLog) -> Iterator[PredictionRows | None]:
+    """Afterwards, it warns of the rows that found no work."""
+    if not inputs.prediction_files or job.settings.predictions == "none":
+        inputs.skipped |= {file.name: "predictions, which are not wanted" for file in inputs.prediction_files}
+        yield None
+        return
+    path = job.scratch / "prediction-rows"
+    with closing(scratch_database(path)) as database:
+        rows = PredictionRows(database)
+        inputs.read_predictions(rows)
+        yield rows
+        for number, count in rows.unused().items():
+            message = f"no MétaCan or OpenAlex record in the input has the id of {count:,} of its rows; left out"
+            place = Place(inputs.prediction_files[number].name)
+            log.add([problem_at(place, "warning", "unjoined-predictions", message)])
+    path.unlink()

@@ -1,18 +1,31 @@
-"""report.json, and the result that a build gives its caller."""
+"""What a build says of its data: the dataset's description, the answers, report.json and the caller's result."""
 
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from bibgraph.config.built_in import data_folder
+from bibgraph.errors import InputError
+from bibgraph.model.licences import canonical_licence
 from bibgraph.model.problem import Problem
+from bibgraph.model.text import plain_text
+from bibgraph.model.urls import web_iri
 from bibgraph.pipeline.batches import Counts
-from bibgraph.pipeline.problems import ProblemLog
+from bibgraph.pipeline.files import NewFiles, ProblemLog, problems_file
 from bibgraph.pipeline.read_pass import ReadCounts
-from bibgraph.publication.folder import read_problems
+from bibgraph.pipeline.settings import Job, Settings
+from bibgraph.publication import layout
+from bibgraph.publication.folder import Publication, read_problems
 from bibgraph.publication.layout import FORMAT, PROBLEMS
+from bibgraph.rdf.dataset import DatasetDescription, Download, describe_dataset
+from bibgraph.rdf.vocabulary import vocabulary_of
+from bibgraph.system.progress import Progress
+
+if TYPE_CHECKING:
+    from bibgraph.sparql.stored import Query
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,3 +120,64 @@ def _nested(counts: Mapping[tuple[str, str], int]) -> dict[str, dict[str, int]]:
     for (outer, inner), count in sorted(counts.items()):
         nested.setdefault(outer, {})[inner] = count
     return nested
+
+
+def description_of(settings: Settings) -> DatasetDescription:
+    licence = web_iri(settings.license or "")
+    if settings.license and not licence:
+        raise InputError(
+            "give the dataset's licence by its address, such as https://creativecommons.org/publicdomain/zero/1.0/"
+        )
+    return DatasetDescription(
+        title=plain_text(settings.title) or "Scholarly works",
+        description=plain_text(settings.description)
+        or "Bibliographic records of scholarly works, published as linked data.",
+        publisher=plain_text(settings.publisher),
+        licence=licence and canonical_licence(licence),
+    )
+
+
+def dataset_text(job: Job, files: NewFiles, dataset: DatasetDescription, counts: Counts) -> str:
+    checksums = files.checksums()
+    names = [layout.data_file(name, job.settings.gzip) for name in layout.DATA_FILES]
+    downloads = [Download(name, files.size(name), checksums[name]) for name in names]
+    return describe_dataset(
+        dataset, job.base, vocabulary_of(job.tables), downloads, counts.sources, counts.triples, counts.classes
+    )
+
+
+def write_descriptions(
+    job: Job, files: NewFiles, dataset: DatasetDescription, counts: Counts, logs: Sequence[ProblemLog]
+) -> None:
+    files.write(layout.DATASET, [dataset_text(job, files, dataset, counts).encode()])
+    files.write(layout.TERMS, [(data_folder("mapping") / layout.TERMS).read_bytes()])
+    files.write(layout.MAPPING, [job.tables.as_published()])
+    files.write(layout.PROBLEMS, problems_file(logs))
+
+
+def queries_to_answer(settings: Settings) -> list["Query"]:
+    """Most builds answer none, and start sooner without the code for queries."""
+    if not settings.answers:
+        return []
+    from bibgraph.sparql.stored import load_queries
+
+    return [query for query in load_queries(settings.queries).values() if query.is_answerable]
+
+
+def answer_file(query: "Query") -> str:
+    return f"answers/{query.name}.csv"
+
+
+def write_answers(files: NewFiles, queries: Sequence["Query"], home: Path, progress: Progress) -> None:
+    from bibgraph.sparql.results import formatted
+    from bibgraph.sparql.run import LocalData
+
+    with Publication(files.folder) as publication, LocalData(publication, progress, home=home) as data:
+        for number, query in enumerate(queries, 1):
+            files.write(answer_file(query), [formatted(data.run(query.bound({})), "csv")])
+            progress("Answering", "queries", number, len(queries))
+
+
+def write_report(files: NewFiles, report: Mapping[str, Any]) -> None:
+    """It lists the other files, which is how the next build knows what it may replace."""
+    (files.folder / layout.REPORT).write_bytes(encode_report({**report, "files": files.checksums()}))

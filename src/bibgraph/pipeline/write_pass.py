@@ -1,16 +1,21 @@
 """Passes 2 to 4: the works in the order of their pages, the nodes that they share, and the links."""
 
+import gzip
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 
 from bibgraph.check.findings import report_start
+from bibgraph.check.pieces import DataFiles, Piece
+from bibgraph.check.shapes import Shapes
+from bibgraph.check.validate_blocks import Checked, check_blocks
 from bibgraph.link.duplicates.listing import Listing
 from bibgraph.link.summaries import Summaries
-from bibgraph.model.problem import Problem, problem_at
+from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.pipeline.batches import (
     Batch,
     Counts,
@@ -21,18 +26,17 @@ from bibgraph.pipeline.batches import (
     write_shared_pages,
     write_works,
 )
-from bibgraph.pipeline.checked_works import file_header
-from bibgraph.pipeline.files import NewFiles
+from bibgraph.pipeline.build_cache import asks_the_time
+from bibgraph.pipeline.checked_works import file_header, keep_late_findings, late_findings
+from bibgraph.pipeline.files import NewFiles, ProblemLog
 from bibgraph.pipeline.index import Index
-from bibgraph.pipeline.late_findings import late_findings
 from bibgraph.pipeline.link_pass import Evidence, link, open_stage
-from bibgraph.pipeline.options import Job
-from bibgraph.pipeline.problems import ProblemLog
-from bibgraph.publication.layout import DATA_FILES, VALIDATION, data_file
-from bibgraph.system.executors import Runner
+from bibgraph.pipeline.settings import Job
+from bibgraph.publication.layout import DATA_FILES, DATASET, VALIDATION, Block, data_file, split_blocks
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import insert_rows, scratch_database
-from bibgraph.system.workers import batched
+from bibgraph.system.streams import chunks_of
+from bibgraph.system.workers import Runner, batched
 
 # Batches depend on the works alone, never on the number of jobs, so that compressed output has the same bytes too.
 _BATCH_WEIGHT = 3000
@@ -124,3 +128,55 @@ def _likely_duplicates(database: sqlite3.Connection, listing: Listing) -> Iterat
             if not listing.are_kept_apart(first.name, work.name):
                 listing.add_near_miss(first.name, work.name, "same title, year and first author")
                 yield problem_at(work.place, "warning", "likely-duplicate", message, work=work.label, value=first.label)
+
+
+def apply_house_rules(
+    job: Job,
+    rules: Shapes,
+    running: Runner,
+    files: NewFiles,
+    written: WrittenData,
+    write_again: Callable[[Job], WrittenData],
+    dataset_text: Callable[[Counts], str],
+    progress: Progress,
+) -> WrittenData:
+    """The data as it is to be published."""
+    if not rules.targets:
+        return written
+
+    def check(written: WrittenData) -> Checked:
+        data = _data_files(job, files, written.counts.works, dataset_text(written.counts))
+        return check_blocks(
+            data, rules, job.engine, running, progress, None if asks_the_time(rules.ntriples) else job.memos
+        )
+
+    first = checked = check(written)
+    # Setting a work aside can make another break a rule, as when it alone gave their journal's ISSN.
+    while unfit := {at.page for at in checked.findings if at.page and at.finding.severity == "violation"}:
+        keep_late_findings(job.scratch, [at for at in checked.findings if at.page in unfit])
+        written = write_again(job)
+        checked = check(written)
+    if checked.findings:
+        keep_late_findings(job.scratch, checked.findings)
+        written = write_again(job)
+    written.counts.checked.update(first.counts)
+    written.notices.extend(first.notices)
+    return written
+
+
+def _data_files(job: Job, files: NewFiles, works: int, dataset: str) -> DataFiles:
+    names = [data_file(name, job.settings.gzip) for name in DATA_FILES]
+    return DataFiles(
+        base=job.base,
+        header=file_header(job).encode(),
+        prefixes=job.tables.prefixes,
+        blocks={name: partial(_blocks, job, files.folder / name) for name in names},
+        dataset=Piece(Place(DATASET), dataset.encode()),
+        size=sum(map(files.size, names)),
+        works=works,
+    )
+
+
+def _blocks(job: Job, path: Path) -> Iterator[Block]:
+    with gzip.open(path) if job.settings.gzip else path.open("rb") as stream:
+        yield from split_blocks(chunks_of(stream), job.base)

@@ -16,8 +16,8 @@ import platformdirs
 from bibgraph.errors import InputError, OutputError
 from bibgraph.model.identity import key_hash
 from bibgraph.publication.folder import Publication
-from bibgraph.system.locks import Busy, locked
 from bibgraph.system.progress import Progress
+from bibgraph.system.switch import Busy, locked
 
 _READY = "ready.json"
 _ABOUT = "publication.json"

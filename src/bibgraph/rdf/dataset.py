@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from bibgraph.publication.layout import media_type_of
 from bibgraph.rdf import iris
-from bibgraph.rdf.turtle import header, iri, literal, objects
+from bibgraph.rdf.turtle import NodeWriter, header, iri, literal, objects
 from bibgraph.rdf.vocabulary import Vocabulary
-from bibgraph.rdf.writer import NodeWriter
 
 _MEDIA_TYPES = "https://www.iana.org/assignments/media-types/"
 

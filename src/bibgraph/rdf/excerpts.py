@@ -4,11 +4,10 @@ from collections.abc import Iterable
 
 from bibgraph.model.work import Contributor
 from bibgraph.rdf import iris
-from bibgraph.rdf.reader.things import Thing
-from bibgraph.rdf.reader.works import PublishedWork
-from bibgraph.rdf.turtle import iri, literal
+from bibgraph.rdf.read_nodes import Thing
+from bibgraph.rdf.read_work import PublishedWork
+from bibgraph.rdf.turtle import Form, iri, literal
 from bibgraph.rdf.vocabulary import Vocabulary
-from bibgraph.rdf.writer import Form
 
 
 def names(things: Iterable[Thing], vocabulary: Vocabulary) -> str:

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from bibgraph.rdf.turtle import iri, literal, literals, objects
+from bibgraph.rdf.turtle import Form, iri, literal, literals, objects
 from bibgraph.rdf.vocabulary import Vocabulary
-from bibgraph.rdf.writer import Form
 
 
 class LinkWriter:

@@ -4,12 +4,19 @@ An address is an IRI, relative to the base if it lies under it. The file's terms
 because it must stay readable through any change of that.
 """
 
+import io
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
 
+from pyoxigraph import Quad, RdfFormat, parse
+
+from bibgraph.errors import InputError
 from bibgraph.rdf import iris
-from bibgraph.rdf.namespaces import BG
+from bibgraph.rdf.namespaces import BG, RDF_TYPE
 from bibgraph.rdf.turtle import header, iri
+from bibgraph.system.streams import stream_of
 
 PREFIXES = {"bg": BG, "dcterms": "http://purl.org/dc/terms/"}
 
@@ -41,3 +48,51 @@ def statements(move: Move) -> str:
     }
     lines = "".join(f" ;\n    {name} {term}" for name, term in values.items() if term)
     return f"<{move.address}> a bg:FormerAddress{lines} .\n"
+
+
+RESTORE = "mend or restore it, or put an empty file in its place to give up the former addresses"
+
+_FIELDS = {
+    PREFIXES["dcterms"] + "isReplacedBy": "successor",
+    PREFIXES["bg"] + "withdrawn": "withdrawn",
+    PREFIXES["bg"] + "lastKnownAs": "last_known",
+    PREFIXES["bg"] + "formerPage": "page",
+    PREFIXES["bg"] + "formerPageCount": "page_count",
+}
+_MOST_PAGES = 100_000
+
+
+def read_moves(chunks: Iterator[bytes], path: Path, base: str) -> Iterator[Move]:
+    """`base` is for a file that declares none."""
+    try:
+        parser = parse(io.TextIOWrapper(stream_of(chunks), "utf-8-sig"), RdfFormat.TURTLE, base_iri=base)
+        for subject, quads in groupby(parser, key=lambda quad: getattr(quad.subject, "value", "")):
+            yield _move(subject, quads, parser.base_iri or base)
+    except (SyntaxError, ValueError) as error:
+        cause = error.msg if isinstance(error, SyntaxError) else error
+        raise InputError(f"{path}: damaged: {cause}; {RESTORE}") from None
+
+
+def _move(subject: str, quads: Iterable[Quad], base: str) -> Move:
+    address, said = subject.removeprefix(base), dict[str, str]()
+    for quad in (quad for quad in quads if quad.predicate.value != RDF_TYPE):
+        field = _FIELDS.get(quad.predicate.value)
+        if not field or field in said:
+            raise ValueError(f"<{address}> has {'a second' if field else 'the unknown property'} {quad.predicate}")
+        said[field] = getattr(quad.object, "value", "").removeprefix(base)
+    if address == HIDDEN_PEOPLE.address:
+        return HIDDEN_PEOPLE
+    if ("successor" in said) == (said.get("withdrawn") == "true"):
+        raise ValueError(f"<{address}> needs either dcterms:isReplacedBy or bg:withdrawn true")
+    for named in (address, *(said[field] for field in ("successor", "last_known") if field in said)):
+        if not is_address(named):
+            raise ValueError(f"<{named}> is not the IRI of a work, venue, organisation, person or term")
+    page, count = said.get("page") or iris.usual_page(address) or "", said.get("page_count", "1")
+    if not iris.is_page(page) or not count.isdecimal() or not 0 < int(count) <= _MOST_PAGES:
+        raise ValueError(f"<{address}> cannot have had the page {page} with a page count of {count}")
+    return Move(address, page, said.get("successor"), said.get("last_known"), int(count))
+
+
+def is_address(text: str) -> bool:
+    """Whether a work or a shared node could have had it."""
+    return iris.is_page(iris.usual_page(text) or "") and not any(letter in text for letter in '<>"{}|^`\\ \t\r\n')

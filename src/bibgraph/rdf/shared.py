@@ -12,9 +12,8 @@ from bibgraph.config.tables import Tables
 from bibgraph.model.work import BOOKLIKE, Organization, Term, Venue, Work
 from bibgraph.publication.layout import shared_block_start
 from bibgraph.rdf import iris
-from bibgraph.rdf.turtle import NEXT_OBJECT, iri, literal, objects, quoted
+from bibgraph.rdf.turtle import NEXT_OBJECT, NodeWriter, iri, literal, objects, quoted
 from bibgraph.rdf.vocabulary import Vocabulary
-from bibgraph.rdf.writer import NodeWriter
 
 
 class Mention(NamedTuple):

@@ -5,9 +5,8 @@ from functools import lru_cache
 
 from bibgraph.config.tables import Tables
 from bibgraph.model.facets import DETAILS, FACETS, Summary
-from bibgraph.rdf.reader.nodes import value_of
-from bibgraph.rdf.turtle import NEXT_OBJECT, quoted
-from bibgraph.rdf.writer import NEXT_TRIPLE
+from bibgraph.rdf.read_nodes import value_of
+from bibgraph.rdf.turtle import NEXT_OBJECT, NEXT_TRIPLE, quoted
 
 _WRITTEN = (*DETAILS[:1], *(facet for facet in FACETS if facet.parameter != "year"), *DETAILS[1:])
 _NEXT_PROPERTY = " ;" + NEXT_TRIPLE

@@ -1,4 +1,4 @@
-"""mapping/properties.toml, compiled for writing and for reading."""
+"""mapping/properties.toml, compiled for writing and for reading, and plain names for its classes."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -9,7 +9,7 @@ from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, suggestion
 from bibgraph.model.urls import web_iri
 from bibgraph.rdf.namespaces import RDF_TYPE
-from bibgraph.rdf.writer import NEXT_TRIPLE, Form
+from bibgraph.rdf.turtle import NEXT_TRIPLE, Form
 
 _PREFIXED_NAME = re.compile(r"([A-Za-z][A-Za-z0-9_-]*):([A-Za-z0-9_](?:[A-Za-z0-9_.-]*[A-Za-z0-9_-])?)")
 _NOT_NODES = ("prefixes", "only", "individuals", "relations")
@@ -110,3 +110,34 @@ def _names(table: str, field: str, value: Any) -> tuple[str, ...]:
 @lru_cache(maxsize=4)
 def vocabulary_of(tables: Tables) -> Vocabulary:
     return Vocabulary(tables)
+
+
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_PLAINER = {
+    "fabio:AcademicProceedings": "Proceedings",
+    "fabio:ComputerProgram": "Software",
+    "fabio:DataFile": "Dataset",
+    "fabio:ReportDocument": "Report",
+    "fabio:SpecificationDocument": "Standard",
+    "fabio:SupplementaryInformationFile": "Supplementary material",
+    "schema:Chapter": "Book section",
+    "schema:CreativeWork": "Other",
+    "schema:DefinedTerm": "Topic",
+    "schema:DefinedTermSet": "Topic scheme",
+    "schema:Organization": "Organisation",
+}
+_VAGUE = ("fabio:Expression", "fabio:ExpressionCollection")
+
+
+@lru_cache(maxsize=256)
+def plain_name(classes: tuple[str, ...]) -> str:
+    """A plain name for the most specific of the classes."""
+    telling = (name for family in ("fabio:", "schema:") for name in classes if name.startswith(family))
+    name = next((name for name in telling if name not in _VAGUE), "schema:CreativeWork")
+    return _PLAINER.get(name) or _WORD_START.sub(" ", name.partition(":")[2]).capitalize()
+
+
+def schema_class(classes: tuple[str, ...]) -> str:
+    """The IRI of the first class that Schema.org has."""
+    names = (name.removeprefix("schema:") for name in classes if name.startswith("schema:"))
+    return "https://schema.org/" + next(names, "CreativeWork")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bibgraph.model.iso_codes import country_name
-from bibgraph.rdf.class_names import plain_name
+from bibgraph.rdf.vocabulary import plain_name
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.narrowing import narrowing_of
 from bibgraph.sparql.questions import answer

@@ -13,7 +13,7 @@ from bibgraph.config.tables import load_tables
 from bibgraph.errors import InputError, OutputError
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATASET
-from bibgraph.rdf.reader.things import dataset_of
+from bibgraph.rdf.read_nodes import dataset_of
 from bibgraph.reports.figures import gather
 from bibgraph.reports.writing import write_page, write_sheets
 from bibgraph.sparql.run import LocalData

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader
 from bibgraph.bibliography.formats import citation
 from bibgraph.bibliography.item import Item
 from bibgraph.reports.figures import Report
-from bibgraph.system.workbooks import Sheet, write_workbook
+from bibgraph.system.spreadsheets import Sheet, write_workbook
 
 _NOT_IN_SHEET_NAMES = str.maketrans(dict.fromkeys("[]:*?/\\'", " "))
 

@@ -11,7 +11,7 @@ from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results
 from bibgraph.errors import QueryError
 from bibgraph.rdf.namespaces import XSD
 from bibgraph.sparql.evaluate import Answer
-from bibgraph.system.safe_csv import FORMULA_STARTS, csv_lines
+from bibgraph.system.spreadsheets import FORMULA_STARTS, csv_lines
 
 if TYPE_CHECKING:
     import rdflib

@@ -8,7 +8,7 @@ import pytest
 from bibgraph import limits
 from bibgraph.config.tables import load_tables
 from bibgraph.errors import InputError
-from bibgraph.system.safe_csv import csv_lines
+from bibgraph.system.spreadsheets import csv_lines
 from tests.sources.formats.reading import outcomes, warnings, work, works
 
 HEADER = ["Title", "Authors", "Year", "Journal", "DOI"]

@@ -3,7 +3,7 @@
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.model.licences import ACCESS_RIGHT, CREATIVE_COMMONS, licence_family
 from bibgraph.rdf import iris
-from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.read_work import PublishedWork
 
 FACTS = {
     "title": "A title",

@@ -12,7 +12,7 @@ from bibgraph.model import bylines
 from bibgraph.model.fields import Field, values_of
 from bibgraph.model.work import Organization, Work
 from bibgraph.rdf import iris
-from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.read_work import PublishedWork
 
 TABLES = """
 CREATE TABLE slot (number INTEGER PRIMARY KEY, work INT UNIQUE);

@@ -8,8 +8,8 @@ import msgspec
 from bibgraph.corrections.file import COLUMNS
 from bibgraph.link.duplicates.search import Pair
 from bibgraph.model.identity import short_name
-from bibgraph.system.safe_csv import csv_lines
 from bibgraph.system.scratch import scratch_database
+from bibgraph.system.spreadsheets import csv_lines
 
 
 class Listing:

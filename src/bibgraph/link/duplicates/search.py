@@ -16,8 +16,7 @@ from bibgraph.link.duplicates.compare import Grade, Resemblance, compare
 from bibgraph.link.duplicates.differences import compare_records, evidence_against
 from bibgraph.link.duplicates.outline import Outline, keys_of, outline_of
 from bibgraph.model.work import Work
-from bibgraph.system.executors import Runner
-from bibgraph.system.workers import batched
+from bibgraph.system.workers import Runner, batched
 
 T = TypeVar("T", int, str)
 Pair = tuple[str, str]  # of identities

@@ -14,8 +14,8 @@ from bibgraph.link.registry.dump import read_dump
 from bibgraph.link.registry.index import FORMAT, write_index
 from bibgraph.link.registry.words import Wording, wording_of
 from bibgraph.publication.cache import cache_folder
-from bibgraph.system.locks import locked
 from bibgraph.system.progress import Progress, no_progress
+from bibgraph.system.switch import locked
 
 
 def index_registry(path: Path, progress: Progress = no_progress, tables: Tables | None = None) -> Path:

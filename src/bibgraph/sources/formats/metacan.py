@@ -20,7 +20,7 @@ from bibgraph.sources.formats.sheets.rows import Row
 from bibgraph.sources.interface import Entry, JsonFormat, cut_off_warning
 from bibgraph.sources.reading import Reading
 from bibgraph.sources.typed import typed, unpacked
-from bibgraph.system.safe_csv import without_guard
+from bibgraph.system.spreadsheets import without_guard
 
 _OWN_FIELDS = ("routes", "ca_institutions", "route_ca_aff", "prediction", "machine_scores", "cited_by")
 _RENAMED = {

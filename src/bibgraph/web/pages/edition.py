@@ -6,7 +6,7 @@ from typing import Any
 
 from bibgraph.publication.folder import BrokenPublication, Publication
 from bibgraph.publication.layout import DATASET, MOVED, TERMS, VALIDATION
-from bibgraph.rdf.reader.things import dataset_of
+from bibgraph.rdf.read_nodes import dataset_of
 from bibgraph.rdf.turtle import header
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.web.pages.page import PageGraph, triples_of

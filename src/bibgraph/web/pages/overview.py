@@ -4,7 +4,7 @@ from collections import Counter
 
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.publication.layout import media_type_of
-from bibgraph.rdf.reader.things import Thing, dataset_of
+from bibgraph.rdf.read_nodes import Thing, dataset_of
 from bibgraph.web.pages.charts import Chart, bar_chart, newest_year, timeline
 from bibgraph.web.pages.edition import Edition
 from bibgraph.web.pages.explore_link import explore_link

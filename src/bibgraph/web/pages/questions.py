@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.model.iso_codes import country_name
-from bibgraph.rdf.class_names import plain_name
+from bibgraph.rdf.vocabulary import plain_name
 from bibgraph.sparql.results import Value
 from bibgraph.web.pages.answers import Shown, Table, chart_of
 from bibgraph.web.pages.charts import Chart, timeline

@@ -31,7 +31,7 @@ from bibgraph.sources.formats.sheets.rows import (
 from bibgraph.sources.interface import Entry
 from bibgraph.sources.parts import NOT_FINDABLE
 from bibgraph.sources.reading import Reading
-from bibgraph.system.safe_csv import without_guard
+from bibgraph.system.spreadsheets import without_guard
 
 
 def entries_of(

@@ -6,7 +6,7 @@ from bibgraph.bibliography.formats import bibtex, citation, csl, ris
 from bibgraph.bibliography.item import item_of
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import built_in_tables
-from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.read_work import PublishedWork
 from bibgraph.web.pages.page import CitationFile
 
 FORMATTED = "text/x-bibliography"

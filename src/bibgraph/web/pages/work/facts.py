@@ -6,7 +6,7 @@ from itertools import groupby
 from bibgraph.model.fields import Field, values_of
 from bibgraph.model.iso_codes import language_name
 from bibgraph.rdf import iris
-from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.read_work import PublishedWork
 from bibgraph.web.pages.page import PageLink, licence_link, outside, web_link
 from bibgraph.web.pages.work.mentions import MentionLinks
 

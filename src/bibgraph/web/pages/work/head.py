@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from bibgraph.model import bylines
 from bibgraph.model.work import Work
 from bibgraph.rdf import iris
-from bibgraph.rdf.class_names import schema_class
-from bibgraph.rdf.reader.works import PublishedWork
-from bibgraph.rdf.vocabulary import Vocabulary
+from bibgraph.rdf.read_work import PublishedWork
+from bibgraph.rdf.vocabulary import Vocabulary, schema_class
 from bibgraph.web.pages.page import Signpost, outside
 
 ABOUT_PAGE = Signpost("type", "https://schema.org/AboutPage")

@@ -8,7 +8,7 @@ from bibgraph.catalogue.rows import notice_of
 from bibgraph.catalogue.standing import Standing, standing_of
 from bibgraph.model.work import Term
 from bibgraph.rdf import excerpts, iris
-from bibgraph.rdf.reader.things import Thing
+from bibgraph.rdf.read_nodes import Thing
 from bibgraph.web.pages.edition import Edition
 from bibgraph.web.pages.page import Page, PageLink, inside, last_page
 from bibgraph.web.pages.work.byline import byline_of

@@ -6,7 +6,7 @@ from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.model.text import fold
 from bibgraph.model.work import Organization
 from bibgraph.rdf import iris
-from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.read_work import PublishedWork
 from bibgraph.web.pages.explore_link import explore_link
 from bibgraph.web.pages.page import PageLink, inside, outside, web_link
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from bibgraph.model.work import Prediction
-from bibgraph.rdf.reader.works import PublishedWork
+from bibgraph.rdf.read_work import PublishedWork
 from bibgraph.web.pages.page import PageLink, in_words
 
 _QUESTIONS = {

@@ -1,5 +1,7 @@
-"""Writing a workbook in which text stays text, with the same bytes each time."""
+"""CSV files and workbooks in which text stays text: a spreadsheet opens them without running any of it."""
 
+import csv
+import io
 import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -9,7 +11,27 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from bibgraph import limits
 from bibgraph.errors import OutputError
-from bibgraph.system.safe_csv import Cell
+
+Cell = str | int | float | None
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def as_text(text: str) -> str:
+    """Spreadsheets take a leading apostrophe to mean that the rest is text, not a formula."""
+    return "'" + text if text.lstrip(" ").startswith(FORMULA_STARTS) else text
+
+
+def without_guard(text: str) -> str:
+    """The text without the apostrophe that `as_text`, or another program's export, put before it."""
+    return text[1:] if text.startswith("'") and text[1:].lstrip().startswith(FORMULA_STARTS) else text
+
+
+def csv_lines(rows: Iterable[Iterable[Cell]]) -> str:
+    out = io.StringIO()
+    csv.writer(out).writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return out.getvalue()
+
 
 _CELL_CHARACTERS = 32_767
 _NO_CLOCK = datetime(2000, 1, 1)

@@ -1,18 +1,45 @@
-"""bibgraph build"""
+"""The commands that make and check a publication: init, build, validate and refresh."""
 
 from collections import Counter
+from contextlib import closing
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from bibgraph.cli import options
-from bibgraph.cli.terminal import problem_line, progress_bars, say
-from bibgraph.errors import counted
+from bibgraph.cli.harvest import tell_harvested
+from bibgraph.cli.hosting import tell_site
+from bibgraph.cli.terminal import printable, problem_line, progress_bars, say
+from bibgraph.errors import InputError, OutputError, counted
 
 if TYPE_CHECKING:
     from bibgraph.config.project import Project
     from bibgraph.pipeline.report import BuildResult
+    from bibgraph.refresh import Step
+
+
+@click.command(short_help="Start a project folder.")
+@click.argument("folder", type=options.PATH, default=".")
+@click.option("--base", metavar="IRI", help="The address at which you will publish.")
+def init(folder: Path, base: str | None) -> None:
+    """Write a commented bibgraph.toml, an empty corrections.csv and a records folder into FOLDER."""
+    from bibgraph.config.project import CORRECTIONS_FILE, PROJECT_FILE, RECORDS_FOLDER, new_project_text
+    from bibgraph.corrections.file import COLUMNS
+    from bibgraph.rdf.iris import checked_base
+    from bibgraph.system.spreadsheets import csv_lines
+
+    text = new_project_text(base and checked_base(base))
+    if (folder / PROJECT_FILE).exists():
+        raise OutputError(f"{folder / PROJECT_FILE} exists already; edit it, or choose another folder")
+    (folder / RECORDS_FOLDER).mkdir(parents=True, exist_ok=True)
+    if not (folder / CORRECTIONS_FILE).exists():
+        # Without the byte-order mark, Excel would save it again in a local encoding.
+        (folder / CORRECTIONS_FILE).write_bytes(csv_lines([COLUMNS]).encode("utf-8-sig"))
+    (folder / PROJECT_FILE).write_text(text, encoding="utf-8")
+    say(f"Started a project. Name your sources in {folder / PROJECT_FILE}, then run `bibgraph refresh` in its folder.")
+
 
 _SHOWN = 10
 
@@ -60,12 +87,12 @@ def build(project: "Project | None", /, base: str | None, force: bool, **given: 
     Each INPUT is a file, a folder, a tar or zip file, or - for standard input. Formats are recognised by content.
     """
     from bibgraph.pipeline.build import build as run
-    from bibgraph.pipeline.options import BuildOptions
+    from bibgraph.pipeline.settings import Settings
     from bibgraph.rdf.iris import DEFAULT_BASE
 
     # Only the project file names inputs, and its names hold for files that are given here too.
     given["named_inputs"] = (click.get_current_context().default_map or {}).get("named_inputs", ())
-    asked = BuildOptions(base=base or DEFAULT_BASE, **given)
+    asked = Settings(base=base or DEFAULT_BASE, **given)
     with progress_bars() as progress:
         if project:
             from bibgraph.changes.guard import guarded_build
@@ -132,3 +159,66 @@ def _tell_problems(result: "BuildResult") -> None:
             f"{'All' if is_many else 'These'} are in {result.output / 'problems.csv'}: "
             f"{counted(result.violations, 'violation')}, {counted(result.warnings, 'warning')}."
         )
+
+
+@click.command(short_help="Check a publication or any RDF against the shapes.")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=options.PATH)
+@options.shapes
+@options.engine
+@click.option("--whole-graph", is_flag=True, help="Load a publication whole, for shapes that compare different works.")
+def validate(paths: tuple[Path, ...], shapes: tuple[Path, ...], engine: str, whole_graph: bool) -> None:
+    """Check a publication in bounded memory, or any RDF files and folders as one graph."""
+    from bibgraph.check.validate import validate as run
+    from bibgraph.model.problem import SERIOUS
+
+    with progress_bars() as progress:
+        result = run(paths, shapes, engine, whole_graph, progress)
+    for notice in result.notices:
+        say(f"Note: {notice}.")
+    for problem in sorted(result.problems, key=lambda problem: problem.severity not in SERIOUS):
+        click.echo(problem_line(problem))
+    severities = Counter(problem.severity for problem in result.problems)
+    found = f"{counted(severities['violation'], 'violation')}, {counted(severities['warning'], 'warning')}"
+    matched = sum(map(bool, result.checked.values()))
+    checked = f"{counted(matched, 'shape')} made {counted(sum(result.checked.values()), 'check')} of nodes"
+    say(f"{'Conforms' if result.ok else 'Does not conform'}: {found}; {checked}.")
+    raise click.exceptions.Exit(0 if result.ok else 1)
+
+
+@click.command(short_help="Harvest, build, show what changed, and rewrite the site.")
+@click.option(
+    "--force", is_flag=True, help="Publish even if the harvest fails, or over a tenth of the works would vanish."
+)
+@options.jobs
+@click.pass_obj
+def refresh(project: "Project | None", force: bool, jobs: int | None) -> None:
+    """Bring the project in this folder up to date. If that looks unsafe, the old publication stays."""
+    from bibgraph.refresh import refresh as run
+
+    if project is None:
+        raise InputError("there is no bibgraph.toml in this folder; start a project with `bibgraph init`")
+    ok = True
+    with closing(run(project, force=force, jobs=jobs, showing=progress_bars)) as steps:
+        for step in steps:
+            _tell(step, project)
+            ok = ok and step.ok
+    raise click.exceptions.Exit(0 if ok else 1)
+
+
+def _tell(step: "Step", project: "Project") -> None:
+    from bibgraph.refresh import BuildStep, HarvestStep
+
+    if isinstance(step, HarvestStep):
+        tell_harvested(step.sources)
+        for path in step.unclaimed:
+            say(f"Note: {path} is from no source in bibgraph.toml. It is published as it is, until you delete it.")
+        if step.error:
+            say(f"Warning: {step.error}. Building from the last complete harvest.")
+    elif isinstance(step, BuildStep):
+        tell_built(step.result, project.base)
+        for line in step.changes:
+            click.echo(printable(line))
+    elif step.result:
+        tell_site(step.result)
+    else:
+        say(f"Error: the publication is new, but the site is still the old one: {step.error}")

@@ -7,9 +7,19 @@ from msgspec.structs import astuple
 from bibgraph.model.work import Contributor, Event, Funding, Identifier, Licence, Link, Organization, Reference, Update
 from bibgraph.rdf import iris
 from bibgraph.rdf.shared import SharedMentions
-from bibgraph.rdf.turtle import NEXT_OBJECT, boolean, date, each_quoted, iri, literal, literals, objects, quoted
+from bibgraph.rdf.turtle import (
+    NEXT_OBJECT,
+    NodeWriter,
+    boolean,
+    date,
+    each_quoted,
+    iri,
+    literal,
+    literals,
+    objects,
+    quoted,
+)
 from bibgraph.rdf.vocabulary import Vocabulary
-from bibgraph.rdf.writer import NodeWriter
 
 Fields = dict[str, str | None]
 

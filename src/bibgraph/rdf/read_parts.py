@@ -1,4 +1,4 @@
-"""The nodes that belong to one work, and those that it refers to. The inverse of rdf/parts.py and rdf/shared.py."""
+"""The nodes that belong to one work, and those that it refers to. The inverse of write_parts.py."""
 
 from collections.abc import Callable, Iterator
 from itertools import zip_longest
@@ -25,8 +25,7 @@ from bibgraph.model.work import (
     Venue,
 )
 from bibgraph.rdf import iris
-from bibgraph.rdf.reader.nodes import Node, value_of
-from bibgraph.rdf.reader.things import Thing, resolved
+from bibgraph.rdf.read_nodes import Node, Thing, resolved, value_of
 from bibgraph.rdf.vocabulary import Vocabulary
 
 P = TypeVar("P", bound=Part)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -12,17 +13,18 @@ from bibgraph.check.engines import installed_package
 from bibgraph.check.shapes import Shapes
 from bibgraph.config.built_in import code_stamp
 from bibgraph.config.tables import Tables
-from bibgraph.pipeline.attribution import source_of
-from bibgraph.pipeline.options import BuildOptions
+from bibgraph.pipeline.read_pass import source_of
 from bibgraph.pipeline.report import BuildResult, result_of
+from bibgraph.pipeline.settings import Settings
 from bibgraph.publication.cache import clear_gone, memory_of, slot_of
 from bibgraph.publication.folder import read_report
 from bibgraph.publication.layout import REPORT
 from bibgraph.sources.files.inputs import Inputs
-from bibgraph.sparql.stored import Query
-from bibgraph.system.locks import locked
 from bibgraph.system.memos import Memos, renewed
-from bibgraph.system.switch import is_inside, is_unfinished
+from bibgraph.system.switch import is_inside, is_unfinished, locked
+
+if TYPE_CHECKING:
+    from bibgraph.sparql.stored import Query
 
 _NOTE, _MEMOS = "last-build.json", "build-memos"
 
@@ -32,27 +34,27 @@ class _Note(msgspec.Struct):
     notices: Sequence[str]
 
 
-class Memory:
+class BuildCache:
     """A cache that is missing, damaged or cannot be written only costs time."""
 
     def __init__(
-        self, options: BuildOptions, inputs: Inputs, tables: Tables, shapes: Shapes, queries: Sequence[Query]
+        self, settings: Settings, inputs: Inputs, tables: Tables, shapes: Shapes, queries: Sequence["Query"]
     ) -> None:
-        self._options, self._output = options, options.output
+        self._settings, self._output = settings, settings.output
         # A cluster's workers may not see the cache.
-        self._is_on = options.runs != "once" and not options.scheduler
+        self._is_on = settings.runs != "once" and not settings.scheduler
         self._rules = self._asked = ""
         if not self._is_on:
             return
         self._rules = _hash(code_stamp(), installed_package(), tables.encoded)
-        others = filter(None, [options.corrections, options.authorities, options.registry])
+        others = filter(None, [settings.corrections, settings.authorities, settings.registry])
         self._paths = [*(file.path for file in inputs.files), *others]
         self._stamps = _stamps(self._paths)
         if self._stamps and not any(map(asks_the_time, [shapes.own_rules, *(query.text for query in queries)])):
-            files = [(file.name, file.in_folder, source_of(file.path, options.named_inputs)) for file in inputs.files]
+            files = [(file.name, file.in_folder, source_of(file.path, settings.named_inputs)) for file in inputs.files]
             with suppress(OSError, UnicodeError):  # the build will say which file cannot be read
                 contents = [_checksum(path) for path in self._paths if path]
-                given = repr([Path.cwd(), options, queries, shapes.ntriples, shapes.places])
+                given = repr([Path.cwd(), settings, queries, shapes.ntriples, shapes.places])
                 self._asked = _hash(self._rules, ascii(given), files, inputs.skipped, contents)
 
     def last_result(self) -> BuildResult | None:
@@ -83,7 +85,7 @@ class Memory:
     def memos(self) -> Iterator[Memos]:
         """While the output is held. Memos are large, so a build that may be the only one keeps none."""
         folder = None
-        if self._is_on and (self._options.runs == "often" or (self._output / REPORT).exists()):
+        if self._is_on and (self._settings.runs == "often" or (self._output / REPORT).exists()):
             with suppress(OSError):
                 folder = memory_of(self._output) / _MEMOS
                 if not folder.exists():

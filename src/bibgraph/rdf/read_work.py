@@ -1,4 +1,4 @@
-"""From a work's blocks to the work. The inverse of rdf/works.py."""
+"""From a work's blocks to the work. The inverse of rdf/write_work.py."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -24,12 +24,11 @@ from bibgraph.model.work import (
 )
 from bibgraph.publication.layout import LINKS
 from bibgraph.rdf import iris
-from bibgraph.rdf.reader.nodes import Node, by_subject, nodes_of
-from bibgraph.rdf.reader.parts import PartReader
-from bibgraph.rdf.reader.things import Thing
+from bibgraph.rdf.read_nodes import Node, Thing, by_subject, nodes_of
+from bibgraph.rdf.read_parts import PartReader
 from bibgraph.rdf.summaries import summary_form
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.rdf.works import OWN_PROPERTY, RETRACTED, SAME_AS
+from bibgraph.rdf.write_work import OWN_PROPERTY, RETRACTED, SAME_AS
 
 _WITH_SCHEME = re.compile(r"([a-z][a-z0-9_-]*):(?!//)(.+)")
 

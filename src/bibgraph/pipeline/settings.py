@@ -14,7 +14,7 @@ from bibgraph.system.memos import Memos
 
 
 @dataclass(frozen=True, kw_only=True)
-class BuildOptions:
+class Settings:
     inputs: Sequence[Path]
     output: Path
     named_inputs: Sequence[NamedInput] = ()
@@ -52,7 +52,7 @@ class BuildOptions:
 class Job:
     """What every worker gets: the settings, and what the build has made of them."""
 
-    settings: BuildOptions
+    settings: Settings
     base: str
     tables: Tables
     shapes: Shapes  # the built-in ones
@@ -60,7 +60,3 @@ class Job:
     scratch: Path  # absolute, since a cluster's workers have their own working folders
     hidden: Path | None = None  # the people who are hidden in every work, for load_hidden
     memos: Memos = field(default_factory=Memos)
-
-    @property
-    def link(self) -> bool:
-        return self.settings.link

@@ -10,11 +10,22 @@ from bibgraph.model.fields import values_of
 from bibgraph.model.work import Organization, Prediction, Term, Work
 from bibgraph.publication.layout import work_block_start
 from bibgraph.rdf import iris
-from bibgraph.rdf.parts import Fields, Parts, related_iri
 from bibgraph.rdf.shared import Mention, SharedMentions
-from bibgraph.rdf.turtle import OF_KIND, boolean, date, decimal, integer, iri, literal, literals, objects
+from bibgraph.rdf.turtle import (
+    OF_KIND,
+    Form,
+    NodeWriter,
+    boolean,
+    date,
+    decimal,
+    integer,
+    iri,
+    literal,
+    literals,
+    objects,
+)
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.rdf.writer import Form, NodeWriter
+from bibgraph.rdf.write_parts import Fields, Parts, related_iri
 
 OWN_PROPERTY = ("pmid", "pmcid", "arxiv", "handle")
 SAME_AS = {"openalex": iris.OPENALEX, "pmid": iris.PUBMED}

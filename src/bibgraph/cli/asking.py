@@ -1,0 +1,207 @@
+"""The commands that ask a publication for something: query, export, report and diff."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from bibgraph.cli import options
+from bibgraph.cli.terminal import print_table, printable, progress_bars, refuse_terminal, say
+from bibgraph.errors import QueryError, counted, shortened
+
+parameters = click.option(
+    "-p", "--param", "assignments", metavar="NAME=VALUE", multiple=True, help="A parameter. Can be repeated."
+)
+
+
+def parameter_values(assignments: Iterable[str]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for name, equals, value in (assignment.partition("=") for assignment in assignments):
+        if not equals:
+            raise click.UsageError("give each parameter as NAME=VALUE, such as -p doi=10.1145/3468044.3468053")
+        if values.setdefault(name.strip(), value) != value:
+            raise QueryError(f"give {shortened(name)} only once")
+    return values
+
+
+@click.command(short_help="Run a stored or given SPARQL query.")
+@click.argument("name", metavar="NAME|FILE|-", required=False)
+@options.publication
+@parameters
+@click.option("--list", "listing", is_flag=True, help="List the stored queries.")
+@click.option(
+    "-f",
+    "--format",
+    type=click.Choice(["table", "csv", "tsv", "json", "xml", "turtle", "xlsx"]),
+    help="[default: table, or turtle for a graph]",
+)
+@click.option(
+    "--timeout",
+    metavar="S",
+    type=click.FloatRange(min=0, min_open=True),
+    help="Stop the query after this many seconds.",
+)
+@click.option("--endpoint", metavar="URL", help="Ask this SPARQL server instead of the publication.")
+@options.queries
+def query(
+    name: str | None,
+    folder: Path,
+    assignments: tuple[str, ...],
+    listing: bool,
+    format: str | None,
+    timeout: float | None,
+    endpoint: str | None,
+    queries: tuple[Path, ...],
+) -> None:
+    """Run a stored query by its NAME, the query in a FILE, or the query on standard input."""
+    from bibgraph.config.tables import load_tables
+    from bibgraph.sparql.results import formatted, names_first, shown, table_of
+    from bibgraph.sparql.run import run_query
+    from bibgraph.sparql.stored import find_query, read_query
+
+    if listing:
+        _list(queries)
+        return
+    if not name:
+        raise click.UsageError("name a query; --list shows the stored ones")
+    if format == "xlsx":
+        refuse_terminal()
+    values = parameter_values(assignments)
+    wanted = read_query("query", sys.stdin.buffer.read()) if name == "-" else find_query(name, queries)
+    if wanted.guess:
+        say(f"Note: {wanted.name} is not UTF-8, and was read as {wanted.guess}; save it as UTF-8.")
+    with progress_bars() as progress:
+        answer = run_query(wanted, values, folder, endpoint, timeout, progress)
+    for note in answer.notes:
+        say(f"note: {note}")
+    format = format or ("turtle" if answer.is_graph else "table")
+    if format == "table":
+        table = table_of(answer)
+        columns = names_first(table) if sys.stdout.isatty() and not answer.is_graph else table.columns
+        print_table(columns, ([shown(row[name]) for name in columns] for row in table.rows))
+        if sys.stdout.isatty():
+            say(counted(len(table.rows), "row"))
+    elif format == "xlsx":
+        from bibgraph.system.spreadsheets import Sheet, write_workbook
+
+        table = table_of(answer)
+        sheet = Sheet("Answer", table.columns, (list(row.values()) for row in table.rows))
+        for notice in write_workbook([sheet], sys.stdout.buffer):
+            say(f"Note: {notice}.")
+    else:
+        sys.stdout.buffer.write(formatted(answer, format, load_tables().prefixes if answer.is_graph else None))
+
+
+def _list(own: tuple[Path, ...]) -> None:
+    from bibgraph.config.tables import load_tables
+    from bibgraph.sparql.narrowing import narrowing_parameters
+    from bibgraph.sparql.stored import load_queries
+
+    rows = []
+    for found in load_queries(own).values():
+        names = [parameter.name if parameter.required else f"[{parameter.name}]" for parameter in found.parameters]
+        rows.append((found.name, " ".join([*names, *(["…"] if found.narrows else [])]), found.summary))
+    print_table(("name", "parameters", "question"), rows)
+    narrowing = ", ".join(parameter.name for parameter in narrowing_parameters(load_tables()))
+    say(f"… stands for {narrowing} and the library's own fields.")
+
+
+_SYNTAXES = ("ntriples", "nquads", "trig", "jsonld", "rdfxml")
+_ALSO = {"nt": "ntriples", "nq": "nquads", "xml": "rdfxml", "rdf": "rdfxml", "bib": "bibtex", "csljson": "csl"}
+
+
+class _Format(click.Choice[str]):
+    """Also takes N-Triples, JSON-LD, RDF/XML, CSL-JSON and the usual file endings."""
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        name = str(value).lower().replace("-", "").replace("/", "")
+        return super().convert(_ALSO.get(name, name), param, ctx)
+
+
+@click.command(short_help="Write a bibliography, or the publication in another RDF syntax.")
+@options.publication
+@click.option(
+    "-f",
+    "--format",
+    type=_Format([*_SYNTAXES, "bibtex", "ris", "csl", "csv", "xlsx"]),
+    required=True,
+    help="An RDF syntax, or the format of a bibliography.",
+)
+@parameters
+def export(folder: Path, format: str, assignments: tuple[str, ...]) -> None:
+    """Stream a publication to standard output.
+
+    A bibliography takes the parameters that narrow a query, as in -p year=2024. N-Quads and TriG keep the data files
+    as named graphs.
+    """
+    from bibgraph.publication.folder import Publication
+
+    if format in _SYNTAXES and assignments:
+        raise click.UsageError("parameters narrow a bibliography; an RDF export is always whole")
+    if format == "xlsx":
+        refuse_terminal()
+    with Publication(folder) as publication:
+        if format in _SYNTAXES:
+            from bibgraph.rdf.export import export as run
+
+            run(publication, format, sys.stdout.buffer)
+            return
+        from bibgraph.bibliography.export import write_bibliography
+
+        with progress_bars() as progress:
+            notices = write_bibliography(
+                publication, parameter_values(assignments), format, sys.stdout.buffer, progress
+            )
+    for notice in notices:
+        say(f"Note: {notice}.")
+
+
+@click.command(short_help="Write a report with totals, charts and the list of works.")
+@options.publication
+@parameters
+@click.option(
+    "-o", "--output", type=options.PATH, default="report.html", show_default=True, help="An .html or .xlsx file."
+)
+@options.queries
+def report(folder: Path, assignments: tuple[str, ...], output: Path, queries: tuple[Path, ...]) -> None:
+    """Write one page that prints well, or a workbook, for any years, institution, funder or person.
+
+    It takes the parameters that narrow a query, as in -p year=2024 -p institution=KTH.
+    """
+    from bibgraph.reports.run import write_report
+
+    with progress_bars() as progress:
+        works, notices = write_report(folder, parameter_values(assignments), output, queries, progress)
+    for notice in notices:
+        say(f"Note: {notice}.")
+    say(f"Wrote {output}, on {counted(works, 'work')}.")
+
+
+@click.command(short_help="Say what changed between two publications.")
+@click.argument("old", type=options.PATH)
+@click.argument("new", type=options.PATH)
+@click.option(
+    "-f",
+    "--format",
+    type=click.Choice(["summary", "json", "sparql"]),
+    default="summary",
+    show_default=True,
+    help="sparql is an update from OLD to NEW.",
+)
+@click.option("--graph", metavar="IRI", help="The named graph that the update changes.  [default: the default graph]")
+def diff(old: Path, new: Path, format: str, graph: str | None) -> None:
+    """List the works that were added, removed, changed or newly retracted between two publications."""
+    from bibgraph.changes.compare import compared
+    from bibgraph.changes.output import as_json, sparql_update, summary
+    from bibgraph.publication.folder import Publication
+
+    with Publication(old) as before, Publication(new) as after, progress_bars() as progress:
+        if format == "sparql":
+            sys.stdout.buffer.writelines(sparql_update(before, after, graph))
+            return
+        with compared(before, after, progress) as changes:
+            if format == "json":
+                sys.stdout.buffer.writelines(as_json(changes))
+            else:
+                sys.stdout.writelines(printable(line) + "\n" for line in summary(changes))

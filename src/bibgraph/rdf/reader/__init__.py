@@ -1,1 +1,0 @@
-"""The inverse of the writer, driven by the same tables. Nothing else parses a publication's blocks."""
