@@ -152,6 +152,13 @@ def test_an_orcid_on_two_authors_stays_with_the_one_who_has_it_elsewhere(publish
     ]
 
 
+@pytest.mark.parametrize(("byline", "linked"), [("Katrina Ting", []), ("K. Ting", ["K. Ting"])])
+def test_a_profile_with_another_given_name_is_not_the_authors(publish, byline, linked):
+    profile = {"id": "https://openalex.org/A1", "display_name": "Kevin Ting", "orcid": CARBERRY}
+    record = openalex(1, doi="10.5555/a", authorships=[{"raw_author_name": byline, "author": profile}])
+    assert holders(publish(record)) == linked
+
+
 def test_merging_does_not_give_an_orcid_to_a_second_author(publish):
     own = crossref(author=[author("Ada Tester", orcid=CARBERRY), author("Bo Sample")])
     byline = [{"raw_author_name": "Ada Tester"}, {"raw_author_name": "Bo Sample", "raw_orcid": CARBERRY}]

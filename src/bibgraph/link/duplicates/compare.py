@@ -137,7 +137,9 @@ def _title_fit(one: Outline, other: Outline) -> TitleFit:
 
 
 def _adds_no_number(one: Outline, other: Outline) -> bool:
-    return numbers(one.title.split()) == numbers(other.title.split())
+    """The year of publication, as in a conference's short name, tells no part from another."""
+    own, theirs = ([number for number in numbers(o.title.split()) if number != str(o.year)] for o in (one, other))
+    return own == theirs
 
 
 def _is_telling(one: Outline, other: Outline) -> bool:

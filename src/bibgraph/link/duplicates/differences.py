@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from itertools import product
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import OSA, Prefix
+from rapidfuzz.distance import OSA, Hamming, Prefix
 
 from bibgraph.link.duplicates.compare import (
     Grade,
@@ -132,7 +132,13 @@ def _spelt_alike(title: str, other: str) -> bool:
     for change, start, end, other_start, other_end in SequenceMatcher(None, words, others).get_opcodes():
         these, those = words[start:end], others[other_start:other_end]
         word_by_word = len(these) == len(those) and all(map(_is_same_word, these, those))
-        if change != "equal" and not word_by_word and not _is_same_word("".join(these), "".join(those)):
+        # A letter that an export could not encode leaves a gap in its word.
+        has_gap = (
+            bool(these and those)
+            and len(these) != len(those)
+            and Hamming.distance(" ".join(these), " ".join(those)) == 1
+        )
+        if change != "equal" and not word_by_word and not has_gap and not _is_same_word("".join(these), "".join(those)):
             return False
     return True
 

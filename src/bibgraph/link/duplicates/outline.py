@@ -123,7 +123,7 @@ def _form(work: Work, venue: str) -> str:
 
 
 def _author(person: Contributor) -> AuthorName | None:
-    if not person.name or fold(person.name) in ("anonymous", "anon", "et al", "others"):
+    if not person.name or fold(person.name) in ("anonymous", "anon", "et al", "others", "?"):
         return None
     given, family, suffix = name_parts(person)
     ascii_letters = _NOT_ASCII_LETTER.sub("", (given + family).lower())

@@ -60,14 +60,18 @@ _HAS_NOTICE = re.compile(r"\[(?:published )?(?:erratum|correction|retraction|com
 
 def title_words(title: str) -> list[str]:
     """The words, without those that databases drop or spell as a sign."""
-    return [word for word in fold(_own_part(title)).split() if word not in TITLE_FILLERS]
+    return _words(_own_part(title))
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in fold(text).split() if word not in TITLE_FILLERS]
 
 
 def title_parts(title: str) -> tuple[str, ...]:
     """The words between one mark of punctuation and the next, without the notes that databases add."""
     own = _TARGET_IN_BRACKETS.sub("", _own_part(title))
     own = _NOTE.sub(lambda note: "" if note[0][0] == "[" else note[0], own) if "[" in own else own
-    parts = (title_words(part) for part in _BREAK.split(_GENRE_FIRST.sub("", own)) if part.strip())
+    parts = (_words(part) for part in _BREAK.split(_GENRE_FIRST.sub("", own)) if part.strip())
     return tuple(" ".join(words) for words in parts if not _GENRES.issuperset(words))
 
 
@@ -106,7 +110,7 @@ def title_fit(one: str, other: str) -> TitleFit:
 
 
 def _own_part(title: str) -> str:
-    return _HAS_NOTICE.sub("", title[:_LONGEST])
+    return _HAS_NOTICE.sub("", title[:_LONGEST]) if "[" in title else title[:_LONGEST]
 
 
 def _differ_by_slips(words: list[str], other_words: list[str]) -> bool:

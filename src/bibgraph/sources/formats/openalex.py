@@ -16,7 +16,7 @@ from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError
 from bibgraph.model import dates, identifiers
 from bibgraph.model.degrees import level_of
-from bibgraph.model.name_matching import names_agree
+from bibgraph.model.name_matching import can_be_one_person
 from bibgraph.model.names import unmarked
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.urls import web_iri
@@ -329,7 +329,7 @@ def _author(item: JsonAuthorship, field: str, reading: Reading) -> Contributor:
     # OpenAlex guesses who an author is, and is sometimes wrong.
     if (
         not profile_name
-        or not names_agree(name, profile_name)
+        or (name != profile_name and not can_be_one_person(author, Contributor("author", profile_name)))
         or (author.orcid and guessed not in (None, author.orcid))
     ):
         message = f"OpenAlex's profile does not agree with the byline {name}; published without the profile's ids"
