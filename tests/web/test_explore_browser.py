@@ -42,7 +42,7 @@ def test_filter_sort_and_go_back(page, host):
     assert listed(page) == [KITE] and page.url.endswith("?q=carberry&year=1999")
     # The other years stay on offer, and the other filters count what is left.
     expect(page.locator("[data-filter=year] label")).to_have_count(2)
-    expect(page.locator("[data-filter=open] label")).to_have_text(["Open, by any route 1", "Open, route not stated 1"])
+    expect(page.locator("[data-filter=open] label")).to_have_text(["Yes 1"])
     expect(choice(page, "year", "1999").locator("input")).to_be_focused()
     page.go_back()
     expect(page.locator("#results a")).to_have_text([POTS, KITE])
@@ -52,7 +52,7 @@ def test_filter_sort_and_go_back(page, host):
     choice(page, "lacks", "licence").click()
     page.reload()
     assert listed(page) == [POTS]
-    page.get_by_role("button", name="Remove Lacks: licence").click()
+    page.get_by_role("button", name="Remove Lacks: A licence").click()
     assert listed(page) == [KITE, POTS]
     page.goto(host + "explore/?q=glaze")
     page.get_by_role("button", name="Show more").click()
@@ -76,6 +76,8 @@ def test_every_filter_of_an_address(page, site):
         "venue=venue/issn/0264-3561/&sort=title": [POTS, KITE],
         "institution=org/ror/05gq02987&year=1999": [KITE],
         f"person={person}&licence=cc-by": [KITE],
+        f"person={person}&license=cc-by&access=open&has=orcid": [KITE],
+        f"person={person}&licence=none+stated": [POTS],
         "author-name=Zoë+Weißberg": [KITE],
         "affiliation-name=example+institute": [KITE],
         "year=none&q=bare": ["Untitled (10.5555/bare)"],

@@ -1,11 +1,14 @@
 import json
 import zlib
+from collections import Counter
 
 import pytest
 
-from bibgraph.catalogue.explore.layout import slots_of
-from bibgraph.catalogue.explore.words import acronyms_in, name_of
+from bibgraph.catalogue.explore_index import slots_of
+from bibgraph.catalogue.words import acronyms_in, name_of
+from bibgraph.model.facets import BG, FACETS
 from bibgraph.model.work import Contributor
+from bibgraph.publication.folder import Publication
 from tests.link.records import authorities
 from tests.support import crossref
 from tests.web.hosts import html_of, links_of, text_of
@@ -21,16 +24,21 @@ def counts(site, parameter):
     return {value: len(works) for value, _, works in unpacked(site, file)}
 
 
-@pytest.mark.parametrize(
-    ("parameter", "query"), [("has", "coverage"), ("open", "open-access"), ("licence", "licenses")]
-)
-def test_counts_are_those_of_the_stored_queries(published, parameter, query):
-    _, *rows = (published.site / "query" / query / "answer.csv").read_text(encoding="utf-8-sig").splitlines()
-    expected = {label: int(works) for label, works, *_ in (row.split(",") for row in rows) if works != "0"}
-    if parameter == "open":
-        no = expected.get("closed", 0) + expected["not stated"]
-        expected |= {"yes": sum(expected.values()) - no, "no": no}
-    assert len(expected) > 1 and counts(published.site, parameter) == expected
+def test_each_facets_counts_are_those_of_its_property(published):
+    with Publication(published.folder) as publication:
+        triples = {quad.triple for data in ("works", "links") for quad in publication.triples(data)}
+    works = {triple.subject for triple in triples if triple.predicate.value == BG + "workType"}
+    for facet in FACETS:
+        stated = Counter(t.object for t in triples if t.predicate.value == facet.property and t.subject in works)
+        found = {value: count for value, count in counts(published.site, facet.parameter).items() if value != "none"}
+        assert sorted(found.values()) == sorted(stated.values()), facet.parameter
+
+
+@pytest.mark.parametrize("query", ["coverage", "open-access", "licenses", "by-type", "by-venue", "funders"])
+def test_each_count_of_a_question_leads_to_a_list_of_that_length(published, query):
+    _, *rows = (published.site / "query" / query / "answer.csv").read_bytes().splitlines()
+    table = html_of(published.site, f"query/{query}").partition('<table class="result">')[2].partition("</table>")[0]
+    assert "in all" not in table and table.count('href="../../explore/?') == len(rows) > 0
 
 
 def test_retracted_works_are_a_choice(published):

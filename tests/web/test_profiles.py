@@ -128,10 +128,11 @@ def test_the_home_page_agrees_with_the_pages_that_it_leads_to(page):
     assert works_on(home)[:2] == ["b", "c"]
 
 
-def test_a_count_that_differs_from_its_list_is_given_with_both(publish, tmp_path):
+def test_a_list_by_name_that_is_longer_than_the_count_is_given_beside_it(publish, tmp_path):
     edited = crossref("b", editor=[author("Josiah Carberry", orcid=CARBERRY)], type="dataset")
     write_site(publish(crossref(author=[author("Josiah Carberry", orcid=CARBERRY)]), edited).folder, tmp_path / "site")
-    assert "Josiah Carberry 1 → 2 in any role" in text_of(html_of(tmp_path / "site", "query/by-author"))
+    assert href_of("2", html_of(tmp_path / "site", "query/by-author")) == f"explore/?person={PERSON}"
+    assert "Josiah Carberry 1 → 2 in all" in text_of(html_of(tmp_path / "site", "query/by-author-name"))
     assert "As author 1 As editor 1" in text_of(html_of(tmp_path / "site", PERSON))
     assert "../../explore/?type=Dataset" in links_of(html_of(tmp_path / "site", "query/by-type"))
 
@@ -139,7 +140,7 @@ def test_a_count_that_differs_from_its_list_is_given_with_both(publish, tmp_path
 def test_the_counts_of_a_question_lead_to_their_works(page):
     assert href_of("52", page("query/by-year")) == "explore/?year=2021"
     assert href_of("53", page("query/by-type")) == "explore/?type=Journal+article"
-    assert "../../explore/?licence=none+stated" in links_of(page("query/licenses"))
+    assert "../../explore/?lacks=licence" in links_of(page("query/licenses"))
     html = page("query/by-institution")
     assert "../../explore/?affiliation-name=Shed+%26+Sons" in links_of(html)
     assert re.findall('<th scope="col"[^>]*>([^<]*)', html) == ["Name", "Works", "Institution"]

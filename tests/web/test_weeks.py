@@ -3,100 +3,120 @@
 import os
 import random
 import shutil
+import signal
+import subprocess
+import sys
+from unittest.mock import patch
 
 import pytest
 
-from tests.support import crossref, openalex, run, snapshot, write_lines
+from bibgraph.system.workers import Inline
+from bibgraph.web.site import write
+from tests.faults.test_interruptions import AT_A_RENAME
+from tests.support import crossref, run, snapshot, write_lines
+from tests.web.weeks import CHANGES, Collection
 
 pytestmark = pytest.mark.process
 
-PROJECT = 'base = "https://data.example.edu/"\nsite = "site"\nanswers = true\n'
-ORCIDS = ("0000-0002-1825-0097", "0000-0001-5109-3700", None, None)
-ISSNS = ("0028-0836", "0264-3561", "2049-3630")
+WEEKS = 6
+ROUND = len(CHANGES) // WEEKS  # so many seeds have every kind of change between them
+SEEDS = range(ROUND * (20 if os.environ.get("BIBGRAPH_SOAK") else 2))
 
 
-def some_record(chance, number):
-    pick = chance.choice
-    authors = [
-        {
-            "given": pick(["Ada", "A.", "Bo"]),
-            "family": family,
-            "affiliation": [{"name": pick(["Kite Lab", "Wind Lab"])}],
-        }
-        | ({"ORCID": orcid} if orcid else {})
-        for family, orcid in chance.sample(list(zip(("Tester", "Sample", "Probe", "Trial"), ORCIDS, strict=True)), 2)
-    ]
-    return crossref(
-        f"w{number}",
-        title=[f"Kites in {pick(['rain', 'wind', 'snow'])}, part {number}"],
-        author=authors,
-        issued={"date-parts": [[chance.randint(2019, 2022)]]},
-        ISSN=chance.sample(ISSNS, pick([1, 1, 1, 1, 2])),
-        container_title=[pick(["Kites", "Kite Letters"])],
-        volume=str(chance.randint(1, 3)),
-        funder=[pick([{"name": "Our Council"}, {"name": "NSF", "DOI": "10.13039/100000001"}])],
-        reference=[{"key": "1", "DOI": f"10.5555/w{chance.randrange(16)}"}],
-        update_to=[{"DOI": f"10.5555/w{chance.randrange(16)}", "type": "retraction"}]
-        if chance.random() < 0.1
-        else None,
-    )
-
-
-def a_week_later(records, chance, week):
-    """One work is changed, one added and one removed, and one without a DOI merges with another."""
-    changed, removed, merged = chance.sample(sorted(number for number in records if isinstance(number, int)), 3)
-    records[changed], records[12 + week] = some_record(chance, changed), some_record(chance, 12 + week)
-    del records[removed]
-    records[f"alone {week}"] = openalex(week + 1)
-    if week:
-        records[f"alone {week - 1}"] = openalex(week, doi=f"https://doi.org/10.5555/w{merged}")
-
-
-def refreshed(project, records, monkeypatch):
+def refreshed(project, monkeypatch):
     monkeypatch.setenv("BIBGRAPH_CACHE", str(project / "cache"))
-    write_lines(project / "records/works.jsonl", records.values())
     done = run("refresh", "--force", cwd=project)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode in (0, 1) and "Wrote" in done.stderr, done.stderr
     return {name: snapshot(project / name) for name in ("output", "site")}
 
 
+def from_nothing(project, place, monkeypatch):
+    """The last publication is kept, since moved.ttl depends on it."""
+    shutil.rmtree(place, ignore_errors=True)
+    return refreshed(shutil.copytree(project, place, ignore=shutil.ignore_patterns("cache", "site")), monkeypatch)
+
+
+def differing(one, other):
+    return [
+        (name, file) for name in one for file in one[name] | other[name] if one[name].get(file) != other[name].get(file)
+    ]
+
+
 def times(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
+    return {str(path.relative_to(folder)): path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize("seed", range(5 if os.environ.get("BIBGRAPH_SOAK") else 1))
-def test_every_week_has_the_bytes_of_a_run_from_nothing(tmp_path, monkeypatch, seed):
+@pytest.fixture
+def without_answers(monkeypatch):
+    """They take most of the time, and are all written anew each week."""
+    monkeypatch.setattr(write, "load_queries", lambda _: {})
+    monkeypatch.setattr(write, "query_store", lambda *_: None)
+    monkeypatch.setattr(write, "WorkerPool", lambda _: Inline())
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_every_week_has_the_bytes_of_a_run_from_nothing(tmp_path, monkeypatch, request, seed):
+    """A week has one change, since others could hide a page that it fails to have written again."""
+    if seed % (ROUND * 2):
+        request.getfixturevalue("without_answers")
     chance, project = random.Random(seed), tmp_path / "weekly"
-    project.mkdir()
-    (project / "bibgraph.toml").write_text(PROJECT)
-    records = {number: some_record(chance, number) for number in range(12)}
-    before = refreshed(project, records, monkeypatch)
-    for week in range(4):
-        a_week_later(records, chance, week)
-        # The last publication is kept, since moved.ttl depends on it.
-        fresh = shutil.copytree(project, tmp_path / f"week-{week}", ignore=shutil.ignore_patterns("cache", "site"))
-        written = times(project / "site")
-        now = refreshed(project, records, monkeypatch)
-        anew = refreshed(fresh, records, monkeypatch)
-        for name in now:
-            assert [file for file in now[name] | anew[name] if now[name].get(file) != anew[name].get(file)] == []
-        touched = {
-            str(p.relative_to(project / "site"))
-            for p, time in times(project / "site").items()
-            if written.get(p) != time
-        }
+    collection, kinds = Collection(chance), random.Random(seed // ROUND).sample(CHANGES, len(CHANGES))
+    collection.save(project)
+    before = refreshed(project, monkeypatch)
+    for kind in kinds[seed % ROUND :: ROUND]:
+        collection.change(kind)
+        collection.save(project)
+        if chance.random() < 0.2:  # the catalogue gets a version ahead of the site
+            monkeypatch.setenv("BIBGRAPH_CACHE", str(project / "cache"))
+            assert run("build", cwd=project).returncode in (0, 1)
+            assert run("export", "--format", "ris", cwd=project).returncode == 0
+            collection.change(chance.choice(CHANGES))
+            collection.save(project)
+        written, anew = times(project / "site"), from_nothing(project, tmp_path / "anew", monkeypatch)
+        now = refreshed(project, monkeypatch)
+        assert differing(now, anew) == [], kind
+        touched = {file for file, time in times(project / "site").items() if written.get(file) != time}
         assert touched == {file for file, content in now["site"].items() if before["site"].get(file) != content}
         before = now
 
 
+def test_only_the_pages_that_show_a_changed_work_are_made_again(tmp_path, monkeypatch, without_answers):
+    journal = {"ISSN": ["0028-0836"], "container_title": ["Kites"]}
+    (tmp_path / "bibgraph.toml").write_text('base = "https://data.example.edu/"\nsite = "site"\n')
+    others = [crossref("b", reference=[{"key": "1", "DOI": "10.5555/a"}]), crossref("c", **journal), crossref("d")]
+    write_lines(tmp_path / "records/works.jsonl", [crossref("a", **journal), *others])
+    refreshed(tmp_path, monkeypatch)
+    write_lines(tmp_path / "records/works.jsonl", [crossref("a", title=["New"], **journal), *others])
+    with patch.object(write, "_write_path", wraps=write._write_path) as made:
+        refreshed(tmp_path, monkeypatch)
+    versioned = {path for (_, _, path, version), _ in made.call_args_list if version}
+    assert versioned == {"work/10.5555/a/", "work/10.5555/b/", "venue/issn/0028-0836/"}
+
+
+@pytest.mark.parametrize("moment", range(1, 60, 1 if os.environ.get("BIBGRAPH_SOAK") else 20))
+def test_the_refresh_after_a_killed_one_is_right(tmp_path, monkeypatch, moment):
+    """It is killed as it opens a database, or at a rename. tests/faults holds that each folder stays whole."""
+    project, collection = tmp_path / "weekly", Collection(random.Random(moment))
+    collection.save(project)
+    refreshed(project, monkeypatch)
+    collection.change("added")
+    collection.save(project)
+    script = AT_A_RENAME.replace('event == "os.rename"', 'event in ("os.rename", "os.link", "sqlite3.connect")')
+    command = [sys.executable, "-c", script, str(moment), str(signal.SIGKILL.value), "refresh", "--force"]
+    assert subprocess.run(command, cwd=project, capture_output=True, timeout=300).returncode == -signal.SIGKILL
+    collection.change("removed")
+    collection.save(project)
+    now = refreshed(project, monkeypatch)
+    assert differing(now, from_nothing(project, tmp_path / "anew", monkeypatch)) == []
+
+
 def test_a_week_with_no_change_touches_nothing_and_an_edited_page_is_mended(tmp_path, monkeypatch):
-    (tmp_path / "bibgraph.toml").write_text(PROJECT.replace("true", "false"))
-    records = {number: crossref(f"w{number}") for number in range(3)}
-    whole = refreshed(tmp_path, records, monkeypatch)
+    Collection(random.Random(0)).save(tmp_path)
+    whole = refreshed(tmp_path, monkeypatch)
     written = times(tmp_path / "site")
-    assert refreshed(tmp_path, records, monkeypatch) == whole and times(tmp_path / "site") == written
+    assert refreshed(tmp_path, monkeypatch) == whole and times(tmp_path / "site") == written
     (tmp_path / "site/work/10.5555/w0/index.html").write_text("edited")
     (tmp_path / "site/work/10.5555/w1/index.ttl").unlink()
     for memos in (tmp_path / "cache").rglob("site.json"):
         memos.write_bytes(memos.read_bytes()[:-9])
-    assert refreshed(tmp_path, records, monkeypatch) == whole
+    assert refreshed(tmp_path, monkeypatch) == whole

@@ -12,7 +12,7 @@ from bibgraph.publication.folder import Publication
 from bibgraph.system.progress import no_progress
 from bibgraph.web.pages.contents import Contents
 from bibgraph.web.pages.edition import edition_of
-from bibgraph.web.pages.entries import work_entries
+from bibgraph.web.pages.entries import entries_of
 from bibgraph.web.pages.overview import description_notices
 from bibgraph.web.pages.render import as_html
 from bibgraph.web.server.spellings import real_path
@@ -58,7 +58,7 @@ def test_a_notice_is_headed_by_its_own_name_and_marked_in_lists(publish, type, h
     with contents_of(built) as contents:
         for path in ("work/10.5555/a/", "work/10.5555/own/", "work/10.5555/notice/"):
             citation, *entries = (cited.text for cited in contents.page(path).citations.values())
-            row = json.loads(work_entries(path, contents.catalogue))["csv"]
+            row = entries_of(path, contents.catalogue)["csv"]
             marked = [f"[{mark}]" in citation, *(str(mark) in entry for entry in (*entries, row))]
             assert marked == [bool(mark) and "notice" not in path] * 5
 

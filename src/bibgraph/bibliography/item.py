@@ -8,11 +8,11 @@ from hashlib import sha256
 import msgspec
 from msgspec.structs import replace
 
-from bibgraph.catalogue.explore.facts import is_open
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import Tables
 from bibgraph.model import bylines
 from bibgraph.model.degrees import level_of
+from bibgraph.model.facets import NOT_STATED
 from bibgraph.model.fields import Field, values_of
 from bibgraph.model.names import named
 from bibgraph.model.text import fold
@@ -88,6 +88,8 @@ def item_of(published: PublishedWork, catalogue: Catalogue, tables: Tables) -> I
     types = tables.table("citations", "types", dict[str, ExportTypes])
     work = replace(published.work, contributors=tuple(_split(c, tables) for c in published.work.contributors))
 
+    summary = published.summary
+
     def name(venue: Venue | None) -> str | None:
         if not venue:
             return None
@@ -102,7 +104,7 @@ def item_of(published: PublishedWork, catalogue: Catalogue, tables: Tables) -> I
         title=bylines.full_title(work),
         venue=name(work.venue),
         series=name(work.series),
-        is_open=is_open(published),
+        is_open=None if NOT_STATED in summary.get("access", [NOT_STATED]) else "true" in summary["open"],
         standing=catalogue.targets([published.iri])[published.iri].standing,
         own=tuple((field, values_of(work, field)) for field in catalogue.tables.own_fields.values()),
     )

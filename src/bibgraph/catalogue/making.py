@@ -1,46 +1,46 @@
-"""Making the catalogue. Only the works that changed since the last one are read again."""
+"""Making the catalogue, or bringing the last one up to date by the delta.
 
+The update is made in a copy of the last file. So a running server keeps answering from the old one, no reader needs a
+lock, and a run that is killed leaves the old catalogue whole.
+"""
+
+import shutil
 import sqlite3
-import zlib
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-import msgspec
-
-from bibgraph.catalogue import memos, tables, things
-from bibgraph.catalogue.explore import rows as explore_rows
-from bibgraph.catalogue.explore.files import add_index
-from bibgraph.catalogue.explore.layout import shard_count
+from bibgraph.catalogue import tables
+from bibgraph.catalogue.explore_index import add_index
 from bibgraph.catalogue.lookup import FILE, DamagedCatalogue
-from bibgraph.catalogue.rows import Rows, thing_rows, work_rows
+from bibgraph.catalogue.rows import Rows, node_rows, work_rows
 from bibgraph.config.built_in import code_stamp
+from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError
 from bibgraph.link.earlier_formats import summarised
-from bibgraph.model.identity import key_hash
-from bibgraph.publication import block_copies
+from bibgraph.model.facets import FACETS
+from bibgraph.publication.block_copy import BlockCopy, follow
 from bibgraph.publication.cache import derived, empty, last_made
+from bibgraph.publication.delta import Change, Delta
 from bibgraph.publication.folder import Publication
-from bibgraph.publication.layout import Block
-from bibgraph.rdf.read_nodes import things_of
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.system.progress import Progress
+from bibgraph.system.scratch import read_only_database
 from bibgraph.system.workers import batched, core_count, in_order, local_executor
 
-_BATCH_BYTES = 250_000  # of compressed Turtle
+_BATCH = 100
 
 
 def catalogue_folder(publication: Publication, progress: Progress, jobs: int | None = None) -> Path:
     """The catalogue's folder in the cache. Only a publication that is as it was built has one."""
     kind = f"catalogue{int(code_stamp(), 16)}"
-    return derived(summarised(publication), kind, partial(_make, useful_jobs(publication, jobs)), progress)
+    return derived(summarised(publication), kind, partial(_make, jobs), progress)
 
 
-def useful_jobs(publication: Publication, jobs: int | None) -> int:
+def useful_jobs(works: int, jobs: int | None) -> int:
     """A worker takes longer to start than a few hundred works take."""
-    return min(jobs or core_count(), 1 + int(publication.report.get("works", 0)) // 200)
+    return min(jobs or core_count(), 1 + works // 200)
 
 
 def refuse_if_edited(publication: Publication) -> None:
@@ -51,91 +51,106 @@ def refuse_if_edited(publication: Publication) -> None:
         )
 
 
-def _make(jobs: int, publication: Publication, folder: Path, progress: Progress) -> None:
+def _make(jobs: int | None, publication: Publication, folder: Path, progress: Progress) -> None:
     refuse_if_edited(publication)
-    if last := last_made(folder):
-        with suppress(DamagedCatalogue, sqlite3.DatabaseError, zlib.error):
-            _fill(publication, folder, last, jobs, progress)
-            return
-        empty(folder)
+    with suppress(DamagedCatalogue, sqlite3.DatabaseError), follow(publication, folder, progress) as delta:
+        last = last_made(folder)
+        if not (delta and last and _has_mapping(last, publication.tables())):
+            delta, last = None, None
+        _fill(publication, folder, last, delta, jobs, progress)
+        return
+    empty(folder)
     try:
-        _fill(publication, folder, None, jobs, progress)
+        with follow(publication, folder, progress, anew=True):
+            _fill(publication, folder, None, None, jobs, progress)
     except sqlite3.OperationalError as error:
         raise OSError(str(error)) from None
 
 
-def _fill(publication: Publication, folder: Path, last: Path | None, jobs: int, progress: Progress) -> None:
-    shards, mapping = shard_count(publication.report.get("works", 0)), publication.tables()
-    # A memo notes only look-ups, so the file's name holds the rest of what a work's rows depend on.
-    memo_file = f"memos-{key_hash(publication.base, mapping.as_published().decode(), str(shards))}.sqlite"
-    with closing(sqlite3.connect(folder / FILE)) as database:
+def _has_mapping(folder: Path, mapping: Tables) -> bool:
+    with closing(read_only_database(folder / FILE)) as database:
+        return database.execute("SELECT mapping FROM about").fetchall() == [(mapping.as_published(),)]
+
+
+def _fill(
+    publication: Publication, folder: Path, last: Path | None, delta: Delta | None, jobs: int | None, progress: Progress
+) -> None:
+    mapping = publication.tables()
+    if last:
+        shutil.copyfile(last / FILE, folder / FILE)
+    with closing(sqlite3.connect((folder / FILE).as_uri(), uri=True)) as database, closing(BlockCopy(folder)) as copy:
         database.execute("ATTACH ? AS scratch", [str(folder / "scratch")])
-        database.executescript(tables.TABLES + block_copies.TABLE + things.TABLE + explore_rows.TABLES)
-        database.execute("INSERT INTO about VALUES (?, ?)", (publication.base, mapping.as_published()))
-        _add_blocks(database, publication, last, progress)
-        _add_things(database, publication)
-        read = partial(work_rows, folder, last and last / memo_file, shards)
-        _add_works(database, read, folder / memo_file, jobs, progress)
+        database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;" + tables.SCRATCH)
+        if not last:
+            database.executescript(tables.TABLES)
+            database.execute("INSERT INTO about VALUES (?, ?)", (publication.base, mapping.as_published()))
+        changes = (delta or copy.everything()).changes
+        database.executemany("INSERT OR IGNORE INTO stale_page VALUES (?)", ([change.page] for change in changes))
+        _update_nodes(database, [change.page for change in changes if not change.is_work], copy, publication)
+        _update_works(database, [change for change in changes if change.is_work], folder, jobs, progress)
+        database.executemany("INSERT INTO node_facet VALUES (?)", ([f.parameter] for f in FACETS if f.kind == "node"))
         database.executescript(tables.JOINS)
-        while database.execute(tables.ROLL_UP).rowcount:
-            pass
-        database.executescript(tables.COUNTS)
+        if last:
+            database.execute("ATTACH ? AS last", [(last / FILE).as_uri() + "?immutable=1&mode=ro"])
+            database.executescript(tables.STALE_PAGES + "DETACH last")
         progress("Listing works", "steps", 1, 2)
-        add_index(database, mapping, shards)
+        add_index(database, mapping)
+        database.execute("UPDATE page SET version = ? WHERE version = ''", [publication.version()])
         database.commit()
     (folder / "scratch").unlink()
     progress("Listing works", "steps", 2, 2)
 
 
-def _add_blocks(database: sqlite3.Connection, publication: Publication, last: Path | None, progress: Progress) -> None:
-    if last:
-        database.execute("ATTACH ? AS last", [str(last / FILE)])
-        database.executescript("INSERT INTO main.block SELECT * FROM last.block; DETACH last")
-    for _ in block_copies.update(database, publication, publication.counter(progress, "Cataloguing blocks")):
-        pass
-
-
-def _add_things(database: sqlite3.Connection, publication: Publication) -> None:
-    vocabulary = vocabulary_of(publication.tables())
-    for data in publication.data_files():
-        shared = "SELECT page, turtle FROM block WHERE file = ? AND NOT is_work ORDER BY page"
-        for page, turtle in database.execute(shared, [data]):
-            for thing in things_of(Block(page, zlib.decompress(turtle), False), publication.base, vocabulary):
-                things.add(database, thing)
-    ordered = database.execute("SELECT encoded FROM thing ORDER BY page, iri")
-    for batch in batched(ordered, lambda _: 1, 1000):
-        rows: Rows = defaultdict(list)
-        for (encoded,) in batch:
-            thing_rows(rows, things.decode(encoded), vocabulary)
-        _insert(database, rows, "")
-    database.executescript("CREATE INDEX thing_page ON thing (page)")
-
-
-def _add_works(
-    database: sqlite3.Connection,
-    read: Callable[[list[str]], list[memos.Memo]],
-    memo_file: Path,
-    jobs: int,
-    progress: Progress,
+def _update_nodes(
+    database: sqlite3.Connection, pages: Sequence[str], copy: BlockCopy, publication: Publication
 ) -> None:
-    """The workers read the catalogue's file meanwhile, so only the scratch file is written."""
-    works = "FROM block WHERE file = 'works' AND is_work"
-    done, (total,) = 0, database.execute(f"SELECT count(*) {works}").fetchone()
-    pages = database.execute(f"SELECT page, length(turtle) {works} ORDER BY page")
-    batches = ([row[0] for row in batch] for batch in batched(pages, lambda row: row[1], _BATCH_BYTES))
-    with local_executor(jobs) as executor, memos.rewritten(memo_file) as remember:
-        for found in in_order(executor, read, batches, jobs):
-            rows: Rows = defaultdict(list)
-            for memo in found:
-                for table, more in msgspec.msgpack.decode(memo.result).items():
-                    rows[table] += more
-            _insert(database, rows, "scratch.")
-            remember(found)
-            done += len(found)
-            progress("Cataloguing works", "works", done, total)
+    """Notes in `changed_node` those that differ. A venue's page has all its volumes, of which most are as they were."""
+    vocabulary = vocabulary_of(publication.tables())
+    database.execute("CREATE TABLE scratch.old_thing AS SELECT iri, encoded FROM thing WHERE page IN stale_page")
+    for table in tables.NODE_TABLES:
+        database.execute(f"DELETE FROM {table} WHERE page IN stale_page")
+    for batch in batched(pages, lambda _: 1, _BATCH):
+        _insert(database, node_rows(((page, copy.blocks(page)) for page in batch), publication.base, vocabulary), "")
+    database.execute(
+        """INSERT INTO changed_node SELECT iri FROM (
+            SELECT * FROM old_thing UNION ALL SELECT iri, encoded FROM thing WHERE page IN stale_page)
+        GROUP BY iri HAVING count(*) = 1 OR min(encoded) != max(encoded)"""
+    )
 
 
-def _insert(database: sqlite3.Connection, tables: Rows, schema: str) -> None:
-    for table, rows in tables.items():
+def _update_works(
+    database: sqlite3.Connection, changes: Iterable[Change], folder: Path, jobs: int | None, progress: Progress
+) -> None:
+    """Read the works of the delta again, and those that were read with a shared node that has changed."""
+    database.executescript(
+        """INSERT OR IGNORE INTO stale_page SELECT page FROM work
+            WHERE id IN (SELECT work FROM link WHERE role = 'read' AND iri IN changed_node);
+        CREATE TABLE scratch.outdated AS SELECT id FROM work WHERE page IN stale_page"""
+    )
+    ids: dict[str, int] = dict(database.execute("SELECT page, id FROM work WHERE id IN outdated"))
+    (highest,) = database.execute("SELECT coalesce(max(id), 0) FROM work").fetchone()
+    for number, change in enumerate(changes, highest + 1):
+        if change.kind == "removed":
+            ids.pop(change.page, None)
+        else:
+            ids.setdefault(change.page, number)
+    # The workers read the catalogue's file, so their rows wait in the scratch file.
+    for table in ("work", *tables.WORK_TABLES):
+        database.execute(f"CREATE TABLE scratch.new_{table} AS SELECT * FROM {table} LIMIT 0")
+    database.commit()
+    jobs = useful_jobs(len(ids), jobs)
+    with local_executor(jobs) as executor:
+        batches = batched(ids.items(), lambda _: 1, _BATCH)
+        for done, rows in enumerate(in_order(executor, partial(work_rows, folder), batches, jobs), 1):
+            _insert(database, rows, "new_")
+            progress("Cataloguing works", "works", min(done * _BATCH, len(ids)), len(ids))
+    for table in ("work", *tables.WORK_TABLES):
+        database.execute(f"DELETE FROM {table} WHERE {'id' if table == 'work' else 'work'} IN outdated")
+        in_key_order = "ORDER BY 2, 3, 1" if table in ("facet", "word", "term") else ""
+        database.execute(f"INSERT OR IGNORE INTO {table} SELECT * FROM new_{table} {in_key_order}")
+
+
+def _insert(database: sqlite3.Connection, found: Rows, prefix: str) -> None:
+    for table, rows in found.items():
         if rows:
-            database.executemany(f"INSERT OR IGNORE INTO {schema}{table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows)
+            database.executemany(f"INSERT OR IGNORE INTO {prefix}{table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows)

@@ -1,91 +1,152 @@
-"""What the catalogue takes from each work and each shared node, for its lists and counts."""
+"""What the catalogue takes from each work and each shared node. tables.py says what the rows are for."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from bibgraph.catalogue.explore.rows import index_rows
 from bibgraph.catalogue.lookup import Catalogue
-from bibgraph.catalogue.memos import LastMemos, Memo
 from bibgraph.catalogue.standing import STANDINGS, standing_of
+from bibgraph.catalogue.words import name_of, plain, plain_address, words_of
 from bibgraph.model import bylines
-from bibgraph.model.identity import key_hash, label
-from bibgraph.model.work import Part, Update
+from bibgraph.model.facets import facets_of
+from bibgraph.model.identity import label
+from bibgraph.model.work import Organization, Update, Work
+from bibgraph.publication.layout import Block
 from bibgraph.rdf import excerpts, iris
-from bibgraph.rdf.read_nodes import Thing
-from bibgraph.rdf.read_work import PublishedWork
+from bibgraph.rdf.read_nodes import Thing, things_of
+from bibgraph.rdf.read_work import PublishedWork, WorkReader
 from bibgraph.rdf.vocabulary import Vocabulary, plain_name
 
-Rows = defaultdict[str, list[tuple[Any, ...]]]
+Row = tuple[Any, ...]
+Rows = defaultdict[str, list[Row]]
 
 _KINDS = {"organization": "org", "identified-person": "person", "term": "term", "scheme": "scheme"}
 _WITHIN_PAGES = ("volume", "issue", "source", "model", "")
+_DETAILS = ("named institution", "unlinked funder")  # of a summary, beside its facets
+_TEXT, _GIVEN_NAME = "", "*"
 
 
-def work_rows(folder: Path, last_memos: Path | None, shards: int, pages: Sequence[str]) -> list[Memo]:
-    """Each work's rows, encoded. This runs in workers, once the blocks and the shared nodes are in the catalogue."""
-    with closing(Catalogue(folder)) as catalogue, closing(LastMemos(last_memos, catalogue)) as memos:
-        return [
-            memos.recall(page) or memos.note(page, partial(_encoded_rows, page, catalogue, shards)) for page in pages
-        ]
-
-
-def _encoded_rows(page: str, catalogue: Catalogue, shards: int) -> bytes:
+def work_rows(folder: Path, works: Sequence[tuple[str, int]]) -> Rows:
+    """For works by their page and id. This runs in workers, once the shared nodes are in the catalogue."""
     rows: Rows = defaultdict(list)
-    # The number only ties a work's rows together. It must not move when other works come and go.
-    _add_work(rows, int(key_hash(page), 16) >> 1, catalogue.work(page), catalogue, shards)
-    return msgspec.msgpack.encode({table: found for table, found in rows.items() if found})
+    read: dict[str, Thing] = {}
+    with closing(Catalogue(folder)) as catalogue:
+        reader = WorkReader(catalogue.base, catalogue.tables, lambda iri: read.setdefault(iri, catalogue.thing(iri)))
+        for page, id in works:
+            read.clear()
+            published = reader.read(page, catalogue.blocks(page))
+            own = _rows_of(published, read.values(), catalogue)
+            for table, found in own.items():
+                rows[table] += [(id, *row) for row in found]
+            digest = sha256(msgspec.msgpack.encode(own)).digest()[:12]
+            rows["work"].append((id, *_line_of(published, catalogue), digest, "", "", 0))
+    return rows
 
 
-def _add_work(rows: Rows, number: int, published: PublishedWork, catalogue: Catalogue, shards: int) -> None:
-    work, vocabulary, base = published.work, catalogue.vocabulary, catalogue.base
-    title = bylines.full_title(work) or f"Untitled ({work.doi or published.identity.partition(':')[2]})"
-    kind = work.kind or "other"
-    rows["read_work"].append(
-        (
-            number,
-            published.page,
-            published.iri,
-            label(published.identity, work),
-            title,
-            bylines.short_byline(work),
-            work.year,
-            work.issued or "",
-            plain_name(vocabulary.works[kind].classes),
-            catalogue.tables.kinds[kind].node == "work",
-            published.iri_of(work.venue) if work.venue else "",
-            work.retracted,
-        )
+def _line_of(published: PublishedWork, catalogue: Catalogue) -> Row:
+    """What a list shows of the work."""
+    work, kind = published.work, published.work.kind or "other"
+    (title,) = published.summary.get("label") or [f"Untitled ({work.doi or published.identity.partition(':')[2]})"]
+    return (
+        published.page,
+        published.iri,
+        label(published.identity, work),
+        title,
+        bylines.short_byline(work),
+        work.year,
+        work.issued or "",
+        plain_name(catalogue.vocabulary.works[kind].classes),
+        "type" in published.summary,
+        published.iri_of(work.venue) if work.venue else "",
     )
-    rows["link"] += [(iri, number, role) for iri, role in dict.fromkeys(_links(published, base))]
-    for funder in (entry.funder for entry in work.funding if entry.funder):
-        rows["funding"] += [(number, iri, funder.name or "") for iri in published.targets_of(funder) or [""]]
-    for contributor in work.contributors:
-        for person in published.targets_of(contributor):
-            name, turtle = bylines.shown_name(contributor), excerpts.authorship(published, contributor, vocabulary)
-            rows["holder"].append((iris.page_of(person, base), person, number, contributor.role, name, turtle))
-            rows["affiliation"] += [
-                (iris.page_of(person, base), iri, place.name or "", number)
-                for place in contributor.affiliations
-                for iri in published.targets_of(place) or [""]
-            ]
-    for identity in published.former:
-        if (page := iris.work_page(identity)) != published.page:
-            former = iris.work_iri(identity, base)
-            rows["alias"].append((page, former, number, excerpts.sameness(published, former, vocabulary)))
-    rows["notice"] += [
-        (iris.doi_iri(update.target), update.type, notice_of(published, update), update.date or "")
-        for update in work.updates
-        if update.target
-    ]
-    rows["standing"] += _standings(published)
-    for table, more in index_rows(number, published, catalogue, shards).items():
-        rows[table] += more
+
+
+def _rows_of(published: PublishedWork, read: Iterable[Thing], catalogue: Catalogue) -> dict[str, list[Row]]:
+    """By table, and without the work's id. `read` are the shared nodes that went into `published`."""
+    work, vocabulary, base = published.work, catalogue.vocabulary, catalogue.base
+    credits, affiliations = [], []
+    for position, person in enumerate(work.contributors):
+        for iri in published.targets_of(person):
+            page, words = iris.page_of(iri, base), "|".join(map(" ".join, name_of(person)))
+            turtle = excerpts.authorship(published, person, vocabulary)
+            credits.append((position, page, iri, person.role, bylines.shown_name(person), words, turtle))
+            for place in person.affiliations:
+                affiliations += [(page, target, place.name or "") for target in published.targets_of(place) or [""]]
+    former = {iris.work_page(identity): iris.work_iri(identity, base) for identity in reversed(published.former)}
+    former.pop(published.page, None)
+    return {
+        "facet": list(_facet_values(published, catalogue)),
+        "link": sorted(_links(published, list(read), base)),
+        "credit": credits,
+        "affiliation": affiliations,
+        "alias": [(page, iri, excerpts.sameness(published, iri, vocabulary)) for page, iri in former.items()],
+        "notice": [
+            (position, iris.doi_iri(update.target), update.type, notice_of(published, update), update.date or "")
+            for position, update in enumerate(work.updates)
+            if update.target
+        ],
+        "standing": list(_standings(published)),
+        "word": list(dict.fromkeys(_words(published))),
+        "term": list(dict.fromkeys(_search_terms(published))),
+        "spelling": list(dict.fromkeys(_spellings(published))),
+    }
+
+
+def _facet_values(published: PublishedWork, catalogue: Catalogue) -> Iterator[tuple[str, str]]:
+    """A class and a library's own term stand here by their labels, as they do in Explore's addresses."""
+    for name, facet in facets_of(catalogue.tables.own_fields.values()).items():
+        for value in published.summary.get(name, ()):
+            if facet.kind == "class":
+                yield name, catalogue.class_labels.get(value, "Other")
+            else:
+                yield name, (published.things[value].name or "") if facet.kind == "term" else value
+    yield from ((name, value) for name in _DETAILS for value in published.summary.get(name, ()))
+
+
+def _links(published: PublishedWork, read: Sequence[Thing], base: str) -> set[tuple[str, str]]:
+    """The nodes that the work names beside those of its summary, each with what it is to the work."""
+    work = published.work
+    summarised = {value for values in published.summary.values() for value in values}
+    topics = published.summary.get("topic", ())
+    keywords = [thing.iri for thing in read if thing.form == "term" and thing.iri not in topics]
+    # As an editor's affiliation, a book's own record, and all that the record of a grant names.
+    others = (work.venue, work.series, work.as_venue, *_funders(work), *_institutions(work))
+    by_role: dict[str, Iterable[str]] = {
+        "cites": [*(iri for part in work.references for iri in published.targets_of(part)), *cited_ids(work, base)],
+        "keyword": [*keywords, *(iri for thing in read for iri in thing.every("scheme"))],
+        "published": [published.publisher.iri] if published.publisher else [],
+        "hosted": [published.provider.iri] if published.provider else [],
+        "other": {iri for part in others if part for iri in published.targets_of(part)} - summarised,
+        # A page also shows its terms' schemes, and cites its venue by the name of what that resolves to.
+        "read": [iri for thing in read for iri in (thing.iri, *thing.every("scheme"), *thing.every("resolves_to"))],
+    }
+    links = {(iri, role) for role, found in by_role.items() for iri in found}
+    return links | {(iri, "shown") for iri in mentioned(published, base) - {iri for iri, _ in links}}
+
+
+def cited_ids(work: Work, base: str) -> list[str]:
+    """Some sources give only the ids of what a work cites, and no list."""
+    return [iris.work_iri(f"{cited.scheme}:{cited.value}", base) for cited in work.cites]
+
+
+def mentioned(published: PublishedWork, base: str) -> set[str]:
+    """The IRIs to which the work's page links, if they have pages. It is written again when one of those changes."""
+    work = published.work
+    dois = [doi for update in work.updates for doi in (update.target, update.notice)]
+    dois += [relation.target.value for relation in work.relations if relation.target.scheme == "doi"]
+    return {
+        *published.things,
+        *published.matched(),
+        *cited_ids(work, base),
+        *(iri for part in (*work.contributors, *work.references) for iri in published.targets_of(part)),
+        *(iris.doi_iri(doi) for doi in dois if doi),
+        *(relation.target.value for relation in work.relations),
+    }
 
 
 def notice_of(published: PublishedWork, update: Update) -> str:
@@ -103,38 +164,78 @@ def _standings(published: PublishedWork) -> Iterator[tuple[str, int, str]]:
     return ((iri, STANDINGS.index(standing), standing.label) for iri, standing in said if standing)
 
 
-def _links(published: PublishedWork, base: str) -> Iterator[tuple[str, str]]:
-    """The nodes on whose pages the work is listed, each with what it is to the work."""
+def _words(published: PublishedWork) -> Iterator[tuple[str, str]]:
+    """Each with its sense. That of a family name is the whole name, so that a search can tell authors apart."""
     work = published.work
-    by_role: dict[str, Sequence[Part | None]] = {
-        "cites": work.references,
-        "venue": (work.venue, work.series, work.as_venue),
-        "funded": [entry.funder for entry in work.funding],
-        "topic": (*work.topics, *work.keywords),
-        "affiliated": (*work.institutions, *(place for person in work.contributors for place in person.affiliations)),
-    }
-    for role, parts in by_role.items():
-        yield from ((iri, role) for part in parts if part for iri in published.targets_of(part))
-    yield from ((iris.work_iri(f"{cited.scheme}:{cited.value}", base), "cites") for cited in work.cites)
-    yield from ((thing.iri, "topic") for things in published.terms.values() for thing in things)
-    for role, thing in (("published", published.publisher), ("hosted", published.provider)):
-        if thing:
-            yield thing.iri, role
+    texts = [*published.summary.get("label", ()), *work.other_titles, (work.doi or "")[3:], str(work.year or "")]
+    for person in work.contributors:
+        if person.is_organization:
+            texts.append(bylines.shown_name(person))
+        else:
+            given, family = name_of(person)
+            whole = f"{' '.join(given)}|{' '.join(family)}"
+            yield from ((word, whole) for word in family)
+            yield from ((word, _GIVEN_NAME) for word in given if len(word) > 1 or not word.isascii())
+    yield from ((word, _TEXT) for word in words_of(" ".join(texts)))
 
 
-def thing_rows(rows: Rows, thing: Thing, vocabulary: Vocabulary) -> None:
-    rows["node"].append((thing.iri, thing.page, thing.name or "", ""))
-    if not thing.form and (target := thing.one("resolves_to")):
+def _spellings(published: PublishedWork) -> Iterator[tuple[str, str]]:
+    """Each organisation with the name that the work gives it. An affiliation with a comma is an address."""
+    funders, places = _funders(published.work), _institutions(published.work)
+    for body in (*funders, *published.sponsors, *(place for place in places if "," not in (place.name or ""))):
+        if body.name and len(targets := published.targets_of(body)) == 1:
+            yield targets[0], body.name
+
+
+def _funders(work: Work) -> list[Organization]:
+    return [entry.funder for entry in work.funding if entry.funder]
+
+
+def _institutions(work: Work) -> list[Organization]:
+    return [*work.institutions, *(place for person in work.contributors for place in person.affiliations)]
+
+
+def _search_terms(published: PublishedWork) -> Iterator[tuple[str, str]]:
+    """The names and identifiers by which Explore finds the work, each after its parameter."""
+    work = published.work
+    yield from (("author-name", plain(bylines.shown_name(person))) for person in work.contributors)
+    for parameter, mentions in (("affiliation-name", _institutions(work)), ("funder-name", _funders(work))):
+        names = {body.name for body in mentions if body.name and not published.targets_of(body)}
+        yield from ((parameter, plain(name)) for name in names)
+    addresses = [published.page, *map(iris.work_page, published.former), *filter(None, [work.url])]
+    addresses += [
+        f"{found.scheme}:{found.value}" if found.scheme != "url" else found.value for found in work.identifiers
+    ]
+    yield from (("id", plain_address(address)) for address in addresses)
+
+
+def node_rows(pages: Iterable[tuple[str, Mapping[str, bytes]]], base: str, vocabulary: Vocabulary) -> Rows:
+    """For the pages of shared nodes, each with its blocks. A node has all that the data files say of it."""
+    rows: Rows = defaultdict(list)
+    for page, blocks in pages:
+        things: dict[str, Thing] = {}
+        for text in blocks.values():
+            for thing in things_of(Block(page, text, False), base, vocabulary):
+                things[thing.iri] = things[thing.iri].with_more(thing) if thing.iri in things else thing
+        for thing in things.values():
+            _add_node(rows, thing, vocabulary)
+    return rows
+
+
+def _add_node(rows: Rows, thing: Thing, vocabulary: Vocabulary) -> None:
+    rows["thing"].append((thing.page, thing.iri, thing.name or "", msgspec.msgpack.encode(thing)))
+    target = thing.one("resolves_to")
+    if target and not thing.form:
         # An id that has no page, as an author's profile beside an ORCID, is on the page that it leads to.
-        rows["other_id"].append((target, excerpts.resolution(thing.iri, target, thing.one("method"), vocabulary)))
+        turtle = excerpts.resolution(thing.iri, target, thing.one("method"), vocabulary)
+        rows["other_id"].append((thing.page, thing.iri, target, turtle))
     if thing.form in _WITHIN_PAGES:
         return
     kind, identifier = _KINDS.get(thing.form, "venue"), identifier_of(thing)
     type = "Person" if kind == "person" else plain_name(vocabulary.forms[thing.form].classes)
     type = "Venue" if kind == "venue" and type == "Other" else type
     name = thing.name or identifier or "Unnamed"
-    rows["page"].append((thing.page, thing.iri, kind, name, type, identifier, thing.page, 0))
-    rows["resolved"] += [(thing.page, iri) for iri in thing.every("resolves_to")[:1]]
+    rows["described"].append((thing.page, thing.iri, kind, name, type, identifier, target))
     above = ("container", "broader", "scheme", "parent")
     rows["parent"] += [(thing.page, iri) for field in above for iri in thing.every(field)]
 

@@ -1,117 +1,193 @@
-"""The catalogue's tables, and the joins that fill those which depend on the whole collection."""
+"""The catalogue's tables: those that the delta updates, those joined from them, and the pages that this changes."""
+
+WORK_TABLES = ("facet", "link", "credit", "affiliation", "alias", "notice", "standing", "word", "term", "spelling")
+"""A work's rows in these depend on its blocks and on the shared nodes that it is read with, and on nothing else."""
+NODE_TABLES = ("thing", "described", "parent", "other_id")
+"""A shared node's rows in these depend on its page's blocks alone."""
+
+UNCOUNTED_ROLES = ("other", "grant")
+"""A page lists these works too, but they are in none of its counts."""
 
 TABLES = """
-PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
-PRAGMA scratch.journal_mode = OFF; PRAGMA scratch.synchronous = OFF;
 CREATE TABLE about (base TEXT, mapping BLOB);
-CREATE TABLE page (path TEXT UNIQUE, iri TEXT, kind TEXT, name TEXT, type TEXT, identifier TEXT, lead TEXT, works INT);
-CREATE TABLE node (iri TEXT PRIMARY KEY, page TEXT, name TEXT, standing TEXT) WITHOUT ROWID;
-CREATE TABLE work (
-    id INTEGER PRIMARY KEY, page, title, people, year, type, venue, retracted, label, iri, is_publication, standing);
-CREATE TABLE listed (page TEXT, role TEXT, work INT, PRIMARY KEY (page, role, work)) WITHOUT ROWID;
-CREATE TABLE member (page TEXT, work INT, PRIMARY KEY (page, work)) WITHOUT ROWID;
-CREATE TABLE entry (list TEXT, position INT, page TEXT, PRIMARY KEY (list, position)) WITHOUT ROWID;
-CREATE TABLE spelling (page TEXT, name TEXT, works INT, PRIMARY KEY (page, name)) WITHOUT ROWID;
-CREATE TABLE party (work INT, role TEXT, page TEXT, PRIMARY KEY (work, role, page)) WITHOUT ROWID;
-CREATE TABLE kin (page TEXT, other TEXT, PRIMARY KEY (page, other)) WITHOUT ROWID;
-CREATE TABLE post (page TEXT, place TEXT, name TEXT, works INT, first INT, last INT, PRIMARY KEY (page, place, name))
+
+CREATE TABLE thing (page TEXT, iri TEXT PRIMARY KEY, name TEXT, encoded BLOB) WITHOUT ROWID;
+CREATE INDEX thing_page ON thing (page);
+-- The shared nodes that are the subject of a page.
+CREATE TABLE described (page TEXT, iri TEXT, kind, name, type, identifier, resolves_to TEXT, PRIMARY KEY (page, iri))
     WITHOUT ROWID;
-CREATE TABLE extra (page TEXT, turtle TEXT);
-CREATE TABLE notice (target TEXT, type TEXT, notice TEXT, date TEXT);
-CREATE TABLE tally (chart TEXT, label, page TEXT, works INT);
+CREATE TABLE parent (page TEXT, iri TEXT);
+CREATE TABLE other_id (page TEXT, iri TEXT, resolves_to TEXT, turtle TEXT);
+
+-- A work keeps its id for as long as it has its page. The last three columns are filled by JOINS.
+CREATE TABLE work (id INTEGER PRIMARY KEY, page TEXT UNIQUE, iri TEXT, label TEXT, title, people, year, date, type,
+    is_publication, venue_iri TEXT, rows_hash BLOB, venue, standing, position INT);
+CREATE INDEX work_label ON work (label);
+-- The summaries.
+CREATE TABLE facet (work INT, facet TEXT, value TEXT, PRIMARY KEY (facet, value, work)) WITHOUT ROWID;
+-- What else a work names. The roles `read` and `shown` list it nowhere, and only say what its page depends on.
+CREATE TABLE link (work INT, iri TEXT, role TEXT, PRIMARY KEY (work, iri, role)) WITHOUT ROWID;
+-- Its identified contributors, and their affiliations.
+CREATE TABLE credit (work INT, position INT, page TEXT, iri TEXT, role TEXT, name TEXT, name_words TEXT, turtle TEXT);
+CREATE INDEX credit_page ON credit (page);
+CREATE TABLE affiliation (work INT, page TEXT, iri TEXT, name TEXT);
+CREATE TABLE alias (work INT, page TEXT, iri TEXT, turtle TEXT);
+CREATE TABLE notice (work INT, position INT, target TEXT, type TEXT, notice TEXT, date TEXT);
+CREATE INDEX notice_target ON notice (target);
+CREATE TABLE standing (work INT, iri TEXT, rank INT, label TEXT, PRIMARY KEY (iri, rank, work)) WITHOUT ROWID;
+-- For Explore: the words that find a work, its names and identifiers, and what it calls organisations.
+CREATE TABLE word (work INT, word TEXT, sense TEXT, PRIMARY KEY (word, sense, work)) WITHOUT ROWID;
+CREATE TABLE term (work INT, parameter TEXT, value TEXT, PRIMARY KEY (parameter, value, work)) WITHOUT ROWID;
+CREATE TABLE spelling (work INT, iri TEXT, name TEXT, PRIMARY KEY (iri, name, work)) WITHOUT ROWID;
+CREATE TABLE findable (page TEXT PRIMARY KEY, json BLOB, identifiers BLOB) WITHOUT ROWID;
+
+CREATE TABLE page (path TEXT UNIQUE, iri TEXT, kind, name, type, identifier, canonical TEXT, works INT, version TEXT);
+CREATE INDEX page_canonical ON page (canonical);
+-- Where an IRI leads on the site.
+CREATE TABLE target (iri TEXT PRIMARY KEY, page TEXT, name TEXT, standing TEXT) WITHOUT ROWID;
+-- The works on a page, by a facet's parameter or another role. A member is counted, in whichever role.
+CREATE TABLE listed (page TEXT, role TEXT, position INT, work INT, PRIMARY KEY (page, role, position)) WITHOUT ROWID;
+CREATE TABLE member (page TEXT, position INT, PRIMARY KEY (page, position)) WITHOUT ROWID;
+-- The authors and institutions of each work that has at most 50, since pairs of them grow as the square.
+CREATE TABLE participant (position INT, role TEXT, page TEXT, PRIMARY KEY (position, role, page)) WITHOUT ROWID;
+-- Each organisation with all that are above and below it.
+CREATE TABLE hierarchy (page TEXT, other TEXT, PRIMARY KEY (page, other)) WITHOUT ROWID;
+CREATE TABLE workplace (page TEXT, place TEXT, name TEXT, works INT, first INT, last INT,
+    PRIMARY KEY (page, place, name)) WITHOUT ROWID;
+CREATE INDEX workplace_place ON workplace (place, works);
+-- The directories, and what lies within a page.
+CREATE TABLE entry (list TEXT, position INT, page TEXT, works INT, PRIMARY KEY (list, position)) WITHOUT ROWID;
+CREATE TABLE excerpt (page TEXT, source TEXT, turtle TEXT, PRIMARY KEY (page, source, turtle)) WITHOUT ROWID;
+CREATE TABLE slot (number INTEGER PRIMARY KEY, work INT UNIQUE);
 CREATE TABLE file (path TEXT UNIQUE, content BLOB);
-CREATE TABLE scratch.read_work (
-    seq INTEGER PRIMARY KEY, page, iri, label, title, people, year, date, type, is_publication, venue TEXT, retracted);
-CREATE TABLE scratch.rank (seq INTEGER PRIMARY KEY, id INT);
-CREATE TABLE scratch.link (iri TEXT, seq INT, role TEXT);
-CREATE TABLE scratch.funding (seq INT, iri TEXT, name TEXT);
-CREATE TABLE scratch.holder (page TEXT, iri TEXT, seq INT, role TEXT, name TEXT, turtle TEXT);
-CREATE TABLE scratch.affiliation (page TEXT, iri TEXT, name TEXT, seq INT);
-CREATE TABLE scratch.standing (iri TEXT, rank INT, label TEXT, PRIMARY KEY (iri, rank)) WITHOUT ROWID;
-CREATE TABLE scratch.alias (page TEXT, iri TEXT, seq INT, turtle TEXT);
-CREATE TABLE scratch.notice (target TEXT, type TEXT, notice TEXT, date TEXT);
-CREATE TABLE scratch.parent (page TEXT, iri TEXT);
-CREATE TABLE scratch.resolved (page TEXT, iri TEXT);
-CREATE TABLE scratch.other_id (iri TEXT, turtle TEXT);
 """
 
-# A page's `lead` is the page that stands for it: that of the node it resolves to, the work of an alias, else itself.
-# Works are numbered newest first, so every list is in order by its key. A work's members are the works that cite it.
-# The records of grants are numbered last. They are listed under the role `grant`, and are no page's members.
-# `party` has the authors and institutions of each work that has at most 50, since pairs of them grow as the square.
-# `kin` pairs an organisation with all above and below it, and `post` has each person's affiliations.
-JOINS = """
-INSERT INTO main.notice SELECT * FROM scratch.notice ORDER BY rowid;
-CREATE INDEX main.notice_target ON notice (target);
+SCRATCH = """
+PRAGMA scratch.journal_mode = OFF; PRAGMA scratch.synchronous = OFF;
+CREATE TABLE scratch.stale_page (page TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE scratch.changed_node (iri TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE scratch.node_facet (facet TEXT);
+"""
+
+# Works are in the order of their positions: the newest first, and the records of grants last.
+JOINS = f"""
+DELETE FROM page; DELETE FROM target; DELETE FROM listed; DELETE FROM member; DELETE FROM participant;
+DELETE FROM hierarchy; DELETE FROM workplace; DELETE FROM entry; DELETE FROM excerpt; DELETE FROM slot;
+DELETE FROM file;
+
+INSERT OR IGNORE INTO page SELECT page, iri, kind, name, type, identifier, page, 0, '' FROM described ORDER BY 1, 2;
+INSERT OR IGNORE INTO page SELECT page, iri, 'work', title, type, '', page, 0, '' FROM work ORDER BY 1;
+INSERT OR IGNORE INTO page SELECT alias.page, alias.iri, 'alias', title, type, '', work.page, 0, ''
+    FROM alias JOIN work ON id = work ORDER BY alias.page, work.page;
+INSERT OR IGNORE INTO page SELECT page, iri, 'person', name, 'Person', '', page, 0, '' FROM credit
+    WHERE page NOT IN (SELECT page FROM described) GROUP BY 1, 2, 4 ORDER BY 1, count(*) DESC, length(name) DESC, name;
+
+CREATE TABLE scratch.node (iri TEXT PRIMARY KEY, page TEXT, name TEXT, standing TEXT) WITHOUT ROWID;
+INSERT INTO node SELECT iri, page, name, '' FROM thing;
 INSERT OR IGNORE INTO node SELECT iri, page, title,
-    coalesce((SELECT label FROM standing WHERE standing.iri = w.iri ORDER BY rank), '') FROM read_work w;
-INSERT OR IGNORE INTO node SELECT alias.iri, w.page, title, standing
-    FROM alias JOIN read_work w USING (seq) JOIN node ON node.iri = w.iri ORDER BY seq;
-INSERT INTO page SELECT page, iri, 'work', title, type, '', page, 0 FROM read_work ORDER BY page;
-INSERT OR IGNORE INTO page SELECT alias.page, alias.iri, 'alias', title, type, '', w.page, 0
-    FROM alias JOIN read_work w USING (seq) ORDER BY alias.page, seq;
-INSERT INTO extra SELECT alias.page, turtle FROM alias JOIN page ON path = alias.page WHERE kind = 'alias' ORDER BY seq;
-INSERT INTO extra SELECT page, turtle FROM holder ORDER BY rowid;
-INSERT INTO spelling SELECT page, name, count(*) FROM holder GROUP BY page, name;
-INSERT OR IGNORE INTO page SELECT page, iri, 'person', name, 'Person', '', page, 0 FROM (
-    SELECT page, iri, name, row_number() OVER (PARTITION BY page ORDER BY count(*) DESC, length(name) DESC, name) AS n
-    FROM holder GROUP BY page, name) WHERE n = 1 ORDER BY page;
+    coalesce((SELECT label FROM standing WHERE standing.iri = work.iri ORDER BY rank), '') FROM work;
+INSERT OR IGNORE INTO node SELECT alias.iri, work.page, title, node.standing
+    FROM alias JOIN work ON id = work JOIN node ON node.iri = work.iri ORDER BY work.page;
 INSERT OR IGNORE INTO node SELECT iri, path, name, '' FROM page WHERE kind = 'person';
-INSERT INTO extra SELECT page, turtle FROM other_id CROSS JOIN node USING (iri) ORDER BY other_id.rowid;
-CREATE INDEX extra_page ON extra (page);
-UPDATE page SET lead = node.page FROM resolved JOIN node USING (iri) WHERE path = resolved.page;
-CREATE INDEX page_lead ON page (lead);
-INSERT INTO rank SELECT seq, row_number() OVER (ORDER BY is_publication DESC, date DESC, page) - 1 FROM read_work;
-CREATE TEMP VIEW led AS SELECT node.iri, head.path, head.name
-    FROM node JOIN page own ON own.path = node.page JOIN page head ON head.path = own.lead;
-INSERT INTO work SELECT id, w.page, title, people, year, type,
-        coalesce((SELECT name FROM led WHERE led.iri = w.venue), ''), retracted, label, iri, is_publication,
-        (SELECT standing FROM node WHERE node.iri = w.iri)
-    FROM read_work w JOIN rank USING (seq) ORDER BY id;
-CREATE INDEX work_label ON work (label);
-INSERT OR IGNORE INTO listed
-    SELECT lead, role, id FROM link CROSS JOIN node USING (iri) CROSS JOIN page ON path = node.page
-        CROSS JOIN rank USING (seq)
-    UNION ALL SELECT lead, role, id FROM holder CROSS JOIN page ON path = holder.page CROSS JOIN rank USING (seq)
+UPDATE page SET canonical = node.page FROM described JOIN node ON node.iri = resolves_to
+    WHERE path = described.page AND page.iri = described.iri;
+INSERT INTO target SELECT node.iri, coalesce(head.path, node.page), coalesce(head.name, node.name), standing
+    FROM node LEFT JOIN page own ON own.path = node.page LEFT JOIN page head ON head.path = own.canonical;
+INSERT OR IGNORE INTO excerpt
+    SELECT alias.page, work.page, turtle FROM alias JOIN work ON id = work JOIN page ON path = alias.page
+        WHERE kind = 'alias'
+    UNION ALL SELECT node.page, other_id.page || ' ' || other_id.iri, turtle
+        FROM other_id CROSS JOIN node ON node.iri = resolves_to;
+
+DROP INDEX IF EXISTS work_position;
+UPDATE work SET position = ranked.position,
+        venue = coalesce((SELECT name FROM target WHERE iri = venue_iri), ''),
+        standing = (SELECT standing FROM target WHERE target.iri = work.iri)
+    FROM (SELECT id, row_number() OVER (ORDER BY is_publication DESC, date DESC, page) - 1 AS position FROM work) ranked
+    WHERE ranked.id = work.id;
+CREATE INDEX work_position ON work (position);
+
+CREATE TABLE scratch.naming AS
+    SELECT page, facet AS role, work FROM facet CROSS JOIN target ON iri = value WHERE facet IN node_facet
+    UNION ALL SELECT page, role, work FROM link CROSS JOIN target USING (iri) WHERE role NOT IN ('read', 'shown')
+    UNION ALL SELECT canonical, role, work FROM credit CROSS JOIN page ON path = page;
+INSERT OR IGNORE INTO listed SELECT naming.page, iif(is_publication, role, 'grant'), position, id
+    FROM naming CROSS JOIN work ON id = work WHERE naming.page != '' ORDER BY 1, 2, 3;
+INSERT OR IGNORE INTO member SELECT page, position FROM listed WHERE role NOT IN {UNCOUNTED_ROLES} ORDER BY 1, 2;
+DELETE FROM listed WHERE role = 'other'
+    AND EXISTS (SELECT 1 FROM member WHERE member.page = listed.page AND member.position = listed.position);
+UPDATE page SET works = (SELECT count(*) FROM member WHERE member.page = canonical);
+
+INSERT OR IGNORE INTO participant SELECT position, role, page FROM listed WHERE role = 'author'
+    UNION ALL SELECT position, 'institution', target.page FROM facet CROSS JOIN target ON target.iri = value
+        CROSS JOIN work ON id = work WHERE facet = 'named institution'
     ORDER BY 1, 2, 3;
-UPDATE OR REPLACE listed SET role = 'grant' WHERE work >= (SELECT count(*) FROM work WHERE is_publication);
-INSERT INTO party SELECT work, role, page FROM listed WHERE role IN ('author', 'affiliated') ORDER BY 1, 2, 3;
-DELETE FROM party WHERE (work, role) IN (SELECT work, role FROM party GROUP BY 1, 2 HAVING count(*) > 50);
-INSERT INTO post SELECT person.lead, coalesce(head.path, ''), coalesce(head.name, a.name), count(DISTINCT seq),
-        min(year), max(year)
-    FROM affiliation a CROSS JOIN page person ON person.path = a.page CROSS JOIN read_work USING (seq)
-    LEFT JOIN node ON node.iri = a.iri LEFT JOIN page own ON own.path = node.page
-    LEFT JOIN page head ON head.path = own.lead GROUP BY 1, 2, 3;
-CREATE INDEX post_place ON post (place, works);
-CREATE TABLE scratch.within AS SELECT DISTINCT child.lead AS page, above.lead AS parent
-    FROM parent JOIN page child ON child.path = parent.page JOIN node ON node.iri = parent.iri
-    JOIN page above ON above.path = node.page WHERE child.lead != above.lead;
+DELETE FROM participant
+    WHERE (position, role) IN (SELECT position, role FROM participant GROUP BY 1, 2 HAVING count(*) > 50);
+INSERT INTO workplace SELECT canonical, coalesce(target.page, ''), coalesce(target.name, affiliation.name),
+        count(DISTINCT work), min(year), max(year)
+    FROM affiliation CROSS JOIN page ON path = affiliation.page CROSS JOIN work ON id = work
+    LEFT JOIN target ON target.iri = affiliation.iri GROUP BY 1, 2, 3;
+
+CREATE TABLE scratch.within AS SELECT DISTINCT canonical AS page, target.page AS parent
+    FROM parent JOIN page ON path = parent.page JOIN target ON target.iri = parent.iri WHERE canonical != target.page;
 WITH RECURSIVE above(page, parent) AS (
     SELECT within.page, parent FROM within JOIN page ON path = within.page WHERE kind = 'org'
     UNION SELECT above.page, within.parent FROM above JOIN within ON within.page = above.parent)
-INSERT OR IGNORE INTO kin SELECT page, parent FROM above UNION ALL SELECT parent, page FROM above;
+INSERT OR IGNORE INTO hierarchy SELECT page, parent FROM above UNION ALL SELECT parent, page FROM above;
+INSERT INTO entry SELECT list, row_number() OVER (PARTITION BY list ORDER BY works DESC, name, path) - 1, path, works
+FROM (
+    SELECT kind || '/' AS list, path, name, works FROM page
+        WHERE kind IN ('person', 'venue', 'org') AND path = canonical AND works > 0
+    UNION ALL SELECT 'term/', path, name, works FROM page WHERE kind = 'scheme'
+    UNION ALL SELECT 'org/funder/', path, name, count(*) FROM listed JOIN page ON path = page
+        WHERE role = 'funder' GROUP BY path
+    UNION ALL SELECT parent, path, name, works FROM within JOIN page ON path = page);
 """
-# A series has the works of its books, a topic those of its narrower ones, and an institution those of its units.
-ROLL_UP = """
-INSERT OR IGNORE INTO listed SELECT parent, role, work FROM within CROSS JOIN listed USING (page)
-    WHERE role IN ('venue', 'topic', 'affiliated')
-"""
-COUNTS = """
-INSERT OR IGNORE INTO member SELECT page, work FROM listed WHERE role != 'grant' ORDER BY page, work;
-UPDATE page SET works = (SELECT count(*) FROM member WHERE member.page = lead);
-INSERT INTO entry SELECT list, row_number() OVER (PARTITION BY list ORDER BY works DESC, name, path) - 1, path FROM (
-    SELECT kind || '/' AS list, path AS page FROM page
-        WHERE kind IN ('person', 'venue', 'org') AND path = lead AND works > 0
-    UNION ALL SELECT 'term/', path FROM page WHERE kind = 'scheme'
-    UNION ALL SELECT DISTINCT 'org/funder/', page FROM listed WHERE role = 'funded'
-    UNION ALL SELECT parent, page FROM within) JOIN page ON path = page;
-CREATE TEMP VIEW publication AS SELECT * FROM read_work WHERE is_publication;
-INSERT INTO tally SELECT 'year', year, '', count(*) FROM publication GROUP BY year;
-INSERT INTO tally SELECT 'type', type, '', count(*) FROM publication GROUP BY type;
-INSERT INTO tally SELECT 'venue', name, path, works FROM entry JOIN page ON path = entry.page
-    WHERE list = 'venue/' AND position < 10;
-INSERT INTO tally SELECT 'funder', coalesce(head.name, funding.name), coalesce(head.path, ''), count(DISTINCT seq)
-    FROM funding JOIN publication USING (seq) LEFT JOIN node ON node.iri = funding.iri
-    LEFT JOIN page own ON own.path = node.page LEFT JOIN page head ON head.path = own.lead
-    GROUP BY 2, 3 ORDER BY 4 DESC, 2, 3 LIMIT 10;
+
+
+def _differing(table: str, columns: str) -> str:
+    """The rows that only this catalogue or only the last one has."""
+    new, old = (f"SELECT {columns} FROM {catalogue}.{table}" for catalogue in ("main", "last"))
+    return f"(SELECT * FROM ({new} EXCEPT {old}) UNION ALL SELECT * FROM ({old} EXCEPT {new}))"
+
+
+# `stale_page` begins with the pages of the delta and of the works that were read again. Whatever a page shows of
+# other pages and works must have its rule here; tests/web/test_weeks.py finds one that is missing.
+STALE_PAGES = f"""
+CREATE TABLE scratch.changed_target AS SELECT DISTINCT iri FROM {_differing("target", "*")};
+CREATE TABLE scratch.changed_entry AS
+    SELECT * FROM {_differing("page", "path, iri, kind, name, type, identifier, canonical, works")};
+CREATE TABLE scratch.changed_listing AS SELECT * FROM {_differing("listed", "page, role, work")};
+-- Works whose line in a list has changed, or may have another place there.
+CREATE TABLE scratch.changed_line AS
+    SELECT DISTINCT id FROM {_differing("work", "id, title, people, year, date, type, venue, standing")};
+-- Works that may now give other co-authors, partners, spellings or years to the pages that list them.
+CREATE TABLE scratch.changed_work AS SELECT id FROM {_differing("work", "id, rows_hash")}
+    UNION SELECT work FROM changed_listing WHERE role != 'cites'
+    UNION SELECT work FROM main.listed WHERE role IN ('person', 'author', 'institution')
+        AND page IN (SELECT path FROM main.page JOIN last.page old USING (path) WHERE page.name != old.name);
+
+INSERT OR IGNORE INTO stale_page
+    SELECT page FROM parent WHERE iri IN changed_target OR iri IN changed_node
+    UNION ALL SELECT path FROM changed_entry;
+-- A page shows the details of those that lead to it.
+INSERT OR IGNORE INTO stale_page SELECT canonical FROM changed_entry
+    UNION ALL SELECT canonical FROM main.page WHERE path IN stale_page;
+INSERT OR IGNORE INTO stale_page
+    SELECT page FROM work WHERE id IN changed_line OR id IN (SELECT work FROM link WHERE iri IN changed_target)
+        OR iri IN (SELECT target FROM {_differing("notice", "*")})
+        OR iri IN (SELECT target FROM notice WHERE notice IN changed_target)
+    UNION ALL SELECT page FROM changed_listing
+    UNION ALL SELECT page FROM listed WHERE work IN changed_line OR role != 'cites' AND work IN changed_work
+    UNION ALL SELECT page FROM main.credit WHERE work IN changed_work
+    UNION ALL SELECT page FROM last.credit WHERE work IN changed_work
+    UNION ALL SELECT page FROM {_differing("excerpt", "*")}
+    UNION ALL SELECT page FROM {_differing("hierarchy", "*")}
+    UNION ALL SELECT page FROM {_differing("workplace", "*")}
+    UNION ALL SELECT place FROM {_differing("workplace", "page, place, works")}
+    UNION ALL SELECT list FROM entry WHERE page IN (SELECT path FROM changed_entry)
+    UNION ALL SELECT list FROM last.entry WHERE page IN (SELECT path FROM changed_entry)
+    UNION ALL SELECT list FROM {_differing("entry WHERE list NOT LIKE 'explore/%'", "list, page")};
+UPDATE page SET version = old.version FROM last.page old WHERE old.path = page.path AND page.path NOT IN stale_page;
 """

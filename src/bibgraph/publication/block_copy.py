@@ -69,14 +69,14 @@ class BlockCopy:
 
 
 @contextmanager
-def follow(publication: Publication, folder: Path, progress: Progress) -> Iterator[Delta | None]:
+def follow(publication: Publication, folder: Path, progress: Progress, *, anew: bool = False) -> Iterator[Delta | None]:
     """For a `make` of `cache.derived`, and a publication that is as it was built.
 
     Puts the copy into the folder, and gives what changed since `last_made(folder)`. That is None if there is no such
-    folder, or if its header was another.
+    folder, or if its header was another. `anew` takes nothing from other folders, for when one has proved damaged.
     """
-    _put_copy(publication, folder, progress)
-    last = last_made(folder)
+    _put_copy(publication, folder, [] if anew else whole_folders(folder.parent), progress)
+    last = None if anew else last_made(folder)
     if not last or not (last / FILE).exists():
         yield None
         return
@@ -92,10 +92,10 @@ def follow(publication: Publication, folder: Path, progress: Progress) -> Iterat
             yield Delta(changes, lambda one: Pair(one.page, one.is_work, old.blocks(one.page), new.blocks(one.page)))
 
 
-def _put_copy(publication: Publication, folder: Path, progress: Progress) -> None:
+def _put_copy(publication: Publication, folder: Path, others: list[Path], progress: Progress) -> None:
     """Share this version's copy if another folder has it, else bring the newest copy up to date, else make one."""
     path = folder / FILE
-    others = [other for other in whole_folders(folder.parent) if (other / FILE).exists()]
+    others = [other for other in others if (other / FILE).exists()]
     with suppress(sqlite3.DatabaseError, OSError):
         if same := [other for other in others if other.name.endswith(publication.version())]:
             os.link(same[0] / FILE, path)

@@ -46,11 +46,11 @@ class Draft:
             out.write(content)
         return state_of(path)
 
-    def keep(self, files: Mapping[str, State]) -> bool:
+    def keep(self, files: Mapping[str, State], above: str = "") -> bool:
         """Leave files as they are, unread. False means that one is not as `write` left it, and none is kept."""
-        are_there = all(state_of(f"{self.folder}/{name}") == state for name, state in files.items())
+        are_there = all(state_of(f"{self.folder}/{above}{name}") == state for name, state in files.items())
         if are_there:
-            self._note_kept(files)
+            self._note_kept(above + name for name in files)
         return are_there
 
     def clear(self) -> None:

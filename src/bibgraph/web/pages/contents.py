@@ -21,7 +21,6 @@ from bibgraph.web.pages.work.landing import work_page
 
 FIXED = ("", *DIRECTORIES, GRANTS, EXPLORE, "search/", "query/")
 QUALITY = "quality/"
-COVERAGE = "query/coverage/"
 ANSWER = "answer.csv"
 
 
@@ -49,12 +48,12 @@ class Contents:
         entry = self.catalogue.entry(path)
         if not entry:
             return None
-        if entry.lead != path:
+        if entry.canonical != path:
             description = self.edition.described(self.catalogue.blocks(path), self.catalogue.gathered(path))
             values = {"is_work": entry.kind == "alias"}
             last = 1 if entry.kind == "alias" else last_page(entry.works)
             own = description if number == 1 else None
-            return Page(path, "alias", entry.name, values, own, number=number, last=last, leads_to=entry.lead)
+            return Page(path, "alias", entry.name, values, own, number=number, last=last, leads_to=entry.canonical)
         if entry.kind == "work" and number == 1:
             return work_page(entry, self.catalogue, self.edition)
         if entry.kind == "work":

@@ -1,6 +1,6 @@
 """The directories of works, people, venues, organisations and topics, and their lists from A to Z."""
 
-from bibgraph.catalogue.explore.things import INITIALS, letter_path
+from bibgraph.catalogue.findables import INITIALS, letter_path
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.web.pages.lists import DIRECTORIES
 from bibgraph.web.pages.page import Page, last_page

@@ -1,13 +1,14 @@
 """The entries that a list's download is made of, as `export` writes them. static/download.js joins them."""
 
 import re
-from collections.abc import Callable
+import zlib
+from collections.abc import Mapping
 
 import msgspec
 
 from bibgraph.bibliography.export import entry_of, frame_of
 from bibgraph.bibliography.item import item_of
-from bibgraph.catalogue.explore.layout import FOLDER, WORKS_PER_FILE, packed
+from bibgraph.catalogue.explore_index import FOLDER, WORKS_PER_FILE, packed
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import built_in_tables
 from bibgraph.web.pages.work.cite import BIBTEX, CSL_JSON, RIS
@@ -28,22 +29,29 @@ def entry_paths(catalogue: Catalogue) -> list[str]:
     return [_FRAMES, *(f"{FOLDER}entries-{number}.bin" for number in catalogue.slot_files(WORKS_PER_FILE))]
 
 
-def work_entries(page: str, catalogue: Catalogue) -> bytes:
-    """As JSON. A work's formats stand together, so that what they share compresses to almost nothing."""
-    item = item_of(catalogue.work(page), catalogue, built_in_tables())
-    return msgspec.json.encode({format: entry_of(item, format) for format in FORMATS})
+def slots_in(path: str, catalogue: Catalogue) -> list[tuple[int, str, str]]:
+    """The works whose entries a file has, as `Catalogue.slots` gives them."""
+    found = _ENTRIES.fullmatch(path)
+    return catalogue.slots(int(found[1]) * WORKS_PER_FILE, WORKS_PER_FILE) if found else []
 
 
-def entry_file(
-    path: str, catalogue: Catalogue, entries: Callable[[str, Catalogue], bytes] = work_entries
-) -> bytes | None:
+def unpacked_entries(content: bytes) -> dict[int, msgspec.Raw]:
+    return msgspec.json.decode(zlib.decompress(content), type=dict[int, msgspec.Raw])
+
+
+def entry_file(path: str, catalogue: Catalogue, known: Mapping[int, msgspec.Raw] = {}) -> bytes | None:
+    """`known` are entries that need not be made again, by their slots."""
     if path == _FRAMES:
         frames = {
             format: {"name": name, "type": type, **frame_of(format, catalogue)._asdict()}
             for format, (name, type) in _SAVED_AS.items()
         }
         return packed(frames)
-    found = _ENTRIES.fullmatch(path)
-    if not found or not (pages := catalogue.slots(int(found[1]) * WORKS_PER_FILE, WORKS_PER_FILE)):
-        return None
-    return packed({slot: msgspec.Raw(entries(page, catalogue)) for slot, page in pages})
+    entries = {slot: known.get(slot) or entries_of(page, catalogue) for slot, page, _ in slots_in(path, catalogue)}
+    return packed(entries) if entries else None
+
+
+def entries_of(page: str, catalogue: Catalogue) -> dict[str, str]:
+    """A work's formats stand together, so that what they share compresses to almost nothing."""
+    item = item_of(catalogue.work(page), catalogue, built_in_tables())
+    return {format: entry_of(item, format) for format in FORMATS}

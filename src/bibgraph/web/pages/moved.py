@@ -27,7 +27,7 @@ def former_numbers(directory: str, former_pages: Iterable[str], catalogue: Catal
     if directory == "work/":
         listed = catalogue.work_count()
     else:
-        listed, gone = catalogue.list_length(directory), gone + catalogue.led_on_count(directory)
+        listed, gone = catalogue.list_length(directory), gone + catalogue.redirect_count(directory)
     return range(last_page(listed) + 1, last_page(listed + gone) + 1)
 
 

@@ -1,8 +1,10 @@
 """The home page."""
 
 from collections import Counter
+from itertools import islice
 
 from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.model.facets import Facet, facets_of
 from bibgraph.publication.layout import media_type_of
 from bibgraph.rdf.read_nodes import Thing, dataset_of
 from bibgraph.web.pages.charts import Chart, bar_chart, newest_year, timeline
@@ -13,6 +15,7 @@ from bibgraph.web.pages.page import Page, PageGraph, PageLink, Signpost, inside,
 from bibgraph.web.pages.work.head import ABOUT_PAGE
 
 _RECENT = 6
+_CHARTED = [facets_of(())[name] for name in ("type", "venue", "funder")]
 _DESCRIPTION_LENGTHS = range(50, 5001)
 _CONTENTS = {
     "works": "The works, with their people, venues, funding and references",
@@ -30,7 +33,7 @@ def home_page(catalogue: Catalogue, edition: Edition) -> Page:
     turtle = edition.dataset + b"".join(catalogue.blocks("").values())
     description = PageGraph(turtle, triples_of(turtle), edition.prefixes)
     dataset = dataset_of(edition.dataset, edition.base, catalogue.vocabulary)
-    years = {year: count for year, _, count in catalogue.tally("year")}
+    years = catalogue.years(None)
     counts = [
         (catalogue.work_count(), "Work", "Works", inside("work/")),
         (catalogue.grant_count(), "Grant record", "Grant records", inside(GRANTS)),
@@ -39,7 +42,7 @@ def home_page(catalogue: Catalogue, edition: Edition) -> Page:
         (catalogue.list_length("org/"), "Organisation", "Organisations", inside("org/")),
         (edition.report.get("triples", 0), "Statement in RDF", "Statements in RDF", "#downloads"),
     ]
-    charts = {name: _top_ten(catalogue, name) for name in ("type", "venue", "funder")}
+    charts = {facet.label.lower(): _top_ten(catalogue, facet) for facet in _CHARTED}
     licence = dataset.one("licence") or ""
     values = {
         "about": dataset.one("description"),
@@ -55,10 +58,10 @@ def home_page(catalogue: Catalogue, edition: Edition) -> Page:
             for name, size in edition.downloads.items()
         ],
     }
-    posts = [Signpost("cite-as", dataset.iri), Signpost("type", "https://schema.org/Dataset"), ABOUT_PAGE]
-    posts += [Signpost("license", licence)] if outside(licence) else []
-    posts += [Signpost("item", inside(name), media_type_of(name)) for name in edition.data_files]
-    return Page("", "home", edition.title, values, description, posts)
+    signposts = [Signpost("cite-as", dataset.iri), Signpost("type", "https://schema.org/Dataset"), ABOUT_PAGE]
+    signposts += [Signpost("license", licence)] if outside(licence) else []
+    signposts += [Signpost("item", inside(name), media_type_of(name)) for name in edition.data_files]
+    return Page("", "home", edition.title, values, description, signposts)
 
 
 def _agent(thing: Thing) -> PageLink:
@@ -66,23 +69,21 @@ def _agent(thing: Thing) -> PageLink:
     return PageLink(thing.name or thing.anchor, outside(thing.one("url") or ""), thing.anchor, note)
 
 
-def _top_ten(catalogue: Catalogue, chart: str) -> Chart | None:
-    """Namesakes are told apart by their identifiers."""
-    tally = catalogue.tally(chart)
-    names = Counter(label for label, _, _ in tally)
-
-    def note(label: str, page: str) -> str:
-        entry = catalogue.entry(page)
-        return "" if names[label] == 1 else (entry and entry.identifier) or "by name"
-
-    def works(label: str, page: str) -> str:
-        if chart == "funder" and not page:
-            return explore_link(funder_name=label)
-        return explore_link(**{chart: page or label})
-
+def _top_ten(catalogue: Catalogue, facet: Facet) -> Chart | None:
+    """A funder that has only a name competes too. Namesakes are told apart by their identifiers."""
+    bars, name = [], facet.parameter
+    for value, works in islice(catalogue.counts(name).items(), 10):
+        href, entry = explore_link(**{name: value}), catalogue.entry(value) if facet.kind == "node" else None
+        label = PageLink(entry.name, inside(value), note=entry.identifier) if entry else PageLink(value, href)
+        bars.append((label, works, href))
+    for value in islice(catalogue.counts(f"unlinked {name}"), 10):
+        href = explore_link(**{f"{name}-name": value})
+        bars.append((PageLink(value, href), catalogue.count(f"{name}-name", value), href))
+    bars = sorted(bars, key=lambda bar: (-bar[1], bar[0].text))[:10]
+    names = Counter(label.text for label, _, _ in bars)
     return bar_chart(
-        (PageLink(label, inside(page) if page else works(label, page), note=note(label, page)), n, works(label, page))
-        for label, page, n in tally[:10]
+        (label._replace(note=(label.note or "by name") if names[label.text] > 1 else ""), works, href)
+        for label, works, href in bars
     )
 
 

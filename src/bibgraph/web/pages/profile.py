@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from bibgraph.catalogue.lookup import MOST_COMPANIONS, PER_PAGE, Catalogue, Companion, Listed, PageEntry, Post
+from bibgraph.catalogue.findables import PAGE_FILTERS
+from bibgraph.catalogue.lookup import MOST_COMPANIONS, PER_PAGE, Catalogue, Companion, Listed, PageEntry, Workplace
+from bibgraph.catalogue.tables import UNCOUNTED_ROLES
 from bibgraph.errors import counted
+from bibgraph.model.facets import FACETS
 from bibgraph.web.pages.charts import Chart, timeline
 from bibgraph.web.pages.edition import Edition
 from bibgraph.web.pages.explore_link import explore_link
@@ -13,18 +16,17 @@ from bibgraph.web.pages.profile_facts import facts_of, volumes_of
 
 _MANY_WORKS = 20
 _WITHIN = {"venue": "In this series", "term": "Narrower topics", "org": "Units"}
-_KIND_FILTERS = {"person": "person", "venue": "venue", "term": "topic"}
-_ROLE_FILTERS = {"affiliated": "institution", "funded": "funder", "published": "publisher", "hosted": "publisher"}
 _HEADINGS = {
     "": "Works",
     **{role: f"As {role}" for role in ("author", "editor", "translator", "contributor")},
-    "affiliated": "From this institution",
-    "funded": "Funded works",
+    "institution": "From this institution",
+    "funder": "Funded works",
     "published": "Published",
     "hosted": "Hosted",
     "cites": "Cited by",
-    "grant": "Grant records",
 }
+_ANCHORS = {"institution": "affiliated", "funder": "funded"}
+_LAST_HEADINGS = {"other": "Other works that name it", "grant": "Grant records"}
 
 
 class Section(NamedTuple):
@@ -36,11 +38,12 @@ class Section(NamedTuple):
 
     @property
     def heading(self) -> str:
-        return _HEADINGS.get(self.role, "Other works")
+        labels = {facet.parameter: f"As {facet.label.lower()}" for facet in FACETS}
+        return (labels | _HEADINGS | _LAST_HEADINGS).get(self.role, "Other works")
 
     @property
     def anchor(self) -> str:
-        return f"works-{self.role}" if self.role else "works"
+        return f"works-{_ANCHORS.get(self.role, self.role)}" if self.role else "works"
 
     @property
     def href(self) -> str:
@@ -55,11 +58,11 @@ def profile_page(entry: PageEntry, number: int, catalogue: Catalogue, edition: E
         "type": entry.type,
         "sections": sections,
         "lists": list(_lists(entry, sections, number, catalogue)),
-        "explore": explore_link(**filters) if entry.works and (filters := _filters(entry, "")) else "",
+        "explore": explore_link(**filters) if (filters := _whole_filter(entry, roles)) else "",
     }
     if number > 1:
         return Page(entry.path, "profile", entry.name, values, number=number, last=last)
-    same = [entry, *catalogue.led_by(entry.path)]
+    same = [entry, *catalogue.redirects_to(entry.path)]
     values |= {
         "about": _about(entry, catalogue),
         "facts": facts_of(same, catalogue),
@@ -86,8 +89,9 @@ def _about(entry: PageEntry, catalogue: Catalogue) -> str | None:
 
 
 def _sections(entry: PageEntry, roles: dict[str, int]) -> list[Section]:
-    is_split = entry.kind == "org" or (entry.kind == "person" and not roles.keys() <= {"author", "grant"})
-    totals = roles if is_split else {"": entry.works, "grant": roles.get("grant", 0)}
+    counted_roles = {role: works for role, works in roles.items() if role not in ("person", *UNCOUNTED_ROLES)}
+    is_split = entry.kind == "org" or (entry.kind == "person" and not counted_roles.keys() <= {"author"})
+    totals = (counted_roles if is_split else {"": entry.works}) | {role: roles.get(role, 0) for role in _LAST_HEADINGS}
     sections, start = [], 0
     for role in dict.fromkeys((*_HEADINGS, *totals)):
         if totals.get(role):
@@ -104,25 +108,31 @@ def _lists(
     for section in sections:
         start, end = max(first - section.start, 0), min(first + PER_PAGE - section.start, section.total)
         if start < end and section.role:
-            filters = _filters(entry, section.role)
+            filters = _filter(entry, section.role)
             works = catalogue.works_as(entry.path, section.role, start, end - start)
             yield section, works, explore_link(**filters) if filters else ""
         elif start < end:
             yield section, catalogue.works(entry.path, number), ""
 
 
-def _filters(entry: PageEntry, role: str) -> dict[str, str]:
-    name = _ROLE_FILTERS.get(role) if role else _KIND_FILTERS.get(entry.kind)
-    return {name: entry.path} if name else {}
+def _filter(entry: PageEntry, role: str) -> dict[str, str]:
+    """Explore's filter for the works in a role, if it has one."""
+    return {PAGE_FILTERS[role]: entry.path} if role in PAGE_FILTERS else {}
+
+
+def _whole_filter(entry: PageEntry, roles: dict[str, int]) -> dict[str, str]:
+    """That for all the works which a page counts. An organisation has a list for each role instead."""
+    whole = (role for role in roles if role in PAGE_FILTERS and roles[role] == entry.works)
+    return {} if entry.kind == "org" else _filter(entry, next(whole, ""))
 
 
 def _charts(entry: PageEntry, roles: dict[str, int], catalogue: Catalogue) -> Iterator[tuple[str, Chart | None]]:
-    headings = {"affiliated": "Its works by year", "funded": "Funded works by year", "published": "Published by year"}
+    headings = {"institution": "Its works by year", "funder": "Funded works by year", "published": "Published by year"}
     if entry.kind == "org":
         for role in (role for role in headings if _stands_out(role, roles) and roles[role] > 1):
-            yield headings[role], timeline(catalogue.years(entry.path, role), _filters(entry, role))
+            yield headings[role], timeline(catalogue.years(entry.path, role), _filter(entry, role))
     elif entry.works >= (2 if entry.kind == "person" else _MANY_WORKS):
-        yield "Works by year", timeline(catalogue.years(entry.path), _filters(entry, ""))
+        yield "Works by year", timeline(catalogue.years(entry.path), _whole_filter(entry, roles) or None)
 
 
 def _stands_out(role: str, roles: dict[str, int]) -> bool:
@@ -135,13 +145,13 @@ def _panels(
 ) -> Iterator[tuple[str, list[tuple[PageLink, PageLink]]]]:
     path = entry.path
     if entry.kind == "person":
-        yield "Affiliations", _posts(catalogue.posts(path))
+        yield "Affiliations", _affiliations(catalogue.workplaces(path))
         yield "Main co-authors", _shared(catalogue.co_authors(path), "person", ("person", path))
-    if "affiliated" in roles:
-        yield "Main authors", _shared(catalogue.staff(path), "person", ("institution", path))
-        yield "Main partners", _shared(catalogue.partners(path, "affiliated"), "institution", ("institution", path))
-    if _stands_out("funded", roles):
-        funded = catalogue.partners(path, "funded")
+    if "institution" in roles:
+        yield "Main authors", _shared(catalogue.main_authors(path), "person", ("institution", path))
+        yield "Main partners", _shared(catalogue.partners(path, "institution"), "institution", ("institution", path))
+    if _stands_out("funder", roles):
+        funded = catalogue.partners(path, "funder")
         yield "Institutions on funded works", _shared(funded, "institution", ("funder", path))
 
 
@@ -155,15 +165,15 @@ def _shared(companions: Iterable[Companion], filter: str, own: tuple[str, str]) 
     return rows
 
 
-def _posts(posts: Sequence[Post]) -> list[tuple[PageLink, PageLink]]:
+def _affiliations(places: Sequence[Workplace]) -> list[tuple[PageLink, PageLink]]:
     rows = []
-    for page, name, first, last in posts[:MOST_COMPANIONS]:
+    for page, name, first, last in places[:MOST_COMPANIONS]:
         place = (
             PageLink(name, inside(page))
             if page
             else PageLink(name, explore_link(affiliation_name=name), is_by_name=True)
         )
         rows.append((place, PageLink(str(first or "") if first == last else f"{first}–{last}")))
-    if more := posts[MOST_COMPANIONS:]:
+    if more := places[MOST_COMPANIONS:]:
         rows.append((PageLink(f"and {len(more):,} more, named on the works"), PageLink("")))
     return rows

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from bibgraph.catalogue.explore.facts import FACTS
 from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.model.facets import FACTS
 from bibgraph.model.problem import SERIOUS, SEVERITIES
 from bibgraph.publication.folder import Publication, read_problems
 from bibgraph.publication.layout import PROBLEMS
 from bibgraph.system.streams import stream_of
-from bibgraph.web.pages.answers import Shown
 from bibgraph.web.pages.charts import Chart, ChartBar
 from bibgraph.web.pages.edition import Edition
 from bibgraph.web.pages.explore_link import explore_link
@@ -47,6 +46,7 @@ class Examples(NamedTuple):
 
     works: int
     grants: int
+    lacking: Mapping[str, int]  # the number of works, by fact
     by_finding: Mapping[tuple[str, str], list[PageLink]]
 
 
@@ -66,13 +66,12 @@ def examples_of(publication: Publication, catalogue: Catalogue) -> Examples:
         if is_wanted and (page := catalogue.work_page(problem.work)) and (entry := catalogue.entry(page)):
             works[page] = PageLink(entry.name, inside(page))
     by_finding = {key: list(works.values()) for key, works in found.items()}
-    return Examples(catalogue.work_count(), catalogue.grant_count(), by_finding)
+    return Examples(catalogue.work_count(), catalogue.grant_count(), catalogue.counts("lacks"), by_finding)
 
 
-def quality_page(edition: Edition, examples: Examples, coverage: Shown | str | None) -> Page:
-    """`coverage` is the answer to the stored query of that name, or the reason why it failed."""
+def quality_page(edition: Edition, examples: Examples) -> Page:
     problems, records = edition.report.get("problems", {}), edition.report.get("records", {})
-    works, grants, by_finding = examples
+    works, grants, lacking, by_finding = examples
     findings = [
         FindingRow(_FINDINGS.get(kind) or in_words(kind), n, severity in SERIOUS, by_finding.get((severity, kind), []))
         for severity in SEVERITIES
@@ -86,19 +85,17 @@ def quality_page(edition: Edition, examples: Examples, coverage: Shown | str | N
         (records.get("rejected", 0), "Set aside", ""),
         (records.get("excluded", 0), "Excluded", ""),
     ]
-    chart = _coverage(coverage, works) if isinstance(coverage, Shown) else None
-    values = {"counts": counts, "findings": findings, "answer": coverage, "chart": chart, "most": MOST_EXAMPLES}
+    values = {"counts": counts, "findings": findings, "chart": _coverage(lacking, works), "most": MOST_EXAMPLES}
     return Page("quality/", "quality", "Data quality", values)
 
 
-def _coverage(answer: Shown, total: int) -> Chart | None:
-    """A whole bar is all works. None if the library's own query of that name has other rows."""
+def _coverage(lacking: Mapping[str, int], total: int) -> Chart | None:
+    """A whole bar is all works."""
     bars = []
-    for row in answer.table.rows:
-        if len(row) < 2 or row[0] not in FACTS or not isinstance(works := row[1], int) or not total:
-            return None
-        fact, percent = str(row[0]), round(100 * works / total, 1)
-        share = PageLink(FACTS[fact], explore_link(has=fact), note=f"{percent:g}%")
-        lacking = PageLink(f"{total - works:,} without", explore_link(lacks=fact)) if works < total else None
-        bars.append(ChartBar(share, works, percent, share.href, lacking))
-    return Chart(False, bars)
+    for fact, label in FACTS.items() if total else ():
+        without = lacking.get(fact, 0)
+        percent = round(100 * (total - without) / total, 1)
+        share = PageLink(label, explore_link(has=fact), note=f"{percent:g}%")
+        rest = PageLink(f"{without:,} without", explore_link(lacks=fact)) if without else None
+        bars.append(ChartBar(share, total - without, percent, share.href, rest))
+    return Chart(False, bars) if bars else None

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.model.facets import NOT_STATED
 from bibgraph.model.iso_codes import country_name
-from bibgraph.rdf.vocabulary import plain_name
 from bibgraph.sparql.results import Value
 from bibgraph.web.pages.answers import Shown, Table, chart_of
 from bibgraph.web.pages.charts import Chart, timeline
@@ -16,9 +16,9 @@ from bibgraph.web.pages.work.predictions import label_in_words, predictor_in_wor
 _FILTERS = {
     "by-year": ("year", "year"),
     "open-access-by-year": ("year", "year"),
-    "open-access": ("status", "open"),
+    "open-access": ("status", "access"),
     "by-type": ("name", "type"),
-    "by-author-name": ("name", "author_name"),
+    "by-author-name": ("name", "author-name"),
     "by-author": ("person", "person"),
     "by-venue": ("venue", "venue"),
     "by-institution": ("institution", "institution"),
@@ -26,24 +26,19 @@ _FILTERS = {
     "by-topic": ("topic", "topic"),
     "funders": ("funder", "funder"),
     "coverage": ("fact", "has"),
-    "by-country": ("country", "affiliation-country"),
-    "licenses": ("license", "licence"),
+    "by-country": ("country", "country"),
+    "licenses": ("license", "license"),
 }
-_ROLES = {"person": "", "venue": "venue", "institution": "affiliated", "topic": "topic", "funder": "funded"}
-_NAME_FILTERS = {"institution": "affiliation_name", "funder": "funder_name"}
-_WIDER = {
-    "person": "in any role",
-    "venue": "with all its parts",
-    "institution": "with its units",
-    "topic": "with narrower topics",
-}
-_STATUSES = {"open": "yes", "closed": "closed", "not_stated": "not stated"}
+_NAME_FILTERS = {"institution": "affiliation-name", "funder": "funder-name"}
+_STATUSES = {"open": {"open": "yes"}, "closed": {"access": "closed"}, "not_stated": {"access": NOT_STATED}}
+# The query `coverage` has words of its own for some facts.
+_FACT_CODES = {"DOI": "doi", "an ORCID": "orcid", "a ROR id": "ror", "a citation link": "citation-link"}
 # The home page has other counts of venues and grants, so these say what they count.
 _MEASURES = {"venues": "venues in which works appeared, without their series", "grants": "awards that records name"}
 _MEASURED = {
     "works": explore_link(),
     "open access": explore_link(open="yes"),
-    "with a funder": explore_link(has="a funder"),
+    "with a funder": explore_link(has="funder"),
     "retracted": explore_link(notice="retracted"),
     "retracted works": explore_link(notice="retracted"),
 }
@@ -66,7 +61,7 @@ def for_readers(answer: Shown, query: str, catalogue: Catalogue) -> Shown:
         _put_in_words(row)
         _link_names(row, addresses)
         if query == "by-type" and {"type", "name"} <= row.keys():
-            row["name"] = PageLink(_type_labels(catalogue).get(str(values["type"]), row["name"].text))
+            row["name"] = PageLink(catalogue.class_labels.get(str(values["type"]), row["name"].text))
         if query == "open-access" and values.get("status") == "open":
             row["status"] = PageLink("open, route not stated")
         if query in ("overview", "totals") and len(row) == 2:
@@ -104,11 +99,6 @@ def _are_addresses(cells: list[PageLink]) -> bool:
     return any(cell.href for cell in cells) and all(cell.href or not cell.text for cell in cells)
 
 
-def _type_labels(catalogue: Catalogue) -> dict[str, str]:
-    classes = (name for form in catalogue.vocabulary.works.values() for name in form.classes)
-    return {catalogue.vocabulary.expanded(name): plain_name((name,)) for name in classes}
-
-
 def _put_in_words(row: dict[str, PageLink]) -> None:
     words: dict[str, Callable[[str], str]] = {
         "country": country_name,
@@ -142,16 +132,21 @@ def _link_counts(
         year = given if isinstance(given := values[column], int) else None
         row["works"] = count._replace(href=explore_link(year=year))
         for status in (status for status in _STATUSES if values.get(status)):
-            row[status] = row[status]._replace(href=explore_link(year=year, open=_STATUSES[status]))
-    elif filter not in _ROLES:
-        value = cell.text if filter == "type" else str(values[column])
-        row["works"] = count._replace(href=explore_link(**{filter: value}))
+            row[status] = row[status]._replace(href=explore_link(year=year, **_STATUSES[status]))
+        return
+    value = cell.href.removeprefix(ROOT) if cell.href.startswith(ROOT) else str(values[column])
+    if filter == "has":
+        value = _FACT_CODES.get(value) or value.rpartition(" ")[2]
+    elif filter == "type":
+        value = cell.text
+    elif filter == "license" and value == "none stated":
+        filter, value = "lacks", "licence"
     elif not cell.text and filter in _NAME_FILTERS and "name" in row:
-        row["works"] = count._replace(href=explore_link(**{_NAME_FILTERS[filter]: row["name"].text}))
-    elif cell.href.startswith(ROOT):
-        page = cell.href.removeprefix(ROOT)
-        href, entry = explore_link(**{filter: page}), catalogue.entry(page)
-        listed = entry.works if entry and filter == "person" else catalogue.roles(page).get(_ROLES[filter], 0)
-        # The query counts the works that name the thing itself. Its list can have more.
-        wider = PageLink(f"{listed:,}", href, note=_WIDER.get(filter, "in all"))
-        row["works"] = count._replace(href=href) if listed == values["works"] else count._replace(matched=(wider,))
+        filter, value = _NAME_FILTERS[filter], row["name"].text
+    href = explore_link(**{filter: value})
+    listed = catalogue.count(filter, value)
+    if listed == values["works"]:
+        row["works"] = count._replace(href=href)
+    elif listed:
+        # A list by name has every spelling and role of that name, and a library's own query may count otherwise.
+        row["works"] = count._replace(matched=(PageLink(f"{listed:,}", href, note="in all"),))

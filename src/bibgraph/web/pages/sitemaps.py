@@ -38,7 +38,7 @@ class Sitemaps:
         start = (number - 1) * SITEMAP_URLS
         yield from self._fixed[start : start + SITEMAP_URLS]
         entries = self._catalogue.entries(start - len(self._fixed), SITEMAP_URLS)
-        yield from (entry.path for entry in entries if entry.lead == entry.path)
+        yield from (entry.path for entry in entries if entry.canonical == entry.path)
 
     def _xml(self, outer: str, inner: str, paths: Iterator[str]) -> bytes:
         lines = "".join(f"<{inner}><loc>{escape(self._base + path)}</loc></{inner}>\n" for path in paths)

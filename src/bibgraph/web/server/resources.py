@@ -9,7 +9,7 @@ import mimeparse
 from starlette.responses import Response
 
 from bibgraph.web.pages.answers import Shown, Table, show, table_and_csv
-from bibgraph.web.pages.contents import ANSWER, COVERAGE, FIXED, QUALITY
+from bibgraph.web.pages.contents import ANSWER, FIXED, QUALITY
 from bibgraph.web.pages.page import Page, numbered
 from bibgraph.web.pages.quality import quality_page
 from bibgraph.web.pages.work.cite import BIBTEX, FORMATTED
@@ -131,6 +131,4 @@ async def _question(exchange: Exchange, path: str) -> Response:
 
 
 async def _quality(exchange: Exchange) -> Response:
-    version = exchange.version
-    coverage, status = await _shown(exchange, COVERAGE) if COVERAGE in version.contents.questions else (None, 200)
-    return await exchange.html(quality_page(version.edition, version.examples, coverage), status)
+    return await exchange.html(quality_page(exchange.version.edition, exchange.version.examples), 200)

@@ -22,7 +22,6 @@ _DIRECTORIES = {
     "venue": "venue/",
 }
 _KINDS = {"ror": "institution", "orcid": "person"}
-_ROLES = {"institution": "affiliated", "funder": "funded"}
 _PREDICTED = ("label", "facet", "predictor")
 
 
@@ -74,9 +73,8 @@ class Suggestions:
         if directory := _DIRECTORIES.get(kind):
             numbers = range(1, last_page(catalogue.list_length(directory)) + 1)
             listed = [entry for number in numbers for entry in catalogue.listed(directory, number)]
-            if role := _ROLES.get(kind):
-                listed = [entry._replace(works=catalogue.roles(entry.path).get(role, 0)) for entry in listed]
-            return _by_name(listed)
+            counts = catalogue.counts(kind)
+            return _by_name([entry._replace(works=counts.get(entry.path, 0)) for entry in listed])
         return [Suggestion(value) for value in self._fixed(kind)]
 
     def _pages(self, kind: str) -> list[PageEntry]:

@@ -1,12 +1,16 @@
 """What the last writing of a site leaves in the cache, so that the next does only what changed.
 
-A file is trusted only while it has the size and the time that it had when it was written.
+A file is trusted only while it has the size and the time that it had when it was written. So the memory can be old,
+missing or of a run that was killed, and that only costs time.
 """
 
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -14,12 +18,25 @@ from bibgraph.config.built_in import code_stamp
 from bibgraph.publication.cache import memory_of, slot_of
 from bibgraph.publication.folder import Publication
 from bibgraph.sparql.stored import Query
-from bibgraph.system.manifest import listed, state_of
+from bibgraph.system.manifest import State, listed, state_of
+from bibgraph.system.scratch import read_only_database, scratch_database
 from bibgraph.system.switch import is_switching
 from bibgraph.web.pages.edition import Edition
 from bibgraph.web.site.folder import MANIFEST
 
 Outcome = tuple[int, tuple[str, ...]]  # the number of pages, and the notices
+
+
+class Written(NamedTuple):
+    """The files of one path: a page with the later pages of its list, or a file of entries for downloads."""
+
+    path: str
+    versions: list[str]  # what they were made from, as the catalogue's versions of pages
+    pages: int
+    files: dict[str, State]  # by what follows the path
+
+
+_decode_written = msgspec.msgpack.Decoder(Written).decode
 
 
 class SiteMemory:
@@ -32,9 +49,33 @@ class SiteMemory:
         settings = (code_stamp().encode(), publication.tables().as_published(), repr(edition.for_any_page()).encode())
         self._pages = f"pages-{_digest(settings)}.sqlite"
 
-    def pages(self) -> Path:
-        """The file of the memos of single pages."""
-        return memory_of(self._folder) / self._pages
+    @contextmanager
+    def pages(self) -> Iterator[tuple[Callable[[str], Written | None], Callable[[Written], None]]]:
+        """A function that recalls what the last run wrote for a path, and one that notes what the site has now."""
+        path = memory_of(self._folder) / self._pages
+        draft = path.with_suffix(".new")
+
+        def recall(path: str) -> Written | None:
+            with suppress(sqlite3.Error, msgspec.DecodeError, TypeError):
+                row = last and last.execute("SELECT files FROM written WHERE path = ?", [path]).fetchone()
+                return _decode_written(row[0]) if row else None
+            return None
+
+        def note(written: Written) -> None:
+            database.execute("INSERT INTO written VALUES (?, ?)", (written.path, msgspec.msgpack.encode(written)))
+
+        try:
+            with ExitStack() as stack:
+                last = stack.enter_context(closing(read_only_database(path))) if path.exists() else None
+                database = stack.enter_context(closing(scratch_database(draft)))
+                database.execute("CREATE TABLE written (path TEXT PRIMARY KEY, files BLOB) WITHOUT ROWID")
+                yield recall, note
+                database.commit()
+            os.replace(draft, path)
+        except sqlite3.OperationalError as error:
+            raise OSError(f"{path.parent}: {error}") from None
+        finally:
+            draft.unlink(missing_ok=True)
 
     def unchanged(self) -> Outcome | None:
         """The last outcome, if the site is still the one that these sources give."""
@@ -47,7 +88,7 @@ class SiteMemory:
     def remember(self, outcome: Outcome) -> None:
         """The site is written by now, so a failure here only costs time."""
         with suppress(OSError):
-            for other in self._whole.parent.glob("pages-*.sqlite"):
+            for other in self._whole.parent.glob("pages-*"):
                 if other.name != self._pages:
                     other.unlink()
             self._whole.write_bytes(msgspec.json.encode((self._sources, self._files(), outcome)))

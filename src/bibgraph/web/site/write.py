@@ -1,44 +1,46 @@
 """Writing the static site."""
 
-from collections.abc import Callable, Mapping, Sequence
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import msgspec
+
 from bibgraph.catalogue.lookup import Catalogue, DamagedCatalogue
 from bibgraph.catalogue.making import catalogue_folder, refuse_if_edited, useful_jobs
-from bibgraph.catalogue.memos import rewritten
 from bibgraph.errors import OutputError, QueryError
 from bibgraph.publication.cache import discard
 from bibgraph.publication.folder import Publication
 from bibgraph.sparql.evaluate import DamagedStore, ResultTooLarge
 from bibgraph.sparql.store import query_store
 from bibgraph.sparql.stored import Query, load_queries
-from bibgraph.system.manifest import Draft
+from bibgraph.system.manifest import Draft, State, state_of
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.workers import WorkerPool, batched, in_order
-from bibgraph.web.pages.answers import Shown, Table, show, table_and_csv
-from bibgraph.web.pages.contents import ANSWER, COVERAGE, FIXED, Contents, questions_of
+from bibgraph.web.pages.answers import Table, show, table_and_csv
+from bibgraph.web.pages.contents import ANSWER, FIXED, Contents, questions_of
 from bibgraph.web.pages.directories import LETTERS
 from bibgraph.web.pages.edition import Edition, edition_of
-from bibgraph.web.pages.entries import entry_paths
+from bibgraph.web.pages.entries import entry_file, entry_paths, slots_in, unpacked_entries
 from bibgraph.web.pages.moved import moved_pages
 from bibgraph.web.pages.overview import description_notices
-from bibgraph.web.pages.page import Page
+from bibgraph.web.pages.page import Page, numbered
 from bibgraph.web.pages.quality import examples_of, quality_page
-from bibgraph.web.pages.render import as_html
-from bibgraph.web.site.batches import Batches, write_page, write_path
+from bibgraph.web.pages.render import as_html, as_json_ld
 from bibgraph.web.site.folder import new_site
-from bibgraph.web.site.memory import SiteMemory
+from bibgraph.web.site.memory import SiteMemory, Written
 
-_BATCH = 200
-_ENTRY_FILES = 8
+_BATCH = 100
+_ENTRY_FILES = 4
 _ANSWER_BYTES = 128 << 20
 
 _Answers = Mapping[str, Future[Table | None]]  # by the path of their page
+_Stale = tuple[str, list[str], Written | None]  # a path, the versions that it must show, and what it had
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def write_site(
     with Publication(publication_folder) as publication:
         if site_folder.resolve() == publication_folder.resolve():
             raise OutputError(f"{site_folder}: this is the publication's own folder; name another for the site")
-        edition, jobs = edition_of(publication, is_served=False), useful_jobs(publication, jobs)
+        edition, jobs = edition_of(publication, is_served=False), useful_jobs(publication.report.get("works", 0), jobs)
         memory = SiteMemory(site_folder, publication, edition, stored)
         if not (outcome := memory.unchanged()):
             with new_site(site_folder) as draft:
@@ -116,27 +118,41 @@ class _SiteJob:
         missing = Page("", "error", "Page not found", {"message": "There is no page at this address."})
         self.draft.write("404.html", as_html(missing, self.edition, root=urlsplit(self.edition.base).path))
         for page in moved_pages(self.publication, contents.catalogue):
-            write_page(page, self.edition, self.draft)
-        count += sum(write_path(contents, self.draft, path).pages for path in (*FIXED, *LETTERS))
+            _write_page(page, self.edition, self.draft)
+        count += sum(_write_path(contents, self.draft, path, "").pages for path in (*FIXED, *LETTERS))
         return count + self._write_batches(contents.catalogue, workers), notices
 
     def _write_batches(self, catalogue: Catalogue, workers: Executor) -> int:
-        batches = Batches(catalogue.folder, self.edition.for_any_page(), self.draft, self.memory.pages())
-        count, paths, total = 0, entry_paths(catalogue), catalogue.page_count()
-        with rewritten(batches.last_memos) as remember:
-            files = batched(paths, lambda _: 1, _ENTRY_FILES)
-            for done, memos in enumerate(in_order(workers, batches.write_entries, files, self.jobs), 1):
-                remember(memos)
-                self.progress("Preparing downloads", "files", min(done * _ENTRY_FILES, len(paths)), len(paths))
-            pages = ([entry.path for entry in catalogue.entries(start, _BATCH)] for start in range(0, total, _BATCH))
-            for done, (written, memos) in enumerate(in_order(workers, batches.write_pages, pages, self.jobs), 1):
-                remember(memos)
-                count += written
-                self.progress("Writing pages", "pages", min(done * _BATCH, total), total)
+        """Only the pages to which the catalogue has given a new version are written. Gives the number of all."""
+        count, done, paths, total = 0, 0, entry_paths(catalogue), catalogue.page_count()
+        with self.memory.pages() as (recall, note):
+
+            def have(written: Written) -> None:
+                nonlocal count, done
+                note(written)
+                count, done = count + written.pages, done + 1
+                if done % _BATCH == 0 or done == len(paths) + total:
+                    self.progress("Writing pages", "pages", done, len(paths) + total)
+
+            def stale(wanted: Iterable[tuple[str, list[str]]]) -> Iterator[_Stale]:
+                for path, versions in wanted:
+                    last = recall(path)
+                    if last and last.versions == versions and self.draft.keep(last.files, path):
+                        have(last)
+                    else:
+                        yield path, versions, last
+
+            entries = ((path, [" ".join(map(str, slot)) for slot in slots_in(path, catalogue)]) for path in paths)
+            listed = (entry for start in range(0, total, _BATCH) for entry in catalogue.entries(start, _BATCH))
+            pages = ((entry.path, [entry.version]) for entry in listed)
+            for write, wanted, size in ((_write_entries, entries, _ENTRY_FILES), (_write_pages, pages, _BATCH)):
+                task = partial(write, catalogue.folder, self.edition.for_any_page(), self.draft)
+                for batch in in_order(workers, task, batched(stale(wanted), lambda _: 1, size), self.jobs):
+                    for written in batch:
+                        have(written)
         return count
 
     def _write_answers(self, contents: Contents, answers: _Answers) -> tuple[int, tuple[str, ...]]:
-        coverage: Shown | str | None = None
         notices = description_notices(contents.catalogue, self.edition)
         for done, (path, query) in enumerate(contents.questions.items(), 1):
             table = answers[path].result()
@@ -145,12 +161,10 @@ class _SiteJob:
             )
             if not table:
                 notices.append(f"the answer to {query.name} is too large for the site; `bibgraph query` gives it")
-            if path == COVERAGE:
-                coverage = answer
-            write_page(contents.question_page(path, answer), self.edition, self.draft)
+            _write_page(contents.question_page(path, answer), self.edition, self.draft)
             self.progress("Answering queries", "queries", done, len(contents.questions))
         examples = examples_of(self.publication, contents.catalogue)
-        write_page(quality_page(self.edition, examples, coverage), self.edition, self.draft)
+        _write_page(quality_page(self.edition, examples), self.edition, self.draft)
         return len(contents.questions) + 1, tuple(notices)
 
 
@@ -165,3 +179,40 @@ def _answer(base: str, store: Path, draft: Draft, path: str, query: Query) -> Ta
         raise QueryError(f"the stored query {query.name}: {error}") from None
     draft.write(path + ANSWER, csv)
     return table
+
+
+def _write_pages(folder: Path, edition: Edition, draft: Draft, batch: Sequence[_Stale]) -> list[Written]:
+    with closing(Catalogue(folder)) as catalogue:
+        contents = Contents(catalogue, edition, {})
+        return [_write_path(contents, draft, path, version) for path, (version,), _ in batch]
+
+
+def _write_path(contents: Contents, draft: Draft, path: str, version: str) -> Written:
+    number, last, files = 0, 1, dict[str, State]()
+    while number < last and (page := contents.page(path, number + 1)):
+        files |= _write_page(page, contents.edition, draft)
+        number, last = page.number, page.last
+    return Written(path, [version], number, files)
+
+
+def _write_page(page: Page, edition: Edition, draft: Draft) -> dict[str, State]:
+    files = {}
+    if page.description:
+        files = {"index.ttl": page.description.turtle, "index.jsonld": as_json_ld(page.description)}
+    files[numbered(page.number) or "index.html"] = as_html(page, edition, files.get("index.jsonld"))
+    return {name: draft.write(page.path + name, content) for name, content in files.items()}
+
+
+def _write_entries(folder: Path, _: Edition, draft: Draft, batch: Sequence[_Stale]) -> list[Written]:
+    """One of these files serves many works. The entries of those that have not changed come from the last file."""
+    found = []
+    with closing(Catalogue(folder)) as catalogue:
+        for path, versions, last in batch:
+            kept, old = {}, Path(draft.folder, path)
+            if last and last.files == {"": state_of(str(old))}:
+                with suppress(OSError, zlib.error, msgspec.DecodeError):
+                    had = zip(last.versions, unpacked_entries(old.read_bytes()).items(), strict=True)
+                    kept = dict(entry for version, entry in had if version in versions)
+            state = draft.write(path, entry_file(path, catalogue, kept) or b"")
+            found.append(Written(path, versions, 0, {"": state}))
+    return found

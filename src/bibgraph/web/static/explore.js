@@ -11,7 +11,7 @@ const [STEP, FEW_THINGS, MORE_THINGS] = [20, 4, 20];
 const ORDERS = ["newest", "oldest", "title", "cited"];
 const part = (id) => document.getElementById(id);
 const [input, report, results, more, sort] = ["q", "status", "results", "more", "sort"].map(part);
-const parameters = () => new URLSearchParams(location.search);
+const parameters = () => new URLSearchParams([...new URLSearchParams(location.search)].map(spelt));
 
 let [works, things] = [[], []];
 let search = {};
@@ -31,7 +31,7 @@ function go(change, replace = false) {
 
 function toggle(name, value) {
   go((next) => {
-    const values = next.getAll(name).map((given) => spelt(name, given));
+    const values = next.getAll(name);
     next.delete(name);
     const kept = values.includes(value) ? values.filter((other) => other !== value) : [...values, value];
     for (const one of kept) next.append(name, one);

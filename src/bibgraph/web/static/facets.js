@@ -7,9 +7,6 @@ import { plain } from "./words.js";
 const [FEW, MORE] = [6, 30];
 // Any other filter is fetched only when the reader opens it.
 const OPEN_AT_FIRST = ["year", "type", "open"];
-// The routes stand between these, as parts of "yes".
-const OPEN_PLACES = { yes: -1, closed: 1, "not stated": 2, no: 3 };
-const isRoute = (name, value) => name === "open" && !(value in OPEN_PLACES);
 
 function countsOf(choices, works) {
   const isLeft = setOf(works);
@@ -58,14 +55,11 @@ class Facet {
   counted(choices, { found, filters, works }) {
     const others = filters.filter((filter) => filter.name !== this.name);
     let counts = countsOf(choices, needsEvery(this.name) || others.length === filters.length ? works : narrowed(found, others));
-    if (this.name === "lacks") {
-      const having = new Map(counts.map(({ value, count }) => [value, count]));
-      counts = about.facts.map((value) => ({ value, count: works.length - (having.get(value) ?? 0) })).filter((c) => c.count);
+    if (this.name === "has") {
+      const lacking = new Map(counts.map(({ value, count }) => [value, count]));
+      counts = Object.keys(about.facts).map((value) => ({ value, count: works.length - (lacking.get(value) ?? 0) })).filter((c) => c.count);
     }
-    counts.sort(this.name === "year" ? (a, b) => (+b.value || 0) - (+a.value || 0) : (a, b) => b.count - a.count);
-    if (this.name !== "open") return counts;
-    const isOffered = ({ value }) => value !== "no" || filters.some((filter) => filter.name === "open" && filter.value === "no");
-    return counts.filter(isOffered).sort((a, b) => (OPEN_PLACES[a.value] ?? 0) - (OPEN_PLACES[b.value] ?? 0));
+    return counts.sort(this.name === "year" ? (a, b) => (+b.value || 0) - (+a.value || 0) : (a, b) => b.count - a.count);
   }
 
   draw() {
@@ -76,7 +70,7 @@ class Facet {
       return words.every((word) => choice.plain.includes(` ${word}`));
     };
     const fitting = words.length ? this.choices.filter(fits) : this.choices;
-    const shown = fitting.length <= this.shown + 2 || this.name === "open" ? fitting.length : this.shown;
+    const shown = fitting.length <= this.shown + 2 ? fitting.length : this.shown;
     const visible = fitting.filter(({ value }, position) => position < shown || chosen.has(value));
     const focused = this.list.querySelector(":focus")?.value;
     this.list.replaceChildren(...visible.map((choice) => this.item(choice, chosen.has(choice.value))));
@@ -89,14 +83,14 @@ class Facet {
   item({ value, label, count }, checked) {
     const box = element("input", { type: "checkbox", value, checked, onchange: () => this.toggle(this.name, value) });
     const name = element("span", { dir: "auto" }, valueLabel(this.name, value, label));
-    return element("li", { className: isRoute(this.name, value) ? "route" : "" }, element("label", {}, box, name, " ", element("small", {}, number(count))));
+    return element("li", {}, element("label", {}, box, name, " ", element("small", {}, number(count))));
   }
 }
 
 // Puts the filters into `panel`, and gives the function that updates them.
 export function facetsIn(panel, toggle) {
-  const lacks = { ...about.facets.find(({ name }) => name === "has"), name: "lacks", label: "Lacks" };
-  const facets = [...about.facets.filter(({ isEmpty }) => !isEmpty), lacks].map((description) => new Facet(description, toggle));
+  const has = { ...about.facets.find(({ name }) => name === "lacks"), name: "has", label: "Has" };
+  const facets = [...about.facets.filter(({ isEmpty }) => !isEmpty), has].map((description) => new Facet(description, toggle));
   panel.append(...facets.map(({ box }) => box));
   return (state) => Promise.all(facets.map((facet) => facet.update(state)));
 }

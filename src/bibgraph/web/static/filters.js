@@ -3,37 +3,46 @@ import { about, lookUp, setOf, worksOf } from "./index.js";
 import { plain } from "./words.js";
 
 const NAMES = { "author-name": "Under the name", "affiliation-name": "Affiliation as written", "funder-name": "Funder as written" };
-// A work must fit every value of these. Of any other filter's values it must fit one.
-const EVERY = ["person", "institution", "funder", "topic", "affiliation-country", "has", "lacks", ...Object.keys(NAMES)];
-const PAGES = ["venue", "funder", "institution", "person", "topic", "publisher"];
-const OPEN = { yes: "Open, by any route", open: "Open, route not stated", no: "Closed or not stated" };
 const YES_OR_NO = new Map(Object.entries({ yes: true, true: true, 1: true, no: false, false: false, 0: false }));
 const COUNTRIES = new Intl.DisplayNames("en", { type: "region" });
+// Lists are shared by their addresses, so every spelling that the manual has given leads to its list.
+const OTHER_NAMES = new Map(Object.entries({ licence: "license", "affiliation-country": "country" }));
+const OTHER_FACTS = new Map(Object.entries({ year: "date", "ror id": "ror", "citation link": "citation-link" }));
 
-export const needsEvery = (name) => EVERY.includes(name);
+const kindOf = (name) => about.facets?.find((facet) => facet.name === name)?.kind;
+const isFact = (name) => name === "has" || name === "lacks";
 
-const isYesOrNo = (name) => about.facets.some((facet) => facet.name === name && facet.yesOrNo);
+// A work must fit every value of these. Of any other filter's values it must fit one.
+export function needsEvery(name) {
+  if (kindOf(name) === "node") return name !== "venue" && name !== "publisher";
+  return name === "country" || isFact(name) || name in NAMES;
+}
 
 export function filterLabel(name) {
-  const labels = new Map([...about.facets.map((facet) => [facet.name, facet.label]), ...Object.entries(NAMES)]);
-  return name === "lacks" ? "Lacks" : labels.get(name);
+  return new Map([...about.facets.map((facet) => [facet.name, facet.label]), ...Object.entries(NAMES), ["has", "Has"]]).get(name);
 }
 
 export function valueLabel(name, value, label) {
   if (name === "year" && value === "none") return "No year";
-  if (name === "affiliation-country" && /^[A-Z]{2}$/.test(value)) return COUNTRIES.of(value);
-  if (name === "licence" && /^cc(?:0|-by)/.test(value)) return value.toUpperCase().replace("-", " ");
-  if (isYesOrNo(name)) return { true: "Yes", false: "No" }[value] ?? value;
-  if (name === "open") return Object.hasOwn(OPEN, value) ? OPEN[value] : value[0].toUpperCase() + value.slice(1);
+  if (name === "country" && /^[A-Z]{2}$/.test(value)) return COUNTRIES.of(value);
+  if (name === "license" && /^cc(?:0|-by)/.test(value)) return value.toUpperCase().replace("-", " ");
+  if (name === "access") return value === "open" ? "Open, route not stated" : value[0].toUpperCase() + value.slice(1);
+  if (isFact(name) && Object.hasOwn(about.facts, value)) return about.facts[value];
+  if (kindOf(name) === "boolean" && YES_OR_NO.has(value)) return YES_OR_NO.get(value) ? "Yes" : "No";
   return label || value;
 }
 
-// A value as the index spells it. Stored queries take yes, true and 1 alike, in any case.
-export function spelt(name, value) {
+// A filter as the index spells it, as [name, value]. Stored queries take yes, true and 1 alike, in any case.
+export function spelt([given, value]) {
+  const name = kindOf(given) ? given : (OTHER_NAMES.get(given) ?? given);
   const word = value.toLowerCase();
-  if (name === "open" && YES_OR_NO.has(word)) return YES_OR_NO.get(word) ? "yes" : "no";
-  if (isYesOrNo(name)) return String(YES_OR_NO.get(word) ?? value);
-  return name === "open" || name === "notice" ? word : value;
+  if (kindOf(name) === "boolean" && YES_OR_NO.has(word)) return [name, String(YES_OR_NO.get(word))];
+  if ((name === "open" && !YES_OR_NO.has(word)) || name === "access") return ["access", word];
+  if (name === "license" && word === "none stated") return ["lacks", "licence"];
+  if (name === "topic" && value.includes("keyword/")) return ["keyword", value];
+  const fact = word.replace(/^an? /, "");
+  if (isFact(name)) return [name, OTHER_FACTS.get(fact) ?? fact];
+  return [name, name === "notice" ? word : value];
 }
 
 // The values under which the index has it.
@@ -41,22 +50,19 @@ function keysOf(name, value) {
   const years = name === "year" && /^(\d{1,4})[-–](\d{1,4})$/.exec(value);
   if (years) return Array.from({ length: Math.max(0, years[2] - years[1] + 1) }, (_, n) => Number(years[1]) + n);
   if (name in NAMES) return [plain(value)];
-  if (name === "lacks" || name === "has") return [value === "year" ? "date" : value];
-  return [PAGES.includes(name) ? value.replace(/\/?$/, "/") : value];
+  return [kindOf(name) === "node" ? value.replace(/\/?$/, "/") : value];
 }
 
 // {name, value, label, fits}.
-async function filterOf(name, value) {
-  const keys = keysOf(name, value);
-  const found = (await Promise.all(keys.map((key) => lookUp(name === "lacks" ? "has" : name, key)))).filter(Boolean);
+async function filterOf([name, value]) {
+  const found = (await Promise.all(keysOf(name, value).map((key) => lookUp(name === "has" ? "lacks" : name, key)))).filter(Boolean);
   const isAmong = setOf(found.flatMap(([, steps]) => worksOf(steps)));
-  const isNegated = name === "lacks" && about.facts.includes(keys[0]);
+  const isNegated = name === "has" && Object.hasOwn(about.facts, value);
   return { name, value, label: valueLabel(name, value, found[0]?.[0]), fits: (work) => Boolean(isAmong[work]) !== isNegated };
 }
 
 export function filtersOf(parameters) {
-  const given = [...parameters].filter(([name, value]) => value && filterLabel(name));
-  return Promise.all(given.map(([name, value]) => filterOf(name, spelt(name, value))));
+  return Promise.all([...parameters].filter(([name, value]) => value && filterLabel(name)).map(filterOf));
 }
 
 export function narrowed(works, filters) {

@@ -1,4 +1,4 @@
-// Reads the files that catalogue/explore/files.py describes.
+// Reads the files that catalogue/explore_index.py describes.
 export const root = new URL("../", import.meta.url);
 export const about = {};
 

@@ -1,4 +1,4 @@
-// What a reader typed, as words and identifiers. catalogue/explore/words.py must split and fold in the same way.
+// What a reader typed, as words and identifiers. catalogue/words.py must split and fold in the same way.
 import { about } from "./index.js";
 
 export const PREFIX = 3;

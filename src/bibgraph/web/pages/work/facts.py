@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from bibgraph.model.facets import NOT_STATED
 from bibgraph.model.fields import Field, values_of
 from bibgraph.model.iso_codes import language_name
 from bibgraph.rdf import iris
@@ -50,8 +51,8 @@ def _facts(mentions: MentionLinks) -> Iterator[tuple[str, list[PageLink]]]:
     in_force = list(dict.fromkeys(licence.in_force for licence in work.licences if licence.in_force))
     yield "Licence", list(map(licence_link, in_force))
     yield "Other terms" if in_force else "Licence terms", list(_other_terms(published, in_force))
-    status = work.open_status or {True: "open", False: "closed", None: ""}[work.is_open]
-    yield "Open access", [PageLink(status.capitalize())] if status else []
+    statuses = published.summary.get("access", ())
+    yield "Open access", [PageLink(status.capitalize()) for status in statuses if status != NOT_STATED]
     for field in mentions.catalogue.tables.fields.values():
         yield field.label, _declared(field, mentions)
     yield "Language", [PageLink(language_name(work.language))] if work.language else []

@@ -68,9 +68,9 @@ def work_page(entry: PageEntry, catalogue: Catalogue, edition: Edition) -> Page:
     }
     # With the names of its venue, funders and topics, a work's description can be read on its own.
     description = edition.described(blocks, excerpts.names(published.things.values(), catalogue.vocabulary))
-    posts = list(signposts(published, edition.base, catalogue.vocabulary))
+    links = list(signposts(published, edition.base, catalogue.vocabulary))
     last = last_page(entry.works)
-    return Page(entry.path, "work", entry.name, values, description, posts, last=last, citations=citations)
+    return Page(entry.path, "work", entry.name, values, description, links, last=last, citations=citations)
 
 
 def _agent(thing: Thing | None) -> PageLink:

@@ -1,11 +1,9 @@
 """Where the names and ids in a work lead."""
 
-from collections.abc import Iterator
-
 from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.catalogue.rows import mentioned
 from bibgraph.model.text import fold
 from bibgraph.model.work import Organization
-from bibgraph.rdf import iris
 from bibgraph.rdf.read_work import PublishedWork
 from bibgraph.web.pages.explore_link import explore_link
 from bibgraph.web.pages.page import PageLink, inside, outside, web_link
@@ -16,20 +14,10 @@ class MentionLinks:
 
     def __init__(self, published: PublishedWork, catalogue: Catalogue) -> None:
         self.published, self.catalogue = published, catalogue
-        self.is_publication = catalogue.tables.kinds[published.work.kind or "other"].node == "work"
+        self.is_publication = "type" in published.summary
         self.notices = catalogue.notices(published.iri)
-        self.cited_ids = [iris.work_iri(f"{c.scheme}:{c.value}", catalogue.base) for c in published.work.cites]
-        self.targets = catalogue.targets(sorted(set(self._mentioned())))
-
-    def _mentioned(self) -> Iterator[str]:
-        published, work = self.published, self.published.work
-        yield from (*published.things, *published.matched(), *self.cited_ids)
-        yield from (notice for _, notice, _ in self.notices)
-        yield from (iri for part in (*work.contributors, *work.references) for iri in published.targets_of(part))
-        dois = [doi for update in work.updates for doi in (update.target, update.notice)]
-        dois += [relation.target.value for relation in work.relations if relation.target.scheme == "doi"]
-        yield from (iris.doi_iri(doi) for doi in dois if doi)
-        yield from (relation.target.value for relation in work.relations)
+        notices = (notice for _, notice, _ in self.notices)
+        self.targets = catalogue.targets({*mentioned(published, catalogue.base), *notices})
 
     def link(self, iri: str) -> PageLink:
         """To its page on this site, or else to the IRI itself."""

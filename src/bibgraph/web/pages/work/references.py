@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bibgraph.catalogue.rows import cited_ids
 from bibgraph.model.work import Reference
 from bibgraph.web.pages.page import Cited, PageLink, inside, web_link
 from bibgraph.web.pages.work.mentions import MentionLinks
@@ -31,8 +32,7 @@ def _entries(mentions: MentionLinks) -> Iterator[tuple[str, str, str, str]]:
     for reference in published.work.references:
         iri, match = next(iter(published.targets_of(reference)), ""), published.match_of(reference)
         yield published.anchor_of(reference), _reference_text(reference), iri, match.method if match else ""
-    # Some sources give only ids, and no list.
-    yield from (("", "", iri, "") for iri in mentions.cited_ids)
+    yield from (("", "", iri, "") for iri in cited_ids(published.work, mentions.catalogue.base))
 
 
 def _reference_text(reference: Reference) -> str:

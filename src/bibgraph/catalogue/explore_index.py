@@ -1,4 +1,7 @@
-"""The index's files. Each is compressed JSON, and a list of works in it is their numbers, as differences.
+"""The index behind Explore: small files that a browser fetches as it needs them. static/index.js reads them.
+
+Each is compressed JSON, and a list of works in it is their numbers, as differences. Places come from hashes, and not
+from positions in a list, so a changed work leaves most files as they were.
 
 | File | Holds |
 | --- | --- |
@@ -12,6 +15,7 @@
 """
 
 import sqlite3
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -22,78 +26,109 @@ from typing import Any
 
 import msgspec
 
-from bibgraph.catalogue.explore.facts import FACTS
-from bibgraph.catalogue.explore.layout import FOLDER, WORKS_PER_FILE, packed, shard_of, slots_of
-from bibgraph.catalogue.explore.names import whole_names
-from bibgraph.catalogue.explore.rows import own_filters
-from bibgraph.catalogue.explore.things import ROLES, Findable, add_alphabets, findables
-from bibgraph.catalogue.explore.words import PREFIX, plain
+from bibgraph.catalogue.findables import PAGE_FILTERS, Findable, add_alphabets, update_findables, whole_names
 from bibgraph.catalogue.standing import VOID
+from bibgraph.catalogue.words import PREFIX, plain
 from bibgraph.config.tables import Tables
+from bibgraph.model.facets import FACTS, facets_of
 from bibgraph.model.text import PLAIN_LETTERS
+
+FOLDER = "explore/data/"
+WORKS_PER_FILE = 64
 
 File = tuple[str, object]
 
-_LABELS = {
-    "year": "Year",
-    "type": "Type",
-    "open": "Open access",
-    "venue": "Venue",
-    "funder": "Funder",
-    "institution": "Institution",
-    "person": "Person",
-    "topic": "Topic",
-    "publisher": "Publisher",
-    "affiliation-country": "Country",
-    "licence": "Licence",
-    "notice": "Retractions and concerns",
+_MOST_SHARDS = 1024
+_OTHER_FILTERS = {
+    "keyword": ("Keyword", "node"),
+    "publisher": ("Publisher", "node"),
+    "notice": ("Retractions and concerns", "text"),
 }
+"""Those that are no facets, each with its label and kind."""
+_RESERVED = (*_OTHER_FILTERS, "q", "sort", "id", "at", "page", "has", "author-name", "affiliation-name", "funder-name")
 _CHOICES = """
-CREATE TABLE scratch.placed (seq INTEGER PRIMARY KEY, number INT);
-INSERT INTO placed SELECT seq, number FROM rank JOIN slot ON work = id;
 CREATE TABLE scratch.choice (parameter TEXT, value TEXT, label TEXT, works TEXT);
-INSERT INTO choice SELECT parameter, value, '', group_concat(number) FROM fit JOIN placed USING (seq) GROUP BY 1, 2;
-INSERT INTO choice SELECT 'year', coalesce(year, 'none'), '', group_concat(number)
-    FROM work JOIN slot ON work = id GROUP BY year;
-INSERT INTO choice SELECT 'type', type, '', group_concat(number) FROM work JOIN slot ON work = id GROUP BY type;
+INSERT INTO choice SELECT parameter, value, '', group_concat(number)
+    FROM term CROSS JOIN slot USING (work) GROUP BY 1, 2;
+INSERT INTO choice SELECT 'year', 'none', '', group_concat(number)
+    FROM work JOIN slot ON work = id WHERE year IS NULL GROUP BY year;
 INSERT INTO choice SELECT 'notice', lower(standing), standing, group_concat(number)
     FROM work JOIN slot ON work = id WHERE standing != '' GROUP BY standing;
+"""
+_VALUE_CHOICES = """
+INSERT INTO choice SELECT facet, value, '', group_concat(number) FROM facet CROSS JOIN slot USING (work)
+    WHERE facet = ? GROUP BY value
 """
 _PAGE_CHOICES = """
 INSERT INTO choice SELECT ?, page, (SELECT name FROM page WHERE path = listed.page), group_concat(DISTINCT number)
     FROM listed CROSS JOIN slot USING (work) WHERE role IN (SELECT value FROM json_each(?)) GROUP BY page
 """
+_decode_findable = msgspec.json.Decoder(Findable).decode
 
 
-def add_index(database: sqlite3.Connection, tables: Tables, shards: int) -> None:
+def shard_of(text: str, shards: int) -> int:
+    return zlib.crc32(text.encode()) % shards
+
+
+def slots_of(pages: Iterable[str]) -> dict[str, int]:
+    """A number for each work: the hash of its page, or the next that is free."""
+    ordered = sorted(pages)
+    count, taken = _slot_count(len(ordered)), dict[int, str]()
+    for page in ordered:
+        slot = shard_of(page, count)
+        while slot in taken:
+            slot = (slot + 1) % count
+        taken[slot] = page
+    return {page: slot for slot, page in taken.items()}
+
+
+def _slot_count(works: int) -> int:
+    """A power of two, so that it seldom changes, with a fifth or more to spare."""
+    return max(WORKS_PER_FILE, 1 << (works * 5 // 4).bit_length())
+
+
+def packed(content: object) -> bytes:
+    """Compressed here, because many static hosts would not."""
+    return zlib.compress(msgspec.json.encode(content))
+
+
+def add_index(database: sqlite3.Connection, tables: Tables) -> None:
     works = dict(database.execute("SELECT page, id FROM work WHERE is_publication"))
+    shards = min(_slot_count(len(works)) // WORKS_PER_FILE, _MOST_SHARDS)
     database.executemany("INSERT INTO slot VALUES (?, ?)", ((n, works[page]) for page, n in slots_of(works).items()))
+    database.create_function("shard_of", 1, partial(shard_of, shards=shards), deterministic=True)
+    facets = facets_of(tables.own_fields.values())
+    filters: dict[str, tuple[str, str]]
+    filters = {name: (facet.label, facet.kind) for name, facet in facets.items() if name not in _RESERVED}
+    filters |= _OTHER_FILTERS
     database.executescript(_CHOICES)
-    for parameter, roles in ROLES.items():
-        database.execute(_PAGE_CHOICES, (parameter, msgspec.json.encode(roles).decode()))
-    found = _add_findables(database)
+    for name in filters:
+        if roles := [role for role, parameter in PAGE_FILTERS.items() if parameter == name]:
+            database.execute(_PAGE_CHOICES, (name, msgspec.json.encode(roles).decode()))
+        elif name not in _RESERVED:
+            database.execute(_VALUE_CHOICES, [name])
+    update_findables(database)
+    found = [_decode_findable(json) for (json,) in database.execute("SELECT json FROM findable ORDER BY page")]
     add_alphabets(database, found)
-    labels = _LABELS | {field.name: field.label for field in own_filters(tables)} | {"has": "Has"}
     sizes, stamp = {}, sha256()
     for files in (
         _orders(database),
         _works(database),
         _words(database, found, shards),
         _keys(database, shards),
-        _facets(database, labels, found),
+        _facets(database, filters, found),
         _things(found, shards),
     ):
         for name, content in files:
             sizes[name] = len(data := packed(content))
             stamp.update(data)
             database.execute("INSERT INTO file VALUES (?, ?)", (f"{FOLDER}{name}.bin", data))
-    yes_or_no = [field.name for field in own_filters(tables) if field.kind == "boolean"]
     about = {
         "stamp": stamp.hexdigest()[:12],
         "shards": shards,
         "perFile": WORKS_PER_FILE,
         "letters": PLAIN_LETTERS,
-        "facts": list(FACTS),
+        "facts": FACTS,
         "void": VOID,
         "facets": [
             {
@@ -101,26 +136,18 @@ def add_index(database: sqlite3.Connection, tables: Tables, shards: int) -> None
                 "label": label,
                 "file": f"facet-{n}",
                 "isEmpty": sizes[f"facet-{n}"] == len(packed([])),
-                "yesOrNo": name in yes_or_no,
+                "kind": kind,
             }
-            for n, (name, label) in enumerate(labels.items())
+            for n, (name, (label, kind)) in enumerate(filters.items())
         ],
         "thingSizes": [sizes[f"things-{shard}"] for shard in range(shards)],
     }
     database.execute("INSERT INTO file VALUES (?, ?)", (f"{FOLDER}about.bin", packed(about)))
 
 
-def _add_findables(database: sqlite3.Connection) -> list[Findable]:
-    database.execute("CREATE TABLE scratch.pointer (key TEXT, json BLOB)")
-    found = []
-    for thing, identifiers in findables(database):
-        found.append(thing)
-        rows = [(f"page={thing.page}", thing), *((f"at={identifier}", thing.page) for identifier in identifiers)]
-        database.executemany("INSERT INTO pointer VALUES (?, ?)", ((key, msgspec.json.encode(to)) for key, to in rows))
-    return found
-
-
 def _steps(numbers: str) -> list[int]:
+    if "," not in numbers:  # as for most words and names
+        return [int(numbers)]
     return [b - a for a, b in pairwise([0, *sorted(map(int, numbers.split(",")))])]
 
 
@@ -135,7 +162,8 @@ def _by_shard(rows: Iterable[Any], shards: int) -> Iterator[tuple[int, Iterable[
 
 def _orders(database: sqlite3.Connection) -> Iterator[File]:
     rows = database.execute(
-        "SELECT number, title, works, year FROM work JOIN slot ON work = id JOIN page ON path = work.page ORDER BY id"
+        """SELECT number, title, works, year FROM work JOIN slot ON work = id JOIN page ON path = work.page
+        ORDER BY position"""
     ).fetchall()
     orders = {
         "newest": rows,
@@ -160,28 +188,29 @@ def _words(database: sqlite3.Connection, found: Iterable[Findable], shards: int)
     for word, name, pages in whole_names(database, found):
         names[shard_of(word[:PREFIX], shards)].append((word, f"={name}", pages))
     rows = database.execute(
-        """SELECT shard, word, sense, group_concat(number) FROM word JOIN placed USING (seq)
-        GROUP BY 1, 2, 3 ORDER BY 1, 2, 3"""
+        f"""SELECT shard_of(substr(word, 1, {PREFIX})), word, sense, group_concat(number)
+        FROM word CROSS JOIN slot USING (work) GROUP BY 2, 3 ORDER BY 1, 2, 3"""
     )
     for shard, group in _by_shard(rows, shards):
         yield f"words-{shard}", [*((word, sense, _steps(works)) for _, word, sense, works in group), *names[shard]]
 
 
 def _keys(database: sqlite3.Connection, shards: int) -> Iterator[File]:
-    database.create_function("shard_of", 1, partial(shard_of, shards=shards), deterministic=True)
     rows = database.execute(
         """SELECT shard_of(key), key, label, works FROM (
             SELECT parameter || '=' || value AS key, label, works FROM choice
-            UNION ALL SELECT key, json, NULL FROM pointer) ORDER BY 1, 2, 3"""
+            UNION ALL SELECT 'page=' || page, findable.json, NULL FROM findable
+            UNION ALL SELECT 'at=' || value, json_quote(page), NULL FROM findable, json_each(identifiers)
+        ) ORDER BY 1, 2, 3"""
     )
     for shard, group in _by_shard(rows, shards):
         yield f"keys-{shard}", {key: (to, _steps(works)) if works else msgspec.Raw(to) for _, key, to, works in group}
 
 
 def _facets(database: sqlite3.Connection, parameters: Iterable[str], found: Iterable[Findable]) -> Iterator[File]:
-    """A scheme has the works of all its topics, and is no topic itself. Namesakes get their identifiers."""
+    """A scheme has the works of all its topics, and is no keyword itself. Namesakes get their identifiers."""
     choices = """SELECT value, label, works FROM choice WHERE parameter = ?1
-        AND NOT (?1 = 'topic' AND value IN (SELECT path FROM page WHERE kind = 'scheme')) ORDER BY label, value"""
+        AND NOT (?1 = 'keyword' AND value IN (SELECT path FROM page WHERE kind = 'scheme')) ORDER BY label, value"""
     notes = {thing.page: thing.identifier for thing in found}
     for number, parameter in enumerate(parameters):
         rows = []
