@@ -17,7 +17,7 @@ PROJECT = 'base = "https://data.example.edu/"\nsite = "site"\n'
 _PARTS = ("Build", "Comparison", "Catalogue", "Store", "Answers", "Pages")
 # By the first word of a stage of progress. Any other stage is the step's own.
 _STAGES = {
-    "Comparing": "Comparison",
+    **dict.fromkeys(("Comparing", "Copying"), "Comparison"),
     **dict.fromkeys(("Cataloguing", "Listing"), "Catalogue"),
     **dict.fromkeys(("Loading", "Updating"), "Store"),
     "Answering": "Answers",

@@ -23,7 +23,7 @@ def stored(tmp_path):
             folder = query_store(publication, lambda stage, *_: stages.add(stage.split()[0]))
             published = {quad for data in publication.data_files() for quad in publication.triples(data)}
         assert set(pyoxigraph.Store.read_only(str(folder))) == published
-        return folder, stages
+        return folder, stages - {"Copying"}
 
     return build
 
@@ -45,5 +45,5 @@ def test_another_base_or_a_damaged_last_store_is_loaded_anew(stored):
     stored([crossref()])
     folder, stages = stored([crossref()], base="https://data.example/")
     assert stages == {"Loading"}
-    (folder / "blocks.sqlite").write_bytes(b"damaged")
+    (folder / "block-copy.sqlite").write_bytes(b"damaged")
     assert stored([crossref("b")], base="https://data.example/")[1] == {"Loading"}

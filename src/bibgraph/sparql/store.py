@@ -3,9 +3,7 @@
 import os
 import shutil
 import sqlite3
-import zlib
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,14 +11,15 @@ import pyoxigraph
 from pyoxigraph import RdfFormat, Store, parse
 
 from bibgraph.link.earlier_formats import summarised
-from bibgraph.publication import block_copies
+from bibgraph.publication import block_copy
 from bibgraph.publication.cache import derived, empty, last_made
+from bibgraph.publication.delta import Delta
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import FORMAT
 from bibgraph.system.progress import Progress
 from bibgraph.system.workers import batched, core_count, in_order
 
-_BLOCKS = "blocks.sqlite"
+_FILES_AT_MERGE = "files-at-last-merge"
 # Loading takes about 20 times a piece's size in memory, on each thread.
 _PIECE_BYTES = 8 << 20
 _MOST_THREADS = 4
@@ -45,15 +44,16 @@ def _make(publication: Publication, folder: Path, progress: Progress) -> None:
     if not publication.is_as_built():
         _load_files(publication, folder, progress)
         return
-    if (last := last_made(folder)) and (last / _BLOCKS).exists():
-        with suppress(_LoadAnew, sqlite3.DatabaseError, zlib.error, SyntaxError, OSError, RuntimeError):
-            _update(publication, folder, last, progress)
-            return
-        empty(folder)
     try:
-        _load_blocks(publication, folder, progress)
-    except sqlite3.OperationalError as error:
-        raise OSError(str(error)) from None
+        with block_copy.follow(publication, folder, progress) as delta:
+            if delta and (last := last_made(folder)):
+                _update(publication, folder, last, delta, progress)
+                return
+    except (_LoadAnew, sqlite3.DatabaseError, SyntaxError, OSError, RuntimeError, ValueError):
+        empty(folder)
+        with block_copy.follow(publication, folder, progress, anew=True):
+            pass
+    _load_blocks(publication, folder, progress)
 
 
 def _load_files(publication: Publication, folder: Path, progress: Progress) -> None:
@@ -68,61 +68,44 @@ def _load_files(publication: Publication, folder: Path, progress: Progress) -> N
 
 def _load_blocks(publication: Publication, folder: Path, progress: Progress) -> None:
     store, header, jobs = Store(folder), publication.header(), min(core_count(), _MOST_THREADS)
-    with closing(_blocks(folder)) as database, ThreadPoolExecutor(jobs) as threads:
-        blocks = block_copies.update(database, publication, publication.counter(progress, "Loading the query store"))
-        pieces = batched((block.new for block in blocks), len, _PIECE_BYTES)
-        load = partial(store.bulk_load, format=RdfFormat.TURTLE, lenient=True)
-        for _ in in_order(threads, load, (b"".join([header, *piece]) for piece in pieces), jobs):
+    count = publication.counter(progress, "Loading the query store")
+    blocks = (block.text for data in publication.data_files() for block in publication.blocks(data, count))
+    pieces = (b"".join([header, *piece]) for piece in batched(blocks, len, _PIECE_BYTES))
+    with ThreadPoolExecutor(jobs) as threads:
+        for _ in in_order(threads, partial(store.bulk_load, format=RdfFormat.TURTLE, lenient=True), pieces, jobs):
             pass
-        store.optimize()
-        store.flush()
-        database.execute("CREATE TABLE about (header BLOB, files INT)")
-        database.execute("INSERT INTO about VALUES (?, ?)", (header, _file_count(folder)))
-        database.commit()
+    _merge_files(store, folder)
 
 
-def _update(publication: Publication, folder: Path, last: Path, progress: Progress) -> None:
+def _update(publication: Publication, folder: Path, last: Path, delta: Delta, progress: Progress) -> None:
+    most = max(_SMALL_CHANGE_BYTES, min(_MOST_CHANGED * publication.data_size(), _MOST_CHANGED_BYTES))
+    old, new = bytearray(publication.header()), bytearray(publication.header())
+    for done, pair in enumerate(delta.pairs(), 1):
+        old += b"".join(pair.old.values())
+        new += b"".join(pair.new.values())
+        if max(len(old), len(new)) > most:
+            raise _LoadAnew
+        progress("Updating the query store", "pages", done, len(delta.changes))
     # A server may be reading the last store. Its tables never change, so the new one shares them.
     for path in last.iterdir():
         if path.suffix == ".sst":
             os.link(path, folder / path.name)
-        elif path.suffix != ".json":
+        elif path.suffix != ".json" and path.name != block_copy.FILE and not path.name.startswith("LOG"):
             shutil.copyfile(path, folder / path.name)
-    with closing(_blocks(folder)) as database:
-        header, files = database.execute("SELECT header, files FROM about").fetchone()
-        if header != publication.header():
-            raise _LoadAnew
-        removed, pages = _changes(database, publication, progress)
-        # A triple can move between the blocks of a page, or stand in two of them.
-        kept = b"".join([header, *(text for page in pages for text in block_copies.texts_of(database, page))])
-        store, added = Store(folder), set(parse(kept, RdfFormat.TURTLE))
-        had = set(parse(header + removed, RdfFormat.TURTLE))
-        for quad in had - added:
-            store.remove(quad)
-        store.extend(added - had)
-        store.flush()
-        if _file_count(folder) > files + _MOST_FILES_ADDED:
-            store.optimize()
-            database.execute("UPDATE about SET files = ?", (_file_count(folder),))
-        database.commit()
+    # A page's blocks are compared together, since a triple can move between them, or stand in two.
+    store, (had, has) = Store(folder), (set(parse(bytes(text), RdfFormat.TURTLE)) for text in (old, new))
+    for quad in had - has:
+        store.remove(quad)
+    store.extend(has - had)
+    store.flush()
+    if _file_count(folder) > int((folder / _FILES_AT_MERGE).read_text()) + _MOST_FILES_ADDED:
+        _merge_files(store, folder)
 
 
-def _changes(database: sqlite3.Connection, publication: Publication, progress: Progress) -> tuple[bytes, set[str]]:
-    """The old text of the blocks that changed, and their pages."""
-    most = max(_SMALL_CHANGE_BYTES, min(_MOST_CHANGED * publication.data_size(), _MOST_CHANGED_BYTES))
-    removed, pages, size = [], set(), 0
-    for block in block_copies.update(database, publication, publication.counter(progress, "Updating the query store")):
-        removed.append(block.old)
-        pages.add(block.page)
-        if (size := size + max(len(block.old), len(block.new))) > most:
-            raise _LoadAnew
-    return b"".join(removed), pages
-
-
-def _blocks(folder: Path) -> sqlite3.Connection:
-    database = sqlite3.connect(folder / _BLOCKS)
-    database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
-    return database
+def _merge_files(store: Store, folder: Path) -> None:
+    store.optimize()
+    store.flush()
+    (folder / _FILES_AT_MERGE).write_text(str(_file_count(folder)))
 
 
 def _file_count(folder: Path) -> int:
