@@ -226,3 +226,8 @@ def test_ris_marks_what_is_no_person_and_reads_it_back(publish, tmp_path):
     again = work(text)
     assert (people(again), again.authors_truncated) == (["Sample Works, Northtown", "UNESCO"], True)
     assert people(again, "translator") == [("Cy", "Probe")]
+
+
+def test_a_host_of_any_universitys_theses_is_no_school(publish, tmp_path):
+    entry = entries(publish, tmp_path, "a.csv", "Title,Type,Publisher\nSand,Thesis,Zenodo\n", "bibtex")
+    assert "school" not in entry and "publisher = {Zenodo}" in entry and "type = {Thesis}" in entry

@@ -19,6 +19,7 @@ from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor, Venue, Work
 from bibgraph.rdf.read_work import PublishedWork
 
+_HOST = re.compile(r"zenodo|figshare|proquest|umi\b|arxiv|osf\b", re.I)  # they hold the theses of any university
 _KEY_WORD = re.compile("[a-z0-9]+")
 
 
@@ -68,7 +69,8 @@ class Item:
         if self.work.kind not in ("dissertation", "report"):
             return None
         # Repositories give the university as the publisher.
-        return next((place.name for place in self.work.institutions if place.name), self.work.publisher)
+        publisher = None if _HOST.match(self.work.publisher or "") else self.work.publisher
+        return next((place.name for place in self.work.institutions if place.name), publisher)
 
     @property
     def degree(self) -> str | None:
