@@ -53,6 +53,7 @@ def year(number):
         ({}, {"issued": year(2009), "container_title": "Kiln Review"}, True),
         ({}, {"issued": year(2009), "title": TITLE + ": a survey"}, True),
         ({}, {"issued": year(2009), "title": TITLE.replace("pots", "post")}, True),
+        ({"title": "Galzed pots"}, {"issued": year(2009), "title": "Glazed pots"}, True),
         ({}, {"type": "book", "DOI": "10.5555/pots"}, True),
         ({"volume": "5"}, {"issued": year(2009), "volume": "6"}, False),
         ({}, {"issued": year(2009), "author": [{"family": "Sample"}]}, False),

@@ -43,6 +43,7 @@ class Candidates:
         outline = outline_of(work)
         row = self._database.execute("INSERT INTO candidate VALUES (?, ?)", (name, msgspec.msgpack.encode(outline)))
         clues = {*map(work_page, (*identities, *aliases(work))), *_description(work), *keys_of(outline)}
+        clues.update(_first_author(outline))
         self._database.executemany("INSERT INTO clue VALUES (?, ?)", [(clue, row.lastrowid) for clue in clues])
 
     def successors(self, old: PublishedWork, is_new: Callable[[str], bool]) -> set[str]:
@@ -61,11 +62,10 @@ class Candidates:
         grades = [(compare(outline, other).grade, name) for name, other in alike]
         best = max([Grade.LIKE, *(grade for grade, _ in grades)])
         matched = {name for grade, name in grades if grade == best}
-        return (
-            matched
-            or {name for name, other in alike if _took_its_place(outline, other)}
-            or {name for name, other in alike if _is_mended(outline, other) and is_new(name)}
-        )
+        if matched := matched or {name for name, other in alike if _took_its_place(outline, other)}:
+            return matched
+        alike |= self._with(_first_author(outline))
+        return {name for name, other in alike if _is_mended(outline, other) and is_new(name)}
 
     def _with(self, clues: Iterable[str]) -> set[tuple[str, Outline]]:
         query = "SELECT name, outline FROM clue JOIN candidate ON candidate.rowid = candidate WHERE clue = ? LIMIT ?"
@@ -115,6 +115,11 @@ def _is_mended(old: Outline, new: Outline) -> bool:
         years_apart > 1 or (years_apart and (_differ(old.volume, new.volume) or not by_same_authors)),
     ]
     return sum(map(bool, fixes)) <= 1
+
+
+def _first_author(outline: Outline) -> list[str]:
+    """A key that outlasts a typo in a title so short that the typo spoils both its ends."""
+    return [f"by {author.family}" for author in outline.authors[:1]]
 
 
 def _differ(one: str, other: str) -> bool:
