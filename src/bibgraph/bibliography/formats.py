@@ -248,9 +248,9 @@ _COLUMNS: dict[str, Callable[[Item], Cell]] = {
     "Retracted": lambda item: "yes" if item.work.retracted else None,
     "Editorial Notice": lambda item: item.standing or None,
     "Citation Key": lambda item: item.key,
-    "IRI": lambda item: item.iri,
     "Translators": lambda item: _names_in_cell(item, "translator"),
     "Corresponding Authors": lambda item: "; ".join(inverted(p) for p in item.people("author") if p.is_corresponding),
+    "IRI": lambda item: item.iri,  # scripts take it as the last of the built-in columns
 }
 
 
