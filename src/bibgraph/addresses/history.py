@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import islice
+from pathlib import Path
 
 from bibgraph.addresses.comparison import Comparison
 from bibgraph.addresses.past import Past
@@ -13,9 +14,10 @@ from bibgraph.corrections.row import Correction
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import MOVED
 from bibgraph.rdf import iris
-from bibgraph.rdf.moves import HIDDEN_PEOPLE, Move
+from bibgraph.rdf.moves import HIDDEN_PEOPLE, Move, moved_file
 from bibgraph.rdf.read_work import PublishedWork
 from bibgraph.system.progress import Progress
+from bibgraph.system.scratch import scratch_database
 
 
 class HiddenAddresses:
@@ -43,7 +45,15 @@ class HiddenAddresses:
         return not self._addresses.isdisjoint((move.address, move.last_known))
 
 
-def next_moves(
+def next_moved_file(
+    past: Past, staged: Path, hiding: Sequence[Correction], scratch: Path, progress: Progress
+) -> Iterator[bytes]:
+    """`staged` must be a publication already, with its report."""
+    with closing(scratch_database(scratch / "comparison")) as database, Publication(staged) as new:
+        yield from moved_file(_next_moves(past, new, HiddenAddresses(hiding), database, progress), new.base)
+
+
+def _next_moves(
     past: Past,
     new: Publication,
     hidden: HiddenAddresses,

@@ -32,7 +32,7 @@ class Past:
         """Whether moved.ttl is not the one that the last publication was built with."""
         self.followed: dict[str, str] = {}
         """The moves that corrections followed. moved.ttl must have them, or the next build would lose the way."""
-        self._database, self._tables = database, tables
+        self.database, self._tables = database, tables
         database.execute(_SCHEMA)
         report = read_report(folder)
         old_base = report["base"] if report else base
@@ -88,7 +88,7 @@ class Past:
         return self.opened.enter_context(closing(reader))
 
     def find(self, address: str) -> Move | None:
-        return next(map(Move._make, self._database.execute("SELECT * FROM move WHERE address = ?", (address,))), None)
+        return next(map(Move._make, self.database.execute("SELECT * FROM move WHERE address = ?", (address,))), None)
 
     def earlier_successors(self, address: str) -> list[str]:
         """The addresses that followed this one and have gone too, in order. Any of them may come back."""
@@ -99,10 +99,10 @@ class Past:
 
     def moves(self) -> Iterator[Move]:
         """In the order of their addresses."""
-        return map(Move._make, self._database.execute("SELECT * FROM move ORDER BY address"))
+        return map(Move._make, self.database.execute("SELECT * FROM move ORDER BY address"))
 
     def add(self, moves: Iterable[Move]) -> None:
-        self._database.executemany("REPLACE INTO move VALUES (?, ?, ?, ?, ?)", moves)
+        self.database.executemany("REPLACE INTO move VALUES (?, ?, ?, ?, ?)", moves)
 
 
 @contextmanager
@@ -119,8 +119,8 @@ class Follower:
     It runs before anything is written, so it also finds a move that this very build makes.
     """
 
-    def __init__(self, past: Past, collection: GroupedRecords, database: sqlite3.Connection) -> None:
-        self._past, self._collection, self._database = past, collection, database
+    def __init__(self, past: Past, collection: GroupedRecords) -> None:
+        self._past, self._collection = past, collection
 
     def find(self, identity: str) -> str | None:
         """As GroupedRecords.find, and also by an identity that a work no longer has."""
@@ -150,7 +150,7 @@ class Follower:
 
     @cached_property
     def _candidates(self) -> Candidates:
-        candidates = Candidates(self._database)
+        candidates = Candidates(self._past.database)
         for record in self._collection.records():
             name = identity_of(record)
             if name.startswith("key:") and not self._collection.find(name):

@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bibgraph.addresses.past import Past, past_of
+from bibgraph.addresses.history import next_moved_file
+from bibgraph.addresses.past import Follower, Past, past_of
 from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, missed_notice
 from bibgraph.check.findings import idle_shapes
 from bibgraph.check.shapes import Shapes, load_shapes
@@ -26,7 +27,6 @@ from bibgraph.pipeline.duplicates_pass import merge_duplicates, separate_works_o
 from bibgraph.pipeline.files import NewFiles, ProblemLog, replaceable
 from bibgraph.pipeline.index import Index
 from bibgraph.pipeline.link_pass import read_evidence
-from bibgraph.pipeline.moves_pass import following, write_moves
 from bibgraph.pipeline.read_pass import read_records
 from bibgraph.pipeline.report import (
     BuildResult,
@@ -134,11 +134,9 @@ def build(
             index.resolve()
             separate_works_of_one_key(job, index, corrections)
             merge = partial(merge_duplicates, job, running, index, listing, progress)
-            with following(past, index, corrections, job.scratch) as follower:
-                excluded, idle = place_corrections(
-                    corrections, index, settings.strict, merge, follower.find, safeguards
-                )
-                read.excluded = deleted + excluded
+            follower = Follower(past, index)
+            excluded, idle = place_corrections(corrections, index, settings.strict, merge, follower.find, safeguards)
+            read.excluded = deleted + excluded
             read_log.add(idle)
             if index.hidden:
                 read_log.redact(index.hidden.text_without)
@@ -168,7 +166,8 @@ def build(
         _refuse_if_unfit(result, logs, written.counts, settings.strict)
         write_descriptions(job, files, dataset, written.counts, logs)
         write_report(files, report)
-        write_moves(past, [*corrections, *index.hidden.rows], files, job.scratch, progress)
+        hiding = [*corrections, *index.hidden.rows]
+        files.write(layout.MOVED, next_moved_file(past, files.folder, hiding, job.scratch, progress))
         if queries:
             write_answers(files, queries, settings.output, progress)
         write_report(files, report)
