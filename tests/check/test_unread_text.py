@@ -2,9 +2,9 @@ import pytest
 from pyoxigraph import RdfFormat, parse
 
 from bibgraph.check.shapes import load_shapes
-from bibgraph.check.unread_text import without_unread_text
+from bibgraph.check.unread_text import without_unread_names, without_unread_text
 from bibgraph.config.tables import load_tables
-from bibgraph.rdf.namespaces import SH
+from bibgraph.rdf.namespaces import BG, SH
 
 KEY = ' ;\n    bg:key "b1"'
 CLASS = ", schema:CreativeWork"
@@ -47,3 +47,11 @@ def test_text_that_only_a_shape_for_people_reads_is_left_out_of_a_reference():
 def test_what_may_be_bad_syntax_is_left_to_the_parser(value):
     turtle = REFERENCE.replace('"b1"', value)
     assert thinned(turtle) == turtle.replace(CLASS, "")
+
+
+def test_a_summary_loses_only_plain_names_that_no_shape_reads():
+    names = ' ;\n    bg:authorName "Ada",\n        "Bo"'
+    summary = f'w:id\n    rdfs:label "Tides"{names} ;\n    bg:access "gold" ;\n    bg:venueName "A",\n        "B"C" .\n'
+    shapes, tables = load_shapes().ntriples, load_tables()
+    assert without_unread_names(summary, shapes, tables) == summary.replace(names, "")
+    assert without_unread_names(summary, f"{shapes}<urn:s> <{SH}path> <{BG}authorName> .", tables) == summary

@@ -10,8 +10,9 @@ from pyoxigraph import RdfFormat, parse
 from bibgraph.check.reach import reach_of
 from bibgraph.check.shape_graph import TARGETS, Node, ShapeGraph
 from bibgraph.config.tables import Tables
-from bibgraph.rdf.namespaces import RDF_TYPE, SH
-from bibgraph.rdf.turtle import NEXT_TRIPLE, Form
+from bibgraph.model.facets import DETAILS, FACETS
+from bibgraph.rdf.namespaces import BG, RDF_TYPE, SH
+from bibgraph.rdf.turtle import NEXT_OBJECT, NEXT_TRIPLE, Form
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.system.patterns import possessive
 
@@ -30,6 +31,25 @@ def without_unread_text(turtle: bytes, shapes: str, tables: Tables) -> bytes:
     pattern = _reference_pattern(shapes, tables)
     # What the pattern's groups match stays, and the rest of each match goes.
     return b"".join(pattern.split(turtle)) if pattern else turtle
+
+
+def without_unread_names(links: str, shapes: str, tables: Tables) -> str:
+    """The same for links.ttl, where most triples are the names and gaps that summaries list."""
+    pattern = _summary_pattern(shapes, tables)
+    return pattern.sub("", links) if pattern else links
+
+
+@lru_cache(maxsize=4)
+def _summary_pattern(shapes: str, tables: Tables) -> re.Pattern[str] | None:
+    unread = [
+        re.escape(f"{prefix}:{facet.property.removeprefix(BG)}")
+        for prefix, namespace in tables.prefixes.items()
+        for facet in (*FACETS, *DETAILS)
+        if namespace == BG and facet.property.startswith(BG) and f"<{facet.property}>" not in shapes
+    ]
+    if not unread or any(term in shapes for term in _READS_ANYTHING):
+        return None
+    return possessive(f"{_NEXT}(?:{'|'.join(unread)}) {_PLAIN_STRING}(?:{NEXT_OBJECT}{_PLAIN_STRING})*+{_LINE_ENDS}")
 
 
 @lru_cache(maxsize=4)

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from bibgraph.check.engines import check
 from bibgraph.check.findings import Finding, as_problem, count_by_classes, count_by_properties, plain, report_result
+from bibgraph.check.unread_text import without_unread_names
 from bibgraph.link.linkers import facts_of
 from bibgraph.link.stage import AcceptedWork, Facts
 from bibgraph.link.summaries import LinkBlock, StatedRows
@@ -145,7 +146,8 @@ def write_links(job: Job, blocks: Sequence[LinkBlock]) -> Batch:
     text = "".join(block.text for block in blocks)
     _finish(job, batch, {LINKS: text}, [forms[kind] for block in blocks for kind in block.kinds])
     batch.counts.checked.update(count_by_properties(job.shapes, (block.text for block in blocks), job.tables.expanded))
-    return with_findings(job, batch, check(file_header(job) + text, job.shapes, job.engine))
+    document = file_header(job) + without_unread_names(text, job.shapes.ntriples, job.tables)
+    return with_findings(job, batch, check(document, job.shapes, job.engine))
 
 
 def with_findings(job: Job, batch: Batch, findings: Sequence[Finding]) -> Batch:

@@ -200,15 +200,14 @@ def _output_errors(output: Path) -> Iterator[None]:
 
 
 def _write_checked(
-    job: Job, shapes: Shapes, running: Runner, index: Index, write: Callable[[Job], WrittenData], notices: list[str]
+    job: Job, shapes: Shapes, running: Runner, index: Index, write: Callable[..., WrittenData], notices: list[str]
 ) -> tuple[Job, WrittenData]:
     """pySHACL checks a sample meanwhile, and takes over if it finds what the native engine missed."""
     if job.engine == NATIVE:
-        sample = running.executor.submit(
-            cross_check, replace(job, shapes=shapes), index.sample(_SAMPLE_WORKS, _SAMPLE_WEIGHT)
-        )
-        written = write(job)
-        if not (missed := sample.result()):
+        sample, started = index.sample(_SAMPLE_WORKS, _SAMPLE_WEIGHT), []
+        task = partial(cross_check, replace(job, shapes=shapes), sample)
+        written = write(job, when_idle=lambda: started.append(running.executor.submit(task)))
+        if not (missed := started[0].result()):
             return job, written
         notices.append(missed_notice(missed[0]))
         job = replace(job, engine=PYSHACL)

@@ -52,9 +52,16 @@ class WrittenData:
 
 
 def write_data(
-    job: Job, runner: Runner, index: Index, files: NewFiles, evidence: Evidence, listing: Listing, progress: Progress
+    job: Job,
+    runner: Runner,
+    index: Index,
+    files: NewFiles,
+    evidence: Evidence,
+    listing: Listing,
+    progress: Progress,
+    when_idle: Callable[[], None] = lambda: None,
 ) -> WrittenData:
-    """Write the data files and validation.ttl."""
+    """Write the data files and validation.ttl. `when_idle` is called once the workers have little left to do."""
     written, has_results = WrittenData(Counts(), ProblemLog(job.scratch, "write")), False
     for name in DATA_FILES:
         files.write(data_file(name, job.settings.gzip), [packed(job, file_header(job).encode())])
@@ -94,7 +101,9 @@ def write_data(
             progress("Merging venues, organisations and terms", "pages", done, total)
         for problems in batched(_likely_duplicates(database, listing), lambda _: 1, 1000):
             written.log.add(problems)
-        for batch in link(job, linking, summaries, files):
+        links = link(job, linking, summaries, files)
+        when_idle()
+        for batch in links:
             take(batch)
         written.log.add(list(evidence.authorities.idle()))
         written.shares.update({kind: share._asdict() for kind, share in linking.shares.items()})
