@@ -81,7 +81,10 @@ def test_a_work_that_left_is_not_taken_for_the_one_with_the_next_doi(week):
         "hide,10.5555/trails,Ada Quillfeather",
         "hide,10.5555/trials,Ada Quilfeather",
         *(f"hide,,{name}" for name in ("Ada Quilfeather", "Ada Quilfether", "Adda Quillfeather", "A. Quillfeathr")),
-        *(f"hide,,{name}" for name in ("Quillfeather", "Ada Quillfeather-Probe", "Quilfeather Ada")),
+        *(
+            f"hide,,{name}"
+            for name in ("Quillfeather", "Ada Quillfeather-Probe", "Quilfeather Ada", "Ada Quillfeather Probe")
+        ),
     ],
 )
 def test_a_row_that_nearly_matches_stops_the_build(week, row):

@@ -61,7 +61,10 @@ class _Hiding:
         self._families = families
 
     def work_without(self, work: Work) -> Work:
-        references = tuple(map(self._reference_without, work.references))
+        references = work.references
+        cites_them = any(reference.doi in self._hidden.families_by_doi for reference in references)
+        if references and (cites_them or self._families or self._names_anyone(references)):
+            references = tuple(map(self._reference_without, references))
         if not self.theirs and not self._names_anyone(replace(work, references=())):
             return replace(work, references=references)
         places = {fold(place.name) for person in self.theirs for place in person.affiliations if place.name}
@@ -77,7 +80,7 @@ class _Hiding:
         work = replace(rewritten(work, own), references=references, **shared)
         return _without_profiles(work, self.theirs)
 
-    def _names_anyone(self, part: Work | Reference) -> bool:
+    def _names_anyone(self, part: object) -> bool:
         """One search, which spares most parts a search of each field."""
         text = all_text(part).decode().replace("null,", "")
         return self._search.has(f"{text} {_decoded_addresses(text)}" if "://" in text else text, self._any_trace)
@@ -92,10 +95,9 @@ class _Hiding:
 
     def _reference_without(self, reference: Reference) -> Reference:
         authors = self._hidden.families_by_doi.get(reference.doi or "", set())
-        if not authors and not self._families and not self._names_anyone(reference):
-            return reference
-        rules = self._rules(authors or self._families, Form.CITED, in_any_use=bool(authors))
-        changed: Reference = rewritten(reference, rules)
+        changed = reference
+        if authors or self._names_anyone(reference):
+            changed = rewritten(reference, self._rules(authors or self._families, Form.CITED, bool(authors)))
         # A key is often the first author and the year.
         key = fold(reference.key or "").replace(" ", "")
         in_key = any(family in key for family in (*authors, *self._families))

@@ -15,7 +15,7 @@ WITHHELD = "[name withheld]"
 _WORD = re.compile(r"[0-9A-Za-z\u00c0-\u052f\u1e00-\u1eff]+|[^\W_]")
 _INSIDE_A_NAME = re.compile(r'[^,;:"/()\[\]|&]{0,3}')
 _AFTER_A_FAMILY_NAME = re.compile(r",?[ ._-]?")
-_ID = re.compile(r"(?:https?://orcid\.org/)?([0-9]{4}(?:-[0-9]{4}){2}-[0-9]{3}[0-9X])|(https?://[\w./-]+/A[0-9]+\b)")
+_ORCID = re.compile(r"(?:https?://orcid\.org/)?([0-9]{4}(?:-[0-9]{4}){2}-[0-9]{3}[0-9X])")
 _ADDRESS = re.compile(r"""https?://[^\s"<>]*[^\s"<>.,;)]""")
 _TITLE_BEFORE = re.compile(r"\b(?:Dr|Dre|Dra|Prof|Professor|Mr|Mrs|Ms|Mme|Frau|Herr)\.? $")
 _PERSON_AFTER = re.compile(r" et al\b|['’]s\b| (?:[Ll]ab|[Ll]aboratory|[Gg]roup)\b|教授|先生|博士")
@@ -75,6 +75,8 @@ class NameSearch:
 
     def __init__(self) -> None:
         self._beginnings: set[str] = set()  # of family names, word by word
+        self._unfinished: set[str] = set()  # those of them that go on
+        self._given_words: set[str] = set()
         self._families: set[str] = set()
         self._alone: defaultdict[str, list[int]] = defaultdict(list)  # names that need no word beside them
         self._with_given: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
@@ -87,11 +89,13 @@ class NameSearch:
         for name in names:
             in_full = name.given and not is_initials(name.given)
             givens = spellings(name.given) | spellings(name.given.split()[0]) if in_full else set()
+            self._given_words.update(givens, *(_spelt(name.given) if in_full else ()))
             for words in _spelt(name.family):
                 family = "".join(words)
                 self._families.add(family)
                 whole = [*(given + family for given in givens), *(family + given for given in givens)]
                 self._beginnings.update(accumulate(words), whole)
+                self._unfinished.update(accumulate(words[:-1]))
                 for key in whole if name.given else [family]:
                     self._alone[key].append(person)
                 for given in givens:
@@ -111,15 +115,21 @@ class NameSearch:
         return "".join([*pieces, text[done:]])
 
     def mentions(self, text: str, wanted: Wanted) -> Iterator[Mention]:
-        if self._ids and ("-" in text or "//" in text):
-            for found in (*_ID.finditer(text), *_ADDRESS.finditer(text)):
+        if self._ids:
+            orcids = _ORCID.finditer(text) if "-000" in text else ()  # every ORCID has that in it
+            for found in (*orcids, *_ADDRESS.finditer(text)):
                 if people := self._ids.get(found[found.lastindex or 0]):
                     yield Mention(*found.span(), people)
         words = _words(text)
         if self._beginnings.isdisjoint(words):
             return
+        firsts = [
+            at for at, word in enumerate(words) if word in self._beginnings and self._may_begin(words, at, wanted)
+        ]
+        if not firsts:
+            return
         passage = _Passage(text, words)
-        for first in (place for place, word in enumerate(words) if word in self._beginnings):
+        for first in firsts:
             for last, key in passage.runs(first, 1):
                 if key not in self._beginnings:
                     break
@@ -127,6 +137,16 @@ class NameSearch:
                     yield passage.mention(first, last, self._alone[key])
                 if key in self._families:
                     yield from self._around(passage, first, last, key, wanted)
+
+    def _may_begin(self, words: Sequence[str], place: int, wanted: Wanted) -> bool:
+        """A quick test by the words alone, which passes over most namesakes."""
+        word = words[place]
+        if word in self._alone or word in self._unfinished or word in wanted.families:
+            return True
+        beside = (*words[max(0, place - 4) : place], *words[place + 1 : place + 2])
+        return not self._given_words.isdisjoint(beside) or any(
+            len(other) <= 3 and (word, other[:1]) in self._with_initial for other in beside
+        )
 
     def _around(self, passage: "_Passage", first: int, last: int, family: str, wanted: Wanted) -> Iterator[Mention]:
         """The mentions that have their family name in the words from `first` to `last`."""

@@ -255,7 +255,9 @@ class _SimilarNames:
         self._hidden = hidden
         self._rows: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         for number, person in enumerate(hidden.people):
-            for name in person.names:
+            # The row may have a word too many at its end, such as a second family name.
+            shorter = [Name(*words[:2]) for name in person.names if len(words := name.given.split()) > 1]
+            for name in (*person.names, *(name for name in shorter if len(name.family) > 3)):
                 for key in _similar_keys(name, is_row=True):
                     self._rows[key].append(number)
         self._parts = {part for key in self._rows for part in key}
