@@ -151,3 +151,8 @@ def test_in_other_works_a_word_that_is_also_the_family_name_stays(correct):
         "纪念_教授",
         "О работах _",
     ]
+
+
+def test_a_row_with_a_work_and_only_an_orcid_takes_the_name_out_of_its_text(correct):
+    graph = correct(f"hide,10.5555/a,,,{ORCID},\n", crossref(title=["By Annika Prüfling"], author=[ANN])).graph
+    assert values(graph, doi(), SCHEMA.name) == ["By [name withheld]"]

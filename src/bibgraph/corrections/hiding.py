@@ -9,7 +9,7 @@ from urllib.parse import unquote_plus
 
 from msgspec.structs import replace
 
-from bibgraph.corrections.hidden_people import HiddenPeople, name_of
+from bibgraph.corrections.hidden_people import HiddenPeople, name_of, with_all_names
 from bibgraph.corrections.name_search import Form, Wanted, spellings
 from bibgraph.corrections.row import Correction
 from bibgraph.model.identity import key_hash
@@ -34,7 +34,8 @@ def without_hidden(
     work: Work, identity: str, corrections: Sequence[Correction], everywhere: HiddenPeople, problems: list[Problem]
 ) -> Work:
     """The work without the people who are hidden everywhere or by its own rows. Its problems lose them too."""
-    for hidden in filter(None, (everywhere, HiddenPeople(corrections) if corrections else None)):
+    rows, listed = [row for row in corrections if row.action == "hide"], [work]
+    for hidden in filter(None, (everywhere, with_all_names(rows, lambda: listed) if rows else None)):
         hiding = _Hiding(work, hidden)
         problems[:] = map(hiding.problem_without, problems)
         records = hiding.records_without(work.records, corrections)
