@@ -80,6 +80,7 @@ def test_numbers_are_compared_however_they_are_written(field, one, other, is_one
     ("one", "other", "count"),
     [
         ("Ada Tester,2021-03-01,Bulletin,,,", "Ada Tester,2021-09-01,Bulletin,,,", 2),
+        ("Ada Tester,2021-01-01,Bulletin,,,", "Ada Tester,2021-02-01,Bulletin,,,", 2),
         ("Ada Tester,2021-03-01,Bulletin,,,", "Ada Tester,2021,Bulletin,,,", 1),
         ("Ada Tester,2021,Bulletin,https://a.example/may,,", "Ada Tester,2021,Bulletin,https://a.example/june,,", 2),
         ("Ada Tester,2021,Bulletin,https://a.example/may,,", "Ada Tester,2021,Bulletin,http://a.example/may/pdf,,", 1),
@@ -93,6 +94,11 @@ def test_numbers_are_compared_however_they_are_written(field, one, other, is_one
 def test_records_with_one_key_are_parted_by_their_details(publish, saved, one, other, count):
     rows = [f"Notes from the field station,{row}\n" for row in (one, other)]
     assert len(works(publish(saved("a.csv", COLUMN + "".join(rows))))) == count
+
+
+def test_two_files_on_one_site_are_two_works_and_so_are_two_months_on_page_1():
+    assert not alike(*({"URL": None, "link": [{"URL": f"https://a.example/{name}.pdf"}]} for name in "ab"))
+    assert not alike(*({"volume": "3", "page": "1", "issued": {"date-parts": [[2021, month]]}} for month in (3, 9)))
 
 
 def test_parted_works_keep_their_iris_in_any_order_and_as_others_come_and_go(publish):

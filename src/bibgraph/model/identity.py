@@ -61,12 +61,17 @@ def detailed_key(work: Work) -> str:
         "details",
         description_key(work),
         work.issued or "",
-        work.url or "",
+        address_of(work),
         work.article_number or "",
         " ".join(sorted(book.isbns)) if book else "",
         " ".join(sorted(found.value for found in work.identifiers if found.scheme in ("isbn", "number", "pmcid"))),
         *(fold(f"{person.name} {person.suffix or ''}") for person in work.contributors),
     )
+
+
+def address_of(work: Work) -> str:
+    """That of the work's page, or else of its first file."""
+    return work.url or (work.links[0].url if work.links else "")
 
 
 def content_key(work: Work) -> str:

@@ -78,7 +78,9 @@ def difference(one: Outline, other: Outline) -> str:
     # Within one issue, another date is that of the online version, and another address that of another copy.
     causes = [cause for cause in (_other_dates(one, other), _other_addresses(one, other)) if cause]
     in_one_issue = bool(one.volume and one.issue) and (one.volume, one.issue) == (other.volume, other.issue)
-    if len(causes) > (same_place or in_one_issue):
+    # Every issue can have a page 1.
+    is_placed = in_one_issue or (same_place and len(one.first_page) > 1)
+    if len(causes) >= (2 if is_placed else 1):
         return causes[0]
     if not same_place and _teams_differ(one, other):
         return "their authors differ"
@@ -187,15 +189,17 @@ def _other_dates(one: Outline, other: Outline) -> str:
     # A repository's date can be the day of the deposit, and two databases seldom agree on the day.
     if (one.is_deposit or other.is_deposit) and _site(one.url) != _site(other.url):
         return ""
-    length = len("2021-03-04" if one.source == other.source else "2021-03")
-    pairs = [(a[:length], b[:length]) for a, b in product(one.dates, other.dates)]
+    pairs = list(product(one.dates, other.dates))
+    if one.source != other.source:
+        # Many sources pad a year to 1 January.
+        pairs = [(a[:7], b[:7]) for a, b in pairs if "-01-01" not in (a[4:], b[4:])]
     agree = not pairs or any(a.startswith(b) or b.startswith(a) for a, b in pairs)
     return "" if agree else differing("dates", one.dates[0], other.dates[0])
 
 
 def _other_addresses(one: Outline, other: Outline) -> str:
     """A work has an address at its publisher's and another in each repository, but only one on each site."""
-    if not one.url or _site(one.url) != _site(other.url):
+    if not one.url or one.has_page != other.has_page or _site(one.url) != _site(other.url):
         return ""
     short, long = sorted((re.findall(r"\w+", _ADDRESS_WORDS.sub("", _bare(o.url))) for o in (one, other)), key=len)
     return "" if long[: len(short)] == short else differing("addresses", one.url, other.url)

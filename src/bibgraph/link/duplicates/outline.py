@@ -3,6 +3,7 @@
 import re
 
 from bibgraph.link.duplicates.titles import is_heading, notice_words, title_parts, title_words, without_notes
+from bibgraph.model.identity import address_of
 from bibgraph.model.name_matching import generation, last_word, name_parts, whole_name
 from bibgraph.model.text import fold
 from bibgraph.model.venue_names import is_preprint_server
@@ -56,6 +57,7 @@ class Outline(Part, frozen=True):
     isbns: tuple[str, ...]  # its own, or those of the book that it is in
     dates: tuple[str, ...]  # those that have a month
     url: str
+    has_page: bool  # False if the address is that of a file
     source: str  # of its best record
     is_deposit: bool  # whether all its records are repositories'
     shown: str  # how duplicates.csv describes it
@@ -96,9 +98,9 @@ def outline_of(work: Work, *, is_deposit: bool = False) -> Outline:
         edition=_number(work.edition) or fold(work.version or ""),
         numbering=tuple((what, fold(text)) for what, text in numbering.items() if text),
         isbns=(*(book.isbns if book else ()), *(found.value for found in work.identifiers if found.scheme == "isbn")),
-        # Many sources pad a year to 1 January.
-        dates=tuple(d for d in (work.issued, work.printed, work.online) if d and d[4:] not in ("", "-01-01")),
-        url=work.url or "",
+        dates=tuple(date for date in (work.issued, work.printed, work.online) if date and "-" in date),
+        url=address_of(work),
+        has_page=bool(work.url),
         source=work.records[0].source if work.records else "",
         is_deposit=is_deposit,
         shown=", ".join(str(part)[:_SHOWN_LETTERS] for part in (title, venue, work.year) if part),
