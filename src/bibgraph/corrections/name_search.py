@@ -119,7 +119,7 @@ class NameSearch:
             orcids = _ORCID.finditer(text) if "-000" in text else ()  # every ORCID has that in it
             for found in (*orcids, *_ADDRESS.finditer(text)):
                 if people := self._ids.get(found[found.lastindex or 0]):
-                    yield Mention(*found.span(), people)
+                    yield Mention(found.start(), found.end(), people)
         words = _words(text)
         if self._beginnings.isdisjoint(words):
             return
