@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -48,6 +49,13 @@ def test_a_funder_doi_leads_to_its_organisation_or_to_the_successor(saved):
     assert registry.organization(WITHDRAWN).successor == FOUNDATION
     assert registry.by_funder_doi("10.13039/7") is None
     assert registry.organization("00zzzzz99") is None
+
+
+def test_a_new_index_deletes_those_of_earlier_months(saved):
+    old, recent = (index_registry(saved(json.dumps(RECORDS[:count]).encode())) for count in (1, 2))
+    os.utime(old, (0, 0))
+    new = index_registry(saved(JSON))
+    assert [index.exists() for index in (old, recent, new)] == [False, True, True]
 
 
 NO_REGISTRY = {

@@ -74,6 +74,75 @@ def test_a_funder_is_matched(registry, name):
     assert match_funder(registry, name).rors == (ror.FOUNDATION,)
 
 
+NAMESAKES = {
+    "Lofty NZ": ("Lofty University", "NZ", "Lofty", None),
+    "Lofty PA": ("Lofty University - Pennsylvania", "US", "Spooltown", "PA"),
+    "Gale OH": ("Gale University", "US", "Squall", "OH"),
+    "Gale FL": ("University of Gale", "US", "Coral Strings", "FL"),
+    "Reel NE": ("Reel University", "US", "Reel", "NE"),
+    "Reel GB": ("University of Reel", "GB", "Reel", None),
+    "Tether IL": ("Tether College", "US", "Tether", "IL"),
+    "Milan": ("University of Milan", "IT", "Milan", None),
+    "Paris": ("Université de Paris", "FR", "Paris", None),
+    "Paris 8": ("Université Paris 8", "FR", "Saint-Denis", None),
+    "Medical": ("Fengzheng Medical University", "CN", "Fengzheng", None),
+    "Second": ("Second Affiliated Hospital of Fengzheng Medical University", "CN", "Fengzheng", None),
+    "People's": ("Fengzheng People's Hospital", "CN", "Fengzheng", None),
+}
+
+
+@pytest.fixture(scope="module")
+def namesakes(tmp_path_factory):
+    keys = {f"00ccccc{number:02}": key for number, key in enumerate(NAMESAKES)}
+    records = [ror.record(found, *NAMESAKES[key][:3], region=NAMESAKES[key][3]) for found, key in keys.items()]
+    registry = indexed(tmp_path_factory.mktemp("namesakes"), records)
+    return lambda text: {keys[found] for found in match_affiliation(registry, text).rors}
+
+
+@pytest.mark.parametrize(
+    ("text", "ruled_out"),
+    [
+        ("Lofty University, PA", "Lofty NZ"),
+        ("Lofty University, Lofty, Pennsylvania", "Lofty NZ"),
+        ("Lofty University, Farhaven", "Lofty NZ"),
+        ("Gale University, Florida, USA", "Gale OH"),
+        ("Gale University, Coral Strings", "Gale OH"),
+        ("Reel University, Heslington, Reel YO10 5DD", "Reel NE"),
+        ("Reel University, Reel", "Reel NE"),
+        ("Tether College, Norton, MA 02766", "Tether IL"),
+        ("Tether College, Tether, Massachusetts", "Tether IL"),
+        ("Tether College, Tether, ON K7L 3N6", "Tether IL"),
+        ("Université Paris XII, France", "Paris"),
+        ("Université de Paris V, Paris, France", "Paris"),
+        ("Univ Paris 13, France", "Paris"),
+        ("Université Paris XI, France", "Paris 8"),
+        ("The Third Affiliated Hospital of Fengzheng Medical University, Fengzheng, China", "Second"),
+        ("Affiliated Hospital of Fengzheng Medical University, Fengzheng, China", "Second"),
+        ("Fengzheng 10th People's Hospital, Fengzheng, China", "People's"),
+        ("Fengzheng No. 3 People's Hospital, Fengzheng, China", "People's"),
+    ],
+)
+def test_a_state_a_town_or_a_number_outweighs_likeness(namesakes, text, ruled_out):
+    assert ruled_out not in namesakes(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Lofty University, Lofty, New Zealand", {"Lofty NZ"}),
+        ("Gale University, Squall, OH", {"Gale OH"}),
+        ("Reel University, Reel, NE 68467", {"Reel NE"}),
+        ("Tether College; University of Gale, Coral Strings, FL", {"Tether IL", "Gale FL"}),
+        ("University of Milan, Milan, MI", {"Milan"}),
+        ("University of Milan 2 Department of Kites, Milan, Italy", {"Milan"}),
+        ("Université Paris VIII, Saint-Denis, France", {"Paris 8"}),
+        ("2nd Affiliated Hospital of Fengzheng Medical University, Fengzheng, China", {"Second"}),
+    ],
+)
+def test_a_place_or_number_that_fits_rules_nothing_out(namesakes, text, expected):
+    assert namesakes(text) == expected
+
+
 def test_having_a_city_does_not_count(tmp_path):
     namesakes = [
         ror.record("00bbbbb01", "Lofty College", "GB", "Kiteford"),
@@ -97,8 +166,9 @@ def test_traps_in_the_real_registry():
     assert names(match_affiliation, "Texas A&M University, Bryan-College Station, TX, USA") == ["Texas A&M University"]
     assert names(match_affiliation, "Yale School of Medicine, New Haven, CT") == ["Yale University"]
     assert "Université Paris Cité" not in names(match_affiliation, "Univ Paris 06, Paris, France")
-    for text in ("University Hospital", "Institute of Physics", "Ministry of Education", "Washington University"):
+    for text in ("University Hospital", "Institute of Physics", "Washington University", "National Research Council"):
         assert names(match_affiliation, text) == names(match_funder, text) == []
+    assert names(match_affiliation, "Ministry of Education") == names(match_funder, "Ministry of Education") == []
     assert names(match_funder, "National Science Foundation") == ["U.S. National Science Foundation"]
 
 

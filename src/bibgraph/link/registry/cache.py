@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -16,6 +17,9 @@ from bibgraph.link.registry.words import Wording, wording_of
 from bibgraph.publication.cache import cache_folder
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.switch import locked
+
+# A new index deletes those that are older than this. A newer one may be in use by another project's build.
+_KEPT_SECONDS = 30 * 24 * 3600
 
 
 def index_registry(path: Path, progress: Progress = no_progress, tables: Tables | None = None) -> Path:
@@ -57,6 +61,9 @@ def _make(path: Path, wording: Wording, index: Path, progress: Progress) -> None
         with partial.open("rb") as file:
             os.fsync(file.fileno())
         partial.replace(index)
+        for older in index.parent.glob("*.sqlite"):
+            if older.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                older.unlink()
     finally:
         partial.unlink(missing_ok=True)
 

@@ -37,7 +37,11 @@ def find_candidates(registry: Registry, address: ParsedAddress) -> list[Candidat
     found = [candidate for candidate in found if candidate.way == SAME or _may_reorder(address, candidate, same)]
     found += _with_place(registry, address, same)
     found += _schools(registry, address)
-    for start, end in _runs(registry, address):
+    runs = _runs(registry, address)
+    # "Washington University Medical School" holds the words of the University of Washington, and is in St. Louis.
+    for start, end in sorted({candidate[:2] for candidate in found if candidate.way == "reordered"}.difference(runs)):
+        found += _completed(registry, address, start, end, places_only=True)
+    for start, end in runs:
         covering = [candidate for candidate in same if candidate.covers(start, end)]
         if all(candidate.start == start and candidate.end == end for candidate in covering):
             found += _completed(registry, address, start, end, places_only=bool(covering))
@@ -51,7 +55,8 @@ def find_candidates(registry: Registry, address: ParsedAddress) -> list[Candidat
 
 
 def _distance(address: ParsedAddress, candidate: Candidate) -> tuple[bool, int]:
-    return candidate.way != SAME, OSA.distance(address.written(candidate.start, candidate.end), candidate.name.written)
+    written = address.written(candidate.start, candidate.end)
+    return candidate.way != SAME, OSA.distance(written.lower(), candidate.name.written.lower())
 
 
 def _runs(registry: Registry, address: ParsedAddress) -> list[tuple[int, int]]:
@@ -69,7 +74,8 @@ def _runs(registry: Registry, address: ParsedAddress) -> list[tuple[int, int]]:
                 break
             end = place_starts.get(end, end - 1)
             runs.append((start, end))
-    return [(start, end) for start, end in runs if 1 < end - start <= LONGEST_NAME]
+    places = {place[:2] for place in address.places}
+    return [(start, end) for start, end in runs if 1 < end - start <= LONGEST_NAME and (start, end) not in places]
 
 
 def _whole_names(registry: Registry, address: ParsedAddress) -> Iterator[Candidate]:
@@ -114,7 +120,9 @@ def _may_reorder(address: ParsedAddress, candidate: Candidate, same: list[Candid
     if len(parts) > 1:
         spans = {other[:2] for other in names if other.name.ror != candidate.name.ror}
         return (parts[0][0], parts[-1][1]) == (start, end) and not spans.issuperset(parts)
-    return all(candidate.covers(other.start, other.end) for other in names)
+    # A name that runs on into its own town, as in "York University, York", is no rival to its reordered self.
+    rivals = [other for other in names if other.name.ror != candidate.name.ror or other.end <= parts[0][1]]
+    return all(candidate.covers(other.start, other.end) for other in rivals)
 
 
 def _with_place(registry: Registry, address: ParsedAddress, same: list[Candidate]) -> Iterator[Candidate]:
@@ -125,7 +133,9 @@ def _with_place(registry: Registry, address: ParsedAddress, same: list[Candidate
     # In "Balgrist University Hospital, University of Zurich", Zurich is part of a name.
     institutions = [name for name in names if registry.stemmer.kinds.intersection(name.name.stems)]
     free = [
-        place for place in address.places if place.stated and not any(name.covers(*place[:2]) for name in institutions)
+        place
+        for place in address.places
+        if place.stated and place.place.kind != "code" and not any(name.covers(*place[:2]) for name in institutions)
     ]
     for start, end in address.parts:
         if registry.stemmer.kinds.intersection(address.stems[start:end]):
@@ -158,7 +168,8 @@ def _schools(registry: Registry, address: ParsedAddress) -> Iterator[Candidate]:
                 continue
             if "med" in rest or " ".join(address.stems[start:end]) not in registry.places:
                 for name in registry.names(address.sums[end] - address.sums[start] + stem_key("univ")):
-                    yield Candidate(start, end + rest.index("school") + 1, name, "school of")
+                    last = part_end if part_end - end <= 4 else end + rest.index("school") + 1
+                    yield Candidate(start, last, name, "school of")
 
 
 def _completed(

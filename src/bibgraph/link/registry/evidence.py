@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from bibgraph.link.registry.address import ParsedAddress, read_address
 from bibgraph.link.registry.candidates import SAME, Candidate, find_candidates
-from bibgraph.link.registry.lookup import Registry
-from bibgraph.link.registry.neighbours import COMMON, role, word_after, word_before
+from bibgraph.link.registry.lookup import COMMON, Registry
+from bibgraph.link.registry.neighbours import role, word_after, word_before
 from bibgraph.link.registry.rivals import (
     Contender,
     against_namesakes,
@@ -14,15 +14,26 @@ from bibgraph.link.registry.rivals import (
     shortlist,
     takes_from_longer_name,
 )
-from bibgraph.link.registry.whereabouts import whereabouts
-from bibgraph.link.registry.words import BREAKS, name_key
+from bibgraph.link.registry.whereabouts import OTHER_STATE, whereabouts
+from bibgraph.link.registry.words import BREAKS, name_key, stem_key
 
 _RARE = 8  # a rare word is in the names of at most this many organisations
 _COMMONEST = 600  # the commonest words are in more than this many
 _LARGE = 8  # children and funder DOIs
 NO_MORE_THAN_A_KIND = "two of the commonest words, and no place"
-NUMBERED = "a French university, before a number"
+OTHER_NUMBER = "a number that its name does not have"
+IN_OTHER_STATE = "a university or hospital, and another state"
 TAIL = "the tail of a longer name"
+_ADJECTIVE = ("ario", "aria", "ari", "aire", "air")  # Hospital Universitario de Salamanca
+_NAMED = ("a university is named", "its parent is named", "its child is named")
+_PAIRS = (
+    ("university", ("alias", "label", "before and", "no place", "same spelling", "reordered", *_NAMED)),
+    ("large", ("after common word and of", "after rare word and of", "after kind word and of", *_NAMED)),
+    ("type facility", _NAMED),
+    ("no place", _NAMED),
+    ("alias", ("same spelling",)),
+    ("no namesake", ("same spelling, whole part",)),
+)
 _TYPES = ("education", "company", "healthcare", "government", "facility")
 
 
@@ -30,14 +41,25 @@ def weigh(registry: Registry, text: str) -> list[tuple[Candidate, list[str]]]:
     """Each candidate in a text, with its evidence."""
     address = read_address(registry, text)
     contenders = []
-    for candidate in find_candidates(registry, address):
+    found = find_candidates(registry, address)
+    for candidate in found:
         profile = registry.profile(candidate.name.ror)
         same_spelling = address.written(candidate.start, candidate.end).lower() == candidate.name.written.lower()
-        contenders.append(Contender(candidate, profile, whereabouts(address, candidate, profile), same_spelling))
+        where = whereabouts(address, candidate, profile, found)
+        if candidate.way == SAME or not _has_other_number(registry, address, candidate):
+            contenders.append(Contender(candidate, profile, where, same_spelling))
     contenders = shortlist([one for one in contenders if one.where.fit != "other country" or one.candidate.way == SAME])
     contenders = [one for one in contenders if not runs_into_address(address, one, contenders)]
     contenders = [one for one in contenders if not takes_from_longer_name(one, contenders)]
-    return [(one.candidate, list(_evidence(registry, address, one, contenders))) for one in contenders]
+    return [(one.candidate, _combined(list(_evidence(registry, address, one, contenders)))) for one in contenders]
+
+
+def _combined(phrases: list[str]) -> list[str]:
+    """Adds the pairs of phrases that mean more, or less, together than apart."""
+    given = set(phrases)
+    return phrases + [
+        f"{first}; {second}" for first, seconds in _PAIRS if first in given for second in seconds if second in given
+    ]
 
 
 def _evidence(registry: Registry, address: ParsedAddress, one: Contender, contenders: list[Contender]) -> Iterator[str]:
@@ -53,8 +75,11 @@ def _evidence(registry: Registry, address: ParsedAddress, one: Contender, conten
         yield "other city, for a generic name" if "generic" in shape else "other city"
     if any(named.start < edge < named.end for named in address.places for edge in candidate[:2]):
         yield "cuts through a place"
-    if organization.country == "FR" and "univ" in candidate.name.stems and _before_small_number(address, candidate):
-        yield NUMBERED
+    if one.where.fit == OTHER_STATE and not {"education", "healthcare"}.isdisjoint(organization.types):
+        yield IN_OTHER_STATE
+    if _has_other_number(registry, address, candidate):
+        yield OTHER_NUMBER
+    yield from _surroundings(registry, address, one, left, right)
     if "one-word" in shape and right.endswith(" word"):
         yield "one word of a longer name"
     if _is_tail(address, one, left):
@@ -90,6 +115,8 @@ def _is_tail(address: ParsedAddress, one: Contender, left: str) -> bool:
     """As "Retina Associates" in "Northern California Retina Associates", unless the address shows that it is there."""
     if one.where.fit in ("its city", "its region") or left not in ("place word", "rare word", "common word"):
         return False
+    if address.words[one.candidate.start - 1].written in one.profile.organization.acronyms:
+        return False
     if place := next((named for named in address.places if named.end == one.candidate.start), None):
         return place.place.kind != "country"
     return one.candidate.name.kind == "alias"
@@ -103,10 +130,70 @@ def _says_nothing(registry: Registry, one: Contender) -> bool:
     return all(registry.uses(stem) > _COMMONEST and stem not in registry.places for stem in stems)
 
 
-def _before_small_number(address: ParsedAddress, candidate: Candidate) -> bool:
-    """Paris 6 and Paris 7 are two universities, and neither is the one that is called Université de Paris."""
-    following = address.words[candidate.end : candidate.end + 1]
-    return any(word.before == "space" and word.stem.isdigit() and len(word.stem) < 3 for word in following)
+def _has_other_number(registry: Registry, address: ParsedAddress, candidate: Candidate) -> bool:
+    """Paris 12 is not Université de Paris, and a Third Affiliated Hospital is not the Second."""
+    start, end, name = candidate[:3]
+    own = {stem for stem in name.stems if stem.isdigit()}
+    given = {stem for stem in address.stems[start:end] if stem.isdigit()}
+    if start and address.words[start].before == "space" and _is_ordinal(address, start - 1):
+        given.add(address.stems[start - 1])
+    if end < len(address.words) and address.words[end].before == "space":
+        stem, written, _ = address.words[end]
+        if stem == "no" and address.stems[end + 1 :] and "hosp" in name.stems:
+            stem, written = address.stems[end + 1], "No"
+        # Figures after a name are mostly a footnote or a house number, unless the name is one of a numbered series.
+        if stem.isdigit() and len(stem) < 3 and not own & given and registry.stemmer.kinds.intersection(name.stems):
+            is_numeral = written.isalpha() and (written.isupper() or written == "No") and len(written) < 5
+            key = name_key(other for other in name.stems if other not in own)
+            is_series = any(key + stem_key(str(number)) in registry.keys for number in range(1, 14))
+            is_plain = len(name.stems) == 2 or "hosp" in name.stems  # Paris-Sud XI is Paris-Sud, by its number
+            is_french = "univ" in name.stems and registry.profile(name.ror).organization.country == "FR"
+            if is_series or own or (is_plain and (is_numeral or is_french)):
+                given.add(stem)
+    # Nor is a hospital with no number one of its numbered siblings.
+    return bool(given - own) or bool(own - given and "hosp" in name.stems)
+
+
+def _is_ordinal(address: ParsedAddress, at: int) -> bool:
+    """As Third, 3rd and No. 3. Plain figures before a name are a footnote."""
+    stem, written, _ = address.words[at]
+    is_word = written[-2:].lower() in ("st", "nd", "rd", "th")
+    return stem.isdigit() and (is_word or address.stems[at - 1 : at] == ("no",))
+
+
+def _surroundings(registry: Registry, address: ParsedAddress, one: Contender, left: str, right: str) -> Iterator[str]:
+    """Further signs that the words are, or are not, only a piece of another organisation's name."""
+    candidate, stemmer = one.candidate, registry.stemmer
+    start, end, name = candidate[:3]
+    exact = "exact" if candidate.way == SAME else "near"
+    if left.endswith(" word") or left in ("hosp", "univ"):
+        ahead = address.stems[max(first for first, _ in address.parts if first <= start) : start]
+        if stemmer.units.intersection(ahead) or stemmer.kinds.intersection(ahead[:-1]):
+            yield f"{exact} name, run on from a unit"
+        elif address.words[start - 1].written in one.profile.organization.acronyms:
+            yield "after its acronym"
+        else:
+            yield f"{exact} name, after {'one word' if len(ahead) == 1 else 'words'} of no unit"
+    if left == "hosp" and name.stems[0] == "univ" and address.words[start].written.lower().endswith(_ADJECTIVE):
+        yield "the adjective in the name of a university hospital"
+    edges = [address.words[at - 1 : at + 1] for at in (start, end) if 0 < at < len(address.words)]
+    if any(a.written == b.written and a.stem != b.stem for a, b in edges):  # CHU has two stems
+        yield "cuts through a word"
+    if one.where.other_city and name.kind == "alias":
+        yield "other city, for an alias"
+    for kind in (kind for kind in one.profile.organization.types if kind in _TYPES):
+        yield f"type {kind}, {'other city' if one.where.other_city else one.where.fit}"
+    if one.where.has_town:
+        yield f"a town that is not known to be its own, {one.where.fit}"
+    if candidate.way == SAME and name.kind != "acronym":
+        yield f"{min(end - start, 6)} words"
+        if "univ" in name.stems and any(start <= named.start < end for named in address.places):
+            yield "a university with a place in its name"
+    if candidate.way == "reordered" and len(name.stems) <= 3 and {"univ", "hosp"} & {name.stems[0], name.stems[-1]}:
+        yield "reordered, as University of X and X University"
+    if candidate.way == SAME and name.kind != "acronym" and left == "comma" and right in ("comma", "legal form"):
+        rare = sum(registry.uses(stem) <= _RARE for stem in name.stems)
+        yield f"whole part, {'with' if rare else 'without'} a rare word, {one.where.fit}"
 
 
 def _first_kind(candidate: Candidate) -> str:

@@ -11,10 +11,10 @@ import msgspec
 
 from bibgraph.link.registry import places
 from bibgraph.link.registry.dump import RorRecord
-from bibgraph.link.registry.words import Stemmer, Wording, name_key
+from bibgraph.link.registry.words import Stemmer, Wording, has_glued_words, name_key
 from bibgraph.system.scratch import scratch_database
 
-FORMAT = 5
+FORMAT = 6
 """Raise it when the tables or the cutting of words change."""
 LONGEST_NAME = 16
 
@@ -123,4 +123,7 @@ class _Writer:
 def _names(record: RorRecord) -> Iterator[tuple[str, str]]:
     for name in record.names:
         kind = next((kind for kind in ("ror_display", "label", "acronym") if kind in name.types), "alias")
-        yield kind, _QUALIFIER.sub("", name.value) or name.value
+        text = _QUALIFIER.sub("", name.value) or name.value
+        yield kind, text
+        if kind != "acronym" and has_glued_words(text):  # HafenCity is also written Hafencity
+            yield kind, text.title()

@@ -15,6 +15,8 @@ from bibgraph.link.registry.words import Stemmer, Wording, name_key
 _REMEMBERED = 30_000
 _MOST_NAMESAKES = 80
 _MOST_COMPLETIONS = 12
+COMMON = 60
+"""A word is common when more organisations than this have it in a name."""
 
 
 class Profile(NamedTuple):
@@ -36,6 +38,7 @@ class RegisteredName(NamedTuple):
 
 class Locality(NamedTuple):
     kind: str
+    """A city, a region, a country, or a code that stands for one: a postcode, or letters such as MA."""
     areas: frozenset[str]
 
 
@@ -100,6 +103,11 @@ class Registry:
             if kind != "city" or known.kind != "country":
                 found[stems] = Locality(known.kind, known.areas | {area, area[:2]})
         return found
+
+    @cached_property
+    def areas(self) -> frozenset[str]:
+        """The code of every country and region."""
+        return frozenset(area for (area,) in self._rows("SELECT DISTINCT area FROM places WHERE kind != 'city'"))
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         return self._database.execute(query, values).fetchall()

@@ -2,11 +2,8 @@
 
 from bibgraph.link.registry.address import ParsedAddress
 from bibgraph.link.registry.candidates import Candidate
-from bibgraph.link.registry.lookup import Registry
+from bibgraph.link.registry.lookup import COMMON, Registry
 from bibgraph.link.registry.words import BREAKS
-
-COMMON = 60
-"""A word is common when more organisations than this have it in a name."""
 
 
 def word_before(registry: Registry, address: ParsedAddress, candidate: Candidate) -> str:

@@ -7,13 +7,18 @@ from typing import NamedTuple
 from bibgraph.link.registry.address import ParsedAddress
 from bibgraph.link.registry.candidates import SAME, Candidate
 from bibgraph.link.registry.lookup import Profile
-from bibgraph.link.registry.whereabouts import RANKS, Whereabouts
+from bibgraph.link.registry.whereabouts import ITS_CITY, ITS_COUNTRY, ITS_REGION, NO_PLACE, RANKS, Whereabouts
 from bibgraph.link.registry.words import BREAKS
 
 _MOST_NAMESAKES = 5
 _VERY_LARGE = 16  # children and funder DOIs
 BEST_KNOWN = "very large, and no namesake comes near"
 OUT_OF_ORDER = "reordered, and a longer name has this order"
+NAMESAKE_IS_THERE = "a namesake is in the town or state, and it is not"
+TOWN_UNEXPLAINED = "the town could be a namesake's"
+TOWN_IN_TWO_COUNTRIES = "a namesake is in a town of that name in another country"
+ANOTHERS_MAIN_NAME = "no place, and its alias is the main name of another"
+MANY_BEARERS = "no place, and several have this main name"
 
 
 class Contender(NamedTuple):
@@ -24,6 +29,14 @@ class Contender(NamedTuple):
 
     def is_parent_of(self, other: "Contender") -> bool:
         return self.candidate.name.ror in other.profile.organization.parents
+
+    def is_related_to(self, other: "Contender") -> bool:
+        is_related = self.candidate.name.ror in other.profile.organization.related
+        return is_related or self.is_parent_of(other) or other.is_parent_of(self)
+
+    @property
+    def is_main_name(self) -> bool:
+        return self.same_spelling and self.candidate.name.kind == "ror_display"
 
 
 def shortlist(all_found: list[Contender]) -> list[Contender]:
@@ -98,12 +111,56 @@ def against_namesakes(one: Contender, all_found: list[Contender], stems: tuple[s
         yield OUT_OF_ORDER
     if len(namesakes) + 1 == _MOST_NAMESAKES:
         yield "many namesakes"
+    if "company" not in one.profile.organization.types:
+        if (
+            one.where.fit == NO_PLACE
+            and one.candidate.name.kind == "alias"
+            and any(_has_better_claim(other, one) for other in namesakes)
+        ):
+            yield ANOTHERS_MAIN_NAME
+        yield from _doubts_of_place(one, [other for other in namesakes if _is_another_bearer(one, other)])
+
+
+def _has_better_claim(other: Contender, one: Contender) -> bool:
+    """King's College was once Columbia University's name, and is still the main name of others."""
+    if other.candidate.name.kind != "ror_display" or other.profile.organization.status != "active":
+        return False
+    if other.same_spelling:
+        return one.profile.size <= 4 * other.profile.size + 2 * _VERY_LARGE
+    return other.candidate.way == "reordered" and other.profile.size > one.profile.size
+
+
+def _is_another_bearer(one: Contender, other: Contender) -> bool:
+    """Whether a writer could well mean the other organisation by these words."""
+    organization = other.profile.organization
+    if organization.status != "active" or "company" in organization.types or one.is_related_to(other):
+        return False
+    return other.candidate.way in (SAME, "reordered", "place missing")
+
+
+def _doubts_of_place(one: Contender, bearers: list[Contender]) -> Iterator[str]:
+    """Among namesakes the place decides, and neither spelling nor size can make up for it."""
+    fit = one.where.fit
+    there = [other for other in bearers if RANKS[other.where.fit] >= RANKS[ITS_REGION] > RANKS[fit]]
+    if any(one.profile.cities or other.candidate.way != "reordered" for other in there):
+        yield NAMESAKE_IS_THERE
+    as_near = [other for other in bearers if RANKS[other.where.fit] >= RANKS[fit]]
+    if fit == ITS_CITY:
+        abroad = [other for other in as_near if other.profile.organization.country != one.profile.organization.country]
+        if any(other.candidate.way == SAME or other.profile.size >= one.profile.size for other in abroad):
+            yield TOWN_IN_TWO_COUNTRIES
+    elif one.where.has_town and fit != ITS_REGION:
+        peers = [other for other in as_near if one.profile.size <= 4 * other.profile.size + 2 * _VERY_LARGE]
+        is_unsure = RANKS[fit] <= RANKS[NO_PLACE] or (one.candidate.name.kind == "alias" and len(peers) > 1)
+        if any(is_unsure or other.candidate.way == SAME for other in peers):
+            yield TOWN_UNEXPLAINED
+    elif fit == NO_PLACE and sum(other.is_main_name for other in as_near) > 1:
+        yield MANY_BEARERS
 
 
 def _is_as_likely(other: Contender) -> bool:
     """A namesake that is very large too, or has these words as its main name."""
-    is_main_name = other.same_spelling and other.candidate.name.kind == "ror_display"
-    return is_main_name or other.profile.size >= _VERY_LARGE
+    return other.is_main_name or other.profile.size >= _VERY_LARGE
 
 
 def _compare(one: Contender, other: Contender) -> tuple[int, str]:
@@ -118,9 +175,14 @@ def _compare(one: Contender, other: Contender) -> tuple[int, str]:
 def _merits(one: Contender, other: Contender) -> dict[str, int]:
     candidate = one.candidate
     return {
-        "country": min(RANKS[one.where.fit], RANKS["its country"]),
-        "a place in its name": candidate.way == "place apart" and one.where.fit == "its city",
+        "country": min(RANKS[one.where.fit], RANKS[ITS_COUNTRY]),
+        "a place in its name": candidate.way == "place apart"
+        and one.where.fit == ITS_CITY
+        and other.candidate.way == SAME,
         "wording": candidate.way == SAME,
+        "its main name, which a member has as an alias": one.is_main_name
+        and other.candidate.name.kind == "alias"
+        and one.is_related_to(other),
         "city": RANKS[one.where.fit],
         "being active": one.profile.organization.status == "active",
         "being the head office": "company" in one.profile.organization.types and one.is_parent_of(other),
@@ -128,7 +190,7 @@ def _merits(one: Contender, other: Contender) -> dict[str, int]:
         "spelling": one.same_spelling,
         "its main name": candidate.name.kind == "ror_display",
         "being the parent": one.is_parent_of(other),
-        "size": one.profile.size > 2 * other.profile.size + 1,
+        "size": one.profile.size > (4 * other.profile.size + 4 if other.is_main_name else 2 * other.profile.size + 1),
     }
 
 
@@ -154,5 +216,6 @@ def among_others(one: Contender, all_found: list[Contender]) -> set[str]:
             whose = "its child's" if one.is_parent_of(other) else "another"
             found.add(f"inside {whose} name" if theirs.way == SAME else f"inside a near name: {theirs.way}")
         elif theirs.way == SAME and len(theirs.name.stems) > 1:
-            found.add("holds a name" if mine.covers(theirs.start, theirs.end) else "overlaps a name")
+            holds = "holds a name" if mine.way == SAME else "is a near name, and holds an exact one"
+            found.add(holds if mine.covers(theirs.start, theirs.end) else "overlaps a name")
     return found

@@ -23,6 +23,11 @@ _APOSTROPHE = re.compile(r"(?<=[A-Za-z]{2})['`](?=(?:[a-z]{1,2}|S)\b)")
 # Web of Science writes "Univ S Florida", which must not be taken for the University of Florida.
 _COMPASS = re.compile(r"(?<![\w'/])([NSEW])\.? (?=[A-Z][a-z])|(?<=\bUNIV )([NSEW]) ")
 _DIRECTIONS = {"N": "North ", "S": "South ", "E": "East ", "W": "West "}
+# I and V are also joining words, and X is an initial. They are numbers in "Montpellier I," and "Paris V Descartes".
+_SHORT_NUMERAL = re.compile(
+    r"(?<=[A-Za-z]{3}[ -])(?:XI|[IVX])(?=\.?(?:\s*[,;:()]|\s+-|$))|(?<=[a-z]{3}[ -])(?:XI|[VX])(?= )"
+)
+_NUMERALS = {"I": "1", "V": "5", "X": "10", "XI": "11"}
 
 BREAKS = ("comma", "legal form")
 
@@ -93,7 +98,8 @@ class Stemmer:
         return found
 
     def _stems(self, word: str) -> tuple[str, ...]:
-        word = word.lstrip("0") or word
+        if word[0].isdigit():
+            return (word.rstrip("stndrh").lstrip("0") or "0",)  # 03 and 3rd are 3
         if word in self._table:
             return self._table[word]
         for length in range(min(len(word), 24), 3, -1):
@@ -110,7 +116,12 @@ def tokens(text: str) -> list[str]:
     if "." in text:
         text = _INITIALS.sub(lambda match: match[0].replace(".", "").replace(" ", "") + "'", text)
     text = _COMPASS.sub(lambda match: _DIRECTIONS[match[1] or match[2]], text)
+    text = _SHORT_NUMERAL.sub(lambda match: _NUMERALS[match[0]], text)
     return _TOKEN.findall(_GLUED.sub(" ", _APOSTROPHE.sub("", text)))
+
+
+def has_glued_words(text: str) -> bool:
+    return bool(_GLUED.search(text))
 
 
 @lru_cache(maxsize=50_000)
