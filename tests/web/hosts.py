@@ -33,8 +33,8 @@ RUNAWAY = """SELECT * { ?a ?b ?c FILTER EXISTS { ?d ?e ?f FILTER EXISTS { ?g ?h 
 _WITH_LIMITS = """
 import sys
 from pathlib import Path
-from bibgraph.web.server.running import serve
-from bibgraph.web.server.limits import Limits
+from bibgraph.web.server.app import serve
+from bibgraph.web.server.negotiation import Limits
 say = lambda text: print(text, file=sys.stderr, flush=True)
 serve(Path(sys.argv[1]), "127.0.0.1", 0, limits=Limits(**{limits!r}), tell=say, ready=say)
 """

@@ -11,7 +11,7 @@ from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from SPARQLWrapper import CSV, GET, JSON, POST, POSTDIRECTLY, RDFXML, XML, SPARQLWrapper
 
 from bibgraph.sparql.stored import load_queries
-from bibgraph.web.server.limits import Limits
+from bibgraph.web.server.negotiation import Limits
 from tests.support import ROOT, SCHEMA, doi, wait_until
 from tests.web.hosts import RUNAWAY, SUB_BASE, serving, statements, static_host
 

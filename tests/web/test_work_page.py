@@ -10,12 +10,11 @@ from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.catalogue.making import catalogue_folder
 from bibgraph.publication.folder import Publication
 from bibgraph.system.progress import no_progress
-from bibgraph.web.pages.contents import Contents
-from bibgraph.web.pages.edition import edition_of
-from bibgraph.web.pages.entries import entries_of
+from bibgraph.web.pages.contents import Contents, entries_of
 from bibgraph.web.pages.overview import description_notices
+from bibgraph.web.pages.page import edition_of
 from bibgraph.web.pages.render import as_html
-from bibgraph.web.server.spellings import real_path
+from bibgraph.web.server.resources import real_path
 from tests.link.records import author
 from tests.support import BASE, crossref, openalex
 from tests.web.hosts import html_of, links_of, statements, text_of

@@ -12,7 +12,7 @@ from bibgraph.addresses.published import WITH_ADDRESSES, PublicationReader
 from bibgraph.addresses.successors import Candidates, identifiers_of, new_terms, replacements, shared_nodes_of
 from bibgraph.catalogue.lookup import PER_PAGE
 from bibgraph.publication import delta
-from bibgraph.publication.pairs import Pair, paired
+from bibgraph.publication.delta import Pair, paired
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import Move, is_address
 from bibgraph.rdf.read_work import PublishedWork

@@ -27,7 +27,7 @@ from typing import Any
 import msgspec
 
 from bibgraph.catalogue.findables import PAGE_FILTERS, Findable, add_alphabets, update_findables, whole_names
-from bibgraph.catalogue.standing import VOID
+from bibgraph.catalogue.lookup import VOID
 from bibgraph.catalogue.words import PREFIX, plain
 from bibgraph.config.tables import Tables
 from bibgraph.model.facets import FACTS, facets_of

@@ -9,8 +9,7 @@ from typing import Any
 
 import msgspec
 
-from bibgraph.catalogue.lookup import Catalogue
-from bibgraph.catalogue.standing import STANDINGS, standing_of
+from bibgraph.catalogue.lookup import STANDINGS, Catalogue, standing_of
 from bibgraph.catalogue.words import name_of, plain, plain_address, words_of
 from bibgraph.model import bylines
 from bibgraph.model.facets import facets_of

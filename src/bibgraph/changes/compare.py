@@ -11,9 +11,9 @@ from bibgraph.addresses.published import PublicationReader, published_moves
 from bibgraph.addresses.successors import Candidates
 from bibgraph.changes.fields import fields_of
 from bibgraph.publication import delta
+from bibgraph.publication.delta import Pair, require_as_built
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import LINKS, MAPPING, MOVED
-from bibgraph.publication.pairs import Pair, require_as_built
 from bibgraph.rdf.moves import HIDDEN_PEOPLE
 from bibgraph.rdf.read_nodes import resolved
 from bibgraph.rdf.read_work import PublishedWork

@@ -14,8 +14,8 @@ from bibgraph.pipeline.build import build
 from bibgraph.pipeline.report import BuildResult
 from bibgraph.pipeline.settings import Settings
 from bibgraph.publication import delta
+from bibgraph.publication.delta import require_as_built
 from bibgraph.publication.folder import Publication, read_report
-from bibgraph.publication.pairs import require_as_built
 from bibgraph.rdf.read_nodes import resolved
 from bibgraph.system.progress import Progress
 

@@ -9,9 +9,9 @@ from pyoxigraph import NamedNode, RdfFormat, parse
 from bibgraph.changes.compare import KINDS, Changes, Difference
 from bibgraph.errors import InputError, shortened
 from bibgraph.publication import delta
+from bibgraph.publication.delta import Pair, differing, require_as_built
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATA_FILES
-from bibgraph.publication.pairs import Pair, differing, require_as_built
 from bibgraph.system.workers import batched
 
 _HEADINGS = {

@@ -62,8 +62,8 @@ def serve(folder: Path, host: str, port: int, timeout: float, queries: tuple[Pat
 
     After a rebuild the server switches to the new data by itself.
     """
-    from bibgraph.web.server.limits import Limits
-    from bibgraph.web.server.running import serve as run
+    from bibgraph.web.server.app import serve as run
+    from bibgraph.web.server.negotiation import Limits
 
     with ExitStack() as loading:
         progress, started = loading.enter_context(progress_bars()), []

@@ -16,10 +16,9 @@ from pathlib import Path
 import msgspec
 
 from bibgraph.publication.cache import last_made, whole_folders
-from bibgraph.publication.delta import Change, Delta, change_of, known
+from bibgraph.publication.delta import Change, Delta, Pair, change_of, known, paired
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATA_FILES
-from bibgraph.publication.pairs import Pair, paired
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import read_only_database
 

@@ -8,13 +8,51 @@ import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from heapq import merge
+from itertools import groupby, starmap
 from typing import Literal, NamedTuple
 
 import msgspec
 
+from bibgraph.errors import InputError
 from bibgraph.publication.folder import Publication
-from bibgraph.publication.layout import DATA_FILES
-from bibgraph.publication.pairs import Pair, paired
+from bibgraph.publication.layout import DATA_FILES, Block
+
+
+class Pair(NamedTuple):
+    page: str
+    is_work: bool
+    old: dict[str, bytes]  # its blocks by data file; empty if the page is new
+    new: dict[str, bytes]
+
+
+def require_as_built(*publications: Publication) -> None:
+    for publication in dict.fromkeys(publications):
+        if not publication.is_as_built():
+            raise InputError(
+                f"{publication.folder} was edited after it was built, so it cannot be compared; build it again"
+            )
+
+
+def differing(old: Publication, new: Publication, files: Sequence[str]) -> Iterator[Pair]:
+    """The pages whose text in these data files is not the same. With another header, that is all of them."""
+    same_header = old.header() == new.header()
+    streams = [(side, data, publication.blocks(data)) for side, publication in enumerate((old, new)) for data in files]
+    return (pair for pair in paired(streams) if pair.old != pair.new or not same_header)
+
+
+def paired(streams: Iterable[tuple[int, str, Iterable[Block]]]) -> Iterator[Pair]:
+    """Every page. Each stream is a side (0 for the old), a data file and its blocks."""
+
+    def keyed(side: int, data: str, blocks: Iterable[Block]) -> Iterator[tuple[bool, str, int, str, bytes]]:
+        return ((not block.is_work, block.page, side, data, block.text) for block in blocks)
+
+    for (is_shared, page), found in groupby(merge(*starmap(keyed, streams)), key=lambda item: item[:2]):
+        pair = Pair(page, not is_shared, {}, {})
+        for _, _, side, data, text in found:
+            (pair.new if side else pair.old)[data] = text
+        yield pair
+
 
 _MOST_BYTES_IN_MEMORY = 8 << 20
 _decode_pair = msgspec.msgpack.Decoder(Pair).decode

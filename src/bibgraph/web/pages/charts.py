@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from bibgraph.web.pages.explore_link import explore_link
-from bibgraph.web.pages.page import PageLink
+from bibgraph.web.pages.page import PageLink, explore_link
 
 Years = Mapping[int | None, int]
 

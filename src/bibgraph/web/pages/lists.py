@@ -1,8 +1,14 @@
-"""Pages that are only a list: the directories, the grant records, a scheme's topics, and works that cite a work."""
+"""Pages that are only a list, such as the directories, and the pages at addresses that have moved."""
 
+from collections.abc import Iterable, Iterator
+
+from bibgraph.addresses.published import published_moves
+from bibgraph.catalogue.findables import INITIALS, letter_path
 from bibgraph.catalogue.lookup import Catalogue, PageEntry
-from bibgraph.web.pages.edition import Edition
-from bibgraph.web.pages.page import Page, last_page
+from bibgraph.publication.folder import Publication
+from bibgraph.rdf import iris
+from bibgraph.rdf.moves import HIDDEN_PEOPLE, PREFIXES, Move, moved_file
+from bibgraph.web.pages.page import Edition, Page, PageGraph, last_page, triples_of
 
 DIRECTORIES = {
     "work/": ("Works", "Newest first."),
@@ -44,3 +50,74 @@ def scheme_page(entry: PageEntry, number: int, catalogue: Catalogue, edition: Ed
     }
     description = edition.described(catalogue.blocks(entry.path)) if number == 1 else None
     return Page(entry.path, "list", entry.name, values, description, number=number, last=last_page(total))
+
+
+_WORKS = "work/"
+LETTERS = {
+    letter_path(directory, initial): (directory, initial.capitalize())
+    for directory in DIRECTORIES
+    if directory != _WORKS
+    for initial in INITIALS
+}
+"""By path, each with its directory and its label. Only a letter that begins some name has a page."""
+
+
+def directory_page(path: str, number: int, catalogue: Catalogue) -> Page | None:
+    directory, letter = LETTERS.get(path, (path, ""))
+    title, about = DIRECTORIES[directory]
+    values: dict[str, object] = {"about": about, "directory": directory}
+    if directory == _WORKS:
+        total = catalogue.work_count()
+        values["works"] = catalogue.works(None, number)
+    else:
+        total = catalogue.list_length(path)
+        values |= {"entries": catalogue.listed(path, number), "alphabet": _alphabet(directory, catalogue)}
+    if letter and not total:
+        return None
+    title = f"{title}: {letter}" if letter else title
+    return Page(path, "directory", title, values | {"total": total}, number=number, last=last_page(total))
+
+
+def _alphabet(directory: str, catalogue: Catalogue) -> list[tuple[str, str]]:
+    letters = [(letter, path) for path, (within, letter) in LETTERS.items() if within == directory]
+    first = "Schemes" if directory == "term/" else "Most works"
+    return [(first, directory), *((letter, path if catalogue.list_length(path) else "") for letter, path in letters)]
+
+
+def moves_of(publication: Publication) -> Iterator[Move]:
+    """Those of whole pages. A volume or an issue is only a place on its venue's."""
+    return (move for move in published_moves(publication) if not iris.is_within_venue(move.address))
+
+
+def new_page(move: Move) -> str | None:
+    page_of = iris.usual_page if iris.kind_at(move.page) == "work" else iris.shared_page_of
+    return page_of(move.successor) if move.successor else None
+
+
+def former_numbers(directory: str, former_pages: Iterable[str], catalogue: Catalogue) -> range:
+    """The pages past a directory's end that it may have had, before its entries were merged, linked or withdrawn."""
+    gone = sum(page.startswith(directory) for page in former_pages)
+    if directory == "work/":
+        listed = catalogue.work_count()
+    else:
+        listed, gone = catalogue.list_length(directory), gone + catalogue.redirect_count(directory)
+    return range(last_page(listed) + 1, last_page(listed + gone) + 1)
+
+
+def moved_pages(publication: Publication, catalogue: Catalogue) -> Iterator[Page]:
+    """For a static site. A hidden person has none, since a folder's name would show their id."""
+    former_pages = [move.page for move in moves_of(publication)]
+    for directory in DIRECTORIES:
+        for number in former_numbers(directory, former_pages, catalogue):
+            yield Page(directory, "moved", "Moved", {}, number=number, leads_to=directory)
+    for move in moves_of(publication):
+        if move == HIDDEN_PEOPLE or catalogue.entry(move.page):
+            continue
+        target = new_page(move)
+        turtle = b"".join(moved_file([move] if target else [], publication.base))
+        for number in range(1, move.page_count + 1):
+            description = PageGraph(turtle, triples_of(turtle), PREFIXES) if number == 1 else None
+            if target:
+                yield Page(move.page, "moved", "Moved", {}, description, number=number, leads_to=target)
+            else:
+                yield Page(move.page, "withdrawn", "Withdrawn", {}, description, number=number)

@@ -6,8 +6,7 @@ from html import escape
 
 from markupsafe import Markup
 
-from bibgraph.catalogue.lookup import Listed
-from bibgraph.catalogue.standing import VOID
+from bibgraph.catalogue.lookup import VOID, Listed
 from bibgraph.web.pages.page import ROOT, Cited, Credit, PageLink
 
 _BY_NAME = ' class="by-name" title="Works under this name"'

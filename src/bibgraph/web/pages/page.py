@@ -1,14 +1,20 @@
-"""A page before it is written out, and the links on it."""
+"""A page before it is written out, the links on it, and what every page needs to know of its publication."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
+from urllib.parse import quote_plus
 
 from pyoxigraph import Quad, RdfFormat, parse
 
 from bibgraph.catalogue.lookup import PER_PAGE
 from bibgraph.model.licences import licence_label
+from bibgraph.publication.folder import BrokenPublication, Publication
+from bibgraph.publication.layout import DATASET, MOVED, TERMS, VALIDATION
+from bibgraph.rdf.read_nodes import dataset_of
+from bibgraph.rdf.turtle import header
+from bibgraph.rdf.vocabulary import vocabulary_of
 
 ROOT = "\ud800"
 """A placeholder for the relative path to the site's top, such as ../../. No record has this lone surrogate."""
@@ -113,3 +119,68 @@ def numbered(number: int) -> str:
 
 def last_page(items: int, per_page: int = PER_PAGE) -> int:
     return max(1, -(-items // per_page))
+
+
+EXPLORE = "explore/"
+
+_PLAIN = re.compile(r"[A-Za-z0-9/._~-]+")
+
+
+def explore_link(**filters: str | int | Iterable[str | int] | None) -> str:
+    """The works that fit. `author_name` stands for the parameter `author-name`, and `year=None` for no year."""
+    pairs = []
+    for name, given in filters.items():
+        parameter = name.replace("_", "-") if name in ("author_name", "affiliation_name", "funder_name") else name
+        values = ["none"] if given is None else [given] if isinstance(given, str | int) else given
+        pairs += [f"{_encoded(parameter)}={_encoded(str(value))}" for value in values]
+    return inside(EXPLORE + ("?" + "&".join(pairs) if pairs else ""))
+
+
+def _encoded(text: str) -> str:
+    """Most values are paths or years, and the test for those is quicker than encoding."""
+    return text if _PLAIN.fullmatch(text) else quote_plus(text, safe="/")
+
+
+@dataclass(frozen=True)
+class Edition:
+    base: str
+    title: str
+    prefixes: dict[str, str]
+    dataset: bytes
+    data_files: list[str]
+    downloads: dict[str, int]  # with their sizes
+    report: dict[str, Any]
+    is_served: bool
+
+    def for_any_page(self) -> "Edition":
+        """Without what only the home and quality pages show, which changes with every build."""
+        return replace(self, dataset=b"", data_files=[], downloads={}, report={})
+
+    def described(self, blocks: Mapping[str, bytes], more: str = "") -> PageGraph:
+        """A page's blocks as a document of their own, with `more` Turtle after them."""
+        text = b"".join(blocks.values()) + (f"\n{more}".encode() if more else b"")
+        used = {name: iri for name, iri in self.prefixes.items() if name == "xsd" or f"{name}:".encode() in text}
+        turtle = header(self.base, used).encode() + text
+        return PageGraph(turtle, triples_of(turtle), used)
+
+
+def edition_of(publication: Publication, *, is_served: bool) -> Edition:
+    dataset = publication.read(DATASET)
+    try:
+        title = dataset_of(dataset, publication.base, vocabulary_of(publication.tables())).one("title")
+    except SyntaxError as error:
+        raise BrokenPublication(f"{publication.folder / DATASET}: damaged: {error.msg}") from None
+    data_files = list(map(publication.file_name, publication.data_files()))
+    names = [*data_files, *([MOVED] if MOVED in publication.report["files"] else []), DATASET, TERMS, VALIDATION]
+    if missing := [name for name in names if name not in publication.files()]:
+        raise BrokenPublication(f"{publication.folder}: {missing[0]} is missing")
+    return Edition(
+        base=publication.base,
+        title=title or "Scholarly works",
+        prefixes=publication.prefixes(),
+        dataset=dataset,
+        data_files=data_files,
+        downloads={name: publication.size(name) for name in names},
+        report=publication.report,
+        is_served=is_served,
+    )

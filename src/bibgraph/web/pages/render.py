@@ -11,10 +11,19 @@ from markupsafe import Markup
 from bibgraph.catalogue.lookup import PER_PAGE
 from bibgraph.rdf.export import json_ld
 from bibgraph.web.pages import markup
-from bibgraph.web.pages.edition import Edition
-from bibgraph.web.pages.explore_link import EXPLORE
 from bibgraph.web.pages.lists import DIRECTORIES
-from bibgraph.web.pages.page import ROOT, Page, PageGraph, Signpost, in_words, numbered, outside, web_link
+from bibgraph.web.pages.page import (
+    EXPLORE,
+    ROOT,
+    Edition,
+    Page,
+    PageGraph,
+    Signpost,
+    in_words,
+    numbered,
+    outside,
+    web_link,
+)
 
 MOST_EMBEDDED = 200_000
 """The bytes of JSON-LD in a page's head. The file beside the page has all of it."""

@@ -1,10 +1,13 @@
-"""Choosing a media type by the Accept header (RFC 9110, section 12.5.1), and refusing a request."""
+"""What a request may have: a media type by its Accept header (RFC 9110, section 12.5.1), and the limits on its cost."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 import mimeparse
 
+from bibgraph.limits import MEGABYTE
 from bibgraph.sparql.mistakes import Mistake
+from bibgraph.system.workers import core_count
 
 HTML = "text/html"
 TURTLE = "text/turtle"
@@ -37,3 +40,22 @@ def negotiated(accept: str, offers: Iterable[str]) -> str:
     if chosen := preferred(accept, offers):
         return chosen
     raise Refusal(406, f"none of the accepted types is on offer here; accept one of {', '.join(offers)}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    seconds: float = 30
+    memory_bytes: int = 2048 * MEGABYTE
+    result_bytes: int = 32 * MEGABYTE
+    query_bytes: int = 64 * 1024
+    # At least two, so that one runaway query never holds up the rest.
+    running: int = field(default_factory=lambda: min(max(core_count(), 2), 8))
+    waiting: int = 64
+    waiting_seconds: float = 30
+    body_seconds: float = 10
+    connections: int = 512
+
+    @property
+    def request_bytes(self) -> int:
+        """Percent-encoding makes a query up to three times as long."""
+        return 3 * self.query_bytes + 1024

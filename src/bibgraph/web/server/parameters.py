@@ -5,8 +5,7 @@ from typing import NamedTuple
 from bibgraph.sparql.binding import Parameter
 from bibgraph.sparql.questions import parameters_taken
 from bibgraph.sparql.stored import Query
-from bibgraph.web.server.suggesting import Suggestion
-from bibgraph.web.server.version import ServedVersion
+from bibgraph.web.server.version import ServedVersion, Suggestion
 
 _INSTITUTION = ("Institution", "A name or a ROR id.")
 _PERSON = ("Person", "A name or an ORCID.")

@@ -1,4 +1,4 @@
-"""The paths that the static site has too."""
+"""The paths that the static site has too: pages, downloads, former addresses, and other spellings of a path."""
 
 import asyncio
 import re
@@ -6,18 +6,20 @@ from functools import partial
 from pathlib import PurePosixPath
 
 import mimeparse
-from starlette.responses import Response
+from starlette.responses import FileResponse, Response, StreamingResponse
 
+from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.publication.layout import media_type_of
+from bibgraph.rdf import iris
+from bibgraph.rdf.moves import HIDDEN_PEOPLE
 from bibgraph.web.pages.answers import Shown, Table, show, table_and_csv
 from bibgraph.web.pages.contents import ANSWER, FIXED, QUALITY
+from bibgraph.web.pages.landing import BIBTEX, FORMATTED
+from bibgraph.web.pages.lists import DIRECTORIES, former_numbers
+from bibgraph.web.pages.overview import quality_page
 from bibgraph.web.pages.page import Page, numbered
-from bibgraph.web.pages.quality import quality_page
-from bibgraph.web.pages.work.cite import BIBTEX, FORMATTED
-from bibgraph.web.server.downloads import download
-from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, attachment, sentence
-from bibgraph.web.server.moved import moved_reply
+from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, attachment, bare, sentence, with_common
 from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, TURTLE, Refusal, negotiated
-from bibgraph.web.server.spellings import real_path
 
 _PAGE_FILE = re.compile(r"index\.(?:([2-9]|[1-9][0-9]{1,8})\.html|html|ttl|jsonld)|")
 _MEDIA_TYPES = {
@@ -132,3 +134,60 @@ async def _question(exchange: Exchange, path: str) -> Response:
 
 async def _quality(exchange: Exchange) -> Response:
     return await exchange.html(quality_page(exchange.version.edition, exchange.version.examples), 200)
+
+
+def download(exchange: Exchange) -> Response:
+    version, name, request = exchange.version, exchange.path, exchange.request
+    checksum, media_type = version.edition.report["files"][name], media_type_of(name)
+    wants_part = "range" in request.headers and request.headers.get("if-range") in (None, f'"{checksum}"')
+    # After a rebuild the old version is open but has no path. It is then sent whole, as HTTP allows.
+    path = version.publication.path_of(name) if wants_part else None
+    is_as_stored = bool(path) or request.method == "HEAD" or name.endswith(".gz")
+    headers = {"ETag": f'"{checksum}"' if is_as_stored else exchange.etag(checksum)}
+    if exchange.has_already(headers["ETag"]):
+        return bare(304, headers)
+    headers = with_common({**headers, **attachment(name), "Accept-Ranges": "bytes"})
+    if path:
+        return FileResponse(path, headers=headers, media_type=media_type)
+    headers["Content-Length"] = str(version.edition.downloads[name])
+    chunks = () if request.method == "HEAD" else version.chunks(name)
+    return StreamingResponse(chunks, headers=headers, media_type=media_type)
+
+
+_HTML_FILE = re.compile(r"index(?:\.([1-9][0-9]{0,8}))?\.html")
+
+
+def moved_reply(exchange: Exchange, path: str, name: str) -> Response | None:
+    """301 for a file of a page that has moved, and 410 for one of a page that was withdrawn. Else None."""
+    version, new_pages = exchange.version, exchange.version.new_pages
+    if path in DIRECTORIES and (later := _HTML_FILE.fullmatch(name)) and later[1]:
+        # Not for good, since the directory may grow again.
+        is_former = int(later[1]) in former_numbers(path, new_pages, version.catalogue)
+        return exchange.redirect(302, path) if is_former else None
+    if name and f"{exchange.path}/" in new_pages:
+        path, name = f"{exchange.path}/", ""
+    # Every unknown person gets the answer that a hidden one gets, so that it gives nobody away.
+    may_be_hidden = HIDDEN_PEOPLE.page in new_pages and iris.is_person_page(path)
+    if not path or not (path in new_pages or may_be_hidden):
+        return None
+    # The id of a merged record keeps its files, which say what it is the same as.
+    if (entry := version.catalogue.entry(path)) and (name or entry.kind != "alias"):
+        return None
+    if target := new_pages.get(path):
+        return exchange.redirect(301, target + ("" if _HTML_FILE.fullmatch(name) else name))
+    raise Refusal(410, "this address has been withdrawn")
+
+
+_PAGE_AND_FILE = re.compile(r"(.*?)(?:/(index\.[a-z0-9.]+)?)?", re.DOTALL)
+
+
+def real_path(path: str, catalogue: Catalogue) -> str | None:
+    """For a path in capitals, or with a DOI as it is written. None if it means no other page."""
+    found = _PAGE_AND_FILE.fullmatch(path.lower())
+    if not found:
+        return None
+    page, name = found[1], found[2] or ""
+    pages = [f"{page}/"]
+    if page.startswith("work/10."):
+        pages.append(iris.work_page("doi:" + page.removeprefix("work/")))
+    return next((other + name for other in pages if other + name != path and catalogue.entry(other)), None)

@@ -23,17 +23,21 @@ from bibgraph.system.manifest import Draft, State, state_of
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.workers import WorkerPool, batched, in_order
 from bibgraph.web.pages.answers import Table, show, table_and_csv
-from bibgraph.web.pages.contents import ANSWER, FIXED, Contents, questions_of
-from bibgraph.web.pages.directories import LETTERS
-from bibgraph.web.pages.edition import Edition, edition_of
-from bibgraph.web.pages.entries import entry_file, entry_paths, slots_in, unpacked_entries
-from bibgraph.web.pages.moved import moved_pages
-from bibgraph.web.pages.overview import description_notices
-from bibgraph.web.pages.page import Page, numbered
-from bibgraph.web.pages.quality import examples_of, quality_page
+from bibgraph.web.pages.contents import (
+    ANSWER,
+    FIXED,
+    Contents,
+    entry_file,
+    entry_paths,
+    questions_of,
+    slots_in,
+    unpacked_entries,
+)
+from bibgraph.web.pages.lists import LETTERS, moved_pages
+from bibgraph.web.pages.overview import description_notices, examples_of, quality_page
+from bibgraph.web.pages.page import Edition, Page, edition_of, numbered
 from bibgraph.web.pages.render import as_html, as_json_ld
-from bibgraph.web.site.folder import new_site
-from bibgraph.web.site.memory import SiteMemory, Written
+from bibgraph.web.site.folder import SiteMemory, Written, new_site
 
 _BATCH = 100
 _ENTRY_FILES = 4

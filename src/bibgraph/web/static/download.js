@@ -1,4 +1,4 @@
-// Saves a list from the entries that web/pages/entries.py prepared.
+// Saves a list from the entries that web/pages/contents.py prepared.
 import { element } from "./elements.js";
 import { fetched, fileOf, load } from "./index.js";
 
