@@ -106,6 +106,7 @@ def namesakes(tmp_path_factory):
         ("Lofty University, Lofty, Pennsylvania", "Lofty NZ"),
         ("Lofty University, Farhaven", "Lofty NZ"),
         ("Gale University, Florida, USA", "Gale OH"),
+        ("Gale University, Ohio, PA", "Gale OH"),
         ("Gale University, Coral Strings", "Gale OH"),
         ("Reel University, Heslington, Reel YO10 5DD", "Reel NE"),
         ("Reel University, Reel", "Reel NE"),

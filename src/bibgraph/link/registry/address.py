@@ -63,7 +63,8 @@ def read_address(registry: Registry, text: str) -> ParsedAddress:
     stems = tuple(word.stem for word in words)
     parts = list(pairwise([*(at for at, word in enumerate(words) if word.before in BREAKS), len(words)]))
     places = _places(registry, words, parts)
-    places += _codes(registry, text, words, places)
+    codes = {code.start: code for code in _codes(registry, text, words, places)}
+    places = [*(_before_code(named, codes.get(named.end)) for named in places), *codes.values()]
     towns = _towns(registry, words, parts, places)
     sums = [0, *accumulate(map(stem_key, stems))]
     return ParsedAddress(words, stems, sums, parts, places, towns, frozenset(respelt), "|" in text, last.before)
@@ -116,6 +117,14 @@ def _codes(registry: Registry, text: str, words: list[Word], places: list[NamedP
             locality = Locality(kind, frozenset(likely | {area[:2] for area in likely}))
             found.append(NamedPlace(at, at + 1, word.stem, locality, stated=True))
     return found
+
+
+def _before_code(named: NamedPlace, code: NamedPlace | None) -> NamedPlace:
+    """A state's name before another state's code is a town, as in "Indiana, PA" and "Washington, DC"."""
+    states = {area for area in code.place.areas if "-" in area} if code else set()
+    if code and states and named.place.kind == "region" and states.isdisjoint(named.place.areas):
+        return named._replace(place=Locality("city", code.place.areas))
+    return named
 
 
 def _towns(registry: Registry, words: list[Word], parts: list[tuple[int, int]], places: list[NamedPlace]) -> list[int]:

@@ -120,8 +120,8 @@ def _may_reorder(address: ParsedAddress, candidate: Candidate, same: list[Candid
     if len(parts) > 1:
         spans = {other[:2] for other in names if other.name.ror != candidate.name.ror}
         return (parts[0][0], parts[-1][1]) == (start, end) and not spans.issuperset(parts)
-    # A name that runs on into its own town, as in "York University, York", is no rival to its reordered self.
-    rivals = [other for other in names if other.name.ror != candidate.name.ror or other.end <= parts[0][1]]
+    # A name that runs on into the town, as in "York University, York", is no rival to the words before the comma.
+    rivals = [other for other in names if other.end <= parts[0][1] or (start, end) != parts[0]]
     return all(candidate.covers(other.start, other.end) for other in rivals)
 
 
