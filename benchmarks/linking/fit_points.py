@@ -14,7 +14,7 @@ from benchmarks.linking.organizations import is_held_out, registry_file
 from benchmarks.linking.scores import labelled
 from bibgraph.link.registry import Registry, index_registry
 from bibgraph.link.registry.evidence import weigh
-from bibgraph.link.registry.points import POINTS_FILE
+from bibgraph.link.registry.match import POINTS_FILE
 from bibgraph.model.text import clean_name
 
 # How much a string of each set counts. Publishers label one organisation where a string names several.

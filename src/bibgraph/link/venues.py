@@ -11,9 +11,8 @@ from typing import NamedTuple
 import msgspec
 
 from bibgraph.link.authorities import VENUE, as_typed
-from bibgraph.link.chains import Step, end_of
+from bibgraph.link.choices import Step, commonest, end_of
 from bibgraph.link.stage import AcceptedWork, Facts, LinkedShare, Linker, Review, Stage
-from bibgraph.link.votes import commonest
 from bibgraph.model.text import fold
 from bibgraph.model.venue_names import JournalNames, name_key
 from bibgraph.model.work import BOOKLIKE, Venue

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from bibgraph.link.registry import Registry, index_registry, match_affiliation, match_funder
-from bibgraph.link.registry.points import AFFILIATION, FUNDER
+from bibgraph.link.registry.match import AFFILIATION, FUNDER
 from tests.link.registry import dumps as ror
 from tests.support import crossref, shared
 

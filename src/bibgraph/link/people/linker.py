@@ -8,7 +8,7 @@ from itertools import groupby
 import msgspec
 
 from bibgraph.link.authorities import PERSON, as_typed
-from bibgraph.link.chains import Step, end_of
+from bibgraph.link.choices import Step, end_of
 from bibgraph.link.people.names import Context, compared_name
 from bibgraph.link.people.namesakes import Namesake, decide
 from bibgraph.link.stage import AcceptedWork, Facts, LinkedShare, Linker, MentionLink, Review, Stage

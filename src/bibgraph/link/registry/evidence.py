@@ -1,26 +1,25 @@
-"""What speaks for and against a candidate, as phrases. points.py says what each is worth."""
+"""What speaks for and against a candidate, as phrases. points.toml says what each is worth."""
 
 from collections.abc import Iterator
 
-from bibgraph.link.registry.address import ParsedAddress, read_address
-from bibgraph.link.registry.candidates import SAME, Candidate, find_candidates
+from bibgraph.link.registry.candidates import SAME, Candidate, ParsedAddress, find_candidates, read_address
 from bibgraph.link.registry.lookup import COMMON, Registry
-from bibgraph.link.registry.neighbours import role, word_after, word_before
 from bibgraph.link.registry.rivals import (
+    OTHER_STATE,
     Contender,
     against_namesakes,
     among_others,
     runs_into_address,
     shortlist,
     takes_from_longer_name,
+    whereabouts,
 )
-from bibgraph.link.registry.whereabouts import OTHER_STATE, whereabouts
 from bibgraph.link.registry.words import BREAKS, name_key, stem_key
 
 _RARE = 8  # a rare word is in the names of at most this many organisations
 _COMMONEST = 600  # the commonest words are in more than this many
 _LARGE = 8  # children and funder DOIs
-NO_MORE_THAN_A_KIND = "two of the commonest words, and no place"
+ONLY_A_KIND = "two of the commonest words, and no place"
 OTHER_NUMBER = "a number that its name does not have"
 IN_OTHER_STATE = "a university or hospital, and another state"
 TAIL = "the tail of a longer name"
@@ -96,8 +95,8 @@ def _evidence(registry: Registry, address: ParsedAddress, one: Contender, conten
         yield "inactive"
     if organization.name.endswith(" System") and "syst" not in candidate.name.stems:
         yield "a system of universities"
-    if one.where.fit == "no place" and _says_nothing(registry, one):
-        yield NO_MORE_THAN_A_KIND
+    if one.where.fit == "no place" and _is_only_a_kind(registry, one):
+        yield ONLY_A_KIND
     if "univ" in candidate.name.stems:
         yield "university"
     yield from (f"type {kind}" for kind in organization.types if kind in _TYPES)
@@ -122,7 +121,7 @@ def _is_tail(address: ParsedAddress, one: Contender, left: str) -> bool:
     return one.candidate.name.kind == "alias"
 
 
-def _says_nothing(registry: Registry, one: Contender) -> bool:
+def _is_only_a_kind(registry: Registry, one: Contender) -> bool:
     """As "Research Council" and "University Hospital", each of which is some organisation's whole name."""
     stems = one.candidate.name.stems
     if len(stems) > 2 or (one.profile.size >= _LARGE and len(registry.names(name_key(stems))) <= _RARE):
@@ -246,3 +245,46 @@ def _likeness(registry: Registry, address: ParsedAddress, one: Contender) -> Ite
         yield "respelt"
     if candidate.name.kind in ("alias", "label"):
         yield candidate.name.kind
+
+
+def word_before(registry: Registry, address: ParsedAddress, candidate: Candidate) -> str:
+    """What stands to the left of a candidate. A footnote's mark counts as punctuation."""
+    before = address.words[candidate.start].before
+    if before in BREAKS:
+        return "comma"
+    stem = address.stems[candidate.start - 1]
+    if stem.isdigit() or len(stem) == 1:
+        return "comma" if address.words[candidate.start - 1].before in BREAKS else "number"
+    if before == "and":
+        return before
+    return role(registry, stem) + (" and of" if before == "of" else "")
+
+
+def word_after(registry: Registry, address: ParsedAddress, candidate: Candidate) -> str:
+    gap = address.words[candidate.end].before if candidate.end < len(address.words) else address.ending
+    if gap in BREAKS:
+        return gap
+    word = address.words[candidate.end]
+    if word.stem.isdigit():
+        return "number"
+    if word.before == "and":
+        return "and"
+    for named in address.places:
+        if named.start == candidate.end:
+            return "its place" if registry.profile(candidate.name.ror).areas & named.place.areas else "other place"
+    return ("of and " if word.before == "of" else "") + role(registry, word.stem)
+
+
+def role(registry: Registry, stem: str) -> str:
+    stemmer = registry.stemmer
+    if stem in stemmer.grants:
+        return "grant word"
+    if stem in stemmer.units:
+        return "unit word"
+    if stem in ("univ", "hosp"):
+        return stem
+    if stem in stemmer.kinds:
+        return "kind word"
+    if stem in registry.places:
+        return "place word"
+    return "common word" if registry.uses(stem) > COMMON else "rare word"

@@ -9,7 +9,7 @@ import msgspec
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from bibgraph.link.registry.dump import RegisteredOrganization
+from bibgraph.link.registry.index import RegisteredOrganization
 from bibgraph.link.registry.words import Stemmer, Wording, name_key
 
 _REMEMBERED = 30_000

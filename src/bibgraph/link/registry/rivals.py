@@ -1,14 +1,86 @@
-"""What the other candidates in a text say about one of them."""
+"""Whether the address puts a candidate where the registry does, and what the other candidates say about it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bibgraph.link.registry.address import ParsedAddress
-from bibgraph.link.registry.candidates import SAME, Candidate
+from bibgraph.link.registry.candidates import SAME, Candidate, NamedPlace, ParsedAddress
 from bibgraph.link.registry.lookup import Profile
-from bibgraph.link.registry.whereabouts import ITS_CITY, ITS_COUNTRY, ITS_REGION, NO_PLACE, RANKS, Whereabouts
 from bibgraph.link.registry.words import BREAKS
+
+OTHER_COUNTRY, OTHER_STATE, OTHER_PLACE, NO_PLACE = "other country", "other state", "other place", "no place"
+ITS_COUNTRY, ITS_REGION, ITS_CITY = "its country", "its region", "its city"
+RANKS = {OTHER_COUNTRY: 0, OTHER_STATE: 1, OTHER_PLACE: 1, NO_PLACE: 2, ITS_COUNTRY: 3, ITS_REGION: 4, ITS_CITY: 5}
+# Addresses in these countries name the state, so another state is a sign of another organisation.
+_STATES = ("US-", "CA-", "AU-")
+# These have two-letter codes of their own for provinces: the MI of "Segrate, MI" is Milan, not Michigan.
+_WITH_OWN_CODES = frozenset({"AR", "BR", "CH", "ES", "IN", "IT", "MX", "NL"})
+
+
+class Whereabouts(NamedTuple):
+    fit: str
+    other_city: bool = False
+    """The address names a city, and the registry another. False if the registry names none."""
+    has_town: bool = False
+    """Something that looks like a town follows the name, whether or not the registry knows it."""
+
+
+def whereabouts(address: ParsedAddress, candidate: Candidate, profile: Profile, found: list[Candidate]) -> Whereabouts:
+    outside = [named for named in address.places if named.end <= candidate.start or named.start >= candidate.end]
+    stated = [named for named in outside if named.stated]
+    wide = frozenset[str]().union(*(named.place.areas for named in outside if named.place.kind != "city"))
+    if not profile.areas & wide and any(named.place.kind == "country" for named in stated):
+        return Whereabouts(OTHER_COUNTRY)
+    own_words = range(candidate.end, _next_institution(address, candidate, found))
+    if objection := _objection([named for named in stated if named.start in own_words], wide, profile):
+        return Whereabouts(objection)
+    has_town = any(at in own_words and address.stems[at] not in candidate.name.stems for at in address.towns)
+    # The first Newcastle is no address in "Newcastle Fibrosis Group, Newcastle University".
+    cities = (
+        named.stems
+        for named in outside
+        if named.stated or named.start >= candidate.end or named.stems not in candidate.name.stems
+    )
+    if not profile.cities.isdisjoint(cities):
+        return Whereabouts(ITS_CITY)
+    shared = profile.areas & wide.union(*(named.place.areas for named in stated))
+    if not shared:
+        is_elsewhere = any(named.place.kind != "code" for named in stated)
+        return Whereabouts(OTHER_PLACE if is_elsewhere else NO_PLACE, has_town=has_town)
+    other_city = (
+        bool(profile.cities)
+        and any(named.place.kind == "city" for named in stated)
+        and not any(named.stems in profile.cities for named in address.places)
+    )
+    return Whereabouts(ITS_REGION if _states(shared) else ITS_COUNTRY, other_city, has_town)
+
+
+def _next_institution(address: ParsedAddress, candidate: Candidate, found: list[Candidate]) -> int:
+    """Where a candidate's own address ends. Harvard is not in CA in "Harvard Univ and Stanford Univ, Stanford, CA"."""
+    starts = (other.start for other in found if other.way == SAME and other.end - other.start > 1)
+    places = {named.start for named in address.places if named.stated}
+    return min((at for at in starts if at >= candidate.end and at not in places), default=len(address.words))
+
+
+def _objection(own_places: list[NamedPlace], named_areas: frozenset[str], profile: Profile) -> str | None:
+    """A state or a code rules a candidate out even if the town has the right name, as Cambridge, MA does."""
+    for named in own_places:
+        is_code = named.place.kind == "code"
+        if is_code or (named.place.kind == "region" and _states(named.place.areas)):
+            if not profile.areas & named_areas:
+                if not is_code or profile.areas.isdisjoint(_WITH_OWN_CODES):
+                    return OTHER_COUNTRY
+            elif _states(named.place.areas) and _states(profile.areas) and not _states(profile.areas & named_areas):
+                # CA may be Canada itself, and so says nothing against a province.
+                countries = {state[:2] for state in _states(named.place.areas)}
+                if countries & profile.areas:
+                    return OTHER_STATE
+    return None
+
+
+def _states(areas: frozenset[str]) -> list[str]:
+    return [area for area in areas if area.startswith(_STATES)]
+
 
 _MOST_NAMESAKES = 5
 _VERY_LARGE = 16  # children and funder DOIs
@@ -44,10 +116,10 @@ def shortlist(all_found: list[Contender]) -> list[Contender]:
     by_words = defaultdict(list)
     for one in all_found:
         by_words[one.candidate[:2]].append(one)
-    return [one for namesakes in by_words.values() for one in sorted(namesakes, key=_promise)[:_MOST_NAMESAKES]]
+    return [one for namesakes in by_words.values() for one in sorted(namesakes, key=_best_fit_first)[:_MOST_NAMESAKES]]
 
 
-def _promise(one: Contender) -> tuple[int, bool, int]:
+def _best_fit_first(one: Contender) -> tuple[int, bool, int]:
     return -RANKS[one.where.fit], one.candidate.way != SAME, -one.profile.size
 
 
@@ -80,7 +152,7 @@ def takes_from_longer_name(one: Contender, all_found: list[Contender]) -> bool:
     mine = one.candidate
     for other in all_found:
         theirs = other.candidate
-        if theirs.way != SAME or other.where.fit == "other country" or theirs.name.ror == mine.name.ror:
+        if theirs.way != SAME or other.where.fit == OTHER_COUNTRY or theirs.name.ror == mine.name.ror:
             continue
         if theirs.overlaps(mine) and not theirs.covers(mine.start, mine.end):
             cuts_into = not mine.covers(theirs.start, theirs.end) and len(theirs.name.stems) > mine.end - mine.start
@@ -200,7 +272,7 @@ def among_others(one: Contender, all_found: list[Contender]) -> set[str]:
     mine = one.candidate
     for other in all_found:
         theirs = other.candidate
-        if theirs[:2] == mine[:2] or other.where.fit == "other country":
+        if theirs[:2] == mine[:2] or other.where.fit == OTHER_COUNTRY:
             continue
         if theirs.name.ror == mine.name.ror:
             if not theirs.overlaps(mine) and theirs.name.stems != mine.name.stems:

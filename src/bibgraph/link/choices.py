@@ -1,7 +1,13 @@
-"""Links are never chained, so each must be followed to its end before it is written."""
+"""Choosing one value where the records give several: the commonest, or the end of a chain of links."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
+
+
+def commonest(votes: Counter[str]) -> str | None:
+    """A tie goes to the lowest value, so that the order of the records does not show."""
+    return min(votes, key=lambda value: (-votes[value], value), default=None)
 
 
 class Step(NamedTuple):
