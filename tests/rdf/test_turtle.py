@@ -62,7 +62,8 @@ def test_what_an_iri_cannot_hold_is_percent_encoded(path, written):
 
 @given(st.lists(st.none() | st.text(min_size=1), min_size=1).filter(any), st.lists(st.none() | DOIS))
 def test_a_list_is_written_as_its_members_are(texts, dois):
-    assert turtle.each_quoted(texts) == [turtle.literal(text) or "" for text in texts]
+    for leads in ((" a ", ""), (" a ", " b ", "")):
+        assert turtle.text_lines(leads, texts) == turtle.term_lines(leads, [turtle.literal(t) or "" for t in texts])
     assert iris.doi_terms(dois) == [turtle.iri(doi and iris.doi_iri(doi)) or "" for doi in dois]
 
 

@@ -10,6 +10,8 @@ FUNDER_PREFIX = "10.13039/"
 """Of the DOIs in the Open Funder Registry."""
 
 _DOI = re.compile(r"10\.[0-9]{3,9}(?:\.[0-9]{1,9}){0,8}/" + rf"\S{{1,{DOI_CHARACTERS}}}")
+# One that needs only lower case: ASCII, without the % or & of an escape.
+_USUAL_DOI = re.compile(rf"10\.[0-9]{{3,9}}/[!-$'-~]{{1,{DOI_CHARACTERS}}}")
 _DOI_START = re.compile(
     r"(?:(?:urn:|info:)?doi(?!\.org/) ?[:/]? *)?((?:https?://)?(?:dx\.|www\.)?doi\.org/)?(?:doi: *)?", re.I
 )
@@ -43,6 +45,8 @@ def visible(value: str) -> str:
 
 
 def doi(value: str) -> str | None:
+    if _USUAL_DOI.fullmatch(value):
+        return value.lower()
     if not value.startswith("10.") or value[-1] <= " " or not value.isascii():
         value = visible(value).strip()
         start = _DOI_START.match(value)

@@ -29,12 +29,20 @@ def quoted(text: str) -> str:
     return f'"{text}"'
 
 
-def each_quoted(texts: Sequence[str | None]) -> list[str]:
-    """The literal of each text, and an empty string where there is none. An empty list if there is none at all."""
+def text_lines(leads: "Leads", texts: Sequence[str | None]) -> list[str]:
+    """As term_lines, for texts that are not yet literals."""
     together = "".join(filter(None, texts))
-    if '"' in together or "\\" in together or not together.isprintable():
-        return [quoted(text) if text else "" for text in texts]
-    return [f'"{text}"' if text else "" for text in texts] if together else []
+    if not together:
+        return []
+    if len(leads) != 2 or '"' in together or "\\" in together or not together.isprintable():
+        return [quoted(text).join(leads) if text else "" for text in texts]
+    lead = leads[0]
+    return [f'{lead}"{text}"' if text else "" for text in texts]
+
+
+def term_lines(leads: "Leads", terms: Sequence[str]) -> list[str]:
+    """One field of many nodes: for each node its lines, or an empty string. An empty list if none has the field."""
+    return [term and term.join(leads) for term in terms]
 
 
 def iri(value: str | None) -> str | None:
@@ -128,14 +136,9 @@ class NodeWriter:
         self.forms.append(form)
         return subject
 
-    def add_all(self, form: Form, subjects: Sequence[str], /, **columns: Sequence[str]) -> None:
-        """Write many nodes of one form. Each column has a term or an empty string for each node, or is empty."""
-        pieces: list[Iterable[str]] = [subjects, repeat(form.head)]
-        for field, terms in columns.items():
-            if terms:
-                leads = form.leads[field]
-                pieces.append([term and term.join(leads) for term in terms])
-        self.texts += map("".join, zip(*pieces, repeat(" .\n")))
+    def add_all(self, form: Form, subjects: Sequence[str], *fields: Sequence[str]) -> None:
+        """Write many nodes of one form. Each field is from term_lines or text_lines."""
+        self.texts += map("".join, zip(subjects, repeat(form.head), *filter(None, fields), repeat(" .\n")))
         self.forms += [form] * len(subjects)
 
     def text(self) -> str:

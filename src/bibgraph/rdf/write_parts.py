@@ -12,12 +12,13 @@ from bibgraph.rdf.turtle import (
     NodeWriter,
     boolean,
     date,
-    each_quoted,
     iri,
     literal,
     literals,
     objects,
     quoted,
+    term_lines,
+    text_lines,
 )
 from bibgraph.rdf.vocabulary import Vocabulary
 
@@ -182,19 +183,19 @@ class Parts:
         self._nodes.add_all(
             form,
             entries,
-            position=positions,
-            key=each_quoted(key),
-            text=each_quoted(text),
-            cited=cited,
-            asserted_by=each_quoted(asserted_by),
-            author=each_quoted(author),
-            title=each_quoted(title),
-            container=_each_listed(containers),
-            year=each_quoted(year),
-            volume=each_quoted(volume),
-            issue=each_quoted(issue),
-            page=each_quoted(page),
-            identifier=_each_listed(identifiers),
+            term_lines(form.leads["position"], positions),
+            text_lines(form.leads["key"], key),
+            text_lines(form.leads["text"], text),
+            term_lines(form.leads["cited"], cited),
+            text_lines(form.leads["asserted_by"], asserted_by),
+            text_lines(form.leads["author"], author),
+            text_lines(form.leads["title"], title),
+            term_lines(form.leads["container"], _each_listed(containers)),
+            text_lines(form.leads["year"], year),
+            text_lines(form.leads["volume"], volume),
+            text_lines(form.leads["issue"], issue),
+            text_lines(form.leads["page"], page),
+            term_lines(form.leads["identifier"], _each_listed(identifiers)),
         )
         return NEXT_OBJECT.join(entries), list(filter(None, cited))
 

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from bibgraph.model import emails
 from bibgraph.model.rewriting import TextRules, all_text, rewritten
 from bibgraph.model.text import clean_name, without_emails
@@ -34,8 +36,10 @@ def work_without_emails(work: Work | None, reading: Reading) -> Work | None:
         )
     if not work or not emails.may_be_in(all_text(work)):
         return work
-    cleaned: Work = rewritten(work, _NO_EMAILS)
-    return cleaned
+    # Most of a work's texts are in its references, and the @ of a formula is in few of them.
+    references = (rewritten(one, _NO_EMAILS) if emails.may_be_in(all_text(one)) else one for one in work.references)
+    cleaned: Work = rewritten(replace(work, references=()), _NO_EMAILS)
+    return replace(cleaned, references=tuple(references))
 
 
 def public(text: str | None) -> str | None:
