@@ -105,6 +105,8 @@ FAULTS = {
         "summary-open": 'bg:isOpen "yes"',
         "summary-licence": "bg:isOpen true ; bg:licenseCode <a>",
         "summary-country": 'bg:isOpen true ; bg:fromCountry "Sweden"',
+        "summary-flags": 'bg:isOpen true ; bg:isOurs "yes"',
+        "share-fraction": "bg:shareOf <a> ; bg:fraction 1.5",
         "summary-things": 'bg:isOpen true ; bg:fundedBy "a"',
     },
     "dcat:Dataset": {"dataset-title": "", "dataset-triples": 'void:triples "many"'},

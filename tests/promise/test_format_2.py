@@ -68,7 +68,10 @@ def test_the_publication_opens_whole(project):
     added = bibgraph.query("CONSTRUCT WHERE { ?s ?p ?o }").graph - graph_of(STORED / "output")
     assert bibgraph.query("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }").rows == ({"n": triples + len(added)},)
     summaries = {facet.property for facet in FACETS + DETAILS}
-    assert all(str(p) in summaries or (s, RDF.type, FOAF.Person) in added for s, p, _ in added)
+    assert all(
+        str(p) in summaries or (s, BG.shareOf, None) in added or (s, RDF.type, FOAF.Person) in added
+        for s, p, _ in added
+    )
     assert set(added.subjects(BG.workType)) == set(graph_of(STORED / "output").subjects(RDF.type, BG.Publication))
     assert len(run("export", "-f", "ntriples").stdout.splitlines()) == triples
     assert bibgraph.validate("output").ok

@@ -9,7 +9,7 @@ from rdflib import OWL, RDF, RDFS, SH, Graph, URIRef
 from rdflib.collection import Collection
 
 from bibgraph.config.tables import load_tables
-from bibgraph.model.facets import DETAILS, FACETS
+from bibgraph.model.facets import DETAILS, FACETS, SHARED_OUT
 from bibgraph.rdf import moves
 from bibgraph.rdf.sparql_tokens import tokens
 from bibgraph.rdf.vocabulary import vocabulary_of
@@ -55,6 +55,7 @@ def mapped_terms():
     found = {found for form in FORMS.values() for found in (*map(term, form.classes), *properties(form))}
     return (
         {URIRef(facet.property) for facet in FACETS + DETAILS}
+        | {BG.shareOf, BG.fraction, *map(URIRef, SHARED_OUT.values())}
         | found
         | set(map(term, MAPPING.individuals.values()))
         | moved_terms()

@@ -1,7 +1,7 @@
 """The commands that ask a publication for something: query, export, report and diff."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
@@ -56,8 +56,9 @@ def query(
 ) -> None:
     """Run a stored query by its NAME, the query in a FILE, or the query on standard input."""
     from bibgraph.config.tables import load_tables
-    from bibgraph.sparql.results import formatted, names_first, shown, table_of
-    from bibgraph.sparql.run import run_query
+    from bibgraph.sparql.cross_tables import grid_of
+    from bibgraph.sparql.results import formatted, names_first, table_of
+    from bibgraph.sparql.run import opened, run_query
     from bibgraph.sparql.stored import find_query, read_query
 
     if listing:
@@ -71,26 +72,41 @@ def query(
     wanted = read_query("query", sys.stdin.buffer.read()) if name == "-" else find_query(name, queries)
     if wanted.guess:
         say(f"Note: {wanted.name} is not UTF-8, and was read as {wanted.guess}; save it as UTF-8.")
+    if wanted.name == "cross" and format in (None, "table", "xlsx"):
+        with progress_bars() as progress, opened(folder, endpoint, timeout, progress) as collection:
+            grid = grid_of(collection, wanted, values)
+        _say_notes(grid.notes)
+        _show_table(*grid.table(), format)
+        return
     with progress_bars() as progress:
         answer = run_query(wanted, values, folder, endpoint, timeout, progress)
-    for note in answer.notes:
-        say(f"note: {note}")
+    _say_notes(answer.notes)
     format = format or ("turtle" if answer.is_graph else "table")
-    if format == "table":
-        table = table_of(answer)
-        columns = names_first(table) if sys.stdout.isatty() and not answer.is_graph else table.columns
-        print_table(columns, ([shown(row[name]) for name in columns] for row in table.rows))
-        if sys.stdout.isatty():
-            say(counted(len(table.rows), "row"))
-    elif format == "xlsx":
-        from bibgraph.system.spreadsheets import Sheet, write_workbook
-
-        table = table_of(answer)
-        sheet = Sheet("Answer", table.columns, (list(row.values()) for row in table.rows))
-        for notice in write_workbook([sheet], sys.stdout.buffer):
-            say(f"Note: {notice}.")
-    else:
+    if format not in ("table", "xlsx"):
         sys.stdout.buffer.write(formatted(answer, format, load_tables().prefixes if answer.is_graph else None))
+        return
+    table = table_of(answer)
+    columns = names_first(table) if sys.stdout.isatty() and not answer.is_graph else table.columns
+    _show_table(columns, ([row[name] for name in columns] for row in table.rows), format)
+    if sys.stdout.isatty():
+        say(counted(len(table.rows), "row"))
+
+
+def _say_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        say(f"note: {note}")
+
+
+def _show_table(columns: Sequence[str], rows: Iterable[Sequence[str | float | None]], format: str | None) -> None:
+    from bibgraph.sparql.results import shown
+
+    if format != "xlsx":
+        print_table(columns, (list(map(shown, row)) for row in rows))
+        return
+    from bibgraph.system.spreadsheets import Sheet, write_workbook
+
+    for notice in write_workbook([Sheet("Answer", columns, rows)], sys.stdout.buffer):
+        say(f"Note: {notice}.")
 
 
 def _list(own: tuple[Path, ...]) -> None:

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import IO, BinaryIO
 
-from bibgraph.link.summaries import SCHEMA, StatedRows, Statement, Summaries
+from bibgraph.link.stated import SCHEMA, StatedRows
+from bibgraph.link.summaries import Statement, Summaries
 from bibgraph.model.work import Organization
 from bibgraph.publication.folder import BrokenPublication, Publication
 from bibgraph.publication.layout import DATA_FILES, LINKS

@@ -1,78 +1,52 @@
 """Each work's summary: the answers that questions ask of it, with links followed and parents included.
 
-What a work's own records say is noted while the work is written. The summary is made once every link is known.
-A publication of an earlier format gets its summaries from the same two steps.
+A publication of an earlier format gets its summaries from here too.
 """
 
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from heapq import merge
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 
 from bibgraph.config.tables import Tables
-from bibgraph.model import bylines, facets
-from bibgraph.model.text import fold
-from bibgraph.model.work import Organization, Work
+from bibgraph.link.stated import Address, Authorship, Stated
+from bibgraph.model import facets
 from bibgraph.publication.layout import shared_block_start, work_block_start
 from bibgraph.rdf import iris
 from bibgraph.rdf.links import LinkWriter
-from bibgraph.rdf.read_nodes import Node, value_of
-from bibgraph.rdf.summaries import summary_form
+from bibgraph.rdf.read_nodes import Node
+from bibgraph.rdf.summaries import Shares, summary_form
 from bibgraph.rdf.vocabulary import vocabulary_of
 
-SCHEMA = """
-CREATE TABLE stated (page, facts);
-CREATE TABLE stated_name (key, name);
-CREATE TABLE orcid_name (address, name);
-"""
-
-# The members of Work that a summary takes, by the field of properties.toml that publishes each.
-_MEMBERS: dict[str, dict[str, Any]] = {
-    "title": {"title": None},
-    "subtitle": {"subtitle": None},
-    "doi": {"doi": None},
-    "issued": {"issued": None},
-    "language": {"language": None},
-    "publisher": {"publisher": None},
-    "institution": {"institutions": ()},
-    "venue": {"venue": None, "series": None},
-    "is_open": {"is_open": None},
-    "open_status": {"open_status": None},
-    "licence": {"licences": ()},
-    "topic": {"topics": ()},
-}
-
-Address = str
-"""An IRI, relative where it is under the base, or a node of one work, as w:affiliation-1."""
-
-OrganizationTerms = Mapping[tuple[str, Organization], str]
-"""The Turtle term of each organisation in a work, by what it is to the work: affiliation, institution or funder."""
+_BOOLEANS = ("false", "true")
 
 
-class Authorship(NamedTuple):
-    node: Address
-    orcid: Address | None
-    places: list[Address]
+class Place(NamedTuple):
+    """An organisation that a work names."""
+
+    value: str  # its address, or else its name
+    is_linked: bool
 
 
-class Stated(msgspec.Struct, array_like=True, gc=False):
-    """What a work's records say, before any link is followed."""
+class Author(NamedTuple):
+    """An authorship, with its links followed."""
 
-    subject: str  # a Turtle term
-    values: dict[str, list[str]]  # the part of the summary that no link can change
-    lacks: list[str] = []
-    people: list[Authorship] = []
-    institutions: list[Address] = []  # those of the work itself, such as a thesis's university
-    funders: list[Address] = []
-    venues: list[Address] = []  # the venue first, then its series
-    topics: list[Address] = []
-    names: dict[Address, str] = {}  # the folded names of the organisations that have no id
+    person: Address | None
+    places: Sequence[Place]
+    units: Sequence[Address]  # empty unless the authorship is ours
+    is_corresponding: bool
+
+
+class WorkLinks(NamedTuple):
+    """What links.ttl says of one work's mentions and references."""
+
+    targets: dict[Address, Sequence[Address]]
+    units: dict[Address, Sequence[Address]]
 
 
 class LinkBlock(NamedTuple):
@@ -84,101 +58,11 @@ Statement = tuple[bool, str, str, str | None]
 """A node of links.ttl: whether its page is a shared node's, the page, its Turtle, and its kind if it gets a class."""
 
 
-class StatedRows:
-    """The rows of SCHEMA for a batch of works."""
-
-    def __init__(self, tables: Tables) -> None:
-        self.rows: dict[str, list[tuple[Any, ...]]] = {"stated": [], "stated_name": [], "orcid_name": []}
-        self._tables, self._vocabulary = tables, vocabulary_of(tables)
-        self._person = self._vocabulary.forms["person"].properties
-
-    def add(self, work: Work, page: str, iri: str, terms: OrganizationTerms) -> None:
-        subject = "w:id" if iri.endswith("#id") else f"<{iri}>"
-        type, published, dropped = _kind(self._tables, work.kind or "other")
-        work = replace(work, **dropped) if dropped else work
-        stated = Stated(subject, {"label": [title] if (title := bylines.full_title(work)) else []})
-        if type:  # the record of a grant has none, and is in no count of works
-            access = facets.access_of(work)
-            stated.values |= {
-                "type": [type],
-                "open": ["true" if facets.is_open(access) else "false"],
-                "access": [access],
-                "license": facets.licence_codes(work),
-            }
-            self._add_mentions(stated, work, published, terms)
-            stated.lacks = _lacking(stated, work, published)
-        self.rows["stated"].append((page, msgspec.msgpack.encode(stated)))
-
-    def _add_mentions(self, stated: Stated, work: Work, published: frozenset[str], terms: OrganizationTerms) -> None:
-        def address(word: str, organization: Organization) -> Address:
-            term = terms[word, organization]
-            if term[0] == "<":
-                return term[1:-1]
-            if organization.name and term not in stated.names:
-                stated.names[term] = key = fold(organization.name)
-                self.rows["stated_name"].append((key, organization.name))
-            return term
-
-        numbers, names = defaultdict[str, int](int), []
-        has_orcids, has_names, has_places = (self._person[field] for field in ("same_as", "name", "affiliation"))
-        for person in work.contributors:
-            numbers[person.role] += 1
-            if person.role not in published:
-                continue
-            orcid = iris.ORCID + person.orcid if person.orcid and has_orcids else None
-            if orcid:
-                self.rows["orcid_name"].append((orcid, person.name if has_names else None))
-            is_author = person.role == "author"
-            if is_author and person.name and has_names:
-                names.append(person.name)
-            places = person.affiliations if is_author and has_places and not person.is_organization else ()
-            node = f"w:{person.role}-{numbers[person.role]}"
-            stated.people.append(Authorship(node, orcid, [address("affiliation", place) for place in places]))
-        stated.values["author name"] = list(dict.fromkeys(names))
-        stated.institutions = [address("institution", found) for found in work.institutions]
-        if "funder" in published:
-            stated.funders = [address("funder", entry.funder) for entry in work.funding if entry.funder]
-        venues = ((work.venue, work.year), (work.series, None))
-        stated.venues = [iris.venue_page(venue, year) + "#id" for venue, year in venues if venue]
-        stated.topics = [iris.term_page(topic) + "#id" for topic in work.topics]
-
-
-@lru_cache(maxsize=256)
-def _kind(tables: Tables, kind: str) -> tuple[str | None, frozenset[str], dict[str, Any]]:
-    """A kind's type, the fields that the mapping publishes, and empty values for the members that it drops."""
-    form = vocabulary_of(tables).works[kind]
-    published = frozenset(field for field, properties in form.properties.items() if properties)
-    dropped = {name: empty for field in _MEMBERS.keys() - published for name, empty in _MEMBERS[field].items()}
-    return tables.type_of(kind) if tables.kinds[kind].node == "work" else None, published, dropped
-
-
-def _lacking(stated: Stated, work: Work, published: frozenset[str]) -> list[str]:
-    """With the facts that only links can settle, which Summaries takes out again."""
-    authors = [person for person in stated.people if person.node.startswith("w:author-")]
-    has = {
-        "title": work.title,
-        "doi": work.doi,
-        "date": work.issued,
-        "authors": authors,
-        "affiliation": any(person.places for person in authors),
-        "venue": work.venue,
-        "publisher": work.publisher,
-        "language": work.language,
-        "licence": stated.values["license"],
-        "funder": stated.funders,
-        "award": "grant" in published and any(entry.awards for entry in work.funding),
-        "references": work.references or work.cites,
-        "citation-link": work.cites or any(reference.doi for reference in work.references),
-        "topic": work.topics,
-    }
-    return [fact for fact in facets.FACTS if not has.get(fact)]
-
-
 class Summaries:
     """Takes the shared nodes and the links, and gives the blocks of links.ttl with a summary for each work."""
 
     def __init__(self, database: sqlite3.Connection, base: str, tables: Tables) -> None:
-        """The database has the tables of SCHEMA."""
+        """The database has the tables of stated.SCHEMA."""
         self._database, self._base = database, base
         self._vocabulary, self._form = vocabulary_of(tables), summary_form(tables)
         self._resolves_to: dict[Address, Address] = {}
@@ -187,7 +71,10 @@ class Summaries:
         self._venue_names: dict[Address, str] = {}
         self._by_issn: defaultdict[str, set[Address]] = defaultdict(set)
         self._declared_people: set[Address] = set()
-        self._with_parents = cache(self._climb)
+        self._units: set[Address] = set()  # ours, with the institution itself
+        self._staff: set[Address] = set()
+        self._with_parents = lru_cache(50_000)(self._climb)
+        self._spelling = lru_cache(1024)(self._commonest_spelling)
 
     def add_shared(self, turtle: str) -> None:
         """Note what these shared nodes lead to, and what is above them. They are of works.ttl or links.ttl."""
@@ -198,6 +85,10 @@ class Summaries:
             if not text or iris.is_within_venue(address):
                 continue
             node = Node(text)
+            if node.values_under("bg:unitId"):
+                self._units.add(address)
+            if node.values_under("bg:staffOf"):
+                self._staff.add(address)
             if node.head == forms["identified-person"].head:
                 self._declared_people.add(address)
             elif address.startswith("term/"):
@@ -208,11 +99,12 @@ class Summaries:
                     self._venue_names[address] = name
                 for issn in node.read_as(forms["journal"]).texts("issn") if "/issn/" in address else ():
                     self._by_issn[issn].add(address)
-            elif not node.head:
-                self._above[address].update(node.read_as(forms["organization"]).texts("parent"))
+            else:
+                if parents := node.read_as(forms["organization"]).texts("parent"):
+                    self._above[address].update(parents)
                 if country := node.text("country"):
                     self._countries[address] = country
-            if not node.head and "match" in forms and (target := node.read_as(forms["match"]).text("resolves_to")):
+            if not node.head and (target := node.read_as(forms["match"]).text("resolves_to")):
                 self._resolves_to[address] = target
 
     def blocks(
@@ -237,59 +129,120 @@ class Summaries:
             *linked, (_, _, facts) = same
             # Two references can lead to one work, which is cited once.
             text, stated = "".join(dict.fromkeys(row[2] for row in linked)), decode(facts)
-            summary = self._form.write(stated.subject, self.summary(stated, self._targets(text)))
+            summary = self._turtle(stated, self._read_links(text))
             if text or summary:
                 yield LinkBlock(work_block_start(self._base, page) + text + summary, [])
         for page, others in groupby(merge(self._people(), shared(), key=lambda row: row[1]), key=lambda row: row[1]):
             nodes = dict(row[2:] for row in others)
             yield LinkBlock(shared_block_start(page) + "".join(nodes), list(filter(None, nodes.values())))
 
-    def summary(self, stated: Stated, links: Mapping[Address, Sequence[Address]]) -> Mapping[str, Iterable[str]]:
-        """`links` has what the work's mentions and references lead to."""
+    def _turtle(self, stated: Stated, links: WorkLinks) -> str:
         if "type" not in stated.values:
-            return stated.values
+            return self._form.write(stated.subject, stated.values)
+        authors = [self._author(person, stated, links) for person in stated.people if person.is_author]
+        summary = self._summary(stated, links, authors)
+        shares = self._shares(summary, authors, self._places(stated.institutions, stated, links))
+        return self._form.write_shares(stated.subject, shares) + self._form.write(stated.subject, summary)
 
-        def things(mentions: Iterable[Address]) -> set[Address]:
-            found = {target for mention in mentions for target in links.get(mention) or (mention,)}
-            return {self._resolves_to.get(address, address) for address in found if not address.startswith("w:")}
-
-        def unlinked(mentions: Iterable[Address]) -> list[str]:
-            keys = {stated.names[mention] for mention in mentions if mention in stated.names and mention not in links}
-            query = "SELECT name FROM spelling WHERE key = ?"
-            return [self._database.execute(query, (key,)).fetchone()[0] for key in sorted(keys)]
-
-        people = {person.node: links.get(person.node) or (person.orcid,) for person in stated.people}
-        places = {place for person in stated.people for place in person.places}
-        affiliations = things(places)
-        institutions = affiliations | things(stated.institutions)
-        venue = things(stated.venues[:1]) if "venue" not in stated.lacks else ()
-        by_links = {
-            "orcid": any(iris.orcid_at(ids[0] or "") for node, ids in people.items() if node.startswith("w:author-")),
+    def _summary(self, stated: Stated, links: WorkLinks, authors: Sequence[Author]) -> dict[str, list[str]]:
+        places = {place for author in authors for place in author.places}
+        affiliations = {place.value for place in places if place.is_linked}
+        places.update(own_places := self._places(stated.institutions, stated, links))
+        institutions = sorted(place.value for place in places if place.is_linked)
+        countries = sorted({self._countries[found] for found in institutions if found in self._countries})
+        funders = self._places(stated.funders, stated, links)
+        people = {links.targets.get(person.node, (person.orcid,))[0] or "" for person in stated.people} - {""}
+        venues = [self._resolves_to.get(venue, venue) for venue in stated.venues]
+        venue_name = self._venue_names.get(venues[0]) if "venue" not in stated.lacks else None
+        has_by_links = {
+            "orcid": any(iris.orcid_at(author.person or "") for author in authors),
             "linked-affiliation": affiliations,
             "ror": any(address.startswith(iris.ROR) for address in affiliations),
-            "citation-link": "citation-link" in stated.lacks and any(node.startswith("w:ref-") for node in links),
+            "citation-link": any(node.startswith("w:ref-") for node in links.targets),
         }
-        return stated.values | {
+        summary = stated.values | {
             "institution": self._all_above(institutions),
-            "funder": sorted(things(stated.funders)),
-            "person": sorted({address for ids in people.values() for address in ids if address}),
-            "venue": self._all_above(things(stated.venues)),
+            "funder": [funder.value for funder in funders if funder.is_linked],
+            "person": sorted(people),
+            "venue": self._all_above(venues),
             "topic": self._all_above(stated.topics),
-            "country": sorted({self._countries[found] for found in institutions if found in self._countries}),
-            "lacks": [fact for fact in stated.lacks if not by_links.get(fact)],
-            "venue name": [self._venue_names[found] for found in venue if found in self._venue_names],
-            "named institution": sorted(institutions),
-            "unlinked institution": unlinked([*places, *stated.institutions]) if stated.names else [],
-            "unlinked funder": unlinked(stated.funders) if stated.names else [],
+            "country": countries,
+            "international": [_BOOLEANS[len(countries) > 1]],
+            "lacks": [fact for fact in stated.lacks if not has_by_links.get(fact)],
+            "venue name": [venue_name] if venue_name else [],
+            "named institution": institutions,
+            "unlinked institution": sorted(place.value for place in places if not place.is_linked),
+            "unlinked funder": [funder.value for funder in funders if not funder.is_linked],
         }
+        if self._units:
+            # A thesis can be ours by its university, though its author gives no affiliation.
+            units = self._units_above([*(unit for a in authors for unit in a.units), *(p.value for p in own_places)])
+            summary |= {"ours": [_BOOLEANS[bool(units)]], "unit": units, "staff": sorted(people & self._staff)}
+            if corresponding := [author for author in authors if author.is_corresponding]:
+                summary["corresponding"] = [_BOOLEANS[any(author.units for author in corresponding)]]
+        return summary
 
-    def _targets(self, turtle: str) -> dict[Address, list[Address]]:
-        forms, found = self._vocabulary.forms, {}
+    def _shares(self, summary: Mapping[str, list[str]], authors: Sequence[Author], own: Sequence[Place]) -> Shares:
+        """Each author has an equal share, split evenly over their affiliations, and at home over their units.
+
+        Whatever the summary has gets a share, if only of nothing, so that one query can give both kinds of count.
+        """
+        shares = {(name, value): 0.0 for name in facets.SHARED_OUT for value in summary.get(name, ())}
+        if not shares:
+            return shares
+        for author in authors:
+            if author.person in self._staff:
+                shares["staff", author.person] += 1 / len(authors)
+        if not any(author.places or author.units for author in authors):
+            # Where only the work itself names institutions, they stand for its authors'.
+            authors = [Author(None, own, [place.value for place in own if self._units_above([place.value])], False)]
+        for author in authors:
+            share, at_home = 1 / len(authors), 0
+            for value, is_linked in author.places:
+                part = share / len(author.places)
+                for institution in self._with_parents(value) if is_linked else ():
+                    shares["institution", institution] += part
+                if not is_linked:
+                    shares["unlinked institution", value] += part
+                elif value in self._countries:
+                    shares["country", self._countries[value]] += part
+                at_home += is_linked and not self._units.isdisjoint(self._with_parents(value))
+            for unit in author.units:
+                for above in self._units_above([unit]):
+                    shares["unit", above] += share * (at_home or 1) / (len(author.places) or 1) / len(author.units)
+        return shares
+
+    def _author(self, person: Authorship, stated: Stated, links: WorkLinks) -> Author:
+        who = links.targets.get(person.node, (person.orcid,))[0]
+        places = self._places(person.places, stated, links) if person.places else ()
+        return Author(who, places, links.units.get(person.node, ()), person.is_corresponding)
+
+    def _places(self, mentions: Iterable[Address], stated: Stated, links: WorkLinks) -> Sequence[Place]:
+        """The organisations that these mentions stand for, each once."""
+        found = set()
+        for mention in mentions:
+            if mention in links.targets or not mention.startswith("w:"):
+                targets = links.targets.get(mention, (mention,))
+                found.update([Place(self._resolves_to.get(target, target), True) for target in targets])
+            elif mention in stated.names:
+                found.add(Place(self._spelling(stated.names[mention]), False))
+        return sorted(found)
+
+    def _commonest_spelling(self, key: str) -> str:
+        return str(self._database.execute("SELECT name FROM spelling WHERE key = ?", (key,)).fetchone()[0])
+
+    def _read_links(self, turtle: str) -> WorkLinks:
+        forms, links = self._vocabulary.forms, WorkLinks({}, {})
         for node in map(Node, turtle.split(" .\n")[:-1]):
-            terms = node.read_as(forms["match"]).terms("resolves_to") or node.read_as(forms["reference"]).terms("cited")
-            if terms:
-                found[node.subject] = list(map(value_of, terms))
-        return found
+            form, field = ("reference", "cited") if node.subject.startswith("w:ref-") else ("match", "resolves_to")
+            if targets := node.read_as(forms[form]).texts(field):
+                links.targets[node.subject] = targets
+            if self._units and (units := node.values_under("bg:inUnit")):
+                links.units[node.subject] = units
+        return links
+
+    def _units_above(self, addresses: Iterable[Address]) -> list[Address]:
+        return [found for found in self._all_above(addresses) if found in self._units]
 
     def _all_above(self, addresses: Iterable[Address]) -> list[Address]:
         return sorted({found for address in addresses for found in self._with_parents(address)})

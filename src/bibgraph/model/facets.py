@@ -36,7 +36,12 @@ FACETS = (
     Facet("access", "Access status", BG + "access", "text"),
     Facet("license", "Licence", BG + "licenseCode", "text"),
     Facet("country", "Country", BG + "fromCountry", "text"),
+    Facet("international", "International", BG + "isInternational", "boolean"),
     Facet("lacks", "Lacks", BG + "lacks", "text"),
+    Facet("ours", "Ours", BG + "isOurs", "boolean"),
+    Facet("unit", "Unit", BG + "fromUnit", "node"),
+    Facet("staff", "Staff member", BG + "byStaff", "node"),
+    Facet("corresponding", "Our corresponding author", BG + "ourCorrespondingAuthor", "boolean"),
 )
 """The year is in works.ttl. All others are in the work's summary, in links.ttl."""
 
@@ -49,6 +54,18 @@ DETAILS = (
     Facet("unlinked funder", "Funder that has only a name", BG + "funderName", "text"),
 )
 """What else a summary has. These narrow nothing."""
+
+NEED_HOME = ("ours", "unit", "staff", "corresponding")
+"""The facets that only a build with the library's own institution has."""
+
+SHARED_OUT = {
+    "unit": BG + "forUnit",
+    "staff": BG + "forStaff",
+    "institution": BG + "forInstitution",
+    "unlinked institution": BG + "forInstitution",
+    "country": BG + "forCountry",
+}
+"""The facets that are also counted in fractions, each with the property that leads from a share to who has it."""
 
 FACTS = {
     "title": "A title",

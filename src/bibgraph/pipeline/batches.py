@@ -15,7 +15,8 @@ from bibgraph.check.findings import Finding, as_problem, count_by_classes, count
 from bibgraph.check.unread_text import without_unread_names
 from bibgraph.link.linkers import facts_of
 from bibgraph.link.stage import AcceptedWork, Facts
-from bibgraph.link.summaries import LinkBlock, StatedRows
+from bibgraph.link.stated import StatedRows
+from bibgraph.link.summaries import LinkBlock
 from bibgraph.model.identity import likeness, short_name
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.model.work import Funding

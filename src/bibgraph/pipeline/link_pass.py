@@ -9,7 +9,7 @@ from pathlib import Path
 from bibgraph.config.tables import Tables
 from bibgraph.corrections.hidden_people import HiddenPeople
 from bibgraph.corrections.row import Correction
-from bibgraph.link import stage, summaries
+from bibgraph.link import stage, stated
 from bibgraph.link.authorities import Authorities
 from bibgraph.link.authorities_file import read_authorities
 from bibgraph.link.linkers import LINKERS
@@ -58,7 +58,7 @@ def read_evidence(
 
 def open_stage(job: Job, evidence: Evidence, runner: Runner, progress: Progress) -> Stage:
     database = scratch_database(job.scratch / "links")
-    database.executescript(stage.SCHEMA + summaries.SCHEMA)
+    database.executescript(stage.SCHEMA + stated.SCHEMA)
     writer = LinkWriter(vocabulary_of(job.tables))
     linking = Stage(
         database, job.scratch, runner, progress, job.base, writer, evidence.authorities, evidence.registry, job.memos

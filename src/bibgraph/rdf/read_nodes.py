@@ -49,6 +49,10 @@ class Node:
             return list(Counter(found) - theirs)
         return found
 
+    def values_under(self, name: str) -> list[str]:
+        """By a property's prefixed name, for the terms that code must know whatever the mapping says."""
+        return list(map(value_of, self._terms[name].split(NEXT_OBJECT))) if name in self._terms else []
+
     def term(self, field: str) -> str | None:
         return next(iter(self.terms(field)), None)
 

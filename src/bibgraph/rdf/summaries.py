@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 
 from bibgraph.config.tables import Tables
-from bibgraph.model.facets import DETAILS, FACETS, Summary
+from bibgraph.model.facets import BG, DETAILS, FACETS, SHARED_OUT, Summary
 from bibgraph.rdf.read_nodes import value_of
-from bibgraph.rdf.turtle import NEXT_OBJECT, NEXT_TRIPLE, quoted
+from bibgraph.rdf.turtle import NEXT_OBJECT, NEXT_TRIPLE, decimal, quoted
 
 _WRITTEN = (*DETAILS[:1], *(facet for facet in FACETS if facet.parameter != "year"), *DETAILS[1:])
 _NEXT_PROPERTY = " ;" + NEXT_TRIPLE
+
+Shares = Mapping[tuple[str, str], float]
+"""The fraction of a work that goes to each value of a facet."""
 
 
 class SummaryForm:
@@ -22,6 +25,23 @@ class SummaryForm:
         self._writers = [
             (facet.parameter, self._term(facet.property) + " ", writers.get(facet.kind, str)) for facet in _WRITTEN
         ]
+        self._share_writers = {
+            name: (self._term(SHARED_OUT[name]) + " ", write) for name, _, write in self._writers if name in SHARED_OUT
+        }
+        self._share_leads = self._term(BG + "shareOf"), self._term(BG + "fraction")
+
+    def write_shares(self, subject: str, shares: Shares) -> str:
+        """All who have the same fraction of a work are on one node, which keeps the nodes few."""
+        holders: dict[str, list[str]] = {}
+        for (name, value), fraction in sorted(shares.items()):
+            lead, write = self._share_writers[name]
+            holders.setdefault(f"{fraction:.9f}", []).append(lead + write(value))
+        share_of, has_fraction = self._share_leads
+        return "".join(
+            f"w:share-{number}{NEXT_TRIPLE}{share_of} {subject}{_NEXT_PROPERTY}{has_fraction} {_decimal(fraction)}"
+            f"{_NEXT_PROPERTY}{_NEXT_PROPERTY.join(holders[fraction])} .\n"
+            for number, fraction in enumerate(sorted(holders, reverse=True), 1)
+        )
 
     def write(self, subject: str, summary: Mapping[str, Iterable[str]]) -> str:
         """A node under the base is given by its relative address."""
@@ -56,6 +76,11 @@ class SummaryForm:
             return term[1:-1] if ":" in term else base + term[1:-1]
         prefix, is_prefixed, local = term.partition(":")
         return self._prefixes[prefix] + local if is_prefixed else term
+
+
+@lru_cache(maxsize=1024)
+def _decimal(digits: str) -> str | None:
+    return decimal(float(digits))
 
 
 @lru_cache(maxsize=4)

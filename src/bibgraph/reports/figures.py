@@ -12,7 +12,6 @@ from bibgraph.sparql.narrowing import narrowing_of
 from bibgraph.sparql.questions import answer
 from bibgraph.sparql.results import Value, table_of
 from bibgraph.sparql.stored import Query
-from bibgraph.sparql.things import KINDS
 
 Row = dict[str, Value]
 
@@ -114,8 +113,7 @@ def gather(
 
     earlier = {row["measure"]: _count(row["works"]) for row in rows("totals", before)} if before else {}
     totals = [Total(str(row["measure"]), _count(row["works"]), earlier.get(row["measure"])) for row in rows("totals")]
-    named = iter(narrowing.things)
-    things = {name: next(named).name for name in KINDS if name in values}
+    things = {thing.kind.name: thing.name for thing in narrowing.things}
     # `linked` is narrowed by years only. An institution's works are found by their links, so there it would flatter.
     period = {name: value for name, value in values.items() if name in _YEARS}
     commands = {name: _command(name, values) for name in ("totals", "retracted", "coverage")}

@@ -14,7 +14,9 @@ from bibgraph.sparql.things import (
     INSTITUTION,
     LINKED_AND_ORCID,
     PERSON,
+    STAFF,
     TOPIC,
+    UNIT,
     AskedThing,
     ThingKind,
     iri_in,
@@ -58,6 +60,7 @@ def _initials(given: str) -> str:
 
 _MOST_NAMES = 60  # of the names that hold the given words, the shortest are tried
 _MOST_LISTED = 8
+_MOST_UNITS_LISTED = 20
 
 
 class _Counted(NamedTuple):
@@ -73,6 +76,13 @@ class FoundThing(NamedTuple):
 def find(collection: Collection, kind: ThingKind, value: str) -> FoundThing:
     """The one thing that an id or a name means. It has at least one work."""
     shown = f"{kind.name} {shortened(value, 100)}"
+    if kind is UNIT:
+        return FoundThing(_unit(collection, value))
+    if kind is STAFF:
+        person, notes = find(collection, PERSON, value)
+        if not person.iri or not collection.has(f"<{person.iri}> bg:staffOf ?home"):
+            raise QueryError(f"{person} is not on the staff list; the query by-staff lists those who are")
+        return FoundThing(replace(person, kind=STAFF), notes)
     if is_id(kind, value):
         thing = thing_of(collection, kind, checked_iri(collection, kind, kind.name, value))
         if not collection.has(thing.pattern):
@@ -92,6 +102,26 @@ def find(collection: Collection, kind: ThingKind, value: str) -> FoundThing:
         more = "; and more" if len(listed) > _MOST_LISTED else ""
         raise QueryError(f"{shown} fits several; give an id or a full name: {'; '.join(listed[:_MOST_LISTED])}{more}")
     return FoundThing(things[0], tuple(_notes(collection, things[0], value)))
+
+
+def _unit(collection: Collection, value: str) -> AskedThing:
+    """By its id in units.csv, its name, or its address. Unlike other things, a unit may have no work."""
+    units = collection.rows("SELECT ?unit ?id ?name WHERE { ?unit bg:unitId ?id ; bg:unitName ?name } ORDER BY ?id")
+    iri = iri_of(collection, UNIT, value) if is_id(UNIT, value) else None
+    for column, wanted in (("unit", iri), ("id", value), ("name", value)):
+        fitting = [unit for unit in units if wanted and unit[column] == wanted]
+        if fitting := fitting or [unit for unit in units if wanted and fold(unit[column]) == fold(wanted)]:
+            break
+    fitting = fitting or [unit for unit in units if set(fold(value).split()) <= set(fold(unit["name"]).split())]
+    if len(fitting) == 1:
+        return AskedThing(UNIT, fitting[0]["name"], fitting[0]["unit"], (fitting[0]["unit"],))
+    choices = fitting or units
+    if len(choices) > _MOST_UNITS_LISTED:
+        near = nearest(value, (unit["name"] for unit in choices), _MOST_UNITS_LISTED, 0)
+        choices = [unit for unit in choices if unit["name"] in near]
+    listed = "; ".join(f"{unit['id']} ({unit['name']})" for unit in choices)
+    cause = "fits several" if fitting else "is not one of the units"
+    raise QueryError(f"unit {shortened(value, 100)} {cause}; give one of: {listed}")
 
 
 def checked_iri(collection: Collection, kind: ThingKind, parameter: str, value: str) -> str:

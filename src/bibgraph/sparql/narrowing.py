@@ -10,7 +10,7 @@ from pyoxigraph import Literal
 
 from bibgraph.config.tables import Tables, built_in_tables
 from bibgraph.errors import QueryError, shortened, suggestion
-from bibgraph.model.facets import ACCESS_STATUSES, BG, FACTS, Facet, facets_of
+from bibgraph.model.facets import ACCESS_STATUSES, BG, FACTS, NEED_HOME, Facet, facets_of
 from bibgraph.model.iso_codes import country_code
 from bibgraph.model.licences import licence_family
 from bibgraph.model.text import fold
@@ -90,6 +90,21 @@ def narrowing_facets(tables: Tables) -> dict[str, Facet]:
     return {name.removeprefix("own-"): facet for name, facet in facets.items()}
 
 
+def facet_named(tables: Tables, name: str) -> Facet:
+    facets = narrowing_facets(tables)
+    for parameter, facet in facets.items():
+        if fold(name) in (fold(parameter), fold(facet.label)):
+            return facet
+    raise QueryError(f"{shortened(name)} is not a facet; the facets are {', '.join(facets)}{suggestion(name, facets)}")
+
+
+def require_home(collection: Collection, facet: Facet) -> None:
+    if facet.parameter in NEED_HOME and not collection.has("?unit bg:unitId ?id"):
+        raise QueryError(
+            f"{facet.parameter} needs to know your institution; build with --units, or with --home and its ROR id"
+        )
+
+
 def narrowing_parameters(tables: Tables) -> tuple[Parameter, ...]:
     kinds = dict.fromkeys(_YEARS, "integer") | {name: facet.kind for name, facet in narrowing_facets(tables).items()}
     return tuple(Parameter(name, kind if kind == "integer" else "text", False, None) for name, kind in kinds.items())
@@ -102,10 +117,12 @@ def narrowing_of(collection: Collection, values: Mapping[str, str]) -> Narrowing
     given = {name: value for name in names if (value := " ".join(values.get(name, "").split()))}
     facets, things, conditions, notes = narrowing_facets(collection.tables), [], [], list[str]()
     for name, value in list(given.items()):
+        if name in facets:
+            require_home(collection, facets[name])
         if name in facets and fold(value) == NONE_STATED:
             conditions.append(Condition((f"?work <{facets[name].property}> ?value",), is_negated=True))
             del given[name]
-        elif name in KINDS and facets[name].kind == "node":
+        elif name in facets and facets[name].kind == "node":
             thing, said = find(collection, KINDS[name], value)
             things.append(thing)
             notes += said

@@ -11,6 +11,7 @@ from pyoxigraph import Literal
 from bibgraph.config.tables import Tables
 from bibgraph.errors import QueryError, shortened, suggestion
 from bibgraph.model import identifiers
+from bibgraph.model.facets import NEED_HOME
 from bibgraph.model.text import fold
 from bibgraph.rdf import iris
 from bibgraph.sparql.binding import Parameter, bind, full_iri, iri_for, refuse_unknown
@@ -18,7 +19,7 @@ from bibgraph.sparql.collection import Collection, among_iris, in_full
 from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.mistakes import hints
 from bibgraph.sparql.names import checked_iri, cited_name, find, near_authors
-from bibgraph.sparql.narrowing import Narrowing, narrowing_of, narrowing_parameters
+from bibgraph.sparql.narrowing import Narrowing, facet_named, narrowing_of, narrowing_parameters, require_home
 from bibgraph.sparql.rewriting import narrowed, refuse_idle_marker, with_scans, with_sort_keys
 from bibgraph.sparql.stored import Query
 from bibgraph.sparql.things import FUNDER, INSTITUTION, KINDS, PERSON, AskedThing, ThingKind, is_id, thing_of
@@ -48,9 +49,11 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str]) -> A
     text = bind(query.name, query.text, query.parameters, own, {name: s.terms for name, s in subjects.items()})
     narrowing = narrowing_of(collection, others)
     works = narrowing.few_works(collection) if narrowing else None
+    among = partial(_among, collection, narrowing, works)
     if query.narrows and not collection.is_remote:
-        text = with_sort_keys(with_scans(text) if works is None and not subjects else text)
-    found = collection.ask(narrowed(text, partial(_among, collection, narrowing, works)) if narrowing else text)
+        is_about_one = any(name not in ("rows", "columns", "field") for name in subjects)
+        text = with_sort_keys(with_scans(text) if works is None and not is_about_one else text)
+    found = collection.ask(narrowed(text, among, works is None and not collection.is_remote) if narrowing else text)
     if query.name == "name-works" and is_empty(found) and (cited := cited_name(own.get("name", ""))):
         # The query takes initials only after a comma.
         inverted = f"{cited.family}, {cited.initials.upper()}"
@@ -62,7 +65,9 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str]) -> A
         notes += narrowing.funded_by_units(collection, about)
     if about and query.name in ("institution-partners", "partner-countries"):
         notes += own_family(collection, about)
-    if works == [] or ((own or narrowing) and is_empty(found)):
+    if query.name in ("by-unit", "by-staff", "unit-collaboration") and not collection.has("?unit bg:unitId ?id"):
+        notes.append("this publication was built without --staff, --units or --home")
+    elif works == [] or ((own or narrowing) and is_empty(found)):
         cause = why_no_rows(collection, query.name, own, about) if works != [] else None
         notes.append(cause or _why_empty(collection, query, own, looked_up, bool(narrowing.things)))
     return found._replace(notes=(*hints(query.text, collection.tables.prefixes), *notes))
@@ -113,7 +118,7 @@ def _why_empty(
     return "nothing in this collection matches the question"
 
 
-_KINDS = KINDS | {"ror": INSTITUTION, "orcid": PERSON}
+_KINDS = {name: kind for name, kind in KINDS.items() if name not in NEED_HOME} | {"ror": INSTITUTION, "orcid": PERSON}
 _WORK_PAGE = re.compile(r"(?:^|/)(work/[^/]+/[^/#?]+)")
 
 
@@ -136,6 +141,9 @@ def subject_of(collection: Collection, parameter: Parameter, value: str) -> Quer
         return None
     if name == "doi":
         return _work(collection, value)
+    if name in ("rows", "columns") and not full_iri(value):
+        require_home(collection, facet := facet_named(collection.tables, value))
+        return QuerySubject((facet.property,))
     if name == "field" and not full_iri(value):
         return _field(collection, value)
     return _thing(collection, _KINDS[name], name, value) if name in _KINDS else None

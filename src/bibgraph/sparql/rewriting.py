@@ -63,13 +63,14 @@ def _refuse_idle(query: str, group: _Braces) -> None:
             )
 
 
-def narrowed(text: str, works: Callable[[str], str]) -> str:
-    """`works` gives the pattern that limits a variable to the wanted works."""
+def narrowed(text: str, works: Callable[[str], str], scan: bool) -> str:
+    """`works` gives the pattern that limits a variable to the wanted works. For `scan`, see with_scans."""
     out = []
     for token in tokens(text):
         if marker := _marker(token):
             variable, pattern = marker.groups()
-            out.append(works(variable) + (f" ?{variable}{pattern} ." if pattern else ""))
+            path = f" ?{variable}{pattern} ." if pattern else ""
+            out.append(works(variable) + (f" {{ SELECT * WHERE {{{path} }} }}" if scan and path else path))
         else:
             out.append(token.text)
     return "".join(out)
@@ -120,7 +121,9 @@ def with_scans(text: str) -> str:
 def _is_lone_triple(statement: Sequence[Token]) -> bool:
     kinds = [token.kind for token in statement]
     is_class = len(statement) == 3 and statement[1].text == "a"
-    return kinds == ["variable", "name", "variable"] or (is_class and kinds[0] == "variable")
+    return kinds in (["variable", "name", "variable"], ["variable", "iri", "variable"]) or (
+        is_class and kinds[0] == "variable"
+    )
 
 
 def _asks_for_many(statements: Sequence[Sequence[Token]]) -> bool:

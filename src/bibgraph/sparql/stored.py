@@ -26,12 +26,13 @@ class Query:
     form: str  # SELECT, CONSTRUCT, DESCRIBE or ASK; empty if it is none of them
     parameters: tuple[Parameter, ...]  # its own
     narrows: bool  # whether it also takes the parameters that narrow a question
+    is_on_demand: bool  # too large to answer at every build
     guess: str | None = None  # the code page, where its file is not UTF-8
 
     @property
     def is_answerable(self) -> bool:
-        """Whether it gives a table without being given any parameter."""
-        return self.form == "SELECT" and not any(parameter.required for parameter in self.parameters)
+        """Whether a build or a site answers it in advance, as a table that needs no parameter."""
+        return self.form == "SELECT" and not self.is_on_demand and not any(p.required for p in self.parameters)
 
     @property
     def gives_graph(self) -> bool:
@@ -65,6 +66,7 @@ def parse_query(name: str, text: str) -> Query:
         form=query_form(text),
         parameters=parameters_of(text, defaults, choices),
         narrows=has_marker(text),
+        is_on_demand=header.get("on-demand") == "true",
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bibgraph.model import identifiers
 from bibgraph.model.facets import FACETS
@@ -39,7 +39,9 @@ PERSON = ThingKind(
 )
 VENUE = ThingKind("venue", "an ISSN or ISBN with a valid checksum", "bg:venueName", _VENUES, _VENUES)
 TOPIC = ThingKind("topic", "an IRI", "schema:about/schema:name", _TOPICS, _TOPICS)
-KINDS = {kind.name: kind for kind in (INSTITUTION, FUNDER, PERSON, VENUE, TOPIC)}
+UNIT = ThingKind("unit", "a unit's id", "", "?node bg:unitId ?id .", None)
+STAFF = replace(PERSON, name="staff")
+KINDS = {kind.name: kind for kind in (INSTITUTION, FUNDER, PERSON, VENUE, TOPIC, UNIT, STAFF)}
 
 LINKED_AND_ORCID = f"""OPTIONAL {{ ?node bg:resolvesTo ?linked }}
     OPTIONAL {{ ?node schema:sameAs ?orcid FILTER(STRSTARTS(STR(?orcid), "{iris.ORCID}")) }}"""
