@@ -109,7 +109,28 @@ EXPECTED = {
     "by-author": ({}, [(ANN, "Ann Tester", 2, ANN), (BO, "Bo Sample", 1, BO)]),
     "by-author-name": ({}, [("A. Tester", 1), ("Ann Tester", 1), ("Bo Sample", 1), ("Cy Other", 1)]),
     "linked-institutions": ({}, [(LAB, "Example Lab", 2), (INSTITUTE, "Example Institute", 1)]),
-    "by-institution": ({}, [(LAB, "Example Lab", 2), ("", "Home Office", 1), (INSTITUTE, "Example Institute", 1)]),
+    "by-institution": (
+        {},
+        [(LAB, "Example Lab", 2, 1), ("", "Home Office", 1, 0.5), (INSTITUTE, "Example Institute", 1, 0.5)],
+    ),
+    "cross": (
+        {"rows": "year", "columns": "funder"},
+        [
+            (2019, FUND, 1, "2019", "Example Fund"),
+            (2021, FUND, 1, "2021", "Example Fund"),
+            (2021, TRUST, 1, "2021", "Local Trust"),
+            (2021, "none stated", 2, "2021", "none stated"),
+        ],
+    ),
+    "authorships": (
+        {},
+        [
+            (A, KITES, 2021, 1, "Bo Sample", BO, None, None, "Example Institute", None, "", 0.5),
+            (A, KITES, 2021, 2, "Ann Tester", ANN, None, None, "Example Lab", None, "", 0.5),
+            (B, "=Strings", 2019, 1, "A. Tester", ANN, None, None, "Example Lab", None, "", 0.5),
+            (B, "=Strings", 2019, 2, "Cy Other", None, None, None, "Home Office", None, "", 0.5),
+        ],
+    ),
     "person-works": (
         {"orcid": "0000000218250097"},
         [(A, KITES, 2021, "Ann Tester", "author", 2), (B, "=Strings", 2019, "A. Tester", "author", 1)],

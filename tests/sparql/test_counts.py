@@ -6,7 +6,7 @@ import random
 import pytest
 
 import bibgraph
-from bibgraph.model.facets import facets_of
+from bibgraph.model.facets import NEED_HOME, facets_of
 from bibgraph.sparql.narrowing import narrowing_of
 from bibgraph.sparql.run import opened
 from tests.sparql.collection import ANN, BO, author
@@ -107,6 +107,8 @@ def counts(collection, facet):
 def test_every_count_is_the_length_of_its_list(tmp_path, seed):
     with opened(publish_random(tmp_path, seed)) as collection:
         for name, facet in facets_of(collection.own_fields.values()).items():
+            if name in NEED_HOME:
+                continue
             found = counts(collection, facet)
             assert found or (name == "country" and seed % 3 == 0), name
             for value, works in found:

@@ -77,6 +77,7 @@ def linked_there(both, linked_folder):
 
 # These find something only among the linked works.
 OF_LINKED = {"by-country": {}, "partner-countries": {"ror": FORMER}, "by-field": {"field": "department"}}
+OF_LINKED |= {"by-unit": {}, "by-staff": {}, "unit-collaboration": {}}
 MORE = {"describe-work": {"doi": A}, "prediction-by-institution": {"label": "empirical"}}
 
 

@@ -30,7 +30,7 @@ def test_each_thing_is_counted_once(linked):
     assert [row[-1] for row in rows(linked, "works", year=2023)] == ["Example Journal"]
     places = {row[0]: row[2] for row in rows(linked, "by-institution")}
     assert places == {"": 2, UNIVERSITY: 3, HOSPITAL: 2, WARD: 1, ABROAD: 1}
-    assert rows(linked, "by-country") == [("SE", 3), ("FR", 1)]
+    assert rows(linked, "by-country") == [("SE", 3, 1.666667), ("FR", 1, 0.333333)]
     assert rows(linked, "linked") == [("affiliations", 7, 5, 71), ("funders", 5, 3, 60), ("authors", 9, 6, 67)]
 
 

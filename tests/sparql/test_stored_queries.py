@@ -63,6 +63,9 @@ def test_every_stored_query_has_a_header_an_order_and_a_test():
         "by-country",
         "partner-countries",
         "by-field",
+        "by-unit",
+        "by-staff",
+        "unit-collaboration",
         "prediction-by-institution",
     }
     for query in QUERIES.values():

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from bibgraph.model.countries import country_name
 from bibgraph.model.facets import Facet
+from bibgraph.model.iso_codes import country_name
 from bibgraph.rdf.vocabulary import plain_name
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.narrowing import NONE_STATED, facet_named
