@@ -90,7 +90,7 @@ def with_scans(text: str) -> str:
     found = [token for token in tokens(text) if token.kind != "space" or _marker(token)]
     if not any(map(_marker, found)):
         return text
-    starts, ends = set(), set()
+    starts, ends = set[int](), set[int]()
     groups: list[list[list[int]]] = [[[]]]  # for each open brace, its statements, as places in `found`
     for place, token in enumerate(found):
         if token.text == "{":
