@@ -102,6 +102,7 @@ class Catalogue:
         self.vocabulary = vocabulary_of(self.tables)
         self.thing = lru_cache(maxsize=8192)(self._find_thing)
         """The shared node that has an IRI, or a Thing with nothing but the IRI."""
+        self.list_length = lru_cache(maxsize=256)(self._list_length)
         self._reader = WorkReader(base, self.tables, self.thing)
 
     def close(self) -> None:
@@ -287,7 +288,7 @@ class Catalogue:
             FROM entry JOIN page ON path = entry.page WHERE list = ? AND position >= ? ORDER BY position LIMIT ?"""
         return list(map(PageEntry._make, self._rows(sql, name, (number - 1) * PER_PAGE, PER_PAGE)))
 
-    def list_length(self, name: str) -> int:
+    def _list_length(self, name: str) -> int:
         return self._count("SELECT max(position) + 1 FROM entry WHERE list = ?", name)
 
     def roles(self, path: str) -> dict[str, int]:

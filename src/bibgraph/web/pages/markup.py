@@ -6,7 +6,8 @@ from html import escape
 
 from markupsafe import Markup
 
-from bibgraph.catalogue.lookup import VOID, Listed
+from bibgraph.catalogue.lookup import VOID, Listed, PageEntry
+from bibgraph.errors import counted
 from bibgraph.web.pages.page import ROOT, Cited, Credit, PageLink
 
 _BY_NAME = ' class="by-name" title="Works under this name"'
@@ -105,6 +106,25 @@ def _reference(cited: Cited) -> str:
         html += '<span class="quiet">The source gives no details.</span>'
     anchor = f' id="{escape(cited.id)}"' if cited.id else ""
     return f'<li{anchor} value="{cited.position}">{html}</li>\n'
+
+
+def table_rows(rows: Iterable[list[PageLink]], numeric: list[bool]) -> Markup:
+    return Markup("".join(f"<tr>{''.join(map(_cell, row, numeric))}</tr>\n" for row in rows))
+
+
+def _cell(cell: PageLink, is_numeric: bool) -> str:
+    style = ' class="n"' if is_numeric else ' class="long"' if len(cell.text) > 40 else ""
+    return f"<td{style}>{_link(cell)}</td>"
+
+
+def entries(listed: Iterable[PageEntry]) -> Markup:
+    return Markup(f'<ul class="entries">\n{"".join(map(_entry, listed))}</ul>\n')
+
+
+def _entry(entry: PageEntry) -> str:
+    name = f'<a href="{ROOT}{escape(entry.path)}" dir="auto">{escape(entry.name, quote=False)}</a>'
+    type = f" <small>{escape(entry.type)}</small>" if entry.kind == "venue" else ""
+    return f'<li><span>{name}{type}</span> <span class="quiet">{counted(entry.works, "work")}</span></li>\n'
 
 
 def works(listed: Iterable[Listed]) -> Markup:

@@ -1,6 +1,6 @@
 // The choices of each filter, with how many works each would leave.
 import { NOT_LOADED, element, number, onPause } from "./elements.js";
-import { narrowed, needsEvery, valueLabel } from "./filters.js";
+import { isFact, narrowed, needsEvery, valueLabel } from "./filters.js";
 import { about, load, setOf } from "./index.js";
 import { plain } from "./words.js";
 
@@ -70,7 +70,7 @@ class Facet {
       return words.every((word) => choice.plain.includes(` ${word}`));
     };
     const fitting = words.length ? this.choices.filter(fits) : this.choices;
-    const shown = fitting.length <= this.shown + 2 ? fitting.length : this.shown;
+    const shown = fitting.length <= this.shown + 2 || isFact(this.name) ? fitting.length : this.shown;
     const visible = fitting.filter(({ value }, position) => position < shown || chosen.has(value));
     const focused = this.list.querySelector(":focus")?.value;
     this.list.replaceChildren(...visible.map((choice) => this.item(choice, chosen.has(choice.value))));

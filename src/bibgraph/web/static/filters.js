@@ -10,7 +10,7 @@ const OTHER_NAMES = new Map(Object.entries({ licence: "license", "affiliation-co
 const OTHER_FACTS = new Map(Object.entries({ year: "date", "ror id": "ror", "citation link": "citation-link" }));
 
 const kindOf = (name) => about.facets?.find((facet) => facet.name === name)?.kind;
-const isFact = (name) => name === "has" || name === "lacks";
+export const isFact = (name) => name === "has" || name === "lacks";
 
 // A work must fit every value of these. Of any other filter's values it must fit one.
 export function needsEvery(name) {
