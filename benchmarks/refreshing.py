@@ -34,7 +34,7 @@ def refresh(records: Path | None, scratch: Path) -> None:
             rows += [[f"{len(lines):,} {name}", *row] for row in _weeks(lines, scratch / f"project-{name}")]
     table(
         "A refresh with a site, in seconds",
-        ("Works", "Run", "All", "Against the first", *_PARTS, "Files written", "Peak MB"),
+        ("Works", "Run", "All", "Against the first", *_PARTS, "Files written", "Peak MB", "Cache MB"),
         rows,
     )
 
@@ -55,7 +55,9 @@ def _weeks(lines: list[bytes], project: Path) -> list[list[str]]:
         written = sum(path.is_file() and path.stat().st_mtime >= started for path in (project / "site").rglob("*"))
         seconds = (f"{parts.get(part, 0):.1f}" for part in _PARTS)
         share = f"{cost.seconds / first:.0%}"
-        rows.append([name, f"{cost.seconds:.1f}", share, *seconds, f"{written:,}", f"{cost.megabytes:,.0f}"])
+        cached = {(state := path.stat()).st_ino: state.st_size for path in (project / "cache").rglob("*")}
+        sizes = (f"{megabytes:,.0f}" for megabytes in (cost.megabytes, sum(cached.values()) / 10**6))
+        rows.append([name, f"{cost.seconds:.1f}", share, *seconds, f"{written:,}", *sizes])
     shutil.rmtree(project)
     return rows
 

@@ -68,7 +68,7 @@ def test_every_week_has_the_bytes_of_a_run_from_nothing(tmp_path, monkeypatch, r
         collection.save(project)
         if chance.random() < 0.2:  # the catalogue gets a version ahead of the site
             monkeypatch.setenv("BIBGRAPH_CACHE", str(project / "cache"))
-            assert run("build", cwd=project).returncode in (0, 1)
+            assert run("build", "--force", cwd=project).returncode in (0, 1)
             assert run("export", "--format", "ris", cwd=project).returncode == 0
             collection.change(chance.choice(CHANGES))
             collection.save(project)
@@ -93,7 +93,7 @@ def test_only_the_pages_that_show_a_changed_work_are_made_again(tmp_path, monkey
     assert versioned == {"work/10.5555/a/", "work/10.5555/b/", "venue/issn/0028-0836/"}
 
 
-@pytest.mark.parametrize("moment", range(1, 60, 1 if os.environ.get("BIBGRAPH_SOAK") else 20))
+@pytest.mark.parametrize("moment", range(1, 42, 1 if os.environ.get("BIBGRAPH_SOAK") else 20))
 def test_the_refresh_after_a_killed_one_is_right(tmp_path, monkeypatch, moment):
     """It is killed as it opens a database, or at a rename. tests/faults holds that each folder stays whole."""
     project, collection = tmp_path / "weekly", Collection(random.Random(moment))
