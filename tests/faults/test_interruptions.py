@@ -135,3 +135,23 @@ def test_a_worker_that_dies_gives_one_line_and_leaves_no_litter(tmp_path):
     said = process.communicate(timeout=60)[1]
     assert (process.returncode, len(said.splitlines())) == (2, 1) and "worker process died" in said
     assert (snapshot(tmp_path / "output"), running_in(tmp_path)) == (before, [])
+
+
+FORKING = """
+import fcntl, functools, os, pathlib, sys
+from bibgraph.system import workers
+workers.tune_process()
+with open(sys.argv[1], "w") as held:
+    fcntl.flock(held, fcntl.LOCK_EX)
+    worker = workers.Worker(fork=True)
+    command = worker.call(pathlib.Path("/proc/self/cmdline").read_text)
+with open(sys.argv[1], "w") as again:
+    fcntl.flock(again, fcntl.LOCK_EX | fcntl.LOCK_NB)
+print(command == open("/proc/self/cmdline").read(), worker.call(functools.partial(os.getsid, 0)) != os.getsid(0))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
+def test_a_forked_worker_keeps_neither_the_locks_nor_the_session_of_its_parent(tmp_path):
+    done = subprocess.run([sys.executable, "-c", FORKING, tmp_path / "lock"], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("True True\n", "")

@@ -10,6 +10,7 @@ import pytest
 
 import bibgraph
 from bibgraph.check import validate_blocks
+from bibgraph.errors import InputError
 from bibgraph.pipeline import checked_works, read_pass
 from bibgraph.pipeline.build import build
 from bibgraph.pipeline.settings import Settings
@@ -252,7 +253,14 @@ def test_weeks_of_random_changes_give_the_bytes_of_builds_from_an_empty_cache(op
         corrections.write_text(HEADER + "\n".join(rows))
         write_lines(tmp_path / "records/a.jsonl", records[:20])
         write_lines(tmp_path / "records/b.jsonl", records[20:])
-        assert_as_from_an_empty_cache(options)
+        try:
+            assert_as_from_an_empty_cache(options)
+        except InputError as refusal:
+            # A row's DOI can be gone while a new one looks like it. The user then removes the row.
+            assert "corrections.csv" in str(refusal) and "nothing was published" in str(refusal)
+            rows = []
+            corrections.write_text(HEADER)
+            assert_as_from_an_empty_cache(options)
 
 
 def test_a_work_whose_block_was_edited_or_is_gone_is_written_again(options, tmp_path):

@@ -1,7 +1,8 @@
 """Where tasks run, in order and with bounded memory: in this process, in worker processes, or on a Dask cluster.
 
 multiprocessing does not serve here. Its forking is unsafe once the native libraries have started threads, its spawning
-runs the caller's script again, and neither can kill one runaway task.
+runs the caller's script again, and neither can kill one runaway task. Nor can loky, where the death of one worker fails
+the tasks of all.
 """
 
 import atexit
