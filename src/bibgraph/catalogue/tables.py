@@ -153,7 +153,7 @@ def _differing(table: str, columns: str) -> str:
 
 
 # `stale_page` begins with the pages of the delta and of the works that were read again. Whatever a page shows of
-# other pages and works must have its rule here; tests/web/test_weeks.py finds one that is missing.
+# other pages and works must have its rule here; tests/web/test_weeks.py holds the result against a first run.
 STALE_PAGES = f"""
 CREATE TABLE scratch.changed_target AS SELECT DISTINCT iri FROM {_differing("target", "*")};
 CREATE TABLE scratch.changed_entry AS

@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from bibgraph.system.workers import batched, core_count, in_order
 
 _FILES_AT_MERGE = "files-at-last-merge"
 # Loading takes about 20 times a piece's size in memory, on each thread.
-_PIECE_BYTES = 8 << 20
+_PIECE_BYTES = 6 << 20
 _MOST_THREADS = 4
 # Past this share of the data, or this many bytes, loading anew is faster than updating.
 _MOST_CHANGED = 0.2
@@ -44,12 +45,14 @@ def _make(publication: Publication, folder: Path, progress: Progress) -> None:
     if not publication.is_as_built():
         _load_files(publication, folder, progress)
         return
-    try:
-        with block_copy.follow(publication, folder, progress) as delta:
-            if delta and (last := last_made(folder)):
-                _update(publication, folder, last, delta, progress)
-                return
-    except (_LoadAnew, sqlite3.DatabaseError, SyntaxError, OSError, RuntimeError, ValueError):
+    is_first = False
+    unusable = (_LoadAnew, sqlite3.DatabaseError, SyntaxError, OSError, RuntimeError, ValueError)
+    with suppress(*unusable), block_copy.follow(publication, folder, progress) as delta:
+        if delta and (last := last_made(folder)):
+            _update(publication, folder, last, delta, progress)
+            return
+        is_first = True
+    if not is_first:
         empty(folder)
         with block_copy.follow(publication, folder, progress, anew=True):
             pass

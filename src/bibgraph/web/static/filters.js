@@ -26,6 +26,7 @@ export function valueLabel(name, value, label) {
   if (name === "year" && value === "none") return "No year";
   if (name === "country" && /^[A-Z]{2}$/.test(value)) return COUNTRIES.of(value);
   if (name === "license" && /^cc(?:0|-by)/.test(value)) return value.toUpperCase().replace("-", " ");
+  if (name === "open" && value === "false") return "No, or not stated";
   if (name === "access") return value === "open" ? "Open, route not stated" : value[0].toUpperCase() + value.slice(1);
   if (isFact(name) && Object.hasOwn(about.facts, value)) return about.facts[value];
   if (kindOf(name) === "boolean" && YES_OR_NO.has(value)) return YES_OR_NO.get(value) ? "Yes" : "No";
