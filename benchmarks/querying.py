@@ -15,6 +15,8 @@ _VALUES |= {
     "fact": "licence",
     "label": "empirical",
     "field": "https://schema.org/inLanguage",
+    "rows": "https://w3id.org/bibgraph/terms#year",
+    "columns": "https://w3id.org/bibgraph/terms#workType",
 }
 NARROWED = (
     ("by-year", f"person={generate.orcid(0)}"),
@@ -33,10 +35,14 @@ def required_parameters(works: int) -> dict[str, list[str]]:
     # The first work that has a reference list. Being early, it is also among the most cited.
     with_references = next(r for r in generate.Generator(works).records() if len(r.get("reference", ())) > 20)
     values = _VALUES | {"doi": with_references["DOI"]}
-    return {
-        name: [f"--param={given.name}={values[given.name]}" for given in query.parameters if given.required]
-        for name, query in load_queries().items()
-    }
+    flags = {}
+    for name, query in load_queries().items():
+        required = [given.name for given in query.parameters if given.required]
+        if unknown := [key for key in required if key not in values]:
+            print(f"`{name}` is left out, because the benchmark has no value for {', '.join(unknown)}.")
+        else:
+            flags[name] = [f"--param={key}={values[key]}" for key in required]
+    return flags
 
 
 def queries(publication: Path) -> None:
