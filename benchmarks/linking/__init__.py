@@ -12,6 +12,7 @@ KINDS = (
     "duplicates",
     "references",
     "people",
+    "staff",
 )
 """The modules here. Each has `rows(scratch: Path) -> Iterable[Row]`."""
 

@@ -57,6 +57,9 @@ def build(
     link: bool = True,
     authorities: AnyPath | None = None,
     registry: AnyPath | None = None,
+    staff: AnyPath | None = None,
+    units: AnyPath | None = None,
+    home: str | None = None,
 ) -> BuildResult:
     """Map, check and write records as a publication. Each argument is the `build` command's flag of that name."""
     return building.build(_settings(**locals()))
@@ -73,6 +76,9 @@ def to_graph(
     link: bool = True,
     authorities: AnyPath | None = None,
     registry: AnyPath | None = None,
+    staff: AnyPath | None = None,
+    units: AnyPath | None = None,
+    home: str | None = None,
 ) -> "rdflib.Graph":
     """The triples that a build would publish, from parsed JSON records, from files, or from both.
 
@@ -100,6 +106,9 @@ def to_graph(
             link=link,
             authorities=authorities,
             registry=registry,
+            staff=staff,
+            units=units,
+            home=home,
             runs="once",
         )
         result = building.build(settings)
@@ -155,7 +164,7 @@ def _settings(output: AnyPath, **given: Any) -> Settings:
     """From arguments whose paths may be text."""
     for name in given.keys() & {"inputs", "shapes", "queries"}:
         given[name] = _paths(given[name])
-    for name in given.keys() & {"corrections", "mapping", "authorities", "registry"}:
+    for name in given.keys() & {"corrections", "mapping", "authorities", "registry", "staff", "units"}:
         given[name] = None if given[name] is None else Path(given[name])
     return Settings(output=Path(output), **given)
 

@@ -9,6 +9,7 @@ from bibgraph.changes.guard import guarded_build
 from bibgraph.config.project import Project, build_settings
 from bibgraph.errors import BibgraphError
 from bibgraph.harvest.run import Harvested, harvest, unclaimed
+from bibgraph.link.staff.sheets import ids_to_harvest
 from bibgraph.pipeline.report import BuildResult
 from bibgraph.pipeline.settings import Settings
 from bibgraph.system.progress import Progress
@@ -72,8 +73,9 @@ def refresh(
 
 
 def _harvest(project: Project, force: bool, progress: Progress) -> HarvestStep:
+    staff_ids = ids_to_harvest(project, project.sources)
     try:
-        sources = harvest(project.sources, project.services, progress) if project.sources else []
+        sources = harvest(project.sources, project.services, progress, staff_ids) if project.sources else []
     except BibgraphError as error:
         if force:
             return HarvestStep(error=error)

@@ -57,6 +57,7 @@ def harvest(
     from bibgraph.config.project import Project, Source
     from bibgraph.errors import InputError, suggestion
     from bibgraph.harvest.run import harvest as run
+    from bibgraph.link.staff.sheets import ids_to_harvest
 
     project = project or Project()
     if registry is not None:
@@ -74,8 +75,9 @@ def harvest(
         raise InputError(
             "nothing to harvest; give DOIs or a condition such as --ror, or list [[sources]] in bibgraph.toml"
         )
+    services = replace(project.services, mailto=mailto or project.services.mailto)
     with progress_bars() as progress:
-        results = run(sources, replace(project.services, mailto=mailto or project.services.mailto), progress)
+        results = run(sources, services, progress, ids_to_harvest(project, sources))
     tell_harvested(results)
     raise click.exceptions.Exit(0 if all(result.ok for result in results) else 1)
 

@@ -24,9 +24,17 @@ if TYPE_CHECKING:
 @click.argument("folder", type=options.PATH, default=".")
 @click.option("--base", metavar="IRI", help="The address at which you will publish.")
 def init(folder: Path, base: str | None) -> None:
-    """Write a commented bibgraph.toml, an empty corrections.csv and a records folder into FOLDER."""
-    from bibgraph.config.project import CORRECTIONS_FILE, PROJECT_FILE, RECORDS_FOLDER, new_project_text
+    """Write a commented bibgraph.toml, a records folder, and empty corrections, staff and units into FOLDER."""
+    from bibgraph.config.project import (
+        CORRECTIONS_FILE,
+        PROJECT_FILE,
+        RECORDS_FOLDER,
+        STAFF_FILE,
+        UNITS_FILE,
+        new_project_text,
+    )
     from bibgraph.corrections.file import COLUMNS
+    from bibgraph.link.staff.sheets import STAFF_COLUMNS, UNIT_COLUMNS
     from bibgraph.rdf.iris import checked_base
     from bibgraph.system.spreadsheets import csv_lines
 
@@ -34,9 +42,10 @@ def init(folder: Path, base: str | None) -> None:
     if (folder / PROJECT_FILE).exists():
         raise OutputError(f"{folder / PROJECT_FILE} exists already; edit it, or choose another folder")
     (folder / RECORDS_FOLDER).mkdir(parents=True, exist_ok=True)
-    if not (folder / CORRECTIONS_FILE).exists():
-        # Without the byte-order mark, Excel would save it again in a local encoding.
-        (folder / CORRECTIONS_FILE).write_bytes(csv_lines([COLUMNS]).encode("utf-8-sig"))
+    for name, columns in ((CORRECTIONS_FILE, COLUMNS), (STAFF_FILE, STAFF_COLUMNS), (UNITS_FILE, UNIT_COLUMNS)):
+        if not (folder / name).exists():
+            # Without the byte-order mark, Excel would save it again in a local encoding.
+            (folder / name).write_bytes(csv_lines([columns]).encode("utf-8-sig"))
     (folder / PROJECT_FILE).write_text(text, encoding="utf-8")
     say(f"Started a project. Name your sources in {folder / PROJECT_FILE}, then run `bibgraph refresh` in its folder.")
 
@@ -73,6 +82,9 @@ _SHOWN = 10
 )
 @click.option("--authorities", type=options.PATH, help="A CSV file that says what names and ids stand for.")
 @click.option("--registry", type=options.PATH, help="ROR's data dump, to link institutions and funders by name.")
+@click.option("--staff", type=options.PATH, help="A sheet of the institution's staff, to find whose the works are.")
+@click.option("--units", type=options.PATH, help="A sheet of the institution and its faculties and departments.")
+@click.option("--home", metavar="ROR", help="The institution's ROR id, where there is no sheet of units.")
 @click.option("--mapping", type=options.PATH, help="A folder of tables that override the built-in mapping.")
 @options.shapes
 @options.queries

@@ -15,7 +15,10 @@ FORMAT = 1
 PROJECT_FILE = "bibgraph.toml"
 CORRECTIONS_FILE = "corrections.csv"
 AUTHORITIES_FILE = "authorities.csv"
+STAFF_FILE = "staff.csv"
+UNITS_FILE = "units.csv"
 RECORDS_FOLDER = "records"
+_SHEETS = {"corrections": CORRECTIONS_FILE, "authorities": AUTHORITIES_FILE, "staff": STAFF_FILE, "units": UNITS_FILE}
 
 Year = Annotated[int, msgspec.Meta(ge=1, le=9999)]
 
@@ -87,6 +90,9 @@ class Project(_Table, frozen=True):
     link: bool = True
     authorities: str | None = None
     registry: str | None = None
+    staff: str | None = None
+    units: str | None = None
+    home: str | None = None
     mapping: str | None = None
     encoding: str | None = None
     shapes: tuple[str, ...] = ()
@@ -119,10 +125,9 @@ def load_project(path: Path) -> Project:
     _check_names(path, project)
     if project.sources and not any(_holds_records(Path(_path(given))) for given in project.inputs):
         project = msgspec.structs.replace(project, inputs=(*project.inputs, RECORDS_FOLDER))
-    if project.corrections is None and path.with_name(CORRECTIONS_FILE).exists():
-        project = msgspec.structs.replace(project, corrections=CORRECTIONS_FILE)
-    if project.authorities is None and path.with_name(AUTHORITIES_FILE).exists():
-        project = msgspec.structs.replace(project, authorities=AUTHORITIES_FILE)
+    for key, name in _SHEETS.items():
+        if getattr(project, key) is None and path.with_name(name).exists():
+            project = msgspec.structs.replace(project, **{key: name})
     return project
 
 
@@ -176,13 +181,14 @@ def _check_keys(path: Path, table: str, settings: dict[str, Any], shape: type[_T
 
 def build_settings(project: Project) -> dict[str, Any]:
     """The project's values for the options of a build, by the options' names."""
-    paths = {name: getattr(project, name) for name in ("output", "mapping", "corrections", "authorities", "registry")}
+    paths = {name: getattr(project, name) for name in ("output", "mapping", "registry", *_SHEETS)}
     lists = {"inputs": _input_paths(project), "shapes": project.shapes, "queries": project.queries}
     return {
         **{name: Path(value) for name, value in paths.items() if value},
         **{name: [Path(value) for value in values] for name, values in lists.items()},
         **{name: getattr(project, name) for name in ("answers", "abstracts", "gzip", "strict", "encoding", "link")},
         **({"base": project.base} if project.base else {}),
+        "home": project.home,
         "predictions": project.predictions,
         "named_inputs": _named_inputs(project),
         **msgspec.to_builtins(project.dataset),
@@ -210,6 +216,11 @@ corrections = "{CORRECTIONS_FILE}"
 # With a site folder, `bibgraph refresh` also writes the site.
 # site = "site"
 
+# Whose the works are. Fill in {STAFF_FILE} and {UNITS_FILE}, or name other sheets here. With no units, give the
+# institution's ROR id as home.
+# staff = "staff.xlsx"
+# home = "https://ror.org/026vcq606"
+
 # ROR's data dump, with which institutions and funders are linked by their names.
 # `bibgraph harvest --registry` fetches it.
 # registry = "ror-data.zip"
@@ -229,7 +240,7 @@ corrections = "{CORRECTIONS_FILE}"
 # Crossref serves those who give an address faster. Keys go in the environment, never here.
 # mailto = "metadata@example.edu"
 
-# What to harvest: one table for each source, with ror, orcid, issn, funder, filter, dois, doi-file or oai.
+# What to harvest: one table for each source, with ror, staff, orcid, issn, funder, filter, dois, doi-file or oai.
 # [[sources]]
 # name = "university"
 # ror = "https://ror.org/026vcq606"

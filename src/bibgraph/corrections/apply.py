@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from bibgraph.corrections import people
-from bibgraph.corrections.row import Correction, Unmatched
+from bibgraph.corrections.row import CLAIMS, Correction, Unmatched
 from bibgraph.errors import InputError
 from bibgraph.model.fields import values_of, with_values
 from bibgraph.model.merge_organizations import award_key, same_funder, united_funding
@@ -19,10 +19,10 @@ from bibgraph.model.work import ROLES, Funding, Organization, Venue, Work
 _LISTS = {"affiliation": "affiliations", "funder": "funding", "award": "funding"}
 
 
-def corrected(work: Work, corrections: Iterable[Correction], problems: list[Problem]) -> Work:
+def corrected(work: Work, corrections: Sequence[Correction], problems: list[Problem]) -> Work:
     """The work with its corrections, each of which becomes a source record. Those that do nothing are reported."""
-    rows = sorted((row for row in corrections if row.action != "hide"), key=lambda row: row.sha256)
-    if not rows:
+    rows = sorted((row for row in corrections if row.action not in ("hide", *CLAIMS)), key=lambda row: row.sha256)
+    if not corrections:
         return work
     for row in _funding_in_order(people.in_order(_each_field_once(_with_lists_joined(people.by_new_names(rows))))):
         try:
@@ -34,6 +34,9 @@ def corrected(work: Work, corrections: Iterable[Correction], problems: list[Prob
             problems.append(row.problem("needless-correction", "the sources now say the same; the row can go"))
         else:
             work = replace(changed, records=(*changed.records, row.record()))
+    for row in sorted(people.by_new_names(corrections), key=lambda row: row.sha256):
+        if row.action == "reject" and (rest := people.without_ids(work.contributors, row)) != work.contributors:
+            work = replace(work, contributors=rest, records=tuple(dict.fromkeys((*work.records, row.record()))))
     return work
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from bibgraph.config.tables import Tables
 from bibgraph.corrections.hidden_people import HiddenPerson, name_of
 from bibgraph.corrections.people import name_and_position
-from bibgraph.corrections.row import Correction
+from bibgraph.corrections.row import CLAIMS, Correction
 from bibgraph.errors import InputError, shortened, suggestion
 from bibgraph.model import identifiers, names
 from bibgraph.model.dates import written_date
@@ -29,7 +29,7 @@ from bibgraph.sources.reading import Reading
 
 COLUMNS = ("action", "work", "field", "author", "value", "note")
 
-_ACTIONS = ("set", "clear", "add", "remove", "hide", "exclude", "merge", "separate")
+_ACTIONS = ("set", "clear", "add", "remove", "hide", "exclude", "merge", "separate", *CLAIMS)
 _AUTHOR_FIELDS = ("name", "orcid", "affiliation")
 _LISTS = (*ROLES, "affiliation", "funder", "award")
 _ALIASES = {"licence": "license", "year": "date", "grant": "award", "open access": "open-access"}
@@ -37,14 +37,14 @@ _KEY = re.compile(r"(?:key:|.*/work/key/)([0-9a-f]{16})\b.*")
 
 
 def read_corrections(path: Path, tables: Tables, encoding: str | None = None) -> list[Correction]:
-    corrections: dict[str, Correction] = {}
-    for line, row in headed_rows(path, COLUMNS, required=("action", "work"), encoding=encoding):
+    corrections: dict[tuple[str, str], Correction] = {}
+    for line, row in headed_rows(path, COLUMNS, ("action", "work"), encoding=encoding):
         place = Place(path.name, line)
         try:
             correction = _correction(place, row, Reading(tables))
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
-        corrections.setdefault(correction.sha256, correction)
+        corrections.setdefault((correction.sha256, correction.values.get("staff", "")), correction)
     return list(corrections.values())
 
 
@@ -55,6 +55,15 @@ def _correction(place: Place, row: dict[str, str], reading: Reading) -> Correcti
         raise InputError(f"the action is one of {', '.join(_ACTIONS)}, not {shortened(action) or 'empty'}")
     work = "" if action == "hide" and not row["work"] else _identity(row["work"])
     values: Values = {}
+    if action in CLAIMS:
+        if field or not author or not value:
+            raise InputError(
+                f"{action} needs the author as the work names them, and as its value a member of staff's "
+                "personnel number, name or ORCID; it takes no field"
+            )
+        # The value may be a personnel number, so it stays out of all that is shown, and out of the hash.
+        digest = sha256(msgspec.json.encode([action, work, author])).hexdigest()
+        return Correction(place, action, work, "", author, "", {"staff": value}, digest)
     if action == "hide":
         if field:
             raise InputError("hide is for a whole person, and takes no field")

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from bibgraph.corrections.row import Correction, Unmatched
 from bibgraph.model.text import fold
 from bibgraph.model.work import ROLES, Contributor, Organization
+from bibgraph.rdf.iris import ORCID, person_address
 
 People = tuple[Contributor, ...]
 
@@ -65,6 +66,19 @@ def changed(people: People, row: Correction) -> People:
     if row.field in ROLES:
         return tuple(person for at, person in enumerate(people) if at not in found)
     return tuple(_with_values(person, row) if at in found else person for at, person in enumerate(people))
+
+
+def without_ids(people: People, row: Correction) -> People:
+    """An author whom a row rejects loses the ids of that member of staff, which would still lead to them."""
+    found, ids = _named(people, row.author), row.values.get("ids", ())
+    if len({people[at].role for at in found}) < len(found):
+        return people
+
+    def without(person: Contributor) -> Contributor:
+        person = _with_orcid(person, None) if f"{ORCID}{person.orcid}" in ids else person
+        return replace(person, same_as=tuple(one for one in person.same_as if person_address(one) not in ids))
+
+    return tuple(without(person) if at in found else person for at, person in enumerate(people))
 
 
 def _named(people: People, text: str, role: str | None = None) -> dict[int, int]:

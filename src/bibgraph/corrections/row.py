@@ -6,6 +6,9 @@ from bibgraph.model.identity import key_hash
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.model.work import ROLES, Part, SourceRecord
 
+CLAIMS = ("claim", "reject")
+"""The actions that say whether an author is a member of staff."""
+
 
 class Correction(Part, frozen=True):
     """A row, checked and normalised."""

@@ -5,10 +5,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from bibgraph.model import identifiers
 from bibgraph.model.problem import Place, Problem, problem_at
+from bibgraph.rdf import iris
 
 COLUMNS = ("kind", "text", "target", "note", "name")
 ORGANISATION, VENUE, PERSON = "organisation", "venue", "person"
+STAFF = "staff:"
+"""Begins the target that stands for a member of staff until they have an address. Their place in the list follows."""
 
 
 class Authority(NamedTuple):
@@ -52,8 +56,8 @@ class Authorities:
                 self.rows[PERSON, key] = row._replace(targets=())
                 self._used.add((PERSON, key))
 
-    def idle(self) -> Iterator[Problem]:
-        """The rows that did nothing, once the linkers have run."""
+    def idle(self, has_staff: bool = False) -> Iterator[Problem]:
+        """The rows that did nothing, once the linkers have run. A member of staff who has no work is not named."""
         if self.unfilled:
             message = f"rows without a target do nothing ({len(self.unfilled):,}); to forbid a link, write none"
             yield problem_at(self.unfilled[0], "warning", "unfilled-authority", message)
@@ -62,7 +66,16 @@ class Authorities:
                 message = f"no {kind} without an id has this name here; the row does nothing"
                 if "/" in key:
                     message = f"no {kind} here has this id; the row does nothing"
-                yield problem_at(row.place, "warning", "unmatched-authority", message, value=row.text)
+                text = "" if has_staff and kind == PERSON else row.text
+                yield problem_at(row.place, "warning", "unmatched-authority", message, value=text)
+
+
+def person_address(text: str) -> str | None:
+    """From an ORCID, an OpenAlex author id, a ResearcherID or `scopus:ID`, however it is spelt."""
+    if orcid := identifiers.orcid(text):
+        return iris.ORCID + orcid
+    found = identifiers.openalex(text) or ""
+    return iris.OPENALEX + found if found.startswith("A") else iris.person_address(identifiers.profile(text) or "")
 
 
 def as_typed(address: str) -> str:

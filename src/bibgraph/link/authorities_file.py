@@ -5,7 +5,17 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from bibgraph.errors import InputError, shortened, suggestion
-from bibgraph.link.authorities import COLUMNS, ORGANISATION, PERSON, VENUE, Authorities, Authority
+from bibgraph.link.authorities import (
+    COLUMNS,
+    ORGANISATION,
+    PERSON,
+    STAFF,
+    VENUE,
+    Authorities,
+    Authority,
+    person_address,
+)
+from bibgraph.link.staff.roster import Roster
 from bibgraph.model import identifiers
 from bibgraph.model.names import NameWords, person_of
 from bibgraph.model.problem import Place
@@ -21,32 +31,35 @@ _KINDS = {
 _TARGETS = {
     ORGANISATION: "a ROR id, a funder DOI (10.13039/…)",
     VENUE: "an ISSN or an ISBN with a valid checksum",
-    PERSON: "an ORCID with a valid checksum, an OpenAlex author id, scopus:ID",
+    PERSON: "an ORCID with a valid checksum, an OpenAlex author id, scopus:ID, staff:ID",
 }
 _MOST_FAULTS = 10
 _FOLDERS = {ORGANISATION: "org", VENUE: "venue", PERSON: "person"}
 _LOCAL = re.compile(r"local: ?(\S.*)", re.IGNORECASE)
 _LIKE_AN_ID = re.compile(
-    r"(?:https?://|10\.[0-9]{4,9}/|local:|scopus:|(?:orcid|ror)(?::|\.org/))\S*"
+    r"(?:https?://|10\.[0-9]{4,9}/|local:|scopus:|staff:|(?:orcid|ror)(?::|\.org/))\S*"
     r"|(?:(?:orcid|issn|isbn):? ?)?[0-9][0-9 -]{6,17}[0-9X]",
     re.IGNORECASE,
 )
 
 
-def read_authorities(path: Path, words: NameWords, encoding: str | None = None) -> Authorities:
+def read_authorities(
+    path: Path, words: NameWords, encoding: str | None = None, roster: Roster | None = None
+) -> Authorities:
     """A row that cannot be understood stops the build, since a skipped `none` would publish a wrong link."""
     authorities, faults = Authorities(), []
-    for line, row in headed_rows(path, COLUMNS, required=COLUMNS[:3], encoding=encoding):
+    for line, row in headed_rows(path, COLUMNS, COLUMNS[:3], encoding=encoding):
         place = Place(path.name, line)
         try:
-            _add(authorities, place, row, words)
+            _add(authorities, place, row, words, roster)
         except InputError as error:
             faults.append((line, f"{place}: {error}"))
     for (kind, key), found in authorities.rows.items():
         if _is_circular(authorities.rows, kind, key):
             message = f"the rows lead in a circle from {shortened(found.text)}; remove one of them"
             faults.append((found.place.line or 0, f"{found.place}: {message}"))
-        if any("/local/" in target and target not in authorities.names for target in found.targets):
+        unnamed = set(found.targets).difference(authorities.names, roster.units if roster else ())
+        if any("/local/" in target for target in unnamed):
             message = "a local target needs its name, in a column headed name"
             faults.append((found.place.line or 0, f"{found.place}: {message}"))
     if faults:
@@ -55,7 +68,9 @@ def read_authorities(path: Path, words: NameWords, encoding: str | None = None) 
     return authorities
 
 
-def _add(authorities: Authorities, place: Place, row: Mapping[str, str], words: NameWords) -> None:
+def _add(
+    authorities: Authorities, place: Place, row: Mapping[str, str], words: NameWords, roster: Roster | None
+) -> None:
     kind, text = _KINDS.get(row["kind"].lower()), clean_name(row["text"])
     if not kind:
         raise InputError(
@@ -67,7 +82,7 @@ def _add(authorities: Authorities, place: Place, row: Mapping[str, str], words: 
     if not row["target"]:
         authorities.unfilled.append(place)
         return
-    address, targets = _address(kind, text), _targets(kind, row["target"])
+    address, targets = _address(kind, text), _staff_target(kind, row["target"], roster) or _targets(kind, row["target"])
     if not address and _LIKE_AN_ID.fullmatch(text):
         raise InputError(
             f"the text {shortened(text)} looks like an identifier, but is not {_TARGETS[kind]} or local:ID"
@@ -76,7 +91,8 @@ def _add(authorities: Authorities, place: Place, row: Mapping[str, str], words: 
     if targets == (address,):
         return  # the row only gives a name
     key = address or _key(kind, text, words)
-    if kind == PERSON and address and len(targets) == 1 and iris.ORCID in address and iris.ORCID not in targets[0]:
+    is_to_profile = len(targets) == 1 and not targets[0].startswith((iris.ORCID, STAFF))
+    if kind == PERSON and address and iris.ORCID in address and is_to_profile:
         # Whichever way round the row has them, a person with an ORCID is known by that.
         key, targets = targets[0], (address,)
     earlier = authorities.rows.setdefault((kind, key), Authority(place, text, targets))
@@ -100,6 +116,17 @@ def _key(kind: str, text: str, words: NameWords) -> str:
     person = person_of("author", [part.split() for part in text.split(",")], words)
     # Equal for `Carberry, J. S.` and `JS Carberry`.
     return fold(person.name or text).replace(" ", "")
+
+
+def _staff_target(kind: str, cell: str, roster: Roster | None) -> tuple[str, ...]:
+    """For `staff:` with a personnel number or a name, and for a bare one that can be nothing else."""
+    is_marked = cell.lower().startswith(STAFF)
+    if kind != PERSON or (not is_marked and (cell.lower() == "none" or _address(kind, cell))):
+        return ()
+    place = roster.find(cell[len(STAFF) :].strip() if is_marked else cell) if roster else None
+    if place is None and is_marked:
+        raise InputError("the target is nobody in the staff list; mend or remove the row")
+    return () if place is None else (f"{STAFF}{place}",)
 
 
 def _targets(kind: str, cell: str) -> tuple[str, ...]:
@@ -139,17 +166,10 @@ def _venue_address(text: str) -> str | None:
     return iris.isbn_page(isbn) + "#id" if (isbn := identifiers.isbn(text)) else None
 
 
-def _person_address(text: str) -> str | None:
-    if orcid := identifiers.orcid(text):
-        return iris.ORCID + orcid
-    found = identifiers.openalex(text) or ""
-    return iris.OPENALEX + found if found.startswith("A") else iris.person_address(identifiers.profile(text) or "")
-
-
 _ADDRESSES: dict[str, Callable[[str], str | None]] = {
     ORGANISATION: _organization_address,
     VENUE: _venue_address,
-    PERSON: _person_address,
+    PERSON: person_address,
 }
 
 

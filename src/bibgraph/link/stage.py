@@ -1,20 +1,27 @@
 """What the linkers share: the facts that pass 2 gathered, the evidence from outside, and where their results go."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from bibgraph.corrections.row import Correction
 from bibgraph.link.authorities import Authorities
+from bibgraph.model.problem import Problem
 from bibgraph.model.work import Organization, Work
 from bibgraph.rdf.iris import page_of
 from bibgraph.rdf.links import LinkWriter
 from bibgraph.system.memos import Memos
 from bibgraph.system.progress import Progress
 from bibgraph.system.workers import Runner
+
+if TYPE_CHECKING:
+    from bibgraph.link.staff.addresses import StaffAddresses
+    from bibgraph.link.staff.home import Home
+    from bibgraph.link.staff.leftovers import Leftovers
 
 SCHEMA = """
 CREATE TABLE statement (is_shared, page, rank, text, kind);
@@ -82,6 +89,12 @@ class Stage:
     shares: dict[str, LinkedShare] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     searches: dict[str, list[Future[Any]]] = field(default_factory=dict)  # by linker
+    problems: list[Problem] = field(default_factory=list)
+    home: "Home | None" = None  # the institution whose collection this is, with its staff and units
+    staff_addresses: "StaffAddresses | None" = None
+    claims: Mapping[str, Sequence[Correction]] = field(default_factory=dict)  # claim and reject rows, by page
+    hidden_staff: Set[int] = frozenset()  # by their places in the list
+    leftovers: "Leftovers | None" = None
 
     def path(self, linker: str) -> Path:
         return self.folder / f"links-{linker}"
@@ -105,7 +118,14 @@ class Stage:
 
     def declare(self, kind: str, address: str, name: str | None) -> None:
         """Add a node that works.ttl does not have. `kind` is its table in properties.toml."""
-        self._add([(True, page_of(address), -1, self.writer.thing(kind, address, name), kind)])
+        self.declare_as_written(kind, address, self.writer.thing(kind, address, name))
+
+    def declare_as_written(self, kind: str, address: str, turtle: str) -> None:
+        self._add([(True, page_of(address), -1, turtle, kind)])
+
+    def describe_mentions(self, nodes: Iterable[tuple[str, str]]) -> None:
+        """Each is the page of a work, and the Turtle of one of its nodes."""
+        self._add((False, page, 0, turtle, None) for page, turtle in nodes)
 
     def describe(self, address: str, turtle: str) -> None:
         self._add([(True, page_of(address), 0, turtle, None)])

@@ -155,7 +155,8 @@ class Summaries:
         venues = [self._resolves_to.get(venue, venue) for venue in stated.venues]
         venue_name = self._venue_names.get(venues[0]) if "venue" not in stated.lacks else None
         has_by_links = {
-            "orcid": any(iris.orcid_at(author.person or "") for author in authors),
+            "orcid": any(iris.orcid_at(author.person or "") for author in authors)
+            or any(person.orcid for person in stated.people if person.is_author),
             "linked-affiliation": affiliations,
             "ror": any(address.startswith(iris.ROR) for address in affiliations),
             "citation-link": any(node.startswith("w:ref-") for node in links.targets),

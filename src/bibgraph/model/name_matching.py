@@ -21,6 +21,26 @@ _GENERATIONS = {
 _SUFFIX = re.compile(r",? \(?([JSjs]n?r\.?|(?:jun|sen)\.|père|fils|II|III|IV|2nd|3rd|4th)\)?\.?(?=,|$)")
 _VOWEL = re.compile("[aeiouy]")
 _VOWELS_AND_DOUBLES = re.compile(r"[aeiouy]|(.)(?=\1)")
+# What transliterations of Arabic, Cyrillic and Korean, and German without its umlauts, write in more than one way.
+_SPELLINGS = {
+    **dict.fromkeys(("shch", "tsch", "tch", "sch", "sh", "sc", "ch"), "S"),
+    **dict.fromkeys(("ou", "oo", "eo", "ue"), "u"),
+    **dict.fromkeys(("ee", "y", "j"), "i"),
+    **dict.fromkeys(("ck", "c", "q"), "k"),
+    "oe": "o",
+    "ae": "a",
+    "kh": "h",
+    "ph": "f",
+    "th": "t",
+    "dh": "d",
+    "w": "v",
+    "x": "ks",
+    "abdu": "abde",
+}
+_SPELT = re.compile("|".join(sorted(_SPELLINGS, key=len, reverse=True)))
+_SILENT = re.compile(r"(.)(?=\1)|(?<=[aeiou])h$|(?<=d)e(?=r$)|^i(?=e)")
+_NEAR_VOWELS = ({"a", "e"}, {"e", "i"}, {"o", "u"})
+_KOREAN_FAMILIES = {"yi": "lee", "rhee": "lee", "pak": "park", "bak": "park", "gim": "kim", "choe": "choi"}
 
 
 class NameParts(NamedTuple):
@@ -134,6 +154,21 @@ def _is_respelt(one: str, other: str) -> bool:
         return True
     own, theirs = (name[0] + _VOWELS_AND_DOUBLES.sub("", name[1:]) for name in (one, other))
     return len(own) >= 3 and own == theirs and one.endswith("a") == other.endswith("a")
+
+
+@lru_cache(maxsize=50_000)
+def sound_of(word: str) -> str:
+    """A folded word in Latin script, without what only one transliteration of it has."""
+    return _SILENT.sub("", _SPELT.sub(lambda found: _SPELLINGS[found[0]], _KOREAN_FAMILIES.get(word, word)))
+
+
+def sounds_alike(one: str, other: str) -> bool:
+    """As Mohammed and Muhammad, or Sergey and Sergei. It is stricter than `given_names_fit`: Mahmoud is neither."""
+    own, theirs = sound_of(one), sound_of(other)
+    if own == theirs or len(own) != len(theirs) or len(own) < 5 or own[-1] != theirs[-1]:
+        return own == theirs
+    differing = [{a, b} for a, b in zip(own, theirs, strict=True) if a != b]
+    return len(differing) <= 2 and all(pair in _NEAR_VOWELS for pair in differing)
 
 
 def script_of(text: str) -> str:

@@ -65,6 +65,11 @@ def full_name(given: str | None, family: str | None) -> str | None:
     return f"{given} {family}"
 
 
+def is_pinyin(text: str) -> bool:
+    """Whether lower-case text is one or two syllables of Chinese in Latin script."""
+    return bool(_PINYIN.fullmatch(text))
+
+
 def is_east_asian(word: str) -> bool:
     return bool(_FAMILY_FIRST.fullmatch(word))
 
@@ -121,10 +126,10 @@ def _begins_with_short_family(written: Sequence[str], words: NameWords) -> bool 
     if len(first) == 3:
         return True if is_listed else None if is_sayable else False
     # Two letters are often initials, so the rest must look like a Chinese given name as well.
-    is_pinyin = bool(_PINYIN.fullmatch(" ".join(written[1:]).lower()))
-    if is_listed and is_pinyin:
+    is_chinese = is_pinyin(" ".join(written[1:]).lower())
+    if is_listed and is_chinese:
         return True
-    return None if is_listed or (is_sayable and is_pinyin) else False
+    return None if is_listed or (is_sayable and is_chinese) else False
 
 
 def has_doubtful_initials(text: str, given: str, words: NameWords) -> bool:

@@ -13,12 +13,18 @@ from bibgraph.addresses.past import Follower, Past, past_of
 from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, missed_notice
 from bibgraph.check.findings import idle_shapes
 from bibgraph.check.shapes import Shapes, load_shapes
-from bibgraph.config.tables import Named, load_tables
+from bibgraph.config.tables import Named, Tables, load_tables
 from bibgraph.corrections.file import read_corrections
 from bibgraph.corrections.placing import place_corrections
+from bibgraph.corrections.row import CLAIMS, Correction
 from bibgraph.corrections.safeguards import Safeguards, refuse_missing_corrections
 from bibgraph.errors import InputError, OutputError, suggestion
 from bibgraph.link.duplicates.listing import Listing
+from bibgraph.link.staff.addresses import HOLDERS, StaffAddresses
+from bibgraph.link.staff.leftovers import LEFTOVERS, leftovers_notice, private_files, write_private
+from bibgraph.link.staff.library_word import with_staff
+from bibgraph.link.staff.roster import Roster
+from bibgraph.link.staff.sheets import read_roster
 from bibgraph.pipeline.batches import Counts
 from bibgraph.pipeline.build_cache import BuildCache
 from bibgraph.pipeline.checked_works import cross_check
@@ -78,17 +84,21 @@ def build(
     notices = [notice] if notice else []
     queries = queries_to_answer(settings)
     corrections = read_corrections(settings.corrections, tables, settings.encoding) if settings.corrections else []
-    no_records = filter(None, [settings.corrections, settings.authorities, settings.registry])
+    roster = _roster(settings, tables, corrections, notices)
+    corrections = with_staff(corrections, roster)
+    private = layout.private_folder(settings.output)
+    no_records = filter(None, [*settings.sheets, settings.registry, private])
     inputs = Inputs(settings.inputs, never=[settings.output, *no_records], encoding=settings.encoding)
     notices += guess_notices(
-        filter(None, [settings.corrections, settings.authorities if settings.link else None]), settings.encoding
+        settings.sheets if settings.link else filter(None, [settings.corrections]), settings.encoding
     )
-    cache = BuildCache(settings, inputs, tables, shapes, queries)
-    if result := cache.last_result():
+    cache = BuildCache(settings, inputs, tables, shapes, queries, roster and roster.present_units())
+    lacks_private_files = roster and roster.members and not (private / LEFTOVERS).exists()
+    if not lacks_private_files and (result := cache.last_result()):
         if approve:
             approve(settings.output)
         return result
-    evidence = read_evidence(settings, tables, corrections, progress)
+    evidence = read_evidence(settings, tables, corrections, roster, progress)
     names = [
         *_FIXED_FILES,
         layout.MOVED,
@@ -107,6 +117,8 @@ def build(
         if not settings.corrections:
             refuse_missing_corrections(settings.output)
         safeguards = Safeguards(corrections, past.publication)
+        if roster:
+            evidence = replace(evidence, staff_addresses=StaffAddresses(settings.output, past.publication, past.find))
         job = Job(
             # The workers read no inputs, and there can be very many.
             settings=replace(settings, inputs=(), output=settings.output.resolve()),
@@ -115,6 +127,7 @@ def build(
             shapes=built_in,
             engine=engine,
             scratch=staging.scratch.resolve(),
+            has_home=bool(roster),
             memos=memos,
         )
         files, read_log = NewFiles(staging.files), ProblemLog(job.scratch, "read")
@@ -173,12 +186,28 @@ def build(
         write_report(files, report)
         if approve:
             approve(staging.files)
+        if written.leftovers and evidence.staff_addresses:
+            write_private(
+                settings.output, {HOLDERS: evidence.staff_addresses.encoded(), **private_files(written.leftovers)}
+            )
+            result = replace(result, notices=(*result.notices, leftovers_notice(written.leftovers, settings.output)))
         result = replace(result, notices=(*result.notices, *past.notices))
         is_final = _would_be_repeated(past, files, bool(corrections))
         staging.commit(obsolete=replaceable(settings.output, names) - set(names))
         if is_final:
             cache.keep_result(result)
     return result
+
+
+def _roster(settings: Settings, tables: Tables, corrections: Iterable[Correction], notices: list[str]) -> Roster | None:
+    roster = read_roster(settings.staff, settings.units, settings.home, tables.name_words, settings.encoding)
+    if roster and not settings.link:
+        notices.append("staff and units are found by linking, which is switched off, so none are published")
+        return None
+    if not roster and any(row.action in CLAIMS for row in corrections):
+        notices.append("there is no staff list, so the claim and reject rows of the corrections do nothing")
+    notices += roster.notices if roster else []
+    return roster
 
 
 def _would_be_repeated(past: Past, files: NewFiles, has_corrections: bool) -> bool:

@@ -38,8 +38,15 @@ class BuildCache:
     """A cache that is missing, damaged or cannot be written only costs time."""
 
     def __init__(
-        self, settings: Settings, inputs: Inputs, tables: Tables, shapes: Shapes, queries: Sequence["Query"]
+        self,
+        settings: Settings,
+        inputs: Inputs,
+        tables: Tables,
+        shapes: Shapes,
+        queries: Sequence["Query"],
+        by_date: object = None,
     ) -> None:
+        """`by_date` is whatever the build takes from today's date."""
         self._settings, self._output = settings, settings.output
         # A cluster's workers may not see the cache.
         self._is_on = settings.runs != "once" and not settings.scheduler
@@ -47,14 +54,14 @@ class BuildCache:
         if not self._is_on:
             return
         self._rules = _hash(code_stamp(), installed_package(), tables.encoded)
-        others = filter(None, [settings.corrections, settings.authorities, settings.registry])
+        others = filter(None, [*settings.sheets, settings.registry])
         self._paths = [*(file.path for file in inputs.files), *others]
         self._stamps = _stamps(self._paths)
         if self._stamps and not any(map(asks_the_time, [shapes.own_rules, *(query.text for query in queries)])):
             files = [(file.name, file.in_folder, source_of(file.path, settings.named_inputs)) for file in inputs.files]
             with suppress(OSError, UnicodeError):  # the build will say which file cannot be read
                 contents = [_checksum(path) for path in self._paths if path]
-                given = repr([Path.cwd(), settings, queries, shapes.ntriples, shapes.places])
+                given = repr([Path.cwd(), settings, queries, shapes.ntriples, shapes.places, by_date])
                 self._asked = _hash(self._rules, ascii(given), files, inputs.skipped, contents)
 
     def last_result(self) -> BuildResult | None:

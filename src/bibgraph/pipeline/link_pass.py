@@ -12,12 +12,16 @@ from bibgraph.corrections.row import Correction
 from bibgraph.link import stage, stated
 from bibgraph.link.authorities import Authorities
 from bibgraph.link.authorities_file import read_authorities
-from bibgraph.link.linkers import LINKERS
+from bibgraph.link.linkers import LINKERS, linkers
 from bibgraph.link.review import review_file
+from bibgraph.link.staff.addresses import StaffAddresses
+from bibgraph.link.staff.library_word import claims_by_page, hidden_members
+from bibgraph.link.staff.roster import Roster
 from bibgraph.link.stage import Stage
 from bibgraph.link.summaries import Summaries
 from bibgraph.pipeline.batches import Batch, write_links
 from bibgraph.pipeline.files import NewFiles
+from bibgraph.pipeline.index import Index
 from bibgraph.pipeline.settings import Job, Settings
 from bibgraph.publication.layout import REVIEW
 from bibgraph.rdf.links import LinkWriter
@@ -35,35 +39,43 @@ class Evidence:
 
     authorities: Authorities
     registry: Path | None  # its index
+    roster: Roster | None = None
+    staff_addresses: StaffAddresses | None = None
 
 
 def read_evidence(
-    settings: Settings, tables: Tables, corrections: Sequence[Correction], progress: Progress
+    settings: Settings, tables: Tables, corrections: Sequence[Correction], roster: Roster | None, progress: Progress
 ) -> Evidence:
     if not settings.link:
         return Evidence(Authorities(), None)
     authorities = (
-        read_authorities(settings.authorities, tables.name_words, settings.encoding)
+        read_authorities(settings.authorities, tables.name_words, settings.encoding, roster)
         if settings.authorities
         else Authorities()
     )
     if everywhere := HiddenPeople(row for row in corrections if not row.work):
         authorities.forget(lambda text: everywhere.text_without(text) != text)
     if not settings.registry:
-        return Evidence(authorities, None)
+        return Evidence(authorities, None, roster)
     from bibgraph.link.registry import index_registry
 
-    return Evidence(authorities, index_registry(settings.registry, progress, tables))
+    return Evidence(authorities, index_registry(settings.registry, progress, tables), roster)
 
 
-def open_stage(job: Job, evidence: Evidence, runner: Runner, progress: Progress) -> Stage:
+def open_stage(job: Job, evidence: Evidence, index: Index, runner: Runner, progress: Progress) -> Stage:
     database = scratch_database(job.scratch / "links")
     database.executescript(stage.SCHEMA + stated.SCHEMA)
     writer = LinkWriter(vocabulary_of(job.tables))
     linking = Stage(
         database, job.scratch, runner, progress, job.base, writer, evidence.authorities, evidence.registry, job.memos
     )
-    for linker in LINKERS:
+    if evidence.roster:
+        from bibgraph.link.staff.home import Home  # with the registry's matcher, which most builds do not load
+
+        linking.home, linking.staff_addresses = Home(evidence.roster, job.tables), evidence.staff_addresses
+        linking.claims = claims_by_page(index.corrections)
+        linking.hidden_staff = hidden_members(evidence.roster, index.hidden)
+    for linker in linkers(job.has_home):
         with closing(scratch_database(linking.path(linker.name))) as own:
             own.executescript(linker.schema)
         database.execute("ATTACH ? AS ?", (str(linking.path(linker.name)), linker.name))

@@ -34,6 +34,9 @@ class Settings:
     link: bool = True
     authorities: Path | None = None
     registry: Path | None = None
+    staff: Path | None = None
+    units: Path | None = None
+    home: str | None = None
     mapping: Path | None = None
     shapes: Sequence[Path] = ()
     queries: Sequence[Path] = ()
@@ -47,6 +50,11 @@ class Settings:
         if self.predictions not in ("all", "labels", "none"):
             raise InputError(f"predictions must be all, labels or none, and not {self.predictions}")
 
+    @property
+    def sheets(self) -> list[Path]:
+        """The tables that a library keeps by hand. None of them holds records."""
+        return list(filter(None, [self.corrections, self.authorities, self.staff, self.units]))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
@@ -59,4 +67,5 @@ class Job:
     engine: str
     scratch: Path  # absolute, since a cluster's workers have their own working folders
     hidden: Path | None = None  # the people who are hidden in every work, for load_hidden
+    has_home: bool = False  # whether the staff and units are linked
     memos: Memos = field(default_factory=Memos)

@@ -14,6 +14,7 @@ from bibgraph.check.pieces import DataFiles, Piece
 from bibgraph.check.shapes import Shapes
 from bibgraph.check.validate_blocks import Checked, check_blocks
 from bibgraph.link.duplicates.listing import Listing
+from bibgraph.link.staff.leftovers import Leftovers
 from bibgraph.link.summaries import Summaries
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.pipeline.batches import (
@@ -43,12 +44,13 @@ _BATCH_WEIGHT = 3000
 _SHARED_BYTES = 500_000
 
 
-@dataclass(frozen=True)
+@dataclass
 class WrittenData:
     counts: Counts
     log: ProblemLog
     shares: dict[str, dict[str, int]] = field(default_factory=dict)  # how much of each kind is linked
     notices: list[str] = field(default_factory=list)
+    leftovers: Leftovers | None = None
 
 
 def write_data(
@@ -77,7 +79,7 @@ def write_data(
         written.counts.add(batch.counts)
         written.log.add(batch.problems)
 
-    linking = open_stage(job, evidence, runner, progress)
+    linking = open_stage(job, evidence, index, runner, progress)
     summaries = Summaries(linking.database, job.base, job.tables)
     with closing(scratch_database(job.scratch / "shared")) as database, closing(linking.database):
         database.executescript(
@@ -105,7 +107,8 @@ def write_data(
         when_idle()
         for batch in links:
             take(batch)
-        written.log.add(list(evidence.authorities.idle()))
+        written.log.add([*evidence.authorities.idle(job.has_home), *linking.problems])
+        written.leftovers = linking.leftovers
         written.shares.update({kind: share._asdict() for kind, share in linking.shares.items()})
         written.notices.extend(linking.notices)
     for findings in late_findings(job.scratch, [""]).values():

@@ -8,6 +8,7 @@ import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 FORMAT = 3
@@ -35,6 +36,12 @@ class Block(NamedTuple):
     page: str  # the path below the base; empty for the home page
     text: bytes
     is_work: bool
+
+
+def private_folder(output: Path) -> Path:
+    """Beside the publication, for what a build knows of the staff and must not publish."""
+    named = output.resolve() if output.name in ("", "..") else output
+    return named.parent / f"{named.name}-private"
 
 
 def data_files(has_links: bool) -> tuple[str, ...]:

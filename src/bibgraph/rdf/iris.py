@@ -112,6 +112,10 @@ def person_page(orcid: str) -> str:
     return f"person/orcid/{orcid.lower()}/"
 
 
+def staff_page(name: str) -> str:
+    return f"person/staff/{segment(name)}/"
+
+
 def person_address(profile: str) -> str | None:
     """The node of the person who has this profile at OpenAlex, Scopus or Web of Science."""
     if profile.startswith(OPENALEX + "A"):
@@ -120,6 +124,14 @@ def person_address(profile: str) -> str | None:
         if profile.startswith(start):
             return f"person/{folder}/{segment(profile.removeprefix(start).lower())}/#id"
     return None
+
+
+def profile_at(address: str) -> str | None:
+    """The inverse of person_address."""
+    for folder, start in (("scopus", identifiers.SCOPUS), ("researcherid", identifiers.RESEARCHER_ID)):
+        if address.startswith(f"person/{folder}/"):
+            return start + address.split("/")[2].upper()
+    return address if address.startswith(OPENALEX + "A") else None
 
 
 def local_page(folder: str, local_id: str) -> str:

@@ -33,6 +33,28 @@ class LinkWriter:
     def name(self, kind: str, address: str, name: str) -> str:
         return _node(f"<{address}>", _properties(self._forms[kind], name=literal(name)))
 
+    def unit(self, address: str, id: str, name: str, parent: str | None) -> str:
+        form = self._forms["organization"]
+        return _node(
+            f"<{address}>", _properties(form, unit_id=literal(id), unit_name=literal(name), unit_of=iri(parent))
+        )
+
+    def staff_member(
+        self, address: str, *, name: str, same_as: Sequence[str], institution: str, units: Sequence[str]
+    ) -> str:
+        form = self._forms["identified-person"]
+        found = _properties(
+            form,
+            name=literal(name),
+            same_as=objects(map(iri, same_as)),
+            staff_of=iri(institution),
+            member_of=objects(map(iri, units)),
+        )
+        return f"<{address}>{form.head}{found} .\n"
+
+    def authorship(self, subject: str, units: Sequence[str]) -> str:
+        return _node(subject, _properties(self._forms["match"], in_unit=objects(map(iri, units))))
+
     def organization(
         self,
         address: str,

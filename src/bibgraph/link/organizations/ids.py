@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 class OrganizationIds:
     def __init__(self, stage: Stage, registry: "Registry | None") -> None:
         self._authorities, self._registry = stage.authorities, registry
+        self._units = stage.home.roster.units if stage.home else {}
         self._paired: defaultdict[str, set[str]] = defaultdict(set)
         for address, ror in stage.database.execute("SELECT DISTINCT address, ror FROM organization_pair"):
             self._paired[address].add(iris.ROR + ror)
@@ -54,6 +55,8 @@ class OrganizationIds:
         return found
 
     def _step(self, address: str) -> Step | None:
+        if address in self._units:
+            return None  # units.csv has chosen its node
         if (targets := self._authorities.targets(ORGANISATION, address)) is not None:
             return Step(targets[0], "authority") if targets else None
         if self._registry and address.startswith(iris.ROR):
@@ -93,6 +96,13 @@ def describe_organizations(
         if (address := waiting.pop()) not in standings:
             standings[address] = _standing(address.removeprefix(iris.ROR), registry, from_records)
             waiting += _others(ids, address, standings[address].parents)
+    parents = {address: _others(ids, address, standing.parents) for address, standing in standings.items()}
+    units = stage.home.roster.units if stage.home else {}
+    if stage.home:
+        # The registry may put a unit elsewhere, but a work counts for our units only as units.csv has them.
+        for address, unit in units.items():
+            parents[address] = [unit.parent] if unit.parent else [p for p in parents[address] if p not in units]
+        stage.home.add_organizations({address: [ids.final(address)] for address in ids.published} | parents)
     related = defaultdict(set)
     for address, standing in standings.items():
         for other in filter(standings.__contains__, _others(ids, address, standing.related)):
@@ -111,9 +121,11 @@ def describe_organizations(
             same_as=openalex_ids.get(address, ()),
             country=standing.country,
             types=standing.types,
-            parents=_others(ids, address, standing.parents),
+            parents=parents[address],
             related=sorted(related[address]),
         )
+        if stage.home and address in units:
+            text += stage.writer.unit(address, units[address].id, stage.home.names[address], units[address].parent)
         stage.describe(address, text)
 
 

@@ -21,6 +21,7 @@ from bibgraph.system.workers import batched
 
 if TYPE_CHECKING:
     from bibgraph.link.registry import Registry
+    from bibgraph.link.staff.home import Home
 
 _BATCH = 250
 # One slip among many records is not split evidence.
@@ -127,10 +128,12 @@ def _link(stage: Stage) -> None:
         called[end := ids.final(address)].update(names)
         if end != address and (step := ids.step(address)):
             stage.redirect(address, end, step.method)
+    if stage.home:
+        _name_units(stage.home, registry, called)
     stage.database.execute(
         "CREATE TABLE verdict (key, role, text, targets, method, guess, doubt, PRIMARY KEY (key, role)) WITHOUT ROWID"
     )
-    rows = _settled(verdicts(stage, ids, registry), ids, called)
+    rows = _settled(verdicts(stage, ids, registry), ids, called, stage.home)
     stage.database.executemany("INSERT INTO verdict VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
     stage.database.execute("CREATE TABLE unlinked (key, role, page, is_counted)")
     stage.resolve(_matches(stage, ids, called))
@@ -149,11 +152,38 @@ def _opened(index: Path) -> "Registry":
     return Registry(index)
 
 
-def _settled(found: Iterable[Verdict], ids: OrganizationIds, called: _Called) -> Iterator[tuple[str | None, ...]]:
+def _name_units(home: "Home", registry: "Registry | None", called: _Called) -> None:
+    """Bylines also name a unit as the registry does, or else as most records that have its ROR id do."""
+    for address, unit in home.roster.units.items():
+        registered = registry.organization(address) if registry and iris.ror_at(address) else None
+        name = registered.name if registered else commonest(called[address])
+        home.add_names(address, [name] if name and name != unit.name else [])
+        home.names[address] = unit.name or name or unit.id
+        if not called[address]:
+            called[address][home.names[address]] += 1
+
+
+def _with_home(verdict: Verdict, targets: list[str], home: "Home") -> tuple[Verdict, list[str]]:
+    """A string that names our institution leads there, unless it is known to name only a namesake of it."""
+    if verdict.role != AFFILIATION or verdict.method == "authority" or not home.may_be_named_in(verdict.text):
+        return verdict, targets
+    if any(target in home.ours for target in targets) or not (reading := home.read(verdict.text)).is_home:
+        return verdict, targets
+    if targets and not reading.has_others:
+        return verdict, targets
+    ours = [unit for unit in reading.units if iris.ror_at(unit)] or [home.roster.institution.address]
+    return verdict._replace(method=verdict.method or "units"), sorted([*targets, *ours])
+
+
+def _settled(
+    found: Iterable[Verdict], ids: OrganizationIds, called: _Called, home: "Home | None"
+) -> Iterator[tuple[str | None, ...]]:
     for verdict in found:
         targets = sorted(set(map(ids.final, verdict.targets)))
+        if home:
+            verdict, targets = _with_home(verdict, targets, home)
         for target in targets:
-            if len(called[target]) < _SPELLINGS_KEPT:
+            if len(called[target]) < _SPELLINGS_KEPT and not (home and target in home.ours):
                 # A string that names several organisations is the last choice for the name of one.
                 called[target][verdict.text] += verdict.works if len(targets) == 1 else 0
         yield verdict.key, verdict.role, verdict.text, " ".join(targets), verdict.method, verdict.guess, verdict.doubt

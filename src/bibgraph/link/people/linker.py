@@ -82,6 +82,7 @@ _NAME = "people"
 _RESULTS = """
 CREATE TABLE person_step (address PRIMARY KEY, target, method) WITHOUT ROWID;
 CREATE TABLE person_link (page, node, target, method, PRIMARY KEY (page, node)) WITHOUT ROWID;
+CREATE TABLE staff_id (id PRIMARY KEY, node) WITHOUT ROWID;
 CREATE TABLE person_guess (page, node, target, PRIMARY KEY (page, node)) WITHOUT ROWID;
 """
 
@@ -92,7 +93,15 @@ def _link(stage: Stage) -> None:
     _by_identifier(stage)
     if any(kind == PERSON for kind, _ in stage.authorities.rows):
         _by_authority(stage)
-    _by_context(stage)
+    if stage.home:
+        from bibgraph.link.staff.linker import linking_staff
+
+        with linking_staff(stage):
+            _by_context(stage)
+    else:
+        _by_context(stage)
+    for step in stage.database.execute("SELECT * FROM person_step"):
+        stage.redirect(*step)
     links = stage.database.execute("SELECT * FROM person_link WHERE target IS NOT NULL")
     stage.resolve(MentionLink(page, node, [target], method) for page, node, target, method in links)
     _declare(stage)
@@ -126,7 +135,6 @@ def _by_identifier(stage: Stage) -> None:
     for (address,) in run(addresses):
         if (step := step_from(address)) and (end := end_of(address, step_from)) != address:
             run("INSERT INTO person_step VALUES (?, ?, ?)", (address, end, step.method))
-            stage.redirect(address, end, step.method)
     # A mention with an ORCID leads to its person already.
     run(
         """INSERT INTO person_link SELECT page, node, coalesce(target, address), coalesce(method, 'identifier')
@@ -181,10 +189,11 @@ def _groups(stage: Stage) -> Iterator[list[Namesake]]:
 
 
 def _declare(stage: Stage) -> None:
-    """Each person whom a link leads to, under the name that the library gives, else the commonest."""
+    """Each person whom a link leads to, staff aside, under the name that the library gives, else the commonest."""
     rows = stage.database.execute(
         """SELECT coalesce(target, address) AS who, name FROM person LEFT JOIN person_link USING (page, node)
         WHERE who IN (SELECT target FROM person_link UNION SELECT target FROM person_step)
+            AND who NOT IN (SELECT node FROM staff_id WHERE node NOTNULL)
         GROUP BY who, name ORDER BY who, name ISNULL, count(*) DESC, instr(name, ',') > 0, length(name) DESC, name"""
     )
     for address, same in groupby(rows, key=lambda row: row[0]):

@@ -2,43 +2,95 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from bibgraph.errors import InputError, naming_errors
 from bibgraph.model.problem import Place
-from bibgraph.model.text import plain_text
+from bibgraph.model.text import fold, plain_text
+from bibgraph.sources.files import workbook
 from bibgraph.sources.files.delimited import SEPARATORS, rows_of
 from bibgraph.sources.files.lines import lines_of
+from bibgraph.sources.formats.sheets.rows import Row
 from bibgraph.system.decoding import guess_warning
 from bibgraph.system.streams import Decoded, text_of
 
 
 def headed_rows(
-    path: Path, columns: Sequence[str], required: Sequence[str], encoding: str | None = None
+    path: Path,
+    columns: Sequence[str],
+    *required: Sequence[str],
+    encoding: str | None = None,
+    other_headings: Mapping[str, Sequence[str]] | None = None,
+    unused: list[str] | None = None,
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row below the one that has the required headings: its line, and a cell for each of the columns."""
-    lines = list(lines_of(io.BytesIO(_text(path, encoding).text.encode())))
-    for separator in SEPARATORS:
+    """Each row below the headings: its line, and a cell for each of the columns.
+
+    The row of headings has all the columns of one of the `required` lists. `unused` gains the headings of no column.
+    """
+    spellings = {name: [*map(_heading, (name, *(other_headings or {}).get(name, ())))] for name in columns}
+    for rows in _readings(path, encoding):
         headings: list[str] = []
-        for row in rows_of(iter(lines), separator):
+        for row in rows:
             cells, place = [plain_text(cell) or "" for cell in row.cells], Place(path.name, row.line)
             if headings and row.error:
                 raise InputError(f"{place}: {row.error}")
-            if headings and any(cells):
-                found = _by_heading(headings, cells, place)
-                yield row.line, {name: found.get(name, "") for name in columns}
-            elif set(required) <= {cell.lower() for cell in cells}:
-                headings = [cell.lower() for cell in cells]
+            if not headings:
+                found = _places(spellings, cells)
+                if any(found.keys() >= set(names) for names in required):
+                    headings = cells
+                    _refuse_twice(found, cells, place)
+                    if unused is not None:
+                        unused += [cell for at, cell in enumerate(cells) if cell and at not in found.values()]
+            elif any(cells) and cells != headings:  # a printed list repeats them on each page
+                yield row.line, dict.fromkeys(columns, "") | _by_column(found, cells, len(headings), place)
         if headings:
             return
     raise InputError(f"{path}: there is no row of headings; they are {', '.join(columns)}")
 
 
+def _readings(path: Path, encoding: str | None) -> Iterator[Iterable[Row]]:
+    """The rows of each sheet of a workbook, or of text as each separator would part it."""
+    if _is_workbook(path):
+        with naming_errors(path), path.open("rb") as file:
+            sheets = workbook.whole_sheets(file)
+        yield from sheets
+        return
+    lines = list(lines_of(io.BytesIO(_text(path, encoding).text.encode())))
+    for separator in SEPARATORS:
+        yield rows_of(iter(lines), separator)
+
+
+def _is_workbook(path: Path) -> bool:
+    if not path.is_file():  # a pipe can be read only once
+        return False
+    with naming_errors(path), path.open("rb") as file:
+        return workbook.is_container(file.read(8))
+
+
+def _heading(cell: str) -> str:
+    """A line that the wrong separator has left whole is no heading, though its words may spell one."""
+    return cell if re.search("[,;\t]", cell) else fold(cell.replace("(s)", "s")).replace(" ", "")
+
+
+def _places(spellings: Mapping[str, Sequence[str]], cells: Sequence[str]) -> dict[str, int]:
+    """Where each column stands, if these cells are headings."""
+    headings = list(map(_heading, cells))
+    places = {name: [headings.index(one) for one in known if one in headings] for name, known in spellings.items()}
+    return {name: found[0] for name, found in places.items() if found}
+
+
+def _refuse_twice(places: Mapping[str, int], cells: Sequence[str], place: Place) -> None:
+    headings = list(map(_heading, cells))
+    for at in places.values():
+        if headings.count(headings[at]) > 1:
+            raise InputError(f"{place}: two columns have the heading {cells[at]}; keep one, or rename the other")
+
+
 def guess_notices(paths: Iterable[Path], encoding: str | None) -> Iterator[str]:
     """A notice for each table whose code page is guessed."""
     for path in paths:
-        if guess := _text(path, encoding).guess:
+        if not _is_workbook(path) and (guess := _text(path, encoding).guess):
             yield f"{path.name}: {guess_warning(guess)}"
 
 
@@ -47,10 +99,10 @@ def _text(path: Path, encoding: str | None) -> Decoded:
         return text_of(path.read_bytes(), encoding)
 
 
-def _by_heading(headings: list[str], cells: list[str], place: Place) -> dict[str, str]:
-    if any(cells[len(headings) :]):
+def _by_column(places: Mapping[str, int], cells: Sequence[str], width: int, place: Place) -> dict[str, str]:
+    if any(cells[width:]):
         raise InputError(
             f"{place}: the row has more cells than there are headings; put quotes round a value that has a comma"
         )
     # A spreadsheet's mark for text, as in '=value, is not part of the value.
-    return dict(zip(headings, (re.sub("^'(?=[-=+@])", "", cell) for cell in cells), strict=False))
+    return {name: re.sub("^'(?=[-=+@])", "", cells[at]) for name, at in places.items() if at < len(cells)}

@@ -60,6 +60,12 @@ def split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
                     yield Entry(None, item, b"", warning=FileWarning("hidden-cells", f"{message}; unhide to publish"))
 
 
+def whole_sheets(file: IO[bytes]) -> list[list[Row]]:
+    """The rows of each visible sheet of a small table. Those that a filter hides count as the others do."""
+    with _sheets_of(file) as book:
+        return [list(_rows(sheet, Hidden(), Hidden())) for sheet in book if sheet.is_visible]
+
+
 def _sheets_of(file: IO[bytes]) -> AbstractContextManager[list[InputSheet]]:
     """By content, since a workbook is often saved under another kind's name."""
     if file.read(4) == _OLD_OFFICE:
@@ -68,9 +74,9 @@ def _sheets_of(file: IO[bytes]) -> AbstractContextManager[list[InputSheet]]:
         return ods.sheets_of(file) if "content.xml" in opened_zip(file).namelist() else excel.xlsx_sheets(file)
 
 
-def _rows(sheet: InputSheet, left_out: Hidden) -> Iterator[Row]:
+def _rows(sheet: InputSheet, left_out: Hidden, hidden: Hidden | None = None) -> Iterator[Row]:
     """The rows that show anything. `left_out` gains the hidden rows and columns that hold something."""
-    rows, count, hidden = iter(sheet.rows()), 0, sheet.hidden
+    rows, count, hidden = iter(sheet.rows()), 0, sheet.hidden if hidden is None else hidden
     while True:
         with damage_reported():
             number, texts = next(rows, (0, []))

@@ -1,0 +1,1 @@
+"""The institution's own people and units, and which authorships are theirs."""

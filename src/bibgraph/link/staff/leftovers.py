@@ -1,0 +1,168 @@
+"""What is left for the librarian: staff with no work, bylines at home that match nobody, and doubtful matches.
+
+These have personnel numbers and people who are not published, so they are kept in a folder beside the publication.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from bibgraph.corrections.people import name_key
+from bibgraph.errors import InputError, OutputError, counted
+from bibgraph.link.authorities import COLUMNS, PERSON, STAFF
+from bibgraph.link.staff.bylines import Byline, affiliation_of
+from bibgraph.link.staff.roster import Member, Roster
+from bibgraph.link.stage import Stage
+from bibgraph.publication.layout import private_folder
+from bibgraph.system.spreadsheets import csv_lines
+
+if TYPE_CHECKING:
+    from bibgraph.link.staff.matching import Doubt
+
+LEFTOVERS = "leftovers.json"
+
+
+class StaffMember(msgspec.Struct, frozen=True):
+    reference: str  # the value of a claim or reject row; after `staff:`, the target in authorities.csv
+    name: str
+    units: Sequence[str]
+    line: int  # in the staff list
+
+
+class Candidate(msgspec.Struct, frozen=True):
+    member: StaffMember
+    reasons: Sequence[str]
+
+
+class Authorship(msgspec.Struct, frozen=True, gc=False):
+    work: str  # its IRI, which corrections.csv takes
+    page: str
+    title: str | None
+    date: str | None
+    author: str  # with the position, as corrections.csv takes it
+    affiliation: str
+
+
+class Spelling(msgspec.Struct, frozen=True):
+    """One answer about it, as a row of authorities.csv, settles all its works."""
+
+    name: str
+    works: Sequence[Authorship]
+    candidates: Sequence[Candidate] = ()
+
+
+class Leftovers(msgspec.Struct, frozen=True):
+    """Spellings with the most works come first."""
+
+    staff: int
+    staff_without_works: Sequence[StaffMember]
+    doubtful: Sequence[Spelling]
+    unmatched: Sequence[Spelling]  # at home
+
+
+def read_leftovers(output: Path) -> Leftovers:
+    """Those of the last build of this publication."""
+    path = private_folder(output) / LEFTOVERS
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Leftovers)
+    except (OSError, msgspec.DecodeError):
+        raise InputError(f"{path} is missing or damaged; build again with a staff list") from None
+
+
+class Gathering:
+    def __init__(self, stage: Stage) -> None:
+        assert stage.home
+        self._database, self._roster = stage.database, stage.home.roster
+        self._doubtful: defaultdict[str, list[Authorship]] = defaultdict(list)
+        self._unmatched: defaultdict[str, list[Authorship]] = defaultdict(list)
+        self._reasons: defaultdict[str, defaultdict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
+        self._work = ("", "", None)
+
+    def add(self, byline: Byline, is_home: bool, doubt: "Doubt | None") -> None:
+        """For a byline that is no member's. One that authorities.csv has answered is settled."""
+        if not self._roster.members or not (doubt or (is_home and byline.is_author and byline.method != "authority")):
+            return
+        if self._work[0] != byline.page:
+            query = "SELECT page, iri, title FROM dated_work WHERE page = ?"
+            self._work = self._database.execute(query, (byline.page,)).fetchone()
+        (page, iri, title), key = self._work, name_key(byline.name)
+        author = f"{byline.name} #{byline.node.rpartition('-')[2]}"
+        found = Authorship(iri, page, title, byline.issued, author, affiliation_of(byline))
+        (self._doubtful if doubt else self._unmatched)[key].append(found)
+        for place, reason in doubt.reasons.items() if doubt else ():
+            self._reasons[key][place].add(reason)
+
+    def leftovers(self, with_works: Set[int]) -> Leftovers | None:
+        members = [_staff_member(self._roster, member) for member in self._roster.members]
+        candidates = {
+            key: [Candidate(members[place], sorted(reasons[place])) for place in sorted(reasons)]
+            for key, reasons in self._reasons.items()
+        }
+        without = [member for place, member in enumerate(members) if place not in with_works]
+        found = Leftovers(
+            len(members), without, _spellings(self._doubtful, candidates), _spellings(self._unmatched, {})
+        )
+        return found if members else None
+
+
+def _staff_member(roster: Roster, member: Member) -> StaffMember:
+    units = [roster.units[unit].name for unit in member.nearest_units(roster.today)]
+    return StaffMember(member.number or member.orcid or member.name, member.name, units, member.line)
+
+
+def _spellings(works: Mapping[str, list[Authorship]], candidates: Mapping[str, list[Candidate]]) -> list[Spelling]:
+    found = [Spelling(some[0].author.rpartition(" #")[0], some, candidates.get(key, ())) for key, some in works.items()]
+    return sorted(found, key=lambda spelling: (-len(spelling.works), spelling.name))
+
+
+def private_files(leftovers: Leftovers) -> dict[str, bytes]:
+    """The two sheets of spellings begin with the columns of authorities.csv, so that a row can be moved there."""
+    without = [(one.reference, one.name, "; ".join(one.units), one.line) for one in leftovers.staff_without_works]
+    sheets = {
+        "staff-without-works.csv": csv_lines([("id", "name", "unit", "line"), *without]),
+        "doubtful-matches.csv": _sheet(leftovers.doubtful),
+        "unmatched-authors.csv": _sheet(leftovers.unmatched),
+    }
+    return {
+        LEFTOVERS: msgspec.json.encode(leftovers),
+        **{name: text.encode("utf-8-sig") for name, text in sheets.items()},
+    }
+
+
+_WORKS_IN_A_CELL = 100
+
+
+def _sheet(spellings: Iterable[Spelling]) -> str:
+    rows: list[Sequence[str]] = [(*COLUMNS, "affiliation", "works")]
+    for name, works, candidates in map(msgspec.structs.astuple, spellings):
+        target = STAFF + candidates[0].member.reference if len(candidates) == 1 else ""
+        notes = [f"{one.member.name} ({one.member.reference}): {' / '.join(one.reasons)}" for one in candidates]
+        note = ". ".join([counted(len(works), "work"), *notes])
+        iris = " ".join(work.work for work in works[:_WORKS_IN_A_CELL])
+        rows.append((PERSON, name, target, note, "", works[0].affiliation, iris))
+    return csv_lines(rows)
+
+
+def write_private(output: Path, files: Mapping[str, bytes]) -> None:
+    """Only the user who builds can open the folder, so a web server that reaches it cannot."""
+    folder = private_folder(output)
+    try:
+        folder.mkdir(mode=0o700, exist_ok=True)
+        for name, content in {".gitignore": b"*\n", **files}.items():
+            (folder / ".new").write_bytes(content)
+            os.replace(folder / ".new", folder / name)
+    except OSError as error:
+        raise OutputError(f"{folder}: cannot write the staff's private files: {error.strerror or error}") from None
+
+
+def leftovers_notice(leftovers: Leftovers, output: Path) -> str:
+    with_works = leftovers.staff - len(leftovers.staff_without_works)
+    return (
+        f"staff who have works here: {with_works:,} of {leftovers.staff:,}; doubtful spellings: "
+        f"{len(leftovers.doubtful):,}; names at home that match nobody: {len(leftovers.unmatched):,}. "
+        f"They are listed in {private_folder(output)}, which is not for publishing"
+    )
