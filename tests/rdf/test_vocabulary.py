@@ -24,6 +24,8 @@ OPEN_DOMAINS = {
     str(OWL.Thing),
     "http://www.w3.org/ns/prov#Entity",
 }
+# What another vocabulary calls the same class. Units and staff have the properties of both.
+SAME_CLASSES = {"schema:Organization": "org:Organization", "foaf:Person": "schema:Person"}
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +111,7 @@ def test_terms_ttl_defines_exactly_the_bg_terms_in_use():
 def test_every_property_fits_the_classes_that_it_is_written_on(vocabularies):
     misfits = []
     for name, form in FORMS.items():
-        own = ancestors(vocabularies, form.classes)
+        own = ancestors(vocabularies, [*form.classes, *filter(None, map(SAME_CLASSES.get, form.classes))])
         for found in properties(form):
             domains = [set(vocabularies.objects(found, SCHEMA.domainIncludes))]
             for domain in vocabularies.objects(found, RDFS.domain):
