@@ -85,6 +85,10 @@ organisation,Local Trust,none
 person,A. Tester,{ANN}
 venue,Ex. J.,0028-0836
 """
+STAFF = f"id,name,unit,orcid\n71,Ann Tester,AIR,{ANN}\n71,Ann Tester,SEA,{ANN}\n"
+UNITS = (
+    f"id,name,parent,ror\nKUT,Kite University of Technology,,{UNIVERSITY}\nAIR,Air Studies,KUT,\nSEA,Sea Studies,KUT,\n"
+)
 
 
 def publish_linked(folder):
@@ -94,7 +98,10 @@ def publish_linked(folder):
     (folder / "ror.json").write_text(json.dumps(REGISTRY))
     (folder / "authorities.csv").write_text(AUTHORITIES)
     inputs = [write_lines(folder / "in.jsonl", RECORDS), folder / "own.csv"]
-    evidence = {"registry": folder / "ror.json", "authorities": folder / "authorities.csv"}
+    (folder / "staff.csv").write_text(STAFF)
+    (folder / "units.csv").write_text(UNITS)
+    evidence = {name: folder / f"{name}.csv" for name in ("authorities", "staff", "units")}
+    evidence["registry"] = folder / "ror.json"
     return bibgraph.build(inputs, folder / "output", mapping=folder / "mapping", jobs=1, **evidence).output
 
 
@@ -148,6 +155,10 @@ NARROWED = [
     ({"license": "cc-by"}, ""),
     ({"license": "none stated", "year": 2024}, "3"),
     ({"lacks": "funder"}, "4"),
+    ({"international": "yes"}, "1"),
+    ({"ours": "yes", "until": 2023}, "24"),
+    ({"unit": "air", "year": 2024}, "13"),
+    ({"unit": "Sea Studies", "staff": "Ann Tester", "year": 2020}, "4"),
     ({"department": "Physics"}, "12"),
     ({"department": "mathematiques", "points": 2}, "1"),
     ({"reviewed": "no"}, "2"),

@@ -2,12 +2,14 @@
 
 import json
 import random
+from collections import Counter, defaultdict
 
 import pytest
 
 import bibgraph
 from bibgraph.model.facets import NEED_HOME, facets_of
 from bibgraph.sparql.narrowing import narrowing_of
+from bibgraph.sparql.results import shown
 from bibgraph.sparql.run import opened
 from tests.sparql.collection import ANN, BO, author
 from tests.sparql.linked import FIELDS, NAMESAKE, ask
@@ -25,12 +27,18 @@ COUNTED_BY = {
     "access": ("open-access", "status"),
     "license": ("licenses", "license"),
     "country": ("by-country", "country"),
+    "unit": ("by-unit", "unit"),
+    "staff": ("by-staff", "staff"),
 }
 LICENCES = [
     "https://creativecommons.org/licenses/by/4.0/",
     "http://creativecommons.org/licenses/by/3.0",
     "https://l.example/",
 ]
+
+
+def at(person, places):
+    return author(*person) | {"affiliation": [author(*person, *place)["affiliation"][0] for place in places]}
 
 
 def random_records(chance):
@@ -55,7 +63,7 @@ def random_records(chance):
         yield crossref(
             f"w{number}",
             issued={"date-parts": [[chance.choice([2020, 2021, None])]]},
-            author=[author(*person, *chance.choice(places)) for person in some(people, 3)],
+            author=[at(person, chance.sample(places, chance.randint(1, 3))) for person in some(people, 3)],
             editor=[author(*person) for person in some(people[:1], 1)],
             funder=some(funders),
             license=[{"URL": url} for url in some(LICENCES)],
@@ -89,8 +97,13 @@ def publish_random(folder, seed):
         for n in range(30)
     )
     (folder / "own.csv").write_text("DOI,Title,Department,Peer reviewed,Points\n" + "".join(rows))
+    (folder / "staff.csv").write_text(
+        f"id,name,unit,orcid\n71,Ann Tester,A,{ANN}\n71,Ann Tester,B,{ANN}\n72,Bo Sample,A,{BO}\n"
+    )
+    (folder / "units.csv").write_text(f"id,name,parent,ror\nP,Place 2,,{ror(2)}\nA,Air,P,\nB,Sea,P,\n")
     inputs = [write_lines(folder / "in.jsonl", random_records(chance)), folder / "own.csv"]
     options = {"registry": folder / "ror.json", "mapping": folder / "mapping", "link": seed % 3 > 0, "jobs": 1}
+    options |= {"staff": folder / "staff.csv", "units": folder / "units.csv"}
     return bibgraph.build(inputs, folder / "output", **options).output
 
 
@@ -107,7 +120,7 @@ def counts(collection, facet):
 def test_every_count_is_the_length_of_its_list(tmp_path, seed):
     with opened(publish_random(tmp_path, seed)) as collection:
         for name, facet in facets_of(collection.own_fields.values()).items():
-            if name in NEED_HOME:
+            if name in NEED_HOME and seed % 3 == 0:
                 continue
             found = counts(collection, facet)
             assert found or (name == "country" and seed % 3 == 0), name
@@ -117,3 +130,37 @@ def test_every_count_is_the_length_of_its_list(tmp_path, seed):
                     name,
                     value,
                 )
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_each_cell_of_a_cross_table_is_the_length_of_its_list(tmp_path, seed):
+    with opened(publish_random(tmp_path, seed)) as collection:
+        facets = list(facets_of(collection.own_fields.values()))
+        chance = random.Random(seed)
+        for rows in facets:
+            columns = chance.choice([name for name in facets if name != rows])
+            cells = ask(collection, "cross", rows=rows, columns=columns).rows
+            for cell in chance.sample(cells, 2):
+                values = {rows: shown(cell["row"]), columns: shown(cell["column"])}
+                assert len(narrowing_of(collection, values).works(collection)) == cell["works"], values
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_shares_of_each_work_add_up_to_one(tmp_path, seed):
+    """Place 1 is above every institution that has an id, and Home Office is the only one that has none."""
+    with opened(publish_random(tmp_path, seed)) as collection:
+        authorships, shares = Counter(), defaultdict(Counter)
+        for row in ask(collection, "authorships").rows:
+            authorships[row["work"]] += row["share"]
+        select = "SELECT ?work ?kind ?who ?part WHERE { ?share bg:shareOf ?work ; bg:fraction ?part ; ?kind ?who }"
+        for row in collection.rows(select):
+            shares[row["work"]][row["kind"].rpartition("#")[2], row["who"]] = float(row["part"])
+        assert len(authorships) > 20 and all(total == pytest.approx(1) for total in authorships.values())
+        for work in authorships:
+            has = shares[work]
+            unknown = sum(part for (kind, who), part in has.items() if kind == "forInstitution" and ":" not in who)
+            assert has["forInstitution", ror(1)] + unknown == pytest.approx(1)
+            assert has["forCountry", "SE"] + has["forCountry", "FR"] + unknown == pytest.approx(1)
+            assert has["forUnit", ror(2)] == pytest.approx(has["forInstitution", ror(2)])
+            below = sum(part for (kind, who), part in has.items() if kind == "forUnit" and who != ror(2))
+            assert below <= has["forUnit", ror(2)] + 1e-6

@@ -5,7 +5,9 @@ import shutil
 import pytest
 
 import bibgraph
+from bibgraph.sparql.cross_tables import grid_of
 from bibgraph.sparql.run import opened
+from bibgraph.sparql.stored import find_query
 from tests.sparql.collection import ANN, BO, FUND, JOURNAL
 from tests.sparql.linked import ABROAD, COUNCIL, FORMER, HOSPITAL, NAMESAKE, UNIVERSITY, WARD, ask, numbers, rows
 from tests.support import ROOT, crossref, openalex, write_lines
@@ -116,3 +118,41 @@ def test_a_publication_of_the_first_release_can_be_narrowed(tmp_path):
     with opened(shutil.copytree(stored, tmp_path / "output")) as found:
         years = {year: works for year, works in rows(found, "by-year") if year}
         assert years and all(rows(found, "by-year", year=year) == [(year, works)] for year, works in years.items())
+
+
+def test_units_and_staff_have_whole_and_fractional_counts(linked):
+    # Ann is one of three authors of work 1, and one of two of the others. Her two units split her share.
+    units = [(row["name"], row["works"], row["fractional"]) for row in ask(linked, "by-unit").rows]
+    assert units == [
+        ("Air Studies", 4, 0.916667),
+        ("Kite University of Technology", 4, 2.166667),
+        ("Sea Studies", 4, 0.916667),
+    ]
+    assert rows(linked, "by-staff") == [(ANN, "Ann Tester", 4, 1.833333)]
+    assert [row[1::2] + row[4:] for row in rows(linked, "unit-collaboration")] == [("Air Studies", "Sea Studies", 4)]
+
+
+def test_an_authorship_has_its_staff_member_units_and_country(linked):
+    first = ask(linked, "authorships", year=2023).rows[0]
+    assert list(first.values())[3:] == [
+        1,
+        "ANN TESTER",
+        ANN,
+        "Ann Tester",
+        "Air Studies; Sea Studies",
+        "Kite Ward",
+        "SE",
+        "",
+        0.5,
+    ]
+
+
+def test_the_totals_of_a_cross_table_count_each_work_once(linked):
+    headings, lines = grid_of(linked, find_query("cross"), {"rows": "country", "columns": "year"}).table()
+    assert headings == ["Country", "2020", "2023", "2024", "Total"]
+    assert lines == [["Sweden", 0, 1, 2, 3], ["France", 0, 0, 1, 1], ["Not stated", 1, 0, 0, 1], ["Total", 1, 1, 2, 4]]
+
+
+def test_a_facet_of_the_institution_says_so_where_the_build_had_none(collection):
+    with pytest.raises(bibgraph.QueryError, match="ours needs to know your institution"):
+        bibgraph.query("by-year", collection, parameters={"ours": "yes"})
