@@ -112,6 +112,8 @@ FAULTS = {
         "summary-licence": "bg:isOpen true ; bg:licenseCode <a>",
         "summary-country": 'bg:isOpen true ; bg:fromCountry "Sweden"',
         "summary-flags": 'bg:isOpen true ; bg:isOurs "yes"',
+        "version-counted": "bg:versionOf <a>, <b>",
+        "version-unchained": "bg:versionOf <a> ; bg:otherVersion <b>",
         "share-fraction": "bg:shareOf <a> ; bg:fraction 1.5",
         "summary-things": 'bg:isOpen true ; bg:fundedBy "a"',
     },

@@ -169,6 +169,7 @@ class Summaries:
             "topic": self._all_above(stated.topics),
             "country": countries,
             "international": [_BOOLEANS[len(countries) > 1]],
+            "open-version": [] if stated.values["open"] == ["true"] else ["false"],
             "lacks": [fact for fact in stated.lacks if not has_by_links.get(fact)],
             "venue name": [venue_name] if venue_name else [],
             "named institution": institutions,

@@ -34,6 +34,7 @@ FACETS = (
     Facet("topic", "Topic", BG + "onTopic", "node"),
     Facet("open", "Open access", BG + "isOpen", "boolean"),
     Facet("access", "Access status", BG + "access", "text"),
+    Facet("open-version", "Open only in another version", BG + "hasOpenVersion", "boolean"),
     Facet("license", "Licence", BG + "licenseCode", "text"),
     Facet("country", "Country", BG + "fromCountry", "text"),
     Facet("international", "International", BG + "isInternational", "boolean"),
@@ -52,8 +53,14 @@ DETAILS = (
     Facet("named institution", "Institution, without its parents", BG + "namesInstitution", "node"),
     Facet("unlinked institution", "Institution that has only a name", BG + "institutionName", "text"),
     Facet("unlinked funder", "Funder that has only a name", BG + "funderName", "text"),
+    Facet("version of", "Version that counts", BG + "versionOf", "node"),
+    Facet("other version", "Other version", BG + "otherVersion", "node"),
+    Facet("open version", "Open version", BG + "openVersion", "node"),
 )
 """What else a summary has. These narrow nothing."""
+
+VERSIONS = ("once", "all")
+"""The values of the parameter `versions`. `once` leaves out each work that is a version of another."""
 
 NEED_HOME = ("ours", "unit", "staff", "corresponding")
 """The facets that only a build with the library's own institution has."""

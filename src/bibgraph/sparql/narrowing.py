@@ -10,7 +10,7 @@ from pyoxigraph import Literal
 
 from bibgraph.config.tables import Tables, built_in_tables
 from bibgraph.errors import QueryError, shortened, suggestion
-from bibgraph.model.facets import ACCESS_STATUSES, BG, FACTS, NEED_HOME, Facet, facets_of
+from bibgraph.model.facets import ACCESS_STATUSES, BG, FACTS, NEED_HOME, VERSIONS, Facet, facets_of
 from bibgraph.model.iso_codes import country_code
 from bibgraph.model.licences import licence_family
 from bibgraph.model.text import fold
@@ -42,6 +42,7 @@ class Condition(NamedTuple):
 
 
 _IS_PUBLICATION = Condition(("?work a bg:Publication",))
+_IS_NO_OTHER_VERSION = Condition(("?work bg:versionOf ?counted",), is_negated=True)
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,7 @@ def require_home(collection: Collection, facet: Facet) -> None:
 
 def narrowing_parameters(tables: Tables) -> tuple[Parameter, ...]:
     kinds = dict.fromkeys(_YEARS, "integer") | {name: facet.kind for name, facet in narrowing_facets(tables).items()}
+    kinds.setdefault("versions", "text")
     return tuple(Parameter(name, kind if kind == "integer" else "text", False, None) for name, kind in kinds.items())
 
 
@@ -129,6 +131,9 @@ def narrowing_of(collection: Collection, values: Mapping[str, str]) -> Narrowing
         elif name == "type":
             conditions.append(Condition(tuple(_type_pattern(collection.tables, word) for word in value.split(","))))
             notes += _related_types(collection, value)
+        elif name == "versions" and name not in facets:
+            if chosen(name, value, VERSIONS) == "once" and collection.has(_IS_NO_OTHER_VERSION.branches[0]):
+                conditions.append(_IS_NO_OTHER_VERSION)
         elif name not in _YEARS:
             conditions.append(Condition((_value_pattern(collection, facets[name], value),)))
     if given.keys() & _YEARS:

@@ -31,6 +31,8 @@ _MEANINGS = {
     "unit": ("Unit", "The id or name of a department or another unit."),
     "staff": ("Staff member", "A name or an ORCID."),
     "corresponding": ("Our corresponding author", "Yes if a corresponding author is ours, or no."),
+    "versions": ("Versions", "Once to count a preprint and its article as one, or all."),
+    "open-version": ("Open version", "Among the works that are not open: yes if another version is, or no."),
     "rows": ("Rows", "A facet, such as unit."),
     "columns": ("Columns", "A facet, such as year."),
     "lacks": ("Lacks", "A fact that the works lack, such as licence or orcid."),
