@@ -165,7 +165,7 @@ def sound_of(word: str) -> str:
 def sounds_alike(one: str, other: str) -> bool:
     """As Mohammed and Muhammad, or Sergey and Sergei. It is stricter than `given_names_fit`: Mahmoud is neither."""
     own, theirs = sound_of(one), sound_of(other)
-    if own == theirs or len(own) != len(theirs) or len(own) < 5 or own[-1] != theirs[-1]:
+    if own == theirs or len(own) != len(theirs) or min(len(one), len(other)) < 5 or own[-1] != theirs[-1]:
         return own == theirs
     differing = [{a, b} for a, b in zip(own, theirs, strict=True) if a != b]
     return len(differing) <= 2 and all(pair in _NEAR_VOWELS for pair in differing)

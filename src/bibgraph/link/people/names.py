@@ -89,7 +89,7 @@ _LISTED = """
     johnson williams brown jones miller davis wilson taylor anderson thomas martin garcia rodriguez martinez lopez
     gonzalez hernandez fernandez sanchez perez silva santos oliveira souza costa pereira muller schmidt
 """
-_COMMON_FAMILIES = frozenset(_LISTED.split())
+COMMON_FAMILIES = frozenset(_LISTED.split())
 
 
 class Rarity:
@@ -105,7 +105,7 @@ class Rarity:
         """From 0, for a name that many share, to about 10."""
         if (given, family) not in self._known:
             families, givens = self._count("family_name", family), self._count("given_name", given)
-            if family in _COMMON_FAMILIES:
+            if family in COMMON_FAMILIES:
                 families = max(families, self._names // 100)
                 givens = max(givens, self._names // 1000 if len(given) <= 4 else 1)
             if len(given.partition(" ")[0]) <= 1:

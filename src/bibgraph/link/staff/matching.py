@@ -1,10 +1,10 @@
 """Which bylines are whose: by the library's word, by the list's ids, or by a fitting name at home.
 
-A fitting name elsewhere is left to link/people/namesakes.py, which takes these matches as its evidence.
+Most other bylines are left to link/people/namesakes.py, which takes these matches as its evidence.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -12,8 +12,10 @@ from typing import NamedTuple
 from bibgraph.corrections.people import name_and_position, name_key
 from bibgraph.corrections.row import Correction
 from bibgraph.link.authorities import STAFF
+from bibgraph.link.people.names import COMMON_FAMILIES
 from bibgraph.link.staff.bylines import Byline, Whereabouts, bylines
 from bibgraph.link.staff.names import ENOUGH, EXACT, Fit, Name, NameIndex, given_names_agree, name_of
+from bibgraph.link.staff.spellings import other_family_names, swapped_names
 from bibgraph.link.stage import Stage
 from bibgraph.model.work import Contributor
 from bibgraph.rdf import iris
@@ -22,7 +24,9 @@ Key = tuple[str, str]  # a page and a node
 
 _LEAD = 2  # points over the next person
 _MAJORITY = 3  # how many times as many works a spelling or an ORCID needs as one that contradicts it
-_METHODS = ("claim", "authority", "identifier", "staff list")  # the strongest first
+_MOST_CO_AUTHORS = 30  # among more, two listed names can meet by chance
+_BY_NAME = ("staff list", "co-authors")
+_METHODS = ("claim", "authority", "identifier", *_BY_NAME)  # the strongest first
 
 
 class Match(NamedTuple):
@@ -50,20 +54,22 @@ class Matcher:
         self._mixed: set[str] = set()  # ids that the library has shown to be more than one person's
         self._at_home: defaultdict[tuple[str, str], set[Name]] = defaultdict(set)  # by family name and initial
         self._index = NameIndex()
-        self._named = lru_cache(maxsize=50_000)(self._name_and_fits)
+        self._fits_of = lru_cache(maxsize=100_000)(self._index.fits)
         for place, member in enumerate(self._roster.members):
             for person in member.names:
                 self._index.add(place, name_of(person))
 
     def run(self) -> None:
         self._own_ids()
+        self._learn_spellings()
         by_name: list[Match] = []
         for page, same in groupby(bylines(self._stage), key=lambda byline: byline.page):
             on_work = list(same)
             self._apply_rows(self._stage.claims.get(page, ()), on_work)
-            for byline in on_work:
-                if byline.key not in self.matches and not self._by_id(byline):
-                    by_name += filter(None, [self._by_name(byline)])
+            unsettled = [byline for byline in on_work if byline.key not in self.matches and not self._by_id(byline)]
+            by_name += filter(None, map(self._by_name, unsettled))
+            if len(on_work) <= _MOST_CO_AUTHORS:
+                by_name += self._by_colleagues([byline for byline in unsettled if not byline.places], on_work)
         theirs: defaultdict[int, list[Match]] = defaultdict(list)
         for match in (*self.matches.values(), *by_name):
             theirs[match.member].append(match)
@@ -73,17 +79,27 @@ class Matcher:
         self.matches = {key: one for key, one in self.matches.items() if one.member not in self._stage.hidden_staff}
         self._once_on_each_work()
 
-    def _name_and_fits(
-        self, name: str, given: str | None, family: str | None, suffix: str | None
-    ) -> tuple[Name, dict[int, Fit]]:
-        compared = name_of(Contributor("author", name, given, family, suffix))
-        return compared, self._index.fits(compared) if compared.family else {}
-
     def _fits(self, byline: Byline) -> dict[int, Fit]:
-        return self._named(byline.name, byline.given, byline.family, byline.suffix)[1]
+        return self._fits_of(_name(byline))
 
-    def _name(self, byline: Byline) -> Name:
-        return self._named(byline.name, byline.given, byline.family, byline.suffix)[0]
+    def _learn_spellings(self) -> None:
+        at_home: defaultdict[Name, Counter[str]] = defaultdict(Counter)
+        for byline in bylines(self._stage):
+            if self._where.is_home(byline.places):
+                at_home[_name(byline)][byline.places] += 1
+        for name in at_home:
+            if name.given and name.family and len(name.given[0]) > 1:
+                self._at_home[name.family[-1], name.given[0][0]].add(name)
+        listed = [name_of(member.names[0]) for member in self._roster.members]
+        everywhere = self._stage.database.execute("SELECT given, family, count(*) FROM person GROUP BY 1, 2").fetchall()
+        learnt = [
+            *swapped_names(at_home, self._fits_of),
+            *other_family_names(listed, at_home, everywhere, self._fits_of, self._is_in_unit),
+        ]
+        for spelling in learnt:
+            self._index.add(*spelling)
+        if learnt:
+            self._fits_of.cache_clear()
 
     def _own_ids(self) -> None:
         """A listed profile also brings the id that the records pair it with."""
@@ -145,8 +161,6 @@ class Matcher:
         is_home = self._where.is_home(byline.places)
         if byline.places and not is_home:
             return None
-        if is_home and (name := self._name(byline)).given and len(name.given[0]) > 1:
-            self._at_home[name.family[-1] if name.family else "", name.given[0][0]].add(name)
         fits = {place: fit for place, fit in self._fits(byline).items() if self.may_be(byline, place)}
         if not fits:
             return None
@@ -162,17 +176,38 @@ class Matcher:
             self._doubt(byline, {place: fits[place].reason + "; no affiliation" * (not is_home) for place in best})
         return None
 
+    def _by_colleagues(self, unplaced: Sequence[Byline], on_work: Sequence[Byline]) -> Iterator[Match]:
+        """Many publishers deposit no affiliations. Two uncommon names of one unit on a work are no coincidence."""
+        if not any(byline.key in self.doubts for byline in unplaced):
+            return
+        named = [match for byline in on_work if (match := self.matches.get(byline.key) or self._by_whole_name(byline))]
+        for match in (match for match in named if match.byline in unplaced):
+            others = {other.member for other in named} - {match.member}
+            if any(self._units_of(match.member) & self._units_of(other) for other in others):
+                yield match
+
+    def _by_whole_name(self, byline: Byline) -> Match | None:
+        fits = [(place, fit) for place, fit in self._fits(byline).items() if fit.points >= ENOUGH]
+        if len(fits) != 1 or (byline.places and not self._where.is_home(byline.places)):
+            return None
+        ((place, fit),) = fits
+        is_telling = fit.points >= EXACT - 1 and _name(byline).family[-1] not in COMMON_FAMILIES
+        return Match(byline, place, "co-authors", fit) if is_telling and self.may_be(byline, place) else None
+
+    def _units_of(self, place: int) -> set[str | None]:
+        return {appointment.unit for appointment in self._roster.members[place].appointments}
+
     def _told_apart(self, byline: Byline, places: list[int]) -> list[int]:
         """Of namesakes, those who were appointed at the time, and then those of a unit that the byline names."""
         if len(places) > 1:
             places = [place for place in places if self._roster.members[place].is_appointed(byline.issued)] or places
-            places = [place for place in places if self._is_in_unit(byline, place)] or places
+            places = [place for place in places if self._is_in_unit(byline.places, place)] or places
         return places
 
-    def _is_in_unit(self, byline: Byline, place: int) -> bool:
-        own = [post.unit for post in self._roster.members[place].appointments if post.unit]
+    def _is_in_unit(self, places: str, place: int) -> bool:
+        own = list(filter(None, self._units_of(place)))
         return not {*own, *(above for unit in own for above in self._roster.above(unit))}.isdisjoint(
-            self._where.units(byline.places)
+            self._where.units(places)
         )
 
     def _doubt(self, byline: Byline, reasons: Mapping[int, str]) -> None:
@@ -183,22 +218,22 @@ class Matcher:
         """Of the bylines that fit one member by name, keep those that can all be one person's."""
         spellings, orcids = Counter[tuple[str, ...]](), Counter[str]()
         for match in matches:
-            weight = 1 if match.method == "staff list" else _MAJORITY
+            weight = 1 if match.method in _BY_NAME else _MAJORITY
             spellings[match.fit.given if match.fit else ()] += weight
             orcids[match.byline.orcid or ""] += weight
         del spellings[()], orcids[""]
         contested = {given for given in spellings if _is_contested(given, spellings)}
-        own = {self._name(match.byline) for match in matches}
+        own = {_name(match.byline) for match in matches}
         has_namesake = {name: self._has_namesake(name, own) for name in own}
         for match in matches:
-            if match.method != "staff list" or not match.fit:
+            if match.method not in _BY_NAME or not match.fit:
                 continue
             byline, cause = match.byline, ""
             if byline.orcid and orcids[byline.orcid] < _MAJORITY * (orcids.total() - orcids[byline.orcid]):
                 cause = "other bylines of this name have another ORCID"
             elif match.fit.given in contested:
                 cause = "other bylines of this name have another middle name"
-            elif has_namesake[self._name(byline)] and not self._is_in_unit(byline, match.member):
+            elif has_namesake[_name(byline)] and not self._is_in_unit(byline.places, match.member):
                 cause = "someone else at home has these initials"
             if cause:
                 self._doubt(byline, {match.member: cause})
@@ -243,9 +278,18 @@ class Matcher:
             same[page, node.rpartition("-")[0], match.member].append(match)
         for rivals in (found for found in same.values() if len(found) > 1):
             best, second, *_ = ranked = sorted(rivals, key=_weakness)
-            is_clear = _weakness(best) < _weakness(second) or best.method != "staff list"
+            is_clear = _weakness(best) < _weakness(second) or best.method not in _BY_NAME
             for match in ranked[is_clear:]:
                 self._doubt(match.byline, {match.member: "another author of the work fits this person too"})
+
+
+def _name(byline: Byline) -> Name:
+    return _name_of(byline.name, byline.given, byline.family, byline.suffix)
+
+
+@lru_cache(maxsize=100_000)
+def _name_of(name: str, given: str | None, family: str | None, suffix: str | None) -> Name:
+    return name_of(Contributor("author", name, given, family, suffix))
 
 
 def _weakness(match: Match) -> tuple[int, int]:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -19,13 +19,17 @@ EXACT = 10
 ENOUGH = 5  # for an authorship at home; with fewer points, a person decides
 _MIDDLE_NAME, _RESPELT, _SWAPPED, _PART_OF_FAMILY, _INITIALS, _DOUBTFUL = 1, 2, 2, 2, 3, 6
 
+FAMILY_FIRST = "the family name comes first"
+_MOST_WORDS = 12
+
 _LISTED_PARTICLES = "al el ul ur bin ben ibn bint abu van von der den de del la da das do dos di du le y i"
 _PARTICLES = frozenset(_LISTED_PARTICLES.split())
 _JOINED_ARTICLE = re.compile("^(?:al|el)(?=.{4})")
 # One Cyrillic or Greek letter can be two in Latin script, as in Yu. A. Gagarin.
-_LONG_INITIALS = frozenset(
-    ["yu", "ya", "ye", "yo", "iu", "ia", "zh", "kh", "ch", "sh", "ts", "th", "ph", "cs", "gy", "sz", "zs", "md"]
-)
+_LISTED_INITIALS = "yu ya ye yo iu ia zh kh ch sh ts th ph cs gy sz zs"
+_LONG_INITIALS = frozenset(_LISTED_INITIALS.split())
+# Many who have this first name are called by their second, and shorten or drop the first.
+_MUHAMMAD = re.compile("m[ou]h?amm?[ae]d|md|mohd|muhd")
 _SYLLABLE = re.compile("[^aeiou]{0,3}[aeiouy]{1,3}(?:ng|[nmkl])?")
 
 
@@ -58,10 +62,11 @@ class NameIndex:
     """Finds the people whom a byline may fit, without comparing it with them all."""
 
     def __init__(self) -> None:
-        self._by_key: defaultdict[tuple[str, str], set[tuple[int, Name]]] = defaultdict(set)
+        self._by_key: defaultdict[tuple[str, str], set[tuple[int, Name, int, str]]] = defaultdict(set)
         self._families: set[str] = set()
 
-    def add(self, person: int, name: Name) -> None:
+    def add(self, person: int, name: Name, cost: int = 0, reason: str = "") -> None:
+        """A name that is not in the list costs points, for a reason."""
         letters = {_letter(word) for word in (*name.given, *name.family)}
         last_given = name.given[-1:] if len(name.given) > 1 else ()  # may be the first of two family names
         whole = ("".join(name.family + name.given), "".join(name.given + name.family))
@@ -69,17 +74,19 @@ class NameIndex:
             if word not in _PARTICLES or len(name.family) == 1:
                 self._families.add(key := _key(word))
                 for letter in letters:
-                    self._by_key[key, letter].add((person, name))
+                    self._by_key[key, letter].add((person, name, cost, reason))
 
     def fits(self, byline: Name) -> dict[int, Fit]:
-        words = byline.given + byline.family
+        words = byline.given + byline.family if byline.family else ()
         runs = {*words, *map("".join, pairwise(words)), "".join(byline.family), "".join(words)}
         keys = self._families.intersection(map(_key, runs))
         letters = set(map(_letter, words)) if keys else ()
         found: dict[int, Fit] = {}
-        for person, name in {one for key in keys for letter in letters for one in self._by_key.get((key, letter), ())}:
-            if (new := fit(name, byline)) and (person not in found or new > found[person]):
-                found[person] = new
+        names = {one for key in keys for letter in letters for one in self._by_key.get((key, letter), ())}
+        for person, name, cost, reason in names:
+            if (new := fit(name, byline)) and new.points > cost:
+                new = Fit(new.points - cost, reason or new.reason, new.given)
+                found[person] = max(new, found.get(person, new))
         return found
 
 
@@ -99,7 +106,7 @@ def fit(listed: Name, byline: Name) -> Fit | None:
         return None
     if "".join(listed.given + listed.family) == "".join(byline.given + byline.family):
         has_only_initials = all(len(word) == 1 for word in byline.given)
-        return Fit(EXACT - _INITIALS * has_only_initials, "the same name", byline.given)
+        return Fit(EXACT - _INITIALS * has_only_initials, "the same name", listed.given)
     if not (byline.given and listed.given):  # a name in Chinese or Korean script is one word
         is_same = "".join(listed.family + listed.given) == "".join(byline.family + byline.given)
         return Fit(EXACT - _RESPELT, "the same name", byline.given or listed.given) if is_same else None
@@ -110,31 +117,34 @@ def _readings(listed: Name, byline: Name) -> Iterator[Fit]:
     """A fit for each place in the byline at which the family name can stand."""
     words = byline.given + byline.family
     for own_given, family, lost in _divisions(listed):
-        for start in range(len(words)):
-            for end in range(start + 1, min(start + 4, len(words)) + 1):
-                respelt = _family_difference(family, words[start:end])
-                if respelt is None:
-                    continue
-                given, rest = _without_particles(words[:start]), words[end:]
-                reasons = ["part of the family name"] * bool(lost) + ["the family name is spelt otherwise"] * (
-                    respelt > 1
-                )
-                cost = lost + respelt
-                if not given and rest:
-                    # Martin T. is Thomas Martin, but Wei Li and Li Wei can be two people.
-                    given, cost = rest, cost + _SWAPPED * (len(rest[-1]) > 1)
-                    reasons.append("the family name comes first")
-                elif rest:
-                    # After a second family name in the byline, the first must not be a middle name: Ann Lee Smith.
-                    is_family = start >= len(byline.given) or len(words[start]) > 4
-                    cost += _PART_OF_FAMILY if is_family and not lost else _DOUBTFUL
-                    reasons.append("a further family name")
-                elif lost and start > 1 and _names_other_family(words[start - 1], listed):
-                    continue
-                if given and (found := _given_difference(own_given, given, family)):
-                    is_vague = found[0] >= _INITIALS and (respelt > 1 or (rest and len(rest[-1]) > 1 and not start))
-                    points = max(1, EXACT - cost - found[0] - _RESPELT * bool(is_vague))
-                    yield Fit(points, ", ".join(filter(None, (*reasons, found[1]))) or "the same name", given)
+        for start, end in combinations(range(min(len(words), _MOST_WORDS) + 1), 2):
+            if (respelt := _family_difference(family, words[start:end])) is None:
+                continue
+            given, rest = _without_particles(words[:start]), words[end:]
+            differences = [(lost, "part of the family name"), (respelt, "the family name is spelt otherwise")]
+            if not given and rest:
+                # Martin T. is Thomas Martin, but Wei Li and Li Wei can be two people.
+                given = rest
+                differences.append((_SWAPPED * (len(rest[-1]) > 1), FAMILY_FIRST))
+            elif rest:
+                # The listed family name can be the first of two, or someone else's middle name: Ann Lee Smith.
+                is_family = start >= len(byline.given) or len(words[start]) > 4
+                differences.append((_PART_OF_FAMILY if is_family and not lost else _DOUBTFUL, "a further family name"))
+            elif lost and start > 1 and _names_other_family(words[start - 1], listed):
+                continue
+            if not given or not (found := _given_difference(own_given, given, family)):
+                continue
+            is_swapped = (_SWAPPED, FAMILY_FIRST) in differences
+            # Two names that have only one word in common, and that in another place, are not worth a look.
+            if rest and (
+                found[0] >= _DOUBTFUL or (is_swapped and found[0] >= _INITIALS and (respelt or len(rest) > 1))
+            ):
+                continue
+            # Initials are too little to make up for a doubt about the family name.
+            is_vague = found[0] >= _INITIALS and (respelt > 1 or is_swapped)
+            points = EXACT - sum(cost for cost, _ in (*differences, found)) - _RESPELT * is_vague
+            reasons = ", ".join(reason for cost, reason in (*differences, found) if cost)
+            yield Fit(max(1, points), reasons or "the same name", given)
 
 
 def _divisions(name: Name) -> Iterator[tuple[tuple[str, ...], str, int]]:
@@ -145,7 +155,9 @@ def _divisions(name: Name) -> Iterator[tuple[tuple[str, ...], str, int]]:
         yield name.given, parts[0], 0
     elif len(parts) > 1:
         # A Spanish name is cut to its first family name, and a Portuguese one to its last.
-        yield from ((name.given, part, _PART_OF_FAMILY) for part in (parts[0], parts[-1]))
+        is_spanish = any(part.endswith("ez") for part in parts)
+        yield name.given, parts[0], _PART_OF_FAMILY
+        yield name.given, parts[-1], _DOUBTFUL if is_spanish else _PART_OF_FAMILY + 1
     elif len(name.given) > 1 and len(name.given[-1]) > 3:
         yield name.given[:-1], name.given[-1], _PART_OF_FAMILY + 1
 
@@ -157,7 +169,9 @@ def _names_other_family(word: str, listed: Name) -> bool:
 
 
 def _without_particles(words: tuple[str, ...]) -> tuple[str, ...]:
-    while len(words) > 1 and len(words[-1]) > 1 and words[-1] in _PARTICLES and not _SYLLABLE.fullmatch(words[0]):
+    """In Xiao Bin, the second word is a syllable of the given name."""
+    is_chinese = all(len(word) > 1 and is_pinyin(word) for word in words)
+    while len(words) > 1 and len(words[-1]) > 1 and words[-1] in _PARTICLES and not is_chinese:
         words = words[:-1]
     return words
 
@@ -179,6 +193,11 @@ def _is_respelt(one: str, other: str) -> bool:
 
 def _given_difference(own: Sequence[str], written: Sequence[str], family: str) -> tuple[int, str] | None:
     """The points that the given names cost, and why. None if they are plainly another person's."""
+    if not _same_word(own[0], written[0]):
+        own, written = (
+            name[1:] if len(name) > 1 and len(name[1]) > 1 and _MUHAMMAD.fullmatch(name[0]) else name
+            for name in (own, written)
+        )
     joined, own_joined = "".join(written), "".join(own)
     is_initial = _is_initial(written[0]) or len(own[0]) == 1
     if joined == own_joined:
@@ -229,4 +248,4 @@ def _same_word(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     if len(short) == 1 or (short in _LONG_INITIALS and not is_pinyin(long)):
         return long.startswith(short) or (short[0] in "yi" and long[0] in "yi" and long[1:2] in ("u", "a"))
-    return one == other or _is_respelt(one, other)
+    return one == other or bool(_MUHAMMAD.fullmatch(one) and _MUHAMMAD.fullmatch(other)) or _is_respelt(one, other)
