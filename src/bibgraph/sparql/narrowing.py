@@ -22,7 +22,7 @@ from bibgraph.sparql.things import FUNDER, KINDS, AskedThing
 NONE_STATED = "none stated"
 
 _YEARS = {"year": "=", "from": ">=", "until": "<="}
-_YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _FABIO = "http://purl.org/spar/fabio/"
 _IN_SUMMARY = re.compile(rf"\?work (bg:workType|bg:access|<{BG}\w+>) ")
 _MOST_CHOICES = 12
@@ -160,8 +160,8 @@ def _years(given: Mapping[str, str]) -> str:
 
 def _value_pattern(collection: Collection, facet: Facet, value: str) -> str:
     has, word, name = f"?work <{facet.property}>", fold(value), facet.parameter.removeprefix("own-")
-    if facet.kind == "boolean" and word in _YES_OR_NO:
-        return f"{has} {str(_YES_OR_NO[word]).lower()} ."
+    if facet.kind == "boolean" and word in YES_OR_NO:
+        return f"{has} {str(YES_OR_NO[word]).lower()} ."
     match facet.parameter:
         case "open" | "access":
             if word not in ACCESS_STATUSES:
