@@ -3,12 +3,15 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 
 SLOW := process or corpus or browser
+DEMO = examples --authorities demo/authorities.csv --staff demo/staff.csv --units demo/units.csv --answers
 
 .PHONY: demo test test-slow lint bench soak docs
 
 demo: $(VENV)/.installed
-	$(BIN)/bibgraph build examples --authorities demo/authorities.csv --answers
+	$(BIN)/bibgraph build $(DEMO)
 	$(BIN)/bibgraph query work -p doi=10.1145/3468044.3468053
+	$(BIN)/bibgraph query by-unit
+	$(BIN)/bibgraph query by-staff
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n auto --dist loadfile -m "not ($(SLOW))"
@@ -32,7 +35,7 @@ soak: $(VENV)/.installed-dev
 # Writes the manual's generated tables and output/ again.
 docs: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.generated
-	$(BIN)/bibgraph build examples --authorities demo/authorities.csv --answers
+	$(BIN)/bibgraph build $(DEMO)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

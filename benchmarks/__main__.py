@@ -9,10 +9,22 @@ from pathlib import Path
 
 import click
 
-from benchmarks import building, corrections, metacan, querying, refreshing, release, sizes, web
+from benchmarks import building, corrections, metacan, querying, refreshing, release, sizes, staff, web
 from benchmarks.linking import linking
 
-USUAL = ("speed", "start", "scale", "metacan", "sizes", "queries", "site", "refresh", "corrections", "serve", "linking")
+USUAL: tuple[str, ...] = (
+    "speed",
+    "start",
+    "scale",
+    "metacan",
+    "sizes",
+    "queries",
+    "site",
+    "refresh",
+    "corrections",
+    "serve",
+)
+USUAL += ("staff", "linking")
 LAST_RELEASE = "bf5de65"
 COMPARED = {"release-build": ["build"], "release-refresh": ["refresh"], "release-queries": ["queries"]}
 COMPARED["release"] = ["build", "refresh", "queries"]
@@ -22,7 +34,9 @@ COMPARED["release"] = ["build", "refresh", "queries"]
 @click.argument("parts", nargs=-1, type=click.Choice([*USUAL, "million", *COMPARED]))
 @click.option("--records", type=click.Path(exists=True, path_type=Path), help="A folder of real records as JSON Lines.")
 @click.option("--against", metavar="COMMIT", help="Run each part at this commit too. For `release`: " + LAST_RELEASE)
-@click.option("--works", default=10_000, show_default=True, help="The size of the collection in `release`.")
+@click.option(
+    "--works", default=10_000, show_default=True, help="The works in `release`; `staff` has five times as many."
+)
 def main(parts: tuple[str, ...], records: Path | None, against: str | None, works: int) -> None:
     """Run the named parts, or all but `million` and `release`. That sets today's figures beside a release's."""
     if not records and os.environ.get("BIBGRAPH_SHARED"):
@@ -44,6 +58,7 @@ def main(parts: tuple[str, ...], records: Path | None, against: str | None, work
             "refresh": lambda: refreshing.refresh(records, scratch),
             "corrections": lambda: corrections.corrections(scratch),
             "serve": lambda: web.serve(building.publication(scratch, 10_000)),
+            "staff": lambda: staff.cost(scratch, 5 * works),
             "linking": lambda: linking(scratch),
             "million": lambda: building.million(scratch),
         }

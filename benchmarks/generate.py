@@ -48,7 +48,7 @@ def funder_doi(number: int) -> str:
 
 
 def funder_name(number: int) -> str:
-    return f"{_name(number, 2)} Foundation"
+    return f"{made_up_name(number, 2)} Foundation"
 
 
 def ror(number: int) -> str:
@@ -69,7 +69,7 @@ def _issn(number: int) -> str:
     return f"{digits[:4]}-{digits[4:]}{'0123456789X'[check]}"
 
 
-def _name(number: int, words: int = 1) -> str:
+def made_up_name(number: int, words: int = 1) -> str:
     return " ".join(
         _WORDS[(number * 7919 + place * (number // 1000 + 31)) % len(_WORDS)].title() for place in range(words)
     )
@@ -110,8 +110,8 @@ class Generator:
             "type": draw.choices(("journal-article", "proceedings-article", "book-chapter"), (88, 7, 5))[0],
             "title": [self._text(draw.randint(5, 16)) + (" of <i>H<sub>2</sub>O</i>" if chance() < 0.04 else "")],
             "member": str(journal % 300),
-            "publisher": _name(journal % 300, 2) + " Press",
-            "container-title": ["Journal of " + _name(journal, 3)],
+            "publisher": made_up_name(journal % 300, 2) + " Press",
+            "container-title": ["Journal of " + made_up_name(journal, 3)],
             "indexed": {"date-time": f"2026-03-{draw.randint(1, 28):02}T10:00:00Z"},
             "deposited": {"date-time": "2025-06-17T21:28:06Z"},
             "is-referenced-by-count": self._popular(300),
@@ -122,7 +122,7 @@ class Generator:
             "resource": {"primary": {"URL": f"https://journals.example/{number}"}},
             "author": [self._author() for _ in range(authors)],
             "reference": [self._reference(number, place) for place in range(references)],
-            "subject": [_name(journal % 250, 2)],
+            "subject": [made_up_name(journal % 250, 2)],
             "link": [
                 {
                     "URL": f"https://journals.example/{number}.pdf",
@@ -134,7 +134,7 @@ class Generator:
         if record["type"] == "journal-article":
             record |= {"ISSN": [_issn(journal)], "volume": str(year - 1990), "issue": str(draw.randint(1, 6))}
         elif record["type"] == "proceedings-article":
-            record["event"] = {"name": f"{_name(journal, 2)} {year}", "location": _name(year)}
+            record["event"] = {"name": f"{made_up_name(journal, 2)} {year}", "location": made_up_name(year)}
         if chance() < 0.5:
             terms = draw.choice(("https://creativecommons.org/licenses/by/4.0/", "https://journals.example/terms"))
             record["license"] = [{"URL": terms, "content-version": "vor", "start": date}]
@@ -148,8 +148,8 @@ class Generator:
     def _author(self) -> Record:
         person = self._popular(self._works * 4, skew=2)
         author: Record = {
-            "given": _name(person + 1),
-            "family": _name(person, 2),
+            "given": made_up_name(person + 1),
+            "family": made_up_name(person, 2),
             "sequence": "additional",
             "affiliation": [],
         }
@@ -158,7 +158,9 @@ class Generator:
         if self._random.random() < 0.33:
             place = self._popular(self._works // 20 + 5)
             identified = {"id": [{"id": ror(place), "id-type": "ROR"}]} if person % 4 == 0 else {}
-            author["affiliation"] = [{"name": f"University of {_name(place, 2)}, {_name(place + 9)}", **identified}]
+            author["affiliation"] = [
+                {"name": f"University of {made_up_name(place, 2)}, {made_up_name(place + 9)}", **identified}
+            ]
         return author
 
     def _reference(self, number: int, place: int) -> Record:
@@ -198,7 +200,10 @@ def write_namesakes(path: Path, works: int) -> Path:
         for number, record in enumerate(map(Generator(works).crossref, range(works))):
             person = chance.randrange(works // 20)
             identified = {"ORCID": orcid(9_000_000 + person)} if number % 3 == 0 else {}
-            team = [{"given": "Wei", "family": "Wang", **identified}, {"given": "Ada", "family": _name(person, 2)}]
+            team = [
+                {"given": "Wei", "family": "Wang", **identified},
+                {"given": "Ada", "family": made_up_name(person, 2)},
+            ]
             out.write(msgspec.json.encode(record | {"author": [*team, *record["author"]]}) + b"\n")
     return path
 

@@ -45,6 +45,7 @@ def test_the_examples_give_what_their_records_hold(examples):
 
 def test_the_committed_output_is_the_current_build(tmp_path):
     demo = ("examples", "--authorities", "demo/authorities.csv", "--answers")
+    demo += ("--staff", "demo/staff.csv", "--units", "demo/units.csv")
     assert run("build", *demo, "-o", tmp_path, cwd=ROOT).returncode == 0
     assert snapshot(tmp_path) == snapshot(ROOT / "output"), "output/ is stale; run `make docs`"
 

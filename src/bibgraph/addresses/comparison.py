@@ -74,7 +74,7 @@ class Comparison:
         for had in self._works(old, self._old_works):
             seen(had)
             self._follow_work(old, had, followed)
-        self._follow_things(old)
+        self._follow_things(old, followed)
         for address, page, successor, works in self._run("SELECT * FROM gone"):
             if is_address(address) and iris.is_page(page):
                 yield Move(address, page, successor, page_count=max(1, ceil(works / PER_PAGE)))
@@ -126,7 +126,7 @@ class Comparison:
                 "INSERT INTO new_term VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET works = works + 1", terms
             )
 
-    def _follow_things(self, old: PublicationReader) -> None:
+    def _follow_things(self, old: PublicationReader, followed: Mapping[str, str]) -> None:
         """In the order of their addresses, so a venue comes before its volumes and issues."""
         query = "SELECT address FROM gone WHERE page NOT LIKE 'work/%' ORDER BY address"
         for number, (address,) in enumerate(self._run(query)):
@@ -141,6 +141,10 @@ class Comparison:
                 successor = (
                     self._by_identifier(old, address) or _majority(self._votes(address)) or self._renamed(address)
                 )
+            if successor and old.thing(address).every("staff_of") and self._new.thing(successor).every("staff_of"):
+                # Works can pass from one member of staff to another, but an address must not.
+                successor = None if address in followed or old.thing(successor).every("staff_of") else successor
+            successor = followed.get(address) or successor
             self._run("UPDATE gone SET successor = ? WHERE address = ?", (successor, address))
 
     def _index_identifiers(self) -> None:

@@ -31,7 +31,10 @@ class Past:
         self.is_edited = False
         """Whether moved.ttl is not the one that the last publication was built with."""
         self.followed: dict[str, str] = {}
-        """The moves that corrections followed. moved.ttl must have them, or the next build would lose the way."""
+        """The moves that corrections followed. moved.ttl must have them, or the next build would lose the way.
+
+        Also where members of staff have gone, with an empty address for one who has none now.
+        """
         self.database, self._tables = database, tables
         database.execute(_SCHEMA)
         report = read_report(folder)

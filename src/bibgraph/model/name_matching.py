@@ -40,7 +40,7 @@ _SPELLINGS = {
 _SPELT = re.compile("|".join(sorted(_SPELLINGS, key=len, reverse=True)))
 _SILENT = re.compile(r"(.)(?=\1)|(?<=[aeiou])h$|(?<=d)e(?=r$)|^i(?=e)")
 _NEAR_VOWELS = ({"a", "e"}, {"e", "i"}, {"o", "u"})
-_KOREAN_FAMILIES = {"yi": "lee", "rhee": "lee", "pak": "park", "bak": "park", "gim": "kim", "choe": "choi"}
+_KOREAN_FAMILIES = {"rhee": "lee", "pak": "park", "bak": "park", "gim": "kim", "choe": "choi"}
 
 
 class NameParts(NamedTuple):

@@ -179,6 +179,7 @@ def build(
         _refuse_if_unfit(result, logs, written.counts, settings.strict)
         write_descriptions(job, files, dataset, written.counts, logs)
         write_report(files, report)
+        past.followed |= evidence.staff_addresses.successors() if evidence.staff_addresses else {}
         hiding = [*corrections, *index.hidden.rows]
         files.write(layout.MOVED, next_moved_file(past, files.folder, hiding, job.scratch, progress))
         if queries:

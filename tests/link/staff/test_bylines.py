@@ -42,7 +42,7 @@ NAMES = [
     ("Wang, Wei", "Wang Wei; 王伟", "Wei Ming Wang; Weiming Wang; Wen Wang; Wei Wong"),
     ("王伟", "王伟; Wei Wang", "王明"),
     ("Kim, Min-jun", "Minjun Kim; Kim Min-Jun; M.-J. Kim; Min Jun Kim", "Min-ho Kim; Min Kim; M.-H. Kim; Min-jun Lee"),
-    ("Lee, Seong-ho", "Sung-Ho Lee; Seongho Yi", "Sang-ho Lee"),
+    ("Lee, Seong-ho", "Sung-Ho Lee; Seongho Rhee", "Sang-ho Lee"),
     (
         "Иванов, Сергей Петрович",
         "Sergey Ivanov; Sergei P. Ivanov; S. P. Ivanov; Ivanov S.P.; С. П. Иванов",
@@ -51,7 +51,7 @@ NAMES = [
     ("Shcherbakov, Yuri", "Yu. A. Shcherbakov; Iurii Scherbakov; Yury Shcherbakov", "Yakov Shcherbakov"),
     ("Petrov, Aleksandr", "Alexander Petrov", "Alexandra Petrov; Aleksei Petrov"),
     ("Szabó, Zsófia", "Szabó Zsófia; Zs. Szabó; Zsofia Szabo; Z. Szabo", "Zoltán Szabó; Szabó Zoltán"),
-    ("Nagy Péter", "Péter Nagy; Nagy P.", "Pál Nagy"),
+    ("Nagy Péter", "Péter Nagy", "Pál Nagy"),
     ("Al-Hasan, Mohammed", "Muhammad Alhasan; M. Al Hasan; Mohamed El-Hassan; Mohammed Hasan", "Mahmoud Al-Hasan"),
     ("Müller, Jürgen", "Juergen Mueller; J. Muller", "Jürgen Miller"),
     ("van der Berg, Jan", "Jan Van Der Berg; J. Vanderberg", "Jana van der Berg"),

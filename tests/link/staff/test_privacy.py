@@ -63,6 +63,7 @@ def test_the_personnel_numbers_and_the_order_of_rows_change_no_byte(college, tmp
 def test_hide_wins_over_the_list_under_each_of_its_names(college, row):
     staff = f"id,name,other names,orcid\n1,Ada Tester,Ada Lovel,{CARBERRY}"
     records = work("a", at_home("Ada Tester")), work("b", at_home("Ada Lovel")), work("c", at_home("Bo Other"))
+    college(staff.replace(CARBERRY, ""), *records)
     built = college(staff, *records, corrections=f"{row}\nclaim,10.5555/c,,Bo Other,1")
     assert [word for word in (b"tester", b"lovel", b"1825-0097") if word in every_byte(built.folder)] == []
 

@@ -58,7 +58,7 @@ def test_the_institution_must_be_known(college):
 @pytest.mark.parametrize(
     "text",
     [
-        "Staff on 1 May\n\nPersonalnummer;Name;Vorname;Abteilung;Eintritt\n007;Tester;Ada;Department of Physics;25.03.2019",
+        "May\n\nPersonalnr;Name;Vorname;Abteilung;Eintritt\n007;Tester;Ada;Department of Physics;25.03.2019",
         'Name,Dept,End date\n"Tester, Dr. Ada",phys,9999-12-31',
         "Full name\tUnit\tStart date\tORCID iD\nAda Tester\tPHYS\t2019\tn/a",
     ],

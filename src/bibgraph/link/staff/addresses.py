@@ -32,6 +32,7 @@ class StaffAddresses:
         self._last, self._has_gone, self._path = last, has_gone, private_folder(output) / HOLDERS
         self._before: dict[str, str] = {}  # personnel numbers, by address
         self._now: dict[str, str] = {}
+        self._assigned: dict[str, str] = {}  # addresses, by personnel number
         try:
             self._before = msgspec.json.decode(self._path.read_bytes(), type=dict[str, str])
         except FileNotFoundError:
@@ -50,12 +51,18 @@ class StaffAddresses:
             waiting = namesakes[name]
             for number in count(1):
                 address = iris.staff_page(name if number == 1 else f"{name}-{number}") + "#id"
-                if address not in self._now and (member := self._holder(address, waiting, pages)):
-                    found[member], self._now[address] = address, _key(member)
-                    waiting.remove(member)
+                if address not in self._now and (holder := self._holder(address, waiting, pages)):
+                    found[holder], self._now[address] = address, _key(holder)
+                    waiting.remove(holder)
                 if not waiting:
                     break
+        self._assigned = {_key(member): address for member, address in found.items()}
         return found
+
+    def successors(self) -> dict[str, str]:
+        """For each address that has gone, that which its holder has now. Empty if they have none."""
+        gone = self._before.keys() - self._now.keys()
+        return {address: self._assigned.get(self._before[address], "") for address in gone}
 
     def _holder(self, address: str, waiting: list[Member], pages: Mapping[Member, Set[str]]) -> Member | None:
         """Who of these namesakes gets the address, if anyone does."""

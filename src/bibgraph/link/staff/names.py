@@ -26,8 +26,7 @@ _LISTED_PARTICLES = "al el ul ur bin ben ibn bint abu van von der den de del la 
 _PARTICLES = frozenset(_LISTED_PARTICLES.split())
 _JOINED_ARTICLE = re.compile("^(?:al|el)(?=.{4})")
 # One Cyrillic or Greek letter can be two in Latin script, as in Yu. A. Gagarin.
-_LISTED_INITIALS = "yu ya ye yo iu ia zh kh ch sh ts th ph cs gy sz zs"
-_LONG_INITIALS = frozenset(_LISTED_INITIALS.split())
+_LONG_INITIAL = re.compile(r"\b(?:Y[uaeo]|I[ua]|[ZKCSTP]h|[CTZ]s|Gy|Sz)\.")
 # Many who have this first name are called by their second, and shorten or drop the first.
 _MUHAMMAD = re.compile("m[ou]h?amm?[ae]d|md|mohd|muhd")
 _SYLLABLE = re.compile("[^aeiou]{0,3}[aeiouy]{1,3}(?:ng|[nmkl])?")
@@ -51,7 +50,8 @@ def name_of(person: Contributor) -> Name:
     given, family, suffix = name_parts(person)
     if (given + family).isupper() and len(given) > 3:
         given = given.title() if any(vowel in given for vowel in "AEIOU") else given
-    return Name(tuple(name_words(_latin(given)).split()), tuple(fold(_latin(family)).split()), generation(suffix))
+    given = _LONG_INITIAL.sub(lambda initial: initial[0][0] + ".", _latin(given))
+    return Name(tuple(name_words(given).split()), tuple(fold(_latin(family)).split()), generation(suffix))
 
 
 def _latin(text: str) -> str:
@@ -79,6 +79,7 @@ class NameIndex:
     def fits(self, byline: Name) -> dict[int, Fit]:
         words = byline.given + byline.family if byline.family else ()
         runs = {*words, *map("".join, pairwise(words)), "".join(byline.family), "".join(words)}
+        runs.add("".join(byline.family + byline.given))
         keys = self._families.intersection(map(_key, runs))
         letters = set(map(_letter, words)) if keys else ()
         found: dict[int, Fit] = {}
@@ -199,7 +200,7 @@ def _given_difference(own: Sequence[str], written: Sequence[str], family: str) -
             for name in (own, written)
         )
     joined, own_joined = "".join(written), "".join(own)
-    is_initial = _is_initial(written[0]) or len(own[0]) == 1
+    is_initial = len(written[0]) == 1 or len(own[0]) == 1
     if joined == own_joined:
         return (_INITIALS, "only initials") if max(map(len, written)) == 1 else (0, "")
     if not is_initial and _is_respelt(joined, own_joined):
@@ -219,6 +220,18 @@ def _given_difference(own: Sequence[str], written: Sequence[str], family: str) -
     if not given_names_agree(own, written):
         return EXACT - 2, "the middle name differs"
     if is_initial and own[0] != written[0]:
+        if (
+            len(own) == 1 < len(written)
+            and len(own[0]) > 1
+            and is_pinyin(own[0])
+            and _SYLLABLE.fullmatch(family)
+            and is_pinyin(family)
+        ):
+            return (
+                (_INITIALS, "only initials")
+                if _has_syllables(own[0], written)
+                else (_DOUBTFUL, "the second initial differs")
+            )
         return _INITIALS + (len(written) > len(own)), "only initials"
     # Min Kim and Min Jun Kim are two people: the second syllable is no middle name.
     extra = [word for word in (*own[len(written) :], *written[len(own) :]) if len(word) > 1]
@@ -240,12 +253,14 @@ def given_names_agree(one: Sequence[str], other: Sequence[str]) -> bool:
     return _same_word(one[0], other[0]) and all(any(_same_word(word, found) for found in rest) for word in fewer[1:])
 
 
-def _is_initial(word: str) -> bool:
-    return len(word) == 1 or (word in _LONG_INITIALS and not is_pinyin(word))
+def _has_syllables(given: str, initials: Sequence[str]) -> bool:
+    """Whether a Chinese given name has a second syllable that begins with the second initial."""
+    cuts = (at for at in range(1, len(given)) if given[at] == initials[1][0])
+    return any(is_pinyin(given[:at]) and is_pinyin(given[at:]) for at in cuts)
 
 
 def _same_word(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
-    if len(short) == 1 or (short in _LONG_INITIALS and not is_pinyin(long)):
-        return long.startswith(short) or (short[0] in "yi" and long[0] in "yi" and long[1:2] in ("u", "a"))
+    if len(short) == 1:
+        return long.startswith(short) or (short in "yi" and long.startswith(("yu", "ya", "iu", "ia")))
     return one == other or bool(_MUHAMMAD.fullmatch(one) and _MUHAMMAD.fullmatch(other)) or _is_respelt(one, other)

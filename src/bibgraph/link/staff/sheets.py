@@ -19,8 +19,8 @@ from bibgraph.model.work import Contributor
 from bibgraph.rdf import iris
 from bibgraph.sources.files.headed import headed_rows
 
-STAFF_COLUMNS = ("id", "given", "family", "unit", "from", "until", "orcid", "openalex", "scopus", "researcherid")
-STAFF_COLUMNS += ("other names",)
+_IDS = ("orcid", "openalex", "scopus", "researcherid")
+STAFF_COLUMNS = ("id", "given", "family", "unit", "from", "until", *_IDS, "other names")
 UNIT_COLUMNS = ("id", "name", "parent", "ror", "other names")
 
 # Of two headings for one column, the one that stands first here is read.
