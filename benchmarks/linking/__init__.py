@@ -13,6 +13,7 @@ KINDS = (
     "references",
     "people",
     "staff",
+    "versions",
 )
 """The modules here. Each has `rows(scratch: Path) -> Iterable[Row]`."""
 

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from bibgraph.corrections import people
-from bibgraph.corrections.row import CLAIMS, Correction, Unmatched
+from bibgraph.corrections.row import CLAIMS, TIES, Correction, Unmatched
 from bibgraph.errors import InputError
 from bibgraph.model.fields import values_of, with_values
 from bibgraph.model.merge_organizations import award_key, same_funder, united_funding
@@ -21,7 +21,9 @@ _LISTS = {"affiliation": "affiliations", "funder": "funding", "award": "funding"
 
 def corrected(work: Work, corrections: Sequence[Correction], problems: list[Problem]) -> Work:
     """The work with its corrections, each of which becomes a source record. Those that do nothing are reported."""
-    rows = sorted((row for row in corrections if row.action not in ("hide", *CLAIMS)), key=lambda row: row.sha256)
+    rows = sorted(
+        (row for row in corrections if row.action not in ("hide", *CLAIMS, *TIES)), key=lambda row: row.sha256
+    )
     if not corrections:
         return work
     for row in _funding_in_order(people.in_order(_each_field_once(_with_lists_joined(people.by_new_names(rows))))):

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from bibgraph.config.tables import Tables
 from bibgraph.corrections.hidden_people import HiddenPerson, name_of
 from bibgraph.corrections.people import name_and_position
-from bibgraph.corrections.row import CLAIMS, Correction
+from bibgraph.corrections.row import CLAIMS, TIES, Correction
 from bibgraph.errors import InputError, shortened, suggestion
 from bibgraph.model import identifiers, names
 from bibgraph.model.dates import written_date
@@ -29,7 +29,7 @@ from bibgraph.sources.reading import Reading
 
 COLUMNS = ("action", "work", "field", "author", "value", "note")
 
-_ACTIONS = ("set", "clear", "add", "remove", "hide", "exclude", "merge", "separate", *CLAIMS)
+_ACTIONS = ("set", "clear", "add", "remove", "hide", "exclude", "merge", "separate", *TIES, *CLAIMS)
 _AUTHOR_FIELDS = ("name", "orcid", "affiliation")
 _LISTS = (*ROLES, "affiliation", "funder", "award")
 _ALIASES = {"licence": "license", "year": "date", "grant": "award", "open access": "open-access"}
@@ -69,10 +69,10 @@ def _correction(place: Place, row: dict[str, str], reading: Reading) -> Correcti
             raise InputError("hide is for a whole person, and takes no field")
         values = {"person": _hidden_person(list(filter(None, (author, value))), reading)}
         author = value = ""  # problems.csv shows these
-    elif action in ("exclude", "merge", "separate"):
+    elif action in ("exclude", "merge", "separate", *TIES):
         if field or author:
             raise InputError(f"{action} is for a whole work, and takes no field or author")
-        value = _identity(value) if action == "merge" or (action == "separate" and value) else ""
+        value = _identity(value) if action in ("merge", "tie") or (action != "exclude" and value) else ""
     elif field in ROLES:
         if action not in ("add", "remove") or bool(author) == bool(value):
             raise InputError(f"add or remove one {field}, named once; to change a name, set the field name")

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from bibgraph.corrections.hidden_people import HiddenPeople, with_all_names
-from bibgraph.corrections.row import Correction
+from bibgraph.corrections.row import TIES, Correction
 from bibgraph.corrections.safeguards import Safeguards
 from bibgraph.errors import InputError
 from bibgraph.model.identity import short_name, strength
@@ -78,10 +80,14 @@ def place_corrections(
     moves = merge_duplicates(separate)
     by_work, lost = defaultdict(list), []
     for row in [*kept, *(row for row in corrections if row.action not in ("merge", "separate") and row.work)]:
-        if work := found(row, row.work):
-            by_work[work].append(row)
-        else:
+        if not (work := found(row, row.work)):
             lost.append(row)
+        elif row.action not in TIES or not row.text:
+            by_work[work].append(row)
+        elif (other := found(row, row.text)) == work:
+            unmatched(row, "these are one work, and not two versions")
+        elif other:
+            by_work[work].append(replace(row, text=other))
     collection.corrections = by_work
     collection.hidden = with_all_names([row for row in corrections if not row.work], collection.records)
     safeguards.check_works(collection.records, collection.find, by_work, lost)

@@ -9,6 +9,9 @@ from bibgraph.model.work import ROLES, Part, SourceRecord
 CLAIMS = ("claim", "reject")
 """The actions that say whether an author is a member of staff."""
 
+TIES = ("tie", "untie")
+"""The actions that say whether a work is a version of another."""
+
 
 class Correction(Part, frozen=True):
     """A row, checked and normalised."""
@@ -18,7 +21,7 @@ class Correction(Part, frozen=True):
     work: str  # an identity; empty where a person is hidden in every work
     field: str  # as the row names it; empty for an action on a whole work or person
     author: str
-    text: str  # the value in its normal spelling; for merge and separate, the other identity
+    text: str  # the value in its normal spelling; for merge, separate, tie and untie, the other identity
     values: dict[str, Any]  # what it becomes, by the fields of Work or Contributor
     sha256: str
 

@@ -70,6 +70,17 @@ class Review(NamedTuple):
     works: int
 
 
+class VersionPair(NamedTuple):
+    """Two works that are, or may be, versions of one. They are given by the names that corrections use."""
+
+    earlier: str
+    later: str
+    is_tied: bool
+    reason: str  # for the tie, or for doubting it; empty where a correction made it
+    earlier_in_words: str
+    later_in_words: str
+
+
 class LinkedShare(NamedTuple):
     total: int
     linked: int
@@ -95,6 +106,9 @@ class Stage:
     claims: Mapping[str, Sequence[Correction]] = field(default_factory=dict)  # claim and reject rows, by page
     hidden_staff: Set[int] = frozenset()  # by their places in the list
     leftovers: "Leftovers | None" = None
+    declared_versions: Sequence[tuple[Correction, str, str]] = ()  # tie and untie rows, with their works' pages
+    versions: list[list[tuple[str, str]]] = field(default_factory=list)  # pages and addresses; the first counts
+    version_pairs: list[VersionPair] = field(default_factory=list)
 
     def path(self, linker: str) -> Path:
         return self.folder / f"links-{linker}"

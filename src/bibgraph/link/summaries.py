@@ -24,6 +24,7 @@ from bibgraph.rdf.summaries import Shares, summary_form
 from bibgraph.rdf.vocabulary import vocabulary_of
 
 _BOOLEANS = ("false", "true")
+_decode = msgspec.msgpack.Decoder(Stated).decode
 
 
 class Place(NamedTuple):
@@ -73,6 +74,7 @@ class Summaries:
         self._declared_people: set[Address] = set()
         self._units: set[Address] = set()  # ours, with the institution itself
         self._staff: set[Address] = set()
+        self._versions: dict[str, dict[str, list[str]]] = {}  # that part of a summary, by page
         self._with_parents = lru_cache(50_000)(self._climb)
         self._spelling = lru_cache(1024)(self._commonest_spelling)
 
@@ -107,6 +109,20 @@ class Summaries:
             if not node.head and (target := node.read_as(forms["match"]).text("resolves_to")):
                 self._resolves_to[address] = target
 
+    def add_versions(self, sets: Sequence[Sequence[tuple[str, Address]]]) -> None:
+        """Each set has the pages and addresses of one work's versions, from the one that counts to the oldest."""
+        pages = msgspec.json.encode([page for versions in sets for page, _ in versions]).decode()
+        query = "SELECT page, facts FROM stated WHERE page IN (SELECT value FROM json_each(?))"
+        rows = self._database.execute(query, [pages]) if sets else ()
+        open_pages = {page for page, facts in rows if _decode(facts).values.get("open") == ["true"]}
+        for versions in sets:
+            (counted_page, counted), *others = versions
+            self._versions[counted_page] = {"other version": sorted(address for _, address in others)}
+            self._versions.update({page: {"version of": [counted]} for page, _ in others})
+            if best_open := [address for page, address in versions if page in open_pages][:1]:
+                for page in {page for page, _ in versions} - open_pages:
+                    self._versions[page] |= {"open-version": ["true"], "open version": best_open}
+
     def blocks(
         self, links: Iterable[Statement], shared: Callable[[], Iterable[Statement]], is_linked: bool
     ) -> Iterator[LinkBlock]:
@@ -120,7 +136,6 @@ class Summaries:
             INSERT OR IGNORE INTO spelling
                 SELECT key, name FROM stated_name GROUP BY key, name ORDER BY key, count(*) DESC, name DESC;"""
         )
-        decode = msgspec.msgpack.Decoder(Stated).decode
         works = self._database.execute("SELECT page, 1, facts FROM stated ORDER BY page")
         rows: Iterable[tuple[str, int, Any]] = merge(
             ((page, 0, text) for _, page, text, _ in links), works, key=lambda row: row[:2]
@@ -128,19 +143,19 @@ class Summaries:
         for page, same in groupby(rows, key=lambda row: row[0]):
             *linked, (_, _, facts) = same
             # Two references can lead to one work, which is cited once.
-            text, stated = "".join(dict.fromkeys(row[2] for row in linked)), decode(facts)
-            summary = self._turtle(stated, self._read_links(text))
+            text, stated = "".join(dict.fromkeys(row[2] for row in linked)), _decode(facts)
+            summary = self._turtle(page, stated, self._read_links(text))
             if text or summary:
                 yield LinkBlock(work_block_start(self._base, page) + text + summary, [])
         for page, others in groupby(merge(self._people(), shared(), key=lambda row: row[1]), key=lambda row: row[1]):
             nodes = dict(row[2:] for row in others)
             yield LinkBlock(shared_block_start(page) + "".join(nodes), list(filter(None, nodes.values())))
 
-    def _turtle(self, stated: Stated, links: WorkLinks) -> str:
+    def _turtle(self, page: str, stated: Stated, links: WorkLinks) -> str:
         if "type" not in stated.values:
             return self._form.write(stated.subject, stated.values)
         authors = [self._author(person, stated, links) for person in stated.people if person.is_author]
-        summary = self._summary(stated, links, authors)
+        summary = self._summary(stated, links, authors) | self._versions.get(page, {})
         shares = self._shares(summary, authors, self._places(stated.institutions, stated, links))
         return self._form.write_shares(stated.subject, shares) + self._form.write(stated.subject, summary)
 

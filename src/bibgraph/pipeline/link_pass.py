@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bibgraph.config.tables import Tables
 from bibgraph.corrections.hidden_people import HiddenPeople
-from bibgraph.corrections.row import Correction
+from bibgraph.corrections.row import TIES, Correction
 from bibgraph.link import stage, stated
 from bibgraph.link.authorities import Authorities
 from bibgraph.link.authorities_file import read_authorities
@@ -24,6 +24,7 @@ from bibgraph.pipeline.files import NewFiles
 from bibgraph.pipeline.index import Index
 from bibgraph.pipeline.settings import Job, Settings
 from bibgraph.publication.layout import REVIEW
+from bibgraph.rdf.iris import work_page
 from bibgraph.rdf.links import LinkWriter
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.system.progress import Progress
@@ -69,6 +70,12 @@ def open_stage(job: Job, evidence: Evidence, index: Index, runner: Runner, progr
     linking = Stage(
         database, job.scratch, runner, progress, job.base, writer, evidence.authorities, evidence.registry, job.memos
     )
+    linking.declared_versions = [
+        (row, work_page(work), row.text and work_page(row.text))
+        for work, rows in index.corrections.items()
+        for row in rows
+        if row.action in TIES
+    ]
     if evidence.roster:
         from bibgraph.link.staff.home import Home  # with the registry's matcher, which most builds do not load
 
@@ -91,6 +98,7 @@ def link(job: Job, linking: Stage, summaries: Summaries, files: NewFiles) -> Ite
             linking.searches[linker.name] = [linking.runner.executor.submit(task) for task in linker.searches(linking)]
         for linker in LINKERS:
             linker.link(linking)
+        summaries.add_versions(linking.versions)
         files.write(REVIEW, review_file(linking.database))
     statements = partial(
         linking.database.execute,

@@ -101,10 +101,11 @@ def write_data(
             summaries.add_shared(batch.shared)
             done += batch.pages
             progress("Merging venues, organisations and terms", "pages", done, total)
-        for problems in batched(_likely_duplicates(database, listing), lambda _: 1, 1000):
-            written.log.add(problems)
         links = link(job, linking, summaries, files)
         when_idle()
+        listing.set_versions(linking.version_pairs)
+        for problems in batched(_likely_duplicates(database, listing), lambda _: 1, 1000):
+            written.log.add(problems)
         for batch in links:
             take(batch)
         written.log.add([*evidence.authorities.idle(job.has_home), *linking.problems])
@@ -137,7 +138,7 @@ def _likely_duplicates(database: sqlite3.Connection, listing: Listing) -> Iterat
             "If they are one work, declare that in corrections.csv"
         )
         for work in same:  # noqa: B031  # the rest of the group
-            if not listing.are_kept_apart(first.name, work.name):
+            if not (listing.are_kept_apart(first.name, work.name) or listing.are_tied(first.name, work.name)):
                 listing.add_near_miss(first.name, work.name, "same title, year and first author")
                 yield problem_at(work.place, "warning", "likely-duplicate", message, work=work.label, value=first.label)
 

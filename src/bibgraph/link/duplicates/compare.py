@@ -32,7 +32,7 @@ _UNLIKE = Resemblance(Grade.UNLIKE)
 def compare(one: Outline, other: Outline) -> Resemblance:
     if one.year and other.year and abs(one.year - other.year) > 1:
         return _UNLIKE
-    title, same_place = _title_fit(one, other), at_same_place(one, other)
+    title, same_place = fit_of_titles(one, other), at_same_place(one, other)
     if title == "different" and not same_place:
         return _UNLIKE
     authors = shared_authors(one.authors, other.authors)
@@ -86,7 +86,7 @@ def _at_one_place(one: Outline, other: Outline, title: TitleFit, authors: float 
     by_same_authors = authors is not None and authors >= 0.5
     if title != "different":
         if by_same_authors or (
-            in_one_venue and _is_telling(one, other) and (authors is None or fill_same_pages(one, other))
+            in_one_venue and have_telling_titles(one, other) and (authors is None or fill_same_pages(one, other))
         ):
             return Resemblance(Grade.CERTAIN, "same title, volume and page")
         return Resemblance(Grade.NEAR, "their authors differ") if in_one_venue and title != "part" else _UNLIKE
@@ -104,7 +104,7 @@ def _by_title(one: Outline, other: Outline, title: TitleFit, authors: float | No
     if one.is_heading or other.is_heading:
         return _UNLIKE
     in_one_venue = _venue_fit(one, other) == "same" and one.year is not None and one.year == other.year
-    is_telling = _is_telling(one, other)
+    is_telling = have_telling_titles(one, other)
     if authors is None:
         if title != "equal" or not is_telling:
             return _UNLIKE
@@ -122,7 +122,7 @@ def _by_title(one: Outline, other: Outline, title: TitleFit, authors: float | No
     return Resemblance(Grade.LIKE, "same title and authors")
 
 
-def _title_fit(one: Outline, other: Outline) -> TitleFit:
+def fit_of_titles(one: Outline, other: Outline) -> TitleFit:
     fit = title_fit(one.title, other.title)
     if fit in ("equal", "close") or (one.title == one.bare_title and other.title == other.bare_title):
         return fit
@@ -142,7 +142,7 @@ def _adds_no_number(one: Outline, other: Outline) -> bool:
     return own == theirs
 
 
-def _is_telling(one: Outline, other: Outline) -> bool:
+def have_telling_titles(one: Outline, other: Outline) -> bool:
     return min(len(one.bare_title), len(other.bare_title)) >= _TELLING_LETTERS
 
 

@@ -64,7 +64,7 @@ def difference(one: Outline, other: Outline) -> str:
     same_place = at_same_place(one, other)
     if same_place and fill_same_pages(one, other):
         return ""
-    if _titles_differ(one, other, same_place):
+    if titles_differ(one, other, same_place):
         return "their titles differ in a word"
     if one.isbns and other.isbns and set(one.isbns).isdisjoint(other.isbns):
         return differing("ISBNs", min(one.isbns), min(other.isbns))
@@ -87,7 +87,7 @@ def difference(one: Outline, other: Outline) -> str:
     return ""
 
 
-def _titles_differ(one: Outline, other: Outline, same_place: bool) -> bool:
+def titles_differ(one: Outline, other: Outline, same_place: bool) -> bool:
     """Titles agree if they differ only in spelling, or if one lacks a subtitle or a note that names no part."""
     if not one.title or not other.title or one.title == other.title:
         return False

@@ -1,15 +1,34 @@
-"""duplicates.csv: the merges and the near misses, each as the row of corrections.csv that would reverse it."""
+"""duplicates.csv: merges, ties of versions and near misses, each as the row of corrections.csv that reverses it."""
 
-from collections.abc import Callable, Iterable, Iterator
+import csv
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
 
 from bibgraph.corrections.file import COLUMNS
 from bibgraph.link.duplicates.search import Pair
+from bibgraph.link.stage import VersionPair
 from bibgraph.model.identity import short_name
+from bibgraph.publication.layout import DUPLICATES
 from bibgraph.system.scratch import scratch_database
 from bibgraph.system.spreadsheets import csv_lines
+
+_TIED, _NOT_TIED = "tied: ", "not tied: "
+_BETWEEN_VERSIONS = " || "  # a title can hold a slash
+
+
+def doubtful_ties(publication: Path) -> list[VersionPair]:
+    """The works of a publication that may be versions of one, and that no correction has settled."""
+    if not (publication / DUPLICATES).exists():
+        return []
+    pairs = []
+    with (publication / DUPLICATES).open(encoding="utf-8-sig", newline="") as file:
+        for row in (row for row in csv.DictReader(file) if row["action"] == "tie"):
+            reason, _, in_words = row["note"].removeprefix(_NOT_TIED).partition(". ")
+            earlier, _, later = in_words.partition(_BETWEEN_VERSIONS)
+            pairs.append(VersionPair(row["work"], row["value"], False, reason, earlier, later))
+    return pairs
 
 
 class Listing:
@@ -18,6 +37,7 @@ class Listing:
     def __init__(self, scratch: Path) -> None:
         self._database = scratch_database(scratch / "duplicates")
         self._separate: set[frozenset[str]] = set()
+        self._counted: dict[str, str] = {}  # the version that counts, by each other version
         self._database.execute("CREATE TABLE listed (action, work, value, note, pair UNIQUE)")
 
     def close(self) -> None:
@@ -35,6 +55,21 @@ class Listing:
     def add_near_miss(self, one: str, other: str, note: str) -> None:
         if not self.are_kept_apart(one, other):
             self._add("merge", one, other, f"not merged: {note}")
+
+    def set_versions(self, pairs: Sequence[VersionPair]) -> None:
+        """What is known of two works as versions takes the place of their near miss as duplicates."""
+        run = self._database.execute
+        run("DELETE FROM listed WHERE action IN ('tie', 'untie')")
+        self._counted = {pair.earlier: pair.later for pair in pairs if pair.is_tied}
+        for pair in pairs:
+            run("DELETE FROM listed WHERE action = 'merge' AND pair = ?", [_pair(pair.earlier, pair.later)])
+            if pair.reason:
+                action, verdict = ("untie", _TIED) if pair.is_tied else ("tie", _NOT_TIED)
+                note = f"{verdict}{pair.reason}. {pair.earlier_in_words}{_BETWEEN_VERSIONS}{pair.later_in_words}"
+                self._add(action, pair.earlier, pair.later, note)
+
+    def are_tied(self, one: str, other: str) -> bool:
+        return self._counted.get(one, one) == self._counted.get(other, other)
 
     def withhold(self, identities: Iterable[str]) -> None:
         """Do not describe these works, which are excluded."""
@@ -54,5 +89,9 @@ class Listing:
             yield csv_lines((*row[:-1], redact(row[-1])) for row in some).encode()
 
     def _add(self, action: str, work: str, value: str, note: str) -> None:
-        pair = " ".join(sorted((work, value)))
+        pair = _pair(work, value)
         self._database.execute("INSERT OR IGNORE INTO listed VALUES (?, ?, ?, ?, ?)", (action, work, value, note, pair))
+
+
+def _pair(one: str, other: str) -> str:
+    return " ".join(sorted((one, other)))

@@ -9,11 +9,13 @@ from bibgraph.model.text import fold
 from bibgraph.model.venue_names import is_preprint_server
 from bibgraph.model.work import Contributor, Part, Work
 
-_MOST_AUTHORS = 20
+MOST_AUTHORS = 20
 _KEY_LETTERS = 20
 _SHOWN_LETTERS = 120
 _NOT_ASCII_LETTER = re.compile("[^a-z]+")
 _NUMBER = re.compile(r"\d+")
+# Sources often call these articles: SSRN's, arXiv's, and the discussion papers of Copernicus's journals.
+PREPRINT_DOI = re.compile(r"10\.2139/ssrn\.|10\.48550/arxiv\.|10\.5194/[a-z]+-20\d\d-\d+$")
 # A work has one id of each of these schemes. OpenAlex has duplicates, and each repository gives a handle.
 _SOLE_IDS = ("pmid", "pmcid", "arxiv")
 # Kinds that databases mix up count as one form. Any other kind is a form of its own.
@@ -87,7 +89,7 @@ def outline_of(work: Work, *, is_deposit: bool = False) -> Outline:
         title_parts=title_parts(title),
         is_heading=is_heading(bare_words),
         notice=notice_words(title),
-        authors=tuple(filter(None, map(_author, authors[:_MOST_AUTHORS]))),
+        authors=tuple(filter(None, map(_author, authors[:MOST_AUTHORS]))),
         year=work.year,
         venue=venue,
         issns=container.issns if container else (),
@@ -117,7 +119,7 @@ def keys_of(outline: Outline) -> list[str]:
 
 
 def _form(work: Work, venue: str) -> str:
-    if is_preprint_server(venue or work.provider or ""):
+    if is_preprint_server(venue or work.provider or "") or PREPRINT_DOI.match(work.doi or ""):
         return "preprint"
     if not venue and any(found.scheme == "arxiv" for found in work.identifiers):
         return "preprint"
