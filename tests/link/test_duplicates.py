@@ -184,9 +184,9 @@ def test_separate_says_that_it_cannot_part_records_with_one_identifier(publish, 
 
 
 def test_a_near_miss_is_merged_by_its_own_row(publish, corrections):
-    records = paper("a"), paper(journal="bioRxiv", **BARE)
+    records = paper("a"), paper(journal="Sailing Monthly", **BARE)
     (row,) = listed(publish(*records))
-    assert row["note"].startswith("not merged: one is a preprint")
+    assert row["note"].startswith("not merged: their venues differ")
     built = publish(*records, corrections=corrections(f"merge,{row['work']},,,{row['value']},"))
     assert (works(built), listed(built)) == ({doi("a")}, [])
 

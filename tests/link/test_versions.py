@@ -9,6 +9,8 @@ from benchmarks.linking.scores import links_of
 from bibgraph.errors import BibgraphError
 from bibgraph.link.duplicates.listing import doubtful_ties
 from bibgraph.model.facets import BG
+from bibgraph.sparql.run import opened
+from tests.sparql.linked import ask
 
 TITLE = "Lift and drag of box kites in gusty coastal winds"
 OPEN = [{"URL": "https://creativecommons.org/licenses/by/4.0/", "content-version": "vor"}]
@@ -58,7 +60,7 @@ def rows(output, name):
 TIED = {"preprint": "article"}
 CASES = {
     "same title and authors": ([preprint(), article()], TIED),
-    "another spelling": ([preprint(title=TITLE.upper().replace("KITES", "KITE")), article()], TIED),
+    "another spelling": ([preprint(title=TITLE.upper().replace("WINDS", "WIND")), article()], TIED),
     "a spelt line break": ([preprint(title=TITLE.replace(" in", "\\n in")), article()], TIED),
     "an author more": ([preprint(authors=["A. Tester"]), article()], TIED),
     "SSRN's article": ([article("10.2139/ssrn.1", year=2020), article()], {"10.2139/ssrn.1": "article"}),
@@ -120,13 +122,13 @@ def test_a_preprint_is_tied_to_its_article_and_not_merged_into_it(tmp_path, prep
         ([talk(), article()], "tie,10.5555/talk,10.5555/article", {"talk": "article"}),
         ([preprint(), article()], "tie,10.5555/article,10.5555/preprint", {"article": "preprint"}),
         ([preprint(), article(), talk()], "tie,10.5555/preprint,10.5555/talk", {"preprint": "talk"}),
-        ([preprint(), article(), talk(title="K")], "tie,10.5555/talk,10.5555/preprint", None),
+        ([preprint(), article(), talk(title="K")], "tie,10.5555/talk,10.5555/preprint", TIED | {"talk": "article"}),
         ([preprint(), article(), article("twin")], "untie,10.5555/preprint,10.5555/twin", TIED),
     ],
 )
 def test_a_correction_makes_or_breaks_a_tie(tmp_path, records, row, expected):
     output = published(tmp_path, records, row)
-    assert values(output) == (TIED | {"talk": "article"} if expected is None else expected)
+    assert values(output) == expected
     assert doubtful_ties(output) == []
 
 
@@ -155,10 +157,10 @@ def test_a_doubtful_tie_is_listed_with_both_sides_in_words(tmp_path, records, re
 def test_queries_narrow_by_versions_and_by_an_open_version(tmp_path):
     output = published(tmp_path, [preprint(license=OPEN), article(), talk(title="Another paper")])
     assert values(output, "openVersion") == {"article": "preprint"} == values(output, "otherVersion")
-    with bibgraph.open(output) as collection:
+    with opened(output) as collection:
 
         def works(**narrowing):
-            return collection.query("totals", **narrowing).rows[0]["works"]
+            return ask(collection, "totals", **narrowing).rows[0]["works"]
 
         assert (works(), works(versions="all"), works(versions="once")) == (3, 3, 2)
         assert (works(**{"open-version": "yes"}), works(**{"open-version": "no"})) == (1, 1)

@@ -14,10 +14,10 @@ import msgspec
 
 from bibgraph.link.duplicates.compare import fit_of_titles, have_telling_titles, shared_authors
 from bibgraph.link.duplicates.differences import titles_differ
-from bibgraph.link.duplicates.outline import MOST_AUTHORS, PREPRINT_DOI, Outline, outline_of
+from bibgraph.link.duplicates.outline import MOST_AUTHORS, PREPRINT_DOI, Outline, outline_of, title_keys
 from bibgraph.link.duplicates.titles import title_words, without_notes
 from bibgraph.link.stage import AcceptedWork, Facts, Linker, Stage, VersionPair
-from bibgraph.model.identity import short_name
+from bibgraph.model.identity import aliases, short_name
 from bibgraph.model.venue_names import is_preprint_server
 from bibgraph.model.work import Contributor, Work
 from bibgraph.rdf import iris
@@ -26,7 +26,6 @@ _SCHEMA = """
 CREATE TABLE version_work (page PRIMARY KEY, iri, work);
 CREATE TABLE version_key (key, page, is_seeking);
 """
-_KEY_LETTERS = 30
 _CROWD = 50  # works under one key. Beyond this, each is compared with its neighbours alone
 _NEIGHBOURS = 4
 _MOST_YEARS_BEFORE = 5  # that a preprint comes before its article
@@ -97,7 +96,7 @@ def _compared_part(work: Work) -> Work:
         records=(),
         kind="journal-article" if work.kind == "preprint" and _is_in_journal(work) else work.kind,
         doi=work.doi,
-        identifiers=tuple([found for found in work.identifiers if found.scheme == "arxiv"]),
+        identifiers=work.identifiers,
         title=work.title and work.title.replace("\\n ", " "),  # OpenAlex spells out the line breaks of arXiv's titles
         subtitle=work.subtitle,
         issued=work.issued,
@@ -124,11 +123,10 @@ def _keys(work: Work) -> dict[str, bool]:
     """Each key, and whether the work looks for others under it. Works that only wait under a key are not compared."""
     keys = {}
     if work.title and (work.kind or "") in (*_PAPERS, *_DRAFTS):
-        # A slip in a title spoils only one of its ends.
         letters = "".join(title_words(without_notes(f"{work.title} {work.subtitle or ''}")))
         may_be_early = not work.venue or work.kind == "preprint" or any(map(is_preprint_server, work.venue.titles))
         may_be_early = may_be_early or bool(PREPRINT_DOI.match(work.doi or ""))
-        keys = dict.fromkeys((f"<{letters[:_KEY_LETTERS]}", f">{letters[-_KEY_LETTERS:]}"), may_be_early)
+        keys = dict.fromkeys(title_keys(letters), may_be_early)
     if work.doi:
         stem, number = _numbered(work.doi)
         keys[stem] = bool(number)
@@ -331,6 +329,7 @@ def _link(stage: Stage) -> None:
     ties = [tie for one, other in pairs if (tie := _tie(versions[one], versions[other]))]
     for row, page, other in stage.declared_versions:
         if row.action == "tie" and version(page) and version(other):
+            versions[page] = versions[page]._replace(is_early=True)
             ties.append(Tie(Evidence.CORRECTION, page, other, ""))
         elif row.action == "tie":
             stage.problems.append(row.problem("unmatched-correction", "one is not published; the row does nothing"))
@@ -338,7 +337,7 @@ def _link(stage: Stage) -> None:
     sets.join(ties)
 
     def listed(earlier: Version, later: Version, reason: str, *, is_tied: bool) -> VersionPair:
-        names = [short_name(iris.identity_at(found.iri, stage.base) or found.iri) for found in (earlier, later)]
+        names = [_name(found, stage.base) for found in (earlier, later)]
         return VersionPair(names[0], names[1], is_tied, reason, _in_words(earlier), _in_words(later))
 
     reasons = {tie.later: tie.reason for tie in sets.made} | {tie.earlier: tie.reason for tie in reversed(sets.made)}
@@ -360,6 +359,12 @@ def _pairs(under_one_key: Iterable[Version]) -> Iterator[tuple[str, str]]:
 
 def _first_author(version: Version) -> str:
     return version.outline.authors[0].family if version.outline.authors else ""
+
+
+def _name(version: Version, base: str) -> str:
+    """As corrections name it. An IRI holds only the hash of a PubMed or arXiv id."""
+    own = [identity for identity in aliases(version.work) if iris.work_page(identity) == version.page]
+    return short_name(own[0] if own else iris.identity_at(version.iri, base) or version.iri)
 
 
 def _in_words(version: Version) -> str:

@@ -111,11 +111,14 @@ def outline_of(work: Work, *, is_deposit: bool = False) -> Outline:
 
 def keys_of(outline: Outline) -> list[str]:
     """Each end of the title, since a typo spoils only one; and volume and page, which a translated title keeps."""
-    letters = outline.bare_title.replace(" ", "")
-    keys = [f"<{letters[:_KEY_LETTERS]}", f">{letters[-_KEY_LETTERS:]}"] if letters else []
+    keys = title_keys(outline.bare_title.replace(" ", ""))
     if outline.volume and outline.first_page:
         keys.append(f"@{outline.year} {outline.volume} {outline.first_page}")
     return keys
+
+
+def title_keys(letters: str) -> list[str]:
+    return [f"<{letters[:_KEY_LETTERS]}", f">{letters[-_KEY_LETTERS:]}"] if letters else []
 
 
 def _form(work: Work, venue: str) -> str:
