@@ -43,6 +43,7 @@ _OTHER_FILTERS = {
     "keyword": ("Keyword", "node"),
     "publisher": ("Publisher", "node"),
     "notice": ("Retractions and concerns", "text"),
+    "versions": ("Versions", "text"),
 }
 """Those that are no facets, each with its label and kind."""
 _RESERVED = (*_OTHER_FILTERS, "q", "sort", "id", "at", "page", "has", "author-name", "affiliation-name", "funder-name")
@@ -54,6 +55,9 @@ INSERT INTO choice SELECT 'year', 'none', '', group_concat(number)
     FROM work JOIN slot ON work = id WHERE year IS NULL GROUP BY year;
 INSERT INTO choice SELECT 'notice', lower(standing), standing, group_concat(number)
     FROM work JOIN slot ON work = id WHERE standing != '' GROUP BY standing;
+INSERT INTO choice SELECT 'versions', 'all', 'Every version', group_concat(number) FROM slot GROUP BY 'all';
+INSERT INTO choice SELECT 'versions', 'once', 'Each work once', group_concat(number)
+    FROM slot WHERE work NOT IN version GROUP BY 'once';
 """
 _VALUE_CHOICES = """
 INSERT INTO choice SELECT facet, value, '', group_concat(number) FROM facet CROSS JOIN slot USING (work)

@@ -11,10 +11,12 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from bibgraph.catalogue.staff import StaffAndUnits
+from bibgraph.catalogue.tables import NODE_FACETS
 from bibgraph.catalogue.words import plain
 from bibgraph.config.tables import decoded_tables
 from bibgraph.errors import BibgraphError
-from bibgraph.model.facets import FACETS, FACTS
+from bibgraph.model.facets import FACTS
 from bibgraph.publication.block_copy import BlockCopy
 from bibgraph.rdf.read_nodes import Thing
 from bibgraph.rdf.read_work import PublishedWork, WorkReader
@@ -27,7 +29,6 @@ PER_PAGE = 50
 MOST_COMPANIONS = 8
 
 _LISTED = "SELECT page, title, people, year, type, venue, standing FROM work"
-_NODE_FACETS = {facet.parameter for facet in FACETS if facet.kind == "node"}
 
 decode_thing = msgspec.msgpack.Decoder(Thing).decode
 
@@ -103,6 +104,7 @@ class Catalogue:
         self.thing = lru_cache(maxsize=8192)(self._find_thing)
         """The shared node that has an IRI, or a Thing with nothing but the IRI."""
         self.list_length = lru_cache(maxsize=256)(self._list_length)
+        self.ours = StaffAndUnits(self._rows)
         self._reader = WorkReader(base, self.tables, self.thing)
 
     def close(self) -> None:
@@ -234,13 +236,13 @@ class Catalogue:
 
     def counts(self, facet: str) -> dict[str, int]:
         """The number of works for each value of a facet, with the most first. A node is given by its page."""
-        values = "page FROM listed WHERE role" if facet in _NODE_FACETS else "value FROM facet WHERE facet"
+        values = "page FROM listed WHERE role" if facet in NODE_FACETS else "value FROM facet WHERE facet"
         rows = self._rows(f"SELECT count(*), {values} = ? GROUP BY 2 ORDER BY 1 DESC, 2", facet)
         return {value: works for works, value in rows}
 
     def count(self, parameter: str, value: str) -> int:
         """The length of Explore's list for one filter."""
-        if parameter in _NODE_FACETS:
+        if parameter in NODE_FACETS:
             return self.roles(value).get(parameter, 0)
         if parameter == "has":
             return self.work_count() - self.count("lacks", value) if value in FACTS else 0
@@ -253,28 +255,30 @@ class Catalogue:
         return self._companions(path, "author", "author", ("person", "person"))
 
     def partners(self, path: str, role: str) -> list[Companion]:
-        """The main institutions on the works of which an organisation is the `institution` or the `funder`."""
+        """The main institutions on the works of which an organisation is the `institution`, `unit` or `funder`."""
         return self._companions(path, role, "institution", (role, "institution"))
 
     def _companions(self, path: str, role: str, their_role: str, facets: tuple[str, str]) -> list[Companion]:
         """They are chosen by the works in `participant`, and then all shared works are counted."""
         chosen = """SELECT other.page FROM listed own CROSS JOIN participant other USING (position)
             WHERE own.page = ?1 AND own.role = ?4 AND other.role = ?5 AND other.page != ?1
-            AND other.page NOT IN (SELECT other FROM hierarchy WHERE page = ?1) GROUP BY 1 ORDER BY count(*) DESC, 1"""
+            AND other.page NOT IN (SELECT other FROM hierarchy WHERE page = ?1)
+            AND NOT (?4 = 'unit' AND other.page IN (SELECT page FROM ours)) GROUP BY 1 ORDER BY count(*) DESC, 1"""
         return self._with_shared_works(chosen, "own", path, *facets, role, their_role)
 
-    def main_authors(self, path: str) -> list[Companion]:
+    def main_authors(self, path: str, role: str) -> list[Companion]:
         """The people who most often give an organisation as their affiliation."""
         chosen = "SELECT page FROM workplace WHERE place = ?1 ORDER BY works DESC, page"
-        return [one for one in self._with_shared_works(chosen, "other", path, "institution", "person") if one.works]
+        return self._with_shared_works(chosen, "other", path, role, "person")
 
     def _with_shared_works(self, chosen: str, shorter: str, *values: str) -> list[Companion]:
         """`values` begin with the page, its facet and theirs. `shorter` says whose list is the one to walk."""
         longer = "other" if shorter == "own" else "own"
         shared = f"""SELECT count(*) FROM listed {shorter} CROSS JOIN listed {longer} USING (position)
-            WHERE own.page = ?1 AND own.role = ?2 AND other.page = path AND other.role = ?3"""
+            WHERE own.page = ?1 AND own.role = ?2 AND other.page = path AND other.role = ?3
+            AND position NOT IN (SELECT position FROM listed WHERE page = ?1 AND role = 'version' AND ?2 != 'funder')"""
         sql = f"SELECT path, name, ({shared}) FROM page WHERE path IN ({chosen} LIMIT {MOST_COMPANIONS})"
-        return list(map(Companion._make, self._rows(f"{sql} ORDER BY 3 DESC, 2, 1", *values)))
+        return [Companion(*row) for row in self._rows(f"{sql} ORDER BY 3 DESC, 2, 1", *values) if row[2]]
 
     def workplaces(self, path: str) -> list[Workplace]:
         """Organisations before bare names, and the latest first."""

@@ -19,7 +19,6 @@ from bibgraph.config.built_in import code_stamp
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError
 from bibgraph.link.earlier_formats import summarised
-from bibgraph.model.facets import FACETS
 from bibgraph.publication.block_copy import BlockCopy, follow
 from bibgraph.publication.cache import derived, empty, last_made
 from bibgraph.publication.delta import Change, Delta
@@ -88,7 +87,6 @@ def _fill(
         database.executemany("INSERT OR IGNORE INTO stale_page VALUES (?)", ([change.page] for change in changes))
         _update_nodes(database, [change.page for change in changes if not change.is_work], copy, publication)
         _update_works(database, [change for change in changes if change.is_work], folder, jobs, progress)
-        database.executemany("INSERT INTO node_facet VALUES (?)", ([f.parameter] for f in FACETS if f.kind == "node"))
         database.executescript(tables.JOINS)
         if last:
             database.execute("ATTACH ? AS last", [(last / FILE).as_uri() + "?immutable=1&mode=ro"])

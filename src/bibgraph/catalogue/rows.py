@@ -14,7 +14,7 @@ from bibgraph.catalogue.words import name_of, plain, plain_address, words_of
 from bibgraph.model import bylines
 from bibgraph.model.facets import facets_of
 from bibgraph.model.identity import label
-from bibgraph.model.work import Organization, Update, Work
+from bibgraph.model.work import Contributor, Organization, Update, Work
 from bibgraph.publication.layout import Block
 from bibgraph.rdf import excerpts, iris
 from bibgraph.rdf.read_nodes import Thing, things_of
@@ -26,7 +26,7 @@ Rows = defaultdict[str, list[Row]]
 
 _KINDS = {"organization": "org", "identified-person": "person", "term": "term", "scheme": "scheme"}
 _WITHIN_PAGES = ("volume", "issue", "source", "model", "")
-_DETAILS = ("named institution", "unlinked funder")  # of a summary, beside its facets
+_DETAILS = ("named institution", "unlinked funder", "version of")  # of a summary, beside its facets
 _TEXT, _GIVEN_NAME = "", "*"
 
 
@@ -141,6 +141,7 @@ def mentioned(published: PublishedWork, base: str) -> set[str]:
     return {
         *published.things,
         *published.matched(),
+        *published.summary.get("unit", ()),
         *cited_ids(work, base),
         *(iri for part in (*work.contributors, *work.references) for iri in published.targets_of(part)),
         *(iris.doi_iri(doi) for doi in dois if doi),
@@ -222,7 +223,8 @@ def node_rows(pages: Iterable[tuple[str, Mapping[str, bytes]]], base: str, vocab
 
 
 def _add_node(rows: Rows, thing: Thing, vocabulary: Vocabulary) -> None:
-    rows["thing"].append((thing.page, thing.iri, thing.name or "", msgspec.msgpack.encode(thing)))
+    name = thing.one("unit_name") or thing.name or ""
+    rows["thing"].append((thing.page, thing.iri, name, msgspec.msgpack.encode(thing)))
     target = thing.one("resolves_to")
     if target and not thing.form:
         # An id that has no page, as an author's profile beside an ORCID, is on the page that it leads to.
@@ -233,10 +235,16 @@ def _add_node(rows: Rows, thing: Thing, vocabulary: Vocabulary) -> None:
     kind, identifier = _KINDS.get(thing.form, "venue"), identifier_of(thing)
     type = "Person" if kind == "person" else plain_name(vocabulary.forms[thing.form].classes)
     type = "Venue" if kind == "venue" and type == "Other" else type
-    name = thing.name or identifier or "Unnamed"
+    name = name or identifier or "Unnamed"
     rows["described"].append((thing.page, thing.iri, kind, name, type, identifier, target))
     above = ("container", "broader", "scheme", "parent")
     rows["parent"] += [(thing.page, iri) for field in above for iri in thing.every(field)]
+    if thing.one("unit_id"):
+        rows["roster"].append((thing.page, "unit", plain(name), thing.one("unit_of")))
+    elif thing.one("staff_of"):
+        given, family = name_of(Contributor("author", name))
+        sort_name = f"{' '.join(family)}  {' '.join(given)}"
+        rows["roster"] += [(thing.page, "staff", sort_name, unit) for unit in thing.every("member_of") or [None]]
 
 
 def identifier_of(thing: Thing) -> str:

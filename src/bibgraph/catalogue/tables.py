@@ -1,12 +1,16 @@
 """The catalogue's tables: those that the delta updates, those joined from them, and the pages that this changes."""
 
+from bibgraph.model.facets import FACETS
+
 WORK_TABLES = ("facet", "link", "credit", "affiliation", "alias", "notice", "standing", "word", "term", "spelling")
 """A work's rows in these depend on its blocks and on the shared nodes that it is read with, and on nothing else."""
-NODE_TABLES = ("thing", "described", "parent", "other_id")
+NODE_TABLES = ("thing", "described", "parent", "other_id", "roster")
 """A shared node's rows in these depend on its page's blocks alone."""
 
-UNCOUNTED_ROLES = ("other", "grant")
+UNCOUNTED_ROLES = ("version", "other", "grant")
 """A page lists these works too, but they are in none of its counts."""
+NODE_FACETS = tuple(facet.parameter for facet in FACETS if facet.kind == "node")
+"""A page's list under one of these roles is Explore's list for that filter, with every version of a work."""
 
 TABLES = """
 CREATE TABLE about (base TEXT, mapping BLOB);
@@ -18,6 +22,8 @@ CREATE TABLE described (page TEXT, iri TEXT, kind, name, type, identifier, resol
     WITHOUT ROWID;
 CREATE TABLE parent (page TEXT, iri TEXT);
 CREATE TABLE other_id (page TEXT, iri TEXT, resolves_to TEXT, turtle TEXT);
+-- Our staff and units, with a row for each present unit or parent.
+CREATE TABLE roster (page TEXT, kind TEXT, sort_name TEXT, unit_iri TEXT);
 
 -- A work keeps its id for as long as it has its page. The last three columns are filled by JOINS.
 CREATE TABLE work (id INTEGER PRIMARY KEY, page TEXT UNIQUE, iri TEXT, label TEXT, title, people, year, date, type,
@@ -48,6 +54,10 @@ CREATE TABLE target (iri TEXT PRIMARY KEY, page TEXT, name TEXT, standing TEXT) 
 -- The works on a page, by a facet's parameter or another role. A member is counted, in whichever role.
 CREATE TABLE listed (page TEXT, role TEXT, position INT, work INT, PRIMARY KEY (page, role, position)) WITHOUT ROWID;
 CREATE TABLE member (page TEXT, position INT, PRIMARY KEY (page, position)) WITHOUT ROWID;
+-- Our staff and units, each with the number of its works in the role `ours`, and with all the units above it.
+CREATE TABLE ours (page TEXT PRIMARY KEY, kind TEXT, name TEXT, sort_name TEXT, works INT) WITHOUT ROWID;
+CREATE TABLE belongs (page TEXT, unit TEXT, is_direct INT, PRIMARY KEY (page, unit)) WITHOUT ROWID;
+CREATE INDEX belongs_unit ON belongs (unit);
 -- The authors and institutions of each work that has at most 50, since pairs of them grow as the square.
 CREATE TABLE participant (position INT, role TEXT, page TEXT, PRIMARY KEY (position, role, page)) WITHOUT ROWID;
 -- Each organisation with all that are above and below it.
@@ -66,14 +76,13 @@ SCRATCH = """
 PRAGMA scratch.journal_mode = OFF; PRAGMA scratch.synchronous = OFF;
 CREATE TABLE scratch.stale_page (page TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE scratch.changed_node (iri TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE scratch.node_facet (facet TEXT);
 """
 
 # Works are in the order of their positions: the newest first, and the records of grants last.
 JOINS = f"""
 DELETE FROM page; DELETE FROM target; DELETE FROM listed; DELETE FROM member; DELETE FROM participant;
 DELETE FROM hierarchy; DELETE FROM workplace; DELETE FROM entry; DELETE FROM excerpt; DELETE FROM slot;
-DELETE FROM file;
+DELETE FROM file; DELETE FROM ours; DELETE FROM belongs;
 
 INSERT OR IGNORE INTO page SELECT page, iri, kind, name, type, identifier, page, 0, '' FROM described ORDER BY 1, 2;
 INSERT OR IGNORE INTO page SELECT page, iri, 'work', title, type, '', page, 0, '' FROM work ORDER BY 1;
@@ -108,12 +117,42 @@ UPDATE work SET position = ranked.position,
 CREATE INDEX work_position ON work (position);
 
 CREATE TABLE scratch.naming AS
-    SELECT page, facet AS role, work FROM facet CROSS JOIN target ON iri = value WHERE facet IN node_facet
+    SELECT page, facet AS role, work FROM facet CROSS JOIN target ON iri = value WHERE facet IN {NODE_FACETS}
     UNION ALL SELECT page, role, work FROM link CROSS JOIN target USING (iri) WHERE role NOT IN ('read', 'shown')
     UNION ALL SELECT canonical, role, work FROM credit CROSS JOIN page ON path = page;
 INSERT OR IGNORE INTO listed SELECT naming.page, iif(is_publication, role, 'grant'), position, id
     FROM naming CROSS JOIN work ON id = work WHERE naming.page != '' ORDER BY 1, 2, 3;
-INSERT OR IGNORE INTO member SELECT page, position FROM listed WHERE role NOT IN {UNCOUNTED_ROLES} ORDER BY 1, 2;
+
+INSERT OR IGNORE INTO ours SELECT path, roster.kind, name, sort_name, 0 FROM roster CROSS JOIN page ON path = page
+    WHERE path = canonical;
+WITH RECURSIVE direct AS (
+    SELECT roster.page, target.page AS unit FROM roster JOIN target ON iri = unit_iri WHERE roster.page != target.page
+), above(page, unit, is_direct) AS (
+    SELECT page, unit, 1 FROM direct
+    UNION SELECT above.page, direct.unit, 0 FROM above JOIN direct ON direct.page = above.unit)
+INSERT INTO belongs SELECT page, unit, max(is_direct) FROM above GROUP BY 1, 2;
+
+-- The page of a person or a unit counts a work once, and lists its other versions apart.
+CREATE TABLE scratch.version AS SELECT DISTINCT work FROM facet WHERE facet = 'version of';
+CREATE TABLE scratch.left_out AS SELECT page, position, work FROM listed
+    WHERE EXISTS (SELECT 1 FROM version) AND role IN ('person', 'unit') AND work IN version;
+DELETE FROM listed WHERE (page, position) IN (SELECT page, position FROM left_out)
+    AND (role = 'other' OR page LIKE 'person/%' AND role NOT IN {NODE_FACETS});
+INSERT OR IGNORE INTO listed SELECT page, 'version', position, work FROM left_out;
+INSERT INTO listed SELECT page,
+        iif(EXISTS (SELECT 1 FROM facet WHERE facet = 'ours' AND value = 'true' AND work = listed.work),
+            'ours', 'not ours'),
+        position, work
+    FROM ours CROSS JOIN listed USING (page) WHERE role = kind AND work NOT IN version;
+UPDATE ours SET works = (SELECT count(*) FROM listed WHERE page = ours.page AND role = 'ours');
+-- A byline can name a unit while the staff list puts its author in another.
+INSERT OR IGNORE INTO listed SELECT page, 'other', position, work FROM ours CROSS JOIN listed own USING (page)
+    WHERE role = 'institution'
+    AND NOT EXISTS (SELECT 1 FROM listed WHERE page = own.page AND role = 'unit' AND position = own.position);
+
+INSERT OR IGNORE INTO member SELECT page, position FROM listed WHERE role NOT IN {UNCOUNTED_ROLES}
+    AND NOT (role = 'institution' AND page IN (SELECT page FROM ours)) ORDER BY 1, 2;
+DELETE FROM member WHERE (page, position) IN (SELECT page, position FROM left_out);
 DELETE FROM listed WHERE role = 'other'
     AND EXISTS (SELECT 1 FROM member WHERE member.page = listed.page AND member.position = listed.position);
 UPDATE page SET works = (SELECT count(*) FROM member WHERE member.page = canonical);
@@ -159,9 +198,10 @@ CREATE TABLE scratch.changed_target AS SELECT DISTINCT iri FROM {_differing("tar
 CREATE TABLE scratch.changed_entry AS
     SELECT * FROM {_differing("page", "path, iri, kind, name, type, identifier, canonical, works")};
 CREATE TABLE scratch.changed_listing AS SELECT * FROM {_differing("listed", "page, role, work")};
+CREATE TABLE scratch.changed_ours AS SELECT DISTINCT page FROM {_differing("ours", "*")};
 -- Works whose line in a list has changed, or may have another place there.
 CREATE TABLE scratch.changed_line AS
-    SELECT DISTINCT id FROM {_differing("work", "id, title, people, year, date, type, venue, standing")};
+    SELECT DISTINCT id FROM {_differing("work", "id, iri, title, people, year, date, type, venue, standing")};
 -- Works that may now give other co-authors, partners, spellings or years to the pages that list them.
 CREATE TABLE scratch.changed_work AS SELECT id FROM {_differing("work", "id, rows_hash")}
     UNION SELECT work FROM changed_listing WHERE role != 'cites'
@@ -186,6 +226,14 @@ INSERT OR IGNORE INTO stale_page
     UNION ALL SELECT page FROM {_differing("hierarchy", "*")}
     UNION ALL SELECT page FROM {_differing("workplace", "*")}
     UNION ALL SELECT place FROM {_differing("workplace", "page, place, works")}
+    -- A unit shows the names and counts of its members and units, and they show its name.
+    UNION ALL SELECT page FROM changed_ours
+    UNION ALL SELECT unit FROM belongs WHERE page IN changed_ours
+    UNION ALL SELECT page FROM belongs WHERE unit IN (SELECT page FROM {_differing("ours", "page, name, sort_name")})
+    UNION ALL SELECT page FROM {_differing("belongs", "*")}
+    UNION ALL SELECT unit FROM {_differing("belongs", "*")}
+    -- No unit of ours is among a unit's partners.
+    UNION ALL SELECT page FROM ours WHERE kind = 'unit' AND EXISTS {_differing("ours WHERE kind = 'unit'", "page")}
     UNION ALL SELECT list FROM entry WHERE page IN (SELECT path FROM changed_entry)
     UNION ALL SELECT list FROM last.entry WHERE page IN (SELECT path FROM changed_entry)
     UNION ALL SELECT list FROM {_differing("entry WHERE list NOT LIKE 'explore/%'", "list, page")};

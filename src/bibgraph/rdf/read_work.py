@@ -57,6 +57,7 @@ class PublishedWork:
     summary: Summary  # with its year and the library's own fields, so it has every facet
     _sources: Mapping[str, Thing]
     _matches: Mapping[str, Resolution]
+    _units: Mapping[str, tuple[str, ...]]
     _iris: Mapping[int, str]
 
     def source_of(self, record: SourceRecord) -> Thing | None:
@@ -64,6 +65,10 @@ class PublishedWork:
 
     def match_of(self, part: Part) -> Resolution | None:
         return self._matches.get(self.iri_of(part))
+
+    def units_of(self, person: Contributor) -> tuple[str, ...]:
+        """The library's own units in which an author wrote the work. Empty unless the authorship is ours."""
+        return self._units.get(self.iri_of(person), ())
 
     def matched(self) -> set[str]:
         """Everything that its mentions and references were matched to."""
@@ -177,6 +182,7 @@ class WorkReader:
             summary=self._summary(work, terms, blocks.get(LINKS)),
             _sources=sources,
             _matches=matches,
+            _units=dict(self._units(blocks.get(LINKS), parts)),
             _iris=parts.iris,
         )
 
@@ -198,6 +204,11 @@ class WorkReader:
             if targets := cited or node.read_as(self._vocabulary.forms["match"]).terms("resolves_to"):
                 method = node.read_as(self._vocabulary.forms["match"]).text("method")
                 yield parts.iri(node.subject), Resolution(tuple(map(parts.iri, targets)), method or "")
+
+    def _units(self, block: bytes | None, parts: PartReader) -> Iterator[tuple[str, tuple[str, ...]]]:
+        for node in nodes_of(block) if block and b"bg:inUnit" in block else ():
+            if units := node.read_as(self._vocabulary.forms["match"]).terms("in_unit"):
+                yield parts.iri(node.subject), tuple(map(parts.iri, units))
 
     def _identifiers(self, node: Node, iri: str, same_as: list[str]) -> set[Identifier]:
         found = {Identifier(scheme, value) for scheme in OWN_PROPERTY for value in node.texts(scheme)}

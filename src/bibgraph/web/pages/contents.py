@@ -18,8 +18,9 @@ from bibgraph.sparql.stored import Query
 from bibgraph.web.pages.answers import Shown, for_readers
 from bibgraph.web.pages.landing import BIBTEX, CSL_JSON, RIS, work_page
 from bibgraph.web.pages.lists import DIRECTORIES, GRANTS, LETTERS, citing_page, directory_page, grants_page, scheme_page
+from bibgraph.web.pages.ours import STAFF, UNITS, directories_of, staff_page, units_page
 from bibgraph.web.pages.overview import home_page
-from bibgraph.web.pages.page import EXPLORE, Edition, Page, last_page
+from bibgraph.web.pages.page import EXPLORE, Edition, Page
 from bibgraph.web.pages.profile import profile_page
 
 FIXED = ("", *DIRECTORIES, GRANTS, EXPLORE, "search/", "query/")
@@ -31,7 +32,9 @@ class Contents:
     def __init__(self, catalogue: Catalogue, edition: Edition, queries: Mapping[str, Query]) -> None:
         self.catalogue, self.edition, self.queries = catalogue, edition, queries
         self.questions = questions_of(queries)
-        self._sitemaps = Sitemaps(catalogue, edition.base, [*FIXED, QUALITY, *self.questions])
+        self.fixed = [*FIXED, *directories_of(catalogue)]
+        """The paths of the pages that neither the catalogue nor a query gives."""
+        self._sitemaps = Sitemaps(catalogue, edition.base, [*self.fixed, QUALITY, *self.questions])
 
     def page(self, path: str, number: int = 1) -> Page | None:
         page = self._page(path, number)
@@ -46,6 +49,10 @@ class Contents:
             return Page(path, "explore", "Explore", {"formats": FORMATS})
         if path == GRANTS:
             return grants_page(number, self.catalogue)
+        if path == STAFF:
+            return staff_page(number, self.catalogue)
+        if path == UNITS:
+            return units_page(self.catalogue)
         if path == "query/":
             return Page(path, "queries", "Questions", {"queries": list(self.queries.values())})
         entry = self.catalogue.entry(path)
@@ -54,9 +61,9 @@ class Contents:
         if entry.canonical != path:
             description = self.edition.described(self.catalogue.blocks(path), self.catalogue.gathered(path))
             values = {"is_work": entry.kind == "alias"}
-            last = 1 if entry.kind == "alias" else last_page(entry.works)
+            listed = 0 if entry.kind == "alias" else entry.works
             own = description if number == 1 else None
-            return Page(path, "alias", entry.name, values, own, number=number, last=last, leads_to=entry.canonical)
+            return Page(path, "alias", entry.name, values, own, number=number, listed=listed, leads_to=entry.canonical)
         if entry.kind == "work" and number == 1:
             return work_page(entry, self.catalogue, self.edition)
         if entry.kind == "work":

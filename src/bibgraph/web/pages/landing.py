@@ -16,7 +16,7 @@ from bibgraph.rdf import excerpts, iris
 from bibgraph.rdf.read_nodes import Thing
 from bibgraph.rdf.read_work import PublishedWork
 from bibgraph.rdf.vocabulary import Vocabulary, schema_class
-from bibgraph.web.pages.page import CitationFile, Edition, Page, PageLink, Signpost, inside, last_page, outside
+from bibgraph.web.pages.page import CitationFile, Edition, Page, PageLink, Signpost, inside, outside
 from bibgraph.web.pages.predictions import guesses_of
 from bibgraph.web.pages.work_details import MentionLinks, byline_of, facts_of, full_texts, funding_of, references_of
 
@@ -49,6 +49,7 @@ def work_page(entry: PageEntry, catalogue: Catalogue, edition: Edition) -> Page:
         "work": work,
         "published": published,
         "type": entry.type,
+        "is_open": published.summary.get("open") == ("true",),
         "standing": _standing(mentions, notices),
         "notices": notices,
         "byline": byline_of(mentions),
@@ -70,8 +71,7 @@ def work_page(entry: PageEntry, catalogue: Catalogue, edition: Edition) -> Page:
     # With the names of its venue, funders and topics, a work's description can be read on its own.
     description = edition.described(blocks, excerpts.names(published.things.values(), catalogue.vocabulary))
     links = list(signposts(published, edition.base, catalogue.vocabulary))
-    last = last_page(entry.works)
-    return Page(entry.path, "work", entry.name, values, description, links, last=last, citations=citations)
+    return Page(entry.path, "work", entry.name, values, description, links, listed=entry.works, citations=citations)
 
 
 def _agent(thing: Thing | None) -> PageLink:

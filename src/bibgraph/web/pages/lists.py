@@ -29,14 +29,14 @@ def grants_page(number: int, catalogue: Catalogue) -> Page:
     total = catalogue.grant_count()
     about = "These describe funding. They are not publications, and are not counted as works."
     values = {"about": about, "total": total, "works": catalogue.grants(number)}
-    return Page(GRANTS, "list", "Grant records", values, number=number, last=last_page(total))
+    return Page(GRANTS, "list", "Grant records", values, number=number, listed=total)
 
 
 def citing_page(entry: PageEntry, number: int, catalogue: Catalogue) -> Page:
     """A later page of the works that cite a work."""
     values = {"type": entry.type, "heading": "Cited by", "total": entry.works}
     works = catalogue.works(entry.path, number)
-    return Page(entry.path, "list", entry.name, {**values, "works": works}, number=number, last=last_page(entry.works))
+    return Page(entry.path, "list", entry.name, {**values, "works": works}, number=number, listed=entry.works)
 
 
 def scheme_page(entry: PageEntry, number: int, catalogue: Catalogue, edition: Edition) -> Page:
@@ -49,7 +49,7 @@ def scheme_page(entry: PageEntry, number: int, catalogue: Catalogue, edition: Ed
         "entries": catalogue.listed(entry.path, number),
     }
     description = edition.described(catalogue.blocks(entry.path)) if number == 1 else None
-    return Page(entry.path, "list", entry.name, values, description, number=number, last=last_page(total))
+    return Page(entry.path, "list", entry.name, values, description, number=number, listed=total)
 
 
 _WORKS = "work/"
@@ -75,7 +75,7 @@ def directory_page(path: str, number: int, catalogue: Catalogue) -> Page | None:
     if letter and not total:
         return None
     title = f"{title}: {letter}" if letter else title
-    return Page(path, "directory", title, values | {"total": total}, number=number, last=last_page(total))
+    return Page(path, "directory", title, values | {"total": total}, number=number, listed=total)
 
 
 def _alphabet(directory: str, catalogue: Catalogue) -> list[tuple[str, str]]:

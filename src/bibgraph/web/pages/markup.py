@@ -91,6 +91,8 @@ def _name(credit: Credit, is_brief: bool) -> str:
     if credit.affiliations:
         word = "" if is_brief else '<span class="unseen">affiliation </span>'
         html += f"<sup>{word}{','.join(map(str, credit.affiliations))}</sup>"
+    if credit.is_corresponding:
+        html += '<sup class="star" role="img" aria-label="corresponding author" title="Corresponding author">*</sup>'
     return f'<li id="{escape(person.id)}">{html}</li>\n'
 
 

@@ -15,6 +15,7 @@ from bibgraph.system.streams import stream_of
 from bibgraph.web.pages.charts import Chart, ChartBar, bar_chart, newest_year, timeline
 from bibgraph.web.pages.landing import ABOUT_PAGE
 from bibgraph.web.pages.lists import GRANTS
+from bibgraph.web.pages.ours import for_home_page
 from bibgraph.web.pages.page import (
     Edition,
     Page,
@@ -60,6 +61,7 @@ def home_page(catalogue: Catalogue, edition: Edition) -> Page:
     charts = {facet.label.lower(): _top_ten(catalogue, facet) for facet in _CHARTED}
     licence = dataset.one("licence") or ""
     values = {
+        "ours": for_home_page(catalogue),
         "about": dataset.one("description"),
         "publisher": dataset.one("publisher"),
         "licence": licence_link(licence) if licence else None,

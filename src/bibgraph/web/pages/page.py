@@ -39,6 +39,7 @@ class Credit(NamedTuple):
     link: PageLink
     orcid: str | None
     affiliations: list[int]
+    is_corresponding: bool
 
 
 class Cited(NamedTuple):
@@ -77,9 +78,13 @@ class Page:
     description: PageGraph | None = None
     signposts: Sequence[Signpost] = ()
     number: int = 1
-    last: int = 1
+    listed: int = 0  # the length of the list that goes on through the numbered pages
     leads_to: str | None = None
     citations: Mapping[str, CitationFile] = field(default_factory=dict)  # by media type
+
+    @property
+    def last(self) -> int:
+        return last_page(self.listed)
 
     def having(self, **more: object) -> "Page":
         return replace(self, values={**self.values, **more})

@@ -12,6 +12,7 @@ from bibgraph.catalogue.lookup import PER_PAGE
 from bibgraph.rdf.export import json_ld
 from bibgraph.web.pages import markup
 from bibgraph.web.pages.lists import DIRECTORIES
+from bibgraph.web.pages.ours import STAFF, UNITS
 from bibgraph.web.pages.page import (
     EXPLORE,
     ROOT,
@@ -82,7 +83,7 @@ def _environment() -> Environment:
         loader=_Templates("bibgraph.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
     )
     environment.globals |= {"root": ROOT, "directories": DIRECTORIES, "per_page": PER_PAGE, "numbered": numbered}
-    environment.globals |= {"markup": markup, "navigation": _navigation}
+    environment.globals |= {"markup": markup, "navigation": _navigation, "staff_path": STAFF, "units_path": UNITS}
     environment.filters |= {
         "date": _date,
         "link": markup.link,

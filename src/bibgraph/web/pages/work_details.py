@@ -61,6 +61,7 @@ class PageByline(NamedTuple):
     affiliations: list[PageLink]
     methods: list[str]  # by which its people were matched
     has_bare_names: bool
+    has_corresponding: bool
 
 
 def byline_of(mentions: MentionLinks) -> PageByline:
@@ -75,10 +76,21 @@ def byline_of(mentions: MentionLinks) -> PageByline:
             places.append(known[iri])
         places = places or [mentions.by_name(text, "affiliation_name") for text in person.affiliation_texts]
         marks = sorted({numbers.setdefault(place, len(numbers) + 1) for place in places})
-        people[person.role].append(Credit(_person(person, mentions), person.orcid, marks))
+        people[person.role].append(Credit(_person(person, mentions), person.orcid, marks, person.is_corresponding))
     links = [credit.link for credits in people.values() for credit in credits]
     methods = list(dict.fromkeys(link.method for link in links if link.method))
-    return PageByline(dict(people), list(numbers), methods, any(link.is_by_name for link in (*links, *numbers)))
+    has_bare_names = any(link.is_by_name for link in (*links, *numbers))
+    has_corresponding = any(person.is_corresponding for person in mentions.published.work.contributors)
+    return PageByline(dict(people), list(numbers), methods, has_bare_names, has_corresponding)
+
+
+def _units(mentions: MentionLinks) -> list[PageLink]:
+    """Each of the library's own units, with the authors who wrote the work there."""
+    authors: dict[str, list[str]] = {}
+    for person in mentions.published.work.contributors if mentions.published.summary.get("unit") else ():
+        for unit in mentions.published.units_of(person):
+            authors.setdefault(unit, []).append(bylines.shown_name(person))
+    return [mentions.link(unit)._replace(note="; ".join(names)) for unit, names in authors.items()]
 
 
 def _person(person: Contributor, mentions: MentionLinks) -> PageLink:
@@ -121,6 +133,7 @@ def facts_of(mentions: MentionLinks) -> list[tuple[str, list[PageLink]]]:
 
 def _facts(mentions: MentionLinks) -> Iterator[tuple[str, list[PageLink]]]:
     published, work = mentions.published, mentions.published.work
+    yield "Our authors’ units", _units(mentions)
     for label, thing in (("Publisher", published.publisher), ("Hosted by", published.provider)):
         yield label, [mentions.link(thing.iri)] if thing else []
     yield "Institution", [mentions.organization(place, "affiliation_name") for place in work.institutions]

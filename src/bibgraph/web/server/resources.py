@@ -13,7 +13,7 @@ from bibgraph.publication.layout import media_type_of
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE
 from bibgraph.web.pages.answers import Shown, Table, show, table_and_csv
-from bibgraph.web.pages.contents import ANSWER, FIXED, QUALITY
+from bibgraph.web.pages.contents import ANSWER, QUALITY
 from bibgraph.web.pages.landing import BIBTEX, FORMATTED
 from bibgraph.web.pages.lists import DIRECTORIES, former_numbers
 from bibgraph.web.pages.overview import quality_page
@@ -74,7 +74,7 @@ def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
     if media_type and (content := contents.file(exchange.path)):
         return exchange.reply(content, media_type)
     slashed = exchange.path + "/"
-    if slashed in (*FIXED, QUALITY, *contents.questions) or contents.catalogue.entry(slashed):
+    if slashed in (*contents.fixed, QUALITY, *contents.questions) or contents.catalogue.entry(slashed):
         query = exchange.request.scope["query_string"].decode("latin-1")
         return exchange.redirect(301, slashed + (query and f"?{query}"))
     return _respelt(exchange)

@@ -25,7 +25,6 @@ from bibgraph.system.workers import WorkerPool, batched, in_order
 from bibgraph.web.pages.answers import Table, show, table_and_csv
 from bibgraph.web.pages.contents import (
     ANSWER,
-    FIXED,
     Contents,
     entry_file,
     entry_paths,
@@ -123,7 +122,7 @@ class _SiteJob:
         self.draft.write("404.html", as_html(missing, self.edition, root=urlsplit(self.edition.base).path))
         for page in moved_pages(self.publication, contents.catalogue):
             _write_page(page, self.edition, self.draft)
-        count += sum(_write_path(contents, self.draft, path, "").pages for path in (*FIXED, *LETTERS))
+        count += sum(_write_path(contents, self.draft, path, "").pages for path in (*contents.fixed, *LETTERS))
         return count + self._write_batches(contents.catalogue, workers), notices
 
     def _write_batches(self, catalogue: Catalogue, workers: Executor) -> int:
