@@ -10,10 +10,23 @@ from tests.support import crossref, openalex, write_lines
 HOSPITAL = "https://ror.org/01aw9fv09"
 ISSNS = ("0028-0836", "0264-3561", "2049-3630")
 PLACES = (("Brown", BROWN), ("KTH", KTH), ("The Hospital", HOSPITAL), "Kite Lab", "Brown University", "Wind Lab")
+PLACES += (("Department of Kites, Brown University", BROWN), ("Brown", BROWN))
 PEOPLE = {"Tester": CARBERRY, "Sample": OTHER, "Probe": "https://orcid.org/0000-0002-1694-233X", "Trial": None}
 LICENCES = ("https://creativecommons.org/licenses/by/4.0/", "https://example.org/terms")
 FUNDERS = ({"name": "Our Council"}, {"name": "NSF", "DOI": NSF_DOI}, {"name": "Science Foundation", "DOI": NSF_DOI})
 NOTICES = ("retraction", "correction", "withdrawal", "expression_of_concern")
+STAFF = {
+    "name": ("Ada Tester", "Ada B. Tester"),
+    "unit": ("KITE", "WIND", "SCI"),
+    "until": ("", "2019"),
+    "orcid": ("", CARBERRY),
+    "colleague": ("", "2,Ada Trial,WIND,,", "2,Ada Sample,KITE,,"),
+}
+UNITS = {
+    "unit name": ("Department of Wind", "Air Centre"),
+    "unit parent": ("SCI", "B", "KITE"),
+    "unit ror": ("", HOSPITAL),
+}
 NUMBERS = 18  # of the works that records can name; some are not there yet
 
 
@@ -83,7 +96,8 @@ class Collection:
         for number in range(1, 5):
             self.records[number] = openalex(number) | {name: make(chance) for name, make in OPENALEX_FIELDS.items()}
         self.settings = {"link": True, "gzip": False, "title": "Kites", "parent": None, "corrections": (), "filler": 0}
-        self.settings |= {"authorities": ()}
+        self.settings |= {"authorities": (), "staff list": True}
+        self.settings |= {name: chance.choice(values) for name, values in (STAFF | UNITS).items()}
 
     def _new(self, suffix):
         return crossref(suffix) | {name: make(self.chance) for name, make in CROSSREF_FIELDS.items()}
@@ -104,7 +118,18 @@ class Collection:
             del self.records[suffix]
         elif kind == "undone":
             self.records, self.settings = copy.deepcopy(chance.choice(self.earlier[-3:]))
-        elif kind in ("link", "gzip"):
+        elif kind in STAFF | UNITS:
+            settings[kind] = chance.choice([value for value in (STAFF | UNITS)[kind] if value != settings[kind]])
+        elif kind == "preprint":
+            relation = {"is-preprint-of": [{"id-type": "doi", "id": f"10.5555/{suffix}"}]}
+            preprint = {
+                "DOI": f"10.5555/p{suffix}",
+                "type": "posted-content",
+                "subtype": "preprint",
+                "relation": relation,
+            }
+            self.records[f"p{suffix}"] = copy.deepcopy(self.records[suffix]) | preprint
+        elif kind in ("link", "gzip", "staff list"):
             settings[kind] = not settings[kind]
         else:
             choices = {
@@ -134,7 +159,11 @@ class Collection:
             registered(NSF[-9:], "National Science Foundation", "US", kind="funder", funder=["100000001"]),
         ]
         links = 'authorities = "names.csv"\nregistry = "ror.json"\n' if settings["link"] else "link = false\n"
+        links += 'staff = "people.csv"\nunits = "parts.csv"\n' if settings["link"] and settings["staff list"] else ""
         files = {
+            "people.csv": "id,name,unit,until,orcid\n1,{name},{unit},{until},{orcid}\n{colleague}".format_map(settings),
+            "parts.csv": f"id,name,parent,ror\nB,Brown,,{BROWN}\nSCI,Faculty of Science,B,\nKITE,Department of Kites,SCI,\n"
+            + "WIND,{unit name},{unit parent},{unit ror}".format_map(settings),
             "ror.json": json.dumps(registry),
             "mends.csv": "\n".join(["action,work,field,author,value", *settings["corrections"]]),
             "names.csv": "\n".join(["kind,text,target", *settings["authorities"]]),
@@ -150,4 +179,7 @@ CHANGES = (
     *OPENALEX_FIELDS,
     *("added", "removed", "undone", "link", "gzip", "dataset title", "registry", "second page of lists"),
     *("authority", "hidden", "corrected", "author", "added", "removed", "update-to"),
+    *STAFF,
+    *UNITS,
+    *("staff list", "preprint", "preprint", "author"),
 )

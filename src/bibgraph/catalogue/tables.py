@@ -153,6 +153,20 @@ INSERT OR IGNORE INTO listed SELECT page, 'other', position, work FROM ours CROS
 INSERT OR IGNORE INTO member SELECT page, position FROM listed WHERE role NOT IN {UNCOUNTED_ROLES}
     AND NOT (role = 'institution' AND page IN (SELECT page FROM ours)) ORDER BY 1, 2;
 DELETE FROM member WHERE (page, position) IN (SELECT page, position FROM left_out);
+
+CREATE TABLE scratch.within AS SELECT DISTINCT canonical AS page, target.page AS parent
+    FROM parent JOIN page ON path = parent.page JOIN target ON target.iri = parent.iri WHERE canonical != target.page;
+CREATE TABLE scratch.ancestry AS WITH RECURSIVE above(page, parent) AS (
+    SELECT within.page, parent FROM within JOIN page ON path = within.page WHERE kind = 'org'
+    UNION SELECT above.page, within.parent FROM above JOIN within ON within.page = above.parent) SELECT * FROM above;
+INSERT OR IGNORE INTO hierarchy SELECT page, parent FROM ancestry UNION ALL SELECT parent, page FROM ancestry;
+-- An organisation does not fund or publish what its units do. One that has no other works lists theirs.
+INSERT OR IGNORE INTO listed SELECT parent, 'units', position, id
+    FROM ancestry CROSS JOIN member USING (page) CROSS JOIN work USING (position)
+    WHERE NOT EXISTS (SELECT 1 FROM member WHERE page = parent);
+INSERT OR IGNORE INTO member SELECT page, position FROM listed
+    WHERE page IN (SELECT parent FROM ancestry) AND role = 'units';
+
 DELETE FROM listed WHERE role = 'other'
     AND EXISTS (SELECT 1 FROM member WHERE member.page = listed.page AND member.position = listed.position);
 UPDATE page SET works = (SELECT count(*) FROM member WHERE member.page = canonical);
@@ -168,12 +182,6 @@ INSERT INTO workplace SELECT canonical, coalesce(target.page, ''), coalesce(targ
     FROM affiliation CROSS JOIN page ON path = affiliation.page CROSS JOIN work ON id = work
     LEFT JOIN target ON target.iri = affiliation.iri GROUP BY 1, 2, 3;
 
-CREATE TABLE scratch.within AS SELECT DISTINCT canonical AS page, target.page AS parent
-    FROM parent JOIN page ON path = parent.page JOIN target ON target.iri = parent.iri WHERE canonical != target.page;
-WITH RECURSIVE above(page, parent) AS (
-    SELECT within.page, parent FROM within JOIN page ON path = within.page WHERE kind = 'org'
-    UNION SELECT above.page, within.parent FROM above JOIN within ON within.page = above.parent)
-INSERT OR IGNORE INTO hierarchy SELECT page, parent FROM above UNION ALL SELECT parent, page FROM above;
 INSERT INTO entry SELECT list, row_number() OVER (PARTITION BY list ORDER BY works DESC, name, path) - 1, path, works
 FROM (
     SELECT kind || '/' AS list, path, name, works FROM page

@@ -25,6 +25,7 @@ _HEADINGS = {
     "funder": "Funded works",
     "published": "Published",
     "hosted": "Hosted",
+    "units": "Funded or published by its units",
     "cites": "Cited by",
 }
 _LAST_HEADINGS = {"version": "Other versions", "other": "Other works that name it", "grant": "Grant records"}

@@ -1,0 +1,132 @@
+"""The pages of the library's own staff and units."""
+
+import re
+from html import unescape
+
+import pytest
+
+import bibgraph
+from bibgraph.web.site.write import write_site
+from tests.link.records import BROWN, KTH, author
+from tests.support import crossref, openalex, write_lines
+from tests.web.crawl import crawl
+from tests.web.hosts import html_of, text_of
+
+HERE, AWAY = ("Brown University", BROWN), ("KTH", KTH)
+ADA, BEN = "person/staff/ada-tester/", "person/staff/ben-sample/"
+HOME, FACULTY, KITES = "org/ror/05gq02987/", "org/local/sci/", "org/local/kite/"
+STAFF = """id,name,unit,from,until,orcid,salary
+70001,Ada Tester,KITE,2015,,,SECRET
+70002,Ben Sample,WIND,2011,2021,,SECRET
+70003,Cy Workless,KITE,,,,SECRET
+"""
+UNITS = f"""id,name,parent,ror
+B,Brown & Co,,{BROWN}
+SCI,Faculty of Science,B,
+KITE,Department of Kites,SCI,
+WIND,Department of Wind,SCI,
+"""
+
+
+def work(suffix, year, *authors, **more):
+    return crossref(suffix, title=[f"Paper {suffix}"], issued={"date-parts": [[year]]}, author=list(authors), **more)
+
+
+BOTH = (author("Ada Tester", HERE), author("Ben Sample", HERE))
+OF_A = {"is-preprint-of": [{"id-type": "doi", "id": "10.5555/a"}]}
+CORRESPONDS = {
+    "author": {"display_name": "Ada Tester"},
+    "is_corresponding": True,
+    "institutions": [{"id": "https://openalex.org/I1", "display_name": "Brown University", "ror": BROWN}],
+}
+RECORDS = [
+    work("a", 2020, *BOTH, license=[{"URL": "https://creativecommons.org/licenses/by/4.0/"}]),
+    work("pre", 2019, *BOTH, type="posted-content", subtype="preprint", relation=OF_A),
+    work("b", 2022, author("Ada Tester", HERE), author("Flo Friend", AWAY)),
+    work("early", 2010, author("Ada Tester", AWAY)),
+    work("wind", 2018, author("Ben Sample", HERE)),
+    openalex(1, doi="https://doi.org/10.5555/c", publication_date="2023-01-02", authorships=[CORRESPONDS]),
+]
+
+
+def publish(place, records=RECORDS, staff=STAFF):
+    claims = "action,work,field,author,value\nclaim,10.5555/early,,Ada Tester,70001\n"
+    for name, text in (("staff", staff), ("units", UNITS), ("corrections", claims)):
+        (place / f"{name}.csv").write_text(text)
+    sheets = {name: place / f"{name}.csv" for name in ("staff", "units", "corrections")}
+    assert bibgraph.build(write_lines(place / "records.jsonl", records), place / "output", **sheets).ok
+    write_site(place / "output", place / "site", jobs=1)
+    return place
+
+
+@pytest.fixture(scope="module")
+def place(tmp_path_factory):
+    return publish(tmp_path_factory.mktemp("ours"))
+
+
+def section(place, path, id):
+    return html_of(place / "site", path).partition(f'id="{id}"')[2].partition("</section>")[0]
+
+
+def works_in(html):
+    return re.findall(r'<li><a href="[^"]*work/10.5555/(\w+)/"', html)
+
+
+def counts_in(html):
+    return {
+        unescape(name): int(n)
+        for name, n in re.findall(r'">([^<]+)</a></span> <span class="quiet">.*?(\d+) work', html)
+    }
+
+
+def test_every_page_can_be_reached_and_nothing_is_dead(place):
+    reached = crawl(place / "output", place / "site")
+    assert {f"{path}index.html" for path in (ADA, BEN, KITES, "person/staff/", "org/local/")} <= reached
+
+
+def test_a_staff_members_page_tells_an_earlier_post_and_other_versions_apart(place):
+    lists = [works_in(section(place, ADA, id)) for id in ("works", "works-elsewhere", "works-version")]
+    assert lists == [["c", "b", "a"], ["early"], ["pre"]]
+    assert f"explore/?staff={ADA}&amp;ours=yes&amp;versions=once" in section(place, ADA, "works")
+    text = text_of(html_of(place / "site", ADA))
+    assert "Staff member Ada Tester At Department of Kites" in text and "leaves out 1 other version," in text
+
+
+def test_someone_who_has_left_has_a_page_but_no_unit(place):
+    assert works_in(section(place, BEN, "works")) == ["a", "wind"]
+    assert "Department of Wind" not in text_of(html_of(place / "site", BEN))
+    assert not section(place, "org/local/wind/", "members")
+
+
+def test_a_units_page_shows_its_parent_its_units_and_its_members(place):
+    assert "Unit Faculty of Science Part of Brown & Co" in text_of(html_of(place / "site", FACULTY))
+    assert counts_in(section(place, FACULTY, "units")) == {"Department of Kites": 3, "Department of Wind": 2}
+    assert counts_in(section(place, FACULTY, "members")) == {"Ada Tester": 3}
+    assert works_in(section(place, FACULTY, "works")) == ["c", "b", "a", "wind"]
+    assert counts_in(html_of(place / "site", FACULTY).partition("Main partners")[2]) == {"KTH": 1}
+
+
+def test_the_home_page_leads_with_counts_that_are_those_of_the_queries(place):
+    html = html_of(place / "site", "")
+    assert html.index('id="units"') < html.index('id="staff"') < html.index('class="counts"')
+    for id, query in (("units", "by-unit"), ("staff", "by-staff")):
+        rows = bibgraph.query(query, place / "output", parameters={"ours": "yes", "versions": "once"})
+        assert counts_in(section(place, "", id)) == {row["name"]: row["works"] for row in rows} != {}
+
+
+def test_a_works_page_says_who_corresponds_and_in_which_units_our_authors_are(place):
+    assert "units Department of Kites Ada Tester Department of Wind Ben Sample" in text_of(
+        html_of(place / "site", "work/10.5555/a").replace("</dt>", " ")
+    )
+    assert re.search(r"Ada Tester.*corresponding author", html_of(place / "site", "work/10.5555/c"))
+    assert "orresponding author" not in html_of(place / "site", "work/10.5555/a")
+
+
+def test_a_work_that_is_open_by_its_licence_alone_says_so(place):
+    marked = [name for name in "ab" if 'good">Open access' in html_of(place / "site", f"work/10.5555/{name}")]
+    assert marked == ["a"]
+
+
+def test_nothing_else_of_the_staff_list_is_on_the_site(place):
+    for path in filter(lambda path: path.is_file(), (place / "site").rglob("*")):
+        assert not re.search(rb"\b7000[123]\b|SECRET|Workless", path.read_bytes()), path
