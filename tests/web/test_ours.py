@@ -111,7 +111,7 @@ def test_the_home_page_leads_with_counts_that_are_those_of_the_queries(place):
     assert html.index('id="units"') < html.index('id="staff"') < html.index('class="counts"')
     for id, query in (("units", "by-unit"), ("staff", "by-staff")):
         rows = bibgraph.query(query, place / "output", parameters={"ours": "yes", "versions": "once"})
-        assert counts_in(section(place, "", id)) == {row["name"]: row["works"] for row in rows} != {}
+        assert counts_in(section(place, "", id)) == {row["name"]: row["works"] for row in rows.rows} != {}
 
 
 def test_a_works_page_says_who_corresponds_and_in_which_units_our_authors_are(place):

@@ -143,6 +143,6 @@ def test_the_counts_of_a_question_lead_to_their_works(page):
     assert "../../explore/?lacks=licence" in links_of(page("query/licenses"))
     html = page("query/by-institution")
     assert "../../explore/?affiliation-name=Shed+%26+Sons" in links_of(html)
-    assert re.findall('<th scope="col"[^>]*>([^<]*)', html) == ["Name", "Works", "Institution"]
+    assert re.findall('<th scope="col"[^>]*>([^<]*)', html) == ["Name", "Works", "Fractional", "Institution"]
     assert href_of("Brown University", html) == BROWN_PAGE
     assert f'explore/?institution={BROWN_PAGE}">2</a>' in html

@@ -129,6 +129,8 @@ _FILTERS = {
     "by-type": ("name", "type"),
     "by-author-name": ("name", "author-name"),
     "by-author": ("person", "person"),
+    "by-staff": ("staff", "staff"),
+    "by-unit": ("unit", "unit"),
     "by-venue": ("venue", "venue"),
     "by-institution": ("institution", "institution"),
     "linked-institutions": ("institution", "institution"),
