@@ -162,8 +162,8 @@ class Collection:
         links += 'staff = "people.csv"\nunits = "parts.csv"\n' if settings["link"] and settings["staff list"] else ""
         files = {
             "people.csv": "id,name,unit,until,orcid\n1,{name},{unit},{until},{orcid}\n{colleague}".format_map(settings),
-            "parts.csv": f"id,name,parent,ror\nB,Brown,,{BROWN}\nSCI,Faculty of Science,B,\nKITE,Department of Kites,SCI,\n"
-            + "WIND,{unit name},{unit parent},{unit ror}".format_map(settings),
+            "parts.csv": f"id,name,parent,ror\nB,Brown,,{BROWN}\nSCI,Faculty of Science,B,\n"
+            + "KITE,Department of Kites,SCI,\nWIND,{unit name},{unit parent},{unit ror}".format_map(settings),
             "ror.json": json.dumps(registry),
             "mends.csv": "\n".join(["action,work,field,author,value", *settings["corrections"]]),
             "names.csv": "\n".join(["kind,text,target", *settings["authorities"]]),
