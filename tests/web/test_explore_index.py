@@ -9,8 +9,9 @@ from bibgraph.catalogue.words import acronyms_in, name_of
 from bibgraph.model.facets import BG, FACETS
 from bibgraph.model.work import Contributor
 from bibgraph.publication.folder import Publication
+from tests.link import test_versions
 from tests.link.records import authorities
-from tests.support import crossref
+from tests.support import crossref, run
 from tests.web.hosts import html_of, links_of, text_of
 from tests.web.test_work_page import contents_of
 
@@ -39,6 +40,13 @@ def test_each_count_of_a_question_leads_to_a_list_of_that_length(published, quer
     _, *rows = (published.site / "query" / query / "answer.csv").read_bytes().splitlines()
     table = html_of(published.site, f"query/{query}").partition('<table class="result">')[2].partition("</table>")[0]
     assert "in all" not in table and table.count('href="../../explore/?') == len(rows) > 0
+
+
+def test_works_can_be_listed_once_or_in_every_version_and_by_an_open_version(tmp_path):
+    output = test_versions.published(tmp_path, [test_versions.preprint(license=test_versions.OPEN), test_versions.article()])
+    assert run("site", "-d", output, "-o", tmp_path / "site").returncode == 0
+    assert counts(tmp_path / "site", "versions") == {"all": 2, "once": 1}
+    assert counts(tmp_path / "site", "open-version") == {"true": 1}
 
 
 def test_retracted_works_are_a_choice(published):

@@ -13,6 +13,7 @@ import pytest
 from bibgraph.system.workers import Inline
 from bibgraph.web.site import write
 from tests.faults.test_interruptions import AT_A_RENAME
+from tests.link.test_versions import OPEN, article, preprint
 from tests.support import crossref, run, snapshot, write_lines
 from tests.web.weeks import CHANGES, Collection
 
@@ -91,6 +92,32 @@ def test_only_the_pages_that_show_a_changed_work_are_made_again(tmp_path, monkey
         refreshed(tmp_path, monkeypatch)
     versioned = {path for (_, _, path, version), _ in made.call_args_list if version}
     assert versioned == {"work/10.5555/a/", "work/10.5555/b/", "venue/issn/0028-0836/"}
+
+
+def test_pages_follow_the_ties_between_versions_as_they_come_and_go(tmp_path, monkeypatch, without_answers):
+    project = tmp_path / "weekly"
+    project.mkdir()
+    (project / "bibgraph.toml").write_text('base = "https://data.example.edu/"\nsite = "site"\ncorrections = "c.csv"\n')
+    untie, renamed = "untie,10.5555/preprint,10.5555/article", {"container-title": ["Kite Letters"]}
+    weeks = [
+        ([preprint()], "", None),
+        ([preprint(), article()], "", ("Journal of Kites, 2021, 10.5555/article, the version that counts", "2020")),
+        ([preprint(year=2021), article(**renamed)], "", ("Kite Letters, 2021", "2021, 10.5555/preprint<")),
+        ([preprint(year=2021, license=OPEN), article(**renamed)], "", ("Kite Letters", "preprint, best open version")),
+        ([preprint(year=2019, license=OPEN), article(**renamed)], "", ("Kite Letters", "2019, 10.5555/preprint")),
+        ([preprint(), article()], untie, None),
+        ([preprint(), article()], "", ("10.5555/article", "10.5555/preprint")),
+        ([preprint()], "", None),
+    ]
+    for records, correction, shown in weeks:
+        write_lines(project / "records/works.jsonl", [*records, crossref("other")])
+        (project / "c.csv").write_text(f"action,work,value\n{correction}\n")
+        anew, now = from_nothing(project, tmp_path / "anew", monkeypatch), refreshed(project, monkeypatch)
+        assert differing(now, anew) == []
+        for name, text in zip(("preprint", "article"), shown or [None], strict=False):
+            page = (project / f"site/work/10.5555/{name}/index.html").read_text()
+            section = page.partition('<section id="versions">')[2].partition("</section>")[0]
+            assert text in section if text else not section
 
 
 @pytest.mark.parametrize("moment", range(1, 42, 1 if os.environ.get("BIBGRAPH_SOAK") else 20))

@@ -219,6 +219,12 @@ class Catalogue:
         chosen = "SELECT position FROM work WHERE year <= ? AND is_publication ORDER BY position LIMIT ?"
         return self._listed(f"position IN ({chosen})", until, count)
 
+    def works_at(self, iris: Iterable[str]) -> dict[str, Listed]:
+        """By their IRIs, newest first."""
+        iri_at = {target.page: iri for iri, target in self.targets(iris).items()}
+        listed = self._listed("page IN (SELECT value FROM json_each(?))", json.dumps(list(iri_at)))
+        return {iri_at[work.page]: work for work in listed}
+
     def grants(self, number: int) -> list[Listed]:
         """One page of the records of grants."""
         start = self.work_count() + (number - 1) * PER_PAGE

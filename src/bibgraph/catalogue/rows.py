@@ -26,7 +26,8 @@ Rows = defaultdict[str, list[Row]]
 
 _KINDS = {"organization": "org", "identified-person": "person", "term": "term", "scheme": "scheme"}
 _WITHIN_PAGES = ("volume", "issue", "source", "model", "")
-_DETAILS = ("named institution", "unlinked funder", "version of")  # of a summary, beside its facets
+# Of a summary, beside its facets.
+_DETAILS = ("named institution", "unlinked funder", "version of", "other version", "open version")
 _TEXT, _GIVEN_NAME = "", "*"
 
 

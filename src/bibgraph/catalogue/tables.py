@@ -226,6 +226,8 @@ INSERT OR IGNORE INTO stale_page
     SELECT page FROM work WHERE id IN changed_line OR id IN (SELECT work FROM link WHERE iri IN changed_target)
         OR iri IN (SELECT target FROM {_differing("notice", "*")})
         OR iri IN (SELECT target FROM notice WHERE notice IN changed_target)
+        OR id IN (SELECT work FROM facet WHERE facet IN ('version of', 'other version', 'open version')
+            AND value IN (SELECT iri FROM work WHERE id IN changed_line))
     UNION ALL SELECT page FROM changed_listing
     UNION ALL SELECT page FROM listed WHERE work IN changed_line OR role != 'cites' AND work IN changed_work
     UNION ALL SELECT page FROM main.credit WHERE work IN changed_work

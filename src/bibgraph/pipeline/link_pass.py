@@ -100,6 +100,9 @@ def link(job: Job, linking: Stage, summaries: Summaries, files: NewFiles) -> Ite
             linker.link(linking)
         summaries.add_versions(linking.versions)
         files.write(REVIEW, review_file(linking.database))
+    else:
+        cause = "versions are found by linking, which is switched off; the row does nothing"
+        linking.problems += [row.problem("unmatched-correction", cause) for row, _, _ in linking.declared_versions]
     statements = partial(
         linking.database.execute,
         "SELECT is_shared, page, text, kind FROM statement WHERE text != '' AND is_shared = ? ORDER BY 2, rank, 3",

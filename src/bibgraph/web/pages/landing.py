@@ -22,6 +22,7 @@ from bibgraph.web.pages.work_details import MentionLinks, byline_of, facts_of, f
 
 _CORRECTED = Standing("", "This work has been corrected")
 _UPDATED = Standing("", "This work has been updated")
+_VERSION_DETAILS = ("version of", "other version", "open version")
 
 
 class Notice(NamedTuple):
@@ -54,6 +55,7 @@ def work_page(entry: PageEntry, catalogue: Catalogue, edition: Edition) -> Page:
         "notices": notices,
         "byline": byline_of(mentions),
         "venue": mentions.link(published.iri_of(venue)) if venue else None,
+        "versions": list(_versions(published, catalogue)),
         "related": list(_related(mentions)),
         "facts": facts_of(mentions),
         "for_programs": list(full_texts(published, for_programs=True)),
@@ -95,6 +97,15 @@ def _standing(mentions: MentionLinks, notices: Sequence[Notice]) -> Standing | N
     if (found := standing_of(mentions.published.work.retracted, types)) or not types:
         return found
     return _CORRECTED if "corrects" in map(mentions.catalogue.tables.effect, types) else _UPDATED
+
+
+def _versions(published: PublishedWork, catalogue: Catalogue) -> Iterator[tuple[PageLink, str]]:
+    """Versions mostly have one title, so each comes with what tells it from the others."""
+    counted, others, best_open = (published.summary.get(name, ()) for name in _VERSION_DETAILS)
+    for iri, work in catalogue.works_at([*counted, *others, *best_open]).items() if counted or others else ():
+        marks = ("best open version" if iri in best_open else "", "the version that counts" if iri in counted else "")
+        facts = (work.type, work.venue, work.year, iris.doi_at(iri), work.standing, *marks)
+        yield PageLink(work.title, inside(work.page)), ", ".join(str(fact) for fact in facts if fact)
 
 
 def _related(mentions: MentionLinks) -> Iterator[tuple[str, PageLink]]:
