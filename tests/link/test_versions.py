@@ -82,6 +82,10 @@ CASES = {
     "data sets of one title": ([record("a", type="dataset"), record("b", type="dataset")], {}),
     "a notice": ([preprint(), article(title=f"Correction to: {TITLE}")], {}),
     "a review report": ([preprint(), record("review", type="peer-review")], {}),
+    "two preprints that went into an absent article": (
+        [preprint(related={"is-preprint-of": "x"}), preprint("b", title="Tails", related={"is-preprint-of": "x"})],
+        {},
+    ),
     "other authors": ([preprint(authors=["Cy Other"]), article()], {}),
     "another part": ([preprint(title=f"{TITLE}, part 1"), article(title=f"{TITLE}, part 2")], {}),
     "a meeting's abstract": ([preprint("10.5194/egusphere-egu2020-1"), article()], {}),
@@ -112,6 +116,16 @@ def test_a_preprint_is_tied_to_its_article_and_not_merged_into_it(tmp_path, prep
     assert result.works == 2 and len(values(result.output)) == 1
     assert [row["action"] for row in rows(result.output, "duplicates.csv")] == ["untie"]
     assert "likely-duplicate" not in [row["kind"] for row in rows(result.output, "problems.csv")]
+
+
+def test_an_articles_arxiv_id_ties_its_preprint_under_another_title(tmp_path):
+    (tmp_path / "in.csv").write_text(
+        "type,title,authors,year,journal,doi,arxiv\n"
+        f"article,{TITLE},Ann Tester,2021,Kites,10.5555/article,2001.00002\n"
+        "preprint,Tails,Ann Tester,2020,,10.48550/arXiv.2001.00002,\n"
+    )
+    output = bibgraph.build(tmp_path / "in.csv", tmp_path / "out", jobs=1).output
+    assert values(output) == {"10.48550/arxiv.2001.00002": "article"}
 
 
 @pytest.mark.parametrize(

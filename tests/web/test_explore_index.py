@@ -43,7 +43,9 @@ def test_each_count_of_a_question_leads_to_a_list_of_that_length(published, quer
 
 
 def test_works_can_be_listed_once_or_in_every_version_and_by_an_open_version(tmp_path):
-    output = test_versions.published(tmp_path, [test_versions.preprint(license=test_versions.OPEN), test_versions.article()])
+    output = test_versions.published(
+        tmp_path, [test_versions.preprint(license=test_versions.OPEN), test_versions.article()]
+    )
     assert run("site", "-d", output, "-o", tmp_path / "site").returncode == 0
     assert counts(tmp_path / "site", "versions") == {"all": 2, "once": 1}
     assert counts(tmp_path / "site", "open-version") == {"true": 1}

@@ -146,6 +146,9 @@ def _related(work: Work) -> Iterator[tuple[str, str]]:
             yield relation.type, relation.target.value
         elif found := _ARXIV.search(relation.target.value):
             yield relation.type, f"10.48550/arxiv.{found[1].lower()}"
+    for scheme, value in ((found.scheme, found.value) for found in work.identifiers):
+        if scheme == "arxiv" and work.venue:
+            yield "has-preprint", f"10.48550/arxiv.{value.lower()}"
 
 
 def _version(page: str, iri: str, encoded: bytes) -> Version:
@@ -187,6 +190,8 @@ def _by_relation(earlier: Version, later: Version) -> Tie | None:
         return None
     if not _are_alike(earlier.outline, later.outline):
         return Tie(Evidence.DOUBTFUL, earlier.page, later.page, "a record relates them, but titles and authors differ")
+    if not (forward or backward) and fit_of_titles(earlier.outline, later.outline) == "different":
+        return Tie(Evidence.DOUBTFUL, earlier.page, later.page, "both lead to one work, but their titles differ")
     in_order = not (forward.isdisjoint(_EARLIER) and backward.isdisjoint(_LATER))
     is_reversed = not (forward.isdisjoint(_LATER) and backward.isdisjoint(_EARLIER))
     if is_reversed and not in_order:
