@@ -106,6 +106,11 @@ def test_another_family_name_is_only_suggested_until_the_list_has_it(college):
     assert whose(college("name,other names\nAda Tester,Lovel", *records)) == ADA
 
 
+def test_another_name_in_chinese_script_is_a_whole_name(college):
+    byline = {"family": "王", "given": "伟", "affiliation": [{"name": NAME}]}
+    assert whose(college("name,other names\nAda Tester,王伟", work("a", byline))) == ADA
+
+
 def test_scopus_and_web_of_science_exports_match(college, tmp_path):
     (tmp_path / "scopus.csv").write_text(
         "Authors,Author(s) ID,Title,Year,Source title,DOI,Affiliations,Authors with affiliations,Document Type,EID\n"

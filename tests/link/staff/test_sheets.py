@@ -84,6 +84,10 @@ def test_home_alone_is_one_unit_which_strings_name_as_other_records_do(publish):
     assert values(built.graph, URIRef(HOME), BG.unitName) == [NAME]
 
 
+def test_a_home_that_nothing_names_is_pointed_out(publish):
+    assert any("institution's name is not known" in notice for notice in publish(RECORD, home=HOME).result.notices)
+
+
 def test_to_graph_takes_the_sheets(tmp_path):
     (tmp_path / "staff.csv").write_text(LIST)
     (tmp_path / "units.csv").write_text(UNITS)

@@ -63,11 +63,12 @@ def facts(works: Sequence[AcceptedWork]) -> Facts:
     return {"byline": rows, "dated_work": [(page, iri, work.issued, work.title) for work, page, iri, _ in works]}
 
 
-def bylines(stage: Stage) -> Iterator[Byline]:
-    """In the order of works, and of the people in each."""
+def bylines(stage: Stage, condition: str = "true") -> Iterator[Byline]:
+    """Those that meet a condition in SQL, in the order of works and of the people in each."""
     rows = stage.database.execute(
-        """SELECT page, node, name, given, family, suffix, ids, places, issued, target, method
-        FROM byline CROSS JOIN dated_work USING (page) LEFT JOIN person_link USING (page, node) ORDER BY byline.rowid"""
+        f"""SELECT page, node, name, given, family, suffix, ids, places, issued, target, method
+        FROM byline CROSS JOIN dated_work USING (page) LEFT JOIN person_link USING (page, node)
+        WHERE {condition} ORDER BY byline.rowid"""
     )
     return map(Byline._make, rows)
 

@@ -18,6 +18,12 @@ def linking_staff(stage: Stage) -> Iterator[None]:
     """Goes round the matching of namesakes, which learns from the staff's sure works and finds their others."""
     assert stage.home and stage.staff_addresses
     whereabouts, members = Whereabouts(stage), stage.home.roster.members
+    institution = stage.home.roster.institution
+    if not institution.name and stage.home.names[institution.address] == institution.id:
+        stage.notices.append(
+            f"no record has the ROR id {institution.address}, so the institution's name is not known and no "
+            "affiliation can be recognised as yours; give the name in units.csv, or build with --registry"
+        )
     matcher = Matcher(stage, whereabouts)
     if members or stage.claims:
         matcher.run()

@@ -84,7 +84,7 @@ class Matcher:
 
     def _learn_spellings(self) -> None:
         at_home: defaultdict[Name, Counter[str]] = defaultdict(Counter)
-        for byline in bylines(self._stage):
+        for byline in bylines(self._stage, "places != ''"):
             if self._where.is_home(byline.places):
                 at_home[_name(byline)][byline.places] += 1
         for name in at_home:
@@ -257,7 +257,7 @@ class Matcher:
                 seen[person].add(match.member)
         found = {person: min(places) for person, places in seen.items() if len(places) == 1}
         theirs: defaultdict[str, list[Byline]] = defaultdict(list)
-        for byline in bylines(self._stage) if found else ():
+        for byline in bylines(self._stage, "ids != '' OR target NOTNULL") if found else ():
             if (person := byline.person or byline.orcid or "") in found and person not in self._mixed:
                 theirs[person].append(byline)
         for person, all_bylines in theirs.items():

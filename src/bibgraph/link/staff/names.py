@@ -24,6 +24,7 @@ _MOST_WORDS = 12
 
 _LISTED_PARTICLES = "al el ul ur bin ben ibn bint abu van von der den de del la da das do dos di du le y i"
 _PARTICLES = frozenset(_LISTED_PARTICLES.split())
+_ONE_VOWEL = str.maketrans("eiou", "aaaa")
 _JOINED_ARTICLE = re.compile("^(?:al|el)(?=.{4})")
 # One Cyrillic or Greek letter can be two in Latin script, as in Yu. A. Gagarin.
 _LONG_INITIAL = re.compile(r"\b(?:Y[uaeo]|I[ua]|[ZKCSTP]h|[CTZ]s|Gy|Sz)\.")
@@ -94,7 +95,7 @@ class NameIndex:
 @lru_cache(maxsize=50_000)
 def _key(word: str) -> str:
     """Equal for two words that can be one family name."""
-    return re.sub("[aeiou]", "a", sound_of(_JOINED_ARTICLE.sub("", word)))
+    return sound_of(_JOINED_ARTICLE.sub("", word)).translate(_ONE_VOWEL)
 
 
 def _letter(word: str) -> str:

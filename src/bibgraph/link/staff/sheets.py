@@ -12,7 +12,7 @@ from bibgraph.errors import InputError, shortened, suggestion
 from bibgraph.link.authorities import person_address
 from bibgraph.link.staff.roster import Appointment, Member, Roster, Unit, number_key
 from bibgraph.model import dates, identifiers
-from bibgraph.model.names import NameWords, full_name, person_of, without_degrees
+from bibgraph.model.names import NameWords, full_name, is_east_asian, person_of, without_degrees
 from bibgraph.model.problem import Place
 from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor
@@ -264,8 +264,10 @@ def _member_in(row: Mapping[str, str], line: int, units: _Units, words: NameWord
         raise InputError(f"the appointment ends ({end}) before it starts ({start})")
     own = _name_in(row, words)
     others = [_person(text, words) for text in _listed(row["other names"])] if own else []
-    # One word is a former family name.
-    others = [other if other.given or not own else _with_parts(own.given, other.family) for other in others]
+    for at, other in enumerate(others):
+        # One word is a former family name, except in a script that writes a whole name as one.
+        if own and not other.given and not is_east_asian(other.name or ""):
+            others[at] = _with_parts(own.given, other.family)
     places: list[str | None] = [units.find(text) for text in _listed(row["unit"])]
     appointments = [Appointment(unit, start, end) for unit in places or [None]]
     number = "" if row["id"].lower() in _NOTHING else row["id"]
