@@ -148,3 +148,22 @@ def test_a_guess_is_named_for_corrections_and_for_a_query(publish, tmp_path):
 def test_an_unknown_encoding_is_refused(publish, name):
     with pytest.raises(bibgraph.InputError, match=f"{name} is not an encoding"):
         publish(crossref(), encoding=name)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "row"),
+    [
+        ("mac-roman", 'Moss,"García, José"'),
+        ("mac-roman", "“Exploring moss: an overview”,Ada Tester"),
+        ("mac-roman", "Hydrogen–brine interactions,Zoë Sample"),
+        ("cp1254", "Moss,Ayşe Yılmaz\nYosunlar,Çağla Doğan"),
+    ],
+)
+def test_a_short_file_that_also_fits_windows_1252_is_not_misread(encoding, row):
+    content = f"Title,Authors\n{row}\n"
+    try:
+        found = works(content.encode(encoding))
+    except bibgraph.InputError as error:
+        assert "--encoding" in str(error)
+    else:
+        assert [(w.title, w.contributors) for w in found] == [(w.title, w.contributors) for w in works(content)]

@@ -179,3 +179,16 @@ def test_a_staff_list_stops_the_build(staff):
 def test_works_that_are_called_like_posts_are_read():
     assert len(works("Title,Authors,Year\nProfessor,Ada Tester,2021\nKites,Bo Sample,2020\n")) == 2
     assert len(works("Name,Title,Department\nAda Tester,Teaching with kites,Biology\n")) == 1
+
+
+@pytest.mark.parametrize("name", ["list.2021-03-04.csv", "list_20210304.csv", "list (2021-03-04).csv", "list_oud.csv"])
+def test_a_dated_copy_beside_its_original_stops_the_build(tmp_path, name):
+    with pytest.raises(InputError, match="looks like an older copy of"):
+        outcomes_of(folder_with(tmp_path, "list.csv", name))
+
+
+@pytest.mark.parametrize("heading", ["Last name", "Author"])
+def test_a_staff_list_with_profiles_and_no_titles_stops_the_build(heading):
+    with pytest.raises(InputError, match="looks like a list of staff"):
+        works(f"{heading},Department,OpenAlex ID\nTester,Biology,A5000000001\nSample,Physics,\n")
+    assert len(works(f"{heading},Department,OpenAlex ID\nTester,Biology,W5000000001\n")) == 1

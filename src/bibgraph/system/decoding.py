@@ -9,6 +9,7 @@ _WIDE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 _WINDOWS = (*(f"cp{n}" for n in range(1250, 1258)), "cp874", "gb18030", "big5hkscs", "cp932", "cp949")
 _CODE_PAGES = (*_WINDOWS, "koi8-r", "mac-roman", "cp850")
 _USUAL = "Windows-1252"
+_LIKE_THE_USUAL = ("MacRoman", "Windows-1250", "Windows-1254")
 
 
 def code_page_of(sample: bytes) -> str:
@@ -19,9 +20,9 @@ def code_page_of(sample: bytes) -> str:
         text = sample.decode(name, "replace")
         rival = max((score for other, score in by_lines.items() if sample.decode(other, "replace") != text), default=0)
         lead = 0.95 if name == _USUAL else 1.3
-        if by_lines.get(name, -1) >= lead * rival and by_words.get(name, -1) >= 0.75 * max(
-            by_words.values(), default=0
-        ):
+        fits_lines = by_lines.get(name, -1) >= lead * rival
+        fits_words = by_words.get(name, -1) >= 0.75 * max(by_words.values(), default=0)
+        if fits_lines and fits_words and (name != _USUAL or all(_usual_beats(one, words) for one in _LIKE_THE_USUAL)):
             return name
     readings = {shortened(words.decode(name, "replace"), 30): name for name in reversed(list(by_words)[:3])}
     examples = "".join(f"; {name} gives {text}" for text, name in reversed(readings.items()))
@@ -29,6 +30,15 @@ def code_page_of(sample: bytes) -> str:
         f"the text is not UTF-8, and its encoding cannot be told for sure{examples}. "
         "Save it as UTF-8, or name its encoding with --encoding"
     )
+
+
+def _usual_beats(other: str, words: bytes) -> bool:
+    """Only the words that the two read differently can decide between them. A tie decides nothing."""
+    disputed = [word for word in words.split() if word.decode(_USUAL, "replace") != word.decode(other, "replace")]
+    if not disputed:
+        return True
+    scores = _scores(b" ".join(disputed), (_USUAL, other))
+    return scores.get(_USUAL, 0) > scores.get(other, 0)
 
 
 def wide_encoding(head: bytes) -> str | None:

@@ -32,7 +32,9 @@ _COPY_MARK = re.compile(
     r"| ?\([^()]*conflict[^()]*\)|\.sync-conflict-[\w-]+"
     rf"|(?:[ ._–—-]+|[ _]?\(|の)(?:another |[0-9]+(?:rd|th) )?(?:{_COPY})(?:[ _-]*\(?[0-9][0-9_-]*\)?)?\)?(?=\.|$| -)"
 )
-_OLDER_MARK = re.compile(r"(?i)[ ._-]+\(?(?:old|orig|original|previous|prev|alt|ancien)[0-9]*\)?(?=\.|$)|^old[ _-]+")
+_OLDER = "old|orig|original|previous|prev|alt|ancien|antiguo|antigo|vecchio|oud|gammal|stary"
+_DAY = r"(?:19|20)[0-9]{2}[._-]?[01][0-9][._-]?[0-3][0-9]"
+_OLDER_MARK = re.compile(rf"(?i)[ ._-]+\(?(?:(?:{_OLDER})[0-9]*\)?(?=\.|$)|{_DAY}\)?(?=\.[a-z]))|^old[ _-]+")
 _OTHER_ENTITIES = re.compile(r"(?:^|/)(?!works/)[a-z-]+/updated_date=[0-9-]+$")
 
 

@@ -127,6 +127,7 @@ _PERSONNEL_HEADING = (
     r"|date de naissance|matricule|salario|sueldo|fecha de nacimiento"
 )
 _OF_WORKS = frozenset({"doi", "pmid", "arxiv", "isbn", "issn", "journal", "container", "book-title", "publisher"})
+_AUTHOR_PROFILE = re.compile(r"(?:https://openalex\.org/)?A[0-9]+")
 _STAFF_ROWS_CHECKED = 200
 
 
@@ -137,6 +138,7 @@ class StaffListCheck:
         self._titles: list[str] = []
         self._fields: set[str] = set()
         self._headings: set[str] = set()
+        self._has_profiles = False
 
     def add(self, record: LabelledRow) -> None:
         for label, field, _, text in record.cells if len(self._titles) < _STAFF_ROWS_CHECKED else ():
@@ -144,15 +146,21 @@ class StaffListCheck:
             self._headings.add(label)
             if field == "title":
                 self._titles.append(text)
+            elif field == "openalex" and _AUTHOR_PROFILE.fullmatch(text.strip()):
+                self._has_profiles = True
 
     def refuse_if_staff(self, sheet: int | None) -> None:
-        if not self._titles or self._fields & _OF_WORKS:
+        if self._fields & _OF_WORKS:
+            return
+        what, advice = (f"sheet {sheet}", "hide or remove that sheet") if sheet else ("it", "move it elsewhere")
+        if not self._titles:
+            if self._has_profiles:
+                raise InputError(f"{what} looks like a list of staff, with authors' ids and no titles; {advice}")
             return
         posts = sum(len(title) < 100 and bool(re.fullmatch(_JOB_TITLE, fold(title))) for title in self._titles)
         has_personnel_column = any(re.fullmatch(_PERSONNEL_HEADING, fold(heading)) for heading in self._headings)
         is_like_works = self._fields & {"authors", "year"}
         if posts * 2 > len(self._titles) if is_like_works else (posts * 3 >= len(self._titles) or has_personnel_column):
-            what, advice = (f"sheet {sheet}", "hide or remove that sheet") if sheet else ("it", "move it elsewhere")
             raise InputError(
                 f"{what} looks like a list of staff, whose Title column holds posts and not works; {advice}. "
                 "If these are works, give them a Journal, Publisher or DOI column"
