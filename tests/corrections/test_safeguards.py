@@ -128,3 +128,33 @@ def test_the_list_of_near_duplicates_does_not_describe_an_excluded_work(week, tm
     week("exclude,10.5555/a", trials(DOI="10.5555/a", container_title=["Secret Notes"]), trials())
     listed = (tmp_path / "out/duplicates.csv").read_text()
     assert "10.5555/a" in listed and "Secret" not in listed
+
+
+@pytest.mark.parametrize("title", [TITLE, "Editorial"])
+def test_a_namesake_of_an_excluded_work_is_not_excluded_with_it(week, tmp_path, title):
+    march, september = (trials(title=[title], issued={"date-parts": [[2021, month]]}) for month in (3, 9))
+    week("", march)
+    row = f"exclude,key:{re.search('work/key/([0-9a-f]+)', (tmp_path / 'out/works.ttl').read_text())[1]}"
+    assert week(row, march).excluded == 1
+    with pytest.raises(bibgraph.InputError, match=r"corrections\.csv:2: .* now describes 2 different works") as stop:
+        week(row, march, september)
+    row = f"exclude,{re.search(r'(key:[0-9a-f]+) is the record at records.jsonl:2', str(stop.value))[1]}"
+    assert week(row, march, september).excluded == 1
+    published = (tmp_path / "out/works.ttl").read_text()
+    assert '"2021-09"' in published and '"2021-03"' not in published
+    assert week(row, march).excluded == 1
+
+
+def test_an_excluded_editorial_stays_out_when_its_namesake_leaves(week, tmp_path):
+    editorials = [trials(title=["Editorial"], issued={"date-parts": [[2021, month]]}) for month in (3, 9)]
+
+    def keys(*records):
+        week("", *records)
+        return set(re.findall("Page <work/key/([0-9a-f]+)", (tmp_path / "out/works.ttl").read_text()))
+
+    common = keys(editorials[0])
+    (own_key,) = keys(*editorials) - common
+    assert week(f"exclude,key:{own_key}", *editorials).excluded == 1
+    published = (tmp_path / "out/works.ttl").read_text()
+    excluded = editorials[1] if '"2021-03"' in published else editorials[0]
+    assert week(f"exclude,key:{own_key}", excluded).excluded == 1

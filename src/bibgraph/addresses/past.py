@@ -12,7 +12,7 @@ from bibgraph.addresses.successors import Candidates
 from bibgraph.config.tables import Tables
 from bibgraph.corrections.placing import GroupedRecords
 from bibgraph.errors import InputError
-from bibgraph.model.identity import detailed_key, identity_of, short_name
+from bibgraph.model.identity import content_key, detailed_key, identity_of, short_name
 from bibgraph.publication.folder import BrokenPublication, Publication, read_report
 from bibgraph.publication.layout import MOVED
 from bibgraph.rdf import iris
@@ -129,6 +129,8 @@ class Follower:
         """As GroupedRecords.find, and also by an identity that a work no longer has."""
         if found := self._collection.find(identity):
             return found
+        if identity.startswith("key:") and identity in self._by_content:
+            return self._collection.find(self._by_content[identity])
         last = self._last_known(identity)
         if found := self._collection.find(last) or self._by_likeness(last):
             if (address := iris.work_iri(last, "")) != iris.work_iri(found, ""):
@@ -150,6 +152,11 @@ class Follower:
         successors = self._candidates.successors(had, lambda name: not old.has(iris.work_iri(name, "")))
         found = set(map(self._collection.find, successors))
         return found.pop() if len(found) == 1 else None
+
+    @cached_property
+    def _by_content(self) -> dict[str, str]:
+        """One of a year's editorials is keyed by its content, and takes the common key once the others have left."""
+        return {content_key(record): identity_of(record) for record in self._collection.records() if not record.doi}
 
     @cached_property
     def _candidates(self) -> Candidates:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence, Set
 from contextlib import closing
 from functools import partial
-from itertools import product, starmap
+from itertools import islice, product, starmap
 
 from bibgraph.corrections.hidden_people import HiddenPeople
 from bibgraph.corrections.row import Correction
+from bibgraph.errors import InputError
 from bibgraph.link.duplicates.differences import evidence_against
 from bibgraph.link.duplicates.listing import Listing
 from bibgraph.link.duplicates.outline import outline_of
@@ -29,23 +30,35 @@ _MOST_COMPARED = 20  # thousands of records with one description must not cost t
 
 def separate_works_of_one_key(job: Job, index: Index, corrections: Sequence[Correction]) -> None:
     """Give keys of their own to records that have one description, and are several works all the same."""
-    # A row that excluded them all must go on doing so.
-    excluded = {row.work for row in corrections if row.action == "exclude"}
+    excluded = {row.work: row for row in corrections if row.action == "exclude"}
     keys: dict[int, str] = {}
     for identity, title, spans in index.keyed_together():
-        if identity in excluded:
-            continue
         (records,) = spool.load(job.scratch, [spans])
         offsets = {record.work: offset for record, (offset, _) in zip(records, spans, strict=True)}
         first, *others = best_first(offsets, job.tables.ranks)
         has_one_source_twice = len({work.records[0].source for work in offsets}) < len(offsets)
         # A year's editorials have one description if their records give no issue or page.
-        if is_heading(title_words(title)) and has_one_source_twice and not (first.issue or first.pages):
+        are_headings = is_heading(title_words(title)) and has_one_source_twice and not (first.issue or first.pages)
+        if identity in excluded:
+            if are_headings or _are_several_works(records):
+                _refuse_shared_key(excluded[identity], records)
+        elif are_headings:
             keys |= {offsets[work]: content_key(work) for work in others}
         elif _are_several_works(records):
             # None keeps the common key, which would pass from work to work as records come and go.
             keys |= {offset: detailed_key(record.work) for record, (offset, _) in zip(records, spans, strict=True)}
     index.rekey(keys)
+
+
+def _refuse_shared_key(row: Correction, records: Sequence[spool.Spooled]) -> None:
+    """An `exclude` row was written for one work, and nothing shows which. Records that are all alike go together."""
+    places = {detailed_key(record.work): record.place for record in records}
+    if len(places) > 1:
+        listed = "; ".join(f"{key} is the record at {place}" for key, place in islice(places.items(), _MOST_COMPARED))
+        raise InputError(
+            f"{row.place}: nothing was published, because {row.work} now describes {len(places)} different works "
+            f"({listed}); replace the row with one for each of those keys that is to stay out"
+        )
 
 
 def _are_several_works(records: Sequence[spool.Spooled]) -> bool:
