@@ -16,6 +16,8 @@ from bibgraph.model.urls import web_iri
 from bibgraph.model.work import BOOKLIKE, Contributor, Identifier, Licence, Organization, Pages, Term, Venue, Work
 from bibgraph.sources.reading import Reading
 
+_ORCID_LENGTH = 19
+
 # The vocabularies of OpenAIRE, COAR, Eprints and the EU's Publications Office.
 _ACCESS_RIGHT = re.compile(
     r"(?:info:eu-repo|https?://purl\.org/eu-repo)/semantics/[a-z]+Access|https?://\S+/access[_-]?rights?/\S", re.I
@@ -77,9 +79,19 @@ def terms(scheme: str, labels: Iterable[str | None]) -> tuple[Term, ...]:
 def person(role: str, given: str | None, family: str | None, suffix: str | None = None) -> Contributor:
     """A person from the parts of a name. The name is None if they are all blank."""
     given, family = clean_name(given), clean_name(family)
+    orcid = None
     if family and not family.isalpha():
-        family = names.unmarked(family) or None
-    return Contributor(role, names.full_name(given, family), given, family, clean_name(suffix))
+        family, orcid = apart_from_orcid(names.unmarked(family))
+    if given and len(given) > _ORCID_LENGTH:
+        given, after_given = apart_from_orcid(given)
+        orcid = orcid or after_given
+    return Contributor(role, names.full_name(given, family), given, family, clean_name(suffix), orcid=orcid)
+
+
+def apart_from_orcid(text: str) -> tuple[str | None, str | None]:
+    """A name without the ORCID that was written into it, and that ORCID."""
+    name, orcids = names.without_ids(text)
+    return (name.strip() or None, orcids.popitem()[1]) if len(orcids) == 1 else (text or None, None)
 
 
 def with_particles(particles: Iterable[str | None], family: str | None) -> str:

@@ -254,12 +254,17 @@ def _with_inherited(entry: BibEntry, parents: dict[str, BibEntry], levels: int =
 
 def _add_people(flat: FlatRecord, role: str, value: str, unknown: set[str]) -> None:
     entries = _outside_braces(_QUOTED_PART.sub(r"\1={\2}", value), _BETWEEN_NAMES)
+    others = len(flat.people)
     for written in map(_without_emphasis, entries):
         text = names.unmarked(clean_name(latex_text(written, unknown)) or "")
         is_plain = "=" not in text and "{" not in _COMMAND_BRACE.sub("", written)
-        if names.is_nobody(text, flat.words):
+        rest, orcids = names.without_ids(text)
+        if orcids and not rest and len(flat.people) > others and not flat.people[-1].is_organization:
+            # As in `Tester, Ada; ORCID: 0000-0002-1825-0097`.
+            flat.people[-1] = msgspec.structs.replace(flat.people[-1], orcid=flat.people[-1].orcid or orcids[0])
+        elif names.is_nobody(text, flat.words):
             flat.note_et_al(role, text)
-        elif is_plain and names.without_ids(text)[0] != text:
+        elif is_plain and rest != text:
             flat.people += filter(None, [names.named(role, text, flat.words)])
         elif is_plain and text.count(",") > 2:
             # A list with commas in place of "and", which BibTeX itself refuses.

@@ -178,7 +178,7 @@ def _contributor(flat: FlatRecord, role: str, field: str, item: dict[str, Any]) 
     )
     return person and msgspec.structs.replace(
         person,
-        orcid=flat.reading.orcid(field, orcid),
+        orcid=flat.reading.orcid(field, orcid) or person.orcid,
         affiliations=tuple(Organization(text) for text in dict.fromkeys(map(clean_name, texts)) if text),
     )
 

@@ -479,7 +479,7 @@ def _contributors_of(record: JsonRecord, words: names.NameWords, reading: Readin
                 same_as.append(url)
             elif text:
                 reading.unmapped.add(f"name identifier of scheme {given.name_identifier_scheme}"[:100])
-        identified = replace(found, orcid=orcid, same_as=tuple(dict.fromkeys(same_as)))
+        identified = replace(found, orcid=orcid or found.orcid, same_as=tuple(dict.fromkeys(same_as)))
         yield parts.with_affiliations(identified, [_affiliation(place, reading) for place in item.affiliation])
 
 
@@ -509,7 +509,8 @@ def _contributor(role: str, item: JsonCreator, words: names.NameWords) -> Contri
     ):
         return Contributor(role, whole, is_organization=True)
     if person.family and (person.given or whole == person.family):
-        return person
+        in_name = parts.apart_from_orcid(whole)[1]
+        return replace(person, orcid=in_name) if in_name else person
     is_person = item.name_type == "Personal" or any("orcid" in (i.name_identifier or "") for i in item.name_identifiers)
     return (names.named if is_person else names.unsplit)(role, whole, words)
 
