@@ -91,7 +91,7 @@ def test_a_broken_item_of_an_array_leaves_its_neighbours(publish, tmp_path):
 
 BAD_FILES = {
     "no such file": None,
-    "not a format": b"\x89PNG\r\n",
+    "not a format": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x06\0\0\0",
     "is not a record": b'{"name": "a package", "version": 1}',
     "gzip data is truncated": gzip.compress(LINES.encode())[:-12],
     "cut short": json.dumps(RECORDS).encode()[:-30],
