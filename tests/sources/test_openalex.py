@@ -60,6 +60,28 @@ def test_a_profile_is_linked_only_when_it_agrees_with_the_byline(publish):
     assert built.kinds == ["profile-mismatch"]
 
 
+@pytest.mark.parametrize(
+    ("byline", "profile", "is_kept"),
+    [
+        ("Sami Al-Tester", "Sami Altester", True),
+        ("A. Altester", "Ada B. Al Tester", True),
+        ("Altester, Ada", "Ada Al‐Tester", True),
+        ("M. A. Al-Tester .", "Mona Al-Tester", True),
+        ("Eric M. Testerov", "Э. М. Тестеров", True),
+        ("Panagiotis Doukas", "Π. Δούκας", True),
+        ("Abdullah Al-Tester", "Abdulaziz Altester", False),
+        ("Ada Al-Tester", "Ada Alsample", False),
+        ("Boris Testerov", "Э. М. Тестеров", False),
+        ("Eric Samplov", "Э. М. Тестеров", False),
+        ("Bo Al-Tester Jr.", "Bo Altester Sr.", False),
+    ],
+)
+def test_a_profile_is_kept_if_only_its_script_or_spacing_differs(publish, byline, profile, is_kept):
+    author = {"raw_author_name": byline, "author": {"id": "https://openalex.org/A1", "display_name": profile}}
+    built = publish(openalex(authorships=[author]))
+    assert values(built.graph, W1, SCHEMA.author, SCHEMA.sameAs) == ["https://openalex.org/A1"] * is_kept
+
+
 def test_a_repository_provides_a_work_but_does_not_contain_it(publish):
     location = {"source": {"display_name": "Example Archive", "type": "repository"}, "license": "cc-by"}
     graph = publish(openalex(primary_location=location)).graph

@@ -6,6 +6,8 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
+from anyascii import anyascii
+
 from bibgraph.model.names import is_initials
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor
@@ -122,6 +124,29 @@ def can_be_one_person(one: Contributor, other: Contributor) -> bool:
         names_agree(one.name, other.name, one.family, other.family)
         and given_names_fit(whole_name(one), whole_name(other))
     )
+
+
+def is_written_otherwise(one: str, other: str) -> bool:
+    """Whether two names are one, but for their script or the spaces in the family name: Al-Tester and Altester."""
+    own, theirs = split_name(one.rstrip(" .")), split_name(other.rstrip(" ."))
+    words, other_words = _latin_words(own), _latin_words(theirs)
+    if len(words) < 2 or len(other_words) < 2 or generations_differ(generation(own.suffix), generation(theirs.suffix)):
+        return False
+    if script_of(one) != script_of(other):
+        words, other_words = [*map(sound_of, words)], [*map(sound_of, other_words)]
+    short, long = sorted((words[0], other_words[0]), key=len)
+    if not (sounds_alike(short, long) or (len(short) == 1 and long.startswith(short))):
+        return False
+    families, other_families = (
+        {"".join(some[start:]) for start in range(1, len(some))} for some in (words, other_words)
+    )
+    return any(len(family) > 3 for family in families & other_families)
+
+
+def _latin_words(name: NameParts) -> list[str]:
+    # Greek is transliterated letter by letter, which gives oy for what people write as ou.
+    text = anyascii(re.sub("(?<=[οΟ])[υύ]", "u", f"{name.given} {name.family}"))
+    return name_words(text.replace("'", "")).split()
 
 
 def names_agree(one: str, other: str, one_family: str | None = None, other_family: str | None = None) -> bool:

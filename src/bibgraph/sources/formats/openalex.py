@@ -16,7 +16,7 @@ from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError
 from bibgraph.model import dates, identifiers
 from bibgraph.model.degrees import level_of
-from bibgraph.model.name_matching import can_be_one_person
+from bibgraph.model.name_matching import can_be_one_person, is_written_otherwise
 from bibgraph.model.names import unmarked
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.urls import web_iri
@@ -327,11 +327,12 @@ def _author(item: JsonAuthorship, field: str, reading: Reading) -> Contributor:
         return author
     guessed = reading.orcid(field, profile.orcid)
     # OpenAlex guesses who an author is, and is sometimes wrong.
-    if (
-        not profile_name
-        or (name != profile_name and not can_be_one_person(author, Contributor("author", profile_name)))
-        or (author.orcid and guessed not in (None, author.orcid))
-    ):
+    has_the_name = profile_name and (
+        name == profile_name
+        or can_be_one_person(author, Contributor("author", profile_name))
+        or is_written_otherwise(name, profile_name)
+    )
+    if not has_the_name or (author.orcid and guessed not in (None, author.orcid)):
         message = f"OpenAlex's profile does not agree with the byline {name}; published without the profile's ids"
         reading.warn("profile-mismatch", field, profile_name or "", message)
         return author
