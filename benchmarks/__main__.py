@@ -23,6 +23,7 @@ USUAL: tuple[str, ...] = (
     "refresh",
     "corrections",
     "serve",
+    "oai",
 )
 USUAL += ("staff", "linking")
 LAST_RELEASE = "bf5de65"
@@ -57,6 +58,7 @@ def main(parts: tuple[str, ...], records: Path | None, against: str | None, work
             "site": lambda: web.site(building.publication(scratch, 50_000), scratch),
             "refresh": lambda: refreshing.refresh(records, scratch),
             "corrections": lambda: corrections.corrections(scratch),
+            "oai": lambda: web.oai(building.publication(scratch, 50_000)),
             "serve": lambda: web.serve(building.publication(scratch, 10_000)),
             "staff": lambda: staff.cost(scratch, 5 * works),
             "linking": lambda: linking(scratch),

@@ -1,4 +1,4 @@
-"""The static site's cost, and the server under load."""
+"""The static site's cost, the server under load, and a harvest of it."""
 
 import http.client
 import json
@@ -9,9 +9,9 @@ import shutil
 import statistics
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -53,8 +53,9 @@ def site(publication: Path, scratch: Path) -> None:
     )
 
 
-def serve(publication: Path) -> None:
-    """The clients share the machine's cores with the server."""
+@contextmanager
+def _serving(publication: Path) -> Iterator[int]:
+    """Gives the port."""
     command = [*BIBGRAPH, "serve", "-d", str(publication), "--port", "0", "--timeout", str(TIME_LIMIT)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -62,19 +63,58 @@ def serve(publication: Path) -> None:
             line = process.stderr.readline()
             if not (address := re.search(r"http://127\.0\.0\.1:([0-9]+)/", line)):
                 raise SystemExit(f"bibgraph serve failed: {line}")
-            port = int(address[1])
-            base = json.loads((publication / "report.json").read_bytes())["base"]
-            rows = json.loads(_once(port, SAMPLE)[1])["results"]["bindings"]
-            pages = ["/" + row["page"]["value"].removeprefix(base) for row in rows]
-            look_ups = ["/sparql?" + urlencode({"query": f"SELECT * {{ <{r['work']['value']}> ?p ?o }}"}) for r in rows]
-            loads = {
-                "Work pages as HTML": [(page, "text/html") for page in pages],
-                "Work pages as Turtle": [(page, "text/turtle") for page in pages],
-                "SPARQL look-ups": [(path, "*/*") for path in look_ups],
-            }
-            results = [[name, *_load(port, calls)] for name, calls in loads.items()]
+            yield int(address[1])
         finally:
             process.terminate()
+
+
+def oai(publication: Path) -> None:
+    """A whole harvest of each list. Then its first and last page are asked for in turns, so that they fare alike."""
+    lists = [("ListRecords", "oai_dc"), ("ListRecords", "oai_openaire"), ("ListIdentifiers", "oai_dc")]
+    with _serving(publication) as port, closing(http.client.HTTPConnection("127.0.0.1", port, timeout=120)) as link:
+
+        def ask(**arguments: str) -> tuple[float, bytes]:
+            started = time.perf_counter()
+            while (reply := _get(link, ("/oai?" + urlencode(arguments), "*/*")))[0] == 503:
+                pass
+            if reply[0] != 200 or b"<error" in reply[1]:
+                raise SystemExit(f"/oai failed: {reply[1][:1000]!r}")
+            return time.perf_counter() - started, reply[1]
+
+        first_reply, rows = ask(verb="Identify")[0], []
+        for verb, prefix in lists:
+            first = last = {"verb": verb, "metadataPrefix": prefix}
+            seconds, records = 0.0, 0
+            while True:
+                taken, page = ask(**last)
+                seconds, records = seconds + taken, records + page.count(b"<header")
+                if not (token := re.search(rb">([^<>]+)</resumptionToken>", page)):
+                    break
+                last = {"verb": verb, "resumptionToken": token[1].decode()}
+            turns = [(ask(**first)[0], ask(**last)[0]) for _ in range(21)]
+            of_first, of_last = (1000 * statistics.median(times) for times in zip(*turns, strict=True))
+            figures = f"{records:,}", f"{seconds:.1f}", f"{of_first:.0f}", f"{of_last:.0f}", f"{of_last / of_first:.2f}"
+            rows.append([f"{verb}, {prefix}", *figures])
+    table(
+        f"OAI-PMH: the very first request waits {first_reply:.1f} s for the datestamps",
+        ("List", "Records", "Whole harvest (s)", "First page (ms)", "Last page (ms)", "Last / first"),
+        rows,
+    )
+
+
+def serve(publication: Path) -> None:
+    """The clients share the machine's cores with the server."""
+    with _serving(publication) as port:
+        base = json.loads((publication / "report.json").read_bytes())["base"]
+        rows = json.loads(_once(port, SAMPLE)[1])["results"]["bindings"]
+        pages = ["/" + row["page"]["value"].removeprefix(base) for row in rows]
+        look_ups = ["/sparql?" + urlencode({"query": f"SELECT * {{ <{r['work']['value']}> ?p ?o }}"}) for r in rows]
+        loads = {
+            "Work pages as HTML": [(page, "text/html") for page in pages],
+            "Work pages as Turtle": [(page, "text/turtle") for page in pages],
+            "SPARQL look-ups": [(path, "*/*") for path in look_ups],
+        }
+        results = [[name, *_load(port, calls)] for name, calls in loads.items()]
     table(
         f"Server: {CLIENTS} clients for {LOAD_SECONDS} s, while a runaway query meets a limit of {TIME_LIMIT} s",
         ("Requests", "A second", "Median (ms)", "99th percentile (ms)", "Errors", "The runaway query"),

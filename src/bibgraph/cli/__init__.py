@@ -43,7 +43,8 @@ def _use_project(context: click.Context) -> None:
     settings = build_settings(project)
     reading = {"folder": settings.get("output"), "queries": settings["queries"]}
     context.default_map = {
-        **dict.fromkeys(("query", "export", "report", "serve"), reading),
+        **dict.fromkeys(("query", "export", "report"), reading),
+        "serve": reading | {"admin_email": project.admin_email},
         "build": settings,
         "validate": {"paths": [settings.get("output")], "shapes": settings["shapes"]},
         "site": reading | ({"output": project.site} if project.site else {}),

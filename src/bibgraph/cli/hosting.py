@@ -44,7 +44,7 @@ def tell_site(result: "SiteResult") -> None:
     say(f"Wrote {counted(result.pages, 'page')} in {result.folder} ({size}), to be hosted at {result.base}")
 
 
-@click.command(short_help="Serve pages, a SPARQL endpoint and a query API.")
+@click.command(short_help="Serve pages, SPARQL, a query API and OAI-PMH.")
 @options.publication
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port.")
@@ -56,9 +56,12 @@ def tell_site(result: "SiteResult") -> None:
     show_default=True,
     help="Stop a query after this many seconds.",
 )
+@click.option("--admin-email", metavar="ADDRESS", help="Where those who harvest /oai can write to you.")
 @options.queries
-def serve(folder: Path, host: str, port: int, timeout: float, queries: tuple[Path, ...]) -> None:
-    """Serve a publication until Ctrl-C: its pages with content negotiation, /sparql, and /api/NAME.
+def serve(
+    folder: Path, host: str, port: int, timeout: float, admin_email: str | None, queries: tuple[Path, ...]
+) -> None:
+    """Serve a publication until Ctrl-C: its pages with content negotiation, /sparql, /api/NAME and /oai.
 
     After a rebuild the server switches to the new data by itself.
     """
@@ -72,6 +75,11 @@ def serve(folder: Path, host: str, port: int, timeout: float, queries: tuple[Pat
             loading.close()
             started.append(address)
             say(f"Serving {folder} at {address} (Ctrl-C stops it).")
+            if not admin_email:
+                say(
+                    "Note: /oai gives harvesters no address to write to; "
+                    "set admin-email in bibgraph.toml, or give --admin-email."
+                )
 
         try:
             run(
@@ -80,6 +88,7 @@ def serve(folder: Path, host: str, port: int, timeout: float, queries: tuple[Pat
                 port,
                 limits=Limits(seconds=timeout),
                 queries=queries,
+                admin_email=admin_email,
                 progress=progress,
                 ready=ready,
                 tell=say,

@@ -86,6 +86,7 @@ class Project(_Table, frozen=True):
     inputs: tuple[str | NamedInput, ...] = (RECORDS_FOLDER,)
     output: str = "output"
     site: str | None = None
+    admin_email: str | None = None
     corrections: str | None = None
     link: bool = True
     authorities: str | None = None
@@ -215,6 +216,8 @@ output = "output"
 corrections = "{CORRECTIONS_FILE}"
 # With a site folder, `bibgraph refresh` also writes the site.
 # site = "site"
+# Where those who harvest `bibgraph serve` by OAI-PMH can write to you. It is public.
+# admin-email = "metadata@example.edu"
 
 # Whose the works are. Fill in {STAFF_FILE} and {UNITS_FILE}, or name other sheets here. With no units, give the
 # institution's ROR id as home.

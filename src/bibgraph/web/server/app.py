@@ -19,6 +19,8 @@ from bibgraph.errors import InputError
 from bibgraph.sparql.evaluate import DamagedStore
 from bibgraph.sparql.stored import load_queries
 from bibgraph.system.progress import Progress, no_progress
+from bibgraph.web.oai.provider import PATHS as OAI_PATHS
+from bibgraph.web.oai.provider import Provider, check_admin_email
 from bibgraph.web.pages.contents import FIXED, QUALITY
 from bibgraph.web.pages.render import way_up
 from bibgraph.web.server.exchange import Exchange, QueryPool, bare
@@ -33,8 +35,10 @@ _NOT_READY = "the publication cannot be served just now; try again shortly"
 
 
 class App:
-    def __init__(self, watch: Watch, pool: QueryPool, limits: Limits, tell: Callable[[str], None]) -> None:
-        self._watch, self._pool, self._limits, self._tell = watch, pool, limits, tell
+    def __init__(
+        self, watch: Watch, pool: QueryPool, provider: Provider, limits: Limits, tell: Callable[[str], None]
+    ) -> None:
+        self._watch, self._pool, self._provider, self._limits, self._tell = watch, pool, provider, limits, tell
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         version, path, raw = self._watch.version, scope["path"][1:], scope["raw_path"][1:].decode("latin-1")
@@ -56,7 +60,7 @@ class App:
 
     async def _respond(self, exchange: Exchange) -> Response:
         method = exchange.request.method
-        methods = ["GET", "HEAD", "OPTIONS", *(["POST"] if exchange.path == "sparql" else [])]
+        methods = ["GET", "HEAD", "OPTIONS", *(["POST"] if exchange.path in ("sparql", *OAI_PATHS) else [])]
         allowed = ", ".join(methods)
         if method == "OPTIONS":
             cors = {
@@ -73,7 +77,7 @@ class App:
             raise Refusal(503, _NOT_READY)
         body = await read_body(exchange) if method == "POST" else b""
         try:
-            return await _routed(exchange, body)
+            return await self._routed(exchange, body)
         except (DamagedCatalogue, DamagedStore) as error:
             old = exchange.version
             self._watch.mend(old, old.store if isinstance(error, DamagedStore) else old.catalogue.folder)
@@ -81,26 +85,27 @@ class App:
             async with asyncio.timeout(self._limits.waiting_seconds):
                 while self._watch.version is old:
                     await asyncio.sleep(0.1)
-            return await _routed(replace(exchange, version=self._watch.version), body)
+            return await self._routed(replace(exchange, version=self._watch.version), body)
         except (TimeoutError, DamagedCatalogue, DamagedStore):
             raise Refusal(503, _NOT_READY) from None
 
-
-async def _routed(exchange: Exchange, body: bytes) -> Response:
-    match exchange.path.split("/"):
-        case ["sparql"]:
-            return await sparql(exchange, body)
-        case ["api"] | ["api", ""]:
-            return exchange.redirect(303, "query/")
-        case ["api", name]:
-            return await stored_query(exchange, name)
-        case ["openapi.json"]:
-            return await asyncio.to_thread(openapi, exchange)
-        case ["suggestions"]:
-            return await suggestions(exchange)
-        case [".well-known", "void"]:
-            return exchange.redirect(303, "")
-    return await resource(exchange)
+    async def _routed(self, exchange: Exchange, body: bytes) -> Response:
+        if exchange.path in OAI_PATHS:
+            return await self._provider.respond(exchange, body)
+        match exchange.path.split("/"):
+            case ["sparql"]:
+                return await sparql(exchange, body)
+            case ["api"] | ["api", ""]:
+                return exchange.redirect(303, "query/")
+            case ["api", name]:
+                return await stored_query(exchange, name)
+            case ["openapi.json"]:
+                return await asyncio.to_thread(openapi, exchange)
+            case ["suggestions"]:
+                return await suggestions(exchange)
+            case [".well-known", "void"]:
+                return exchange.redirect(303, "")
+        return await resource(exchange)
 
 
 _COMPRESSION = 4  # data files are compressed as they are sent, so speed counts
@@ -122,18 +127,21 @@ def serve(
     limits: Limits,
     tell: Callable[[str], None],
     queries: Sequence[Path] = (),
+    admin_email: str | None = None,
     progress: Progress = no_progress,
     ready: Callable[[str], None],
 ) -> None:
     """Serve until SIGINT or SIGTERM. `ready` is given the address, and `tell` whatever the operator should know."""
+    check_admin_email(admin_email)
     stored = load_queries(queries)
     with (
         _bound(host, port) as listener,
         closing(Watch(folder, stored, progress, tell)) as watch,
         closing(QueryPool(limits)) as pool,
+        closing(Provider(watch, folder, admin_email, tell)) as provider,
     ):
         config = uvicorn.Config(
-            GZipMiddleware(App(watch, pool, limits, tell), compresslevel=_COMPRESSION),
+            GZipMiddleware(App(watch, pool, provider, limits, tell), compresslevel=_COMPRESSION),
             http="h11",
             ws="none",
             lifespan="off",

@@ -176,11 +176,16 @@ class Watch:
         self._folder, self._queries, self._tell = folder, queries, tell
         self._seen: object = self._state()
         self.version = ServedVersion(folder, queries, progress)
+        self._loaded: tuple[int, object] = self.version.serial, self._seen
         self.is_unusable = False
         """Whether the folder now holds something that cannot be served, so that the old version would be stale."""
         self._damage: tuple[int, Path] | None = None
         self._stopped = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
+
+    def is_current(self, version: ServedVersion) -> bool:
+        """Whether the folder, at this very moment, still holds that version."""
+        return self._loaded == (version.serial, self._state())
 
     def mend(self, version: ServedVersion, derived: Path) -> None:
         """Have a damaged catalogue or store made again."""
@@ -219,6 +224,7 @@ class Watch:
             finally:
                 worker.close()
             self.version, self.is_unusable = ServedVersion(self._folder, self._queries, no_progress), False
+            self._loaded = self.version.serial, self._seen
             self._tell(f"Serving the publication as it is now, with {self.version.catalogue.work_count():,} works.")
         except Exception as error:  # this thread must outlive any fault, or the server would go stale unseen
             self.is_unusable = True
