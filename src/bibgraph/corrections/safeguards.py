@@ -21,7 +21,7 @@ from bibgraph.corrections.name_search import Form, Name, Wanted, is_initials
 from bibgraph.corrections.people import name_key
 from bibgraph.corrections.row import Correction
 from bibgraph.errors import InputError, shortened
-from bibgraph.model.identity import aliases, identity_of, key_hash, label, short_name
+from bibgraph.model.identity import aliases, description_key, identity_of, key_hash, label, short_name
 from bibgraph.model.rewriting import all_text
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor, Work
@@ -123,6 +123,8 @@ class Safeguards:
         settled = {(work, action) for row, work in placed for action in (row.action, "hide")}
         for record in records() if by_clue or never_met else ():
             identities = [identity_of(record), *aliases(record)]
+            if unknown_key:  # it may be the key that several works had before they gained their identifiers
+                identities.append(description_key(record))
             misspelt = [by_spelling.get(slip) for one in identities if never_met for slip in _slips(one)]
             changed = [by_clue.get(clue) for clue in _clues(record)] if by_clue else []
             is_suspect = any(misspelt) or any(changed) or unknown_key
