@@ -42,6 +42,8 @@ _CONTAINERS = {"Journal": "journal", "Book": "book", "ConferenceProceeding": "pr
 _PUBLIC_STATES = ("findable", "true", "1", "\x01", "")
 _UNIVERSITY = re.compile(r"^(?!.*(?:librar|biblio|repositor)).*(?:univ|college|schule|school|école|institut)", re.I)
 _ISSNS = ("ISSN", "LISSN", "PISSN", "EISSN")
+# What the schema tells depositors to write in a mandatory field that has no value, such as (:unav).
+_NO_VALUE = re.compile(r"\(?:(?:un(?:ac|al|ap|as|av|kn)|none|null|tba)\)?")
 _ROLES = {"Editor": "editor", "Translator": "translator"}
 
 
@@ -256,6 +258,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
     subtitles = parts.texts(title.title for title in record.titles if title.title_type == "Subtitle")
     if not (doi or titles or unusable_doi):
         raise RecordError("the DataCite record has no DOI and no title; mend or remove it")
+    titles = tuple(title for title in titles if not _NO_VALUE.fullmatch(title))
     word, kind = _kind(record.types or JsonTypes(), reading)
     source = reading.record(
         "datacite",
@@ -335,7 +338,7 @@ def _issued(record: JsonRecord, reading: Reading) -> str | None:
         *(("dates", d.date) for d in record.dates if d.date_type == "Issued"),
     ]
     for field, text in given:
-        if text and text.strip():
+        if text and text.strip() and not _NO_VALUE.fullmatch(text):
             issued = reading.more_exact(issued, reading.written_date(field, text), field, text)
     approved = next((d.date for d in record.dates if d.date_type == "Accepted" and d.date), None)
     return issued or (reading.written_date("dates", approved) if approved else None)
@@ -386,7 +389,9 @@ def _other_ids(given: list[tuple[str, str]], doi: str | None) -> Iterator[Identi
     for scheme, text in given:
         if scheme == "isbn" or (doi and identifiers.doi(text) == doi):
             continue
-        if scheme in ("pmid", "pmcid", "arxiv", "handle") and (found := identifiers.WORK_SCHEMES[scheme](text)):
+        if scheme in ("pmid", "pmcid", "arxiv", "handle", "openalex") and (
+            found := identifiers.WORK_SCHEMES[scheme](text)
+        ):
             yield Identifier(scheme, found)
         elif url := web_iri(text):
             yield Identifier("url", url)
