@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -37,6 +39,23 @@ def test_mend_a_query_copy_its_link_and_go_back(page):
     page.go_back()
     expect(page.get_by_label("Query")).to_have_value(UNDECLARED)
     expect(page.get_by_role("alert")).to_be_visible()
+
+
+def test_text_that_was_not_run_survives_reload_and_back(page, server):
+    editor = page.get_by_label("Query")
+    run(page, "ASK {}")
+    expect(page.get_by_role("cell")).to_have_text("true")
+    editor.fill("SELECT unfinished")
+    page.reload()
+    expect(editor).to_have_value("SELECT unfinished")
+    page.goto(server.url + "sparql?example=by-type")
+    expect(editor).to_have_value(re.compile("workType"))
+    page.go_back()
+    expect(editor).to_have_value("SELECT unfinished")
+    page.go_back()
+    expect(editor).to_have_value(re.compile("bg:year"))
+    page.go_forward()
+    expect(editor).to_have_value("SELECT unfinished")
 
 
 def test_completing_a_term_declares_its_prefix(page):

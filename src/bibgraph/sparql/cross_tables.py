@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from pyoxigraph import Literal
+
 from bibgraph.model.facets import Facet
 from bibgraph.model.iso_codes import country_name
 from bibgraph.rdf.vocabulary import plain_name
+from bibgraph.sparql.binding import full_iri
 from bibgraph.sparql.collection import Collection
-from bibgraph.sparql.narrowing import NONE_STATED, facet_named
+from bibgraph.sparql.narrowing import NONE_STATED, Condition, facet_named
 from bibgraph.sparql.questions import answer
 from bibgraph.sparql.results import shown, table_of
 from bibgraph.sparql.stored import Query
@@ -29,6 +32,7 @@ class Grid(NamedTuple):
     cells: dict[tuple[str, str], int]  # by the values of the row and the column
     works: int
     notes: tuple[str, ...]
+    sparql: str = ""  # the query that gives the cells
 
     def table(self) -> tuple[list[str], list[list[str | int]]]:
         """The headings and the lines."""
@@ -54,7 +58,7 @@ def value_name(facet: Facet, name: str) -> str:
 
 
 def grid_of(collection: Collection, cross: Query, values: Mapping[str, str]) -> Grid:
-    found = table_of(answer(collection, cross, values))
+    found = answer(collection, cross, values)
 
     def headings(facet: Facet, name: str) -> list[Heading]:
         """A work has exactly one type, so the counts by type add up to true totals."""
@@ -72,5 +76,15 @@ def grid_of(collection: Collection, cross: Query, values: Mapping[str, str]) -> 
     row_facet, column_facet = (facet_named(collection.tables, values[side]) for side in ("rows", "columns"))
     rows, columns = headings(row_facet, values["rows"]), headings(column_facet, values["columns"])
     works = sum(type.works for type in headings(facet_named(collection.tables, "type"), "type"))
-    cells = {(shown(row["row"]), shown(row["column"])): int(row["works"] or 0) for row in found.rows}
-    return Grid(row_facet, column_facet, rows, columns, cells, works, found.notes)
+    cells = {(shown(row["row"]), shown(row["column"])): int(row["works"] or 0) for row in table_of(found).rows}
+    return Grid(row_facet, column_facet, rows, columns, cells, works, found.notes, found.sparql)
+
+
+def under_heading(facet: Facet, value: str) -> Condition:
+    """Exactly the works that a row or column counts. A parameter may take more, as a date's 2024 takes 2024-03."""
+    has = f"?work <{facet.property}>"
+    if value == NONE_STATED:
+        return Condition((f"{has} ?value",), is_negated=True)
+    if facet.kind in ("node", "class", "term", "iri") and (iri := full_iri(value)):
+        return Condition((f"{has} <{iri}> .",))
+    return Condition((f"{has} ?value . FILTER(STR(?value) = {Literal(value)})",))

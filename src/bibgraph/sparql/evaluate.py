@@ -22,6 +22,7 @@ class Answer(NamedTuple):
     is_graph: bool
     content: bytes
     notes: tuple[str, ...] = ()  # how a name was taken, or why the result is empty
+    sparql: str = ""  # for a stored query: its text with the parameters filled in
 
 
 class DamagedStore(QueryError):
@@ -41,7 +42,8 @@ class _Bounded(io.BytesIO):
 
     def write(self, content: Any, /) -> int:
         if self._limit is not None and self.tell() + len(content) > self._limit:
-            raise ResultTooLarge(f"the result is larger than {self._limit / (1 << 20):g} MB; ask for less, with LIMIT")
+            advice = "ask for less, with LIMIT or a parameter such as year, or run it with `bibgraph query`"
+            raise ResultTooLarge(f"the result is larger than {self._limit / (1 << 20):g} MB; {advice}")
         return super().write(content)
 
 

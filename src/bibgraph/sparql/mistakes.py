@@ -10,6 +10,7 @@ from pyoxigraph import Store
 
 from bibgraph.errors import QueryError, shortened, suggestion
 from bibgraph.rdf import iris
+from bibgraph.rdf.namespaces import OWL, RDF, RDFS, SH, XSD
 from bibgraph.rdf.sparql_tokens import tokens
 from bibgraph.sparql.binding import full_iri
 
@@ -35,6 +36,8 @@ _RULES = {
     ),
     "overrides an existing variable": ("AS names a variable that is in use already", "choose a new name"),
 }
+# Queries use these by habit, whether or not the publication declares them.
+_STANDARD_PREFIXES = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "sh": SH, "xsd": XSD}
 _POSITION = re.compile(r"error at ([0-9]+):([0-9]+)")
 _GAP = 100  # longer than any keyword
 _MOST_TRIES = 40
@@ -85,7 +88,8 @@ def mistake_in(query: str, complaint: str, base: str | None, prefixes: Mapping[s
         return _at(query, placed[-1], "the query ends too soon", advice)
     if placed[index].text == "}" and (found := _in_group(query, placed[:index], placed[index], base)):
         return found
-    return _undeclared(query, placed, index, prefixes) or _misplaced(query, placed, index, base)
+    known = {**_STANDARD_PREFIXES, **prefixes}
+    return _undeclared(query, placed, index, known) or _misplaced(query, placed, index, base)
 
 
 def hints(query: str, prefixes: Mapping[str, str]) -> tuple[str, ...]:

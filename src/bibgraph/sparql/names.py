@@ -1,16 +1,20 @@
 """From a name to the institution, funder, person, venue or topic that it means."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
+from bibgraph.catalogue.words import acronyms_in, plain
 from bibgraph.config.tables import built_in_tables
 from bibgraph.errors import QueryError, counted, shortened
 from bibgraph.model.names import is_initials, named
 from bibgraph.model.text import fold
 from bibgraph.sparql.collection import Collection, among_texts
 from bibgraph.sparql.things import (
+    FUNDER,
     INSTITUTION,
     LINKED_AND_ORCID,
     PERSON,
@@ -60,12 +64,42 @@ def _initials(given: str) -> str:
 
 _MOST_NAMES = 60  # of the names that hold the given words, the shortest are tried
 _MOST_LISTED = 8
+_MOST_NEAR = 3
 _MOST_UNITS_LISTED = 20
+_ACRONYM = re.compile("[A-Z]{2,10}")
+_FAR_MORE = 5  # an acronym means the organisation that has this many times the works of its rivals together
+
+
+class Candidate(NamedTuple):
+    value: str  # what to give the parameter
+    name: str
+    about: str = ""  # what tells it from the others
+
+
+class UnclearName(QueryError):
+    """A name that fits several things, or none but is near to some. A page offers the candidates as links."""
+
+    def __init__(self, message: str, kind: str, value: str, candidates: Sequence[Candidate], are_near: bool) -> None:
+        super().__init__(message, kind, value, candidates, are_near)
+        self.message, self.kind, self.value = message, kind, value
+        self.candidates, self.are_near = candidates, are_near
+
+    def __str__(self) -> str:
+        return self.message
 
 
 class _Counted(NamedTuple):
     thing: AskedThing
     works: int
+
+    def __str__(self) -> str:
+        return f"{shortened(str(self.thing), 160)}: {counted(self.works, 'work')}"
+
+    @property
+    def candidate(self) -> Candidate:
+        thing = self.thing
+        about = f"{counted(self.works, 'work')} · {thing.iri or 'no id'}"
+        return Candidate(thing.iri or thing.name, thing.name, about)
 
 
 class FoundThing(NamedTuple):
@@ -88,20 +122,87 @@ def find(collection: Collection, kind: ThingKind, value: str) -> FoundThing:
         if not collection.has(thing.pattern):
             raise QueryError(f"{shown} is not in this collection")
         return FoundThing(thing)
-    things = _meanings(collection, kind, value)
+    acronym = _as_acronym(collection, kind, value)
+    things = (_spelt_out(collection, kind, acronym) if acronym else []) or _meanings(collection, kind, value)
     if not things:
-        raise not_here(shown, _near_names(collection, kind, value))
+        near = list(islice(_near_names(collection, kind, value), _MOST_NEAR))
+        candidates = [Candidate(name, name) for name in near]
+        raise UnclearName(str(not_here(shown, near)), kind.name, value, candidates, are_near=True)
     if kind is TOPIC and len({fold(thing.name) for thing in things}) == 1:
         # Several schemes have a subject of the same name.
         return FoundThing(replace(things[0], nodes=tuple(node for thing in things for node in thing.nodes)))
-    if len(things) > 1:
-        listed = [
-            f"{shortened(str(thing), 160)}: {counted(works, 'work')}"
-            for thing, works in _with_counts(collection, things)
-        ]
-        more = "; and more" if len(listed) > _MOST_LISTED else ""
-        raise QueryError(f"{shown} fits several; give an id or a full name: {'; '.join(listed[:_MOST_LISTED])}{more}")
-    return FoundThing(things[0], tuple(_notes(collection, things[0], value)))
+    if len(things) == 1:
+        return FoundThing(things[0], tuple(_notes(collection, things[0], acronym or value)))
+    rivals = _with_counts(collection, things)
+    meant = _far_ahead(rivals) if acronym else _by_own_name(rivals, value)
+    if not meant:
+        message = f"{shown} fits several; give an id or a full name: {_listed(rivals)}"
+        raise UnclearName(message, kind.name, value, [rival.candidate for rival in rivals], are_near=False)
+    others = _listed([rival for rival in rivals if rival.thing is not meant])
+    return FoundThing(
+        meant, (*_notes(collection, meant, acronym or value), f"left out, though also called so: {others}")
+    )
+
+
+def _listed(rivals: Sequence[_Counted]) -> str:
+    return "; ".join(map(str, rivals[:_MOST_LISTED])) + ("; and more" if len(rivals) > _MOST_LISTED else "")
+
+
+def _far_ahead(rivals: Sequence[_Counted]) -> AskedThing | None:
+    first, *others = rivals
+    return first.thing if first.works >= _FAR_MORE * sum(other.works for other in others) else None
+
+
+def _by_own_name(rivals: Sequence[_Counted], name: str) -> AskedThing | None:
+    """JAMA means the journal of that name, though a record calls another journal so. People share names too often."""
+    named_so = [thing for thing, _ in rivals if thing.kind is not PERSON and fold(thing.name) == fold(name)]
+    return named_so[0] if len(named_so) == 1 else None
+
+
+def is_acronym(name: str) -> bool:
+    return bool(_ACRONYM.fullmatch(name))
+
+
+def _as_acronym(collection: Collection, kind: ThingKind, value: str) -> str | None:
+    """In capitals. A word in small letters is an acronym only if the collection has it in capitals."""
+    capitals = value.replace(".", "").upper()
+    if kind not in (INSTITUTION, FUNDER) or not is_acronym(capitals):
+        return None
+    if value.isupper():
+        return capitals
+    is_own_name = any(thing.iri and thing.name == value for thing in _things_named(collection, kind, [value]))
+    return capitals if not is_own_name and _nodes_named(collection, [capitals]) else None
+
+
+def _spelt_out(collection: Collection, kind: ThingKind, acronym: str) -> list[AskedThing]:
+    """The organisations that an acronym may stand for. The registry's word goes first.
+
+    Without that, a longer name counts if it has more works than whatever is called by the bare acronym.
+    """
+    bare = _things_named(collection, kind, [acronym])
+    registered = collection.values("node", f'?node schema:alternateName "{acronym}"')
+    if any(thing.iri in registered for thing in bare):
+        things = [thing for thing in _identified(bare) if thing.iri in registered or thing.name == acronym]
+        return _without_units(collection, things)
+    known = _all_names(collection, kind)
+    names = [name for name in known if acronym in name and _is_given_with(acronym, name)]
+    # Initials fit by chance too often to count where no record uses the acronym.
+    names += [name for name in known if _capitals(name) == acronym] if bare and len(acronym) > 2 else []
+    names.sort(key=len)
+    longer = [thing for thing in _things_named(collection, kind, names[:_MOST_NAMES]) if thing.name != acronym]
+    least = max((works for _, works in _with_counts(collection, bare)), default=0)
+    larger = [thing for thing, works in _with_counts(collection, longer) if works > least]
+    things = [*bare, *larger]
+    return _without_units(collection, _identified(things) if _identified(larger) or not larger else things) or bare
+
+
+def _is_given_with(acronym: str, name: str) -> bool:
+    """As in `KTH Royal Institute of Technology` and `Deutsche Forschungsgemeinschaft (DFG)`."""
+    return name.startswith(f"{acronym} ") or acronym.lower() in acronyms_in(name, [plain(name)])
+
+
+def _capitals(name: str) -> str:
+    return "".join(filter(str.isupper, name.removeprefix("The ")))
 
 
 def _unit(collection: Collection, value: str) -> AskedThing:
@@ -121,7 +222,9 @@ def _unit(collection: Collection, value: str) -> AskedThing:
         choices = [unit for unit in choices if unit["name"] in near]
     listed = "; ".join(f"{unit['id']} ({unit['name']})" for unit in choices)
     cause = "fits several" if fitting else "is not one of the units"
-    raise QueryError(f"unit {shortened(value, 100)} {cause}; give one of: {listed}")
+    message = f"unit {shortened(value, 100)} {cause}; give one of: {listed}"
+    candidates = [Candidate(unit["id"], unit["name"]) for unit in choices]
+    raise UnclearName(message, UNIT.name, value, candidates, are_near=not fitting)
 
 
 def checked_iri(collection: Collection, kind: ThingKind, parameter: str, value: str) -> str:
@@ -138,7 +241,7 @@ def nearest(value: str, known: Iterable[str], most: int = 3, least_score: int = 
 
 
 def not_here(what: str, near: Iterable[str]) -> QueryError:
-    names = [shortened(name, 80) for _, name in zip(range(3), near, strict=False)]
+    names = [shortened(name, 80) for name in islice(near, _MOST_NEAR)]
     return QueryError(f"{what} is not in this collection" + (f"; the nearest: {'; '.join(names)}" if names else ""))
 
 
@@ -149,7 +252,7 @@ def near_authors(collection: Collection, name: str) -> list[str]:
 def _near_names(collection: Collection, kind: ThingKind, value: str) -> Iterator[str]:
     """First the names whose initials are the value, then the most similar ones."""
     known = _all_names(collection, kind)
-    spelt_out = [name for name in known if "".join(filter(str.isupper, name)) == value.upper()]
+    spelt_out = [name for name in known if _capitals(name) == value.upper()]
     shared = _shared_names(collection, kind.shared) if kind.shared else []
     seen = set()
     for name in (*spelt_out[:20], *nearest(value, shared, 10, 70), *nearest(value, known, 20)):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -19,7 +20,15 @@ from bibgraph.sparql.collection import Collection, among_iris, in_full
 from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.mistakes import hints
 from bibgraph.sparql.names import checked_iri, cited_name, find, near_authors
-from bibgraph.sparql.narrowing import Narrowing, facet_named, narrowing_of, narrowing_parameters, require_home
+from bibgraph.sparql.narrowing import (
+    NONE_STATED,
+    Condition,
+    Narrowing,
+    facet_named,
+    narrowing_of,
+    narrowing_parameters,
+    require_home,
+)
 from bibgraph.sparql.rewriting import narrowed, refuse_idle_marker, with_scans, with_sort_keys
 from bibgraph.sparql.stored import Query
 from bibgraph.sparql.things import FUNDER, INSTITUTION, KINDS, PERSON, AskedThing, ThingKind, is_id, thing_of
@@ -35,7 +44,8 @@ def parameters_taken(query: Query, tables: Tables) -> tuple[Parameter, ...]:
     return (*query.parameters, *(parameter for parameter in narrowing if parameter.name not in own))
 
 
-def answer(collection: Collection, query: Query, values: Mapping[str, str]) -> Answer:
+def answer(collection: Collection, query: Query, values: Mapping[str, str], only: Sequence[Condition] = ()) -> Answer:
+    """`only` narrows the query further than its parameters do."""
     if query.narrows:
         refuse_idle_marker(query.name, query.text)
     own, others = _own_and_narrowing(query, values, collection.tables)
@@ -48,6 +58,7 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str]) -> A
     looked_up = {name: subject.iris for name, subject in subjects.items()}
     text = bind(query.name, query.text, query.parameters, own, {name: s.terms for name, s in subjects.items()})
     narrowing = narrowing_of(collection, others)
+    narrowing = replace(narrowing, conditions=(*narrowing.conditions, *only))
     works = narrowing.few_works(collection) if narrowing else None
     among = partial(_among, collection, narrowing, works)
     if query.narrows and not collection.is_remote:
@@ -56,8 +67,8 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str]) -> A
     found = collection.ask(narrowed(text, among, works is None and not collection.is_remote) if narrowing else text)
     if query.name == "name-works" and is_empty(found) and (cited := cited_name(own.get("name", ""))):
         # The query takes initials only after a comma.
-        inverted = f"{cited.family}, {cited.initials.upper()}"
-        if "," not in own["name"] and not is_empty(again := answer(collection, query, {**values, "name": inverted})):
+        inverted = {**values, "name": f"{cited.family}, {cited.initials.upper()}"}
+        if "," not in own["name"] and not is_empty(again := answer(collection, query, inverted, only)):
             return again
     notes = [*(note for subject in subjects.values() for note in subject.notes), *narrowing.notes]
     about = next((subject.thing for subject in subjects.values() if subject.thing), None)
@@ -70,20 +81,24 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str]) -> A
     elif works == [] or ((own or narrowing) and is_empty(found)):
         cause = why_no_rows(collection, query.name, own, about) if works != [] else None
         notes.append(cause or _why_empty(collection, query, own, looked_up, bool(narrowing.things)))
-    return found._replace(notes=(*hints(query.text, collection.tables.prefixes), *notes))
+    # The list of works may be too long for an editor, so this has the pattern that finds them.
+    sparql = narrowed(text, partial(_among, collection, narrowing, None), scan=False) if narrowing else text
+    return found._replace(notes=(*hints(query.text, collection.tables.prefixes), *notes), sparql=sparql)
 
 
 def _own_and_narrowing(
     query: Query, values: Mapping[str, str], tables: Tables
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The values of the query's own parameters, and of those that narrow it."""
-    given = dict(values)
+    given = {name: value.strip() for name, value in values.items()}
     names = {parameter.name for parameter in query.parameters}
     for parameter in query.parameters:
         other = _OTHER_NAMES.get(parameter.name, "")
         if parameter.required and other and other in given and other not in names and not given.get(parameter.name):
             given[parameter.name] = given.pop(other)
     refuse_unknown(f"{query.name} has", given, [parameter.name for parameter in parameters_taken(query, tables)])
+    if query.name == "works" and fold(given.get("year", "")) == NONE_STATED:
+        names.discard("year")  # its own parameter takes only a number
     own = {name: value for name, value in given.items() if name in names and value}
     return own, {name: value for name, value in given.items() if name not in names}
 
@@ -136,7 +151,7 @@ class QuerySubject(NamedTuple):
 
 def subject_of(collection: Collection, parameter: Parameter, value: str) -> QuerySubject | None:
     """None if the value needs no look-up. `bind` then checks it."""
-    name, value = parameter.name, value.strip()
+    name = parameter.name
     if parameter.type != "iri":
         return None
     if name == "doi":

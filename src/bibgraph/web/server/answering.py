@@ -1,28 +1,45 @@
 """Answering one query in the format that was asked for, or sorted and paged for a browser. It runs in a worker."""
 
+import codecs
+import io
 import os
 import re
 import resource
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from bibgraph.errors import QueryError, shortened
+from bibgraph.errors import OutputError, QueryError, shortened
 from bibgraph.model.text import fold
 from bibgraph.sparql.collection import Collection
+from bibgraph.sparql.cross_tables import Grid
 from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.mistakes import hints
 from bibgraph.sparql.questions import is_empty
 from bibgraph.sparql.results import Value, formatted, names_first, shown, table_of
 from bibgraph.sparql.stored import Query
+from bibgraph.system.spreadsheets import Cell, Sheet, write_workbook
 from bibgraph.web.pages.answers import Table
 from bibgraph.web.pages.page import PageLink, last_page
+from bibgraph.web.server.grids import GridPage, page_of
 from bibgraph.web.server.guide import unused_terms
-from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, N_TRIPLES, RDF_XML, TURTLE, Refusal, negotiated
+from bibgraph.web.server.negotiation import (
+    CSV,
+    HTML,
+    JSON,
+    JSON_LD,
+    N_TRIPLES,
+    RDF_XML,
+    TURTLE,
+    XLSX,
+    Refusal,
+    negotiated,
+)
 
 ROWS_A_PAGE = 100
 # No parameter of a stored query can begin with an underscore.
-SORT, PAGE = "_sort", "_page"
+SORT, PAGE, BOM = "_sort", "_page", "_bom"
+_SHEET_COLUMNS = 16_384
 
 
 class View(NamedTuple):
@@ -35,6 +52,13 @@ class SortHeading(NamedTuple):
     name: str
     href: str  # sorts by it, or reverses the order
     order: str  # ascending, descending or empty
+
+
+class Rows(NamedTuple):
+    """One page of an answer."""
+
+    table: Table
+    sparql: str
 
 
 class Controls(NamedTuple):
@@ -61,20 +85,24 @@ def rows_in_view(answer: Answer, view: View) -> Table:
         rows.sort(key=lambda row: _sort_key(row[column]), reverse=view.sort != column)
         rows.sort(key=lambda row: row[column] in (None, ""))
     columns = tuple(names_first(result)) if view.has_names_first else result.columns
-    start = (min(view.page, last_page(len(rows), ROWS_A_PAGE)) - 1) * ROWS_A_PAGE
+    start = _rows_before(view, len(rows))
     in_view = [tuple(row[name] for name in columns) for row in rows[start : start + ROWS_A_PAGE]]
     return Table(columns, in_view, len(rows), answer.is_graph, answer.notes)
 
 
-def controls(table: Table, view: View, address: Callable[[Mapping[str, str]], str]) -> Controls:
+def _rows_before(view: View, total: int) -> int:
+    return (min(view.page, last_page(total, ROWS_A_PAGE)) - 1) * ROWS_A_PAGE
+
+
+def controls(columns: Sequence[str], total: int, view: View, address: Callable[[Mapping[str, str]], str]) -> Controls:
     def link(sort: str, page: int) -> str:
         return address(({SORT: sort} if sort else {}) | ({PAGE: str(page)} if page > 1 else {}))
 
     headings = []
-    for name in table.columns:
+    for name in columns:
         order = {name: "ascending", f"-{name}": "descending"}.get(view.sort, "")
         headings.append(SortHeading(name, link(f"-{name}" if order == "ascending" else name, 1), order))
-    last = last_page(table.total, ROWS_A_PAGE)
+    last = last_page(total, ROWS_A_PAGE)
     page = min(view.page, last)
     targets = {"First": 1, "Previous": page - 1, "Next": page + 1, "Last": last}
     pages = [PageLink(text, link(view.sort, to)) for text, to in targets.items() if 1 <= to <= last and to != page]
@@ -93,8 +121,17 @@ TABLE_FORMATS = {
     "text/tab-separated-values": "tsv",
     JSON: "json",
     "application/xml": "xml",
+    XLSX: "xlsx",
 }
-GRAPH_FORMATS = {TURTLE: "turtle", JSON_LD: "json", N_TRIPLES: "ntriples", RDF_XML: "xml", JSON: "json", CSV: "csv"}
+GRAPH_FORMATS = {
+    TURTLE: "turtle",
+    JSON_LD: "json",
+    N_TRIPLES: "ntriples",
+    RDF_XML: "xml",
+    JSON: "json",
+    CSV: "csv",
+    XLSX: "xlsx",
+}
 _SUFFIXES = {TURTLE: "ttl", JSON_LD: "jsonld", N_TRIPLES: "nt", RDF_XML: "rdf"}
 
 
@@ -102,6 +139,7 @@ class Wanted(NamedTuple):
     accept: str
     format: str = ""  # a name from the tables above, which goes before the Accept header where it fits
     view: View = View()
+    has_bom: bool = False  # Excel takes a CSV file for UTF-8 only if it begins with a byte order mark
 
 
 class Content(NamedTuple):
@@ -137,14 +175,40 @@ def as_written(text: str, collection: Collection) -> Answer:
 
 
 def respond(
-    collection: Collection, question: Callable[[Collection], Answer], wanted: Wanted, prefixes: Mapping[str, str]
-) -> Content | Table:
+    collection: Collection,
+    question: Callable[[Collection], Answer],
+    wanted: Wanted,
+    prefixes: Mapping[str, str],
+    as_grid: Callable[[Collection], Grid] | None = None,
+) -> Content | Rows | GridPage:
+    """A page and a workbook show the grid, if the question has one."""
+    if as_grid and (media_type := _media_type(TABLE_FORMATS, wanted)) in (HTML, XLSX):
+        grid = as_grid(collection)
+        if media_type == XLSX:
+            return _workbook(*grid.table(), grid.notes)
+        return page_of(grid, _rows_before(wanted.view, len(grid.rows)), ROWS_A_PAGE)
     answer = question(collection)
     formats = GRAPH_FORMATS if answer.is_graph else TABLE_FORMATS
-    named = next((media_type for media_type, name in formats.items() if name == wanted.format), None)
-    media_type = named or negotiated(wanted.accept, [*formats, HTML])
+    media_type = _media_type(formats, wanted)
     if media_type == HTML:
-        return rows_in_view(answer, wanted.view)
+        return Rows(rows_in_view(answer, wanted.view), answer.sparql)
+    if media_type == XLSX:
+        table = table_of(answer)
+        return _workbook(table.columns, (list(row.values()) for row in table.rows), answer.notes)
     if media_type == N_TRIPLES:
         return Content(media_type, answer.content, answer.notes)
-    return Content(media_type, formatted(answer, formats[media_type], prefixes), answer.notes)
+    mark = codecs.BOM_UTF8 if media_type == CSV and wanted.has_bom else b""
+    return Content(media_type, mark + formatted(answer, formats[media_type], prefixes), answer.notes)
+
+
+def _media_type(formats: Mapping[str, str], wanted: Wanted) -> str:
+    named = next((media_type for media_type, name in formats.items() if name == wanted.format), None)
+    return named or negotiated(wanted.accept, [*formats, HTML])
+
+
+def _workbook(columns: Sequence[str], rows: Iterable[Sequence[Cell]], notes: tuple[str, ...]) -> Content:
+    if len(columns) > _SHEET_COLUMNS:
+        raise OutputError(f"a sheet holds at most {_SHEET_COLUMNS:,} columns; swap rows and columns, or take CSV")
+    out = io.BytesIO()
+    notices = write_workbook([Sheet("Answer", columns, rows)], out)
+    return Content(XLSX, out.getvalue(), (*notes, *notices))

@@ -14,10 +14,11 @@ from pyoxigraph import RdfFormat, serialize
 from starlette.requests import Request
 from starlette.responses import Response
 
-from bibgraph.errors import QueryError
+from bibgraph.errors import OutputError, QueryError
 from bibgraph.limits import MEGABYTE
 from bibgraph.sparql.evaluate import DamagedStore, ResultTooLarge, evaluate
 from bibgraph.sparql.mistakes import InvalidQuery
+from bibgraph.sparql.names import UnclearName
 from bibgraph.system.workers import Worker, WorkerDied
 from bibgraph.web.pages.page import ROOT, Page, PageGraph, Signpost
 from bibgraph.web.pages.render import all_signposts, as_html, as_json_ld
@@ -107,8 +108,12 @@ class QueryPool:
             raise
         except InvalidQuery as error:
             raise Refusal(400, str(error), error.mistake) from None
+        except UnclearName as error:
+            raise Refusal(400, str(error), unclear=error) from None
+        except (ResultTooLarge, OutputError) as error:
+            raise Refusal(422, str(error)) from None
         except QueryError as error:
-            raise Refusal(422 if isinstance(error, ResultTooLarge) else 400, str(error)) from None
+            raise Refusal(400, str(error)) from None
 
     def close(self) -> None:
         for seat in self._seats:

@@ -7,6 +7,7 @@ import mimeparse
 
 from bibgraph.limits import MEGABYTE
 from bibgraph.sparql.mistakes import Mistake
+from bibgraph.sparql.names import UnclearName
 from bibgraph.system.workers import core_count
 
 HTML = "text/html"
@@ -16,14 +17,17 @@ N_TRIPLES = "application/n-triples"
 RDF_XML = "application/rdf+xml"
 JSON = "application/json"
 CSV = "text/csv"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 class Refusal(Exception):
     """An HTTP error, with what the client should do about it."""
 
-    def __init__(self, status: int, message: str, mistake: Mistake | None = None) -> None:
+    def __init__(
+        self, status: int, message: str, mistake: Mistake | None = None, unclear: UnclearName | None = None
+    ) -> None:
         super().__init__(status, message)
-        self.status, self.message, self.mistake = status, message, mistake
+        self.status, self.message, self.mistake, self.unclear = status, message, mistake, unclear
 
 
 def preferred(accept: str, offers: Sequence[str]) -> str | None:

@@ -1,41 +1,48 @@
 """What a stored query's parameters mean, for its form and for OpenAPI."""
 
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from bibgraph.sparql.binding import Parameter
+from bibgraph.sparql.names import UnclearName
+from bibgraph.sparql.narrowing import narrowing_facets
 from bibgraph.sparql.questions import parameters_taken
 from bibgraph.sparql.stored import Query
-from bibgraph.web.server.version import ServedVersion, Suggestion
+from bibgraph.web.pages.page import PageLink
+from bibgraph.web.server.suggestions import Suggestion
+from bibgraph.web.server.version import ServedVersion
 
-_INSTITUTION = ("Institution", "A name or a ROR id.")
-_PERSON = ("Person", "A name or an ORCID.")
+# A facet's label is in its table. These say what its parameter takes, where the facet's kind does not.
+_TAKES = {
+    "year": "The year of publication.",
+    "type": "One type, or several with commas.",
+    "institution": "A name, an acronym or a ROR id.",
+    "funder": "A name, an acronym, a funder DOI or a ROR id.",
+    "person": "A name or an ORCID.",
+    "venue": "The name, ISSN or ISBN of a journal, book or proceedings.",
+    "topic": "A name or an IRI.",
+    "open": "Yes, no, or a status such as gold.",
+    "access": "One status, such as gold, closed or not stated.",
+    "open-version": "Among the works that are not open: yes if another version is, or no.",
+    "license": "A code such as cc-by, or another licence's address.",
+    "country": "A code such as SE, or a country's name.",
+    "international": "Yes for authors in more than one country, or no.",
+    "lacks": "A fact that the works lack, such as licence or orcid.",
+    "ours": "Yes for the works written at the institution, or no.",
+    "unit": "The id or name of a department or another unit.",
+    "staff": "A name or an ORCID.",
+    "corresponding": "Yes if a corresponding author is ours, or no.",
+}
+_KIND_TAKES = {"boolean": "Yes or no.", "date": "A year, month or day, as 2024-03.", "iri": "A full IRI."}
 _MEANINGS = {
     "doi": ("Work", "A DOI, an OpenAlex id or the address of the work's page."),
-    "ror": _INSTITUTION,
-    "institution": _INSTITUTION,
-    "orcid": _PERSON,
-    "person": _PERSON,
-    "funder": ("Funder", "A name, a funder DOI or a ROR id."),
-    "venue": ("Venue", "The name, ISSN or ISBN of a journal, book or proceedings."),
-    "topic": ("Topic", "A name or an IRI."),
-    "year": ("Year", "The year of publication."),
+    "ror": ("Institution", _TAKES["institution"]),
+    "orcid": ("Person", _TAKES["person"]),
     "from": ("From year", "The first year that counts."),
     "until": ("Until year", "The last year that counts."),
-    "type": ("Type of work", "One type, or several with commas."),
-    "open": ("Open access", "Yes, no, or a status such as gold."),
-    "access": ("Access status", "One status, such as gold, closed or not stated."),
-    "license": ("Licence", "A code such as cc-by, or another licence's address."),
-    "country": ("Country", "A code such as SE, or a country's name."),
-    "international": ("International", "Yes for authors in more than one country, or no."),
-    "ours": ("Ours", "Yes for the works written at the institution, or no."),
-    "unit": ("Unit", "The id or name of a department or another unit."),
-    "staff": ("Staff member", "A name or an ORCID."),
-    "corresponding": ("Our corresponding author", "Yes if a corresponding author is ours, or no."),
     "versions": ("Versions", "Once to count a preprint and its article as one, or all."),
-    "open-version": ("Open version", "Among the works that are not open: yes if another version is, or no."),
-    "rows": ("Rows", "A facet, such as unit."),
-    "columns": ("Columns", "A facet, such as year."),
-    "lacks": ("Lacks", "A fact that the works lack, such as licence or orcid."),
+    "rows": ("Rows", "The facet whose values head the rows."),
+    "columns": ("Columns", "The facet whose values head the columns."),
     "name": ("Author's name", "The whole name, with the family name last or before a comma."),
     "text": ("Words", "Any part of a title, in any case."),
     "grant": ("Grant number", "As the funder writes it."),
@@ -52,8 +59,12 @@ _EXAMPLES = {
     "name": "Carberry, Josiah",
     "text": "climate",
     "grant": "AB-123",
+    "columns": "type",
 }
-_OWN_KINDS = {"boolean": "Yes or no.", "date": "A year, month or day, as 2024-03.", "iri": "A full IRI."}
+_FROM_A_LIST = ("rows", "columns", "field", "versions", "open", "access", "lacks")
+# A form shows these at first, and the others on request.
+_COMMON = ("from", "until", "type", "unit", "institution", "person")
+_MOST_CANDIDATES = 30
 
 
 class Explained(NamedTuple):
@@ -62,18 +73,43 @@ class Explained(NamedTuple):
     help: str
     example: str
     offers: list[Suggestion]
+    is_list: bool  # whether the offers are all that there is to choose from
     narrows: bool
+    is_prominent: bool
+    meant: str  # the name of the thing whose id was given
 
 
-def explained(query: Query, version: ServedVersion) -> list[Explained]:
-    """Examples of names and ids are from the publication, so that they find something."""
-    found = []
+def explained(query: Query, version: ServedVersion, given: Mapping[str, str] = {}) -> list[Explained]:
+    """Examples are from the publication, so that they find something."""
+    suggestions, facets, found = version.suggestions, narrowing_facets(version.tables), []
     for parameter in parameters_taken(query, version.tables):
-        name = parameter.name
+        name, narrows, facet = parameter.name, parameter not in query.parameters, facets.get(parameter.name)
+        value = given.get(name, "")
+        if facet and narrows and name not in suggestions.facets and not value:
+            continue
         label, help = _MEANINGS.get(name, (name.replace("_", " ").capitalize(), ""))
-        if name not in _MEANINGS and (field := version.tables.own_fields.get(name)):
-            label, help = field.label, _OWN_KINDS.get(field.kind, "A value of this field of the library's own.")
-        offers = [] if parameter.choices else version.suggestions.fitting(name)
-        example = next(iter(parameter.choices), "") or (offers[0].value if offers else _EXAMPLES.get(name, ""))
-        found.append(Explained(parameter, label, help, example, offers, parameter not in query.parameters))
+        if facet and (narrows or name not in _MEANINGS):
+            label, help = facet.label, _TAKES.get(facet.parameter) or _KIND_TAKES.get(facet.kind, "One of its values.")
+        is_list = name in _FROM_A_LIST or (facet is not None and facet.kind == "boolean")
+        # A library's own query may mean something else by a name such as `rows`.
+        is_list = is_list and (narrows or parameter.type == "iri")
+        offers = suggestions.every(name) if is_list else suggestions.fitting(name)
+        if parameter.choices:
+            offers, is_list = [Suggestion(choice) for choice in parameter.choices], True
+        example = _EXAMPLES.get(name, "") if not offers or name in ("from", "until", "columns") else offers[0].value
+        is_prominent = not narrows or bool(value) or (name in _COMMON and not any(p.required for p in query.parameters))
+        meant = version.catalogue.thing(value).name or "" if "://" in value else ""
+        found.append(Explained(parameter, label, help, example, offers, is_list, narrows, is_prominent, meant))
     return found
+
+
+def candidates_for(
+    unclear: UnclearName, given: Mapping[str, str], address: Callable[[Mapping[str, str]], str]
+) -> list[PageLink]:
+    """Links that ask the same question about each thing that a name may mean."""
+    fitting = [name for name, value in given.items() if value.split() == unclear.value.split()]
+    return [
+        PageLink(candidate.name, address({name: candidate.value}) + "#result", note=candidate.about)
+        for name in ([unclear.kind] if unclear.kind in fitting else fitting[:1])
+        for candidate in unclear.candidates[:_MOST_CANDIDATES]
+    ]

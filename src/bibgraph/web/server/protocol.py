@@ -1,8 +1,9 @@
 """/sparql, by the SPARQL 1.1 Protocol and with its editor, and /api/NAME: the stored queries with their forms."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 from urllib.parse import quote, urlencode
 
 import msgspec
@@ -10,17 +11,21 @@ from starlette.responses import Response
 
 from bibgraph.errors import shortened, suggestion
 from bibgraph.sparql.collection import Collection
+from bibgraph.sparql.cross_tables import Grid, grid_of
 from bibgraph.sparql.evaluate import Answer, evaluate
 from bibgraph.sparql.mistakes import KEYWORDS
-from bibgraph.sparql.questions import answer, parameters_taken
+from bibgraph.sparql.questions import parameters_taken
+from bibgraph.sparql.stored import Query
 from bibgraph.web.pages.answers import show
 from bibgraph.web.pages.page import Page, PageGraph, PageLink, triples_of
 from bibgraph.web.server.answering import (
+    BOM,
     GRAPH_FORMATS,
     PAGE,
     SORT,
     TABLE_FORMATS,
     Content,
+    Rows,
     Wanted,
     as_written,
     controls,
@@ -30,15 +35,16 @@ from bibgraph.web.server.answering import (
     view_of,
 )
 from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, attachment, decoded_form, in_syntax, sentence
+from bibgraph.web.server.grids import ONLY, answer_within, heading_in_words, lines_of
 from bibgraph.web.server.guide import guide_to
 from bibgraph.web.server.negotiation import HTML, JSON, Refusal, negotiated, preferred
-from bibgraph.web.server.parameters import explained
-from bibgraph.web.server.version import stored_values
+from bibgraph.web.server.parameters import candidates_for, explained
+from bibgraph.web.server.suggestions import stored_values
 
 _READ_ONLY = "this endpoint is read-only, and takes no update"
 _FIRST_EXAMPLE = "by-year"
 _DOWNLOADS = {
-    False: {"csv": "CSV", "tsv": "TSV", "json": "JSON", "xml": "XML"},
+    False: {"xlsx": "Excel", "csv": "CSV", "tsv": "TSV", "json": "JSON", "xml": "XML"},
     True: {"turtle": "Turtle", "json": "JSON-LD", "ntriples": "N-Triples", "xml": "RDF/XML"},
 }
 _SERVICE = """@base <{base}> .
@@ -78,9 +84,10 @@ async def sparql(exchange: Exchange, body: bytes) -> Response:
     def address(more: Mapping[str, str]) -> str:
         return "sparql?" + urlencode({"query": text, **more})
 
-    wanted = Wanted(exchange.accept, given.get("format", [""])[0], view_of({k: v[0] for k, v in given.items()}))
+    first = {name: values[0] for name, values in given.items()}
+    wanted = Wanted(exchange.accept, first.get("format", ""), view_of(first), BOM in given)
     editor = partial(asyncio.to_thread, _editor, exchange, text)
-    return await answer_query(exchange, "result", partial(as_written, text), wanted, editor, address)
+    return await answer_query(exchange, Question("result", partial(as_written, text), editor, address), wanted)
 
 
 async def read_body(exchange: Exchange) -> bytes:
@@ -110,38 +117,49 @@ def _posted(exchange: Exchange, body: bytes) -> dict[str, list[str]]:
         raise Refusal(400, "the query is not UTF-8 text") from None
 
 
-async def answer_query(
-    exchange: Exchange,
-    name: str,
-    question: Callable[[Collection], Answer],
-    wanted: Wanted,
-    form: Callable[[], Awaitable[Page]],
-    address: Callable[[Mapping[str, str]], str],
-) -> Response:
-    """A browser gets `form` back, with the result or the error. A download is called `name`.
+class Question(NamedTuple):
+    name: str  # for a download
+    ask: Callable[[Collection], Answer]
+    form: Callable[[], Awaitable[Page]]
+    address: Callable[[Mapping[str, str]], str]  # its link, with more parameters
+    values: Mapping[str, str] = {}  # of a stored query's parameters
+    as_grid: Callable[[Collection], Grid] | None = None
 
-    `address` gives the query's link, with more parameters.
-    """
+
+async def answer_query(exchange: Exchange, question: Question, wanted: Wanted) -> Response:
+    """A browser gets the question's form back, with the result or the error."""
+    name, ask, form, address, values, as_grid = question
     version, offers = exchange.version, [*TABLE_FORMATS, *GRAPH_FORMATS, HTML]
     is_named = wanted.format in (*TABLE_FORMATS.values(), *GRAPH_FORMATS.values())
     is_browser = not is_named and negotiated(wanted.accept, offers) == HTML
-    task = partial(respond, collection_of(exchange), question, wanted, version.edition.prefixes)
+    task = partial(respond, collection_of(exchange), ask, wanted, version.edition.prefixes, as_grid)
     try:
         outcome = await exchange.pool.run(task, version, exchange.request.is_disconnected)
     except Refusal as refusal:
         if not is_browser:
             raise
-        return await exchange.html(
-            (await form()).having(error=sentence(refusal), mistake=refusal.mistake), refusal.status
-        )
+        page = (await form()).having(error=sentence(refusal), mistake=refusal.mistake, unclear=refusal.unclear)
+        candidates = candidates_for(refusal.unclear, values, address) if refusal.unclear else []
+        return await exchange.html(page.having(candidates=candidates), refusal.status)
     if isinstance(outcome, Content):
         notes = {"Bibgraph-Note": quote("; ".join(outcome.notes)[:300], safe=" :/;,()")} if outcome.notes else {}
         saved = attachment(f"{name}.{outcome.suffix}") if is_named else {}
         return await asyncio.to_thread(exchange.reply, outcome.body, outcome.media_type, {**VARY, **notes, **saved})
-    answer = await asyncio.to_thread(show, outcome, version.catalogue, version.edition.base)
-    downloads = [PageLink(label, address({"format": format})) for format, label in _DOWNLOADS[outcome.is_graph].items()]
-    paging = controls(outcome, wanted.view, address)
-    return await exchange.html((await form()).having(answer=answer, downloads=downloads, paging=paging))
+    if isinstance(outcome, Rows):
+        table, sparql = outcome
+        columns, total, is_graph, said = table.columns, table.total, table.is_graph, table.notes
+        page = (await form()).having(
+            answer=await asyncio.to_thread(show, table, version.catalogue, version.edition.base)
+        )
+    else:
+        columns, total, is_graph, said, sparql = (), outcome.total, False, outcome.grid.notes, outcome.grid.sparql
+        page = (await form()).having(cross=outcome, lines=await asyncio.to_thread(lines_of, outcome.grid, values))
+    downloads = [
+        PageLink(label, address({"format": format} | ({BOM: "yes"} if format == "csv" else {})))
+        for format, label in _DOWNLOADS[is_graph].items()
+    ]
+    paging = controls(columns, total, wanted.view, address)
+    return await exchange.html(page.having(total=total, notes=said, sparql=sparql, downloads=downloads, paging=paging))
 
 
 def collection_of(exchange: Exchange) -> Collection:
@@ -183,29 +201,42 @@ async def stored_query(exchange: Exchange, name: str) -> Response:
     if name not in queries:
         name = shortened(name, 80)
         raise Refusal(404, f"there is no stored query {name}{suggestion(name, queries) or '; openapi.json lists them'}")
-    query, given = queries[name], _single_values(exchange)
-    values = {key: value for key, value in given.items() if key not in (SORT, PAGE)}
+    query, given, only = queries[name], _single_values(exchange, but=ONLY), exchange.parameters().get(ONLY, [])
+    if only and (not query.narrows or name == "cross"):
+        raise Refusal(400, f"{name} has no parameter {ONLY}")
+    values = {key: value.strip() for key, value in given.items() if key not in (SORT, PAGE, BOM)}
     has_own_format = any(p.name == "format" for p in parameters_taken(query, exchange.version.tables))
     format = "" if has_own_format else values.pop("format", "")
     if format and format not in format_names(query):
         raise Refusal(400, f"format must be one of {', '.join(format_names(query))}")
 
     async def form() -> Page:
-        fields = await asyncio.to_thread(explained, query, exchange.version)
-        return Page(exchange.path, "form", query.summary or name, {"query": query, "fields": fields, "given": values})
+        return await asyncio.to_thread(_form, exchange, query, values, only)
 
-    needs_values = any(parameter.required for parameter in query.parameters)
-    if needs_values and not given and preferred(exchange.accept, [JSON, *formats_of(query), HTML]) == HTML:
+    # A query that is too large to answer in advance waits until its form is sent.
+    needs_form = query.is_on_demand or any(parameter.required for parameter in query.parameters)
+    if needs_form and not (given or only) and preferred(exchange.accept, [JSON, *formats_of(query), HTML]) == HTML:
         return await exchange.html(await form())
-    if sum(len(value.encode()) for value in values.values()) > exchange.limits.query_bytes:
+    if sum(len(value.encode()) for value in (*values.values(), *only)) > exchange.limits.query_bytes:
         raise exchange.too_long(414)
 
     def address(more: Mapping[str, str]) -> str:
         filled = {key: value for key, value in values.items() if value}
-        return f"{name}?" + urlencode(filled | {k: v for k, v in more.items() if k != "format" or not has_own_format})
+        filled |= {key: value for key, value in more.items() if key != "format" or not has_own_format}
+        return f"{name}?" + urlencode({**filled, ONLY: only}, doseq=True)
 
-    wanted = Wanted(exchange.accept, format, view_of(given)._replace(has_names_first=not query.gives_graph))
-    return await answer_query(exchange, name, partial(answer, query=query, values=values), wanted, form, address)
+    view = view_of(given)._replace(has_names_first=not query.gives_graph)
+    ask = partial(answer_within, query=query, values=values, only=only)
+    as_grid = partial(grid_of, cross=query, values=values) if name == "cross" else None
+    question = Question(name, ask, form, address, values, as_grid)
+    return await answer_query(exchange, question, Wanted(exchange.accept, format, view, BOM in given))
+
+
+def _form(exchange: Exchange, query: Query, values: Mapping[str, str], only: Sequence[str]) -> Page:
+    version = exchange.version
+    headings = {one: heading_in_words(one, version.suggestions.facets, version.catalogue) for one in only}
+    shown = {"query": query, "fields": explained(query, version, values), "given": values, "headings": headings}
+    return Page(exchange.path, "form", query.summary or query.name, shown)
 
 
 async def suggestions(exchange: Exchange) -> Response:
@@ -220,8 +251,8 @@ async def suggestions(exchange: Exchange) -> Response:
     return exchange.reply(msgspec.json.encode([offer._asdict() for offer in found]), JSON)
 
 
-def _single_values(exchange: Exchange) -> dict[str, str]:
-    given = exchange.parameters()
+def _single_values(exchange: Exchange, but: str | None = None) -> dict[str, str]:
+    given = {name: values for name, values in exchange.parameters().items() if name != but}
     if repeated := next((key for key, values in given.items() if len(values) > 1), None):
         raise Refusal(400, f"give {shortened(repeated)} only once")
     return {key: found[0] for key, found in given.items()}

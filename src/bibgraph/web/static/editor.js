@@ -11,7 +11,23 @@ const state = document.getElementById("state");
 const keywords = form.dataset.keywords.split(" ");
 const outcome = () => document.getElementById("outcome");
 let running = null;
-let shownSearch = location.search;
+// Each entry of the browser's history has an id and the query that it began with. What is typed since is kept under that id.
+let entry = history.state ?? newEntry(area.value);
+
+function newEntry(query) {
+  return { id: `draft-${Date.now()}-${Math.random()}`, query };
+}
+
+// A browser may refuse storage. The editor then works without drafts.
+function withDrafts(action) {
+  try {
+    return action(sessionStorage);
+  } catch {
+    return null;
+  }
+}
+
+const keepDraft = () => withDrafts((drafts) => drafts.setItem(entry.id, area.value));
 
 // The server stops a query as soon as its request is dropped.
 async function run(parameters) {
@@ -51,8 +67,13 @@ function showFailure(text) {
 
 function remember(parameters) {
   const search = String(parameters).length > LONGEST_ADDRESS ? "" : `?${parameters}`;
-  if (search !== location.search) history.pushState(null, "", location.pathname + search);
-  shownSearch = location.search;
+  const query = parameters.get("query");
+  if (search === location.search && query === entry.query) return;
+  // Text that has been run belongs to the new entry, so Back shows the query before it.
+  withDrafts((drafts) => drafts.removeItem(entry.id));
+  entry = newEntry(query);
+  history.pushState(entry, "", location.pathname + search);
+  keepDraft();
 }
 
 function prepareOutcome() {
@@ -82,9 +103,13 @@ document.addEventListener("click", async (event) => {
   }
 });
 addEventListener("popstate", () => {
-  if (location.search !== shownSearch) location.reload();
+  if (!history.state) history.replaceState(entry, ""); // a link within the page
+  else if (history.state.id !== entry.id) location.reload();
 });
+area.addEventListener("input", keepDraft);
 
+history.replaceState(entry, "");
+area.value = withDrafts((drafts) => drafts.getItem(entry.id)) ?? entry.query;
 document.getElementById("shortcut").hidden = false;
 light(area, keywords);
 complete(area, keywords);

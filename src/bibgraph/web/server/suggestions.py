@@ -1,0 +1,162 @@
+"""The values that a form suggests for a parameter. Each is one that the parameter takes, and means just that thing."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from bibgraph.catalogue.lookup import Catalogue, PageEntry
+from bibgraph.config.tables import Tables
+from bibgraph.errors import counted
+from bibgraph.model.facets import FACTS, NEED_HOME, Facet
+from bibgraph.model.text import fold
+from bibgraph.sparql.collection import Collection
+from bibgraph.sparql.cross_tables import value_name
+from bibgraph.sparql.names import is_acronym
+from bibgraph.sparql.narrowing import narrowing_facets
+from bibgraph.sparql.things import FUNDER, INSTITUTION, KINDS, PERSON, ThingKind, is_id
+
+_MOST_OFFERED = 12
+_SAME_VALUES = {"ror": "institution", "orcid": "person", "from": "year", "until": "year", "columns": "rows"}
+_PREDICTED = ("label", "facet", "predictor")
+_FABIO = "http://purl.org/spar/fabio/"
+
+
+class Suggestion(NamedTuple):
+    value: str
+    label: str = ""  # Firefox shows it in place of the value, so it has the name too
+
+
+class Suggestions:
+    """A parameter's values are gathered when they are first wanted, and kept."""
+
+    def __init__(self, catalogue: Catalogue, tables: Tables) -> None:
+        self._catalogue, self._tables = catalogue, tables
+        self._known: dict[str, list[tuple[str, Suggestion]]] = {}
+
+    @cached_property
+    def facets(self) -> dict[str, Facet]:
+        """By parameter, without those that need a staff list or units which this publication lacks."""
+        return {
+            name: facet
+            for name, facet in narrowing_facets(self._tables).items()
+            if facet.parameter not in NEED_HOME or self._catalogue.counts(facet.parameter)
+        }
+
+    def fitting(self, parameter: str, typed: str = "") -> list[Suggestion]:
+        """Those in which each typed word begins a word, with most works first."""
+        starts = [f" {word}" for word in fold(typed).split()]
+        fit = (offer for words, offer in self._with_words(parameter) if all(start in words for start in starts))
+        return list(islice(fit, _MOST_OFFERED))
+
+    def every(self, parameter: str) -> list[Suggestion]:
+        return [offer for _, offer in self._with_words(parameter)]
+
+    def _with_words(self, parameter: str) -> list[tuple[str, Suggestion]]:
+        parameter = parameter if parameter in self.facets else _SAME_VALUES.get(parameter, parameter)
+        if parameter not in self._known and (found := list(self._gathered(parameter))):
+            self.keep(parameter, found)
+        return self._known.get(parameter, [])
+
+    def keep(self, parameter: str, found: Iterable[Suggestion]) -> None:
+        self._known[parameter] = [(f" {fold(one.value)} {fold(one.label.rpartition(' · ')[0])}", one) for one in found]
+
+    def pattern(self, parameter: str) -> str:
+        """The SPARQL pattern for a parameter's values. Empty if they are known already, or come from the catalogue."""
+        is_wanted = parameter in _PREDICTED and parameter not in self._known and parameter not in self.facets
+        return f"?prediction bg:{parameter} ?value" if is_wanted else ""
+
+    def _gathered(self, parameter: str) -> Iterable[Suggestion]:
+        if parameter == "doi":
+            return [
+                Suggestion(work.iri.removeprefix("https://doi.org/"), f"{work.name} · cited by {work.works:,}")
+                for work in sorted(self._pages("work"), key=lambda entry: (-entry.works, entry.name))
+            ]
+        if parameter == "rows":
+            return [Suggestion(name, facet.label) for name, facet in self.facets.items()]
+        if parameter == "field":
+            return [Suggestion(name, field.label) for name, field in self._tables.own_fields.items() if field.property]
+        if facet := self.facets.get(parameter):
+            return self._of_facet(facet)
+        if parameter == "versions":
+            return [Suggestion("once", "Count a work once"), Suggestion("all", "Count every version")]
+        return []
+
+    def _of_facet(self, facet: Facet) -> Iterator[Suggestion]:
+        counts = self._catalogue.counts(facet.parameter)
+        if facet.kind == "node":
+            yield from self._things(KINDS[facet.parameter], counts)
+        elif facet.kind == "class":
+            classes = {self._tables.type_of(name) for name, kind in self._tables.kinds.items() if kind.node == "work"}
+            by_label = {self._catalogue.class_labels.get(iri): iri for iri in sorted(classes)}
+            yield from (_offer(_type_word(by_label[name]), name, counts[name]) for name in counts if name in by_label)
+        elif facet.kind == "boolean":
+            words = {"true": "yes", "false": "no"}
+            yield from (_offer(word, word.title(), counts[value]) for value, word in words.items() if value in counts)
+        elif facet.parameter == "lacks":
+            yield from (_offer(fact, FACTS[fact], works) for fact, works in counts.items())
+        else:
+            is_usable = (lambda value: len(value) == 4) if facet.parameter == "year" else str.strip
+            yield from (_offer(value, value_name(facet, value), counts[value]) for value in counts if is_usable(value))
+        if facet.parameter == "open":
+            yield from (offer for offer in self.every("access") if "access" not in self._tables.own_fields)
+
+    def _pages(self, kind: str) -> list[PageEntry]:
+        return [entry for entry in self._catalogue.entries(0, self._catalogue.page_count()) if entry.kind == kind]
+
+    def _things(self, kind: ThingKind, counts: dict[str, int]) -> Iterator[Suggestion]:
+        """By name, or by id where the name could be taken for something else."""
+        catalogue = self._catalogue
+        entries = [entry for page in counts if (entry := catalogue.entry(page))]
+        entries.sort(key=lambda entry: (-counts[entry.path], entry.name))
+        if kind.name == "topic":
+            # A name stands for the topics of all schemes that have it.
+            names = {fold(entry.name): None for entry in entries}
+            spelt = {fold(entry.name): entry.name for entry in reversed(entries)}
+            yield from (Suggestion(spelt[name]) for name in names if not is_id(kind, spelt[name]))
+            return
+        if kind.name == "unit":
+            for entry in entries:
+                unit = catalogue.thing(entry.iri)
+                yield _offer(unit.one("unit_id") or entry.iri, unit.one("unit_name") or entry.name, counts[entry.path])
+            return
+        is_person = kind.name in ("person", "staff")
+        if is_person:
+            # A person's name is unclear if any other person has published under it.
+            people = catalogue.counts("person")
+            bearers = Counter(name for page in people for name in set(map(fold, self._spellings(page))))
+        else:
+            bearers = Counter(fold(entry.name) for entry in entries)
+        for entry in entries:
+            thing = catalogue.thing(entry.iri)
+            is_clear = bearers[fold(entry.name)] == 1 and thing.name == entry.name
+            is_clear = is_clear and not is_id(PERSON if is_person else kind, entry.name)
+            acronyms = []
+            if kind in (INSTITUTION, FUNDER):
+                is_clear = is_clear and not is_acronym(entry.name.replace(".", ""))
+                acronyms = list(filter(is_acronym, thing.every("other_name")))
+            notes = [*acronyms, *([] if is_clear or not entry.identifier else [entry.identifier])]
+            name = f"{entry.name} ({', '.join(notes)})" if notes else entry.name
+            yield _offer(entry.name if is_clear else entry.iri, name, counts[entry.path])
+
+    def _spellings(self, page: str) -> list[str]:
+        entry = self._catalogue.entry(page)
+        return [*([entry.name] if entry else []), *self._catalogue.spellings(page)]
+
+
+def _offer(value: str, name: str, works: int) -> Suggestion:
+    return Suggestion(value, f"{name} · {counted(works, 'work')}")
+
+
+def _type_word(iri: str) -> str:
+    """journal-article, for FaBiO's JournalArticle."""
+    name = iri.removeprefix(_FABIO)
+    return iri if name == iri else re.sub("(?<=[a-z])(?=[A-Z])", "-", name).lower()
+
+
+def stored_values(collection: Collection, pattern: str) -> list[Suggestion]:
+    """This runs in a worker."""
+    select = f"SELECT ?value WHERE {{ {pattern} }} GROUP BY ?value ORDER BY DESC(COUNT(*)) ?value"
+    return [Suggestion(row["value"]) for row in collection.rows(select) if "value" in row]
