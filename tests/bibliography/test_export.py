@@ -3,12 +3,15 @@
 import csv
 import io
 import json
+import re
 import subprocess
+import unicodedata
 
 import jsonschema
 import openpyxl
 import pytest
 import rispy
+from lxml import etree
 
 import bibgraph
 from bibgraph.model.text import fold
@@ -231,3 +234,34 @@ def test_ris_marks_what_is_no_person_and_reads_it_back(publish, tmp_path):
 def test_a_host_of_any_universitys_theses_is_no_school(publish, tmp_path):
     entry = entries(publish, tmp_path, "a.csv", "Title,Type,Publisher\nSand,Thesis,Zenodo\n", "bibtex")
     assert "school" not in entry and "publisher = {Zenodo}" in entry and "type = {Thesis}" in entry
+
+
+@pytest.mark.corpus
+def test_biber_reads_the_real_records(publish, tmp_path):
+    """biber takes 20 ms for an entry, so this is a sample."""
+    biber = program("biber")
+    records = read_lines(shared("corpus", "crossref").glob("*.jsonl.gz"))[::40]
+    records += read_lines(shared("corpus", "datacite").glob("*.jsonl.gz"))[::20]
+    files = [
+        *(shared("corpus", "bibtex", name) for name in ("latex-math.bib", "primo-russian.bib", "zotero-biblatex.bib")),
+        shared("repositories", "marc", "loc-multiscript.xml"),
+        shared("repositories", "mods", "mit-theses-in-mets.xml"),
+    ]
+    folder = publish(*RECORDS, *records, *files, link=False).folder
+    (tmp_path / "works.bib").write_bytes(exported(folder, "bibtex"))
+    options = ["--tool", "--output-format=biblatexml", "--no-bltxml-schema", "--output-file=works.xml"]
+    done = subprocess.run([biber, *options, "works.bib"], cwd=tmp_path, capture_output=True, text=True, check=True)
+    # biber wants one ISBN, and a book has one for each binding.
+    assert re.findall(r"^(?:ERROR|WARN) - (?!ISBN '\d+, ).*", done.stdout, re.MULTILINE) == []
+
+    def text(node):
+        return letters(unicodedata.normalize("NFC", "".join(node.itertext()))) if node is not None else ""
+
+    entries = {entry.get("id"): entry for entry in etree.parse(tmp_path / "works.xml").iterfind("{*}entry")}
+    items = {item["id"]: item for item in json.loads(exported(folder, "csl"))}
+    assert entries.keys() == items.keys() and len(items) > 200
+    for key, item in items.items():
+        authors = entries[key].findall("{*}names[@type='author']/{*}name")
+        assert len(authors) == len(item.get("author", ())), key
+        if not set("\\~^{}") & set(item.get("title", "")):  # biber leaves the commands for these to LaTeX
+            assert text(entries[key].find("{*}title")) == letters(item.get("title", "")), key

@@ -12,7 +12,7 @@ from tests.web.tabs import tab
 
 MAIN = "work/10.5555/main/"
 CITATION = (
-    "Weißberg, Z., Carberry, J., & Example Consortium (1999). Kite: a scheduler. "
+    "Weißberg, Z., Carberry, J., & Example Consortium. (1999). Kite: a scheduler. "
     "Journal of Psychoceramics, 5(11), 12–19. https://doi.org/10.5555/main"
 )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 import msgspec
 
@@ -16,6 +16,9 @@ from bibgraph.sparql.narrowing import narrowing_of
 from bibgraph.sparql.run import LocalData
 from bibgraph.system.progress import Progress
 from bibgraph.system.spreadsheets import Sheet, csv_lines, write_workbook
+
+if TYPE_CHECKING:
+    from bibgraph.bibliography.lists import ListWriter
 
 
 class Frame(NamedTuple):
@@ -33,10 +36,10 @@ def items(catalogue: Catalogue, tables: Tables, iris: Collection[str] | None = N
 
 
 def write_bibliography(
-    publication: Publication, values: Mapping[str, str], format: str, out: IO[bytes], progress: Progress
+    publication: Publication, values: Mapping[str, str], format: "str | ListWriter", out: IO[bytes], progress: Progress
 ) -> list[str]:
-    """The works that the parameters leave. Gives notices for the user."""
-    iris, notices = None, []
+    """The works that the parameters leave, in a format or as a list in a style. Gives notices for the user."""
+    iris, notices, narrowing = None, [], None
     if values:
         with LocalData(publication, progress) as data:
             narrowing = narrowing_of(collection := data.collection(), values)
@@ -44,6 +47,8 @@ def write_bibliography(
     if iris == []:
         notices.append("no work in this collection fits all of the parameters")
     with closing(Catalogue(catalogue_folder(publication, progress))) as catalogue:
+        if not isinstance(format, str):
+            return notices + format.write(catalogue, iris, narrowing.things if narrowing else (), out)
         return notices + write_items(items(catalogue, load_tables(), iris), format, catalogue, out)
 
 

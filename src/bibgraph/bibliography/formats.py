@@ -26,9 +26,24 @@ _LONE_BRACES = _ESCAPES | str.maketrans({"{": r"\textbraceleft{}", "}": r"\textb
 _LIGATURE = re.compile(r"([-`'<>,])(?=\1)|[!?](?=`)")
 _NOT_VERBATIM = re.compile(r"[{}\\]")
 _BREAKS_A_NAME = re.compile(r",|(?:^| )and(?: |$)|^others$", re.IGNORECASE)
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NAMES = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
 _MOST_NAMES = 20
-_GIVEN_NAME = re.compile(r"(-?)([^\W\d_])[^\s.-]*")
+_GIVEN_NAME = re.compile(r"([-‐]?)([^\W\d_][^\s.‐-]*)")
+# By CSL's type: what APA says in square brackets after a title, and the works whose month and day it gives.
+_LABELS = {
+    "dataset": "Data set",
+    "software": "Computer software",
+    "graphic": "Graphic",
+    "motion_picture": "Video recording",
+    "song": "Audio recording",
+}
+_CITED_BY_DAY = {
+    *("article-magazine", "article-newspaper", "post-weblog", "webpage"),
+    *("speech", "motion_picture", "song", "collection", "document"),
+}
 
 
 def bibtex(item: Item) -> str:
@@ -75,7 +90,7 @@ def bibtex(item: Item) -> str:
     }
     lines = [f"  {name} = {{{value}}},\n" for name, value in fields.items() if value]
     if len(issued) > 4:
-        lines.append(f"  month = {_MONTHS[int(issued[5:7]) - 1]},\n")
+        lines.append(f"  month = {_MONTH_NAMES[int(issued[5:7]) - 1][:3].lower()},\n")
     for field, values in item.own:
         name = f"local-{field.name}" if field.name in (*fields, "month", "crossref", "key") else field.name
         lines += [f"  {name} = {{{_latex('; '.join(values))}}},\n"] if values else []
@@ -159,13 +174,13 @@ def _ris_name(person: Contributor) -> str:
 
 def csl(item: Item) -> dict[str, Any]:
     """As citeproc, pandoc and Zotero read it."""
-    work, (type, _, genre) = item.work, item.types.csl.partition("/")
+    work = item.work
     own = {field.name: list(values) if field.many else values[0] for field, values in item.own if values}
     arxiv = item.identifier("arxiv")
     fields = {
         "id": item.key,
-        "type": type,
-        "genre": genre or item.degree,
+        "type": item.csl_type,
+        "genre": item.genre,
         "title": item.title,
         **{role: list(map(_csl_name, item.people(role))) for role in ROLES},
         "issued": work.issued and {"date-parts": [list(map(int, work.issued.split("-")))]},
@@ -177,10 +192,7 @@ def csl(item: Item) -> dict[str, Any]:
         "number": work.article_number or item.identifier("number"),
         "edition": work.edition,
         "version": work.version,
-        # Styles print the publisher of a thesis as its university, and that of a preprint as its server.
-        "publisher": {"thesis": item.institution, "article": work.provider}.get(type)
-        or work.publisher
-        or item.institution,
+        "publisher": item.issuer,
         "publisher-place": work.place,
         "event-title": work.event and work.event.name,
         "ISSN": ", ".join(item.issns),
@@ -274,37 +286,104 @@ def _cell_of_own_field(field: Field, values: tuple[str, ...]) -> Cell:
 
 
 def citation(item: Item) -> str:
-    """Plain text, close to APA's style. Whoever shows it adds the DOI or IRI, as a link."""
-    work = item.work
-    authors, editors = item.people("author"), item.people("editor")
-    edited = _cited_names(editors) + (" (Eds.)" if len(editors) > 1 else " (Ed.)") if editors else ""
-    who = _cited_names(authors, work.authors_truncated) or edited
-    when, title = f"({work.year or 'n.d.'})", item.title or "[No title]"
-    numbers = (work.volume or "") + (f"({work.issue})" if work.issue else "")
-    pages = item.page_range("–") or (work.article_number and f"Article {work.article_number}")
-    is_part = work.venue is not None and work.venue.kind in ("book", "proceedings") and item.venue
-    venue = f"In {edited + ', ' if authors and edited else ''}{item.venue}" if is_part else item.venue or item.series
-    in_journal = work.venue is not None and work.venue.kind == "journal"
-    parts = (
-        *((f"{who} {when}", title) if who else (f"{title} {when}",)),
-        ", ".join(filter(None, (venue, numbers, pages))),
-        None if in_journal else item.institution or work.publisher or work.provider,
-    )
+    """Plain text in APA's style, which needs no pandoc. Whoever shows it adds the DOI or IRI, as a link.
+
+    Unlike APA, it always names the series, and leaves the capitals of a journal's name as they are.
+    """
+    type, authors, editors = item.csl_type, item.people("author"), item.people("editor")
+    who = _cited_names(authors, item.work.authors_truncated) or _as_editors(_cited_names(editors), editors, " (", ")")
+    edited = ""
+    if authors and editors:
+        names = [" ".join(filter(None, (initials, family, suffix))) for family, initials, suffix in map(_apa, editors)]
+        edited = " & ".join(names) if len(names) == 2 else _listed(names)
+    title, label = item.title or "[No title]", item.genre or _LABELS.get(type)
+    if type == "thesis":
+        label = ", ".join(filter(None, (label, item.issuer)))
+    if item.is_in_periodical:
+        source = _place_in_periodical(item)
+    elif item.venue and type == "webpage":
+        source = item.venue
+    elif item.venue:
+        book = ", ".join(filter(None, (_as_editors(edited, editors, " (", ")"), item.venue)))
+        source = f"In {book}{_details(item)}"
+    else:
+        title, source = title + _details(item, _as_editors(edited, editors, ", ", "")), ""
+    title += f" [{label[0].upper()}{label[1:]}]" if label else ""
+    when = f"({_cited_date(item)})"
+    issuer = None if item.is_in_periodical or type == "thesis" or item.issuer == item.venue else item.issuer
+    parts = (*((who, when, title) if who else (title, when)), source, issuer)
     text = " ".join(part if part.endswith((".", "?", "!")) else part + "." for part in parts if part)
     return f"{text} [{item.standing}]" if item.standing else text
 
 
-def _cited_names(people: list[Contributor], is_cut_short: bool = False) -> str:
-    names = list(map(_cited_name, people[:_MOST_NAMES]))
-    if names and (is_cut_short or len(people) > _MOST_NAMES):
-        return ", ".join(names) + ", et al."
+def _cited_date(item: Item) -> str:
+    if not item.work.issued:
+        return "n.d."
+    year, *rest = map(int, item.work.issued.split("-"))
+    if not rest or item.csl_type not in _CITED_BY_DAY:
+        return str(year)
+    return " ".join([f"{year},", _MONTH_NAMES[rest[0] - 1], *map(str, rest[1:])])
+
+
+def _place_in_periodical(item: Item) -> str:
+    """As `Nature, 7(2), 3–5`. Without a journal, whoever issued it is all that says where it is."""
+    work = item.work
+    numbers = (work.volume or "") + (f"({work.issue})" if work.issue else "")
+    pages = f"Article {work.article_number}" if work.article_number else item.page_range("–")
+    return ", ".join(filter(None, (item.venue or item.issuer, item.series, numbers, pages)))
+
+
+def _details(item: Item, editors: str = "") -> str:
+    """What APA puts in brackets after the title of a book or a report, as ` (2nd ed., Vol. 7, pp. 3–5)`."""
+    work, pages = item.work, item.page_range("–")
+    number, edition = work.article_number or item.identifier("number"), work.edition
+    if edition and edition.isdecimal():
+        ending = {1: "st", 2: "nd", 3: "rd"}.get(0 if int(edition[-2:]) in (11, 12, 13) else int(edition[-1]), "th")
+        edition = f"{edition}{ending} ed."
+    place = (
+        work.version and f"Version {work.version}",
+        edition,
+        item.series,
+        work.volume and f"Vol. {work.volume}",
+        work.issue and f"Issue {work.issue}",
+        pages and f"{'pp.' if '–' in pages or ',' in pages else 'p.'} {pages}",
+    )
+    details = "; ".join(filter(None, (editors, number and f"No. {number}", ", ".join(filter(None, place)))))
+    return f" ({details})" if details else ""
+
+
+def _as_editors(names: str, editors: list[Contributor], before: str, after: str) -> str:
+    return names and f"{names}{before}{'Eds.' if len(editors) > 1 else 'Ed.'}{after}"
+
+
+def _listed(names: list[str]) -> str:
     return ", ".join(names[:-1]) + ", & " + names[-1] if len(names) > 1 else "".join(names)
 
 
-def _cited_name(person: Contributor) -> str:
-    # Only scripts with capitals have initials.
+def _cited_names(people: list[Contributor], is_cut_short: bool = False) -> str:
+    is_long = len(people) > _MOST_NAMES
+    shown = [*people[: _MOST_NAMES - 1], people[-1]] if is_long else people
+    names = [", ".join(filter(None, _apa(person))) for person in shown]
+    if names and is_cut_short:
+        return ", ".join(names[:-1] if is_long else names) + ", et al."
+    return f"{', '.join(names[:-1])}, … {names[-1]}" if is_long else _listed(names)
+
+
+def given_names_to_cite(given: str) -> str:
+    """Written so that a style finds the initials. It would take `JR` for one name, and `ada` for a particle."""
+    if given.isupper() and given.isalpha() and len(given) <= 3:
+        return ". ".join(given) + "."
+    return given.title() if given.islower() else given.partition(" (")[0]
+
+
+def _apa(person: Contributor) -> tuple[str, str, str | None]:
+    """The family name, the initials and the suffix. Only scripts with capitals have initials."""
     if person.is_organization or not (person.family and person.given) or person.given.upper() == person.given.lower():
-        return shown_name(person)
-    given = " ".join(person.given) if person.given.isupper() and len(person.given) <= 3 else person.given
-    initials = "".join(f"{hyphen or ' '}{letter.upper()}." for hyphen, letter in _GIVEN_NAME.findall(given))
-    return f"{person.family},{initials}" + (f", {person.suffix}" if person.suffix else "")
+        return shown_name(person), "", None
+    initials = ""
+    for hyphen, word in _GIVEN_NAME.findall(given_names_to_cite(person.given)):
+        if not word[0].islower():
+            initials += f"{'-' if hyphen else ' '}{word[0]}."
+        elif not hyphen:  # a particle, as in Maria dos Santos
+            initials += f" {word}"
+    return person.family, initials.lstrip(" -"), person.suffix

@@ -124,7 +124,9 @@ def _list(own: tuple[Path, ...]) -> None:
 
 
 _SYNTAXES = ("ntriples", "nquads", "trig", "jsonld", "rdfxml")
+_LISTS = ("html", "docx", "text")
 _ALSO = {"nt": "ntriples", "nq": "nquads", "xml": "rdfxml", "rdf": "rdfxml", "bib": "bibtex", "csljson": "csl"}
+_ALSO |= {"txt": "text", "word": "docx"}
 
 
 class _Format(click.Choice[str]):
@@ -135,28 +137,40 @@ class _Format(click.Choice[str]):
         return super().convert(_ALSO.get(name, name), param, ctx)
 
 
-@click.command(short_help="Write a bibliography, or the publication in another RDF syntax.")
+@click.command(short_help="Write a bibliography, a list in a citation style, or another RDF syntax.")
 @options.publication
 @click.option(
     "-f",
     "--format",
-    type=_Format([*_SYNTAXES, "bibtex", "ris", "csl", "csv", "xlsx"]),
+    type=_Format([*_SYNTAXES, "bibtex", "ris", "csl", "csv", "xlsx", *_LISTS]),
     required=True,
-    help="An RDF syntax, or the format of a bibliography.",
+    help="An RDF syntax, or the format of a bibliography or of a list in a citation style.",
 )
 @parameters
-def export(folder: Path, format: str, assignments: tuple[str, ...]) -> None:
+@click.option(
+    "--style",
+    metavar="NAME|FILE",
+    help="A list's citation style: apa, vancouver, chicago, harvard, ieee, another style of the CSL project "
+    "(citationstyles.org), or a .csl file.  [default: apa]",
+)
+@click.option("--group-by", type=click.Choice(["year", "type"]), help="Put a list's works under headings.")
+@click.option("--highlight", is_flag=True, help="In a person's list, make that person's name stand out.")
+def export(
+    folder: Path, format: str, assignments: tuple[str, ...], style: str | None, group_by: str | None, highlight: bool
+) -> None:
     """Stream a publication to standard output.
 
-    A bibliography takes the parameters that narrow a query, as in -p year=2024. N-Quads and TriG keep the data files
-    as named graphs.
+    html, docx and text give a list for a CV or a report. A list or a bibliography takes the parameters that narrow a
+    query, as in -p year=2024. N-Quads and TriG keep the data files as named graphs.
     """
     from bibgraph.publication.folder import Publication
 
     if format in _SYNTAXES and assignments:
         raise click.UsageError("parameters narrow a bibliography; an RDF export is always whole")
-    if format == "xlsx":
-        refuse_terminal()
+    if format not in _LISTS and (style or group_by or highlight):
+        raise click.UsageError("--style, --group-by and --highlight are for the formats html, docx and text")
+    if format in ("xlsx", "docx"):
+        refuse_terminal(format)
     with Publication(folder) as publication:
         if format in _SYNTAXES:
             from bibgraph.rdf.export import export as run
@@ -164,10 +178,12 @@ def export(folder: Path, format: str, assignments: tuple[str, ...]) -> None:
             run(publication, format, sys.stdout.buffer)
             return
         from bibgraph.bibliography.export import write_bibliography
+        from bibgraph.bibliography.lists import ListWriter
 
+        wanted = ListWriter(format, style or "apa", group_by, highlight) if format in _LISTS else format
         with progress_bars() as progress:
             notices = write_bibliography(
-                publication, parameter_values(assignments), format, sys.stdout.buffer, progress
+                publication, parameter_values(assignments), wanted, sys.stdout.buffer, progress
             )
     for notice in notices:
         say(f"Note: {notice}.")

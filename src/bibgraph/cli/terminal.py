@@ -24,10 +24,11 @@ def say(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def refuse_terminal() -> None:
-    """For a command whose result is a workbook."""
+def refuse_terminal(format: str = "xlsx") -> None:
+    """For a command whose result is a workbook or a Word document."""
     if sys.stdout.isatty():
-        raise click.UsageError("a workbook cannot be shown in a terminal; add > FILE.xlsx")
+        what = "a workbook" if format == "xlsx" else "a Word document"
+        raise click.UsageError(f"{what} cannot be shown in a terminal; add > FILE.{format}")
 
 
 def problem_line(problem: "Problem") -> str:

@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from bibgraph.config.tables import Tables
 from bibgraph.errors import shortened
 from bibgraph.model import identifiers, names
 from bibgraph.model.degrees import level_of
@@ -32,6 +31,9 @@ YES_OR_NO = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False
 NOT_FINDABLE = "records of draft or registered DOIs, which are not public"
 
 _PAGE = r"[A-Za-z]{0,4}[0-9]{1,9}[A-Za-z]{0,2}|[ivxlcdm]{1,12}|[IVXLCDM]{1,12}"
+# Not 45S or 12P, which are pages of a supplement.
+_PAGE_COUNT = re.compile(r"(?:[ivxl]+ ?[,+] ?)?[0-9]+(?: ?(?:pp|pages?|seiten|leaves|págs?)\.?| [psс]\.?|p\.)", re.I)
+_WHOLE_VOLUMES = ("book", "reference-book", "proceedings", "dissertation", "report")
 _SIMPLE_RANGE = re.compile(rf"({_PAGE})(?: ?(?:-{{1,3}}|[\u2010-\u2015]) ?({_PAGE}))?")
 _PAGE_NUMBER = re.compile("[1-9][0-9]{0,4}")  # in 073101-3, the first is an article's number
 _ISBN_IN_DOI = re.compile(r"[/.]97[89](?:-?[0-9]){10}(?![0-9])")
@@ -125,9 +127,16 @@ def pages(text: str | None, last: str | None = None) -> Pages | None:
     simple = _SIMPLE_RANGE.fullmatch(text)
     if not simple:
         return Pages(text)
-    return Pages(
-        f"{simple[1]}-{simple[2]}" if simple[2] else text, simple[1], simple[2] and _written_out(simple[1], simple[2])
-    )
+    first, last = simple[1], simple[2]
+    return Pages(f"{first}-{last}" if last and last != first else first, first, last and _written_out(first, last))
+
+
+def _is_page_count(work: Work) -> bool:
+    """Sources put `312 p.` where the pages belong. For a whole book or thesis, a bare number is the same."""
+    if not work.pages or work.pages.last:
+        return False
+    is_whole = work.kind in _WHOLE_VOLUMES and not work.venue
+    return (is_whole and work.pages.range.isdecimal()) or bool(_PAGE_COUNT.fullmatch(work.pages.range))
 
 
 def _written_out(first: str, last: str) -> str:
@@ -223,8 +232,13 @@ def _is_in_journal(work: Work, has_journal_issn: bool) -> bool:
     return has_journal_issn
 
 
-def completed(work: Work, tables: Tables) -> Work:
-    """The work with a thesis's degree or a preprint's server, where only its type or its DOI names them."""
+def completed(work: Work, reading: Reading) -> Work:
+    """What holds in every format, once the kind of work is known: a thesis's degree, a preprint's server, its pages."""
+    if _is_page_count(work):
+        reading.unmapped.add("a number of pages, given as the pages")
+        work = replace(work, pages=None)
+    if work.kind == "report" and work.series and work.series.titles == (work.publisher,) == ("arXiv",):
+        work = replace(work, kind="preprint", series=None, provider="arXiv")  # as Manubot writes a preprint
     if work.kind == "dissertation":
         if work.volume and level_of(work.volume):  # EndNote keeps the degree in the field for a volume
             work = replace(work, volume=None, degrees=(*work.degrees, work.volume))
@@ -232,7 +246,7 @@ def completed(work: Work, tables: Tables) -> Work:
         if level and not any(map(level_of, work.degrees)):
             work = replace(work, degrees=(*work.degrees, level))
     elif work.kind == "preprint" and work.doi and not (work.provider or work.venue):
-        servers = tables.table("values", "preprint-servers", dict[str, str])
+        servers = reading.tables.table("values", "preprint-servers", dict[str, str])
         work = replace(work, provider=next((servers[start] for start in servers if work.doi.startswith(start)), None))
     return work
 

@@ -60,7 +60,7 @@ def read_entry(entry: Entry, format: str, forced: str | None, tables: Tables, ab
             elif work := JSON_FORMATS[name].read(record, reading):
                 work = with_members(work, record, name, reading)
                 work = with_joined(work, entry.joined, reading) if entry.joined else work
-            work = work and completed(work, tables)
+            work = work and completed(work, reading)
             yield Outcome(entry.item or item, name, work_without_emails(work, reading), reading)
         except RecordError as error:
             yield Outcome(entry.item or item, name, None, reading, emails.removed_from(str(error)))

@@ -27,7 +27,7 @@ _MADE_A_DATE = re.compile(
         "MONTH", "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
     )
 )
-_NO_PAGES = re.compile(r"no(?: pagination.*|-specified)?|specified|n/a-n/a|n\.? ?pag\.?", re.I)
+_NO_PAGES = re.compile(r"no(?: pagination.*|-specified)?|specified|n/a-n/a|n\.? ?p(?:ag)?\.?(?:-+undefined)?", re.I)
 _DASH = re.compile(r" ?(?:-{1,3}|[\u2010-\u2015]) ?")
 # The best route first. Scopus writes "Hybrid Gold" for hybrid.
 _OPEN_ROUTES = ("diamond", "hybrid", "gold", "bronze", "green", "closed")
