@@ -208,5 +208,5 @@ def test_a_report_has_labels_yes_and_no_and_linked_institutions_only(publish, ma
     built = publish(record, other, sheet, mapping=mapping)
     write_report(built.folder, {"department": "Physics", "reviewed": "true"}, tmp_path / "r.html", [], no_progress)
     page = (tmp_path / "r.html").read_text()
-    assert "<title>Department: Physics, Peer reviewed: yes," in page and ">yes<" in page and ">true<" not in page
+    assert "<title>Department: Physics, Peer reviewed: yes," in page and ">Yes<" in page and ">true<" not in page
     assert "Brown University" in page and "Home Office" not in page and "an organisation: 1 of 2." in page

@@ -29,11 +29,23 @@ def test_the_page_stands_alone_and_names_the_query_of_each_figure(publish, tmp_p
     built = publish(crossref(title=["x <script"], funder=funder), crossref("c"), earlier)
     assert run("report", "-d", built.folder, "-p", "year=2021", "-o", tmp_path / "r.html").returncode == 0
     page = (tmp_path / "r.html").read_text()
-    assert "<b>2</b> works" in page and "1 in 2020 (+1)" in page
+    assert "<b>2</b> works" in page and "<strong>+100%</strong> from 1 in 2020" in page
+    assert "Data as of 1 January 2026" in page and "nternational" not in page  # no country is known
     assert "x &lt;script" in page and "A &amp; B &lt;b Fund" in page and not re.search("<script|<link|src=", page)
     commands = re.findall("<code>(.*?)</code>", page)
-    assert len(commands) == page.count("<h2>") + 1  # the list has none, and the totals have two
+    asked = {shlex.split(command)[2] for command in commands}
+    assert asked >= {"totals", "by-year", "by-type", "open-access", "by-venue", "funders", "retracted", "coverage"}
     assert run(*shlex.split(commands[0])[1:], "-d", built.folder, "-f", "csv").stdout.splitlines()[1] == "works,2"
+
+
+def test_a_sheet_gives_no_date_and_its_works_link_to_the_site_only_if_there_is_one(publish, tmp_path):
+    (tmp_path / "list.csv").write_text("Title,Authors,Year\nKites in the wind,Ann Tester,2021\n")
+    for base, links in (("https://example.org/", 0), ("https://data.example.edu/", 1)):
+        built = publish(tmp_path / "list.csv", base=base, title="Kite Library")
+        assert run("report", "-d", built.folder, "-o", tmp_path / "r.html").returncode == 0
+        page = (tmp_path / "r.html").read_text()
+        assert "The records give no date" in page and ">Kite Library</h1>" in page
+        assert page.count('href="http') == page.count(f'href="{base}work/') == links
 
 
 @pytest.mark.parametrize(
@@ -80,7 +92,7 @@ def test_the_figures_are_those_of_the_raw_records(publish, tmp_path):
     sheets = sheets_of(built, tmp_path, "from=2000", "until=2019")
     counts = {name: {row[0]: row[1] for row in rows} for name, rows in sheets.items()}
     by_iri = {name: {row[2]: row[1] for row in sheets[name]} for name in ("Venues", "Funders", "Institutions")}
-    assert [row[1:3] for row in sheets["Totals"]] == list(
+    assert [row[1:3] for row in sheets["Totals"][:4]] == list(
         zip(totals(chosen), totals(of_years(1980, 1999)), strict=True)
     )
     assert counts["Works by year"] == Counter(str(record["publication_year"]) for record in chosen)
@@ -96,9 +108,10 @@ def test_the_figures_are_those_of_the_raw_records(publish, tmp_path):
     funders = Counter(name for r in chosen for name in {g["funder_display_name"] for g in r.get("grants") or ()})
     assert funders and {name: counts["Funders"][name] for name in funders} == funders
     institutions = Counter(ror for record in chosen for ror in places(record))
-    assert {ror: by_iri["Institutions"][ror] for ror, _ in institutions.most_common(20)} == dict(
-        institutions.most_common(20)
-    )
+    ids = {ror: place["id"] for record in records for ror, place in places(record).items()}
+    for ror, _ in institutions.most_common(20):
+        with_units = sum(any(ids[ror] in (p["id"], *p["lineage"]) for p in places(r).values()) for r in chosen)
+        assert by_iri["Institutions"][ror] == with_units, ror
     in_france = sum(any(place["country_code"] == "FR" for place in places(record).values()) for record in chosen)
     assert counts["Countries"]["France"] == in_france > 0
     assert counts["Completeness"]["Works with: DOI"] == len(chosen)
@@ -110,7 +123,6 @@ def test_the_figures_are_those_of_the_raw_records(publish, tmp_path):
         for place in places(record).values()
         for parent in set(place["lineage"]) - {place["id"]}
     }
-    ids = {ror: place["id"] for record in records for ror, place in places(record).items()}
     ror = next(ror for ror, _ in institutions.most_common() if ids[ror] not in above)
     own = [record for record in records if ror in places(record)]
     sheets = sheets_of(built, tmp_path, f"institution={ror}")
