@@ -26,15 +26,18 @@ def work(number, year, status, *authors, corresponds=None, awards=(), **fields):
         for name, place in authors
     ]
     grants = [{"funder_display_name": TRUST, "award_id": award} for award in awards]
-    return openalex(
-        number,
-        doi=f"https://doi.org/10.5555/{number}",
-        publication_date=f"{year}-03-04",
-        open_access={"oa_status": status} if status else {},
-        authorships=authorships,
-        grants=grants,
-        updated_date=f"2024-05-{number:02}T00:00:00",
-    ) | fields
+    return (
+        openalex(
+            number,
+            doi=f"https://doi.org/10.5555/{number}",
+            publication_date=f"{year}-03-04",
+            open_access={"oa_status": status} if status else {},
+            authorships=authorships,
+            grants=grants,
+            updated_date=f"2024-05-{number:02}T00:00:00",
+        )
+        | fields
+    )
 
 
 TITLE = "How kites with long tails behave in a steady wind"

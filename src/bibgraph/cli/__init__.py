@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from bibgraph.cli.asking import diff, export, query, report
+from bibgraph.cli.asking import compliance, diff, export, query, report
 from bibgraph.cli.harvest import harvest
 from bibgraph.cli.hosting import serve, site
 from bibgraph.cli.publishing import build, init, refresh, validate
@@ -17,7 +17,7 @@ from bibgraph.errors import BibgraphError
 
 
 @click.group(
-    commands=[build, validate, query, export, report, init, harvest, refresh, diff, site, serve],
+    commands=[build, validate, query, export, report, compliance, init, harvest, refresh, diff, site, serve],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="bibgraph")
@@ -43,7 +43,7 @@ def _use_project(context: click.Context) -> None:
     settings = build_settings(project)
     reading = {"folder": settings.get("output"), "queries": settings["queries"]}
     context.default_map = {
-        **dict.fromkeys(("query", "export", "report"), reading),
+        **dict.fromkeys(("query", "export", "report", "compliance"), reading),
         "serve": reading | {"admin_email": project.admin_email},
         "build": settings,
         "validate": {"paths": [settings.get("output")], "shapes": settings["shapes"]},

@@ -1,14 +1,18 @@
-"""The commands that ask a publication for something: query, export, report and diff."""
+"""The commands that ask a publication for something: query, export, report, compliance and diff."""
 
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from bibgraph.cli import options
 from bibgraph.cli.terminal import print_table, printable, progress_bars, refuse_terminal, say
 from bibgraph.errors import QueryError, counted, shortened
+
+if TYPE_CHECKING:
+    from bibgraph.sparql.evaluate import Answer
 
 parameters = click.option(
     "-p", "--param", "assignments", metavar="NAME=VALUE", multiple=True, help="A parameter. Can be repeated."
@@ -55,9 +59,7 @@ def query(
     queries: tuple[Path, ...],
 ) -> None:
     """Run a stored query by its NAME, the query in a FILE, or the query on standard input."""
-    from bibgraph.config.tables import load_tables
     from bibgraph.sparql.cross_tables import grid_of
-    from bibgraph.sparql.results import formatted, names_first, table_of
     from bibgraph.sparql.run import opened, run_query
     from bibgraph.sparql.stored import find_query, read_query
 
@@ -80,6 +82,13 @@ def query(
         return
     with progress_bars() as progress:
         answer = run_query(wanted, values, folder, endpoint, timeout, progress)
+    _show_answer(answer, format)
+
+
+def _show_answer(answer: "Answer", format: str | None) -> None:
+    from bibgraph.config.tables import load_tables
+    from bibgraph.sparql.results import formatted, names_first, table_of
+
     _say_notes(answer.notes)
     format = format or ("turtle" if answer.is_graph else "table")
     if format not in ("table", "xlsx"):
@@ -189,25 +198,61 @@ def export(
         say(f"Note: {notice}.")
 
 
-@click.command(short_help="Write a report with totals, charts and the list of works.")
+@click.command(short_help="Write a report with headline figures, units, charts and the list of works.")
 @options.publication
 @parameters
 @click.option(
     "-o", "--output", type=options.PATH, default="report.html", show_default=True, help="An .html or .xlsx file."
 )
+@click.option("--each-unit", is_flag=True, help="Also write a report for each unit, with its id in the file's name.")
+@click.option("--no-list", is_flag=True, help="Leave out the list of works.")
 @options.queries
-def report(folder: Path, assignments: tuple[str, ...], output: Path, queries: tuple[Path, ...]) -> None:
-    """Write one page that prints well, or a workbook, for any years, institution, funder or person.
+def report(
+    folder: Path, assignments: tuple[str, ...], output: Path, each_unit: bool, no_list: bool, queries: tuple[Path, ...]
+) -> None:
+    """Write one page that prints well, or a workbook, for any years, unit, institution, funder or person.
 
-    It takes the parameters that narrow a query, as in -p year=2024 -p institution=KTH.
+    It takes the parameters that narrow a query, as in -p year=2024 -p unit=Physics. A preprint and its article count
+    once, unless you give -p versions=all. With units it is about your own works, unless you give -p ours=all.
     """
     from bibgraph.reports.run import write_report
 
+    values = parameter_values(assignments)
     with progress_bars() as progress:
-        works, notices = write_report(folder, parameter_values(assignments), output, queries, progress)
-    for notice in notices:
+        written = write_report(folder, values, output, queries, progress, each_unit=each_unit, with_list=not no_list)
+    for notice in written.notices:
         say(f"Note: {notice}.")
-    say(f"Wrote {output}, on {counted(works, 'work')}.")
+    for path, works in written.works.items():
+        say(f"Wrote {path}, on {counted(works, 'work')}.")
+
+
+@click.command(short_help="List a funder's works that are not open, and whom to ask.")
+@options.publication
+@parameters
+@click.option(
+    "-f",
+    "--format",
+    type=click.Choice(["table", "csv", "tsv", "json", "xml", "xlsx"]),
+    default="table",
+    show_default=True,
+)
+@options.queries
+def compliance(folder: Path, assignments: tuple[str, ...], format: str, queries: tuple[Path, ...]) -> None:
+    """List your own works that a funder supported and that are not open.
+
+    Give the funder and any parameters that narrow a query, as in -p funder=Wellcome -p year=2024. Each work has its
+    awards, its licence, any open version, and your corresponding author or else all your authors, with their units.
+    """
+    from bibgraph.reports.compliance import not_open
+    from bibgraph.sparql.run import opened
+    from bibgraph.sparql.stored import load_queries
+
+    if format == "xlsx":
+        refuse_terminal()
+    values = parameter_values(assignments)
+    with progress_bars() as progress, opened(folder, progress=progress) as collection:
+        answer = not_open(collection, load_queries(queries), values)
+    _show_answer(answer, format)
 
 
 @click.command(short_help="Say what changed between two publications.")
