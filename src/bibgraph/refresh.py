@@ -14,6 +14,7 @@ from bibgraph.pipeline.report import BuildResult
 from bibgraph.pipeline.settings import Settings
 from bibgraph.system.progress import Progress
 from bibgraph.system.switch import locked
+from bibgraph.web.pages.appearance import PLAIN_FACE, Face, face_of
 from bibgraph.web.site.write import SiteResult, write_site
 
 
@@ -58,6 +59,7 @@ def refresh(
 
     `showing` is entered for each step, so that no progress bar is on the screen while a step is reported.
     """
+    face = face_of(project.appearance) if project.site else PLAIN_FACE
     with locked(Path.cwd()):
         with showing() as progress:
             harvested = _harvest(project, force, progress)
@@ -68,7 +70,7 @@ def refresh(
         yield BuildStep(built, changes)
         if project.site:
             with showing() as progress:
-                written = _write_site(Path(project.site), settings, progress)
+                written = _write_site(Path(project.site), face, settings, progress)
             yield written
 
 
@@ -85,9 +87,11 @@ def _harvest(project: Project, force: bool, progress: Progress) -> HarvestStep:
     return HarvestStep(sources, unclaimed(sources))
 
 
-def _write_site(folder: Path, settings: Settings, progress: Progress) -> SiteStep:
+def _write_site(folder: Path, face: Face, settings: Settings, progress: Progress) -> SiteStep:
     try:
-        written = write_site(settings.output, folder, queries=settings.queries, jobs=settings.jobs, progress=progress)
+        written = write_site(
+            settings.output, folder, queries=settings.queries, face=face, jobs=settings.jobs, progress=progress
+        )
     except BibgraphError as error:
         return SiteStep(error=error)
     return SiteStep(written)

@@ -118,7 +118,10 @@ def test_every_kind_of_page_fits_a_phone_and_names_its_controls(browser, server)
     with tab(browser, viewport={"width": 340, "height": 700}) as page:
         for path in PAGES:
             page.goto(server.url + path)
+            if path == "quality/":
+                page.evaluate("document.querySelectorAll('details').forEach(folded => folded.open = true)")
             assert page.evaluate("document.documentElement.scrollWidth") <= 340, path
+            assert page.locator(".top nav").evaluate("menu => menu.scrollWidth <= menu.clientWidth"), path
             assert page.locator("h1").count() == 1 and not page.evaluate(unnamed), path
 
 

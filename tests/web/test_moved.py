@@ -6,7 +6,7 @@ import bibgraph
 from bibgraph.web.site.write import write_site
 from tests.support import BASE, crossref, openalex, snapshot, write_lines
 from tests.web.crawl import crawl
-from tests.web.hosts import ORCID, html_of, serving, statements, text_of
+from tests.web.hosts import ORCID, html_of, serving, statements, static_host, text_of
 
 pytestmark = pytest.mark.process
 
@@ -28,7 +28,8 @@ def old_files(place):
 
     signed = crossref(author=[{"given": "Josiah", "family": "Carberry", "ORCID": ORCID}])
     publish(signed, openalex(7), crossref("gone", title=["A secret glaze"]))
-    found = [name for name in snapshot(place / "site") if name.rpartition("/")[2].startswith("index.")]
+    pages = {name for name, content in snapshot(place / "site").items() if b"<h1>Moved</h1>" not in content}
+    found = sorted(name for name in pages if name.rpartition("/")[2].startswith("index."))
     (place / "corrections.csv").write_text("action,work,author\nhide,,Josiah Carberry\n")
     publish(signed, openalex(7, doi="10.5555/seven"), issn=["0264-3561"], corrections=place / "corrections.csv")
     return found
@@ -69,7 +70,7 @@ def test_the_server_leads_on_or_says_that_an_address_is_gone(place, old_journal)
         assert server.get(old_journal.rstrip("/")).status_code == 301
         unknown = "person/orcid/0000-0002-9579-4426/"
         assert [server.get(path).status_code for path in ("work/10.5555/gone/", HIDDEN, unknown)] == [410] * 3
-        assert [server.get(path).status_code for path in ("work/10.5555/never/", "work/index.3.html")] == [404] * 2
+        assert [server.get(path).status_code for path in ("work/10.5555/never/", "never/index.3.html")] == [404] * 2
 
 
 def test_a_profiles_page_leads_to_the_orcid_that_it_gains(tmp_path):
@@ -81,3 +82,34 @@ def test_a_profiles_page_leads_to_the_orcid_that_it_gains(tmp_path):
         assert orcid or "Josiah Carberry" in text_of(html)
     assert f'content="0; url=../../../person/orcid/{ORCID}/"' in html
     crawl(tmp_path / "output", tmp_path / "site")
+
+
+@pytest.fixture(scope="module")
+def shortened(tmp_path_factory):
+    """A journal whose list had four pages, and now has one."""
+    place = tmp_path_factory.mktemp("shortened")
+    for kept in (151, 40):
+        issns = ["0028-0836" if n < kept else "0264-3561" for n in range(151)]
+        records = write_lines(place / "records.jsonl", [crossref(f"w{n}", ISSN=[issn]) for n, issn in enumerate(issns)])
+        write_site(bibgraph.build(records, place / "output").output, place / "site", jobs=1)
+    return place
+
+
+def test_the_last_pages_of_a_list_that_got_shorter_lead_to_it(shortened):
+    journal = "venue/issn/0028-0836/"
+    with serving(shortened / "output") as server:
+        for number in (2, 3, 4):
+            reply = server.get(f"{journal}index.{number}.html")
+            assert (reply.status_code, reply.next_request.url) == (302, server.url + journal)
+    for number in (2, 3):
+        assert f'url=../../../{journal}"' in (shortened / "site" / journal / f"index.{number}.html").read_text()
+
+
+@pytest.mark.browser
+def test_a_static_hosts_404_page_leads_from_any_later_page_to_the_list(shortened, page):
+    with static_host(shortened / "site") as (url, _):
+        journal = url + "venue/issn/0028-0836/"
+        page.route("**/index.4.html", lambda route: route.fulfill(status=404, path=shortened / "site/404.html"))
+        page.goto(journal + "index.4.html", wait_until="commit")
+        page.wait_for_url(journal)
+        assert "Works 40" in page.inner_text("main")

@@ -1,16 +1,19 @@
 """The pages of the library's own staff and units."""
 
+import json
 import re
 from html import unescape
 
 import pytest
+from playwright.sync_api import expect
 
 import bibgraph
 from bibgraph.web.site.write import write_site
-from tests.link.records import BROWN, KTH, author
+from tests.link.records import BROWN, KTH, NSF, NSF_DOI, author
+from tests.link.registry.dumps import record as registered
 from tests.support import crossref, openalex, write_lines
 from tests.web.crawl import crawl
-from tests.web.hosts import html_of, text_of
+from tests.web.hosts import html_of, static_host, text_of
 
 HERE, AWAY = ("Brown University", BROWN), ("KTH", KTH)
 ADA, BEN = "person/staff/ada-tester/", "person/staff/ben-sample/"
@@ -125,6 +128,31 @@ def test_a_works_page_says_who_corresponds_and_in_which_units_our_authors_are(pl
 def test_a_work_that_is_open_by_its_licence_alone_says_so(place):
     marked = [name for name in "ab" if 'good">Open access' in html_of(place / "site", f"work/10.5555/{name}")]
     assert marked == ["a"]
+
+
+def test_an_organisation_with_no_works_lists_those_that_its_units_funded(tmp_path):
+    registry = [
+        registered(BROWN[-9:], "Ministry", "US"),
+        registered(NSF[-9:], "Agency", "US", kind="funder", funder=["100000001"], parent=BROWN[-9:]),
+    ]
+    (tmp_path / "ror.json").write_text(json.dumps(registry))
+    records = write_lines(tmp_path / "records.jsonl", [work("a", 2020, funder=[{"DOI": NSF_DOI, "name": "Agency"}])])
+    write_site(bibgraph.build(records, tmp_path / "output", registry=tmp_path / "ror.json").output, tmp_path / "site")
+    assert works_in(section(tmp_path, HOME, "works-units")) == ["a"]
+    assert "There are none" not in html_of(tmp_path / "site", HOME)
+
+
+@pytest.mark.browser
+def test_each_count_that_leads_to_explore_is_the_length_of_its_list(place, page):
+    with static_host(place / "site") as (url, _):
+        for path in (ADA, FACULTY):
+            html = html_of(place / "site", path)
+            lists = re.findall(r'<small>(\d+) · <a href="[./]*(explore/[^"]*)"', html)
+            lists += [found[::-1] for found in re.findall(r'href="[./]*(explore/[^"]*)">(\d+) work', html)]
+            assert len(lists) > 1
+            for count, href in lists:
+                page.goto(url + unescape(href))
+                expect(page.locator("#results > li")).to_have_count(int(count))
 
 
 def test_nothing_else_of_the_staff_list_is_on_the_site(place):

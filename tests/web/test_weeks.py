@@ -90,7 +90,7 @@ def test_only_the_pages_that_show_a_changed_work_are_made_again(tmp_path, monkey
     write_lines(tmp_path / "records/works.jsonl", [crossref("a", title=["New"], **journal), *others])
     with patch.object(write, "_write_path", wraps=write._write_path) as made:
         refreshed(tmp_path, monkeypatch)
-    versioned = {path for (_, _, path, version), _ in made.call_args_list if version}
+    versioned = {path for (_, _, path, versions, *_), _ in made.call_args_list if versions}
     assert versioned == {"work/10.5555/a/", "work/10.5555/b/", "venue/issn/0028-0836/"}
 
 

@@ -1,7 +1,7 @@
 """The next moved.ttl: what the last one had, with this build's moves, and every chain followed to its end."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -71,6 +71,7 @@ def _next_moves(
     old = None if is_same else past.reader
     with closing(PublicationReader(new)) as reader:
         comparison = Comparison(database, old, reader, progress)
+        first_of = {move.address: move.successor for move in past.moves() if move.is_first}
         past.add(comparison.moves(past.followed, lambda work: hidden.learn(work, old.base if old else "")))
         if old and not past.is_intact:
             readable = sum(block.is_work for block in old.all_blocks("works")) - len(old.unreadable)
@@ -79,7 +80,8 @@ def _next_moves(
                 f"{old.publication.report.get('works', 0):,} works could still be read, and {MOVED} lacks any "
                 "address that went with the rest"
             )
-        yield from _without_hidden(_settled(past, comparison), hidden)
+        settled = _settled(past, comparison)
+        yield from _without_hidden(_with_first_addresses(settled, first_of, old) if old else settled, hidden)
 
 
 def _checksums(publication: Publication) -> list[str | None]:
@@ -110,6 +112,24 @@ def _settled(past: Past, comparison: Comparison) -> Iterator[Move]:
         else:
             last_known = gone[-1] if gone and not successor else None
         yield move._replace(successor=successor, last_known=last_known)
+
+
+def _with_first_addresses(
+    moves: Iterator[Move], first_of: Mapping[str, str | None], old: PublicationReader
+) -> Iterator[Move]:
+    """Mark the IRI that a work had first. `first_of` has the marks of the last build, each with the work's IRI then.
+
+    A work that is merged into one which was already published takes that one's first IRI, so its own mark goes.
+    """
+    moved_before = set(first_of.values())
+    for move in moves:
+        if move.address in first_of:
+            is_first = move.successor in (None, first_of[move.address]) or not old.has(move.successor or "")
+        elif move.successor and move.page.startswith("work/") and move.address not in moved_before:
+            is_first = old.has(move.address) and not old.has(move.successor)
+        else:
+            is_first = False
+        yield move._replace(is_first=is_first)
 
 
 def _without_hidden(moves: Iterator[Move], hidden: HiddenAddresses) -> Iterator[Move]:

@@ -20,7 +20,7 @@ from bibgraph.rdf.moves import RESTORE, Move, moved_file, read_moves
 from bibgraph.system.scratch import scratch_database
 from bibgraph.system.streams import chunks_of
 
-_SCHEMA = "CREATE TABLE move (address PRIMARY KEY, page, successor, last_known, page_count) WITHOUT ROWID"
+_SCHEMA = "CREATE TABLE move (address PRIMARY KEY, page, successor, last_known, page_count, is_first) WITHOUT ROWID"
 
 
 class Past:
@@ -105,7 +105,7 @@ class Past:
         return map(Move._make, self.database.execute("SELECT * FROM move ORDER BY address"))
 
     def add(self, moves: Iterable[Move]) -> None:
-        self.database.executemany("REPLACE INTO move VALUES (?, ?, ?, ?, ?)", moves)
+        self.database.executemany("REPLACE INTO move VALUES (?, ?, ?, ?, ?, ?)", moves)
 
 
 @contextmanager

@@ -144,6 +144,16 @@ def published_moves(publication: Publication) -> Iterator[Move]:
         yield from read_moves(publication.chunks(MOVED), publication.folder / MOVED, publication.base)
 
 
+def first_iris(publication: Publication) -> dict[str, str]:
+    """For each work that has moved, by its IRI now, the IRI under which it was first published."""
+
+    def whole(address: str) -> str:
+        return address if "://" in address else publication.base + address
+
+    moves = published_moves(publication)
+    return {whole(move.successor): whole(move.address) for move in moves if move.is_first and move.successor}
+
+
 def refuse_to_drop_redirects(site: Path, publication: Publication) -> None:
     """The site's own moved.ttl shows whether the publication was built without the one before it."""
     path, served = site / MOVED, list[Move]()

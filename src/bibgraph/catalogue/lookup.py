@@ -60,6 +60,10 @@ class Listed(NamedTuple):
     venue: str
     standing: str  # as Retracted or Withdrawn; empty for a work that stands
 
+    @property
+    def source(self) -> str:
+        return " · ".join(str(part) for part in (self.type, self.venue, self.year) if part)
+
 
 class Target(NamedTuple):
     """A node that has a page here."""
@@ -224,6 +228,11 @@ class Catalogue:
         iri_at = {target.page: iri for iri, target in self.targets(iris).items()}
         listed = self._listed("page IN (SELECT value FROM json_each(?))", json.dumps(list(iri_at)))
         return {iri_at[work.page]: work for work in listed}
+
+    def iris_and_dates(self, pages: Iterable[str]) -> dict[str, tuple[str, str]]:
+        """Of works, by their pages."""
+        sql = "SELECT page, iri, date FROM work WHERE page IN (SELECT value FROM json_each(?))"
+        return {page: (iri, date) for page, iri, date in self._rows(sql, json.dumps(list(pages)))}
 
     def grants(self, number: int) -> list[Listed]:
         """One page of the records of grants."""

@@ -15,7 +15,7 @@ class StaffOrUnit(NamedTuple):
 
 
 class StaffAndUnits:
-    """The institution is a unit too. Every list is from A to Z, with people under their family names."""
+    """The institution is a unit too. Lists are from A to Z, with people under their family names."""
 
     def __init__(self, rows: Callable[..., list[Any]]) -> None:
         self._rows = rows
@@ -52,7 +52,7 @@ class StaffAndUnits:
         return self._listed(f"{_SELECT} WHERE kind = 'staff' ORDER BY sort_name, 1 LIMIT ? OFFSET ?", count, start)
 
     def staff_with_most_works(self, count: int) -> list[StaffOrUnit]:
-        """Those who have a present unit go before the others."""
+        """The one with most works first. Those who have a present unit are chosen before the others."""
         chosen = """SELECT page FROM ours WHERE kind = 'staff'
             ORDER BY page IN (SELECT page FROM belongs) DESC, works DESC, page LIMIT ?"""
-        return self._listed(f"{_SELECT} WHERE page IN ({chosen}) ORDER BY sort_name, 1", count)
+        return self._listed(f"{_SELECT} WHERE page IN ({chosen}) ORDER BY works DESC, sort_name, 1", count)

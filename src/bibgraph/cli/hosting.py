@@ -11,6 +11,8 @@ from bibgraph.cli.terminal import progress_bars, say
 from bibgraph.errors import counted
 
 if TYPE_CHECKING:
+    from bibgraph.config.project import Project
+    from bibgraph.web.pages.appearance import Face
     from bibgraph.web.site.write import SiteResult
 
 
@@ -19,7 +21,8 @@ if TYPE_CHECKING:
 @click.option("-o", "--output", type=options.PATH, default="site", show_default=True, help="The site's folder.")
 @options.queries
 @options.jobs
-def site(folder: Path, output: Path, queries: tuple[Path, ...], jobs: int | None) -> None:
+@click.pass_obj
+def site(project: "Project | None", /, folder: Path, output: Path, queries: tuple[Path, ...], jobs: int | None) -> None:
     """Write a site for any static host, with a page for every IRI under the publication's base.
 
     An older site in the folder is replaced. Files that this command did not write are kept.
@@ -28,11 +31,18 @@ def site(folder: Path, output: Path, queries: tuple[Path, ...], jobs: int | None
     from bibgraph.publication.folder import Publication
     from bibgraph.web.site.write import write_site
 
+    face = _face(project)
     with Publication(folder) as publication:
         refuse_to_drop_redirects(output, publication)
     with progress_bars() as progress:
-        result = write_site(folder, output, queries=queries, jobs=jobs, progress=progress)
+        result = write_site(folder, output, queries=queries, face=face, jobs=jobs, progress=progress)
     tell_site(result)
+
+
+def _face(project: "Project | None") -> "Face":
+    from bibgraph.web.pages.appearance import PLAIN_FACE, face_of
+
+    return face_of(project.appearance) if project else PLAIN_FACE
 
 
 def tell_site(result: "SiteResult") -> None:

@@ -34,6 +34,15 @@ class Dataset(_Table, frozen=True):
     license: str | None = None
 
 
+class Appearance(_Table, frozen=True):
+    logo: str | None = None
+    accent: str | None = None
+    homepage: str | None = None
+    contact: str | None = None
+    about: str | None = None
+    stylesheet: str | None = None
+
+
 class Services(_Table, frozen=True):
     mailto: str | None = None
     retries: Annotated[int, msgspec.Meta(ge=0, le=20)] = 6
@@ -104,11 +113,18 @@ class Project(_Table, frozen=True):
     gzip: bool = False
     strict: bool = False
     dataset: Dataset = Dataset()
+    appearance: Appearance = Appearance()
     services: Services = Services()
     sources: tuple[Source, ...] = ()
 
 
-_TABLES: dict[str, type[_Table]] = {"dataset": Dataset, "services": Services, "sources": Source, "inputs": NamedInput}
+_TABLES: dict[str, type[_Table]] = {
+    "dataset": Dataset,
+    "appearance": Appearance,
+    "services": Services,
+    "sources": Source,
+    "inputs": NamedInput,
+}
 
 
 def load_project(path: Path) -> Project:
@@ -238,6 +254,15 @@ corrections = "{CORRECTIONS_FILE}"
 # description = "Works by the staff and students of Example University."
 # publisher = "Example University Library"
 # license = "https://creativecommons.org/publicdomain/zero/1.0/"
+
+[appearance]
+# The site's own face. The About page is plain text or Markdown.
+# logo = "logo.svg"
+# accent = "#8a1538"
+# homepage = "https://library.example.edu/"
+# contact = "metadata@example.edu"
+# about = "about.md"
+# stylesheet = "library.css"
 
 [services]
 # Crossref serves those who give an address faster. Keys go in the environment, never here.

@@ -27,6 +27,7 @@ class Move(NamedTuple):
     successor: str | None = None  # None if it is withdrawn
     last_known: str | None = None  # a successor that it had, which has gone too and may come back
     page_count: int = 1  # of its list of works
+    is_first: bool = False  # whether it is the first IRI that the work had, by which feeds know it
 
 
 HIDDEN_PEOPLE = Move("#hidden-people", "")
@@ -45,6 +46,7 @@ def statements(move: Move) -> str:
         "bg:lastKnownAs": iri(move.last_known),
         "bg:formerPage": iri(move.page) if move.page != iris.usual_page(move.address) else None,
         "bg:formerPageCount": str(move.page_count) if move.page_count > 1 else None,
+        "bg:isFirstAddress": "true" if move.is_first else None,
     }
     lines = "".join(f" ;\n    {name} {term}" for name, term in values.items() if term)
     return f"<{move.address}> a bg:FormerAddress{lines} .\n"
@@ -58,6 +60,7 @@ _FIELDS = {
     PREFIXES["bg"] + "lastKnownAs": "last_known",
     PREFIXES["bg"] + "formerPage": "page",
     PREFIXES["bg"] + "formerPageCount": "page_count",
+    PREFIXES["bg"] + "isFirstAddress": "is_first",
 }
 _MOST_PAGES = 100_000
 
@@ -90,7 +93,9 @@ def _move(subject: str, quads: Iterable[Quad], base: str) -> Move:
     page, count = said.get("page") or iris.usual_page(address) or "", said.get("page_count", "1")
     if not iris.is_page(page) or not count.isdecimal() or not 0 < int(count) <= _MOST_PAGES:
         raise ValueError(f"<{address}> cannot have had the page {page} with a page count of {count}")
-    return Move(address, page, said.get("successor"), said.get("last_known"), int(count))
+    return Move(
+        address, page, said.get("successor"), said.get("last_known"), int(count), said.get("is_first") == "true"
+    )
 
 
 def is_address(text: str) -> bool:

@@ -16,6 +16,8 @@ from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import built_in_tables
 from bibgraph.sparql.stored import Query
 from bibgraph.web.pages.answers import Shown, for_readers
+from bibgraph.web.pages.appearance import ABOUT
+from bibgraph.web.pages.feeds import EMBED, FEED, feed_files
 from bibgraph.web.pages.landing import BIBTEX, CSL_JSON, RIS, work_page
 from bibgraph.web.pages.lists import DIRECTORIES, GRANTS, LETTERS, citing_page, directory_page, grants_page, scheme_page
 from bibgraph.web.pages.ours import STAFF, UNITS, directories_of, staff_page, units_page
@@ -32,7 +34,7 @@ class Contents:
     def __init__(self, catalogue: Catalogue, edition: Edition, queries: Mapping[str, Query]) -> None:
         self.catalogue, self.edition, self.queries = catalogue, edition, queries
         self.questions = questions_of(queries)
-        self.fixed = [*FIXED, *directories_of(catalogue)]
+        self.fixed = [*FIXED, *directories_of(catalogue), *([ABOUT] if edition.face.has_about else [])]
         """The paths of the pages that neither the catalogue nor a query gives."""
         self._sitemaps = Sitemaps(catalogue, edition.base, [*self.fixed, QUALITY, *self.questions])
 
@@ -49,6 +51,8 @@ class Contents:
             return Page(path, "explore", "Explore", {"formats": FORMATS})
         if path == GRANTS:
             return grants_page(number, self.catalogue)
+        if path == ABOUT and self.edition.face.has_about:
+            return Page(path, "about", "About")
         if path == STAFF:
             return staff_page(number, self.catalogue)
         if path == UNITS:
@@ -83,12 +87,20 @@ class Contents:
         """A file that is neither a page nor a download."""
         if sitemap := self._sitemaps.file(path):
             return sitemap
-        return static_files().get(path) or self.catalogue.file(path) or entry_file(path, self.catalogue)
+        if path in (static := self._static_files()):
+            return static[path]
+        folder, slash, name = path.rpartition("/")
+        if name in (FEED, EMBED):
+            return feed_files(folder + slash, self.catalogue, self.edition).get(name)
+        return self.catalogue.file(path) or entry_file(path, self.catalogue)
+
+    def _static_files(self) -> dict[str, bytes]:
+        return {**static_files(), **self.edition.face.files}
 
     def files(self) -> Iterator[tuple[str, bytes]]:
-        """All but the entries for downloads, which take long enough to be left to workers."""
+        """All but the feeds, which go with their pages, and the entries for downloads, which are left to workers."""
         yield from self._sitemaps.files()
-        yield from static_files().items()
+        yield from self._static_files().items()
         yield from self.catalogue.files()
 
 

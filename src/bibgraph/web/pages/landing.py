@@ -72,6 +72,7 @@ def work_page(entry: PageEntry, catalogue: Catalogue, edition: Edition) -> Page:
     }
     # With the names of its venue, funders and topics, a work's description can be read on its own.
     description = edition.described(blocks, excerpts.names(published.things.values(), catalogue.vocabulary))
+    description = description._replace(parts=f"{edition.base}{entry.path}#")
     links = list(signposts(published, edition.base, catalogue.vocabulary))
     return Page(entry.path, "work", entry.name, values, description, links, listed=entry.works, citations=citations)
 

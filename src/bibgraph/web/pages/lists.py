@@ -1,6 +1,6 @@
 """Pages that are only a list, such as the directories, and the pages at addresses that have moved."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from bibgraph.addresses.published import published_moves
 from bibgraph.catalogue.findables import INITIALS, letter_path
@@ -8,7 +8,8 @@ from bibgraph.catalogue.lookup import Catalogue, PageEntry
 from bibgraph.publication.folder import Publication
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE, PREFIXES, Move, moved_file
-from bibgraph.web.pages.page import Edition, Page, PageGraph, last_page, triples_of
+from bibgraph.web.pages.ours import STAFF, UNITS, directories_of
+from bibgraph.web.pages.page import Edition, Page, PageGraph, PageLink, inside, last_page, triples_of
 
 DIRECTORIES = {
     "work/": ("Works", "Newest first."),
@@ -52,6 +53,7 @@ def scheme_page(entry: PageEntry, number: int, catalogue: Catalogue, edition: Ed
     return Page(entry.path, "list", entry.name, values, description, number=number, listed=total)
 
 
+_OWN_DIRECTORIES = {"person/": PageLink("Our staff", inside(STAFF)), "org/": PageLink("Our units", inside(UNITS))}
 _WORKS = "work/"
 LETTERS = {
     letter_path(directory, initial): (directory, initial.capitalize())
@@ -72,6 +74,8 @@ def directory_page(path: str, number: int, catalogue: Catalogue) -> Page | None:
     else:
         total = catalogue.list_length(path)
         values |= {"entries": catalogue.listed(path, number), "alphabet": _alphabet(directory, catalogue)}
+    if (own := _OWN_DIRECTORIES.get(directory)) and own.href in map(inside, directories_of(catalogue)):
+        values["own"] = own
     if letter and not total:
         return None
     title = f"{title}: {letter}" if letter else title
@@ -94,22 +98,29 @@ def new_page(move: Move) -> str | None:
     return page_of(move.successor) if move.successor else None
 
 
-def former_numbers(directory: str, former_pages: Iterable[str], catalogue: Catalogue) -> range:
-    """The pages past a directory's end that it may have had, before its entries were merged, linked or withdrawn."""
-    gone = sum(page.startswith(directory) for page in former_pages)
-    if directory == "work/":
-        listed = catalogue.work_count()
-    else:
-        listed, gone = catalogue.list_length(directory), gone + catalogue.redirect_count(directory)
-    return range(last_page(listed) + 1, last_page(listed + gone) + 1)
+def spare_pages(page: Page, lost: int = 0) -> Iterator[Page]:
+    """For a static site: pages past a list's end that lead to the list, which may have been longer.
+
+    No publication says how long it was. So these reach to three times its length, but no more than two pages or a
+    tenth further, unless it is known to have `lost` more. For any other number, 404.html leads to the list.
+    """
+    likely = min(last_page(3 * page.listed), page.last + max(2, page.last // 10))
+    for number in range(page.last + 1, max(likely, last_page(page.listed + lost)) + 1):
+        yield Page(page.path, "moved", "Moved", {}, number=number, leads_to=page.leads_to or page.path)
+
+
+def lost_entries(publication: Publication, catalogue: Catalogue) -> dict[str, int]:
+    """By directory, how many entries it may have had that were merged, linked or withdrawn."""
+    former_pages = [move.page for move in moves_of(publication)]
+    return {
+        directory: sum(page.startswith(directory) for page in former_pages)
+        + (0 if directory == _WORKS else catalogue.redirect_count(directory))
+        for directory in DIRECTORIES
+    }
 
 
 def moved_pages(publication: Publication, catalogue: Catalogue) -> Iterator[Page]:
     """For a static site. A hidden person has none, since a folder's name would show their id."""
-    former_pages = [move.page for move in moves_of(publication)]
-    for directory in DIRECTORIES:
-        for number in former_numbers(directory, former_pages, catalogue):
-            yield Page(directory, "moved", "Moved", {}, number=number, leads_to=directory)
     for move in moves_of(publication):
         if move == HIDDEN_PEOPLE or catalogue.entry(move.page):
             continue

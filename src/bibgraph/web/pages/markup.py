@@ -137,7 +137,7 @@ def works(listed: Iterable[Listed]) -> Markup:
 def _work(work: Listed) -> str:
     title = f'<a href="{ROOT}{escape(work.page)}" dir="auto">{escape(work.title, quote=False)}</a>'
     people = f"<p>{escape(work.people, quote=False)}</p>\n" if work.people else ""
-    about = escape(" · ".join(str(part) for part in (work.type, work.venue, work.year) if part), quote=False)
+    about = escape(work.source, quote=False)
     return f'<li>{_tag(work.standing)}{title}\n{people}<p class="quiet">{about}</p></li>\n'
 
 

@@ -13,6 +13,8 @@ from bibgraph.publication.layout import PROBLEMS, media_type_of
 from bibgraph.rdf.read_nodes import Thing, dataset_of
 from bibgraph.system.streams import stream_of
 from bibgraph.web.pages.charts import Chart, ChartBar, bar_chart, newest_year, timeline
+from bibgraph.web.pages.feeds import FEED_LINK
+from bibgraph.web.pages.finding_labels import finding_label
 from bibgraph.web.pages.landing import ABOUT_PAGE
 from bibgraph.web.pages.lists import GRANTS
 from bibgraph.web.pages.ours import for_home_page
@@ -23,7 +25,6 @@ from bibgraph.web.pages.page import (
     PageLink,
     Signpost,
     explore_link,
-    in_words,
     inside,
     licence_link,
     outside,
@@ -75,7 +76,12 @@ def home_page(catalogue: Catalogue, edition: Edition) -> Page:
             for name, size in edition.downloads.items()
         ],
     }
-    signposts = [Signpost("cite-as", dataset.iri), Signpost("type", "https://schema.org/Dataset"), ABOUT_PAGE]
+    signposts = [
+        Signpost("cite-as", dataset.iri),
+        Signpost("type", "https://schema.org/Dataset"),
+        ABOUT_PAGE,
+        FEED_LINK,
+    ]
     signposts += [Signpost("license", licence)] if outside(licence) else []
     signposts += [Signpost("item", inside(name), media_type_of(name)) for name in edition.data_files]
     return Page("", "home", edition.title, values, description, signposts)
@@ -116,29 +122,6 @@ def description_notices(catalogue: Catalogue, edition: Edition) -> list[str]:
 
 MOST_EXAMPLES = 100
 
-_FINDINGS = {
-    "bad-date": "A date that could not be read",
-    "bad-doi": "A DOI that is not valid",
-    "bad-isbn": "An ISBN that is not valid",
-    "bad-issn": "An ISSN that is not valid",
-    "bad-orcid": "An ORCID that is not valid",
-    "bad-ror": "A ROR id that is not valid",
-    "bad-url": "A web address that is not valid",
-    "escaped-doi": "A DOI that had to be decoded",
-    "grant-funder": "An award without a funder",
-    "likely-duplicate": "A work that may be here twice",
-    "name-with-note": "A name with a note in brackets",
-    "nameless-contributor": "A contributor without a name",
-    "no-type": "A record without a type",
-    "only-title": "A row that has only a title",
-    "profile-mismatch": "An author’s profile that has another name",
-    "records-disagree": "Sources that disagree about a work",
-    "unmatched-identifier": "An identifier that no other record has",
-    "unmatched-orcid": "An ORCID that fits no author",
-    "work-date": "A work without a date",
-    "work-title": "A work without a title",
-}
-
 
 class Examples(NamedTuple):
     """What the page needs of the catalogue."""
@@ -172,7 +155,7 @@ def quality_page(edition: Edition, examples: Examples) -> Page:
     problems, records = edition.report.get("problems", {}), edition.report.get("records", {})
     works, grants, lacking, by_finding = examples
     findings = [
-        FindingRow(_FINDINGS.get(kind) or in_words(kind), n, severity in SERIOUS, by_finding.get((severity, kind), []))
+        FindingRow(finding_label(kind), n, severity in SERIOUS, by_finding.get((severity, kind), []))
         for severity in SEVERITIES
         for kind, n in sorted(problems.get(severity, {}).items(), key=lambda item: -item[1])
     ]

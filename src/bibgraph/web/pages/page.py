@@ -8,6 +8,7 @@ from urllib.parse import quote_plus
 
 from pyoxigraph import Quad, RdfFormat, parse
 
+from bibgraph.addresses.published import first_iris
 from bibgraph.catalogue.lookup import PER_PAGE
 from bibgraph.model.licences import licence_label
 from bibgraph.publication.folder import BrokenPublication, Publication
@@ -15,6 +16,7 @@ from bibgraph.publication.layout import DATASET, MOVED, TERMS, VALIDATION
 from bibgraph.rdf.read_nodes import dataset_of
 from bibgraph.rdf.turtle import header
 from bibgraph.rdf.vocabulary import vocabulary_of
+from bibgraph.web.pages.appearance import PLAIN_FACE, Face
 
 ROOT = "\ud800"
 """A placeholder for the relative path to the site's top, such as ../../. No record has this lone surrogate."""
@@ -67,6 +69,7 @@ class PageGraph(NamedTuple):
     turtle: bytes
     triples: list[Quad]
     prefixes: dict[str, str]
+    parts: str = ""  # for a work, what the IRIs of its authors, references and other parts begin with
 
 
 @dataclass(frozen=True)
@@ -122,6 +125,10 @@ def numbered(number: int) -> str:
     return f"index.{number}.html" if number > 1 else ""
 
 
+def way_up(path: str) -> str:
+    return "../" * path.count("/") or "./"
+
+
 def last_page(items: int, per_page: int = PER_PAGE) -> int:
     return max(1, -(-items // per_page))
 
@@ -156,10 +163,13 @@ class Edition:
     downloads: dict[str, int]  # with their sizes
     report: dict[str, Any]
     is_served: bool
+    face: Face
+    # Its repr is what the site remembers of an edition, and a work that moves must not make every page stale.
+    first_iris: Mapping[str, str] = field(repr=False)
 
     def for_any_page(self) -> "Edition":
         """Without what only the home and quality pages show, which changes with every build."""
-        return replace(self, dataset=b"", data_files=[], downloads={}, report={})
+        return replace(self, dataset=b"", data_files=[], downloads={}, report={}, face=self.face.for_any_page())
 
     def described(self, blocks: Mapping[str, bytes], more: str = "") -> PageGraph:
         """A page's blocks as a document of their own, with `more` Turtle after them."""
@@ -169,7 +179,7 @@ class Edition:
         return PageGraph(turtle, triples_of(turtle), used)
 
 
-def edition_of(publication: Publication, *, is_served: bool) -> Edition:
+def edition_of(publication: Publication, *, is_served: bool, face: Face = PLAIN_FACE) -> Edition:
     dataset = publication.read(DATASET)
     try:
         title = dataset_of(dataset, publication.base, vocabulary_of(publication.tables())).one("title")
@@ -188,4 +198,6 @@ def edition_of(publication: Publication, *, is_served: bool) -> Edition:
         downloads={name: publication.size(name) for name in names},
         report=publication.report,
         is_served=is_served,
+        face=face,
+        first_iris=first_iris(publication),
     )

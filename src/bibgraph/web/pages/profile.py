@@ -10,6 +10,7 @@ from bibgraph.catalogue.tables import UNCOUNTED_ROLES
 from bibgraph.errors import counted
 from bibgraph.model.facets import FACETS
 from bibgraph.web.pages.charts import Chart, timeline
+from bibgraph.web.pages.feeds import FEED_LINK
 from bibgraph.web.pages.ours import for_unit_page
 from bibgraph.web.pages.page import Edition, Page, PageLink, explore_link, inside, numbered
 from bibgraph.web.pages.profile_details import facts_of, volumes_of
@@ -97,10 +98,12 @@ def profile_page(entry: PageEntry, number: int, catalogue: Catalogue, edition: E
         "explore": explore_link(**filters) if has_whole_list and (filters := subject.whole_filters()) else "",
         **(_place_at_home(subject, catalogue) if subject.own_kind else {}),
     }
+    links = [FEED_LINK] if subject.own_kind else []
     if number > 1:
-        return Page(entry.path, "profile", entry.name, values, number=number, listed=listed)
+        return Page(entry.path, "profile", entry.name, values, None, links, number=number, listed=listed)
     same = [entry, *catalogue.redirects_to(entry.path)]
     values |= {
+        "has_feed": bool(subject.own_kind),
         "about": _about(entry, catalogue),
         "facts": facts_of(same, catalogue),
         "volumes": volumes_of(same, catalogue) if entry.kind == "venue" else [],
@@ -116,7 +119,7 @@ def profile_page(entry: PageEntry, number: int, catalogue: Catalogue, edition: E
         total = catalogue.list_length(entry.path)
         values |= {"within": within, "within_heading": _WITHIN[entry.kind], "within_total": total}
     description = edition.described(catalogue.blocks(entry.path), catalogue.gathered(entry.path))
-    return Page(entry.path, "profile", entry.name, values, description, listed=listed)
+    return Page(entry.path, "profile", entry.name, values, description, links, listed=listed)
 
 
 def _place_at_home(subject: Subject, catalogue: Catalogue) -> dict[str, object]:

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from bibgraph.catalogue.lookup import PER_PAGE
 from bibgraph.rdf.export import json_ld
 from bibgraph.web.pages import markup
+from bibgraph.web.pages.appearance import ABOUT
 from bibgraph.web.pages.lists import DIRECTORIES
 from bibgraph.web.pages.ours import STAFF, UNITS
 from bibgraph.web.pages.page import (
@@ -23,6 +24,7 @@ from bibgraph.web.pages.page import (
     in_words,
     numbered,
     outside,
+    way_up,
     web_link,
 )
 
@@ -39,7 +41,14 @@ _DESCRIBED_BY = (
 
 
 def as_json_ld(description: PageGraph) -> bytes:
-    return b"".join(json_ld(description.triples, description.prefixes))
+    """A work's parts have the prefix w:, as in Turtle. Their whole IRIs would be a quarter of the text."""
+    text = b"".join(json_ld(description.triples, description.prefixes))
+    if not description.parts:
+        return text
+    # A quotation mark in a value is escaped, so only a node's id can hold this text.
+    parts = description.parts.encode()
+    text = text.replace(b'"@id":"' + parts, b'"@id":"w:').replace(b'"@id":"w:id"', b'"@id":"' + parts + b'id"')
+    return text.replace(b'"@context": {', b'"@context": {"w":"' + parts + b'",', 1)
 
 
 def as_html(page: Page, edition: Edition, linked_data: bytes | None = None, root: str | None = None) -> bytes:
@@ -63,10 +72,6 @@ def _embedded(linked_data: bytes) -> bytes:
 
 def all_signposts(page: Page) -> list[Signpost]:
     return [*(_DESCRIBED_BY if page.description else ()), *page.signposts]
-
-
-def way_up(path: str) -> str:
-    return "../" * path.count("/") or "./"
 
 
 class _Templates(PackageLoader):
@@ -98,9 +103,10 @@ def _environment() -> Environment:
 
 
 @lru_cache(maxsize=64)
-def _navigation(current: str, is_served: bool) -> Markup:
+def _navigation(current: str, is_served: bool, has_about: bool) -> Markup:
     labels = {EXPLORE: "Explore", **{path: about[0] for path, about in DIRECTORIES.items()}}
     labels |= {"query/": "Questions", "quality/": "Quality", **({"sparql": "SPARQL"} if is_served else {})}
+    labels |= {ABOUT: "About"} if has_about else {}
     mark = ' aria-current="page"'
     return Markup("".join(f'<a href="{ROOT}{to}"{mark * (to == current)}>{label}</a>' for to, label in labels.items()))
 

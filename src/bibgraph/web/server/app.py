@@ -22,7 +22,7 @@ from bibgraph.system.progress import Progress, no_progress
 from bibgraph.web.oai.provider import PATHS as OAI_PATHS
 from bibgraph.web.oai.provider import Provider, check_admin_email
 from bibgraph.web.pages.contents import FIXED, QUALITY
-from bibgraph.web.pages.render import way_up
+from bibgraph.web.pages.page import way_up
 from bibgraph.web.server.exchange import Exchange, QueryPool, bare
 from bibgraph.web.server.negotiation import Limits, Refusal
 from bibgraph.web.server.openapi import openapi

@@ -13,9 +13,10 @@ from bibgraph.publication.layout import media_type_of
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE
 from bibgraph.web.pages.answers import Shown, Table, show, table_and_csv
+from bibgraph.web.pages.appearance import IMAGE_TYPES
 from bibgraph.web.pages.contents import ANSWER, QUALITY
+from bibgraph.web.pages.feeds import ATOM
 from bibgraph.web.pages.landing import BIBTEX, FORMATTED
-from bibgraph.web.pages.lists import DIRECTORIES, former_numbers
 from bibgraph.web.pages.overview import quality_page
 from bibgraph.web.pages.page import Page, numbered
 from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, attachment, bare, sentence, with_common
@@ -31,7 +32,8 @@ _MEDIA_TYPES = {
     ".xml": "application/xml",
     ".css": "text/css",
     ".js": "text/javascript",
-    ".svg": "image/svg+xml",
+    ".atom": ATOM,
+    **IMAGE_TYPES,
 }
 
 
@@ -56,6 +58,9 @@ def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
     contents, media_type = exchange.version.contents, _MEDIA_TYPES.get(PurePosixPath(name).suffix)
     if named := _PAGE_FILE.fullmatch(name):
         page = contents.page(path, int(named[1] or 1))
+        if not page and named[1] and contents.page(path):
+            # The list may have been longer, and may grow again.
+            return exchange.redirect(302, path)
         if not page or (media_type in RDF_TYPES and not page.description):
             return _respelt(exchange)
         if media_type:
@@ -71,7 +76,7 @@ def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
             reply.headers.update(VARY)
             return reply
         return exchange.represent(page, wanted, VARY)
-    if media_type and (content := contents.file(exchange.path)):
+    if media_type and (content := contents.file(exchange.path)) is not None:
         return exchange.reply(content, media_type)
     slashed = exchange.path + "/"
     if slashed in (*contents.fixed, QUALITY, *contents.questions) or contents.catalogue.entry(slashed):
@@ -160,10 +165,6 @@ _HTML_FILE = re.compile(r"index(?:\.([1-9][0-9]{0,8}))?\.html")
 def moved_reply(exchange: Exchange, path: str, name: str) -> Response | None:
     """301 for a file of a page that has moved, and 410 for one of a page that was withdrawn. Else None."""
     version, new_pages = exchange.version, exchange.version.new_pages
-    if path in DIRECTORIES and (later := _HTML_FILE.fullmatch(name)) and later[1]:
-        # Not for good, since the directory may grow again.
-        is_former = int(later[1]) in former_numbers(path, new_pages, version.catalogue)
-        return exchange.redirect(302, path) if is_former else None
     if name and f"{exchange.path}/" in new_pages:
         path, name = f"{exchange.path}/", ""
     # Every unknown person gets the answer that a hidden one gets, so that it gives nobody away.

@@ -69,7 +69,8 @@ class SiteMemory:
         self._folder, self._whole = folder, slot_of(folder) / "site.json"
         small = (publication.read(name) for name in sorted(publication.files()) if name not in edition.data_files)
         texts = (f"{query.name} {query.text}".encode() for query in queries.values())
-        self._sources = _digest([code_stamp().encode(), publication.stamp().encode(), *texts, *small])
+        face = repr(edition.face).encode()
+        self._sources = _digest([code_stamp().encode(), publication.stamp().encode(), face, *texts, *small])
         # With other code, another mapping or another title, any page may differ.
         settings = (code_stamp().encode(), publication.tables().as_published(), repr(edition.for_any_page()).encode())
         self._pages = f"pages-{_digest(settings)}.sqlite"

@@ -6,12 +6,13 @@ from concurrent.futures import Executor, Future
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import msgspec
 
-from bibgraph.catalogue.lookup import Catalogue, DamagedCatalogue
+from bibgraph.catalogue.lookup import Catalogue, DamagedCatalogue, PageEntry
 from bibgraph.catalogue.making import catalogue_folder, refuse_if_edited, useful_jobs
 from bibgraph.errors import OutputError, QueryError
 from bibgraph.publication.cache import discard
@@ -23,6 +24,7 @@ from bibgraph.system.manifest import Draft, State, state_of
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.workers import WorkerPool, batched, in_order
 from bibgraph.web.pages.answers import Table, show, table_and_csv
+from bibgraph.web.pages.appearance import PLAIN_FACE, Face
 from bibgraph.web.pages.contents import (
     ANSWER,
     Contents,
@@ -32,7 +34,8 @@ from bibgraph.web.pages.contents import (
     slots_in,
     unpacked_entries,
 )
-from bibgraph.web.pages.lists import LETTERS, moved_pages
+from bibgraph.web.pages.feeds import FEED_LINK, feed_files, newest_of
+from bibgraph.web.pages.lists import LETTERS, lost_entries, moved_pages, spare_pages
 from bibgraph.web.pages.overview import description_notices, examples_of, quality_page
 from bibgraph.web.pages.page import Edition, Page, edition_of, numbered
 from bibgraph.web.pages.render import as_html, as_json_ld
@@ -59,6 +62,7 @@ def write_site(
     site_folder: Path,
     *,
     queries: Sequence[Path] = (),
+    face: Face = PLAIN_FACE,
     jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> SiteResult:
@@ -67,7 +71,8 @@ def write_site(
     with Publication(publication_folder) as publication:
         if site_folder.resolve() == publication_folder.resolve():
             raise OutputError(f"{site_folder}: this is the publication's own folder; name another for the site")
-        edition, jobs = edition_of(publication, is_served=False), useful_jobs(publication.report.get("works", 0), jobs)
+        edition = edition_of(publication, is_served=False, face=face)
+        jobs = useful_jobs(publication.report.get("works", 0), jobs)
         memory = SiteMemory(site_folder, publication, edition, stored)
         if not (outcome := memory.unchanged()):
             with new_site(site_folder) as draft:
@@ -118,11 +123,18 @@ class _SiteJob:
                 out.writelines(self.publication.chunks(name))
         self.draft.write(".nojekyll", b"")
         # A host sends this page for any path, so its links cannot be relative.
-        missing = Page("", "error", "Page not found", {"message": "There is no page at this address."})
+        missing = Page(
+            "", "error", "Page not found", {"message": "There is no page at this address.", "is_static": True}
+        )
         self.draft.write("404.html", as_html(missing, self.edition, root=urlsplit(self.edition.base).path))
         for page in moved_pages(self.publication, contents.catalogue):
             _write_page(page, self.edition, self.draft)
-        count += sum(_write_path(contents, self.draft, path, "").pages for path in (*contents.fixed, *LETTERS))
+            # Another site still has the line with the former address. The script's links need the same depth.
+            if page.number == 1 and page.leads_to and page.leads_to.count("/") == page.path.count("/"):
+                _write_feeds(contents, self.draft, page.leads_to, page.path)
+        lost = lost_entries(self.publication, contents.catalogue)
+        for path in (*contents.fixed, *LETTERS):
+            count += _write_path(contents, self.draft, path, [], lost.get(path, 0)).pages
         return count + self._write_batches(contents.catalogue, workers), notices
 
     def _write_batches(self, catalogue: Catalogue, workers: Executor) -> int:
@@ -147,13 +159,20 @@ class _SiteJob:
 
             entries = ((path, [" ".join(map(str, slot)) for slot in slots_in(path, catalogue)]) for path in paths)
             listed = (entry for start in range(0, total, _BATCH) for entry in catalogue.entries(start, _BATCH))
-            pages = ((entry.path, [entry.version]) for entry in listed)
+            pages = ((entry.path, [entry.version, *self._feed_ids(entry, catalogue)]) for entry in listed)
             for write, wanted, size in ((_write_entries, entries, _ENTRY_FILES), (_write_pages, pages, _BATCH)):
                 task = partial(write, catalogue.folder, self.edition.for_any_page(), self.draft)
                 for batch in in_order(workers, task, batched(stale(wanted), lambda _: 1, size), self.jobs):
                     for written in batch:
                         have(written)
         return count
+
+    def _feed_ids(self, entry: PageEntry, catalogue: Catalogue) -> list[str]:
+        """The ids in a page's feed that come from moved.ttl, since the catalogue's versions do not cover that file."""
+        first = self.edition.first_iris
+        newest = newest_of(entry.path, catalogue, self.edition) if first and entry.kind in ("person", "org") else None
+        works = catalogue.iris_and_dates(work.page for work in newest.works).values() if newest else ()
+        return sorted(first[iri] for iri, _ in works if iri in first)
 
     def _write_answers(self, contents: Contents, answers: _Answers) -> tuple[int, tuple[str, ...]]:
         notices = description_notices(contents.catalogue, self.edition)
@@ -187,15 +206,22 @@ def _answer(base: str, store: Path, draft: Draft, path: str, query: Query) -> Ta
 def _write_pages(folder: Path, edition: Edition, draft: Draft, batch: Sequence[_Stale]) -> list[Written]:
     with closing(Catalogue(folder)) as catalogue:
         contents = Contents(catalogue, edition, {})
-        return [_write_path(contents, draft, path, version) for path, (version,), _ in batch]
+        return [_write_path(contents, draft, path, versions) for path, versions, _ in batch]
 
 
-def _write_path(contents: Contents, draft: Draft, path: str, version: str) -> Written:
-    number, last, files = 0, 1, dict[str, State]()
-    while number < last and (page := contents.page(path, number + 1)):
+def _write_path(contents: Contents, draft: Draft, path: str, versions: list[str], lost: int = 0) -> Written:
+    if not (first := contents.page(path)):
+        return Written(path, versions, 0, {})
+    later = filter(None, (contents.page(path, number) for number in range(2, first.last + 1)))
+    files = _write_feeds(contents, draft, path, path) if FEED_LINK in first.signposts else {}
+    for page in chain([first], later, spare_pages(first, lost)):
         files |= _write_page(page, contents.edition, draft)
-        number, last = page.number, page.last
-    return Written(path, [version], number, files)
+    return Written(path, versions, first.last, files)
+
+
+def _write_feeds(contents: Contents, draft: Draft, path: str, folder: str) -> dict[str, State]:
+    files = feed_files(path, contents.catalogue, contents.edition)
+    return {name: draft.write(folder + name, content) for name, content in files.items()}
 
 
 def _write_page(page: Page, edition: Edition, draft: Draft) -> dict[str, State]:
