@@ -68,8 +68,16 @@ def tell_site(result: "SiteResult") -> None:
 )
 @click.option("--admin-email", metavar="ADDRESS", help="Where those who harvest /oai can write to you.")
 @options.queries
+@click.pass_obj
 def serve(
-    folder: Path, host: str, port: int, timeout: float, admin_email: str | None, queries: tuple[Path, ...]
+    project: "Project | None",
+    /,
+    folder: Path,
+    host: str,
+    port: int,
+    timeout: float,
+    admin_email: str | None,
+    queries: tuple[Path, ...],
 ) -> None:
     """Serve a publication until Ctrl-C: its pages with content negotiation, /sparql, /api/NAME and /oai.
 
@@ -98,6 +106,7 @@ def serve(
                 port,
                 limits=Limits(seconds=timeout),
                 queries=queries,
+                face=_face(project),
                 admin_email=admin_email,
                 progress=progress,
                 ready=ready,

@@ -21,6 +21,7 @@ from bibgraph.sparql.stored import load_queries
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.web.oai.provider import PATHS as OAI_PATHS
 from bibgraph.web.oai.provider import Provider, check_admin_email
+from bibgraph.web.pages.appearance import PLAIN_FACE, Face
 from bibgraph.web.pages.contents import FIXED, QUALITY
 from bibgraph.web.pages.page import way_up
 from bibgraph.web.server.exchange import Exchange, QueryPool, bare
@@ -127,6 +128,7 @@ def serve(
     limits: Limits,
     tell: Callable[[str], None],
     queries: Sequence[Path] = (),
+    face: Face = PLAIN_FACE,
     admin_email: str | None = None,
     progress: Progress = no_progress,
     ready: Callable[[str], None],
@@ -136,7 +138,7 @@ def serve(
     stored = load_queries(queries)
     with (
         _bound(host, port) as listener,
-        closing(Watch(folder, stored, progress, tell)) as watch,
+        closing(Watch(folder, stored, face, progress, tell)) as watch,
         closing(QueryPool(limits)) as pool,
         closing(Provider(watch, folder, admin_email, tell)) as provider,
     ):

@@ -20,6 +20,7 @@ from bibgraph.sparql.stored import Query
 from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.workers import Worker
 from bibgraph.web.pages.answers import Table
+from bibgraph.web.pages.appearance import Face
 from bibgraph.web.pages.contents import Contents
 from bibgraph.web.pages.lists import moves_of, new_page
 from bibgraph.web.pages.overview import examples_of
@@ -35,13 +36,13 @@ _serials = count()
 class ServedVersion:
     """It holds its files open until the last request that uses it has ended."""
 
-    def __init__(self, folder: Path, queries: Mapping[str, Query], progress: Progress) -> None:
+    def __init__(self, folder: Path, queries: Mapping[str, Query], face: Face, progress: Progress) -> None:
         held = ExitStack()
         weakref.finalize(self, held.close)
         self.serial = next(_serials)
         self.publication = held.enter_context(Publication(folder))
         self.tables = self.publication.tables()
-        self.edition = edition_of(self.publication, is_served=True)
+        self.edition = edition_of(self.publication, is_served=True, face=face)
         try:
             self._open_catalogue(held, progress)
         except DamagedCatalogue:
@@ -70,11 +71,11 @@ class Watch:
     """Keeps `version` current. Until a new one is wholly ready, the old one is served."""
 
     def __init__(
-        self, folder: Path, queries: Mapping[str, Query], progress: Progress, tell: Callable[[str], None]
+        self, folder: Path, queries: Mapping[str, Query], face: Face, progress: Progress, tell: Callable[[str], None]
     ) -> None:
-        self._folder, self._queries, self._tell = folder, queries, tell
+        self._folder, self._queries, self._face, self._tell = folder, queries, face, tell
         self._seen: object = self._state()
-        self.version = ServedVersion(folder, queries, progress)
+        self.version = ServedVersion(folder, queries, face, progress)
         self._loaded: tuple[int, object] = self.version.serial, self._seen
         self.is_unusable = False
         """Whether the folder now holds something that cannot be served, so that the old version would be stale."""
@@ -122,7 +123,8 @@ class Watch:
                 worker.call(partial(_prepare, self._folder))
             finally:
                 worker.close()
-            self.version, self.is_unusable = ServedVersion(self._folder, self._queries, no_progress), False
+            self.version = ServedVersion(self._folder, self._queries, self._face, no_progress)
+            self.is_unusable = False
             self._loaded = self.version.serial, self._seen
             self._tell(f"Serving the publication as it is now, with {self.version.catalogue.work_count():,} works.")
         except Exception as error:  # this thread must outlive any fault, or the server would go stale unseen
