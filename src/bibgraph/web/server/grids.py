@@ -21,7 +21,7 @@ MOST_COLUMNS = 60
 
 
 class GridPage(NamedTuple):
-    """Some rows of a grid, and its first columns. The totals are those of the whole grid."""
+    """Some rows of a grid, and its largest columns. The totals are those of the whole grid."""
 
     grid: Grid
     total: int  # of rows

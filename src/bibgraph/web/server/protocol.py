@@ -202,7 +202,9 @@ async def stored_query(exchange: Exchange, name: str) -> Response:
         name = shortened(name, 80)
         raise Refusal(404, f"there is no stored query {name}{suggestion(name, queries) or '; openapi.json lists them'}")
     query, given, only = queries[name], _single_values(exchange, but=ONLY), exchange.parameters().get(ONLY, [])
-    if only and (not query.narrows or name == "cross"):
+    # A library may replace `cross` by a query of another shape.
+    is_grid = name == "cross" and {"rows", "columns"} <= {parameter.name for parameter in query.parameters}
+    if only and (is_grid or not query.narrows):
         raise Refusal(400, f"{name} has no parameter {ONLY}")
     values = {key: value.strip() for key, value in given.items() if key not in (SORT, PAGE, BOM)}
     has_own_format = any(p.name == "format" for p in parameters_taken(query, exchange.version.tables))
@@ -227,7 +229,7 @@ async def stored_query(exchange: Exchange, name: str) -> Response:
 
     view = view_of(given)._replace(has_names_first=not query.gives_graph)
     ask = partial(answer_within, query=query, values=values, only=only)
-    as_grid = partial(grid_of, cross=query, values=values) if name == "cross" else None
+    as_grid = partial(grid_of, cross=query, values=values) if is_grid else None
     question = Question(name, ask, form, address, values, as_grid)
     return await answer_query(exchange, question, Wanted(exchange.accept, format, view, BOM in given))
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bibgraph.catalogue.lookup import Catalogue, PageEntry
 from bibgraph.config.tables import Tables
 from bibgraph.errors import counted
-from bibgraph.model.facets import FACTS, NEED_HOME, Facet
+from bibgraph.model.facets import FACETS, FACTS, NEED_HOME, Facet
 from bibgraph.model.text import fold
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.cross_tables import value_name
@@ -21,6 +21,7 @@ from bibgraph.sparql.things import FUNDER, INSTITUTION, KINDS, PERSON, ThingKind
 _MOST_OFFERED = 12
 _SAME_VALUES = {"ror": "institution", "orcid": "person", "from": "year", "until": "year", "columns": "rows"}
 _PREDICTED = ("label", "facet", "predictor")
+_ACCESS = next(facet for facet in FACETS if facet.parameter == "access")
 _FABIO = "http://purl.org/spar/fabio/"
 
 
@@ -98,10 +99,11 @@ class Suggestions:
         elif facet.parameter == "lacks":
             yield from (_offer(fact, FACTS[fact], works) for fact, works in counts.items())
         else:
-            is_usable = (lambda value: len(value) == 4) if facet.parameter == "year" else str.strip
-            yield from (_offer(value, value_name(facet, value), counts[value]) for value in counts if is_usable(value))
+            # `year` takes only four digits.
+            usable = (value for value in counts if value and (facet.parameter != "year" or len(value) == 4))
+            yield from (_offer(value, value_name(facet, value), counts[value]) for value in usable)
         if facet.parameter == "open":
-            yield from (offer for offer in self.every("access") if "access" not in self._tables.own_fields)
+            yield from self._of_facet(_ACCESS)
 
     def _pages(self, kind: str) -> list[PageEntry]:
         return [entry for entry in self._catalogue.entries(0, self._catalogue.page_count()) if entry.kind == kind]
@@ -113,9 +115,10 @@ class Suggestions:
         entries.sort(key=lambda entry: (-counts[entry.path], entry.name))
         if kind.name == "topic":
             # A name stands for the topics of all schemes that have it.
-            names = {fold(entry.name): None for entry in entries}
-            spelt = {fold(entry.name): entry.name for entry in reversed(entries)}
-            yield from (Suggestion(spelt[name]) for name in names if not is_id(kind, spelt[name]))
+            names: dict[str, str] = {}
+            for entry in entries:
+                names.setdefault(fold(entry.name), entry.name)
+            yield from (Suggestion(name) for name in names.values() if not is_id(kind, name))
             return
         if kind.name == "unit":
             for entry in entries:
