@@ -91,8 +91,11 @@ class Suggestions:
             yield from self._things(KINDS[facet.parameter], counts)
         elif facet.kind == "class":
             classes = {self._tables.type_of(name) for name, kind in self._tables.kinds.items() if kind.node == "work"}
-            by_label = {self._catalogue.class_labels.get(iri): iri for iri in sorted(classes)}
-            yield from (_offer(_type_word(by_label[name]), name, counts[name]) for name in counts if name in by_label)
+            for label, works in counts.items():
+                # The catalogue counts several classes as "Other", and no one value takes them all.
+                match [iri for iri in classes if self._catalogue.class_labels.get(iri) == label]:
+                    case [iri]:
+                        yield _offer(_type_word(iri), label, works)
         elif facet.kind == "boolean":
             words = {"true": "yes", "false": "no"}
             yield from (_offer(word, word.title(), counts[value]) for value, word in words.items() if value in counts)
