@@ -100,6 +100,15 @@ def test_the_commonest_type_comes_first_and_a_retraction_is_marked(folder):
     ]
 
 
+def test_a_persons_list_has_an_article_without_its_preprint(folder, publish):
+    relation = {"is-preprint-of": [{"id": "10.5555/a", "id-type": "doi"}]}
+    preprint = crossref("p", type="posted-content", subtype="preprint", author=[ADA], relation=relation)
+    both, person = publish(crossref("a", author=[ADA]), preprint).folder, ("-p", f"person={ORCID}")
+    done = run("export", "-d", both, "-f", "text", *person)
+    assert "Work a" in done.stdout and "Work p" not in done.stdout and "left out: 1 other version" in done.stderr
+    assert len(lines(both, *person, "-p", "versions=all")) == len(lines(both)) == 2
+
+
 def test_text_stays_text(folder):
     page = html.fromstring(listed(folder, "html"))
     assert f"Probe, C. D. et al. (n.d.). {MARKUP}" in page.text_content() and not page.xpath("//script | //b")

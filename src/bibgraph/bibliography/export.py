@@ -11,6 +11,7 @@ from bibgraph.bibliography.item import Item, item_of
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.catalogue.making import catalogue_folder
 from bibgraph.config.tables import Tables, load_tables
+from bibgraph.errors import counted
 from bibgraph.publication.folder import Publication
 from bibgraph.sparql.narrowing import narrowing_of
 from bibgraph.sparql.run import LocalData
@@ -44,12 +45,24 @@ def write_bibliography(
         with LocalData(publication, progress) as data:
             narrowing = narrowing_of(collection := data.collection(), values)
             iris, notices = narrowing.works(collection) if narrowing else None, list(narrowing.notes)
+            if iris and not isinstance(format, str) and _lists_versions_once(values, collection.tables):
+                once = narrowing_of(collection, {**values, "versions": "once"}).works(collection)
+                if left_out := len(iris) - len(once):
+                    versions = counted(left_out, "other version")
+                    notices.append(f"left out: {versions} of a work, such as a preprint; -p versions=all lists them")
+                iris = once
     if iris == []:
         notices.append("no work in this collection fits all of the parameters")
     with closing(Catalogue(catalogue_folder(publication, progress))) as catalogue:
         if not isinstance(format, str):
             return notices + format.write(catalogue, iris, narrowing.things if narrowing else (), out)
         return notices + write_items(items(catalogue, load_tables(), iris), format, catalogue, out)
+
+
+def _lists_versions_once(values: Mapping[str, str], tables: Tables) -> bool:
+    """A person's or a unit's list has an article, and not its preprint too, unless the user asks for both."""
+    is_theirs = any(values.get(name) for name in ("person", "staff", "unit"))
+    return is_theirs and not values.get("versions") and "versions" not in tables.own_fields
 
 
 def write_items(found: Iterable[Item], format: str, catalogue: Catalogue, out: IO[bytes]) -> list[str]:

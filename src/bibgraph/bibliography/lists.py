@@ -158,7 +158,8 @@ class ListWriter:
 def list_item(item: Item) -> dict[str, Any]:
     """The work's CSL item, as pandoc needs it."""
     reference = csl(item)
-    for name in ("custom", "note", "status"):
+    # Some styles would print the address beside the DOI that leads to it.
+    for name in ("custom", "note", "status", *(["URL"] if item.work.doi else [])):
         reference.pop(name, None)
     for name in (name for role in ROLES for name in reference.get(role, ()) if "given" in name):
         name["given"] = given_names_to_cite(name["given"])

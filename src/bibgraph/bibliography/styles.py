@@ -15,7 +15,7 @@ from lxml import etree
 
 from bibgraph.errors import InputError, naming_errors, shortened, suggestion
 
-OLDEST_PANDOC = (3, 1, 3)
+OLDEST_PANDOC = (3, 9)  # 2.17 and 3.1 get Vancouver wrong
 
 _INSTALL = "pip install 'bibgraph[styles]'"
 _SHORT_NAMES = {
