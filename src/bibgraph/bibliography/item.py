@@ -132,7 +132,7 @@ def item_of(published: PublishedWork, catalogue: Catalogue, tables: Tables) -> I
         types=types.get(work.kind or "other", types["other"]),
         title=bylines.full_title(work),
         venue=name(work.venue),
-        series=work.series and (name(work.series) or _second_title(work.venue)),
+        series=(name(work.series) or _second_title(work.venue)) if work.series else None,
         is_open=None if NOT_STATED in summary.get("access", [NOT_STATED]) else "true" in summary["open"],
         standing=catalogue.targets([published.iri])[published.iri].standing,
         own=tuple((field, values_of(work, field)) for field in catalogue.tables.own_fields.values()),
