@@ -6,9 +6,10 @@ from html import unescape
 import feedparser
 import pytest
 
+from tests.link.records import CARBERRY
 from tests.support import BASE, openalex
 from tests.web.hosts import HOSTILE_TITLE, html_of, serving, static_host
-from tests.web.test_ours import ADA, BOTH, CORRESPONDS, FACULTY, RECORDS, STAFF, publish, work
+from tests.web.test_ours import ADA, BOTH, CORRESPONDS, FACULTY, KITES, RECORDS, STAFF, UNITS, publish, work
 
 TITLE = f"Zoë & 凧 {HOSTILE_TITLE}"
 
@@ -53,12 +54,21 @@ def test_a_work_that_takes_in_a_published_duplicate_keeps_its_own_id(tmp_path):
     assert [entry.id for entry in feed_of(tmp_path, "").entries] == ["https://doi.org/10.5555/a"]
 
 
-def test_the_list_and_the_feed_stay_at_the_address_of_someone_who_changes_name(tmp_path):
+@pytest.mark.parametrize(
+    ("path", "staff", "units"),
+    [
+        (ADA, STAFF.replace("Ada Tester", "Ada B. Tester"), UNITS),
+        (ADA, STAFF.replace("2015,,", f"2015,,{CARBERRY}"), UNITS),
+        (KITES, STAFF, UNITS.replace("Kites,SCI,", "Kites,SCI,https://ror.org/01aw9fv09")),
+    ],
+    ids=["new name", "new ORCID", "new ROR id"],
+)
+def test_the_list_and_the_feed_stay_current_at_an_address_that_has_moved(tmp_path, path, staff, units):
     publish(tmp_path)
-    publish(tmp_path, [*RECORDS, work("new", 2025, BOTH[0])], STAFF.replace("Ada Tester", "Ada B. Tester"))
-    assert "This page is now at" in html_of(tmp_path / "site", ADA)
-    assert feed_of(tmp_path, ADA).entries[0].title == "Paper new"
-    assert "Paper new" in (tmp_path / "site" / ADA / "embed.js").read_text()
+    publish(tmp_path, [*RECORDS, work("new", 2025, BOTH[0])], staff, units)
+    assert 'http-equiv="refresh"' in html_of(tmp_path / "site", path)
+    assert feed_of(tmp_path, path).entries[0].title == "Paper new"
+    assert "Paper new" in (tmp_path / "site" / path / "embed.js").read_text()
 
 
 @pytest.mark.process

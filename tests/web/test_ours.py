@@ -52,9 +52,9 @@ RECORDS = [
 ]
 
 
-def publish(place, records=RECORDS, staff=STAFF):
+def publish(place, records=RECORDS, staff=STAFF, units=UNITS):
     claims = "action,work,field,author,value\nclaim,10.5555/early,,Ada Tester,70001\n"
-    for name, text in (("staff", staff), ("units", UNITS), ("corrections", claims)):
+    for name, text in (("staff", staff), ("units", units), ("corrections", claims)):
         (place / f"{name}.csv").write_text(text)
     sheets = {name: place / f"{name}.csv" for name in ("staff", "units", "corrections")}
     assert bibgraph.build(write_lines(place / "records.jsonl", records), place / "output", **sheets).ok

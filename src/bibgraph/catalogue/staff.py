@@ -1,6 +1,7 @@
 """Reading the library's own staff and units from the catalogue."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Collection
 from typing import Any, Literal, NamedTuple
 
 Kind = Literal["staff", "unit"]
@@ -46,6 +47,15 @@ class StaffAndUnits:
             f"{_SELECT} JOIN belongs USING (page) WHERE unit = ? AND kind = ? AND is_direct >= ? ORDER BY sort_name, 1"
         )
         return self._listed(sql, unit, kind, is_direct)
+
+    def pages_with(self, work_iris: Collection[str]) -> dict[str, list[str]]:
+        """The staff and units that have any of these works, each with the IRIs of those."""
+        sql = """SELECT ours.page, iri FROM ours CROSS JOIN listed USING (page) CROSS JOIN work ON id = work
+            WHERE role = kind AND iri IN (SELECT value FROM json_each(?)) ORDER BY 1, 2"""
+        found: dict[str, list[str]] = {}
+        for page, iri in self._rows(sql, json.dumps(list(work_iris))) if work_iris else ():
+            found.setdefault(page, []).append(iri)
+        return found
 
     def staff(self, start: int, count: int) -> list[StaffOrUnit]:
         """Some of the staff, present and former."""

@@ -27,7 +27,7 @@ class Newest(NamedTuple):
     total: int
 
 
-def newest_of(path: str, catalogue: Catalogue, edition: Edition) -> Newest | None:
+def _newest(path: str, catalogue: Catalogue, edition: Edition) -> Newest | None:
     """None for a page that has no feed. A person's list also has their works from earlier posts."""
     if not path:
         # As on the home page, a work that is dated 2554 does not stay first for ever.
@@ -43,7 +43,7 @@ def newest_of(path: str, catalogue: Catalogue, edition: Edition) -> Newest | Non
 
 def feed_files(path: str, catalogue: Catalogue, edition: Edition) -> dict[str, bytes]:
     """By their names beside the page."""
-    newest = newest_of(path, catalogue, edition)
+    newest = _newest(path, catalogue, edition)
     return {FEED: _feed(newest, catalogue, edition), EMBED: _embed(newest)} if newest else {}
 
 

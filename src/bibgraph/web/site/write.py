@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from bibgraph.catalogue.lookup import Catalogue, DamagedCatalogue, PageEntry
+from bibgraph.catalogue.lookup import Catalogue, DamagedCatalogue
 from bibgraph.catalogue.making import catalogue_folder, refuse_if_edited, useful_jobs
 from bibgraph.errors import OutputError, QueryError
 from bibgraph.publication.cache import discard
@@ -34,7 +34,7 @@ from bibgraph.web.pages.contents import (
     slots_in,
     unpacked_entries,
 )
-from bibgraph.web.pages.feeds import FEED_LINK, feed_files, newest_of
+from bibgraph.web.pages.feeds import FEED_LINK, feed_files
 from bibgraph.web.pages.lists import LETTERS, lost_entries, moved_pages, spare_pages
 from bibgraph.web.pages.overview import description_notices, examples_of, quality_page
 from bibgraph.web.pages.page import Edition, Page, edition_of, numbered
@@ -159,20 +159,16 @@ class _SiteJob:
 
             entries = ((path, [" ".join(map(str, slot)) for slot in slots_in(path, catalogue)]) for path in paths)
             listed = (entry for start in range(0, total, _BATCH) for entry in catalogue.entries(start, _BATCH))
-            pages = ((entry.path, [entry.version, *self._feed_ids(entry, catalogue)]) for entry in listed)
+            # Some ids in a feed come from moved.ttl, which the catalogue's versions do not cover.
+            first = self.edition.first_iris
+            moved = catalogue.ours.pages_with(first)
+            pages = ((one.path, [one.version, *(first[iri] for iri in moved.get(one.path, ()))]) for one in listed)
             for write, wanted, size in ((_write_entries, entries, _ENTRY_FILES), (_write_pages, pages, _BATCH)):
                 task = partial(write, catalogue.folder, self.edition.for_any_page(), self.draft)
                 for batch in in_order(workers, task, batched(stale(wanted), lambda _: 1, size), self.jobs):
                     for written in batch:
                         have(written)
         return count
-
-    def _feed_ids(self, entry: PageEntry, catalogue: Catalogue) -> list[str]:
-        """The ids in a page's feed that come from moved.ttl, since the catalogue's versions do not cover that file."""
-        first = self.edition.first_iris
-        newest = newest_of(entry.path, catalogue, self.edition) if first and entry.kind in ("person", "org") else None
-        works = catalogue.iris_and_dates(work.page for work in newest.works).values() if newest else ()
-        return sorted(first[iri] for iri, _ in works if iri in first)
 
     def _write_answers(self, contents: Contents, answers: _Answers) -> tuple[int, tuple[str, ...]]:
         notices = description_notices(contents.catalogue, self.edition)
