@@ -174,7 +174,8 @@ def _kind(thing: Thing) -> str:
 
 
 def identifiers_of(thing: Thing) -> list[str]:
-    return [*thing.every("issn"), *thing.every("isbn"), *thing.every("same_as"), thing.iri]
+    unit_ids = [f"unit {id}" for id in thing.every("unit_id")]
+    return [*thing.every("issn"), *thing.every("isbn"), *thing.every("same_as"), *unit_ids, thing.iri]
 
 
 def replacements(address: str, had: dict[str, SharedNode], has: dict[str, SharedNode]) -> Iterator[str]:
