@@ -7,6 +7,7 @@ from rdflib import DCTERMS, URIRef
 from bibgraph.link.registry import match_affiliation
 from bibgraph.pipeline.build import build
 from bibgraph.pipeline.settings import Settings
+from bibgraph.rdf import iris
 from tests.link.records import BROWN, KTH, NSF, NSF_DOI, author, authorities, link, part, review
 from tests.link.registry.dumps import record
 from tests.support import BASE, BG, SCHEMA, crossref, openalex, values, write_lines
@@ -86,6 +87,19 @@ def test_a_funder_with_only_a_name_gets_one_node_which_a_publisher_may_have(publ
     assert values(built.graph, URIRef(node), SCHEMA.name) == ["Kite Trust"]
     assert built.report["triples"] == len(built.graph)
     assert built.report["links"]["funders"] == {"total": 2, "linked": 0}
+
+
+def test_spellings_of_a_publisher_lead_to_the_plainest_and_keep_their_nodes(publish):
+    same = {"Elsevier BV": "Elsevier", "Elsevier B.V.": "Elsevier", "The Kite Press (KP)": "Kite Press, Inc."}
+    apart = ["Elsevier", "Kite Press, Inc.", "Kite Press (UK)", "Elsevier Masson", "Merck KGaA", "Merck & Co."]
+    same["Kite Press Limited"] = "Kite Press, Inc."
+    records = [crossref(f"w{n}", publisher=name) for n, name in enumerate([*same, *apart])]
+    built = publish(*records, funded("paid", "Elsevier BV"))
+    node = {name: URIRef(f"{BASE}{iris.named_organization_page(name)}#id") for name in (*same, *apart)}
+    for name in node:
+        assert values(built.graph, node[name], SCHEMA.name) == [name]
+        assert built.graph.value(node[name], BG.resolvesTo) == node.get(same.get(name)), name
+    assert link(built, part("paid", "funder-1")) == ["name", str(node["Elsevier"])]
 
 
 def test_openalex_gives_countries_parents_strings_and_funder_ids(publish):

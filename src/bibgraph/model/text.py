@@ -115,6 +115,12 @@ def fold(text: str) -> str:
     return " ".join(_WORD.findall(letters)) or text
 
 
+def abbreviates(acronym: str, name: str) -> bool:
+    """Whether a folded name begins with the acronym's first letter, and has its others in order."""
+    letters = iter(name)
+    return name.startswith(acronym[0]) and all(letter in letters for letter in acronym)
+
+
 def _unaccented(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text).casefold().translate(_TO_PLAIN)
     # Only Latin, Greek and Cyrillic accents go. In other scripts a mark tells words apart, so it is spelt out.

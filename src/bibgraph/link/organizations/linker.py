@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,6 +15,7 @@ from bibgraph.link.organizations.facts import AFFILIATION, FUNDER, SCHEMA, SPONS
 from bibgraph.link.organizations.ids import OrganizationIds, describe_organizations
 from bibgraph.link.stage import LinkedShare, Linker, MentionLink, Review, Stage
 from bibgraph.model.iso_codes import country_name
+from bibgraph.model.text import abbreviates, fold
 from bibgraph.rdf import iris
 from bibgraph.system.memos import Memos, Recall
 from bibgraph.system.workers import batched
@@ -35,6 +36,11 @@ _GENERIC = re.compile(
     r"(?:(?:and|center|centre|city|college|council|foundation|fund|general|hospital|independent|institute|medical|"
     r"national|none|of|private|research|researcher|scholar|school|state|the|university)(?: |$))+"
 )
+# Merck KGaA and Merck & Co. are two firms, so those two forms stay in a name.
+_LEGAL_FORM = re.compile(
+    r"(?: (?:ab|ag|b ?v|gmbh|inc|incorporated|limited|llc|llp|ltd|ltda|n ?v|plc|pte|pty|pvt|s ?a))+$"
+)
+_ACRONYM_AFTER = re.compile(r"(.+?) *\(([A-Z][A-Za-z]{0,7}[A-Z])\)")
 
 
 class Verdict(NamedTuple):
@@ -136,8 +142,9 @@ def _link(stage: Stage) -> None:
     rows = _settled(verdicts(stage, ids, registry), ids, called, stage.home)
     stage.database.executemany("INSERT INTO verdict VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
     stage.database.execute("CREATE TABLE unlinked (key, role, page, is_counted)")
-    stage.resolve(_matches(stage, ids, called))
-    _link_publishers(stage, ids, called)
+    plainest = _plainest_spellings(stage)
+    stage.resolve(_matches(stage, ids, called, plainest))
+    _link_publishers(stage, ids, called, plainest)
     _declare_funder_names(stage)
     describe_organizations(stage, ids, registry, called)
     _review(stage, registry)
@@ -189,7 +196,7 @@ def _settled(
         yield verdict.key, verdict.role, verdict.text, " ".join(targets), verdict.method, verdict.guess, verdict.doubt
 
 
-def _matches(stage: Stage, ids: OrganizationIds, called: _Called) -> Iterator[MentionLink]:
+def _matches(stage: Stage, ids: OrganizationIds, called: _Called, plainest: Mapping[str, str]) -> Iterator[MentionLink]:
     rows = stage.database.execute(
         """SELECT key, role, mention.text, page, node, openalex, is_counted, targets, method
         FROM named_organization mention JOIN verdict USING (key, role)"""
@@ -204,16 +211,39 @@ def _matches(stage: Stage, ids: OrganizationIds, called: _Called) -> Iterator[Me
         else:
             stage.database.execute("INSERT INTO unlinked VALUES (?, ?, ?, ?)", (key, role, page, is_counted))
             if role == FUNDER and not method:
-                yield MentionLink(page, node, [iris.named_organization_page(text) + "#id"], "name")
+                yield MentionLink(page, node, [iris.named_organization_page(plainest.get(key, text)) + "#id"], "name")
 
 
-def _link_publishers(stage: Stage, ids: OrganizationIds, called: _Called) -> None:
-    """Only authorities.csv links a publisher: an imprint is seldom the organisation of that name."""
-    if stage.authorities.rows:
-        for key, name in stage.database.execute("SELECT key, min(name) FROM publisher GROUP BY key").fetchall():
-            if len(targets := stage.authorities.targets(ORGANISATION, key) or ()) == 1:
-                called[end := ids.final(targets[0])][name] += 1
-                stage.redirect(iris.named_organization_page(name) + "#id", end, "authority")
+def _bare_publisher(name: str) -> str:
+    """Its words, without a leading "The", a legal form, or its own acronym in brackets."""
+    if found := _ACRONYM_AFTER.fullmatch(name):
+        words, acronym = fold(found[1]).removeprefix("the "), found[2].lower()
+        name = found[1] if abbreviates(acronym, words) else name
+    return _LEGAL_FORM.sub("", fold(name).removeprefix("the "))
+
+
+def _publishers(stage: Stage) -> list[tuple[str, str]]:
+    return stage.database.execute("SELECT key, min(name) FROM publisher GROUP BY key").fetchall()
+
+
+def _plainest_spellings(stage: Stage) -> dict[str, str]:
+    """For the key of `Elsevier BV`, the name `Elsevier`, if a record has that and no authority has either."""
+    spellings = defaultdict(list)
+    for key, name in _publishers(stage):
+        if stage.authorities.targets(ORGANISATION, key) is None:
+            spellings[_bare_publisher(name)].append((len(key), key, name))
+    return {key: min(same)[2] for same in spellings.values() for _, key, _ in sorted(same)[1:]}
+
+
+def _link_publishers(stage: Stage, ids: OrganizationIds, called: _Called, plainest: Mapping[str, str]) -> None:
+    """Only authorities.csv gives a publisher an id: an imprint is seldom the organisation of that name."""
+    for key, name in _publishers(stage):
+        address = iris.named_organization_page(name) + "#id"
+        if key in plainest:
+            stage.redirect(address, iris.named_organization_page(plainest[key]) + "#id", "name")
+        elif len(targets := stage.authorities.targets(ORGANISATION, key) or ()) == 1:
+            called[end := ids.final(targets[0])][name] += 1
+            stage.redirect(address, end, "authority")
 
 
 def _declare_funder_names(stage: Stage) -> None:
