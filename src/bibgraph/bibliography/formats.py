@@ -9,6 +9,7 @@ from urllib.parse import quote
 from bibgraph.bibliography.item import Item, inverted
 from bibgraph.model.bylines import shown_name
 from bibgraph.model.degrees import DOCTORAL, HABILITATION, level_of
+from bibgraph.model.facets import stated_licences
 from bibgraph.model.fields import Field
 from bibgraph.model.work import ROLES, Contributor
 from bibgraph.system.spreadsheets import Cell
@@ -256,7 +257,7 @@ _COLUMNS: dict[str, Callable[[Item], Cell]] = {
     "Language": lambda item: item.work.language,
     "Is Open Access": lambda item: _yes_or_no(item.is_open),
     "Open Access": lambda item: item.work.open_status,
-    "Licence": lambda item: "; ".join(dict.fromkeys(filter(None, (term.in_force for term in item.work.licences)))),
+    "Licence": lambda item: "; ".join(stated_licences(item.work)),
     "Retracted": lambda item: "yes" if item.work.retracted else None,
     "Editorial Notice": lambda item: item.standing or None,
     "Citation Key": lambda item: item.key,

@@ -127,5 +127,11 @@ def licence_codes(work: Work) -> list[str]:
     return sorted({licence_family(text) for text in _licence_terms(work) if not ACCESS_RIGHT.search(text)})
 
 
+def stated_licences(work: Work) -> list[str]:
+    """Each licence that `licence_codes` counts, by its address, or else by its name."""
+    stated = (licence.in_force or licence.name for licence in work.licences)
+    return list(dict.fromkeys(text for text in stated if text and not ACCESS_RIGHT.search(text)))
+
+
 def _licence_terms(work: Work) -> list[str]:
     return [text for licence in work.licences for text in (licence.in_force, licence.name) if text]
