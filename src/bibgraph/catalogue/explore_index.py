@@ -9,8 +9,10 @@ from positions in a list, so a changed work leaves most files as they were.
 | order-NAME | Every work, in that order |
 | works-N | What a result shows of each work |
 | words-N | A word, its sense, and its works. For the sense `=NAME`, the pages of all that have that whole name |
+| spellings-N | Words alone, under their first two letters and under their last two, to mend a typo |
 | keys-N | For `parameter=value`, a label and its works. For an identifier, the page that has it |
 | facet-N | Every choice of a filter, with its label and its works |
+| names | Likewise the names of authors who have no page |
 | things-N | The people, organisations, venues and topics that have a word in their names |
 """
 
@@ -26,9 +28,16 @@ from typing import Any
 
 import msgspec
 
-from bibgraph.catalogue.findables import PAGE_FILTERS, Findable, add_alphabets, update_findables, whole_names
+from bibgraph.catalogue.findables import (
+    PAGE_FILTERS,
+    Findable,
+    add_alphabets,
+    told_apart,
+    update_findables,
+    whole_names,
+)
 from bibgraph.catalogue.lookup import VOID
-from bibgraph.catalogue.words import PREFIX, plain
+from bibgraph.catalogue.words import PREFIX, SPELT_OUT, plain
 from bibgraph.config.tables import Tables
 from bibgraph.model.facets import FACTS, facets_of
 from bibgraph.model.text import PLAIN_LETTERS
@@ -39,6 +48,7 @@ WORKS_PER_FILE = 64
 File = tuple[str, object]
 
 _MOST_SHARDS = 1024
+_SHORTEST_MENDED = 3  # a word of fewer letters is one slip away from too many others
 _OTHER_FILTERS = {
     "keyword": ("Keyword", "node"),
     "publisher": ("Publisher", "node"),
@@ -49,6 +59,7 @@ _OTHER_FILTERS = {
 _RESERVED = (*_OTHER_FILTERS, "q", "sort", "id", "at", "page", "has", "author-name", "affiliation-name", "funder-name")
 _CHOICES = """
 CREATE TABLE scratch.choice (parameter TEXT, value TEXT, label TEXT, works TEXT);
+CREATE INDEX scratch.choice_value ON choice (value) WHERE label != '';
 INSERT INTO choice SELECT parameter, value, '', group_concat(number)
     FROM term CROSS JOIN slot USING (work) GROUP BY 1, 2;
 INSERT INTO choice SELECT 'year', 'none', '', group_concat(number)
@@ -67,6 +78,7 @@ _PAGE_CHOICES = """
 INSERT INTO choice SELECT ?, page, (SELECT name FROM page WHERE path = listed.page), group_concat(DISTINCT number)
     FROM listed CROSS JOIN slot USING (work) WHERE role IN (SELECT value FROM json_each(?)) GROUP BY page
 """
+_NOTE = "UPDATE choice SET label = label || ' (' || ? || ')' WHERE value = ? AND label != ''"
 _decode_findable = msgspec.json.Decoder(Findable).decode
 
 
@@ -114,13 +126,18 @@ def add_index(database: sqlite3.Connection, tables: Tables) -> None:
     update_findables(database)
     found = [_decode_findable(json) for (json,) in database.execute("SELECT json FROM findable ORDER BY page")]
     add_alphabets(database, found)
+    notes = told_apart(database, found)
+    database.executemany(_NOTE, ((note, page) for page, note in notes.items()))
+    found = [thing._replace(identifier=notes[thing.page]) if thing.page in notes else thing for thing in found]
     sizes, stamp = {}, sha256()
     for files in (
         _orders(database),
         _works(database),
         _words(database, found, shards),
-        _keys(database, shards),
-        _facets(database, filters, found),
+        _spellings(database, found, shards),
+        _keys(database, found, shards),
+        _facets(database, filters),
+        _names(database),
         _things(found, shards),
     ):
         for name, content in files:
@@ -132,6 +149,7 @@ def add_index(database: sqlite3.Connection, tables: Tables) -> None:
         "shards": shards,
         "perFile": WORKS_PER_FILE,
         "letters": PLAIN_LETTERS,
+        "speltOut": SPELT_OUT,
         "facts": FACTS,
         "void": VOID,
         "facets": [
@@ -139,7 +157,7 @@ def add_index(database: sqlite3.Connection, tables: Tables) -> None:
                 "name": name,
                 "label": label,
                 "file": f"facet-{n}",
-                "isEmpty": sizes[f"facet-{n}"] == len(packed([])),
+                "isEmpty": max(sizes[f"facet-{n}"], sizes["names"] if name == "person" else 0) == len(packed([])),
                 "kind": kind,
             }
             for n, (name, (label, kind)) in enumerate(filters.items())
@@ -189,8 +207,8 @@ def _works(database: sqlite3.Connection) -> Iterator[File]:
 
 def _words(database: sqlite3.Connection, found: Iterable[Findable], shards: int) -> Iterator[File]:
     names: defaultdict[int, list[object]] = defaultdict(list)
-    for word, name, pages in whole_names(database, found):
-        names[shard_of(word[:PREFIX], shards)].append((word, f"={name}", pages))
+    for word, sense, pages in whole_names(database, found):
+        names[shard_of(word[:PREFIX], shards)].append((word, sense, pages))
     rows = database.execute(
         f"""SELECT shard_of(substr(word, 1, {PREFIX})), word, sense, group_concat(number)
         FROM word CROSS JOIN slot USING (work) GROUP BY 2, 3 ORDER BY 1, 2, 3"""
@@ -199,31 +217,51 @@ def _words(database: sqlite3.Connection, found: Iterable[Findable], shards: int)
         yield f"words-{shard}", [*((word, sense, _steps(works)) for _, word, sense, works in group), *names[shard]]
 
 
-def _keys(database: sqlite3.Connection, shards: int) -> Iterator[File]:
+def _spellings(database: sqlite3.Connection, found: Iterable[Findable], shards: int) -> Iterator[File]:
+    """A slip of one letter leaves the start or the end of a word as it was."""
+    words = {word for (word,) in database.execute("SELECT DISTINCT word FROM word")}
+    words.update(" ".join(name for thing in found for name in thing.names).replace("|", " ").split())
+    by_pair: defaultdict[str, list[str]] = defaultdict(list)
+    for word in words:
+        if len(word) >= _SHORTEST_MENDED and word.isalpha():
+            by_pair[word[:2]].append(word)
+            by_pair["-" + word[-2:]].append(word)
+    by_shard: list[set[str]] = [set() for _ in range(shards)]
+    for pair, having in by_pair.items():
+        by_shard[shard_of(pair, shards)].update(having)
+    yield from ((f"spellings-{shard}", " ".join(sorted(having))) for shard, having in enumerate(by_shard))
+
+
+def _names(database: sqlite3.Connection) -> Iterator[File]:
+    senses = database.execute("SELECT DISTINCT sense FROM word WHERE sense GLOB '*|*|*'")
+    # Of several spellings, the last in this order has small letters and accents.
+    shown = {plain(name): name for name in sorted(sense.split("|", 2)[2] for (sense,) in senses)}
+    rows = database.execute("SELECT value, works FROM choice WHERE parameter = 'author-name' ORDER BY 1")
+    yield "names", [(shown[value], "", _steps(works)) for value, works in rows if value in shown]
+
+
+def _keys(database: sqlite3.Connection, found: Iterable[Findable], shards: int) -> Iterator[File]:
+    things: defaultdict[int, dict[str, object]] = defaultdict(dict)
+    for thing in found:
+        things[shard_of(key := f"page={thing.page}", shards)][key] = thing
     rows = database.execute(
         """SELECT shard_of(key), key, label, works FROM (
             SELECT parameter || '=' || value AS key, label, works FROM choice
-            UNION ALL SELECT 'page=' || page, findable.json, NULL FROM findable
             UNION ALL SELECT 'at=' || value, json_quote(page), NULL FROM findable, json_each(identifiers)
         ) ORDER BY 1, 2, 3"""
     )
     for shard, group in _by_shard(rows, shards):
-        yield f"keys-{shard}", {key: (to, _steps(works)) if works else msgspec.Raw(to) for _, key, to, works in group}
+        keys = {key: (to, _steps(works)) if works else msgspec.Raw(to) for _, key, to, works in group}
+        yield f"keys-{shard}", keys | things[shard]
 
 
-def _facets(database: sqlite3.Connection, parameters: Iterable[str], found: Iterable[Findable]) -> Iterator[File]:
-    """A scheme has the works of all its topics, and is no keyword itself. Namesakes get their identifiers."""
+def _facets(database: sqlite3.Connection, parameters: Iterable[str]) -> Iterator[File]:
+    """A scheme has the works of all its topics, and is no keyword itself."""
     choices = """SELECT value, label, works FROM choice WHERE parameter = ?1
         AND NOT (?1 = 'keyword' AND value IN (SELECT path FROM page WHERE kind = 'scheme')) ORDER BY label, value"""
-    notes = {thing.page: thing.identifier for thing in found}
     for number, parameter in enumerate(parameters):
-        rows = []
-        for label, group in groupby(database.execute(choices, [parameter]), itemgetter(1)):
-            namesakes = list(group)
-            for value, _, works in namesakes:
-                note = notes.get(value) if label and len(namesakes) > 1 else None
-                rows.append((value, f"{label} ({note})" if note else label, _steps(works)))
-        yield f"facet-{number}", rows
+        rows = database.execute(choices, [parameter])
+        yield f"facet-{number}", [(value, label, _steps(works)) for value, label, works in rows]
 
 
 def _things(found: Iterable[Findable], shards: int) -> Iterator[File]:

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from bibgraph.catalogue.lookup import STANDINGS, Catalogue, standing_of
-from bibgraph.catalogue.words import name_of, plain, plain_address, words_of
+from bibgraph.catalogue.words import SHORT_TITLE, name_of, name_spellings, plain, plain_address, spellings_of, words_of
 from bibgraph.model import bylines
 from bibgraph.model.facets import facets_of
 from bibgraph.model.identity import label
@@ -166,18 +166,25 @@ def _standings(published: PublishedWork) -> Iterator[tuple[str, int, str]]:
 
 
 def _words(published: PublishedWork) -> Iterator[tuple[str, str]]:
-    """Each with its sense. That of a family name is the whole name, so that a search can tell authors apart."""
+    """Each with its sense. That of a family name is the whole name, so that a search can tell authors apart.
+
+    It is `given|family`, and for an author who has no page, `given|family|the name as the work's page shows it`.
+    """
     work = published.work
     texts = [*published.summary.get("label", ()), *work.other_titles, (work.doi or "")[3:], str(work.year or "")]
     for person in work.contributors:
         if person.is_organization:
             texts.append(bylines.shown_name(person))
-        else:
-            given, family = name_of(person)
-            whole = f"{' '.join(given)}|{' '.join(family)}"
+            continue
+        shown = "" if published.targets_of(person) else "|" + bylines.shown_name(person)
+        for given, family in name_spellings(person):
+            whole = f"{' '.join(given)}|{' '.join(family)}{shown}"
             yield from ((word, whole) for word in family)
             yield from ((word, _GIVEN_NAME) for word in given if len(word) > 1 or not word.isascii())
-    yield from ((word, _TEXT) for word in words_of(" ".join(texts)))
+    yield from ((word, _TEXT) for text in spellings_of(" ".join(texts)) for word in words_of(text))
+    for title in published.summary.get("label", ()):
+        if title.count(" ") < SHORT_TITLE and (length := len(words_of(title))) <= SHORT_TITLE:
+            yield f"#{length}", _TEXT
 
 
 def _spellings(published: PublishedWork) -> Iterator[tuple[str, str]]:
@@ -204,6 +211,9 @@ def _search_terms(published: PublishedWork) -> Iterator[tuple[str, str]]:
         names = {body.name for body in mentions if body.name and not published.targets_of(body)}
         yield from ((parameter, plain(name)) for name in names)
     addresses = [published.page, *map(iris.work_page, published.former), *filter(None, [work.url])]
+    # Most DOIs can be read from the path of their page, and need no entry of their own.
+    dois = {work.doi, *(identity[4:] for identity in published.former if identity.startswith("doi:"))}
+    addresses += [f"doi.org/{doi}" for doi in sorted(filter(None, dois)) if f"work/{doi}/" not in addresses]
     addresses += [
         f"{found.scheme}:{found.value}" if found.scheme != "url" else found.value for found in work.identifiers
     ]

@@ -9,7 +9,7 @@ const [input, report, matches, whole] = ["filter", "status", "matches", "whole"]
 const { directory } = input.dataset;
 
 function belongs([page, , , , works, parameters]) {
-  return works && (directory === "org/funder/" ? parameters.includes("funder") : page.startsWith(directory));
+  return works && (directory === "org/funder/" ? parameters.includes("funder") : page?.startsWith(directory));
 }
 
 function summary(count, text) {

@@ -27,12 +27,12 @@ export function workItem([page, title, people, year, type, venue, standing, cita
   );
 }
 
-export function thingItem([page, name, type, identifier, works, parameters]) {
+export function thingItem([page, name, type, identifier, works, parameters, , filter]) {
   const kind = parameters.includes("funder") && !parameters.includes("institution") ? "Funder" : type;
-  const note = element("small", {}, [identifier.startsWith("ORCID") ? "" : kind, identifier].filter(Boolean).join(" · "));
-  const list = parameters.length === 1 ? `explore/?${parameters[0]}=${encodeURIComponent(page)}` : page;
+  const note = element("small", {}, [identifier.includes("ORCID") ? "" : kind, identifier].filter(Boolean).join(" · "));
+  const list = filter ? `explore/?${filter}=${encodeURIComponent(page ?? name)}` : page;
   const count = element("span", {}, works && link(list, counted(works), "quiet"));
-  return element("li", {}, element("span", {}, link(page, name, "name"), " ", note), count);
+  return element("li", {}, element("span", {}, link(page ?? list, name, "name"), " ", note), count);
 }
 
 // Calls `act` when the reader pauses in typing, or in whatever else raises `event`.

@@ -2,10 +2,10 @@
 import { download } from "./download.js";
 import { NOT_LOADED, counted, element, number, onPause, thingItem, workItem } from "./elements.js";
 import { facetsIn } from "./facets.js";
-import { filterLabel, filtersOf, narrowed, spelt } from "./filters.js";
-import { fileOf, load, openIndex } from "./index.js";
+import { filterLabel, filtersOf, keyOf, narrowed, spelt } from "./filters.js";
+import { fileOf, load, lookUp, openIndex } from "./index.js";
 import { keepPlaceIn, returnTo } from "./place.js";
-import { findThings, findWorks } from "./search.js";
+import { findThings, findWorks, withoutRepeats } from "./search.js";
 
 const [STEP, FEW_THINGS, MORE_THINGS] = [20, 4, 20];
 const ORDERS = ["newest", "oldest", "title", "cited"];
@@ -17,6 +17,8 @@ let [works, things] = [[], []];
 let search = {};
 let turn = 0;
 let isTyping = false;
+// Resolves when the list is that of the address, to whether it could be made.
+let showing;
 let updateFacets;
 
 function go(change, replace = false) {
@@ -26,7 +28,7 @@ function go(change, replace = false) {
   const query = String(next).replaceAll("%2F", "/");
   history[replace ? "replaceState" : "pushState"](null, "", query ? `?${query}` : location.pathname);
   isTyping = false;
-  show();
+  showing = show();
 }
 
 function toggle(name, value) {
@@ -36,6 +38,11 @@ function toggle(name, value) {
     const kept = values.includes(value) ? values.filter((other) => other !== value) : [...values, value];
     for (const one of kept) next.append(name, one);
   });
+}
+
+// Makes it the filter's only value. An empty one takes the filter away.
+function choose(name, value) {
+  go((next) => (value ? next.set(name, value) : next.delete(name)));
 }
 
 // One run of typing is one step for Back.
@@ -60,7 +67,11 @@ function searched(text) {
 }
 
 // Says why the list has works that lack the typed words.
-function searchNotes({ named, isCitation }) {
+function searchNotes({ named, isCitation, mended }) {
+  if (mended?.size) {
+    const words = new Intl.ListFormat("en", { type: "disjunction" }).format(Array.from(mended, (word) => `“${word}”`));
+    return [`No work has these words as they were typed. This list is for ${words}.`];
+  }
   if (isCitation) return ["No work has all of these words, so they were read as a citation."];
   const parts = [...named].map(([thing, { own, from }]) => [thing, works.filter((work) => own.has(work)).length, from]).filter(([, count]) => count);
   if (!parts.length) return [];
@@ -93,9 +104,19 @@ function showChosen(filters, given, outcome) {
   part("notes").textContent = [...notes, ...searchNotes(outcome)].join(" ");
 }
 
-function showThings(count) {
+// The search knows a name's works only in one spelling, and the name's list has them in all.
+async function withWholeCount(thing) {
+  if (thing[0]) return thing;
+  const [, steps] = await lookUp("author-name", keyOf("author-name", thing[1]));
+  return Object.assign([...thing], { 4: steps.length });
+}
+
+async function showThings(count) {
+  const mine = turn;
+  const shown = await Promise.all(things.slice(0, count).map(withWholeCount));
+  if (mine !== turn) return;
   part("things").hidden = !things.length;
-  part("things-list").replaceChildren(...things.slice(0, count).map(thingItem));
+  part("things-list").replaceChildren(...shown.map(thingItem));
   part("more-things").hidden = things.length <= count;
   part("more-things").textContent = `${number(things.length - count)} more`;
 }
@@ -124,23 +145,23 @@ async function update(mine, place) {
   sort.value = order || (text ? "" : "newest");
   part("tools").hidden = !works.length;
   showChosen(filters, given, outcome);
-  updateFacets ??= facetsIn(part("facets"), toggle);
-  const [matching] = await Promise.all([text ? findThings(text) : [], updateFacets({ found, filters, works })]);
+  updateFacets ??= facetsIn(part("facets"), { toggle, choose });
+  const mayMend = !scores?.size || outcome.mended?.size > 0;
+  const [matching] = await Promise.all([text ? findThings(text, mayMend) : [], updateFacets({ found, filters, works })]);
   if (mine !== turn) return;
-  things = [...new Map([...matching, ...named.keys()].map((thing) => [thing[0], thing])).values()];
-  showThings(FEW_THINGS);
+  things = withoutRepeats([...matching, ...named.keys()]);
+  await showThings(FEW_THINGS);
   returnTo(place, results);
 }
 
 async function show(place) {
   const mine = ++turn;
   results.ariaBusy = "true";
-  try {
-    await update(mine, place);
-  } catch {
-    if (mine === turn) report.textContent = NOT_LOADED;
-  }
-  if (mine === turn) results.ariaBusy = "false";
+  const isMade = await update(mine, place).then(() => true, () => false);
+  if (mine !== turn) return showing;
+  if (!isMade) report.textContent = NOT_LOADED;
+  results.ariaBusy = "false";
+  return isMade;
 }
 
 async function showMore() {
@@ -156,6 +177,8 @@ async function save(format) {
   const [progress, buttons] = [part("progress"), part("formats")];
   buttons.disabled = true;
   try {
+    typed();
+    if (!(await showing)) throw new Error("the list on the page is not that of the address");
     await download(works, format, (share) => (progress.textContent = `Fetching… ${Math.round(100 * share)}%`));
     progress.textContent = "";
   } catch {
@@ -167,7 +190,7 @@ async function save(format) {
 function arrive() {
   input.value = parameters().get("q") ?? "";
   isTyping = false;
-  show(history.state);
+  showing = show(history.state);
 }
 
 input.form.addEventListener("submit", (event) => {
@@ -176,10 +199,18 @@ input.form.addEventListener("submit", (event) => {
   isTyping = false;
 });
 onPause(input, typed);
-sort.addEventListener("change", () => go((next) => (sort.value ? next.set("sort", sort.value) : next.delete("sort"))));
+sort.addEventListener("change", () => choose("sort", sort.value));
 more.addEventListener("click", () => showMore().catch(() => (report.textContent = NOT_LOADED)));
 part("more-things").addEventListener("click", () => showThings(part("things-list").children.length + MORE_THINGS));
 part("formats").addEventListener("click", ({ target }) => target.value && save(target.value));
+// Following the link would change the address, and so make the list again.
+for (const link of document.querySelectorAll("main .skip")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    const target = document.querySelector(link.hash);
+    ([...target.querySelectorAll("a, summary")].find((first) => first.offsetParent) ?? input).focus();
+  });
+}
 addEventListener("popstate", arrive);
 keepPlaceIn(results);
 part("facets").open = matchMedia("(min-width: 56rem)").matches;

@@ -1,5 +1,5 @@
 // The filters in an address, and the works that they leave.
-import { about, lookUp, setOf, worksOf } from "./index.js";
+import { about, load, lookUp, setOf, worksOf } from "./index.js";
 import { plain } from "./words.js";
 
 const NAMES = { "author-name": "Under the name", "affiliation-name": "Affiliation as written", "funder-name": "Funder as written" };
@@ -24,6 +24,8 @@ export function filterLabel(name) {
 
 export function valueLabel(name, value, label) {
   if (name === "year" && value === "none") return "No year";
+  const [first, last] = (name === "year" && rangeOf(value)) || [];
+  if (first || last) return first && last ? `${first}–${last}` : first ? `${first} and later` : `Up to ${last}`;
   if (name === "country" && /^[A-Z]{2}$/.test(value)) return COUNTRIES.of(value);
   if (name === "license" && /^cc(?:0|-by)/.test(value)) return value.toUpperCase().replace("-", " ");
   if (name === "open" && value === "false") return "No, or not stated";
@@ -46,17 +48,27 @@ export function spelt([given, value]) {
   return [name, name === "notice" ? word : value];
 }
 
-// The values under which the index has it.
-function keysOf(name, value) {
-  const years = name === "year" && /^(\d{1,4})[-–](\d{1,4})$/.exec(value);
-  if (years) return Array.from({ length: Math.max(0, years[2] - years[1] + 1) }, (_, n) => Number(years[1]) + n);
-  if (name in NAMES) return [plain(value)];
-  return [kindOf(name) === "node" ? value.replace(/\/?$/, "/") : value];
+// The first and last year of 2020-2024, 2020- or -2024, as text. Null for any other value.
+export const rangeOf = (value) => /^(\d{0,4})[-–](\d{0,4})$/.exec(value)?.slice(1) ?? null;
+
+// The value under which the index has it.
+export function keyOf(name, value) {
+  if (name in NAMES) return plain(value);
+  return kindOf(name) === "node" ? value.replace(/\/?$/, "/") : value;
+}
+
+// What the index has for a filter's value, each as [label, works].
+async function listsOf(name, value) {
+  const range = name === "year" && rangeOf(value);
+  if (!range) return [await lookUp(name === "has" ? "lacks" : name, keyOf(name, value))].filter(Boolean);
+  const [first, last] = [Number(range[0]), Number(range[1] || Infinity)].sort((a, b) => a - b);
+  const years = await load(about.facets.find((facet) => facet.name === name).file);
+  return years.filter(([year]) => year >= first && year <= last).map(([, ...list]) => list);
 }
 
 // {name, value, label, fits}.
 async function filterOf([name, value]) {
-  const found = (await Promise.all(keysOf(name, value).map((key) => lookUp(name === "has" ? "lacks" : name, key)))).filter(Boolean);
+  const found = await listsOf(name, value);
   const isAmong = setOf(found.flatMap(([, steps]) => worksOf(steps)));
   const isNegated = name === "has" && Object.hasOwn(about.facts, value);
   return { name, value, label: valueLabel(name, value, found[0]?.[0]), fits: (work) => Boolean(isAmong[work]) !== isNegated };

@@ -1,15 +1,15 @@
 // Finds works, and people, organisations, venues and topics, by their words or an identifier.
 import { about, fileOf, load, lookUp, root, shardOf, worksOf } from "./index.js";
-import { PREFIX, begins, doiWithin, fitOfName, identifiersOf, plain, runsOfName, start, withoutAddress, wordsOf } from "./words.js";
+import { inflections, joined, mendedReadings, readingsOf, wordFile } from "./spelling.js";
+import { LONGEST_NAME, PREFIX, begins, doiWithin, fitOfName, identifiersOf, plain, runsOfName, start, withoutAddress, wordsOf } from "./words.js";
 
-const [TEXT, GIVEN_NAME, WHOLE_NAME] = ["", "*", "="];
-const MOST_WORDS = 40;
+const [TEXT, GIVEN_NAME, WHOLE_NAME, INITIALS] = ["", "*", "=", "^"];
 const [MOST_CITED_WORDS, MOST_CITED_WORKS, TELLING_TITLE] = [80, 12, 4];
 const WHOLE_FIT = 3;
 const SMALL_BYTES = 100_000;
 
-const joined = (words) => words.map(({ text }) => text).join(" ");
-const shardsOf = (texts) => Promise.all(texts.map((text) => load(`words-${shardOf(start(text))}`)));
+const shardsOf = (texts) => Promise.all(texts.map(wordFile));
+const leadsToPages = (sense) => sense.startsWith(WHOLE_NAME) || sense === INITIALS;
 const isYear = ({ text }) => /^\d{4}$/.test(text);
 
 // What has this identifier or address: {works, things}.
@@ -30,11 +30,13 @@ async function runsByWork(words) {
   const shards = await shardsOf(words.map(({ text }) => text));
   const found = new Map();
   for (const [position, { text }] of words.entries()) {
+    const others = inflections(text);
     for (const [known, sense, steps] of shards[position]) {
-      if (!begins(known, text) || sense.startsWith(WHOLE_NAME)) continue;
+      const isInflected = sense === TEXT && others.includes(known);
+      if (!(begins(known, text) || isInflected) || leadsToPages(sense)) continue;
       const runs =
         sense === TEXT || sense === GIVEN_NAME
-          ? [[position, position + 1, known === text ? 2 : 1, sense]]
+          ? [[position, position + 1, known === text ? 2 : isInflected || known === `${text}s` ? 1.5 : 1, sense]]
           : Array.from(runsOfName(words, position, sense), ([from, until, fit]) => {
               return [from, until, (fit + 0.5) * (until - from), sense];
             });
@@ -61,7 +63,7 @@ function scoreOf(runs, words) {
     const reach = (until, last, before, score) => {
       if (before) (best[until] ??= {})[last] = Math.max(best[until][last] ?? 0, before + score);
     };
-    if (word.text === "and" && words.length > 1) reach(position + 1, "text", Math.max(text, given, family), 0);
+    if (word.isOptional) reach(position + 1, "text", Math.max(text, given, family), 0);
     for (const [from, until, score, sense] of runs) {
       if (from !== position) continue;
       if (sense === TEXT) reach(until, "text", Math.max(text, given, family), score);
@@ -96,6 +98,13 @@ async function namesAmong(words) {
   return Promise.all(found.map(async (run) => ({ ...run, thing: await lookUp("page", run.page) })));
 }
 
+// A title that has the words and no others goes first. The index has the length of a short title as a word, such as #2.
+async function favourWholeTitles(scores, words) {
+  const length = `#${words.length}`;
+  const [, , steps = []] = (await wordFile(length)).find(([known]) => known === length) ?? [];
+  for (const work of worksOf(steps)) if (scores.has(work)) scores.set(work, scores.get(work) + 0.2);
+}
+
 // Gives {scores, named}. For each thing whose name was typed, `named` has its `own` works, and where the name begins.
 async function withAllWords(words) {
   const [runs, names] = await Promise.all([runsByWork(words), namesAmong(words)]);
@@ -107,10 +116,13 @@ async function withAllWords(words) {
   };
   for (const work of runs.keys()) score(work);
   const byOwnWords = new Set(scores.keys());
-  for (const [n, { from, until }] of names.entries()) {
-    for (const work of lists[n]) runs.set(work, [...(runs.get(work) ?? []), [from, until, until - from, TEXT]]);
+  for (const [n, { from, until, thing }] of names.entries()) {
+    // The works of MIT go before those on mitochondria, and if it was typed in capitals, before German titles.
+    const weight = words[from].isAcronym && until - from === 1 && !thing[0].startsWith("term/") ? 3 : 1.25;
+    for (const work of lists[n]) runs.set(work, [...(runs.get(work) ?? []), [from, until, weight * (until - from), TEXT]]);
   }
   for (const list of lists) list.forEach(score);
+  if (scores.size > 1) await favourWholeTitles(scores, words);
   const named = new Map();
   for (const [n, { from, until, thing }] of names.entries()) {
     const works = [...lists[n]].filter((work) => scores.has(work));
@@ -123,7 +135,9 @@ async function withAllWords(words) {
 async function withDoiIn(typed) {
   const doi = doiWithin(typed);
   if (!doi) return [];
-  const { scores } = await withAllWords(wordsOf(withoutAddress(`https://doi.org/${doi}`)).slice(0, MOST_WORDS));
+  const { works } = await identified(doi);
+  if (works.length) return works;
+  const { scores } = await withAllWords(wordsOf(withoutAddress(`https://doi.org/${doi}`)));
   const best = [...scores.values()].reduce((a, b) => Math.max(a, b), 0);
   return [...scores.keys()].filter((work) => scores.get(work) === best);
 }
@@ -137,7 +151,7 @@ async function cited(typed) {
   for (const [position, shard] of (await shardsOf(texts)).entries()) {
     const having = new Set();
     for (const [known, sense, steps] of shard) {
-      if (known !== texts[position] || sense === GIVEN_NAME || sense.startsWith(WHOLE_NAME)) continue;
+      if (known !== texts[position] || sense === GIVEN_NAME || leadsToPages(sense)) continue;
       for (const work of worksOf(steps)) {
         having.add(work);
         if (sense !== TEXT) byAuthor.add(work);
@@ -156,45 +170,99 @@ async function cited(typed) {
   return fitting.filter((work) => counts.get(work) === counts.get(fitting[0]));
 }
 
-// Gives the `scores` of the works that fit, the things that were `named`, and whether the text `isCitation`.
+// As withAllWords, for the best of several readings. `mended` has the words that stand for a typo and found something.
+async function withAnyReading(readings) {
+  const all = { scores: new Map(), named: new Map(), mended: new Set() };
+  for (const [n, { scores, named }] of (await Promise.all(readings.map(withAllWords))).entries()) {
+    for (const [work, score] of scores) all.scores.set(work, Math.max(score, all.scores.get(work) ?? 0));
+    for (const [thing, found] of named) if (!all.named.has(thing)) all.named.set(thing, found);
+    for (const { text, isMended } of readings[n]) if (isMended && scores.size) all.mended.add(text);
+  }
+  return all;
+}
+
+// Gives the `scores` of the works that fit, the things that were `named`, and how else the text was read:
+// whether it `isCitation`, and the words that were `mended`.
 export async function findWorks(typed) {
   const alike = (works, more) => ({ scores: new Map(works.map((work) => [work, 1])), named: new Map(), ...more });
   const { works, things } = await identified(typed);
-  works.push(...(await worksOfThings(things)));
-  if (works.length) return alike(works);
-  const found = await withAllWords(wordsOf(withoutAddress(typed)).slice(0, MOST_WORDS));
+  // A book's DOI also gives its chapters, which come after the book.
+  const byIdentifier = alike(await worksOfThings(things));
+  for (const work of works) byIdentifier.scores.set(work, 2);
+  if (byIdentifier.scores.size) return byIdentifier;
+  const readings = readingsOf(withoutAddress(typed));
+  const found = await withAnyReading(readings);
   if (found.scores.size) return found;
   const byDoi = await withDoiIn(typed);
   const meant = byDoi.length ? byDoi : await cited(typed);
-  return alike(meant, { isCitation: meant.length > 0 });
+  if (meant.length) return alike(meant, { isCitation: true });
+  return withAnyReading(await mendedReadings(readings[0]));
 }
 
-function fitOfThing(words, name) {
+function fitOfThing(typed, name) {
   const known = name.split(/[ |]/);
-  const hasAll = words.every(({ text }) => known.some((word) => word.startsWith(text)));
-  if (!words.some(({ text }) => known.some((word) => begins(word, text)))) return 0;
-  if (name.includes("|")) return fitOfName(words, name) || Number(hasAll && words.length === 1);
-  if (name === joined(words)) return WHOLE_FIT;
-  return hasAll && words.every(({ text }) => known.includes(text)) ? 2 : Number(hasAll);
+  const words = typed.filter(({ isOptional }) => !isOptional);
+  if (name.includes("|")) return fitOfName(words, name) || Number(words.length === 1 && known.some((word) => begins(word, words[0].text)));
+  if (name === joined(typed) || name === joined(words)) return WHOLE_FIT;
+  const isInflected = ({ text }) => inflections(text).some((other) => known.includes(other));
+  if (!words.some((word) => known.some((other) => begins(other, word.text)) || isInflected(word))) return 0;
+  if (words.every(({ text }) => known.includes(text))) return 2;
+  return Number(words.every((word) => known.some((other) => other.startsWith(word.text)) || isInflected(word)));
 }
 
-// Best first. A thing is in the shard of each of its words.
-export async function findThings(typed) {
-  const { things } = await identified(typed);
-  const words = wordsOf(typed).slice(0, MOST_WORDS);
-  if (things.length || !words.length) return things;
-  const long = words.filter(({ text, inCapitals }) => text.length >= PREFIX && !inCapitals);
+// The things that have the words in a name, as [fit, thing]. A thing is in the shard of each of its words.
+async function withWordsInName(words) {
+  const long = words.filter(({ text, inCapitals, isOptional }) => text.length >= PREFIX && !inCapitals && !isOptional);
   const shards = (long.length ? long : words).map(({ text }) => shardOf(start(text)));
   shards.sort((a, b) => about.thingSizes[a] - about.thingSizes[b]);
   // One shard would miss a person whose record has only the initial of a given name that was typed.
-  const needed = new Set(shards.filter((shard, n) => !n || (n < 4 && about.thingSizes[shard] < SMALL_BYTES)));
+  const most = words.length > LONGEST_NAME || words.some(({ isMended }) => isMended) ? 2 : 4;
+  const needed = new Set(shards.filter((shard, n) => !n || (n < most && about.thingSizes[shard] < SMALL_BYTES)));
   const candidates = (await Promise.all(Array.from(needed, (shard) => load(`things-${shard}`)))).flat();
-  const fits = new Map(candidates.map((thing) => [thing[0], [Math.max(...thing[6].map((name) => fitOfThing(words, name))), thing]]));
-  for (const { from, until, thing } of await namesAmong(words)) {
-    if (until - from === words.length) fits.set(thing[0], [WHOLE_FIT, thing]);
+  const whole = (await namesAmong(words)).filter(({ from, until }) => until - from === words.length);
+  return [
+    ...candidates.map((thing) => [Math.max(...thing[6].map((name) => fitOfThing(words, name))), thing]),
+    ...whole.map(({ thing }) => [WHOLE_FIT, thing]),
+  ];
+}
+
+// The things whose initials are the one word typed, though no record calls them so.
+async function withInitials([word, ...others]) {
+  const [, , pages = []] = (await wordFile(word.text)).find(([known, sense]) => known === word.text && sense === INITIALS) ?? [];
+  return Promise.all((others.length ? [] : pages).map(async (page) => [word.isAcronym ? WHOLE_FIT - 0.5 : 0.5, await lookUp("page", page)]));
+}
+
+// The names of authors who have no page, as [fit, thing]. Such a thing has the filter `author-name` and no page.
+async function authorNames(typed) {
+  const words = typed.filter(({ isOptional }) => !isOptional);
+  const found = new Map();
+  for (const [known, sense, steps] of words.length > LONGEST_NAME ? [] : (await shardsOf(words.map(({ text }) => text))).flat()) {
+    const name = sense.split("|").slice(2).join("|");
+    const fit = name && words.some(({ text }) => begins(known, text)) && fitOfName(words, sense);
+    if (fit) found.set(name, [fit, [null, name, "Name of an author", "", steps.length, [], [], "author-name"]]);
   }
-  return [...fits.values()]
-    .filter(([fit]) => fit)
-    .sort((a, b) => b[0] - a[0] || b[1][4] - a[1][4])
-    .map(([, thing]) => thing);
+  return [...found.values()];
+}
+
+// Best first. If nothing has the words and it `mayMend`, it tries them with a typo mended.
+export async function findThings(typed, mayMend = true) {
+  const { things } = await identified(typed);
+  const readings = readingsOf(typed);
+  if (things.length || !readings[0].length) return things;
+  const search = async (some) => {
+    const found = await Promise.all(some.flatMap((words) => [withWordsInName(words), withInitials(words), authorNames(words)]));
+    const ranked = found.flat().filter(([fit]) => fit);
+    // An acronym stands for an organisation or venue before it stands for a topic.
+    const isTopic = ([page]) => Boolean(readings[0][0].isAcronym && page?.startsWith("term/"));
+    for (const entry of ranked) if (isTopic(entry[1])) entry[0] = Math.min(entry[0], 2);
+    return withoutRepeats(ranked.sort(([a, one], [b, other]) => b - a || other[4] - one[4]).map(([, thing]) => thing));
+  };
+  const found = await search(readings);
+  return found.length || !mayMend || readings[0].length > 2 * LONGEST_NAME ? found : search(await mendedReadings(readings[0]));
+}
+
+// Each where it first stands. Spellings of a name that lead to one list are one thing.
+export function withoutRepeats(things) {
+  const seen = new Set();
+  return things.filter(([page, name]) => !seen.has(page ?? plain(name)) && seen.add(page ?? plain(name)));
 }

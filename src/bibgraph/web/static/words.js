@@ -4,7 +4,8 @@ import { about } from "./index.js";
 export const PREFIX = 3;
 const WORD = /(?=\p{L})[\u3040-\u30ff\u3400-\u9fff]|(?:(?![\u3040-\u30ff\u3400-\u9fff])[\p{L}\p{N}])+/gu;
 const DOI_START = /(?:https?:\/\/)?(?:(?:dx\.)?doi\.org\/|doi:\s*)?\b10\.(?=\d{4,}\/)/gi;
-const LONGEST_NAME = 6;
+const MOST_WORDS = 40;
+export const LONGEST_NAME = 6;
 
 const unaccented = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "");
 const lowered = (text) => Array.from(text.toLowerCase(), (letter) => about.letters[letter] ?? letter).join("");
@@ -13,16 +14,22 @@ export const plain = (text) => (lowered(unaccented(text)).match(WORD) ?? []).joi
 export const start = (word) => Array.from(word).slice(0, PREFIX).join("");
 export const begins = (known, typed) => known === typed || (typed.length >= PREFIX && known.startsWith(typed));
 
-// Each word as {text, inCapitals}.
+// Each word as {text, inCapitals, isAcronym, isOptional}. A work need not have "and", or the s of a possessive.
 export function wordsOf(typed) {
-  const bare = unaccented(typed.replace(DOI_START, " ").replace(/\bet al\b/gi, " "));
-  return (bare.match(WORD) ?? []).map((word) => ({ text: lowered(word), inCapitals: /^\p{Lu}{1,3}$/u.test(word) }));
+  const bare = unaccented(typed.replace(DOI_START, " ").replace(/\bet al\b/gi, " ").replaceAll(/[ʼ´`]/g, "'"));
+  const found = [...bare.matchAll(WORD)].slice(0, MOST_WORDS);
+  return found.map(({ 0: word, index }) => {
+    const text = lowered(word);
+    const isPossessive = text === "s" && /[\p{L}\p{N}]['’]$/u.test(bare.slice(0, index));
+    const isOptional = isPossessive || (text === "and" && found.length > 1);
+    return { text, inCapitals: /^\p{Lu}{1,3}$/u.test(word), isAcronym: /^\p{Lu}{2,}$/u.test(word), isOptional };
+  });
 }
 
 // Whether all of these words are one person's. `name` is "given names|family name".
 // Gives 2 if the name bears out every word, 1 if it only agrees with them, and else 0.
 export function fitOfName(words, name) {
-  const [given, family] = name.split("|").map((part) => part.split(" ").filter(Boolean));
+  const [given, family] = name.split("|", 2).map((part) => part.split(" ").filter(Boolean));
   const rest = [];
   let fit = 2;
   for (const word of words) {
@@ -69,7 +76,7 @@ const plainAddress = (address) => address.toLowerCase().replace(/^https?:\/\/(?:
 
 // The ways in which the index could have written this identifier or address. None if it is neither.
 export function identifiersOf(typed, bases) {
-  const text = plainAddress(typed.trim().replace(/^<|>$/g, ""));
+  const text = plainAddress(typed.trim().replace(/^<(.*)>$/, "$1"));
   const base = bases.map(plainAddress).find((known) => text.startsWith(`${known}/`));
   if (base) return [text.slice(base.length + 1).replace(/\/(?:index\.[\w.]+)?(?:\?.*)?$/, "")];
   const forms = [
@@ -78,6 +85,7 @@ export function identifiersOf(typed, bases) {
     [/^(?:[ep]?-?issn:? *|portal\.issn\.org\/resource\/issn\/)?(\d{4})[-– ]?(\d{3}[\dx])$/, "issn:$1-$2"],
     [/^(?:isbn:? *)?(97[89](?:[- ]?\d){10})$/, (_, digits) => `isbn:${digits.replace(/\D/g, "")}`],
     [/^(?:doi(?:\.org\/|: *))?(10\.\d{4,}\/\S+)$/, (_, doi) => `doi.org/${decoded(doi)}`],
+    [/^(?:doi(?:\.org\/|: *))?(10\.\d{4,}\/\S+)$/, (_, doi) => `work/${decoded(doi)}`],
     [/^(?:pmid:? *|pubmed\.ncbi\.nlm\.nih\.gov\/)?(\d{5,9})$/, "pmid:$1"],
     [/^(?:\S*\/)?(pmc\d+)$/, "pmcid:$1"],
     [/^(?:arxiv(?:\.org\/(?:abs|pdf)\/|: *))?(\d{4}\.\d{4,5}|[a-z.-]+\/\d{7})(?:v\d+)?(?:\.pdf)?$/, "arxiv:$1"],
