@@ -73,7 +73,7 @@ def _rows_of(published: PublishedWork, read: Iterable[Thing], catalogue: Catalog
     for position, person in enumerate(work.contributors):
         for iri in published.targets_of(person):
             page, words = iris.page_of(iri, base), "|".join(map(" ".join, name_of(person)))
-            turtle = excerpts.authorship(published, person, vocabulary)
+            turtle = excerpts.authorship(published, person, vocabulary, base)
             credits.append((position, page, iri, person.role, bylines.shown_name(person), words, turtle))
             for place in person.affiliations:
                 affiliations += [(page, target, place.name or "") for target in published.targets_of(place) or [""]]

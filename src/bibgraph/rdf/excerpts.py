@@ -6,41 +6,48 @@ from bibgraph.model.work import Contributor
 from bibgraph.rdf import iris
 from bibgraph.rdf.read_nodes import Thing
 from bibgraph.rdf.read_work import PublishedWork
-from bibgraph.rdf.turtle import Form, iri, literal
+from bibgraph.rdf.turtle import NEXT_TRIPLE, Form, iri, literal
 from bibgraph.rdf.vocabulary import Vocabulary
 
+_Value = tuple[Form, str, str | None]  # a field of that form, and its term
+_NEXT_PROPERTY = " ;" + NEXT_TRIPLE
 
-def names(things: Iterable[Thing], vocabulary: Vocabulary) -> str:
+
+def names(things: Iterable[Thing], vocabulary: Vocabulary, base: str) -> str:
     return "".join(
-        _triple(thing.iri, vocabulary.forms[thing.form], "name", literal(thing.name))
+        _node(thing.iri.removeprefix(base), (vocabulary.forms[thing.form], "name", literal(thing.name)))
         for thing in sorted(things, key=lambda thing: thing.iri)
     )
 
 
-def authorship(published: PublishedWork, contributor: Contributor, vocabulary: Vocabulary) -> str:
+def authorship(published: PublishedWork, contributor: Contributor, vocabulary: Vocabulary, base: str) -> str:
     """The triples that lead from a work to one of its people."""
-    mention, match = published.iri_of(contributor), published.match_of(contributor)
+    mention, match = published.iri_of(contributor).removeprefix(base), published.match_of(contributor)
     form = vocabulary.forms["organization" if contributor.is_organization else "person"]
     role = "contributor" if contributor.role == "editor" and contributor.is_organization else contributor.role
-    lines = [
-        _triple(published.iri, vocabulary.works[published.work.kind or "other"], role, iri(mention)),
-        _triple(mention, form, "name", literal(contributor.name)),
-        _triple(mention, form, "same_as", iri(contributor.orcid and iris.ORCID + contributor.orcid)),
-    ]
-    if match:
-        lines.append(resolution(mention, match.targets[0], match.method, vocabulary))
-    return "".join(lines)
+    work_form = vocabulary.works[published.work.kind or "other"]
+    return _node(published.iri, (work_form, role, iri(mention))) + _node(
+        mention,
+        (form, "name", literal(contributor.name)),
+        (form, "same_as", iri(contributor.orcid and iris.ORCID + contributor.orcid)),
+        *(_match(match.targets[0].removeprefix(base), match.method, vocabulary) if match else ()),
+    )
 
 
 def resolution(node: str, target: str, method: str | None, vocabulary: Vocabulary) -> str:
-    form = vocabulary.forms["match"]
-    return _triple(node, form, "resolves_to", iri(target)) + _triple(node, form, "method", literal(method or None))
+    return _node(node, *_match(target, method, vocabulary))
 
 
 def sameness(published: PublishedWork, former: str, vocabulary: Vocabulary) -> str:
-    return _triple(published.iri, vocabulary.works[published.work.kind or "other"], "same_as", iri(former))
+    return _node(published.iri, (vocabulary.works[published.work.kind or "other"], "same_as", iri(former)))
 
 
-def _triple(subject: str, form: Form, field: str, term: str | None) -> str:
-    """One triple, with the field's first property. Empty if there is no value or property."""
-    return "".join(f"<{subject}> {name} {term} .\n" for name in form.properties.get(field, ())[:1] if term)
+def _match(target: str, method: str | None, vocabulary: Vocabulary) -> list[_Value]:
+    form = vocabulary.forms["match"]
+    return [(form, "resolves_to", iri(target)), (form, "method", literal(method or None))]
+
+
+def _node(subject: str, *values: _Value) -> str:
+    """Each value stands under its field's first property. One with no term or no property is left out."""
+    lines = [f"{name} {term}" for form, field, term in values if term for name in form.properties.get(field, ())[:1]]
+    return f"<{subject}> {_NEXT_PROPERTY.join(lines)} .\n" if lines else ""

@@ -1,5 +1,6 @@
 """The data files in another syntax, streamed."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import groupby
@@ -11,8 +12,9 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, Triple, s
 
 from bibgraph.publication.folder import Publication
 from bibgraph.rdf.iris import graph_iri
-from bibgraph.rdf.namespaces import RDF_TYPE, XSD_STRING
+from bibgraph.rdf.namespaces import RDF_TYPE, XSD, XSD_STRING
 
+_PLAIN_INTEGER = re.compile("0|[1-9][0-9]{0,8}")
 _SYNTAXES = {
     "ntriples": RdfFormat.N_TRIPLES,
     "nquads": RdfFormat.N_QUADS,
@@ -37,8 +39,13 @@ def _quads(publication: Publication, named: bool) -> Iterator[Quad]:
         yield from (Quad(q.subject, q.predicate, q.object, graph) for q in triples) if named else triples
 
 
-def json_ld(triples: Iterable[Quad | Triple], prefixes: Mapping[str, str]) -> Iterator[bytes]:
-    """JSON-LD with its context inline, so that reading it needs no network. One node to a line."""
+def json_ld(
+    triples: Iterable[Quad | Triple], prefixes: Mapping[str, str], *, has_native_values: bool = False
+) -> Iterator[bytes]:
+    """JSON-LD with its context inline, so that reading it needs no network. One node to a line.
+
+    With `has_native_values`, whole numbers, true and false are JSON's own, which mean the same and are shorter.
+    """
     yield b'{"@context": ' + msgspec.json.encode(prefixes) + b',\n"@graph": ['
     short = _shortener(tuple(prefixes.items()))
     for number, (subject, about) in enumerate(groupby(triples, key=attrgetter("subject"))):
@@ -48,7 +55,11 @@ def json_ld(triples: Iterable[Quad | Triple], prefixes: Mapping[str, str]) -> It
             value: Any
             if type(term) is Literal:
                 key, value, datatype = short(predicate), term.value, term.datatype.value
-                if datatype != XSD_STRING:
+                if datatype == XSD_STRING:
+                    pass
+                elif has_native_values and (native := _native(value, datatype)) is not None:
+                    value = native
+                else:
                     more = {"@language": term.language} if term.language else {"@type": short(datatype)}
                     value = {"@value": value, **more}
             elif predicate == RDF_TYPE and type(term) is NamedNode:
@@ -63,6 +74,14 @@ def json_ld(triples: Iterable[Quad | Triple], prefixes: Mapping[str, str]) -> It
                 node[key] = [node[key], value]
         yield (b",\n" if number else b"\n") + msgspec.json.encode(node)
     yield b"\n]}\n"
+
+
+@lru_cache(maxsize=4096)
+def _native(text: str, datatype: str) -> int | bool | None:
+    """None unless a reader of JSON-LD would make the very same literal of it."""
+    if datatype == XSD + "boolean":
+        return {"true": True, "false": False}.get(text)
+    return int(text) if datatype == XSD + "integer" and _PLAIN_INTEGER.fullmatch(text) else None
 
 
 @lru_cache(maxsize=256)

@@ -106,7 +106,7 @@ def spare_pages(page: Page, lost: int = 0) -> Iterator[Page]:
     """
     likely = min(last_page(3 * page.listed), page.last + max(2, page.last // 10))
     for number in range(page.last + 1, max(likely, last_page(page.listed + lost)) + 1):
-        yield Page(page.path, "moved", "Moved", {}, number=number, leads_to=page.leads_to or page.path)
+        yield Page(page.path, "spare", "Moved", {}, number=number, leads_to=page.leads_to or page.path)
 
 
 def lost_entries(publication: Publication, catalogue: Catalogue) -> dict[str, int]:

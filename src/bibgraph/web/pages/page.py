@@ -69,7 +69,7 @@ class PageGraph(NamedTuple):
     turtle: bytes
     triples: list[Quad]
     prefixes: dict[str, str]
-    parts: str = ""  # for a work, what the IRIs of its authors, references and other parts begin with
+    work_at: tuple[str, str] | None = None  # for a work, the base and its page's path
 
 
 @dataclass(frozen=True)
@@ -174,7 +174,9 @@ class Edition:
     def described(self, blocks: Mapping[str, bytes], more: str = "") -> PageGraph:
         """A page's blocks as a document of their own, with `more` Turtle after them."""
         text = b"".join(blocks.values()) + (f"\n{more}".encode() if more else b"")
-        used = {name: iri for name, iri in self.prefixes.items() if name == "xsd" or f"{name}:".encode() in text}
+        used = {name: iri for name, iri in self.prefixes.items() if f"{name}:".encode() in text}
+        # Tabs are shorter. No value holds a line break as such, so these are all indents.
+        text = text.replace(b"\n        ", b"\n\t\t").replace(b"\n    ", b"\n\t")
         turtle = header(self.base, used).encode() + text
         return PageGraph(turtle, triples_of(turtle), used)
 

@@ -41,14 +41,20 @@ _DESCRIBED_BY = (
 
 
 def as_json_ld(description: PageGraph) -> bytes:
-    """A work's parts have the prefix w:, as in Turtle. Their whole IRIs would be a quarter of the text."""
-    text = b"".join(json_ld(description.triples, description.prefixes))
-    if not description.parts:
-        return text
-    # A quotation mark in a value is escaped, so only a node's id can hold this text.
-    parts = description.parts.encode()
-    text = text.replace(b'"@id":"' + parts, b'"@id":"w:').replace(b'"@id":"w:id"', b'"@id":"' + parts + b'id"')
-    return text.replace(b'"@context": {', b'"@context": {"w":"' + parts + b'",', 1)
+    text = b"".join(json_ld(description.triples, description.prefixes, has_native_values=True))
+    return _abbreviated(text, *map(str.encode, description.work_at)) if description.work_at else text
+
+
+def _abbreviated(text: bytes, base: bytes, path: bytes) -> bytes:
+    """As in Turtle, a work's parts get the prefix w:, and other nodes of the site are relative to the base.
+
+    The work and its page keep their whole IRIs.
+    """
+    # A quotation mark in a value is escaped, so only a node's id can follow this.
+    lead, page = b'"@id":"', base + path
+    text = text.replace(lead + page + b"#", lead + b"w:").replace(lead + base, lead)
+    text = text.replace(lead + b'w:id"', lead + page + b'#id"').replace(lead + path + b'"', lead + page + b'"')
+    return text.replace(b'"@context": {', b'"@context": {"@base":"%s","w":"%s#",' % (base, page), 1)
 
 
 def as_html(page: Page, edition: Edition, linked_data: bytes | None = None, root: str | None = None) -> bytes:
