@@ -22,6 +22,9 @@ def test_the_server_has_every_path_of_the_site_with_the_same_content(published, 
         if name.startswith(".") or name == "404.html":
             continue
         reply = server.get(name)
+        if b"The list is shorter now" in content:
+            assert (reply.status_code, reply.next_request.url) == (302, server.url + name.partition("index.")[0])
+            continue
         assert reply.status_code == 200, name
         if not name.endswith(".html"):
             assert reply.content == content, name
@@ -71,7 +74,7 @@ def test_nothing_acceptable_gives_406(server):
         *(
             "work/10.5555/no/",
             "work/10.5555/no/index.ttl",
-            f"{MAIN}index.3.html",
+            f"{MAIN}index.300.html",
             f"{MAIN}x",
             "work/index.999999999.html",
         ),

@@ -43,7 +43,8 @@ def test_the_same_publication_gives_the_same_bytes_with_any_jobs(publish, tmp_pa
     write_site(built.folder, tmp_path / "one", jobs=1)
     done = run("site", "-d", tmp_path / "copy", "-o", tmp_path / "two", "--jobs", 2)
     assert snapshot(tmp_path / "one") == snapshot(tmp_path / "two")
-    assert f"Wrote {len(list((tmp_path / 'two').rglob('index*.html')))} pages" in done.stderr
+    pages = [path for path in (tmp_path / "two").rglob("index*.html") if "<h1>Moved</h1>" not in path.read_text()]
+    assert f"Wrote {len(pages)} pages" in done.stderr
     size = sum(path.stat().st_size for path in (tmp_path / "two").rglob("*") if path.is_file())
     assert f"({size / 10**6:,.1f} MB)" in done.stderr
     assert (tmp_path / "one/.nojekyll").exists()

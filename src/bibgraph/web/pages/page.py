@@ -21,6 +21,7 @@ from bibgraph.web.pages.appearance import PLAIN_FACE, Face
 ROOT = "\ud800"
 """A placeholder for the relative path to the site's top, such as ../../. No record has this lone surrogate."""
 
+_BLOCK_COMMENT = re.compile(rb"\n# [^\n]*")
 _ADDRESS_START = re.compile(r"^https?://(www\.)?")
 _WEB_ADDRESS = re.compile(r"(?:https?|ftp)://[^\s<>\"]+", re.IGNORECASE)
 
@@ -175,8 +176,8 @@ class Edition:
         """A page's blocks as a document of their own, with `more` Turtle after them."""
         text = b"".join(blocks.values()) + (f"\n{more}".encode() if more else b"")
         used = {name: iri for name, iri in self.prefixes.items() if f"{name}:".encode() in text}
-        # Tabs are shorter. No value holds a line break as such, so these are all indents.
-        text = text.replace(b"\n        ", b"\n\t\t").replace(b"\n    ", b"\n\t")
+        # No value holds a line break as such, so these are all comments and indents. Tabs are shorter.
+        text = _BLOCK_COMMENT.sub(b"", text).replace(b"\n        ", b"\n\t\t").replace(b"\n    ", b"\n\t")
         turtle = header(self.base, used).encode() + text
         return PageGraph(turtle, triples_of(turtle), used)
 

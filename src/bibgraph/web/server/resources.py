@@ -18,7 +18,7 @@ from bibgraph.web.pages.contents import ANSWER, QUALITY
 from bibgraph.web.pages.feeds import ATOM
 from bibgraph.web.pages.landing import BIBTEX, FORMATTED
 from bibgraph.web.pages.overview import quality_page
-from bibgraph.web.pages.page import Page, numbered
+from bibgraph.web.pages.page import Page, last_page, numbered
 from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, attachment, bare, sentence, with_common
 from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, TURTLE, Refusal, negotiated
 
@@ -58,9 +58,8 @@ def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
     contents, media_type = exchange.version.contents, _MEDIA_TYPES.get(PurePosixPath(name).suffix)
     if named := _PAGE_FILE.fullmatch(name):
         page = contents.page(path, int(named[1] or 1))
-        if not page and named[1] and contents.page(path):
-            # The list may have been longer, and may grow again.
-            return exchange.redirect(302, path)
+        if not page and named[1] and _may_have_been_listed(exchange, path, int(named[1])):
+            return exchange.redirect(302, path)  # not for good, since the list may grow again
         if not page or (media_type in RDF_TYPES and not page.description):
             return _respelt(exchange)
         if media_type:
@@ -83,6 +82,15 @@ def _page_or_file(exchange: Exchange, path: str, name: str) -> Response:
         query = exchange.request.scope["query_string"].decode("latin-1")
         return exchange.redirect(301, slashed + (query and f"?{query}"))
     return _respelt(exchange)
+
+
+def _may_have_been_listed(exchange: Exchange, path: str, number: int) -> bool:
+    """No list was ever longer than all present and former pages, each in an organisation's four roles."""
+    version = exchange.version
+    if number > last_page(4 * (version.catalogue.page_count() + len(version.new_pages))):
+        return False
+    first = version.contents.page(path)
+    return bool(first and first.template in ("profile", "work", "list", "directory", "alias"))
 
 
 def _respelt(exchange: Exchange) -> Response:
