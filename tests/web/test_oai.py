@@ -142,6 +142,11 @@ def test_a_work_for_openaire(library):
     assert texts(bare, "rights") == ["metadata only access"]
 
 
+def test_a_work_with_only_an_original_title_goes_by_that(tmp_path):
+    library = Library(tmp_path).build(crossref("a", title=None, original_title=["並列計算"])).serve()
+    assert all(texts(record_of(library, "10.5555/a", prefix), "title") == ["並列計算"] for prefix in FORMATS)
+
+
 def test_a_records_text_stays_text(library):
     assert all(HOSTILE_TITLE in texts(next(replies(library.ask, metadataPrefix=p)), "title") for p in FORMATS)
 
@@ -190,13 +195,18 @@ def test_a_harvest_right_after_a_build_has_its_changes_and_a_restart_adds_none(t
     assert snapshot(library.output) == built
 
 
+def title_of(work):
+    """Some works have only a title in their original script, and that is then given as their title."""
+    return bylines.full_title(work) or next(iter(work.other_titles), "")
+
+
 @cache
 def works_in(folder):
     with Publication(folder) as publication:
         reader = WorkReader(publication.base, publication.tables(), Thing)
         blocks = (block for block in publication.blocks("works") if block.is_work)
         works = ((block.page, reader.read(block.page, {"works": block.text}).work) for block in blocks)
-        return {page: (bylines.full_title(work), work.issued) for page, work in works if work.kind != "grant"}
+        return {page: (title_of(work), work.issued) for page, work in works if work.kind != "grant"}
 
 
 def harvested_back(server, prefix, place):

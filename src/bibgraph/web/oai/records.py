@@ -116,6 +116,7 @@ class Described:
         self.published, self.catalogue = published, catalogue
         self.item: Item = item_of(published, catalogue, built_in_tables())
         self.work = work = self.item.work
+        self.titles = [title for title in (self.item.title, *work.other_titles) if title]
         self.address = catalogue.base + published.page
         types = built_in_tables().table("citations", "coar", dict[str, CoarType])
         level = level_of(self.item.degree or "") if work.kind == "dissertation" else None
@@ -156,7 +157,7 @@ def _dublin_core(described: Described) -> Iterator[str]:
     item, work = described.item, described.work
     access = {True: "openAccess", False: "closedAccess", None: ""}[item.is_open]
     fields: dict[str, Iterable[str | None]] = {
-        "title": [item.title, *work.other_titles],
+        "title": described.titles,
         "creator": [name for name, _, _ in described.people(authors=True)],
         "contributor": [_with_role(name, person) for name, person, _ in described.people(authors=False)],
         "subject": described.subjects,
@@ -194,8 +195,9 @@ def _source_line(item: Item) -> str | None:
 
 def _openaire(described: Described) -> Iterator[str]:
     item, work, type = described.item, described.work, described.type
-    others = (element("datacite:title", title, titleType="AlternativeTitle") for title in work.other_titles)
-    yield wrapped("datacite:titles", [element("datacite:title", item.title or _UNAVAILABLE), *others])
+    first, *others = described.titles or [_UNAVAILABLE]
+    alternatives = (element("datacite:title", title, titleType="AlternativeTitle") for title in others)
+    yield wrapped("datacite:titles", [element("datacite:title", first), *alternatives])
     nobody = wrapped("datacite:creator", element("datacite:creatorName", _UNAVAILABLE))
     yield wrapped("datacite:creators", "".join(_people(described, "creator")) or nobody)
     yield wrapped("datacite:contributors", _people(described, "contributor"))
