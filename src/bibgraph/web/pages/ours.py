@@ -25,11 +25,12 @@ class Branch(NamedTuple):
 
 
 def rows_of(found: Iterable[StaffOrUnit]) -> list[Row]:
-    """A count leads to its list, which is the first on the page."""
-    return [
-        (PageLink(name, inside(page)), PageLink(counted(works, "work"), inside(f"{page}#works") if works else ""))
-        for page, name, works in found
-    ]
+    """A count leads to its list, which is the first on the page. With none, there may be works from elsewhere."""
+    rows = []
+    for page, name, works in found:
+        count = PageLink(counted(works, "work"), inside(f"{page}#works")) if works else PageLink("none from here")
+        rows.append((PageLink(name, inside(page)), count))
+    return rows
 
 
 def _branches(unit: StaffOrUnit, levels: int, catalogue: Catalogue) -> Branch:
