@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import building, corrections, metacan, querying, refreshing, release, sizes, staff, web
+from benchmarks import building, corrections, metacan, querying, refreshing, release, review, sizes, staff, web
 from benchmarks.linking import linking
 
 USUAL: tuple[str, ...] = (
@@ -25,7 +25,7 @@ USUAL: tuple[str, ...] = (
     "serve",
     "oai",
 )
-USUAL += ("staff", "linking")
+USUAL += ("staff", "review", "linking")
 LAST_RELEASE = "bf5de65"
 COMPARED = {"release-build": ["build"], "release-refresh": ["refresh"], "release-queries": ["queries"]}
 COMPARED["release"] = ["build", "refresh", "queries"]
@@ -36,7 +36,10 @@ COMPARED["release"] = ["build", "refresh", "queries"]
 @click.option("--records", type=click.Path(exists=True, path_type=Path), help="A folder of real records as JSON Lines.")
 @click.option("--against", metavar="COMMIT", help="Run each part at this commit too. For `release`: " + LAST_RELEASE)
 @click.option(
-    "--works", default=10_000, show_default=True, help="The works in `release`; `staff` has five times as many."
+    "--works",
+    default=10_000,
+    show_default=True,
+    help="The works in `release`; `staff` and `review` have five times that.",
 )
 def main(parts: tuple[str, ...], records: Path | None, against: str | None, works: int) -> None:
     """Run the named parts, or all but `million` and `release`. That sets today's figures beside a release's."""
@@ -61,6 +64,7 @@ def main(parts: tuple[str, ...], records: Path | None, against: str | None, work
             "oai": lambda: web.oai(building.publication(scratch, 50_000)),
             "serve": lambda: web.serve(building.publication(scratch, 10_000)),
             "staff": lambda: staff.cost(scratch, 5 * works),
+            "review": lambda: review.review(scratch, 5 * works),
             "linking": lambda: linking(scratch),
             "million": lambda: building.million(scratch),
         }

@@ -14,7 +14,8 @@ _HOME = "University of Exampleton"
 _ROR = "https://ror.org/026vcq606"
 
 
-def cost(scratch: Path, works: int, rounds: int = 2) -> None:
+def write_inputs(scratch: Path, works: int) -> Path:
+    """staff.csv, units.csv, and the records, whose path it gives."""
     staff, units = works // 10, works // 100
     records = _write_records(scratch / "at-home.jsonl", works, staff, units)
     sheets: dict[str, list[tuple[str, ...]]] = {
@@ -28,10 +29,14 @@ def cost(scratch: Path, works: int, rounds: int = 2) -> None:
             *((str(n + 1), *_name(n), f"U{n % units}", str(1990 + n % 30), _orcid(n)) for n in range(staff)),
         ],
     }
-    flags = []
     for name, rows in sheets.items():
         (scratch / f"{name}.csv").write_text(csv_lines(rows), encoding="utf-8")
-        flags += [f"--{name}", str(scratch / f"{name}.csv")]
+    return records
+
+
+def cost(scratch: Path, works: int, rounds: int = 2) -> None:
+    records, staff, units = write_inputs(scratch, works), works // 10, works // 100
+    flags = [flag for name in ("units", "staff") for flag in (f"--{name}", str(scratch / f"{name}.csv"))]
     runs = [[build([records], scratch / "staffed", *given)[0] for given in ([], flags)] for _ in range(rounds)]
     without, with_staff = (min(costs, key=lambda cost: cost.processor) for costs in zip(*runs, strict=True))
     table(

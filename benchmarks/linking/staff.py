@@ -9,13 +9,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.linking.scores import Row, built, labelled_data, links_of
+import bibgraph
+from benchmarks.linking.scores import Row, labelled_data, links_of
 from bibgraph.model.text import fold
 from bibgraph.rdf import iris
 
 Record = dict[str, Any]
 
-_PROFILE = "OpenAlex ID"
+PROFILE = "OpenAlex ID"
 _STAFF_OF = "https://w3id.org/bibgraph/terms#staffOf"
 _NAME = "https://schema.org/name"
 
@@ -27,24 +28,43 @@ class Authorship(NamedTuple):
     is_home: bool
 
 
-def rows(scratch: Path) -> Iterator[Row]:
-    college = Path(labelled_data() or "").with_name("college")
-    if not college.is_dir():
-        return
-    with gzip.open(college / "works.jsonl.gz", "rt", encoding="utf-8") as lines:
+class College(NamedTuple):
+    works: list[Record]
+    staff: list[dict[str, str]]
+    units: Path
+    authorships: list[Authorship]
+
+
+def labelled_college() -> College | None:
+    labelled = labelled_data()
+    if not labelled or not (folder := labelled.with_name("college")).is_dir():
+        return None
+    with gzip.open(folder / "works.jsonl.gz", "rt", encoding="utf-8") as lines:
         works = list({(work["doi"] or work["id"]): work for work in map(json.loads, lines)}.values())
-    staff, units = _sheet(college / "staff.csv"), college / "units.csv"
-    authorships = list(_authorships(works, _sheet(units)[0]["ror"]))
+    units = folder / "units.csv"
+    return College(works, _sheet(folder / "staff.csv"), units, list(_authorships(works, _sheet(units)[0]["ror"])))
+
+
+def write_inputs(college: College, folder: Path, *, has_ids: bool) -> None:
+    """records.jsonl, staff.csv and units.csv."""
+    folder.mkdir()
+    records = college.works if has_ids else map(_without_ids, college.works)
+    (folder / "records.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+    (folder / "units.csv").write_bytes(college.units.read_bytes())
+    with (folder / "staff.csv").open("w", encoding="utf-8", newline="") as out:
+        writer = csv.DictWriter(out, [c for c in college.staff[0] if has_ids or c != PROFILE], extrasaction="ignore")
+        writer.writeheader()
+        writer.writerows(college.staff)
+
+
+def rows(scratch: Path) -> Iterator[Row]:
+    if not (college := labelled_college()):
+        return
     for data, has_ids, target in (("college, names only", False, (0.98, 0.90)), ("college, ids", True, (0.99, 0.99))):
-        folder = scratch / str(has_ids)
-        folder.mkdir()
-        with (folder / "staff.csv").open("w", encoding="utf-8", newline="") as out:
-            writer = csv.DictWriter(out, [c for c in staff[0] if has_ids or c != _PROFILE], extrasaction="ignore")
-            writer.writeheader()
-            writer.writerows(staff)
-        records = works if has_ids else map(_without_ids, works)
-        publication = built(records, folder, staff=folder / "staff.csv", units=units)
-        yield Row("Author to staff", data, *score(authorships, matches(publication, staff), staff), target)
+        write_inputs(college, folder := scratch / str(has_ids), has_ids=has_ids)
+        bibgraph.build(folder / "records.jsonl", folder / "output", staff=folder / "staff.csv", units=college.units)
+        made = matches(folder / "output", college.staff)
+        yield Row("Author to staff", data, *score(college.authorships, made, college.staff), target)
 
 
 def _sheet(path: Path) -> list[dict[str, str]]:
@@ -73,7 +93,7 @@ def _without_ids(work: Record) -> Record:
 
 def matches(publication: Path, staff: Sequence[Mapping[str, str]]) -> dict[str, str]:
     """For each authorship that leads to a member of staff, the profile that the list has for that member."""
-    profiles = {f"{row['First name']} {row['Last name']}": row[_PROFILE] for row in staff}
+    profiles = {f"{row['First name']} {row['Last name']}": row[PROFILE] for row in staff}
     names = links_of(publication, _NAME)
     members = {person: profiles[min(names[person])] for person in links_of(publication, _STAFF_OF)}
     return {node: members[min(targets)] for node, targets in links_of(publication).items() if min(targets) in members}
@@ -83,7 +103,7 @@ def score(
     authorships: Sequence[Authorship], made: Mapping[str, str], staff: Sequence[Mapping[str, str]]
 ) -> tuple[int, float, float]:
     """OpenAlex splits people over profiles, so a match on an unlisted profile is wrong only if its byline is new."""
-    listed, bylines = {row[_PROFILE] for row in staff}, defaultdict(set)
+    listed, bylines = {row[PROFILE] for row in staff}, defaultdict(set)
     for one in authorships:
         bylines[one.profile].add(_first_and_last(one.byline))
     right = wrong = 0

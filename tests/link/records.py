@@ -35,7 +35,7 @@ def link(built, node):
 
 
 def review(built):
-    with (built.folder / "review.csv").open(encoding="utf-8", newline="") as rows:
+    with (built.folder / "review.csv").open(encoding="utf-8-sig", newline="") as rows:
         return list(csv.DictReader(rows))
 
 

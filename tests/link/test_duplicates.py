@@ -44,7 +44,7 @@ def are_one(*records):
 
 
 def listed(built):
-    with (built.folder / "duplicates.csv").open(newline="", encoding="utf-8") as stream:
+    with (built.folder / "duplicates.csv").open(newline="", encoding="utf-8-sig") as stream:
         return list(csv.DictReader(stream))
 
 

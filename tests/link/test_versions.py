@@ -7,7 +7,7 @@ import pytest
 import bibgraph
 from benchmarks.linking.scores import links_of
 from bibgraph.errors import BibgraphError
-from bibgraph.link.duplicates.listing import doubtful_ties
+from bibgraph.link.duplicates.listing import doubtful_pairs
 from bibgraph.model.facets import BG
 from bibgraph.sparql.run import opened
 from tests.sparql.linked import ask
@@ -143,7 +143,7 @@ def test_an_articles_arxiv_id_ties_its_preprint_under_another_title(tmp_path):
 def test_a_correction_makes_or_breaks_a_tie(tmp_path, records, row, expected):
     output = published(tmp_path, records, row)
     assert values(output) == expected
-    assert doubtful_ties(output) == []
+    assert [pair for pair in doubtful_pairs(output) if pair.action == "tie"] == []
 
 
 @pytest.mark.parametrize("more", ["", "\nexclude,10.5555/gone,"])
@@ -163,9 +163,9 @@ def test_a_tie_to_a_work_that_is_not_published_is_reported(tmp_path, more):
 )
 def test_a_doubtful_tie_is_listed_with_both_sides_in_words(tmp_path, records, reason):
     output = published(tmp_path, records)
-    pair = doubtful_ties(output)[0]
-    assert values(output) == {} and pair[:4] == ("10.5555/preprint", "10.5555/article", False, reason)
-    assert pair.earlier_in_words.startswith(TITLE) and "Journal of Kites, 2021" in pair.later_in_words
+    pair = next(pair for pair in doubtful_pairs(output) if pair.action == "tie")
+    assert values(output) == {} and pair[:4] == ("tie", "10.5555/preprint", "10.5555/article", reason)
+    assert pair.in_words[0].startswith(TITLE) and "Journal of Kites, 2021" in pair.in_words[1]
 
 
 def test_queries_narrow_by_versions_and_by_an_open_version(tmp_path):

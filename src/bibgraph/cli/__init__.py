@@ -12,12 +12,13 @@ from bibgraph.cli.asking import compliance, diff, export, query, report
 from bibgraph.cli.harvest import harvest
 from bibgraph.cli.hosting import serve, site
 from bibgraph.cli.publishing import build, init, refresh, validate
+from bibgraph.cli.review import review
 from bibgraph.cli.terminal import guard_streams, say
 from bibgraph.errors import BibgraphError
 
 
 @click.group(
-    commands=[build, validate, query, export, report, compliance, init, harvest, refresh, diff, site, serve],
+    commands=[build, validate, query, export, report, compliance, init, harvest, refresh, review, diff, site, serve],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="bibgraph")

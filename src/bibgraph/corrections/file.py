@@ -53,7 +53,7 @@ def _correction(place: Place, row: dict[str, str], reading: Reading) -> Correcti
     field = _ALIASES.get(field, field)
     if action not in _ACTIONS:
         raise InputError(f"the action is one of {', '.join(_ACTIONS)}, not {shortened(action) or 'empty'}")
-    work = "" if action == "hide" and not row["work"] else _identity(row["work"])
+    work = "" if action == "hide" and not row["work"] else work_identity(row["work"])
     values: Values = {}
     if action in CLAIMS:
         if field or not author or not value:
@@ -72,7 +72,7 @@ def _correction(place: Place, row: dict[str, str], reading: Reading) -> Correcti
     elif action in ("exclude", "merge", "separate", *TIES):
         if field or author:
             raise InputError(f"{action} is for a whole work, and takes no field or author")
-        value = _identity(value) if action in ("merge", "tie") or (action != "exclude" and value) else ""
+        value = work_identity(value) if action in ("merge", "tie") or (action != "exclude" and value) else ""
     elif field in ROLES:
         if action not in ("add", "remove") or bool(author) == bool(value):
             raise InputError(f"add or remove one {field}, named once; to change a name, set the field name")
@@ -122,7 +122,7 @@ def _check_cells(action: str, field: str, author: str, value: str, *, is_list: b
         raise InputError(f"{action} needs a value; to leave the field empty, the action is clear")
 
 
-def _identity(text: str) -> str:
+def work_identity(text: str) -> str:
     if key := _KEY.fullmatch(text):
         return "key:" + key[1]
     # A bare number could be anything, so a PubMed id needs its prefix.

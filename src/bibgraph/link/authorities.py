@@ -1,6 +1,6 @@
 """What authorities.csv says that each string or identifier stands for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -13,6 +13,8 @@ COLUMNS = ("kind", "text", "target", "note", "name")
 ORGANISATION, VENUE, PERSON = "organisation", "venue", "person"
 STAFF = "staff:"
 """Begins the target that stands for a member of staff until they have an address. Their place in the list follows."""
+NOT, UNKNOWN = "not ", "unknown"
+"""The targets that turn down a suggestion, and that say that nothing better is known. Neither forbids another link."""
 
 
 class Authority(NamedTuple):
@@ -27,6 +29,7 @@ class Authority(NamedTuple):
 class Authorities:
     rows: dict[tuple[str, str], Authority] = field(default_factory=dict)  # by kind, and key or address
     names: dict[str, str] = field(default_factory=dict)  # of targets
+    refused: dict[tuple[str, str], set[str]] = field(default_factory=dict)  # what `not` rows name; empty for `unknown`
     unfilled: list[Place] = field(default_factory=list)
     _used: set[tuple[str, str]] = field(default_factory=set)
 
@@ -36,6 +39,13 @@ class Authorities:
             return None
         self._used.add((kind, key))
         return self.rows[kind, key].targets
+
+    def refuses(self, kind: str, key: str, target: str) -> bool:
+        return target in self.refused.get((kind, key), ())
+
+    def has_turned_down(self, kind: str, key: str, candidates: Iterable[str]) -> bool:
+        """Whether the library has seen this text, and wants none of these candidates."""
+        return (kind, key) in self.refused and self.refused[kind, key].issuperset(candidates)
 
     def final(self, kind: str, address: str) -> str:
         """Follows the rows from one identifier to the next, and gives the last."""

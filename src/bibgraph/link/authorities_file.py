@@ -7,9 +7,11 @@ from pathlib import Path
 from bibgraph.errors import InputError, shortened, suggestion
 from bibgraph.link.authorities import (
     COLUMNS,
+    NOT,
     ORGANISATION,
     PERSON,
     STAFF,
+    UNKNOWN,
     VENUE,
     Authorities,
     Authority,
@@ -82,7 +84,14 @@ def _add(
     if not row["target"]:
         authorities.unfilled.append(place)
         return
-    address, targets = _address(kind, text), _staff_target(kind, row["target"], roster) or _targets(kind, row["target"])
+    if row["target"].lower() == UNKNOWN or row["target"].lower().startswith(NOT):
+        refused = authorities.refused.setdefault((kind, text_key(kind, text, words)), set())
+        refused.update(_refused(kind, row["target"], roster))
+        return
+    address, targets = (
+        address_of(kind, text),
+        _staff_target(kind, row["target"], roster) or _targets(kind, row["target"]),
+    )
     if not address and _LIKE_AN_ID.fullmatch(text):
         raise InputError(
             f"the text {shortened(text)} looks like an identifier, but is not {_TARGETS[kind]} or local:ID"
@@ -110,6 +119,22 @@ def _keep_name(names: dict[str, str], targets: tuple[str, ...], name: str | None
         raise InputError(f"an earlier row calls this target {shortened(names[targets[0]])}; give it one name")
 
 
+def text_key(kind: str, text: str, words: NameWords) -> str:
+    """The key under which Authorities has a row with this text."""
+    return address_of(kind, text) or _key(kind, text, words)
+
+
+def _refused(kind: str, cell: str, roster: Roster | None) -> tuple[str, ...]:
+    """To turn down someone who has left the staff list is no fault."""
+    named = cell[len(NOT) :].strip()
+    if cell.lower() == UNKNOWN:
+        return ()
+    if kind == PERSON and named.lower().startswith(STAFF):
+        place = roster.find(named[len(STAFF) :].strip()) if roster else None
+        return () if place is None else (f"{STAFF}{place}",)
+    return _staff_target(kind, named, roster) or _targets(kind, named)
+
+
 def _key(kind: str, text: str, words: NameWords) -> str:
     if kind != PERSON or not text.strip(", "):
         return fold(text)
@@ -121,7 +146,7 @@ def _key(kind: str, text: str, words: NameWords) -> str:
 def _staff_target(kind: str, cell: str, roster: Roster | None) -> tuple[str, ...]:
     """For `staff:` with a personnel number or a name, and for a bare one that can be nothing else."""
     is_marked = cell.lower().startswith(STAFF)
-    if kind != PERSON or (not is_marked and (cell.lower() == "none" or _address(kind, cell))):
+    if kind != PERSON or (not is_marked and (cell.lower() == "none" or address_of(kind, cell))):
         return ()
     place = roster.find(cell[len(STAFF) :].strip() if is_marked else cell) if roster else None
     if place is None and is_marked:
@@ -134,7 +159,7 @@ def _targets(kind: str, cell: str) -> tuple[str, ...]:
         return ()
     targets = set()
     for text in cell.strip("; ").split(";"):
-        address = _address(kind, text.strip())
+        address = address_of(kind, text.strip())
         if not address or (kind == ORGANISATION and address.startswith(iris.OPENALEX)):
             raise InputError(f"the target {shortened(text.strip())} is not {_TARGETS[kind]}, local:ID or none")
         # Only a target is checked so. The text may be a mistyped id that a record gives, and that the row mends.
@@ -144,7 +169,7 @@ def _targets(kind: str, cell: str) -> tuple[str, ...]:
     return tuple(sorted(targets))
 
 
-def _address(kind: str, text: str) -> str | None:
+def address_of(kind: str, text: str) -> str | None:
     if local := _LOCAL.fullmatch(text):
         return iris.local_page(_FOLDERS[kind], local[1]) + "#id"
     return _ADDRESSES[kind](text)

@@ -187,6 +187,8 @@ def _link(stage: Stage) -> None:
     free = {address: node for address, node in nodes.items() if address not in ruled}
     links = by_issn(free) | by_edition(free)
     guesses = by_name(nodes, free, links | {address: link for address, link in ruled.items() if link}, links)
+    for address in _turned_down(stage, nodes, links):
+        del links[address]
     # A row can name a journal by any of its ISSNs.
     homes = {_issn_address(issn): address for address, node in sorted(free.items()) for issn in node.issns}
     homes |= {iris.isbn_page(isbn) + "#id": address for address, node in sorted(free.items()) for isbn in node.isbns}
@@ -202,7 +204,7 @@ def _link(stage: Stage) -> None:
                 declared.setdefault(end, nodes[address])
     _declare(stage, nodes, ends, declared)
     unlinked = [address for address, end in ends.items() if end.startswith("venue/name/")]
-    stage.review(_reviews({address: free[address] for address in unlinked if address in free}, guesses))
+    stage.review(_reviews({address: free[address] for address in unlinked if address in free}, guesses, nodes))
     total = sum(node.works for node in nodes.values())
     stage.shares["venues"] = LinkedShare(total, total - sum(nodes[address].works for address in unlinked))
 
@@ -227,6 +229,17 @@ def _by_authority(stage: Stage, nodes: Mapping[str, VenueNode]) -> dict[str, Ste
     return ruled
 
 
+def _turned_down(stage: Stage, nodes: Mapping[str, VenueNode], links: Links) -> list[str]:
+    """The venues whose name has led to a journal that a `not` row names, by any of its ISSNs."""
+
+    def is_refused(name: str, end: str) -> bool:
+        addresses = [end, *map(_issn_address, nodes[end].issns if end in nodes else ())]
+        return any(stage.authorities.refuses(VENUE, fold(name), address) for address in addresses)
+
+    named = [address for address, link in links.items() if link.method == "name"] if stage.authorities.refused else []
+    return [address for address in named if is_refused(nodes[address].name, end_of(address, links.get))]
+
+
 def _issn_address(issn: str) -> str:
     return iris.issn_page(issn) + "#id"
 
@@ -247,7 +260,9 @@ def _declare(
         stage.describe(address, stage.writer.name("journal", address, name))
 
 
-def _reviews(nodes: Mapping[str, VenueNode], guesses: Mapping[str, str]) -> Iterator[Review]:
+def _reviews(
+    nodes: Mapping[str, VenueNode], guesses: Mapping[str, str], all_nodes: Mapping[str, VenueNode]
+) -> Iterator[Review]:
     namesakes: defaultdict[str, list[str]] = defaultdict(list)
     for address, node in nodes.items():
         if node.name and node.works and node.kinds.isdisjoint(BOOKLIKE):
@@ -255,7 +270,9 @@ def _reviews(nodes: Mapping[str, VenueNode], guesses: Mapping[str, str]) -> Iter
     for same in namesakes.values():
         name, works = nodes[same[0]].name, sum(nodes[address].works for address in same)
         if guess := next((guesses[address] for address in same if address in guesses), None):
-            yield Review(VENUE, name, as_typed(guess), "may be this journal, or another of that name", works)
+            called = all_nodes[guess].name if guess in all_nodes else ""
+            doubt = f"may be this journal, or another of that name: {called or name}"
+            yield Review(VENUE, name, as_typed(guess), doubt, works)
         else:
             yield Review(VENUE, name, "", "no record gives its ISSN", works)
 

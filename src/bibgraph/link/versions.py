@@ -372,6 +372,12 @@ def _name(version: Version, base: str) -> str:
     return short_name(own[0] if own else iris.identity_at(version.iri, base) or version.iri)
 
 
+def work_in_words(stage: Stage, page: str) -> str:
+    """A published work, as duplicates.csv describes it."""
+    row = stage.database.execute("SELECT page, iri, work FROM version_work WHERE page = ?", [page]).fetchone()
+    return _in_words(_version(*row)) if row else ""
+
+
 def _in_words(version: Version) -> str:
     server = None if version.work.venue else version.work.provider
     return f"{version.outline.shown} ({', '.join(filter(None, (version.outline.kind, server))) or 'no type'})"

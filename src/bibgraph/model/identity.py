@@ -97,6 +97,11 @@ def short_name(identity: str) -> str:
     return value if scheme in ("doi", "openalex") else identity
 
 
+def identity_named(name: str) -> str:
+    """The inverse of short_name."""
+    return "doi:" + name if name.startswith("10.") else name if ":" in name else "openalex:" + name
+
+
 def first_contributor(work: Work) -> Contributor | None:
     """The first author, if there is one. Formats differ in the order of their roles."""
     return next((c for c in work.contributors if c.role == "author"), next(iter(work.contributors), None))

@@ -9,7 +9,7 @@ from bibgraph.corrections.hidden_people import HiddenPeople
 from bibgraph.corrections.row import Correction
 from bibgraph.errors import InputError
 from bibgraph.link.duplicates.differences import evidence_against
-from bibgraph.link.duplicates.listing import Listing
+from bibgraph.link.duplicates.listing import Listing, described
 from bibgraph.link.duplicates.outline import outline_of
 from bibgraph.link.duplicates.search import KeyedWork, Pair, Search, keyed_work
 from bibgraph.link.duplicates.titles import is_heading, title_words
@@ -117,4 +117,4 @@ def _candidates(job: Job, groups: Sequence[Group]) -> list[KeyedWork]:
 
 
 def _note(search: Search, reason: str, *identities: str) -> str:
-    return f"{reason}. " + " / ".join(dict.fromkeys(map(search.shown, identities)))
+    return described(reason, *map(search.shown, identities))

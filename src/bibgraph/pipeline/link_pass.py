@@ -99,7 +99,7 @@ def link(job: Job, linking: Stage, summaries: Summaries, files: NewFiles) -> Ite
         for linker in LINKERS:
             linker.link(linking)
         summaries.add_versions(linking.versions)
-        files.write(REVIEW, review_file(linking.database))
+        files.write(REVIEW, review_file(linking.database, linking.authorities))
     else:
         cause = "versions are found by linking, which is switched off; the row does nothing"
         linking.problems += [row.problem("unmatched-correction", cause) for row, _, _ in linking.declared_versions]

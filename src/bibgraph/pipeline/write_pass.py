@@ -13,9 +13,12 @@ from bibgraph.check.findings import report_start
 from bibgraph.check.pieces import DataFiles, Piece
 from bibgraph.check.shapes import Shapes
 from bibgraph.check.validate_blocks import Checked, check_blocks
-from bibgraph.link.duplicates.listing import Listing
+from bibgraph.link.duplicates.listing import Listing, described
 from bibgraph.link.staff.leftovers import Leftovers
+from bibgraph.link.stage import Stage
 from bibgraph.link.summaries import Summaries
+from bibgraph.link.versions import work_in_words
+from bibgraph.model.identity import identity_named
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.pipeline.batches import (
     Batch,
@@ -34,6 +37,7 @@ from bibgraph.pipeline.index import Index
 from bibgraph.pipeline.link_pass import Evidence, link, open_stage
 from bibgraph.pipeline.settings import Job
 from bibgraph.publication.layout import DATA_FILES, DATASET, VALIDATION, Block, data_file, split_blocks
+from bibgraph.rdf.iris import work_page
 from bibgraph.system.progress import Progress
 from bibgraph.system.scratch import insert_rows, scratch_database
 from bibgraph.system.streams import chunks_of
@@ -104,7 +108,7 @@ def write_data(
         links = link(job, linking, summaries, files)
         when_idle()
         listing.set_versions(linking.version_pairs)
-        for problems in batched(_likely_duplicates(database, listing), lambda _: 1, 1000):
+        for problems in batched(_likely_duplicates(database, listing, linking), lambda _: 1, 1000):
             written.log.add(problems)
         for batch in links:
             take(batch)
@@ -125,7 +129,7 @@ def _shared_pages(database: sqlite3.Connection) -> Iterator[SharedPage]:
         yield file, page, [row[2] for row in same]
 
 
-def _likely_duplicates(database: sqlite3.Connection, listing: Listing) -> Iterator[Problem]:
+def _likely_duplicates(database: sqlite3.Connection, listing: Listing, linking: Stage) -> Iterator[Problem]:
     """The published works that a person should compare. duplicates.csv lists them too."""
     rows = database.execute(
         """SELECT * FROM likeness
@@ -139,7 +143,8 @@ def _likely_duplicates(database: sqlite3.Connection, listing: Listing) -> Iterat
         )
         for work in same:  # noqa: B031  # the rest of the group
             if not (listing.are_kept_apart(first.name, work.name) or listing.are_tied(first.name, work.name)):
-                listing.add_near_miss(first.name, work.name, "same title, year and first author")
+                both = [work_in_words(linking, work_page(identity_named(one.name))) for one in (first, work)]
+                listing.add_near_miss(first.name, work.name, described("same title, year and first author", *both))
                 yield problem_at(work.place, "warning", "likely-duplicate", message, work=work.label, value=first.label)
 
 

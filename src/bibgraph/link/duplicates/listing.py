@@ -1,8 +1,9 @@
 """duplicates.csv: merges, ties of versions and near misses, each as the row of corrections.csv that reverses it."""
 
-import csv
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -11,24 +12,38 @@ from bibgraph.link.duplicates.search import Pair
 from bibgraph.link.stage import VersionPair
 from bibgraph.model.identity import short_name
 from bibgraph.publication.layout import DUPLICATES
+from bibgraph.sources.files.headed import headed_rows
 from bibgraph.system.scratch import scratch_database
 from bibgraph.system.spreadsheets import csv_lines
 
 _TIED, _NOT_TIED = "tied: ", "not tied: "
-_BETWEEN_VERSIONS = " || "  # a title can hold a slash
+_BETWEEN = " || "  # a title can hold a slash
+_NOTE = re.compile(rf"not \w+: ((?>\([^()]*\)|.)*?)(?:\. (.*?)(?:{re.escape(_BETWEEN)}(.*))?)?", re.DOTALL)
 
 
-def doubtful_ties(publication: Path) -> list[VersionPair]:
-    """The works of a publication that may be versions of one, and that no correction has settled."""
+class DoubtfulPair(NamedTuple):
+    """Two works that may be one, or versions of one. They are given by the names that corrections use."""
+
+    action: str  # merge or tie
+    work: str
+    other: str
+    reason: str
+    in_words: tuple[str, str]
+
+
+def described(reason: str, one: str, other: str) -> str:
+    return f"{reason}. {one}{_BETWEEN}{other}"
+
+
+def doubtful_pairs(publication: Path) -> list[DoubtfulPair]:
+    """The pairs of a publication that no correction had settled when it was built."""
     if not (publication / DUPLICATES).exists():
         return []
-    pairs = []
-    with (publication / DUPLICATES).open(encoding="utf-8-sig", newline="") as file:
-        for row in (row for row in csv.DictReader(file) if row["action"] == "tie"):
-            reason, _, in_words = row["note"].removeprefix(_NOT_TIED).partition(". ")
-            earlier, _, later = in_words.partition(_BETWEEN_VERSIONS)
-            pairs.append(VersionPair(row["work"], row["value"], False, reason, earlier, later))
-    return pairs
+    return [
+        DoubtfulPair(row["action"], row["work"], row["value"], note[1], (note[2] or "", note[3] or ""))
+        for _, row in headed_rows(publication / DUPLICATES, COLUMNS, COLUMNS)
+        if (note := _NOTE.fullmatch(row["note"]))
+    ]
 
 
 class Listing:
@@ -65,7 +80,7 @@ class Listing:
             run("DELETE FROM listed WHERE action = 'merge' AND pair = ?", [_pair(pair.earlier, pair.later)])
             if pair.reason:
                 action, verdict = ("untie", _TIED) if pair.is_tied else ("tie", _NOT_TIED)
-                note = f"{verdict}{pair.reason}. {pair.earlier_in_words}{_BETWEEN_VERSIONS}{pair.later_in_words}"
+                note = verdict + described(pair.reason, pair.earlier_in_words, pair.later_in_words)
                 self._add(action, pair.earlier, pair.later, note)
 
     def are_tied(self, one: str, other: str) -> bool:
@@ -83,7 +98,7 @@ class Listing:
         return [f"{merged} merged by description; duplicates.csv lists each merge and its undoing"] if count else []
 
     def lines(self, redact: Callable[[str], str]) -> Iterator[bytes]:
-        yield csv_lines([COLUMNS]).encode()
+        yield csv_lines([COLUMNS]).encode("utf-8-sig")  # Excel needs the mark to read accents
         rows = self._database.execute("SELECT action, work, '', '', value, note FROM listed ORDER BY 1 DESC, 5, 2")
         while some := rows.fetchmany(1000):
             yield csv_lines((*row[:-1], redact(row[-1])) for row in some).encode()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
-from bibgraph.link.authorities import ORGANISATION
+from bibgraph.link.authorities import ORGANISATION, Authorities
 from bibgraph.link.choices import commonest
 from bibgraph.link.organizations.facts import AFFILIATION, FUNDER, SCHEMA, SPONSOR, facts
 from bibgraph.link.organizations.ids import OrganizationIds, describe_organizations
@@ -87,11 +87,16 @@ def _from_here(stage: Stage, ids: OrganizationIds, verdict: Verdict) -> Verdict:
         return verdict
     best = min(votes, key=lambda targets: (-votes[targets], targets))
     if votes[best] < _AGREEMENT * votes.total():
-        doubt = "other records give this name different ids"
-        return verdict._replace(guess="; ".join(best), doubt=doubt, is_split=True)
+        doubt = "other records give this name different ids, and most give this one"
+        return verdict._replace(guess="; ".join(best), doubt=f"{doubt}: {_names(ids, best)}", is_split=True)
     if _is_generic(verdict):
-        return verdict._replace(guess="; ".join(best), doubt="another record gives this id, but many share the name")
+        doubt = "another record gives this id, but many share the name"
+        return verdict._replace(guess="; ".join(best), doubt=f"{doubt}: {_names(ids, best)}")
     return verdict._replace(targets=best, method="collection")
+
+
+def _names(ids: OrganizationIds, addresses: Iterable[str]) -> str:
+    return " and ".join(commonest(ids.published.get(address, Counter())) or address for address in addresses)
 
 
 def _is_generic(verdict: Verdict) -> bool:
@@ -139,7 +144,7 @@ def _link(stage: Stage) -> None:
     stage.database.execute(
         "CREATE TABLE verdict (key, role, text, targets, method, guess, doubt, PRIMARY KEY (key, role)) WITHOUT ROWID"
     )
-    rows = _settled(verdicts(stage, ids, registry), ids, called, stage.home)
+    rows = _settled(verdicts(stage, ids, registry), ids, called, stage.home, stage.authorities)
     stage.database.executemany("INSERT INTO verdict VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
     stage.database.execute("CREATE TABLE unlinked (key, role, page, is_counted)")
     plainest = _plainest_spellings(stage)
@@ -183,10 +188,13 @@ def _with_home(verdict: Verdict, targets: list[str], home: "Home") -> tuple[Verd
 
 
 def _settled(
-    found: Iterable[Verdict], ids: OrganizationIds, called: _Called, home: "Home | None"
+    found: Iterable[Verdict], ids: OrganizationIds, called: _Called, home: "Home | None", authorities: Authorities
 ) -> Iterator[tuple[str | None, ...]]:
     for verdict in found:
         targets = sorted(set(map(ids.final, verdict.targets)))
+        if verdict.method != "authority" and (refused := authorities.refused.get((ORGANISATION, verdict.key))):
+            targets = [target for target in targets if target not in set(map(ids.final, refused))]
+            verdict = verdict._replace(method=verdict.method if targets else None)
         if home:
             verdict, targets = _with_home(verdict, targets, home)
         for target in targets:
@@ -260,10 +268,10 @@ def _declare_funder_names(stage: Stage) -> None:
 def _review(stage: Stage, registry: "Registry | None") -> None:
     stage.database.execute(
         """INSERT INTO review
-        SELECT ?, text, coalesce(guess, ''),
+        SELECT ?, text, coalesce(guess, ''), role || '; ' ||
             coalesce((SELECT min(doubt) FROM verdict WHERE key = string.key AND guess = string.guess), ?), works
         FROM (
-            SELECT key, min(text) AS text, min(guess) AS guess, count(DISTINCT page) AS works
+            SELECT key, min(text) AS text, min(role) AS role, min(guess) AS guess, count(DISTINCT page) AS works
             FROM unlinked JOIN verdict USING (key, role) WHERE method IS NULL AND role != ? GROUP BY key
         ) AS string""",
         (ORGANISATION, "not found in the registry" if registry else "no record gives it an id", SPONSOR),
@@ -280,11 +288,13 @@ def _likely_pairs(stage: Stage, ids: OrganizationIds) -> Iterator[Review]:
         is_open = address.startswith(iris.DOI) and stage.authorities.targets(ORGANISATION, address) is None
         same = {ror for name in names for ror in rors.get(name.casefold(), ())}
         if listing := ids.doubted.get(address):
-            doubt = f"ROR lists {commonest(names) or 'it'} under {listing.name}, but it may be another funder"
+            doubt = (
+                f"funder; ROR lists {commonest(names) or 'it'} under this, but it may be another funder: {listing.name}"
+            )
             yield Review(ORGANISATION, address, iris.ROR + listing.ror, doubt, ids.works[address])
         elif is_open and len(same) == 1 and ids.final(address) == address:
             name = min(name for name in names if name.casefold() in rors)
-            yield Review(ORGANISATION, address, same.pop(), f"both are called {name}", names.total())
+            yield Review(ORGANISATION, address, same.pop(), f"funder; both have one name: {name}", names.total())
 
 
 def _count(stage: Stage, registry: "Registry | None") -> None:

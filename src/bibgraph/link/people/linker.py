@@ -9,7 +9,7 @@ import msgspec
 
 from bibgraph.link.authorities import PERSON, as_typed
 from bibgraph.link.choices import Step, end_of
-from bibgraph.link.people.names import Context, compared_name
+from bibgraph.link.people.names import NAME_KEY, Context, compared_name
 from bibgraph.link.people.namesakes import Namesake, decide
 from bibgraph.link.stage import AcceptedWork, Facts, LinkedShare, Linker, MentionLink, Review, Stage
 from bibgraph.model.work import Contributor, Work
@@ -146,10 +146,10 @@ def _by_identifier(stage: Stage) -> None:
 def _by_authority(stage: Stage) -> None:
     """A row about a name outweighs a database's profile, but not the ORCID that a mention has itself."""
     rows = stage.database.execute(
-        "SELECT given, family, page, node FROM person WHERE coalesce(address, '') NOT LIKE ?", (iris.ORCID + "%",)
+        f"SELECT {NAME_KEY}, page, node FROM person WHERE coalesce(address, '') NOT LIKE ?", (iris.ORCID + "%",)
     )
-    for given, family, page, node in rows:
-        if (targets := stage.authorities.targets(PERSON, given.replace(" ", "") + family)) is not None:
+    for key, page, node in rows:
+        if (targets := stage.authorities.targets(PERSON, key)) is not None:
             target = end_of(targets[0], partial(_step, stage)) if targets else None
             stage.database.execute("REPLACE INTO person_link VALUES (?, ?, ?, 'authority')", (page, node, target))
 
@@ -204,9 +204,12 @@ def _review(stage: Stage) -> None:
     rows = stage.database.execute(
         """SELECT min(name), min(target), count(DISTINCT target), count(DISTINCT page)
         FROM person JOIN person_guess USING (page, node) GROUP BY family, given"""
-    )
+    ).fetchall()
+    guessed = "SELECT address, max(name) FROM person WHERE address IN (SELECT target FROM person_guess) GROUP BY 1"
+    names = dict(stage.database.execute(guessed)) if rows else {}
+    doubt = "a row covers everyone of the name; may be this person"
     stage.review(
-        Review(PERSON, name, as_typed(target), "may be this person; a row covers everyone of the name", works)
+        Review(PERSON, name, as_typed(target), f"{doubt}: {names.get(target) or name}", works)
         if people == 1
         else Review(PERSON, name, "", f"may be any of {people} people; give each an ORCID in corrections.csv", works)
         for name, target, people, works in rows

@@ -28,6 +28,10 @@ class Context(NamedTuple):
     title: str | None
 
 
+NAME_KEY = "replace(given, ' ', '') || family"
+"""In SQL, for the table `person`: the key under which authorities.csv has a name."""
+
+
 def compared_name(person: Contributor) -> ComparedName:
     """Sources split names differently, so all but the last word counts as given: `jose garcia` and `lopez`."""
     given, family, suffix = name_parts(person)

@@ -4,8 +4,9 @@ These have personnel numbers and people who are not published, so they are kept 
 """
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,9 +15,11 @@ import msgspec
 from bibgraph.corrections.people import name_key
 from bibgraph.errors import InputError, OutputError, counted
 from bibgraph.link.authorities import COLUMNS, PERSON, STAFF
+from bibgraph.link.people.names import NAME_KEY, compared_name
 from bibgraph.link.staff.bylines import Byline, affiliation_of
 from bibgraph.link.staff.roster import Member, Roster
 from bibgraph.link.stage import Stage
+from bibgraph.model.work import Contributor
 from bibgraph.publication.layout import private_folder
 from bibgraph.system.spreadsheets import csv_lines
 
@@ -45,6 +48,8 @@ class Authorship(msgspec.Struct, frozen=True, gc=False):
     date: str | None
     author: str  # with the position, as corrections.csv takes it
     affiliation: str
+    key: str = ""  # of the name, as authorities.csv has it
+    orcid: str | None = None  # its own, for which a row about the name leaves it alone
 
 
 class Spelling(msgspec.Struct, frozen=True):
@@ -53,6 +58,8 @@ class Spelling(msgspec.Struct, frozen=True):
     name: str
     works: Sequence[Authorship]
     candidates: Sequence[Candidate] = ()
+    bylines: Mapping[str, int] = {}
+    """All that a row about it would cover, these too: by the reference of the member whose they are, else by ""."""
 
 
 class Leftovers(msgspec.Struct, frozen=True):
@@ -62,6 +69,7 @@ class Leftovers(msgspec.Struct, frozen=True):
     staff_without_works: Sequence[StaffMember]
     doubtful: Sequence[Spelling]
     unmatched: Sequence[Spelling]  # at home
+    addresses: Mapping[str, str] = {}  # of the members who have works, by reference
 
 
 def read_leftovers(output: Path) -> Leftovers:
@@ -81,41 +89,79 @@ class Gathering:
         self._unmatched: defaultdict[str, list[Authorship]] = defaultdict(list)
         self._reasons: defaultdict[str, defaultdict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
         self._work = ("", "", None)
+        self._authorities = stage.authorities
 
     def add(self, byline: Byline, is_home: bool, doubt: "Doubt | None") -> None:
         """For a byline that is no member's. One that authorities.csv has answered is settled."""
         if not self._roster.members or not (doubt or (is_home and byline.is_author and byline.method != "authority")):
+            return
+        row_key = _row_key(byline.name, byline.given, byline.family, byline.suffix)
+        if self._authorities.has_turned_down(
+            PERSON, row_key, (f"{STAFF}{at}" for at in (doubt.reasons if doubt else ()))
+        ):
             return
         if self._work[0] != byline.page:
             query = "SELECT page, iri, title FROM dated_work WHERE page = ?"
             self._work = self._database.execute(query, (byline.page,)).fetchone()
         (page, iri, title), key = self._work, name_key(byline.name)
         author = f"{byline.name} #{byline.node.rpartition('-')[2]}"
-        found = Authorship(iri, page, title, byline.issued, author, affiliation_of(byline))
+        found = Authorship(iri, page, title, byline.issued, author, affiliation_of(byline), row_key, byline.orcid)
         (self._doubtful if doubt else self._unmatched)[key].append(found)
         for place, reason in doubt.reasons.items() if doubt else ():
             self._reasons[key][place].add(reason)
 
-    def leftovers(self, with_works: Set[int]) -> Leftovers | None:
-        members = [_staff_member(self._roster, member) for member in self._roster.members]
+    def leftovers(self, places: Mapping[str, int]) -> Leftovers | None:
+        """`places` has the members who have works, by their addresses."""
+        if not self._roster.members:
+            return None
+        members = [staff_member(self._roster, member) for member in self._roster.members]
         candidates = {
             key: [Candidate(members[place], sorted(reasons[place])) for place in sorted(reasons)]
             for key, reasons in self._reasons.items()
         }
-        without = [member for place, member in enumerate(members) if place not in with_works]
-        found = Leftovers(
-            len(members), without, _spellings(self._doubtful, candidates), _spellings(self._unmatched, {})
+        references = {address: members[place].reference for address, place in places.items()}
+        with_works, everywhere = set(places.values()), self._bylines_by_key(references)
+        return Leftovers(
+            len(members),
+            [member for place, member in enumerate(members) if place not in with_works],
+            _spellings(self._doubtful, candidates, everywhere),
+            _spellings(self._unmatched, {}, everywhere),
+            {reference: address for address, reference in sorted(references.items())},
         )
-        return found if members else None
+
+    def _bylines_by_key(self, references: Mapping[str, str]) -> Mapping[str, Counter[str]]:
+        keys = [works[0].key for works in (*self._doubtful.values(), *self._unmatched.values())]
+        rows = self._database.execute(
+            f"""SELECT {NAME_KEY} AS key, target, count(*) FROM person LEFT JOIN person_link USING (page, node)
+            WHERE key IN (SELECT value FROM json_each(?)) GROUP BY 1, 2""",
+            [msgspec.json.encode(keys).decode()],
+        )
+        found = defaultdict[str, Counter[str]](Counter)
+        for key, target, count in rows:
+            found[key][references.get(target, "")] += count
+        return found
 
 
-def _staff_member(roster: Roster, member: Member) -> StaffMember:
+@lru_cache(maxsize=20_000)
+def _row_key(name: str, given: str | None, family: str | None, suffix: str | None) -> str:
+    compared = compared_name(Contributor("author", name, given, family, suffix))
+    return compared.given.replace(" ", "") + compared.family
+
+
+def staff_member(roster: Roster, member: Member) -> StaffMember:
     units = [roster.units[unit].name for unit in member.nearest_units(roster.today)]
     return StaffMember(member.number or member.orcid or member.name, member.name, units, member.line)
 
 
-def _spellings(works: Mapping[str, list[Authorship]], candidates: Mapping[str, list[Candidate]]) -> list[Spelling]:
-    found = [Spelling(some[0].author.rpartition(" #")[0], some, candidates.get(key, ())) for key, some in works.items()]
+def _spellings(
+    works: Mapping[str, list[Authorship]],
+    candidates: Mapping[str, list[Candidate]],
+    bylines: Mapping[str, Counter[str]],
+) -> list[Spelling]:
+    found = [
+        Spelling(some[0].author.rpartition(" #")[0], some, candidates.get(key, ()), dict(bylines[some[0].key]))
+        for key, some in works.items()
+    ]
     return sorted(found, key=lambda spelling: (-len(spelling.works), spelling.name))
 
 
@@ -138,7 +184,7 @@ _WORKS_IN_A_CELL = 100
 
 def _sheet(spellings: Iterable[Spelling]) -> str:
     rows: list[Sequence[str]] = [(*COLUMNS, "affiliation", "works")]
-    for name, works, candidates in map(msgspec.structs.astuple, spellings):
+    for name, works, candidates, _ in map(msgspec.structs.astuple, spellings):
         target = STAFF + candidates[0].member.reference if len(candidates) == 1 else ""
         notes = [f"{one.member.name} ({one.member.reference}): {' / '.join(one.reasons)}" for one in candidates]
         note = ". ".join([counted(len(works), "work"), *notes])

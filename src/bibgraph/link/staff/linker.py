@@ -93,7 +93,7 @@ def _finish(stage: Stage, matcher: Matcher, whereabouts: Whereabouts, places: di
 
     stage.describe_mentions(statements())
     stage.database.executemany("DELETE FROM person_link WHERE page = ? AND node = ?", undone)
-    stage.leftovers = gathering.leftovers(set(places.values()))
+    stage.leftovers = gathering.leftovers(places)
 
 
 def _stands(matcher: Matcher, byline: Byline, place: int, is_home: bool) -> bool:

@@ -28,7 +28,7 @@ def headed_rows(
 
     The row of headings has all the columns of one of the `required` lists. `unused` gains the headings of no column.
     """
-    spellings = {name: [*map(_heading, (name, *(other_headings or {}).get(name, ())))] for name in columns}
+    spellings = {name: [*map(heading_key, (name, *(other_headings or {}).get(name, ())))] for name in columns}
     for rows in _readings(path, encoding):
         headings: list[str] = []
         for row in rows:
@@ -68,20 +68,20 @@ def _is_workbook(path: Path) -> bool:
         return workbook.is_container(file.read(8))
 
 
-def _heading(cell: str) -> str:
+def heading_key(cell: str) -> str:
     """A line that the wrong separator has left whole is no heading, though its words may spell one."""
     return cell if re.search("[,;\t]", cell) else fold(cell.replace("(s)", "s")).replace(" ", "")
 
 
 def _places(spellings: Mapping[str, Sequence[str]], cells: Sequence[str]) -> dict[str, int]:
     """Where each column stands, if these cells are headings."""
-    headings = list(map(_heading, cells))
+    headings = list(map(heading_key, cells))
     places = {name: [headings.index(one) for one in known if one in headings] for name, known in spellings.items()}
     return {name: found[0] for name, found in places.items() if found}
 
 
 def _refuse_twice(places: Mapping[str, int], cells: Sequence[str], place: Place) -> None:
-    headings = list(map(_heading, cells))
+    headings = list(map(heading_key, cells))
     for at in places.values():
         if headings.count(headings[at]) > 1:
             raise InputError(f"{place}: two columns have the heading {cells[at]}; keep one, or rename the other")

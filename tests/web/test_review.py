@@ -1,0 +1,249 @@
+"""Each answer has the effect that it promises, and is asked for once."""
+
+import html
+import re
+import shutil
+from contextlib import closing
+from urllib.parse import parse_qs
+
+import pytest
+from rdflib import URIRef
+
+from bibgraph.errors import InputError
+from bibgraph.web.review.desk import Desk
+from bibgraph.web.review.screens import Fields, Screens
+from tests.link.records import BROWN, CARBERRY, KTH, NSF, author, part
+from tests.support import BASE, BG, doi, graph_of, registered, run, snapshot, write_lines
+from tests.web.reviewing import HOME, HOSTILE, journal, new_project, paper, saved
+
+ADA, ALAN = (f"{BASE}person/staff/{name}-tester/#id" for name in ("ada", "alan"))
+LEFT = {"staff": 2, "institutions": 2, "funders": 1, "journals": 1, "duplicates": 1, "versions": 1, "unlisted": 1}
+
+
+@pytest.fixture(scope="module")
+def built_project(tmp_path_factory):
+    return new_project(tmp_path_factory.mktemp("review"))
+
+
+class Librarian:
+    """Fills in the pages' forms."""
+
+    def __init__(self, desk):
+        self.desk, self.screens = desk, Screens(desk)
+
+    def see(self, screen, **fields):
+        self.desk.catch_up()
+        self.desk.library.works(patience=None)
+        return self.screens.show(screen, Fields({name: [value] for name, value in fields.items()}))
+
+    def send(self, action, **fields):
+        form = Fields({name: value if isinstance(value, list) else [value] for name, value in fields.items()})
+        return parse_qs(self.screens.act(action, form).partition("?")[2])
+
+    def answer(self, queue, choice, item=None, ticked=slice(None), **more):
+        self.desk.catch_up()
+        question = self.desk.queues[queue].questions[item or self.desk.queues[queue].open_from(None)[0]]
+        works = [work.page + work.author for work in question.spelling.works] if hasattr(question, "spelling") else []
+        return self.send(queue, item=question.id, choice=choice, work=works[ticked], **more)
+
+    def offered(self, screen, **fields):
+        return [
+            html.unescape(found) for found in re.findall('name="choice" value="([^"]+)"', self.see(screen, **fields))
+        ]
+
+    def apply(self):
+        self.desk.apply().join()
+        assert not self.desk.rebuild.error and not self.desk.rebuild.idle_rows
+        self.graph = graph_of(self.desk.output)
+
+    def left(self):
+        self.desk.catch_up()
+        return {name: queue.left for name, queue in self.desk.queues.items()}
+
+    def leads(self, node, by=BG.resolvesTo):
+        return sorted(map(str, self.graph.objects(URIRef(node), by)))
+
+
+@pytest.fixture
+def project(built_project, tmp_path, monkeypatch):
+    shutil.copytree(built_project, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def user(project):
+    with closing(Desk(jobs=1)) as desk:
+        yield Librarian(desk)
+
+
+def harvest(project, *records):
+    write_lines(project / "records" / "new.jsonl", records)
+    assert run("refresh", cwd=project).returncode == 0
+
+
+def test_the_queues_show_their_evidence_with_the_most_works_first(user):
+    assert user.left() == LEFT
+    assert list(user.desk.queues["staff"].questions) == ["A. Tester", "Z. Weißberg"]
+    assert "1 co-author in common:</b> <mark>Bo Friend</mark>" in user.see("staff")
+    assert user.offered("staff") == ["7001", "7002"] and user.offered("staff", item="A. Tester", q="weiss") == ["7003"]
+    assert user.offered("institutions") == [BROWN] and "Work unit1" in user.see("institutions")
+    assert user.offered("institutions", item="Department of Kites", q="loft") == ["local:sail"]
+    assert user.offered("journals") == ["0264-3561"] and "Work unit1" in user.see("journals")
+    assert re.search(r"Volume</th>.*<mark>1</mark>.*<mark>2</mark>", user.see("duplicates"))
+    assert "<mark>field</mark>" in user.see("versions") and "Work hostile" not in user.see("funders")
+    assert "<img" not in user.see("institutions", item=HOSTILE.partition("<")[0]) + user.see("works", q="hyperlink")
+
+
+def test_what_is_accepted_is_linked_after_apply(user, project):
+    user.answer("staff", "7001")
+    user.answer("unlisted", "7002")
+    user.answer("institutions", BROWN)
+    user.answer("institutions", "local:sail")
+    user.answer("funders", NSF)
+    user.answer("journals", "0264-3561")
+    user.answer("duplicates", "merge 10.5555/twin2 10.5555/twin1")
+    user.answer("versions", user.offered("versions")[0])
+    assert user.left() == dict.fromkeys(LEFT, 0) | {"staff": 1}
+    assert saved(project / "authorities.csv", "kind", "text", "target")[0] == ("person", "A. Tester", "staff:7001")
+    user.apply()
+    assert [user.leads(part(name, "author-1")) for name in ("initial0", "initial2", "student")] == [
+        [ADA],
+        [ADA],
+        [ALAN],
+    ]
+    assert user.leads(part("unit0", "affiliation-1")) == [BROWN] and user.leads(part("hostile", "funder-1")) == [NSF]
+    assert user.leads(part("hostile", "affiliation-1")) == [BASE + "org/local/sail/#id"]
+    assert (None, BG.resolvesTo, URIRef(BASE + "venue/issn/0264-3561/#id")) in user.graph
+    assert (doi("twin1"), None, None) not in user.graph and (doi("twin2"), None, doi("twin1")) in user.graph
+    assert user.leads(doi("preprint"), BG.versionOf) == [str(doi("article"))]
+    # The author whose affiliation is now a unit of ours is a new question.
+    assert user.left() == dict.fromkeys(LEFT, 0) | {"staff": 1, "unlisted": 1}
+    assert "Works: 15 before, 14 now" in user.see("apply")
+
+
+def test_what_is_rejected_stays_unlinked_and_is_not_asked_again(user, project):
+    links = (project / "output" / "links.ttl").read_bytes()
+    for queue, count in LEFT.items():
+        for _ in range(count):
+            user.answer(queue, "")
+    with closing(Desk()) as restarted:
+        assert Librarian(restarted).left() == dict.fromkeys(LEFT, 0)
+    user.apply()
+    assert (project / "output" / "links.ttl").read_bytes() == links
+    people = author("A. Tester", HOME), author("Sam Student", HOME), author("Di Other", "Department of Kites")
+    harvest(project, paper("new", *people, funder=[{"name": "FONDATION ETE"}], **journal("Kites")))
+    assert user.left() == dict.fromkeys(LEFT, 0)
+    assert saved(project / "output" / "review.csv", "text") == []
+
+
+def test_a_rejection_does_not_block_the_right_answer(user, project):
+    for queue in ("staff", "unlisted", "institutions", "funders"):
+        user.answer(queue, "")
+    user.send("claim", page="work/10.5555/initial0/", author="A. Tester #1", choice="7002")
+    with (project / "authorities.csv").open("a") as file:
+        file.write(f"organisation,Department of Kites,{KTH},,\n")
+    with (project / "staff.csv").open("a") as file:
+        file.write("7004,Sam,Student\n")
+    write_lines(project / "records" / "new.jsonl", [paper("new", funder=[{"name": "Fondation Été", "ROR": NSF}])])
+    user.apply()
+    assert user.leads(part("initial0", "author-1")) == [ALAN] and user.leads(part("initial1", "author-1")) == []
+    assert user.leads(part("student", "author-1")) == [BASE + "person/staff/sam-student/#id"]
+    assert user.leads(part("unit0", "affiliation-1")) == [KTH]
+
+
+def test_a_rejected_organisation_or_journal_is_not_linked_when_the_build_grows_sure(user, project):
+    (project / "authorities.csv").write_text(
+        f"kind,text,target\nfunder,Fondation Été,not {NSF}\njournal,Winds,not 2049-3630\n"
+    )
+    write_lines(project / "ror.json", [[registered(NSF, "Fondation Été", kind="funder")]])
+    (project / "bibgraph.toml").write_text('registry = "ror.json"\n')
+    write_lines(project / "records" / "new.jsonl", [paper("new", **journal("Winds"))])
+    user.apply()
+    assert NSF not in user.leads(part("hostile", "funder-1"))
+    assert (None, BG.resolvesTo, URIRef(BASE + "venue/issn/2049-3630/#id")) not in user.graph
+
+
+def test_an_answer_changes_only_the_bylines_that_were_shown(user, project):
+    namesake = paper("namesake", author("A. Tester", "Far Away College"), title=["Soils"])
+    harvest(project, namesake, paper("own", author("Z. Weißberg", orcid=CARBERRY)))
+    assert "Accept also for 1 other byline" in user.see("staff")
+    user.answer("staff", "7001", ticked=slice(1))
+    assert "<h2>2 works" in user.see("staff", item="A. Tester")
+    user.answer("staff", "7002")
+    user.answer("staff", "7003")
+    user.apply()
+    found = [user.leads(part(name, "author-1")) for name in ("initial0", "initial1", "namesake")]
+    assert found == [[ADA], [ALAN], []]
+    assert user.leads(part("own", "author-1")) == user.leads(part("unplaced", "author-1")) != []
+    assert user.left()["staff"] == 0
+
+
+def test_from_a_work_an_author_is_claimed_or_rejected_and_the_work_excluded(user, project):
+    assert "work%2F10.5555%2Fada%2F" in user.see("works", q="tester friend ada") and "Work ada" in user.see(
+        "works", q="10.5555/ADA"
+    )
+    assert user.offered("work", page="work/10.5555/ada/") == ["7001"]
+    user.send("reject", page="work/10.5555/ada/", author="Ada Tester #1", choice="7001")
+    assert "not Ada Tester</span>" in user.see("work", page="work/10.5555/ada/")
+    user.send("claim", page="work/10.5555/ada/", author="Bo Friend #2", choice="7001")
+    user.send("claim", page="work/10.5555/ada/", author="Bo Friend #2", choice="7002")
+    user.send("exclude", page="work/10.5555/twin1/")
+    assert user.left()["duplicates"] == 0
+    user.apply()
+    assert [user.leads(part("ada", f"author-{n}")) for n in (1, 2)] == [[], [ALAN]]
+    assert (doi("twin1"), None, None) not in user.graph
+
+
+def test_undo_brings_the_question_back_and_keeps_what_others_wrote(user, project):
+    number = user.answer("staff", "")["saved"][0]
+    user.answer("duplicates", "")
+    with (project / "corrections.csv").open("a") as file:
+        file.write("set,10.5555/ada,volume,,3,by hand\n")
+    assert user.send("undo", number=number)["item"] == ["A. Tester"]
+    assert saved(project / "corrections.csv", "action") == [("separate",), ("set",)]
+    assert saved(project / "authorities.csv", "text") == [] and user.left() == LEFT | {"duplicates": 0}
+
+
+def test_a_second_tab_cannot_answer_again_and_a_bad_target_is_not_saved(user, project):
+    user.answer("institutions", BROWN)
+    before = (project / "authorities.csv").read_bytes()
+    with pytest.raises(InputError, match="answered meanwhile"):
+        user.answer("institutions", KTH, item="Department of Kites")
+    with pytest.raises(InputError, match=r"nothing was saved: authorities.csv:3: the ROR id .* fails its checksum"):
+        user.answer("funders", "https://ror.org/05gq02988")
+    assert (project / "authorities.csv").read_bytes() == before
+
+
+def test_a_failed_build_says_why_and_leaves_the_publication(user, project):
+    user.answer("staff", "7001")
+    before = snapshot(project / "output")
+    (project / "staff.csv").write_text("id,given,family,orcid\n7001,Ada,Tester,0000-0002-1825-0098\n")
+    user.desk.apply().join()
+    page = user.screens.show("apply", Fields())
+    assert "The build failed" in page and "staff.csv:2" in page and snapshot(project / "output") == before
+
+
+def test_lost_corrections_are_not_replaced_by_a_file_that_hides_nothing(user, project):
+    user.send("exclude", page="work/10.5555/twin1/")
+    user.apply()
+    (project / "corrections.csv").unlink()
+    with pytest.raises(InputError, match="corrections"):
+        user.send("duplicates", item="any", choice="")
+    assert not (project / "corrections.csv").exists()
+
+
+def test_the_sheets_open_in_excel_and_describe_both_sides(project):
+    assert all(
+        (project / "output" / name).read_bytes()[:3] == b"\xef\xbb\xbf" for name in ("review.csv", "duplicates.csv")
+    )
+    notes = dict(saved(project / "output" / "review.csv", "text", "note"))
+    assert notes["Kites"].endswith(": Kites") and notes["Department of Kites"].endswith(": Department of Kites")
+    assert notes["Fondation Été"].startswith("1 work; funder; ")
+    assert all(" || " in note for (note,) in saved(project / "output" / "duplicates.csv", "note"))
+
+
+def test_the_command_needs_a_project_that_was_built(tmp_path):
+    assert "bibgraph init" in run("review", cwd=tmp_path).stderr
+    run("init", cwd=tmp_path)
+    assert "no publication here" in run("review", "--no-open", cwd=tmp_path).stderr
