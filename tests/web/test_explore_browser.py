@@ -163,8 +163,8 @@ def test_own_fields_filter_and_stay_text(page, tmp_path):
         assert listed(page) == ["Pots"]
         expect(page.locator("#chosen")).to_have_text(f"Our unit: {hostile}")
         expect(page.locator("#notes")).to_contain_text("no filter “colour”")
-        page.locator("[data-filter=unit] summary").click()
-        choice(page, "unit", "R&D").click()
+        page.locator("[data-filter=own-unit] summary").click()
+        choice(page, "own-unit", "R&D").click()
         assert sorted(listed(page)) == ["Kites", "Pots"]
         assert page.locator("img").count() == 0
 

@@ -20,11 +20,12 @@ import sqlite3
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
 from hashlib import sha256
-from itertools import groupby, pairwise
-from operator import itemgetter
-from typing import Any
+from itertools import groupby
+from operator import itemgetter, sub
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -37,7 +38,7 @@ from bibgraph.catalogue.findables import (
     whole_names,
 )
 from bibgraph.catalogue.lookup import VOID
-from bibgraph.catalogue.words import PREFIX, SPELT_OUT, plain
+from bibgraph.catalogue.words import PREFIX, SMALL_WORDS, SPELT_OUT, plain
 from bibgraph.config.tables import Tables
 from bibgraph.model.facets import FACTS, facets_of
 from bibgraph.model.text import PLAIN_LETTERS
@@ -79,7 +80,15 @@ INSERT INTO choice SELECT ?, page, (SELECT name FROM page WHERE path = listed.pa
     FROM listed CROSS JOIN slot USING (work) WHERE role IN (SELECT value FROM json_each(?)) GROUP BY page
 """
 _NOTE = "UPDATE choice SET label = label || ' (' || ? || ')' WHERE value = ? AND label != ''"
+_decode_numbers = msgspec.json.Decoder(list[int]).decode
 _decode_findable = msgspec.json.Decoder(Findable).decode
+
+
+class _Vocabulary(NamedTuple):
+    """What the files of words and things have, noted as they are made, for the files that are made after them."""
+
+    words: set[str]
+    senses: set[str]
 
 
 def shard_of(text: str, shards: int) -> int:
@@ -129,27 +138,27 @@ def add_index(database: sqlite3.Connection, tables: Tables) -> None:
     notes = told_apart(database, found)
     database.executemany(_NOTE, ((note, page) for page, note in notes.items()))
     found = [thing._replace(identifier=notes[thing.page]) if thing.page in notes else thing for thing in found]
-    sizes, stamp = {}, sha256()
+    sizes, stamp, vocabulary = {}, sha256(), _Vocabulary(set(), set())
     for files in (
         _orders(database),
         _works(database),
-        _words(database, found, shards),
-        _spellings(database, found, shards),
+        _words(database, found, shards, vocabulary),
+        _things(found, shards, vocabulary),
+        _spellings(vocabulary.words, shards),
         _keys(database, found, shards),
         _facets(database, filters),
-        _names(database),
-        _things(found, shards),
+        _names(database, vocabulary.senses),
     ):
         for name, content in files:
-            sizes[name] = len(data := packed(content))
+            sizes[name] = len(data := _store(database, name, content))
             stamp.update(data)
-            database.execute("INSERT INTO file VALUES (?, ?)", (f"{FOLDER}{name}.bin", data))
     about = {
         "stamp": stamp.hexdigest()[:12],
         "shards": shards,
         "perFile": WORKS_PER_FILE,
         "letters": PLAIN_LETTERS,
         "speltOut": SPELT_OUT,
+        "smallWords": sorted(SMALL_WORDS),
         "facts": FACTS,
         "void": VOID,
         "facets": [
@@ -164,13 +173,29 @@ def add_index(database: sqlite3.Connection, tables: Tables) -> None:
         ],
         "thingSizes": [sizes[f"things-{shard}"] for shard in range(shards)],
     }
-    database.execute("INSERT INTO file VALUES (?, ?)", (f"{FOLDER}about.bin", packed(about)))
+    _store(database, "about", about)
+    paths = msgspec.json.encode([f"{FOLDER}{name}.bin" for name in (*sizes, "about")]).decode()
+    database.execute("DELETE FROM file WHERE path NOT IN (SELECT value FROM json_each(?))", [paths])
+
+
+def _store(database: sqlite3.Connection, name: str, content: object) -> bytes:
+    """The last catalogue's file stays if it says the same, since unpacking is much quicker than packing."""
+    path, text = f"{FOLDER}{name}.bin", msgspec.json.encode(content)
+    for (last,) in database.execute("SELECT content FROM file WHERE path = ?", [path]).fetchall():
+        with suppress(zlib.error):
+            if zlib.decompress(last) == text:
+                return bytes(last)
+    data = packed(msgspec.Raw(text))
+    sql = "INSERT INTO file VALUES (?, ?) ON CONFLICT (path) DO UPDATE SET content = excluded.content"
+    database.execute(sql, (path, data))
+    return data
 
 
 def _steps(numbers: str) -> list[int]:
     if "," not in numbers:  # as for most words and names
         return [int(numbers)]
-    return [b - a for a, b in pairwise([0, *sorted(map(int, numbers.split(",")))])]
+    ordered = sorted(_decode_numbers(f"[{numbers}]"))
+    return list(map(sub, ordered, [0, *ordered]))
 
 
 def _by_shard(rows: Iterable[Any], shards: int) -> Iterator[tuple[int, Iterable[Any]]]:
@@ -205,22 +230,25 @@ def _works(database: sqlite3.Connection) -> Iterator[File]:
         yield f"works-{shard}", {row[0]: row[1:] for row in group}
 
 
-def _words(database: sqlite3.Connection, found: Iterable[Findable], shards: int) -> Iterator[File]:
+def _words(database: sqlite3.Connection, found: Iterable[Findable], shards: int, seen: _Vocabulary) -> Iterator[File]:
+    shard_of_start = cache(partial(shard_of, shards=shards))
+    database.create_function("shard_of_start", 1, shard_of_start, deterministic=True)
     names: defaultdict[int, list[object]] = defaultdict(list)
     for word, sense, pages in whole_names(database, found):
-        names[shard_of(word[:PREFIX], shards)].append((word, sense, pages))
+        names[shard_of_start(word[:PREFIX])].append((word, sense, pages))
     rows = database.execute(
-        f"""SELECT shard_of(substr(word, 1, {PREFIX})), word, sense, group_concat(number)
+        f"""SELECT shard_of_start(substr(word, 1, {PREFIX})), word, sense, group_concat(number)
         FROM word CROSS JOIN slot USING (work) GROUP BY 2, 3 ORDER BY 1, 2, 3"""
     )
     for shard, group in _by_shard(rows, shards):
-        yield f"words-{shard}", [*((word, sense, _steps(works)) for _, word, sense, works in group), *names[shard]]
+        own = [(word, sense, _steps(works)) for _, word, sense, works in group]
+        seen.words.update(map(itemgetter(0), own))
+        seen.senses.update(map(itemgetter(1), own))
+        yield f"words-{shard}", [*own, *names[shard]]
 
 
-def _spellings(database: sqlite3.Connection, found: Iterable[Findable], shards: int) -> Iterator[File]:
+def _spellings(words: Iterable[str], shards: int) -> Iterator[File]:
     """A slip of one letter leaves the start or the end of a word as it was."""
-    words = {word for (word,) in database.execute("SELECT DISTINCT word FROM word")}
-    words.update(" ".join(name for thing in found for name in thing.names).replace("|", " ").split())
     by_pair: defaultdict[str, list[str]] = defaultdict(list)
     for word in words:
         if len(word) >= _SHORTEST_MENDED and word.isalpha():
@@ -232,10 +260,9 @@ def _spellings(database: sqlite3.Connection, found: Iterable[Findable], shards: 
     yield from ((f"spellings-{shard}", " ".join(sorted(having))) for shard, having in enumerate(by_shard))
 
 
-def _names(database: sqlite3.Connection) -> Iterator[File]:
-    senses = database.execute("SELECT DISTINCT sense FROM word WHERE sense GLOB '*|*|*'")
+def _names(database: sqlite3.Connection, senses: Iterable[str]) -> Iterator[File]:
     # Of several spellings, the last in this order has small letters and accents.
-    shown = {plain(name): name for name in sorted(sense.split("|", 2)[2] for (sense,) in senses)}
+    shown = {plain(name): name for name in sorted(name for sense in senses for name in sense.split("|", 2)[2:])}
     rows = database.execute("SELECT value, works FROM choice WHERE parameter = 'author-name' ORDER BY 1")
     yield "names", [(shown[value], "", _steps(works)) for value, works in rows if value in shown]
 
@@ -264,11 +291,15 @@ def _facets(database: sqlite3.Connection, parameters: Iterable[str]) -> Iterator
         yield f"facet-{number}", [(value, label, _steps(works)) for value, label, works in rows]
 
 
-def _things(found: Iterable[Findable], shards: int) -> Iterator[File]:
-    by_shard: defaultdict[int, list[Findable]] = defaultdict(list)
+def _things(found: Iterable[Findable], shards: int, seen: _Vocabulary) -> Iterator[File]:
+    by_shard: defaultdict[int, list[msgspec.Raw]] = defaultdict(list)
+    shard_of_start = cache(partial(shard_of, shards=shards))
     for thing in found:
         words = " ".join(thing.names).replace("|", " ").split()
+        seen.words.update(words)
         # An initial alone finds nobody.
-        for shard in {shard_of(word[:PREFIX], shards) for word in words if len(word) > 1 or not word.isascii()}:
-            by_shard[shard].append(thing)
+        starts = [word[:PREFIX] for word in words if (len(word) > 1 or not word.isascii()) and word not in SMALL_WORDS]
+        encoded = msgspec.Raw(msgspec.json.encode(thing))
+        for shard in set(map(shard_of_start, starts or [word[:PREFIX] for word in words])):
+            by_shard[shard].append(encoded)
     yield from ((f"things-{shard}", by_shard[shard]) for shard in range(shards))

@@ -82,7 +82,7 @@ CREATE TABLE scratch.changed_node (iri TEXT PRIMARY KEY) WITHOUT ROWID;
 JOINS = f"""
 DELETE FROM page; DELETE FROM target; DELETE FROM listed; DELETE FROM member; DELETE FROM participant;
 DELETE FROM hierarchy; DELETE FROM workplace; DELETE FROM entry; DELETE FROM excerpt; DELETE FROM slot;
-DELETE FROM file; DELETE FROM ours; DELETE FROM belongs;
+DELETE FROM ours; DELETE FROM belongs;
 
 INSERT OR IGNORE INTO page SELECT page, iri, kind, name, type, identifier, page, 0, '' FROM described ORDER BY 1, 2;
 INSERT OR IGNORE INTO page SELECT page, iri, 'work', title, type, '', page, 0, '' FROM work ORDER BY 1;

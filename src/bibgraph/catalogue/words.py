@@ -13,6 +13,8 @@ PREFIX = 3
 
 SPELT_OUT = {"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"}
 """How German and Nordic letters are also written. Gössling is found as Gossling and as Goessling."""
+SMALL_WORDS = frozenset(("and", "for", "in", "of", "on", "the"))
+"""Nothing is looked up under these, unless its name has no other word."""
 SHORT_TITLE = 6
 """Many works have all the words of a title of up to this many, so the index also notes its length."""
 
@@ -20,17 +22,24 @@ _SPELT_OUT = str.maketrans(SPELT_OUT | {letter.upper(): pair.title() for letter,
 _LETTERS = str.maketrans(PLAIN_LETTERS)
 # Chinese and Japanese have no spaces, so each character is a word.
 _WORD = re.compile(r"(?=\w)[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
+_ASCII_WORD = re.compile("[a-z0-9]+")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 # Capitals on their own, between commas, brackets or dashes.
 _SET_OFF = re.compile(r"(?:^|[,;(\[]| [-–]) *([A-Z]{2,10}) *(?=$|[,;)\]]|[-–] )")
-_SMALL_WORDS = frozenset(("and", "at", "de", "del", "der", "des", "du", "et", "for", "fur", "la", "of", "on", "the"))
+_NOT_IN_INITIALS = SMALL_WORDS | {"at", "de", "del", "der", "des", "du", "et", "fur", "la"}
 _COUNTRIES = ("UK", "US", "USA")
 _ADDRESS = re.compile(r"^https?://(?:www\.|dx\.)?|/?(?:#.*)?$")
 
 
 def words_of(text: str) -> list[str]:
-    if not text.isascii():
-        text = "".join(c for c in unicodedata.normalize("NFKD", text) if unicodedata.category(c)[0] != "M")
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    text = _NOT_ASCII.sub(_without_marks, unicodedata.normalize("NFKD", text))
     return _WORD.findall(text.lower().translate(_LETTERS))
+
+
+def _without_marks(found: re.Match[str]) -> str:
+    return "".join(letter for letter in found[0] if unicodedata.category(letter)[0] != "M")
 
 
 def plain(text: str) -> str:
@@ -73,5 +82,5 @@ def acronyms_in(written: str, names: Iterable[str]) -> list[str]:
 
 def initials_of(name: str) -> str:
     """`nih` for the plain name `national institutes of health`. Empty unless there are three to six."""
-    initials = "".join(word[0] for word in name.split() if word not in _SMALL_WORDS and len(word) > 1)
+    initials = "".join(word[0] for word in name.split() if word not in _NOT_IN_INITIALS and len(word) > 1)
     return initials if 3 <= len(initials) <= 6 else ""

@@ -37,7 +37,9 @@ export function valueLabel(name, value, label) {
 
 // A filter as the index spells it, as [name, value]. Stored queries take yes, true and 1 alike, in any case.
 export function spelt([given, value]) {
-  const name = kindOf(given) ? given : (OTHER_NAMES.get(given) ?? given);
+  // A library's own field `unit` is `own-unit`. It also answers to `unit` where the built-in filter has no values.
+  const isOwn = kindOf(`own-${given}`) && about.facets.find((facet) => facet.name === given)?.isEmpty;
+  const name = isOwn ? `own-${given}` : kindOf(given) ? given : (OTHER_NAMES.get(given) ?? given);
   const word = value.toLowerCase();
   if (kindOf(name) === "boolean" && YES_OR_NO.has(word)) return [name, String(YES_OR_NO.get(word))];
   if ((name === "open" && !YES_OR_NO.has(word)) || name === "access") return ["access", word];

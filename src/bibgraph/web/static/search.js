@@ -212,8 +212,9 @@ function fitOfThing(typed, name) {
 
 // The things that have the words in a name, as [fit, thing]. A thing is in the shard of each of its words.
 async function withWordsInName(words) {
-  const long = words.filter(({ text, inCapitals, isOptional }) => text.length >= PREFIX && !inCapitals && !isOptional);
-  const shards = (long.length ? long : words).map(({ text }) => shardOf(start(text)));
+  const filed = words.filter(({ text, isOptional }) => !isOptional && !about.smallWords.includes(text));
+  const long = filed.filter(({ text, inCapitals }) => text.length >= PREFIX && !inCapitals);
+  const shards = [long, filed, words].find((some) => some.length).map(({ text }) => shardOf(start(text)));
   shards.sort((a, b) => about.thingSizes[a] - about.thingSizes[b]);
   // One shard would miss a person whose record has only the initial of a given name that was typed.
   const most = words.length > LONGEST_NAME || words.some(({ isMended }) => isMended) ? 2 : 4;
