@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from bibgraph.catalogue.explore_index import slots_of
-from bibgraph.catalogue.words import acronyms_in, name_of
+from bibgraph.catalogue.explore_index import shard_of, slots_of
+from bibgraph.catalogue.words import acronyms_in, initials_of, name_of, name_spellings
 from bibgraph.model.facets import BG, FACETS
 from bibgraph.model.work import Contributor
 from bibgraph.publication.folder import Publication
@@ -100,6 +100,25 @@ def test_new_works_leave_the_numbers_of_nearly_all_others():
 )
 def test_a_name_in_one_piece_is_split(name, given, family):
     assert name_of(Contributor("author", name)) == (given, family)
+
+
+def test_a_name_is_also_spelt_without_its_umlauts():
+    assert name_spellings(Contributor("author", "Stefan Gössling")) == [
+        (["stefan"], ["gossling"]),
+        (["stefan"], ["goessling"]),
+    ]
+    assert initials_of("journal of the american medical association") == "jama"
+
+
+def test_an_author_without_a_page_is_offered_under_the_name_that_the_work_shows(published):
+    names = {name: len(works) for name, _, works in unpacked(published.site, "names")}
+    assert names["Zoë Weißberg"] == 1 and "Martin Svedin" in names and "Josiah Carberry" not in names
+
+
+def test_a_word_is_filed_under_both_its_ends_so_that_a_typo_leaves_one(published):
+    shards = unpacked(published.site, "about")["shards"]
+    for pair in ("sc", "-er"):
+        assert "scheduler" in unpacked(published.site, f"spellings-{shard_of(pair, shards)}").split()
 
 
 def test_people_stand_under_their_family_names(published):

@@ -65,6 +65,7 @@ def test_typos_plurals_possessives_and_other_spellings_are_forgiven(page, explor
             "case studies",
             "lazheimer",
             "csae study",
+            "cse study",
             "dsease stidy",
         ],
         "A figure": ["Müller", "Jnes Mueller"],
@@ -75,6 +76,22 @@ def test_typos_plurals_possessives_and_other_spellings_are_forgiven(page, explor
     assert search(page, "zzzzzz") == []
     search(page, "Natoinal Science Foundation")
     expect(page.locator("#things .name")).to_have_text([NSF, NSF])
+
+
+def test_in_a_large_collection_a_title_is_found_without_the_files_of_all_its_words(page, explore):
+    page.goto(explore)
+    listed(page)
+    outcomes = page.evaluate(
+        """async (texts) => {
+            const { about } = await import(new URL("../static/index.js", location));
+            const { findWorks } = await import(new URL("../static/search.js", location));
+            about.wordSizes = [1e6];
+            const found = await Promise.all(texts.map(findWorks));
+            return found.map(({ scores, isTitle, mended }) => [scores.size, Boolean(isTitle), [...mended]]);
+        }""",
+        [MEMORY, "Alzheimer's diseases in a csae study", "Svedin disease in a case study"],
+    )
+    assert outcomes == [[1, True, []], [1, True, ["case"]], [1, False, []]]
 
 
 def test_what_is_meant_comes_first(page, explore):
@@ -141,6 +158,8 @@ def test_a_range_of_years(page, explore):
     page.get_by_label("To year").fill("2021")
     page.keyboard.press("Enter")
     assert listed(page) == ["A figure", TOURISM] and page.url.endswith("?year=2021-2022")
+    choice(page, "year", "2021").click()
+    assert listed(page) == [TOURISM] and page.url.endswith("?year=2021")
     page.goto(explore + "?year=-2001&q=kites")
     assert listed(page) == [BOOK]
     expect(page.get_by_label("To year")).to_have_value("2001")

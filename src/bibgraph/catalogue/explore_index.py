@@ -171,6 +171,7 @@ def add_index(database: sqlite3.Connection, tables: Tables) -> None:
             }
             for n, (name, (label, kind)) in enumerate(filters.items())
         ],
+        "wordSizes": [sizes[f"words-{shard}"] for shard in range(shards)],
         "thingSizes": [sizes[f"things-{shard}"] for shard in range(shards)],
     }
     _store(database, "about", about)

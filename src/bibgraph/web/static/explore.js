@@ -147,7 +147,7 @@ async function update(mine, place) {
   showChosen(filters, given, outcome);
   updateFacets ??= facetsIn(part("facets"), { toggle, choose });
   const mayMend = !scores?.size || outcome.mended?.size > 0;
-  const [matching] = await Promise.all([text ? findThings(text, mayMend) : [], updateFacets({ found, filters, works })]);
+  const [matching] = await Promise.all([text && !outcome.isTitle ? findThings(text, mayMend) : [], updateFacets({ found, filters, works })]);
   if (mine !== turn) return;
   things = withoutRepeats([...matching, ...named.keys()]);
   await showThings(FEW_THINGS);

@@ -118,7 +118,10 @@ class Facet {
 
   // `filter` is that of the address, if this choice is there.
   item({ name, value, label, count }, filter) {
-    const box = element("input", { type: "checkbox", value, checked: Boolean(filter), onchange: () => this.toggle(name, filter?.value ?? value) });
+    // A year takes the place of a range, or ticking one within the range would change nothing.
+    const endsRange = !filter && this.range && this.state.filters.some((other) => other.name === name && rangeOf(other.value));
+    const onchange = () => (endsRange ? this.choose(name, value) : this.toggle(name, filter?.value ?? value));
+    const box = element("input", { type: "checkbox", value, checked: Boolean(filter), onchange });
     const text = element("span", { dir: "auto" }, valueLabel(name, value, label), name === BY_NAME && element("i", { className: "quiet" }, " (by name)"));
     return element("li", {}, element("label", {}, box, text, " ", element("small", {}, number(count))));
   }

@@ -1,12 +1,13 @@
 // Finds works, and people, organisations, venues and topics, by their words or an identifier.
 import { about, fileOf, load, lookUp, root, shardOf, worksOf } from "./index.js";
-import { inflections, joined, mendedReadings, readingsOf, wordFile } from "./spelling.js";
+import { affordable, inflections, isOneSlip, joined, mendedIn, mendedReadings, readingsOf, wordFile } from "./spelling.js";
 import { LONGEST_NAME, PREFIX, begins, doiWithin, fitOfName, identifiersOf, plain, runsOfName, start, withoutAddress, wordsOf } from "./words.js";
 
 const [TEXT, GIVEN_NAME, WHOLE_NAME, INITIALS] = ["", "*", "=", "^"];
 const [MOST_CITED_WORDS, MOST_CITED_WORKS, TELLING_TITLE] = [80, 12, 4];
 const WHOLE_FIT = 3;
-const SMALL_BYTES = 100_000;
+const [SMALL_BYTES, WORD_BYTES, RARE_WORD_BYTES] = [60_000, 250_000, 80_000];
+const LONG_TITLE = 5;
 
 const shardsOf = (texts) => Promise.all(texts.map(wordFile));
 const leadsToPages = (sense) => sense.startsWith(WHOLE_NAME) || sense === INITIALS;
@@ -176,13 +177,61 @@ async function withAnyReading(readings) {
   for (const [n, { scores, named }] of (await Promise.all(readings.map(withAllWords))).entries()) {
     for (const [work, score] of scores) all.scores.set(work, Math.max(score, all.scores.get(work) ?? 0));
     for (const [thing, found] of named) if (!all.named.has(thing)) all.named.set(thing, found);
-    for (const { text, isMended } of readings[n]) if (isMended && scores.size) all.mended.add(text);
+    if (scores.size) for (const text of mendedIn(readings[n])) all.mended.add(text);
   }
   return all;
 }
 
+const textsOf = (words) => words.map(({ text }) => text);
+
+function isCostly(words) {
+  const shards = new Set(words.map(({ text }) => shardOf(start(text))));
+  return words.length >= LONG_TITLE && [...shards].reduce((sum, shard) => sum + about.wordSizes[shard], 0) > WORD_BYTES;
+}
+
+// The few works that have most of the rarest words.
+async function withRareWords(words) {
+  const sizeOf = (text) => about.wordSizes[shardOf(start(text))];
+  const texts = [...new Set(textsOf(words))].sort((a, b) => sizeOf(a) - sizeOf(b));
+  const rare = [...new Set([...texts.slice(0, 3), ...affordable(texts, (text) => [text], about.wordSizes, RARE_WORD_BYTES)])];
+  const counts = new Map();
+  for (const [position, shard] of (await shardsOf(rare)).entries()) {
+    const rows = shard.filter(([known, sense]) => sense === TEXT && begins(known, rare[position]));
+    for (const work of new Set(rows.flatMap(([, , steps]) => worksOf(steps)))) counts.set(work, (counts.get(work) ?? 0) + 1);
+  }
+  const most = [...counts.values()].reduce((a, b) => Math.max(a, b), 0);
+  const best = [...counts.keys()].filter((work) => counts.get(work) === most);
+  return best.length > 2 * MOST_CITED_WORKS ? [] : best;
+}
+
+// The words of a title that stand for typos, or null if it lacks any other word of the reading.
+function slipsIn(known, reading) {
+  const has = ({ text, isOptional }) => isOptional || known.some((word) => begins(word, text) || inflections(text).includes(word));
+  const slips = reading.filter((word) => !has(word)).map(({ text }) => known.find((word) => isOneSlip(word, text)));
+  return slips.length <= 2 && slips.every(Boolean) ? slips : null;
+}
+
+// In a large collection, the files of all the words of a title are too much to fetch. So a title is looked up by its
+// rarest words, and compared with those of the works that have them. Null if the words are no title, or also a name.
+async function asTitle(readings) {
+  const [works, things] = await Promise.all([withRareWords(readings[0]), withWordsInName(readings[0])]);
+  if (things.some(([fit]) => fit === WHOLE_FIT)) return null;
+  const compared = await Promise.all(
+    works.map(async (work) => {
+      const spellings = readingsOf((await load(`works-${fileOf(work)}`))[work][1]);
+      const [slips] = readings.map((reading) => slipsIn(textsOf(spellings.flat()), reading)).filter(Boolean).sort((a, b) => a.length - b.length);
+      return { work, slips, isWhole: spellings[0].length <= readings[0].length + 1 };
+    }),
+  );
+  const fewest = Math.min(...compared.map(({ slips }) => slips?.length ?? Infinity));
+  const fitting = compared.filter(({ slips }) => slips?.length === fewest);
+  if (!fitting.some(({ isWhole }) => isWhole)) return null;
+  const scores = new Map(fitting.map(({ work, isWhole }) => [work, isWhole ? 2 : 1]));
+  return { scores, named: new Map(), mended: new Set(fitting.flatMap(({ slips }) => slips)), isTitle: true };
+}
+
 // Gives the `scores` of the works that fit, the things that were `named`, and how else the text was read:
-// whether it `isCitation`, and the words that were `mended`.
+// whether it `isTitle` or `isCitation`, and the words that were `mended`.
 export async function findWorks(typed) {
   const alike = (works, more) => ({ scores: new Map(works.map((work) => [work, 1])), named: new Map(), ...more });
   const { works, things } = await identified(typed);
@@ -191,12 +240,12 @@ export async function findWorks(typed) {
   for (const work of works) byIdentifier.scores.set(work, 2);
   if (byIdentifier.scores.size) return byIdentifier;
   const readings = readingsOf(withoutAddress(typed));
-  const found = await withAnyReading(readings);
+  const found = (isCostly(readings[0]) && (await asTitle(readings))) || (await withAnyReading(readings));
   if (found.scores.size) return found;
   const byDoi = await withDoiIn(typed);
   const meant = byDoi.length ? byDoi : await cited(typed);
   if (meant.length) return alike(meant, { isCitation: true });
-  return withAnyReading(await mendedReadings(readings[0]));
+  return withAnyReading(await mendedReadings(readings[0], about.wordSizes));
 }
 
 function fitOfThing(typed, name) {
@@ -217,14 +266,15 @@ async function withWordsInName(words) {
   const shards = [long, filed, words].find((some) => some.length).map(({ text }) => shardOf(start(text)));
   shards.sort((a, b) => about.thingSizes[a] - about.thingSizes[b]);
   // One shard would miss a person whose record has only the initial of a given name that was typed.
-  const most = words.length > LONGEST_NAME || words.some(({ isMended }) => isMended) ? 2 : 4;
+  const most = words.length >= LONG_TITLE || mendedIn(words).length ? 2 : 4;
   const needed = new Set(shards.filter((shard, n) => !n || (n < most && about.thingSizes[shard] < SMALL_BYTES)));
   const candidates = (await Promise.all(Array.from(needed, (shard) => load(`things-${shard}`)))).flat();
-  const whole = (await namesAmong(words)).filter(({ from, until }) => until - from === words.length);
-  return [
-    ...candidates.map((thing) => [Math.max(...thing[6].map((name) => fitOfThing(words, name))), thing]),
-    ...whole.map(({ thing }) => [WHOLE_FIT, thing]),
-  ];
+  return candidates.map((thing) => [Math.max(...thing[6].map((name) => fitOfThing(words, name))), thing]);
+}
+
+// The things that have the words as their whole name, if only in one work.
+async function withWholeName(words) {
+  return (await namesAmong(words)).filter(({ from, until }) => until - from === words.length).map(({ thing }) => [WHOLE_FIT, thing]);
 }
 
 // The things whose initials are the one word typed, though no record calls them so.
@@ -251,7 +301,7 @@ export async function findThings(typed, mayMend = true) {
   const readings = readingsOf(typed);
   if (things.length || !readings[0].length) return things;
   const search = async (some) => {
-    const found = await Promise.all(some.flatMap((words) => [withWordsInName(words), withInitials(words), authorNames(words)]));
+    const found = await Promise.all(some.flatMap((words) => [withWordsInName, withWholeName, withInitials, authorNames].map((find) => find(words))));
     const ranked = found.flat().filter(([fit]) => fit);
     // An acronym stands for an organisation or venue before it stands for a topic.
     const isTopic = ([page]) => Boolean(readings[0][0].isAcronym && page?.startsWith("term/"));
@@ -259,7 +309,7 @@ export async function findThings(typed, mayMend = true) {
     return withoutRepeats(ranked.sort(([a, one], [b, other]) => b - a || other[4] - one[4]).map(([, thing]) => thing));
   };
   const found = await search(readings);
-  return found.length || !mayMend || readings[0].length > 2 * LONGEST_NAME ? found : search(await mendedReadings(readings[0]));
+  return found.length || !mayMend || readings[0].length > 2 * LONGEST_NAME ? found : search(await mendedReadings(readings[0], about.thingSizes));
 }
 
 // Each where it first stands. Spellings of a name that lead to one list are one thing.

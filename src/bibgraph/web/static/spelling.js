@@ -2,8 +2,9 @@
 import { about, load, shardOf } from "./index.js";
 import { begins, start, wordsOf } from "./words.js";
 
-// Each reading may fetch another file of words, so these limits bound what a search fetches.
-const [MOST_READINGS, MOST_SUSPECTS, SHORTEST_MENDED] = [16, 3, 4];
+const [MOST_READINGS, MOST_SUSPECTS, SHORTEST_MENDED] = [16, 3, 3];
+// Each reading may fetch another file, and together they may fetch this much.
+const MENDING_BYTES = 150_000;
 const ENDINGS = [[/ies$/, "y"], [/y$/, "ies"], [/es$/, ""], [/s$/, ""], [/ses$/, "sis"], [/sis$/, "ses"], [/men$/, "man"], [/man$/, "men"], [/^children$/, "child"]];
 
 export const joined = (words) => words.map(({ text }) => text).join(" ");
@@ -19,7 +20,7 @@ export function inflections(text) {
 export function readingsOf(typed) {
   const words = wordsOf(typed);
   const speltOut = wordsOf(typed.normalize().replace(/\P{ASCII}/gu, (letter) => about.speltOut[letter.toLowerCase()] ?? letter));
-  const parts = (word) => (/^\p{L}{2,}\d{1,3}$/u.test(word.text) ? word.text.match(/\D+|\d+/g).map((text) => ({ text })) : [word]);
+  const parts = (word) => (/^\p{L}{2,}\d{1,4}$/u.test(word.text) ? word.text.match(/\D+|\d+/g).map((text) => ({ text })) : [word]);
   const readings = [words, speltOut, words.flatMap(parts)];
   for (const [position, word] of words.entries()) {
     const next = words[position + 1]?.text ?? "";
@@ -30,7 +31,7 @@ export function readingsOf(typed) {
 }
 
 // Whether one letter was added, left out, changed, or swapped with the next.
-function isOneSlip(a, b) {
+export function isOneSlip(a, b) {
   if (a === b || Math.abs(a.length - b.length) > 1) return false;
   let at = 0;
   while (a[at] === b[at]) at++;
@@ -43,15 +44,31 @@ async function nearWords(text) {
   const letters = Array.from(text);
   const pairs = [letters[0] + letters[1], `-${letters.slice(-2).join("")}`];
   // Swapping the middle letters of a short word spoils both of its ends.
-  if (letters.length === SHORTEST_MENDED) pairs.push(letters[0] + letters[2]);
+  if (letters.length <= 4) pairs.push(letters[0] + letters[2]);
   const files = await Promise.all(pairs.map((pair) => load(`spellings-${shardOf(pair)}`)));
   const isChanged = (known) => known.length === text.length && String([...known].sort()) !== String([...letters].sort());
   return [...new Set(files.flatMap((file) => file.split(" ").filter((known) => isOneSlip(known, text))))].sort((a, b) => isChanged(a) - isChanged(b));
 }
 
+// The first items whose words' shards fit into `bytes`, and at least one. `sizes` has the bytes of each shard.
+export function affordable(items, textsOf, sizes, bytes) {
+  const shards = new Set();
+  return items.filter((item, position) => {
+    const more = [...new Set(textsOf(item).map((text) => shardOf(start(text))))].filter((shard) => !shards.has(shard));
+    const cost = more.reduce((sum, shard) => sum + sizes[shard], 0);
+    if (position && cost > Math.max(bytes, 0)) return false;
+    bytes -= cost;
+    for (const shard of more) shards.add(shard);
+    return true;
+  });
+}
+
+export const mendedIn = (reading) => reading.filter(({ isMended }) => isMended).map(({ text }) => text);
+
 // Readings with a typo mended, in one of the rarest words or in all that no work has. A mended word `isMended`.
-export async function mendedReadings(words) {
-  const candidates = words.filter(({ text }) => text.length >= SHORTEST_MENDED && !/\d/.test(text));
+// `sizes` are those of the shards in which they will be looked up.
+export async function mendedReadings(words, sizes) {
+  const candidates = words.filter(({ text, inCapitals }) => text.length >= SHORTEST_MENDED && !inCapitals && !/\d/.test(text));
   const uses = await Promise.all(
     candidates.map(async ({ text }) => {
       const others = inflections(text);
@@ -65,5 +82,6 @@ export async function mendedReadings(words) {
   const mend = (reading, { word, near }) => near.map((text) => reading.map((other) => (other === word ? { text, isMended: true } : other)));
   const unknown = suspects.filter(({ uses, near }) => !uses && near.length);
   const together = unknown.length > 1 ? unknown.reduce((readings, suspect) => readings.flatMap((reading) => mend(reading, suspect)), [words]) : [];
-  return [...together.slice(0, MOST_READINGS / 2), ...suspects.flatMap((suspect) => mend(words, suspect))].slice(0, MOST_READINGS);
+  const readings = [...together.slice(0, MOST_READINGS / 2), ...suspects.flatMap((suspect) => mend(words, suspect))];
+  return affordable(readings.slice(0, MOST_READINGS), mendedIn, sizes, MENDING_BYTES);
 }
