@@ -1,7 +1,7 @@
 import pytest
 from rdflib import RDF, URIRef
 
-from tests.support import BG, FABIO, FRAPO, FRBR, SCHEMA, names, openalex, values
+from tests.support import BG, FABIO, FRAPO, FRBR, SCHEMA, crossref, doi, names, openalex, values
 
 W1 = URIRef("https://openalex.org/W1")
 JOURNAL = {"display_name": "Example Journal", "issn_l": "0028-0836", "issn": ["1476-4687", "0028-0836"]}
@@ -116,3 +116,37 @@ def test_the_placeholder_for_deleted_works_is_not_cited(publish):
     built = publish(openalex(referenced_works=["W2", "https://openalex.org/W4285719527"]))
     assert values(built.graph, W1, SCHEMA.citation) == ["https://openalex.org/W2"]
     assert list(built.report["not_mapped"]["openalex"].values()) == [1]
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_notice"),
+    [
+        ({"title": "Retraction Note: Kites"}, True),
+        ({"title": "Retraction notice to “Kites”"}, True),
+        ({"title": "Kites", "type": "retraction"}, True),
+        ({"title": "RETRACTED ARTICLE: Kites"}, False),
+        ({"title": "Notice of Retraction: Kites"}, False),
+        ({"title": "Retraction forces in kite strings"}, False),
+        ({"title": "Retraction of the eyelid in kite flyers"}, False),
+    ],
+)
+def test_the_notice_of_a_retraction_is_not_itself_retracted(publish, fields, is_notice):
+    graph = publish(openalex(is_retracted=True, **fields)).graph
+    assert values(graph, W1, SCHEMA.creativeWorkStatus) == ([] if is_notice else ["Retracted"])
+    assert ((W1, RDF.type, FABIO.RetractionNotice) in graph) is is_notice
+
+
+def test_an_escaped_line_break_is_a_space_and_tex_stays(publish):
+    graph = publish(openalex(title=r"Kites and\n  the $\nu$ mass")).graph
+    assert values(graph, W1, SCHEMA.name) == [r"Kites and the $\nu$ mass"]
+
+
+def test_a_word_for_a_missing_name_is_no_person(publish):
+    nobody = {"raw_author_name": "Not Provided", "author": {"id": "A1", "display_name": "Not Provided"}}
+    built = publish(
+        openalex(authorships=[nobody, {"raw_author_name": "Na Li"}]),
+        crossref("a", author=[{"given": "Not", "family": "Provided"}, {"name": "Unknown"}, {"family": "Na"}]),
+    )
+    assert values(built.graph, W1, SCHEMA.author, SCHEMA.name) == ["Na Li"]
+    assert values(built.graph, doi("a"), SCHEMA.author, SCHEMA.name) == ["Na"]
+    assert "nameless-contributor" in built.kinds

@@ -13,6 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from bibgraph.model import dates
+from bibgraph.model.names import is_nobody
 from bibgraph.model.text import clean_name, clean_text, once, plain_text
 from bibgraph.model.venue_names import is_preprint_server
 from bibgraph.model.work import (
@@ -377,6 +378,8 @@ def _contributor(role: str, item: JsonPerson, field: str, reading: Reading) -> C
     contributor = parts.person(role, item.given, item.family, item.suffix)
     if not contributor.name and (name := clean_name(item.name)):
         contributor = Contributor(role, name, is_organization=True)
+    if contributor.name and is_nobody(contributor.name, reading.tables.name_words):
+        contributor = Contributor(role, None)
     for stated in item.role:
         if stated.role and stated.role.lower().startswith("corresponding"):
             contributor = replace(contributor, is_corresponding=True)

@@ -15,7 +15,7 @@ from bibgraph.model.text import clean_name, clean_text, plain_text
 from bibgraph.model.work import Funding, Organization, Update, Work
 from bibgraph.sources import parts
 from bibgraph.sources.formats.metacan_predictions import Predicted, predictions
-from bibgraph.sources.formats.openalex import abstract_of
+from bibgraph.sources.formats.openalex import abstract_of, with_line_breaks, with_notice_told_apart
 from bibgraph.sources.formats.sheets.rows import Row
 from bibgraph.sources.interface import Entry, JsonFormat, cut_off_warning
 from bibgraph.sources.reading import Reading
@@ -103,7 +103,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
             *reading.identifier("pmid", "pmid", record.pmid),
             *reading.identifier("pmcid", "pmcid", record.pmcid),
         ),
-        title=clean_text(record.title),
+        title=clean_text(with_line_breaks(record.title)),
         abstract=reading.abstract("abstract", record.abstract)
         or abstract_of("abstract_idx", record.abstract_idx, reading),
         language=reading.language("lang", record.lang),
@@ -116,7 +116,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         keywords=parts.terms("metacan-keyword", (record.keywords or "").split("; ")),
         predictions=predictions(record, reading),
     )
-    venues = parts.texts([record.venue])
+    work, venues = with_notice_told_apart(work), parts.texts([record.venue])
     # In OpenAlex, "Springer eBooks" and the like are platforms that provide a book, not venues.
     if venues and venues[0].endswith(" eBooks"):
         return msgspec.structs.replace(work, provider=venues[0])

@@ -17,7 +17,7 @@ from bibgraph.errors import RecordError
 from bibgraph.model import dates, identifiers
 from bibgraph.model.degrees import level_of
 from bibgraph.model.name_matching import can_be_one_person, is_written_otherwise
-from bibgraph.model.names import unmarked
+from bibgraph.model.names import is_nobody, unmarked
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.urls import web_iri
 from bibgraph.model.work import (
@@ -43,6 +43,12 @@ _AUTHOR_CAP = 100
 _VERSIONS = {"publishedVersion": "vor", "acceptedVersion": "am"}
 _CONTAINERS = {"journal": "journal", "conference": "proceedings"}
 _ADDRESS = re.compile(r"://|^www\.|^(?:doi:|10\.[0-9]{4,9}/)|^\S+\.pdf$", re.I)
+# OpenAlex has the line breaks of some repositories as a backslash and an n. Before a letter that is TeX, as in \nu.
+_ESCAPED_LINE_BREAK = re.compile(r"(?<!\\)\\n(?![A-Za-z])")
+# Not "Retracted: …" or IEEE's "Notice of Retraction: …", which publishers put before the title of the work itself.
+_RETRACTION_NOTICE = re.compile(
+    r"(?:statement of )?retraction(?: not(?:e|ice)\b| (?:to|for)\b| of ?[:“‘\"]| ?:|$)", re.I
+)
 _COUNTRY = re.compile("[A-Za-z]{2}")
 
 
@@ -221,7 +227,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         citation_count=reading.count("cited_by_count", record.cited_by_count),
     )
     location = _primary_location(record)
-    titles = parts.texts([record.title, record.display_name])
+    titles = parts.texts([with_line_breaks(record.title), with_line_breaks(record.display_name)])
     landing_page = reading.url("primary_location", location.landing_page_url)
     contributors, institutions = _contributors(record.authorships, reading)
     work = Work(
@@ -259,7 +265,18 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         topics=tuple(dict.fromkeys(filter(None, _topics(record, reading)))),
         keywords=tuple(filter(None, (_term("keyword", k.id, k.display_name or k.keyword) for k in record.keywords))),
     )
-    return _contained(work, location, reading)
+    return with_notice_told_apart(_contained(work, location, reading))
+
+
+def with_line_breaks(text: str | None) -> str | None:
+    return _ESCAPED_LINE_BREAK.sub("\n", text) if text and "\\n" in text else text
+
+
+def with_notice_told_apart(work: Work) -> Work:
+    """OpenAlex marks the notice of a retraction as retracted too, and mostly calls it an article."""
+    if work.retracted and (work.kind == "retraction" or _RETRACTION_NOTICE.match(work.title or "")):
+        return replace(work, kind="retraction", retracted=False)
+    return work
 
 
 @lru_cache(maxsize=8)
@@ -280,7 +297,7 @@ def abstract_of(field: str, index: dict[str, tuple[int, ...]] | None, reading: R
     words = sorted((position, word) for word, positions in index.items() for position in positions)
     if words and len({position for position, _ in words}) <= words[-1][0]:
         reading.warn("abstract-gaps", field, "", "some words are missing; published with those given")
-    return clean_text(" ".join(word for _, word in words))
+    return clean_text(with_line_breaks(" ".join(word for _, word in words)))
 
 
 def _issued(record: JsonRecord, reading: Reading) -> str | None:
@@ -320,6 +337,8 @@ def _author(item: JsonAuthorship, field: str, reading: Reading) -> Contributor:
         profile, profile_id = JsonAuthor(), None
     profile_name = clean_name(profile.display_name)
     name = unmarked(clean_name(item.raw_author_name) or "") or profile_name
+    if name and is_nobody(name, reading.tables.name_words):
+        name = None
     author = Contributor(
         "author", name, orcid=reading.orcid(field, item.raw_orcid), is_corresponding=bool(item.is_corresponding)
     )
@@ -438,7 +457,7 @@ def _term(scheme: str, address: str | None, name: str | None, broader: Term | No
 
 def _contained(work: Work, location: JsonLocation, reading: Reading) -> Work:
     source = location.source or JsonSource()
-    name, deposited = clean_text(source.display_name), clean_text(location.raw_source_name)
+    name, deposited = clean_text(source.display_name), clean_text(with_line_breaks(location.raw_source_name))
     issns: tuple[str, ...] = ()
     if source.type in _values(reading.tables)["providers"]:
         publisher = clean_name(source.host_organization_name) if source.type != "repository" else None
@@ -498,7 +517,7 @@ def _deposited_kind(raw_type: str | None, tables: Tables) -> str | None:
 
 def _deposited_name(work: Work, location: JsonLocation, reading: Reading) -> str | None:
     """raw_source_name, if it is a name. A repository's record has an address or a whole citation there."""
-    name = clean_text(location.raw_source_name)
+    name = clean_text(with_line_breaks(location.raw_source_name))
     if (
         not name
         or name == work.title
