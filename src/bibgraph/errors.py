@@ -1,8 +1,11 @@
 """The one family of exceptions. Every message is a line that says where, what, and what to do."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from itertools import islice
+
+_MOST_CHOICES = 60
 
 
 class BibgraphError(Exception):
@@ -44,6 +47,13 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, if any is near."""
     nearest = get_close_matches(name, sorted(known), n=1, cutoff=0.5)
     return f"; did you mean {nearest[0]}?" if nearest else ""
+
+
+def choices_for(name: str, known: Collection[str], lead: str = "the choices are") -> str:
+    """As `suggestion`, and then the known names themselves."""
+    listed = ", ".join(islice(known, _MOST_CHOICES)) or "none"
+    more = f" and {len(known) - _MOST_CHOICES:,} more" if len(known) > _MOST_CHOICES else ""
+    return f"; {lead} {listed}{more}{suggestion(name, known)}"
 
 
 def refuse_newer(what: object, found: object, newest: int) -> None:

@@ -70,11 +70,12 @@ def test_stored_queries_have_no_planner_hints():
 @pytest.mark.parametrize(
     ("name", "values", "message"),
     [
-        ("by-type", {"yeer": 2024}, "by-type has no parameter yeer; did you mean year"),
+        ("by-type", {"yeer": 2024}, "by-type has no parameter yeer; it takes year, from, .*; did you mean year"),
         ("work", {"doi": "10.5555/1", "year": 2024}, "work has no parameter year"),
         ("by-type", {"year": "2020-2024"}, "for several years give from and until"),
         ("by-type", {"from": 2024, "until": 2020}, r"from \(2024\) is after until"),
-        ("by-year", {"type": "book-chaptre"}, "did you mean book-chapter"),
+        ("by-year", {"type": "book-chaptre"}, "the choices are .*dataset, .*did you mean book-chapter"),
+        ("by-year", {"staff": "7100001"}, "personnel numbers are not published"),
         ("by-year", {"open": "maybe"}, "open must be yes, no or a status"),
         ("by-year", {"country": "Atlantis"}, "country must be a code such as SE"),
         ("by-year", {"license": "zzzz"}, "license zzzz is not in this collection, which has cc-by-nc"),
@@ -91,7 +92,7 @@ def test_stored_queries_have_no_planner_hints():
         ("by-year", {"institution": "KUT"}, "the nearest: Kite University of Technology"),
         ("by-year", {"funder": "Kite Hospital"}, "not in this collection"),
         ("by-year", {"person": "Bo Sample"}, f"fits several.*{NAMESAKE}.: 1 work; Bo Sample .{BO}.: 1 work"),
-        ("by-year", {"department": "Fysics"}, "not in this collection; the nearest: Physics"),
+        ("by-year", {"department": "Fysics"}, "which has Mathématiques; Physics; did you mean Physics"),
         ("by-year", {"points": "two"}, "points must be a whole number"),
         ("by-field", {"field": "departement"}, "did you mean department"),
         ("lacking", {"fact": "lisence"}, "did you mean licence"),

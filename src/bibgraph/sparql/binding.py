@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from pyoxigraph import Literal, NamedNode
 
-from bibgraph.errors import QueryError, shortened, suggestion
+from bibgraph.errors import QueryError, choices_for, shortened, suggestion
 from bibgraph.model import identifiers
 from bibgraph.model.text import fold
 from bibgraph.rdf import iris
@@ -48,7 +48,7 @@ def parameters_of(
 
 def refuse_unknown(start: str, given: Iterable[str], names: Sequence[str]) -> None:
     for name in sorted(set(given) - set(names)):
-        advice = suggestion(name, names) or f"; it takes {', '.join(names) or 'none'}"
+        advice = choices_for(name, names, "it takes")
         raise QueryError(f"{start} no parameter {shortened(name)}{advice}")
 
 

@@ -113,6 +113,8 @@ def find(collection: Collection, kind: ThingKind, value: str) -> FoundThing:
     if kind is UNIT:
         return FoundThing(_unit(collection, value))
     if kind is STAFF:
+        if value.isdigit() and len(value) != 16:  # an ORCID can be typed without its hyphens
+            raise QueryError(f"{shown}: personnel numbers are not published; give a name that by-staff lists")
         person, notes = find(collection, PERSON, value)
         if not person.iri or not collection.has(f"<{person.iri}> bg:staffOf ?home"):
             raise QueryError(f"{person} is not on the staff list; the query by-staff lists those who are")

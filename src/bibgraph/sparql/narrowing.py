@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pyoxigraph import Literal
 
 from bibgraph.config.tables import Tables, built_in_tables
-from bibgraph.errors import QueryError, shortened, suggestion
+from bibgraph.errors import QueryError, choices_for, shortened, suggestion
 from bibgraph.model.facets import ACCESS_STATUSES, BG, FACTS, NEED_HOME, VERSIONS, Facet, facets_of
 from bibgraph.model.iso_codes import country_code
 from bibgraph.model.licences import licence_family
@@ -199,11 +199,12 @@ def _named_value(collection: Collection, facet: Facet, value: str) -> str:
     spellings = [value] if value in known else [name for name in known if fold(name) == fold(value)]
     if not spellings:
         shown = f"{facet.parameter.removeprefix('own-')} {shortened(value, 100)}"
-        if near := nearest(value, known):
+        if len(known) > _MOST_CHOICES and (near := nearest(value, known)):
             raise not_here(shown, near)
         choices = "; ".join(shortened(name, 60) for name in known[:_MOST_CHOICES])
         choices += "; and more" if len(known) > _MOST_CHOICES else ""
-        raise QueryError(f"{shown} is not in this collection, which has {choices or 'none'}")
+        advice = suggestion(value, known[:_MOST_CHOICES])
+        raise QueryError(f"{shown} is not in this collection, which has {choices or 'none'}{advice}")
     return f"{among_texts('value', spellings)} ?work {path} ?value ."
 
 
@@ -234,7 +235,7 @@ def _type_classes(tables: Tables, word: str) -> Sequence[str]:
     known |= {_type_key(classes[0]): classes[:1] for classes in kinds.values()}
     if classes := known.get(key) or kinds.get(_source_words().get(key, "")):
         return classes
-    advice = suggestion(word.strip().lower(), kinds) or "; by-type lists those that occur"
+    advice = choices_for(word.strip().lower(), sorted(kinds))
     raise QueryError(f"type must be a type of work, not {shortened(word.strip())}{advice}")
 
 

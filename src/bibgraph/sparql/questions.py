@@ -10,7 +10,7 @@ import msgspec
 from pyoxigraph import Literal
 
 from bibgraph.config.tables import Tables
-from bibgraph.errors import QueryError, shortened, suggestion
+from bibgraph.errors import QueryError, choices_for, shortened
 from bibgraph.model import identifiers
 from bibgraph.model.facets import NEED_HOME
 from bibgraph.model.text import fold
@@ -213,7 +213,7 @@ def _field(collection: Collection, value: str) -> QuerySubject:
     for field in fields.values():
         if fold(value) in (fold(field.name), fold(field.label)):
             return QuerySubject((field.property,))
-    advice = suggestion(value, fields) or f"; it has {', '.join(fields) or 'none'}"
+    advice = choices_for(value, fields, "it has")
     raise QueryError(f"this publication has no field of its own called {shortened(value)}{advice}")
 
 

@@ -23,7 +23,7 @@ HEADINGS = "id,name,unit,from,until,orcid\n"
         (
             "1,Ada Tester,PHIS,,,",
             "",
-            "staff.csv:2: PHIS is not the id or name of a unit in units.csv; did you mean PHYS",
+            "staff.csv:2: PHIS is not the id or name of a unit in units.csv; add it there, .*CHEM.*; did you mean PHYS",
         ),
         ("1,Ada Tester,,,,0000-0002-1825-0098", "", "staff.csv:2: 0000-0002-1825-0098 is not an ORCID"),
         (f"1,Ada Tester,,,,{CARBERRY}\n2,Bo Other,,,,{CARBERRY}", "", "staff.csv:3: line 2 gives the same ORCID"),

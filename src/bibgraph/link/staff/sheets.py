@@ -221,7 +221,8 @@ class _Units:
             return min(named)
         if self._is_closed:
             known = [label for unit in self.by_address.values() for label in (unit.id, unit.name)]
-            advice = suggestion(text, known) or "; add it there"
+            ids = shortened(", ".join(unit.id for unit in self.by_address.values()))
+            advice = f"; add it there, or give one of {ids}{suggestion(text, known)}"
             raise InputError(f"{shortened(text)} is not the id or name of a unit in {self._file}{advice}")
         address = iris.local_page("org", text) + "#id"
         self._add(Unit(text, text, address, next(iter(self.by_address))), 0)
