@@ -73,6 +73,7 @@ _COUNTS = {
     "citation links": 4,
 }
 _COUNTS |= {"cited works": 3, "retracted works": 1, "source records": 6, "predictions": 1}
+_OF_A, _OF_B = (0, "JournalArticle", "gold"), (0, "JournalArticle", "not stated")  # our share, type and access
 _COVERED = {
     "title": 4,
     "DOI": 4,
@@ -125,10 +126,10 @@ EXPECTED = {
     "authorships": (
         {},
         [
-            (A, KITES, 2021, 1, "Bo Sample", BO, None, None, "Example Institute", None, "", 0.5),
-            (A, KITES, 2021, 2, "Ann Tester", ANN, None, None, "Example Lab", None, "", 0.5),
-            (B, "=Strings", 2019, 1, "A. Tester", ANN, None, None, "Example Lab", None, "", 0.5),
-            (B, "=Strings", 2019, 2, "Cy Other", None, None, None, "Home Office", None, "", 0.5),
+            (A, KITES, 2021, 1, "Bo Sample", BO, None, None, "Example Institute", None, "", 0.5, *_OF_A),
+            (A, KITES, 2021, 2, "Ann Tester", ANN, None, None, "Example Lab", None, "", 0.5, *_OF_A),
+            (B, "=Strings", 2019, 1, "A. Tester", ANN, None, None, "Example Lab", None, "", 0.5, *_OF_B),
+            (B, "=Strings", 2019, 2, "Cy Other", None, None, None, "Home Office", None, "", 0.5, *_OF_B),
         ],
     ),
     "person-works": (

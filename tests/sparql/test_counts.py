@@ -149,9 +149,10 @@ def test_each_cell_of_a_cross_table_is_the_length_of_its_list(tmp_path, seed):
 def test_the_shares_of_each_work_add_up_to_one(tmp_path, seed):
     """Place 1 is above every institution that has an id, and Home Office is the only one that has none."""
     with opened(publish_random(tmp_path, seed)) as collection:
-        authorships, shares = Counter(), defaultdict(Counter)
+        authorships, ours, shares = Counter(), Counter(), defaultdict(Counter)
         for row in ask(collection, "authorships").rows:
             authorships[row["work"]] += row["share"]
+            ours[row["work"]] += float(row["our_share"])
         select = "SELECT ?work ?kind ?who ?part WHERE { ?share bg:shareOf ?work ; bg:fraction ?part ; ?kind ?who }"
         for row in collection.rows(select):
             shares[row["work"]][row["kind"].rpartition("#")[2], row["who"]] = float(row["part"])
@@ -162,5 +163,6 @@ def test_the_shares_of_each_work_add_up_to_one(tmp_path, seed):
             assert has["forInstitution", ror(1)] + unknown == pytest.approx(1)
             assert has["forCountry", "SE"] + has["forCountry", "FR"] + unknown == pytest.approx(1)
             assert has["forUnit", ror(2)] == pytest.approx(has["forInstitution", ror(2)])
+            assert has["forUnit", ror(2)] == pytest.approx(ours[work])
             below = sum(part for (kind, who), part in has.items() if kind == "forUnit" and who != ror(2))
             assert below <= has["forUnit", ror(2)] + 1e-6

@@ -92,6 +92,7 @@ def test_a_stored_query_gives_the_same_rows_on_virtuoso(here_and_there, name):
 
 def test_links_are_followed_on_virtuoso(linked, linked_there):
     asked = OF_LINKED | {name: {} for name in ("by-author", "by-institution", "by-venue", "funders", "linked")}
+    asked |= {"authorships": {"year": 2023}}
     asked |= {"institution-partners": {"ror": "Kite"}, "institution-works": {"ror": FORMER}}
     asked |= {"funder-works": {"funder": FUND}, "person-citations": {"orcid": ANN}, "grant-works": {"grant": 801039}}
     for name, values in asked.items():

@@ -134,7 +134,7 @@ def test_units_and_staff_have_whole_and_fractional_counts(linked):
 
 def test_an_authorship_has_its_staff_member_units_and_country(linked):
     first = ask(linked, "authorships", year=2023).rows[0]
-    assert list(first.values())[3:] == [
+    assert list(first.values())[3:12] == [
         1,
         "ANN TESTER",
         ANN,

@@ -37,6 +37,7 @@ _NOTE = {
 }
 # The columns of the built-in queries.
 _COLUMNS = {
+    "access": "The work's open access status.",
     "all": "How many there are.",
     "author": "An author's name.",
     "award": "The grant number, as the record gives it.",
@@ -64,6 +65,7 @@ _COLUMNS = {
     "notice": "The IRI of the notice.",
     "open": "How many of the works are open.",
     "orcid": "The person's ORCID, if there is one.",
+    "our_share": "The part of the author's share that counts for the library's own institution.",
     "partner": "The other institution's IRI, if it has an id.",
     "percent": "The share, from 0 to 100.",
     "person": "The person's IRI.",
