@@ -2,10 +2,12 @@ from pathlib import Path
 
 import pytest
 
+import bibgraph
 from bibgraph.errors import BibgraphError
 from bibgraph.model import identifiers
 from tests.harvest.services import HANG_UP
-from tests.support import crossref, openalex, read_lines
+from tests.link.staff.college import NAME, UNITS
+from tests.support import crossref, openalex, read_lines, report_of, run
 
 STAFF = "staff = true"
 PROFILES = [f"A{5000 + number}" for number in range(150)]
@@ -76,3 +78,28 @@ def test_an_interrupted_harvest_goes_on_within_its_batch(services, harvesting):
 def test_a_list_without_usable_ids_is_refused(harvesting, ids, message):
     with pytest.raises(BibgraphError, match=message):
         harvesting(STAFF, staff_ids=ids)
+
+
+def test_a_refresh_fetches_and_publishes_the_works_of_the_list_and_of_a_newcomer(services, tmp_path):
+    def by_one(number, name, **ids):
+        author = {"author": {"display_name": name, **ids}, "raw_affiliation_strings": [NAME]}
+        return openalex(number, title=f"The kites of {name}", authorships=[author])
+
+    def works_by_staff_after_refresh(rows):
+        (tmp_path / "staff.csv").write_text("id,name,unit,orcid,openalex\n" + rows)
+        refreshed = run("refresh", "--jobs", 1, cwd=tmp_path)
+        assert refreshed.returncode == 0, refreshed.stderr
+        answer = bibgraph.query("by-staff", tmp_path / "output")
+        return report_of(tmp_path / "output")["works"], {row["name"]: row["works"] for row in answer.rows}
+
+    services.records["openalex"] = [
+        by_one(1, "Ada Tester", orcid=f"https://orcid.org/{ORCIDS[0]}"),
+        by_one(2, "Bo Sample", id="https://openalex.org/A5002"),
+        by_one(3, "Cy Probe", id="https://openalex.org/A5003"),
+    ]
+    services.write_project(tmp_path, [STAFF])
+    (tmp_path / "units.csv").write_text(UNITS)
+    ada, bo = f"7100001,Ada Tester,PHYS,{ORCIDS[0]},\n", "7100002,Bo Sample,CHEM,,A5002\n"
+    assert works_by_staff_after_refresh(ada) == (1, {"Ada Tester": 1})
+    assert works_by_staff_after_refresh(ada + bo) == (2, {"Ada Tester": 1, "Bo Sample": 1})
+    assert "7100001" not in repr([request.query for request in services.requests])
