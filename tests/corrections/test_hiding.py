@@ -1,7 +1,7 @@
 import pytest
 
 import bibgraph
-from tests.support import SCHEMA, contributors, crossref, doi, names, openalex, run, snapshot, values
+from tests.support import SCHEMA, contributors, crossref, doi, names, openalex, run, snapshot, values, write_lines
 
 ORCID, OTHER_ORCID = "0000-0002-1825-0097", "0000-0001-5109-3700"
 ANN = {"given": "Annika", "family": "Prüfling", "ORCID": ORCID, "affiliation": [{"name": "Secret Lab"}]}
@@ -156,3 +156,18 @@ def test_in_other_works_a_word_that_is_also_the_family_name_stays(correct):
 def test_a_row_with_a_work_and_only_an_orcid_takes_the_name_out_of_its_text(correct):
     graph = correct(f"hide,10.5555/a,,,{ORCID},\n", crossref(title=["By Annika Prüfling"], author=[ANN])).graph
     assert values(graph, doi(), SCHEMA.name) == ["By [name withheld]"]
+
+
+@pytest.mark.parametrize("name", ["Annika Prüfling", "prufling_annika", "AnnikaPrufling24", "pruefling", "prufling/cv"])
+def test_a_file_that_is_named_after_them_is_not_named_in_the_publication(tmp_path, name):
+    records = tmp_path / "records"
+    (records / name).parent.mkdir(parents=True, exist_ok=True)
+    for file in (name, "others"):
+        write_lines(records / f"{file}.jsonl", [crossref(file[0], author=[BO | {"ORCID": "bad"}])])
+    (records / f"{name}.pdf").write_bytes(b"%PDF-1.4")
+    (tmp_path / "rows.csv").write_text("action,work,field,author,value\nhide,,,Annika Prüfling,\n", encoding="utf-8")
+    result = bibgraph.build([records], tmp_path / "output", corrections=tmp_path / "rows.csv")
+    assert [file for file, data in snapshot(result.output).items() if b"fling" in data.lower()] == []
+    files = {problem.file.partition("records/")[2] for problem in result.problems()}
+    assert files >= {"others.jsonl", "[name withheld]/cv.jsonl" if "/" in name else "[name withheld].jsonl"}
+    assert len(result.skipped) == 1

@@ -1,16 +1,17 @@
 """Who the `hide` rows are about: their names and ids, and which contributors they are."""
 
 import pickle
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from hashlib import sha256
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bibgraph.corrections.name_search import Form, Name, NameSearch, Wanted, is_initials, spellings
+from bibgraph.corrections.name_search import WITHHELD, Form, Name, NameSearch, Wanted, is_initials, spellings
 from bibgraph.corrections.people import name_key
 from bibgraph.corrections.row import Correction
 from bibgraph.errors import InputError
@@ -93,6 +94,22 @@ class HiddenPeople:
     def text_without(self, text: str) -> str:
         """A message without their names and ids."""
         return self.search.without(text, Wanted(Form.CITED)) if self.rows else text
+
+    def path_without(self, path: str) -> str:
+        """An input's name without the parts that name them. Files are often called by a family name alone."""
+        return "/".join(self._file_name_without(part) for part in path.split("/"))
+
+    def _file_name_without(self, name: str) -> str:
+        words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z0-9])", " ", name)
+        if not any(self.search.has(text, self._any_trace) for text in (name, words)):
+            return name
+        suffix = PurePosixPath(name).suffix
+        return WITHHELD + ("" if self.search.has(suffix, self._any_trace) or len(suffix) > 6 else suffix)
+
+    @cached_property
+    def _any_trace(self) -> Wanted:
+        families = frozenset().union(*map(self.families_of, range(len(self.people))))
+        return Wanted(Form.CITED, families, in_any_use=True)
 
     def saved(self, scratch: Path) -> Path | None:
         """For `load_hidden`. A worker reads them once, which is cheaper than sending them with every batch."""

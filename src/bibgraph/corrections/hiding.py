@@ -20,7 +20,10 @@ from bibgraph.model.work import Contributor, Reference, SourceRecord, Work
 
 # The hash of a row would let anyone check a guess at the name.
 _RECORD = SourceRecord("corrections", key_hash("hide"), "0" * 64, type="hide", note="hide a person")
-_ABOUT_PEOPLE = ("bad-orcid", "bad-ror", "profile-mismatch", "ambiguous-names", "unmatched-orcid", "name-with-note")
+_ABOUT_PEOPLE = (
+    *("bad-orcid", "bad-ror", "profile-mismatch", "ambiguous-names", "unmatched-orcid", "name-with-note"),
+    "mistaken-institution",
+)
 # Many works share these, so a family name in one is chance, as in Green Chemistry.
 _SHARED = ("venue", "series", "as_venue", "publisher", "provider", "place", "event", "topics", "predictions")
 

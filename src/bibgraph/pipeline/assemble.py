@@ -12,6 +12,7 @@ from bibgraph.corrections.apply import corrected
 from bibgraph.corrections.hidden_people import load_hidden
 from bibgraph.corrections.hiding import without_hidden
 from bibgraph.errors import shortened
+from bibgraph.link.staff.mistaken import MistakenInstitutions, mistaken_institutions
 from bibgraph.model.facets import access_of, is_open
 from bibgraph.model.identity import content_key, detailed_key, identity_of, key_hash, label
 from bibgraph.model.merge import PassedOver, best_first, merge
@@ -53,11 +54,18 @@ def assemble(job: Job, groups: Sequence[Group], passed_over: Counter[str]) -> li
     merged = (record.work for records in loaded if len(records) > 1 for record in records)
     sought = cited | {detailed_key(work) for work in merged if not work.doi}
     known = look_up(job.scratch, [group.identity for group in groups], sought, (r.copy for rs in loaded for r in rs))
-    return [_assembled(job, g, records, known, passed_over) for g, records in zip(groups, loaded, strict=True)]
+    mistaken = mistaken_institutions(job.units, job.tables) if job.units else None
+    pairs = zip(groups, loaded, strict=True)
+    return [_assembled(job, group, records, known, passed_over, mistaken) for group, records in pairs]
 
 
 def _assembled(
-    job: Job, group: Group, records: list[spool.Spooled], known: Resolved, passed_over: Counter[str]
+    job: Job,
+    group: Group,
+    records: list[spool.Spooled],
+    known: Resolved,
+    passed_over: Counter[str],
+    mistaken: MistakenInstitutions | None,
 ) -> Assembled:
     identity = group.identity
     records = [_without_closing_dot(record, identity) for record in records]
@@ -79,6 +87,7 @@ def _assembled(
     own_notices = (update for update in work.updates if update.target in (None, work.doi))
     if identity in known.retracted or any(job.tables.effect(update.type) == "retracts" for update in own_notices):
         work = replace(work, retracted=True)
+    work, not_named = mistaken.removed_from(work) if mistaken else (work, [])
     idle: list[Problem] = []
     work = corrected(work, group.corrections, idle)
     name, place = label(identity, work), records[0].place
@@ -100,6 +109,9 @@ def _assembled(
         settled = {field for row in group.corrections for field in row.values}
         problems += disagreements(records, lost, settled, name)
     problems += idle
+    for institution in not_named:
+        message = f"the source took the name of your institution or unit for {institution.name}, abroad; left out"
+        problems.append(problem_at(place, "warning", "mistaken-institution", message, work=name, value=institution.ror))
     if identity.startswith("key:"):
         message = (
             f"has no identifier, and was merged with the record at {place}, whose type, title, "

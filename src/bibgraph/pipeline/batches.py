@@ -118,7 +118,7 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
     stated = StatedRows(job.tables)
     for found in to_link:
         stated.add(found.work, found.page, found.iri, found.organizations)
-    batch.facts = {**stated.rows, **(facts_of(to_link, job.has_home) if job.settings.link else {})}
+    batch.facts = {**stated.rows, **(facts_of(to_link, bool(job.units)) if job.settings.link else {})}
     pages = mentions_by_page(accepted)
     batch.mentions = [(*key, msgspec.msgpack.encode(list(mentions.items()))) for key, mentions in pages.items()]
     return batch

@@ -1,5 +1,6 @@
 """A build from end to end. Nothing in the output folder changes until the last step."""
 
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -15,6 +16,7 @@ from bibgraph.check.findings import idle_shapes
 from bibgraph.check.shapes import Shapes, load_shapes
 from bibgraph.config.tables import Named, Tables, load_tables
 from bibgraph.corrections.file import read_corrections
+from bibgraph.corrections.hidden_people import HiddenPeople
 from bibgraph.corrections.placing import place_corrections
 from bibgraph.corrections.row import CLAIMS, Correction
 from bibgraph.corrections.safeguards import Safeguards, refuse_missing_corrections
@@ -127,7 +129,7 @@ def build(
             shapes=built_in,
             engine=engine,
             scratch=staging.scratch.resolve(),
-            has_home=bool(roster),
+            units=tuple(roster.units.values()) if roster else (),
             memos=memos,
         )
         files, read_log = NewFiles(staging.files), ProblemLog(job.scratch, "read")
@@ -170,8 +172,9 @@ def build(
             written = apply_house_rules(job, house_rules, running, files, written, write, describe, progress)
             notices += write_listing(job, index, listing, files)
         logs, engine = [read_log, written.log], PYSHACL if shapes.needs_pyshacl else job.engine
+        skipped = _without_hidden_file_names(index.hidden, inputs, logs)
         report = make_report(
-            read, written.counts, logs, links=written.shares, base=base, engine=engine, skipped=inputs.skipped
+            read, written.counts, logs, links=written.shares, base=base, engine=engine, skipped=skipped
         )
         notices += written.notices
         notices += idle_shapes(written.counts.checked) + _unused_columns(report)
@@ -198,6 +201,17 @@ def build(
         if is_final:
             cache.keep_result(result)
     return result
+
+
+def _without_hidden_file_names(hidden: HiddenPeople, inputs: Inputs, logs: Iterable[ProblemLog]) -> dict[str, str]:
+    """Take hidden people out of the names of files in the logs, and give the skipped files without them too."""
+    names = [*(file.name for file in inputs.files), *inputs.skipped] if hidden else []
+    shown = {name: other for name in names if (other := hidden.path_without(name)) != name}
+    if shown:
+        pattern = re.compile("|".join(map(re.escape, sorted(shown, key=len, reverse=True))))
+        for log in logs:
+            log.redact(lambda text: pattern.sub(lambda match: shown[match[0]], text), first_column="file")
+    return {shown.get(name, name): reason for name, reason in inputs.skipped.items()}
 
 
 def _roster(settings: Settings, tables: Tables, corrections: Iterable[Correction], notices: list[str]) -> Roster | None:

@@ -60,7 +60,6 @@ def replaceable(output: Path, names: Iterable[str]) -> set[str]:
 
 COLUMNS = [field.name for field in fields(Problem)]
 
-_QUOTING = COLUMNS.index("work")
 _row = attrgetter(*COLUMNS)
 
 
@@ -80,11 +79,12 @@ class ProblemLog:
                 with path.open("ab") as out:
                     out.write(csv_lines(rows).encode())
 
-    def redact(self, redacted: Callable[[str], str]) -> None:
+    def redact(self, redacted: Callable[[str], str], first_column: str = "work") -> None:
         """Rewrite what the rows so far quote."""
+        first = COLUMNS.index(first_column)
         for path in self.paths.values():
             with path.open(encoding="utf-8", newline="") as rows:
-                cells = [row[:_QUOTING] + list(map(redacted, row[_QUOTING:])) for row in csv.reader(rows)]
+                cells = [row[:first] + list(map(redacted, row[first:])) for row in csv.reader(rows)]
             path.write_bytes(csv_lines(cells).encode())
 
 

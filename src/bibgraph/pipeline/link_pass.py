@@ -82,7 +82,7 @@ def open_stage(job: Job, evidence: Evidence, index: Index, runner: Runner, progr
         linking.home, linking.staff_addresses = Home(evidence.roster, job.tables), evidence.staff_addresses
         linking.claims = claims_by_page(index.corrections)
         linking.hidden_staff = hidden_members(evidence.roster, index.hidden)
-    for linker in linkers(job.has_home):
+    for linker in linkers(bool(job.units)):
         with closing(scratch_database(linking.path(linker.name))) as own:
             own.executescript(linker.schema)
         database.execute("ATTACH ? AS ?", (str(linking.path(linker.name)), linker.name))

@@ -9,6 +9,7 @@ from bibgraph.check.shapes import Shapes
 from bibgraph.config.project import NamedInput
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError
+from bibgraph.link.staff.roster import Unit
 from bibgraph.rdf.iris import DEFAULT_BASE
 from bibgraph.system.memos import Memos
 
@@ -67,5 +68,5 @@ class Job:
     engine: str
     scratch: Path  # absolute, since a cluster's workers have their own working folders
     hidden: Path | None = None  # the people who are hidden in every work, for load_hidden
-    has_home: bool = False  # whether the staff and units are linked
+    units: tuple[Unit, ...] = ()  # ours, with the institution first; none unless staff and units are linked
     memos: Memos = field(default_factory=Memos)

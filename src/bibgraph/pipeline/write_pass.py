@@ -112,7 +112,7 @@ def write_data(
             written.log.add(problems)
         for batch in links:
             take(batch)
-        written.log.add([*evidence.authorities.idle(job.has_home), *linking.problems])
+        written.log.add([*evidence.authorities.idle(bool(job.units)), *linking.problems])
         written.leftovers = linking.leftovers
         written.shares.update({kind: share._asdict() for kind, share in linking.shares.items()})
         written.notices.extend(linking.notices)

@@ -164,3 +164,38 @@ def test_a_row_of_the_authorities_can_put_a_string_in_a_unit(college):
     built = college(LIST, work("a", author("Bo Other", "Kite Lab")), authorities="organisation,Kite Lab,local:PHYS")
     assert units_of(built) == ["PHYS"]
     assert values(built.graph, URIRef(f"{BASE}org/local/phys/#id"), SCHEMA.name) == ["Department of Physics"]
+
+
+@pytest.mark.parametrize(("unit", "expected"), [("Department of Physics", None), ("Department of Chemistry", ADA)])
+def test_a_unit_settles_initials_only_if_no_namesake_is_in_it(college, unit, expected):
+    built = college(
+        LIST, work("a", at_home("A. Tester", "Department of Physics")), work("b", at_home("Alan Tester", unit))
+    )
+    assert whose(built) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "also_home", "name", "is_international"),
+    [
+        (f"Department of Physics, {NAME}", True, "University of Physics", False),
+        ("Department of Physics", False, "University of Physics", False),
+        (f"University of Physics, Oslo; {NAME}", True, "University of Physics", True),
+        (f"Department of Physics, {NAME}, and CERN", True, "Organization for Nuclear Research", True),
+        (f"{NAME}, Norway", False, NAME, True),
+    ],
+)
+def test_an_institution_abroad_that_was_read_into_our_own_names_is_left_out(
+    college, text, also_home, name, is_international
+):
+    institutions = [
+        {"id": "I1", "ror": HOME, "display_name": NAME, "country_code": "SE"},
+        {"id": "I9", "ror": ror(9), "display_name": name, "country_code": "NO"},
+    ]
+    affiliations = [
+        {"raw_affiliation_string": NAME, "institution_ids": ["I1"]},
+        {"raw_affiliation_string": text, "institution_ids": ["I9", "I1"] if also_home else ["I9"]},
+    ]
+    byline = {"raw_author_name": "Ada Tester", "institutions": institutions, "affiliations": affiliations}
+    built = college(LIST, openalex(1, doi="10.5555/a", authorships=[byline]))
+    assert built.graph.value(doi("a"), BG.isInternational).value is is_international
+    assert ("mistaken-institution" in built.kinds) is not is_international

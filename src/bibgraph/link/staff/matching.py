@@ -52,7 +52,8 @@ class Matcher:
         """The member whom each id stands for: those of the list, and those that the records add."""
         self._orcids: defaultdict[int, set[str]] = defaultdict(set)
         self._mixed: set[str] = set()  # ids that the library has shown to be more than one person's
-        self._at_home: defaultdict[tuple[str, str], set[Name]] = defaultdict(set)  # by family name and initial
+        self._at_home: defaultdict[tuple[str, str], dict[Name, Iterable[str]]] = defaultdict(dict)
+        """By family name and initial, the names that are used at home, each with the places of its bylines."""
         self._index = NameIndex()
         self._fits_of = lru_cache(maxsize=100_000)(self._index.fits)
         for place, member in enumerate(self._roster.members):
@@ -89,7 +90,7 @@ class Matcher:
                 at_home[_name(byline)][byline.places] += 1
         for name in at_home:
             if name.given and name.family and len(name.given[0]) > 1:
-                self._at_home[name.family[-1], name.given[0][0]].add(name)
+                self._at_home[name.family[-1], name.given[0][0]][name] = at_home[name]
         listed = [name_of(member.names[0]) for member in self._roster.members]
         everywhere = self._stage.database.execute("SELECT given, family, count(*) FROM person GROUP BY 1, 2").fetchall()
         learnt = [
@@ -224,7 +225,7 @@ class Matcher:
         del spellings[()], orcids[""]
         contested = {given for given in spellings if _is_contested(given, spellings)}
         own = {_name(match.byline) for match in matches}
-        has_namesake = {name: self._has_namesake(name, own) for name in own}
+        namesakes = {name: self._places_of_namesakes(name, own) for name in own}
         for match in matches:
             if match.method not in _BY_NAME or not match.fit:
                 continue
@@ -233,21 +234,30 @@ class Matcher:
                 cause = "other bylines of this name have another ORCID"
             elif match.fit.given in contested:
                 cause = "other bylines of this name have another middle name"
-            elif has_namesake[_name(byline)] and not self._is_in_unit(byline.places, match.member):
+            elif (theirs := namesakes[_name(byline)]) and not self._unit_tells_apart(match, theirs):
                 cause = "someone else at home has these initials"
             if cause:
                 self._doubt(byline, {match.member: cause})
             else:
                 self.matches[byline.key] = match
 
-    def _has_namesake(self, name: Name, own: set[Name]) -> bool:
-        """Whether a name that has only initials also fits someone at home who is not this member."""
-        if not name.given or not name.family or len(name.given[0]) > 1:
-            return False
-        others = self._at_home.get((name.family[-1], name.given[0]), set()) - own
-        return any(
-            len(other.given) >= len(name.given) and given_names_agree(name.given, other.given) for other in others
+    def _unit_tells_apart(self, match: Match, places_of_namesakes: Iterable[str]) -> bool:
+        """Whether the byline names the member's unit, and no namesake is seen in the units that it names."""
+        named = set(self._where.units(match.byline.places))
+        return self._is_in_unit(match.byline.places, match.member) and all(
+            named.isdisjoint(self._where.units(places)) for places in places_of_namesakes
         )
+
+    def _places_of_namesakes(self, name: Name, own: set[Name]) -> set[str]:
+        """For a name that has only initials, where the others at home are whom it also fits."""
+        if not name.given or not name.family or len(name.given[0]) > 1:
+            return set()
+        return {
+            places
+            for other, all_places in self._at_home.get((name.family[-1], name.given[0]), {}).items()
+            if other not in own and len(other.given) >= len(name.given) and given_names_agree(name.given, other.given)
+            for places in all_places
+        }
 
     def _follow_ids(self) -> None:
         """An id on a member's bylines is theirs, with its other works, unless most of those have another name."""

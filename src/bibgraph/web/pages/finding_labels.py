@@ -44,6 +44,7 @@ _LABELS = {
     "only-title": "A row that has only a title",
     "organization-name": "An organisation without a name",
     "person-name": "A person without a name",
+    "mistaken-institution": "An institution abroad that a source read into one of our own names",
     "profile-mismatch": "An author’s profile that has another name",
     "proxy-url": "A web address that leads through a proxy",
     "publication-likely-year": "A year that is unlikely",
