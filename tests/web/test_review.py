@@ -201,6 +201,7 @@ def test_undo_brings_the_question_back_and_keeps_what_others_wrote(user, project
     with (project / "corrections.csv").open("a") as file:
         file.write("set,10.5555/ada,volume,,3,by hand\n")
     assert user.send("undo", number=number)["item"] == ["A. Tester"]
+    assert user.desk.unapplied == 1
     assert saved(project / "corrections.csv", "action") == [("separate",), ("set",)]
     assert saved(project / "authorities.csv", "text") == [] and user.left() == LEFT | {"duplicates": 0}
 
@@ -241,6 +242,19 @@ def test_the_sheets_open_in_excel_and_describe_both_sides(project):
     assert notes["Kites"].endswith(": Kites") and notes["Department of Kites"].endswith(": Department of Kites")
     assert notes["Fondation Été"].startswith("1 work; funder; ")
     assert all(" || " in note for (note,) in saved(project / "output" / "duplicates.csv", "note"))
+
+
+def test_works_without_a_doi_can_be_claimed_and_merged(user, project):
+    entry = "TY  - JOUR\nTI  - Reels\nAU  - Weißberg, Z.\nPY  - 2020\nJO  - Lines\nVL  - {}\n{}ER  - \n"
+    pubmed = "UR  - https://pubmed.ncbi.nlm.nih.gov/123456/\n"
+    (project / "records" / "more.ris").write_text(entry.format(1, "") + entry.format(2, pubmed), encoding="utf-8")
+    user.apply()
+    user.answer("staff", "7003", item=user.desk.queues["staff"].open_from(None)[0], ticked=slice(1, None))
+    (pair,) = (id for id in user.desk.queues["duplicates"].questions if "key:" in id)
+    user.answer("duplicates", user.offered("duplicates", item=pair)[0], item=pair)
+    assert [action for (action,) in saved(project / "corrections.csv", "action")] == ["claim", "claim", "merge"]
+    user.desk.apply().join()
+    assert "17 before, 16 now" in user.see("apply") and user.left()["duplicates"] == 1
 
 
 def test_the_command_needs_a_project_that_was_built(tmp_path):

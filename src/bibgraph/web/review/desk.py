@@ -77,14 +77,25 @@ class Desk:
         self._stamps: list[object] = []
         self._meanings: tuple[object, object] | None = None
         self.decisions: list[Decision] = []
-        self.unapplied = 0
+        self._applied: set[int] = set()  # the decisions that the last rebuild had
         self.rebuild: Rebuild | None = None
         self.library: Library
         self._load()
-        self.catch_up()
+        try:
+            self.catch_up()
+        except BaseException:
+            self.close()
+            raise
 
     def close(self) -> None:
         self.library.close()
+
+    @property
+    def unapplied(self) -> int:
+        return len(self._applied ^ self._standing())
+
+    def _standing(self) -> set[int]:
+        return {decision.number for decision in self.decisions if not decision.is_undone}
 
     @property
     def is_rebuilding(self) -> bool:
@@ -198,8 +209,6 @@ class Desk:
             for sheet, change in saved:
                 sheet.save(change.reversed)
             raise
-        self.unapplied += 1
-        self.catch_up()
         return [(sheet.path, change) for sheet, change in saved]
 
     def _refuse_while_rebuilding(self) -> None:
@@ -226,7 +235,7 @@ class Desk:
                 result, rebuild.changes = guarded_build(
                     project, settings, rebuild.progress, force=False, lists_changes=True
                 )
-                self.unapplied, self._stamps = 0, [None]
+                self._applied, self._stamps = self._standing(), [None]
                 outcome = "The publication is new, but the site is still the old one"
                 rebuild.shares = [
                     (kind, before.get(kind, share)["linked"], share["linked"], share["total"])

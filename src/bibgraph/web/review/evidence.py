@@ -76,7 +76,9 @@ class Evidence:
         scored = []
         for place, member in enumerate(roster.members if roster else ()):
             known = " " + plain(" ".join([member.number, *member.ids, *(one.name or "" for one in member.names)]))
-            if score := sum(len(word) for word in words if " " + word in known):
+            fitting = [len(word) for word in words if " " + word in known]
+            # An initial alone says nothing, unless it is all that was typed.
+            if (score := sum(fitting)) and (max(fitting) > 1 or len(fitting) == len(words)):
                 scored.append((-score, member.name, place))
         best = [place for score, _, place in sorted(scored)[:_FOUND] if 2 * score <= min(scored)[0]]
         return [staff_member(roster, roster.members[place]) for place in best] if roster else []
@@ -121,7 +123,7 @@ class Evidence:
             "samples": samples[:_READ_WHOLE],
             "options": options,
             "reason": "" if target else reason,
-            "rejection": "Not this one" if target else "Leave it a name",
+            "rejection": "Not this one" if target else "Leave it unlinked",
         }
 
     def _things_called(self, kind: str, text: str, role: str) -> Iterator[Option]:
@@ -170,7 +172,7 @@ class Evidence:
         kept, gone = sorted((work, other), key=lambda name: strength(identity_named(name))[0])
         has_choice = strength(identity_named(work))[0] == strength(identity_named(other))[0]
         merges = [
-            Option(f"merge {one} {two}", "The same work", [f"one page, under {one}"])
+            Option(f"merge {one} {two}", "The same work", [f"one page, under {'A' if one == work else 'B'}'s identifier, {one}"])
             for one, two in [(kept, gone), (gone, kept)][: 1 + has_choice]
         ]
         ties = [

@@ -232,7 +232,7 @@ class NameQuestion:
             return Rows(said, [_authority(kind, text, answer.choice, answer.name)])
         if target:
             return Rows(f"{text} is not {name or target}", [_authority(kind, text, NOT + target, name)])
-        return Rows(f"{text} stays a name", [_authority(kind, text, UNKNOWN, "")])
+        return Rows(f"{text} stays unlinked", [_authority(kind, text, UNKNOWN, "")])
 
 
 @dataclass

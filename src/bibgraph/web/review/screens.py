@@ -22,7 +22,7 @@ from bibgraph.web.server.negotiation import Refusal
 
 _COMING = 12
 _FOUND_WORKS = 30
-_PATIENCE = 1.5  # seconds that the first page waits for the catalogue
+_PATIENCE = 0.7  # seconds that the first page waits for the catalogue
 
 
 class Fields(dict[str, list[str]]):

@@ -1,6 +1,7 @@
 """What the review looks up: works, people, organisations and journals in the catalogue, and names in the registry."""
 
 import json
+import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -112,5 +113,6 @@ class Library:
 
 
 def _catalogue_folder(output: Path, jobs: int | None) -> Path:
+    os.nice(10)  # the person who is answering goes first
     with Publication(output) as publication:
         return catalogue_folder(publication, no_progress, jobs)

@@ -25,7 +25,10 @@ addEventListener("keydown", (event) => {
   if (control.type === "search") {
     control.focus();
     control.select();
-  } else control.click();
+  } else {
+    isSent = control.matches("a"); // else a quick A after Skip would accept the question that was skipped
+    control.click();
+  }
 });
 
 for (const control of document.querySelectorAll("[data-key]")) {
