@@ -179,6 +179,17 @@ def test_an_answer_changes_only_the_bylines_that_were_shown(user, project):
     assert user.left()["staff"] == 0
 
 
+@pytest.mark.parametrize("more", [{"everyone": "on"}, {"work": ["work/10.5555/earlier/Z. Weißberg #1"]}])
+def test_a_spellings_works_from_another_institution_are_offered_and_can_be_included(user, project, more):
+    harvest(project, paper("earlier", author("Z. Weißberg", "Far Away College")))
+    assert 'value="work/10.5555/earlier/Z. Weißberg #1" aria' in user.see("staff", item="Z. Weißberg")
+    ticked = ["work/10.5555/unplaced/Z. Weißberg #1", *more.get("work", ())]
+    user.send("staff", item="Z. Weißberg", choice="7003", **more | {"work": ticked})
+    user.apply()
+    assert saved(project / "authorities.csv", "text", "target") == [("Z. Weißberg", "staff:7003")]
+    assert user.leads(part("earlier", "author-1")) == user.leads(part("unplaced", "author-1")) != []
+
+
 def test_from_a_work_an_author_is_claimed_or_rejected_and_the_work_excluded(user, project):
     assert "work%2F10.5555%2Fada%2F" in user.see("works", q="tester friend ada") and "Work ada" in user.see(
         "works", q="10.5555/ADA"

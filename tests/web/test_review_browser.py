@@ -41,6 +41,11 @@ def test_only_its_own_link_and_pages_are_answered(tmp_path):
     assert saved(tmp_path / "authorities.csv", "target") == [("not 0264-3561",)]
 
 
+def test_serve_has_none_of_it(server):
+    paths = ("/staff", "/apply", "/status", "/static/review.js", "/review.csv", "/duplicates.csv")
+    assert {ask(server.url, path)[0] for path in paths} == {404}
+
+
 def test_a_sitting_by_keyboard_and_by_mouse(tmp_path, page):
     def press(key, heading):
         with page.expect_navigation():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from bibgraph.errors import InputError, shortened, suggestion
@@ -169,6 +170,7 @@ def _targets(kind: str, cell: str) -> tuple[str, ...]:
     return tuple(sorted(targets))
 
 
+@lru_cache(maxsize=20_000)  # the review reads the file again for each answer
 def address_of(kind: str, text: str) -> str | None:
     if local := _LOCAL.fullmatch(text):
         return iris.local_page(_FOLDERS[kind], local[1]) + "#id"

@@ -16,7 +16,7 @@ from bibgraph.corrections.people import name_key
 from bibgraph.errors import InputError, OutputError, counted
 from bibgraph.link.authorities import COLUMNS, PERSON, STAFF
 from bibgraph.link.people.names import NAME_KEY, compared_name
-from bibgraph.link.staff.bylines import Byline, affiliation_of
+from bibgraph.link.staff.bylines import Byline, affiliation_of, bylines
 from bibgraph.link.staff.roster import Member, Roster
 from bibgraph.link.stage import Stage
 from bibgraph.model.work import Contributor
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from bibgraph.link.staff.matching import Doubt
 
 LEFTOVERS = "leftovers.json"
+_MOST_ELSEWHERE = 20
 
 
 class StaffMember(msgspec.Struct, frozen=True):
@@ -60,6 +61,7 @@ class Spelling(msgspec.Struct, frozen=True):
     candidates: Sequence[Candidate] = ()
     bylines: Mapping[str, int] = {}
     """All that a row about it would cover, these too: by the reference of the member whose they are, else by ""."""
+    elsewhere: Sequence[Authorship] = ()  # of those, the ones that nothing connects with the staff, if they are few
 
 
 class Leftovers(msgspec.Struct, frozen=True):
@@ -89,26 +91,27 @@ class Gathering:
         self._unmatched: defaultdict[str, list[Authorship]] = defaultdict(list)
         self._reasons: defaultdict[str, defaultdict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
         self._work = ("", "", None)
-        self._authorities = stage.authorities
+        self._stage, self._authorities = stage, stage.authorities
 
     def add(self, byline: Byline, is_home: bool, doubt: "Doubt | None") -> None:
         """For a byline that is no member's. One that authorities.csv has answered is settled."""
         if not self._roster.members or not (doubt or (is_home and byline.is_author and byline.method != "authority")):
             return
         row_key = _row_key(byline.name, byline.given, byline.family, byline.suffix)
-        if self._authorities.has_turned_down(
-            PERSON, row_key, (f"{STAFF}{at}" for at in (doubt.reasons if doubt else ()))
-        ):
+        reasons, key = doubt.reasons if doubt else {}, name_key(byline.name)
+        if self._authorities.has_turned_down(PERSON, row_key, (f"{STAFF}{place}" for place in reasons)):
             return
+        (self._doubtful if doubt else self._unmatched)[key].append(self._authorship(byline))
+        for place, reason in reasons.items():
+            self._reasons[key][place].add(reason)
+
+    def _authorship(self, byline: Byline) -> Authorship:
         if self._work[0] != byline.page:
             query = "SELECT page, iri, title FROM dated_work WHERE page = ?"
             self._work = self._database.execute(query, (byline.page,)).fetchone()
-        (page, iri, title), key = self._work, name_key(byline.name)
+        (page, iri, title), key = self._work, _row_key(byline.name, byline.given, byline.family, byline.suffix)
         author = f"{byline.name} #{byline.node.rpartition('-')[2]}"
-        found = Authorship(iri, page, title, byline.issued, author, affiliation_of(byline), row_key, byline.orcid)
-        (self._doubtful if doubt else self._unmatched)[key].append(found)
-        for place, reason in doubt.reasons.items() if doubt else ():
-            self._reasons[key][place].add(reason)
+        return Authorship(iri, page, title, byline.issued, author, affiliation_of(byline), key, byline.orcid)
 
     def leftovers(self, places: Mapping[str, int]) -> Leftovers | None:
         """`places` has the members who have works, by their addresses."""
@@ -124,10 +127,22 @@ class Gathering:
         return Leftovers(
             len(members),
             [member for place, member in enumerate(members) if place not in with_works],
-            _spellings(self._doubtful, candidates, everywhere),
+            self._with_elsewhere(_spellings(self._doubtful, candidates, everywhere), references),
             _spellings(self._unmatched, {}, everywhere),
             {reference: address for address, reference in sorted(references.items())},
         )
+
+    def _with_elsewhere(self, doubtful: Sequence[Spelling], references: Mapping[str, str]) -> list[Spelling]:
+        """Work from an earlier post has the spelling, and nothing else in common with the member's other works."""
+        few = {one.works[0].key for one in doubtful if 0 < one.bylines.get("", 0) - len(one.works) <= _MOST_ELSEWHERE}
+        listed, found = {work for one in doubtful for work in one.works}, defaultdict(list)
+        self._database.execute("CREATE TABLE doubtful_key (key PRIMARY KEY) WITHOUT ROWID")
+        self._database.executemany("INSERT INTO doubtful_key VALUES (?)", zip(few))
+        same = f"(page, node) IN (SELECT page, node FROM person WHERE {NAME_KEY} IN doubtful_key)"
+        for byline in bylines(self._stage, same) if few else ():
+            if byline.person not in references and (work := self._authorship(byline)) not in listed:
+                found[work.key].append(work)
+        return [msgspec.structs.replace(one, elsewhere=found.get(one.works[0].key, ())) for one in doubtful]
 
     def _bylines_by_key(self, references: Mapping[str, str]) -> Mapping[str, Counter[str]]:
         keys = [works[0].key for works in (*self._doubtful.values(), *self._unmatched.values())]
@@ -156,10 +171,10 @@ def staff_member(roster: Roster, member: Member) -> StaffMember:
 def _spellings(
     works: Mapping[str, list[Authorship]],
     candidates: Mapping[str, list[Candidate]],
-    bylines: Mapping[str, Counter[str]],
+    counts: Mapping[str, Counter[str]],
 ) -> list[Spelling]:
     found = [
-        Spelling(some[0].author.rpartition(" #")[0], some, candidates.get(key, ()), dict(bylines[some[0].key]))
+        Spelling(some[0].author.rpartition(" #")[0], some, candidates.get(key, ()), dict(counts[some[0].key]))
         for key, some in works.items()
     ]
     return sorted(found, key=lambda spelling: (-len(spelling.works), spelling.name))
@@ -184,7 +199,7 @@ _WORKS_IN_A_CELL = 100
 
 def _sheet(spellings: Iterable[Spelling]) -> str:
     rows: list[Sequence[str]] = [(*COLUMNS, "affiliation", "works")]
-    for name, works, candidates, _ in map(msgspec.structs.astuple, spellings):
+    for name, works, candidates, *_ in map(msgspec.structs.astuple, spellings):
         target = STAFF + candidates[0].member.reference if len(candidates) == 1 else ""
         notes = [f"{one.member.name} ({one.member.reference}): {' / '.join(one.reasons)}" for one in candidates]
         note = ". ".join([counted(len(works), "work"), *notes])

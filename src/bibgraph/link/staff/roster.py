@@ -96,7 +96,9 @@ class Roster:
 
     def find(self, text: str) -> int | None:
         """The place in `members` of the person who has this personnel number, public id or name."""
-        keys = ("number " + number_key(text), person_address(text) or "", "name " + name_key(text))
+        if len(numbered := self._places.get("number " + number_key(text), ())) == 1:
+            return min(numbered)
+        keys = (person_address(text) or "", "name " + name_key(text))
         found = next((self._places[key] for key in keys if key in self._places), set())
         if len(found) > 1:
             raise InputError(f"{len(found)} people in the staff list have this name; give the personnel number")

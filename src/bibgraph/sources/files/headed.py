@@ -13,6 +13,7 @@ from bibgraph.sources.files.delimited import SEPARATORS, rows_of
 from bibgraph.sources.files.lines import lines_of
 from bibgraph.sources.formats.sheets.rows import Row
 from bibgraph.system.decoding import guess_warning
+from bibgraph.system.spreadsheets import without_guard
 from bibgraph.system.streams import Decoded, text_of
 
 
@@ -104,5 +105,4 @@ def _by_column(places: Mapping[str, int], cells: Sequence[str], width: int, plac
         raise InputError(
             f"{place}: the row has more cells than there are headings; put quotes round a value that has a comma"
         )
-    # A spreadsheet's mark for text, as in '=value, is not part of the value.
-    return {name: re.sub("^'(?=[-=+@])", "", cells[at]) for name, at in places.items() if at < len(cells)}
+    return {name: without_guard(cells[at]) for name, at in places.items() if at < len(cells)}

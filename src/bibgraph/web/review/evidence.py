@@ -48,9 +48,11 @@ class Evidence:
     def of_staff(self, question: StaffQuestion, search: str) -> dict[str, Any]:
         decided = self._desk.decided
         works = sorted(question.open_works(decided), key=lambda work: work.date or "", reverse=True)
-        read = {work.page: self._work(work.page) for work in works[:_READ_WHOLE]}
-        co_authors = {work: _co_authors(work, read.get(work.page)) for work in works}
-        names = {plain(name): name for found in co_authors.values() for name in found}
+        elsewhere = question.open_elsewhere(decided)
+        read = {work.page: self._work(work.page) for work in works[:_READ_WHOLE] + elsewhere[:_FOUND]}
+        co_authors = {work: _co_authors(work, read.get(work.page)) for work in works + elsewhere}
+        lines = [(work, co_authors[work], _venue_name(read.get(work.page))) for work in works + elsewhere]
+        names = {plain(name): name for work in works for name in co_authors[work]}
         offered = [(one.member, one.reasons) for one in question.open_candidates(decided)]
         members = [(member, ()) for member in self.staff_called(search)] if search else offered
         options = [self.member_option(member, reasons, names) for member, reasons in members]
@@ -61,7 +63,8 @@ class Evidence:
             if reference and decided.place(reference) is not None
         ]
         return {
-            "authorships": [(work, co_authors[work], _venue_name(read.get(work.page))) for work in works],
+            "authorships": lines[: len(works)],
+            "elsewhere": lines[len(works) :],
             "years": _years(int(work.date[:4]) for work in works if work.date),
             "shared": {name for option in options for name in option.shared or ()},
             "options": options,
@@ -172,7 +175,11 @@ class Evidence:
         kept, gone = sorted((work, other), key=lambda name: strength(identity_named(name))[0])
         has_choice = strength(identity_named(work))[0] == strength(identity_named(other))[0]
         merges = [
-            Option(f"merge {one} {two}", "The same work", [f"one page, under {'A' if one == work else 'B'}'s identifier, {one}"])
+            Option(
+                f"merge {one} {two}",
+                "The same work",
+                [f"one page, under {'A' if one == work else 'B'}'s identifier, {one}"],
+            )
             for one, two in [(kept, gone), (gone, kept)][: 1 + has_choice]
         ]
         ties = [

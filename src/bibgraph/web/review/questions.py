@@ -118,6 +118,10 @@ class StaffQuestion:
     def open_works(self, decided: Decided) -> list[Authorship]:
         return [work for work in self.spelling.works if self._is_open(work, decided)]
 
+    def open_elsewhere(self, decided: Decided) -> list[Authorship]:
+        """These are offered too, unticked, and do not keep the question open."""
+        return [work for work in self.spelling.elsewhere if self._is_open(work, decided)]
+
     def open_candidates(self, decided: Decided) -> list[Candidate]:
         works = self.open_works(decided)
         return [one for one in self.spelling.candidates if any(_may_be(work, one, decided) for work in works)]
@@ -140,17 +144,19 @@ class StaffQuestion:
     def rows(self, answer: Answer, decided: Decided) -> Rows:
         every = self.open_works(decided)
         works = [work for work in every if work.page + work.author in answer.works]
-        if not works:
+        more = [work for work in self.open_elsewhere(decided) if work.page + work.author in answer.works]
+        if not works + more:
             raise InputError("nothing was saved, because no work was ticked")
-        if answer.choice:
-            return self._accepted(answer, works, len(works) == len(every), decided)
-        return self._rejected(works, len(works) == len(every), decided)
+        if not answer.choice:
+            return self._rejected(works + more, len(works) == len(every), decided)
+        covers_no_more = answer.is_for_everyone or self.others(answer.choice) <= len(more)
+        return self._accepted(answer, works + more, len(works) == len(every) and covers_no_more, decided)
 
-    def _accepted(self, answer: Answer, works: Sequence[Authorship], are_all: bool, decided: Decided) -> Rows:
-        """One row for the spelling, if that changes no byline that was not shown. Else a claim for each work."""
+    def _accepted(self, answer: Answer, works: Sequence[Authorship], is_general: bool, decided: Decided) -> Rows:
+        """One row for the spelling, if that changes no byline that was not ticked. Else a claim for each work."""
         member, key = decided.member(answer.choice), self.spelling.works[0].key
         is_free = (PERSON, key) not in decided.authorities.rows and key == text_key(PERSON, self.title, decided.words)
-        is_general = are_all and is_free and (answer.is_for_everyone or self.others(member.reference) <= 0)
+        is_general = is_general and is_free
         general = [_authority(PERSON, self.title, STAFF + member.reference, member.name)] if is_general else []
         claims = [
             self._about(decided, "claim", work, member.reference)
