@@ -1,6 +1,7 @@
 """`bibgraph review`: what the first answers do for recall, and how soon its pages come."""
 
 import html
+import os
 import re
 import signal
 import statistics
@@ -95,13 +96,22 @@ def speed(project: Path) -> None:
             try:
                 assert process.stdout
                 fetch(link := process.stdout.readline().decode().strip())
-                opened = time.perf_counter() - start
+                opened, opening = time.perf_counter() - start, _processor_seconds(process.pid)
                 seconds = [
                     one for queue in ("staff", "institutions", "funders", "unlisted") for one in decisions(link, queue)
                 ]
+                each = (_processor_seconds(process.pid) - opening) / len(seconds)
                 while "true" in fetch(link + "status"):
                     time.sleep(1)
             finally:
                 process.send_signal(signal.SIGINT)
-        rows.append([run, f"{opened:.1f}", len(seconds), f"{statistics.median(seconds):.3f}", f"{max(seconds):.3f}"])
-    table("Review", ["Run", "Seconds to the first page", "Decisions", "Median seconds", "Slowest"], rows)
+        times = (statistics.median(seconds), max(seconds), each)
+        rows.append([run, f"{opened:.1f}", f"{opening:.1f}", len(seconds), *(f"{one:.3f}" for one in times)])
+    columns = ["Run", "Seconds to the first page", "Processor", "Decisions", "Median seconds", "Slowest", "Processor"]
+    table("Review", columns, rows)
+
+
+def _processor_seconds(pid: int) -> float:
+    """Of the server alone, without the process that makes the catalogue meanwhile."""
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")

@@ -1,7 +1,6 @@
 """What the review looks up: works, people, organisations and journals in the catalogue, and names in the registry."""
 
 import json
-import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -113,6 +112,5 @@ class Library:
 
 
 def _catalogue_folder(output: Path, jobs: int | None) -> Path:
-    os.nice(10)  # the person who is answering goes first
     with Publication(output) as publication:
         return catalogue_folder(publication, no_progress, jobs)
