@@ -80,6 +80,7 @@ def fields_of(published: PublishedWork, base: str, tables: Tables, with_correspo
         "references": work.references,
         "cites": list(dict.fromkeys(cited)),
         "predictions": sorted(" ".join(str(v) for v in astuple(p)[1:] if v is not None) for p in work.predictions),
+        "units": [unit.removeprefix(base) for unit in published.summary.get("unit", ())],
         "links": list(dict.fromkeys(_links(published, base))),
     }
     return {name: texts for name, value in found.items() if (texts := _texts(value))}

@@ -14,7 +14,7 @@ from bibgraph.config.tables import Tables
 from bibgraph.corrections.hidden_people import HiddenPerson, name_of
 from bibgraph.corrections.people import name_and_position
 from bibgraph.corrections.row import CLAIMS, TIES, Correction
-from bibgraph.errors import InputError, shortened, suggestion
+from bibgraph.errors import InputError, choices_for, shortened
 from bibgraph.model import identifiers, names
 from bibgraph.model.dates import written_date
 from bibgraph.model.fields import Field
@@ -83,7 +83,7 @@ def _correction(place: Place, row: dict[str, str], reading: Reading) -> Correcti
         _check_cells(action, field, author, value, is_list=own.many)
     elif field not in FIELDS:
         known = dict.fromkeys((*FIELDS, *reading.tables.fields))
-        advice = suggestion(field, known) or "; they are " + ", ".join(known)
+        advice = choices_for(field, known, "they are")
         raise InputError(f"{shortened(field) or 'nothing'} is not a field{advice}")
     else:
         _check_cells(action, field, author, value, is_list=field in _LISTS)
@@ -155,7 +155,7 @@ def _date(value: str, reading: Reading) -> Values:
 
 def _type(value: str, reading: Reading) -> Values:
     if value and value.lower() not in reading.tables.kinds:
-        raise InputError(f"{shortened(value)} is not a kind of work{suggestion(value, reading.tables.kinds)}")
+        raise InputError(f"{shortened(value)} is not a kind of work{choices_for(value, reading.tables.kinds)}")
     is_venue = value and reading.tables.kinds[value.lower()].venue
     return {"kind": value.lower() or None, **({} if is_venue else {"as_venue": None})}
 

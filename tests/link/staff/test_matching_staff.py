@@ -6,7 +6,7 @@ from rdflib import URIRef
 from bibgraph.link.staff.leftovers import read_leftovers
 from tests.link.records import CARBERRY, OTHER, author, link, part
 from tests.link.staff.college import ADA, HOME, LIST, NAME, at_home, staff_names, units_of, whose, work
-from tests.support import BASE, BG, SCHEMA, doi, openalex, registered, ror, values, write_lines
+from tests.support import BASE, BG, SCHEMA, doi, openalex, registered, ror, run, values, write_lines
 
 TWO = LIST + "7100002,Alan,Tester,CHEM\n"
 WITH_ORCID = f"id,name,unit,orcid\n7100001,Ada Tester,PHYS,{CARBERRY}\n"
@@ -199,3 +199,11 @@ def test_an_institution_abroad_that_was_read_into_our_own_names_is_left_out(
     built = college(LIST, openalex(1, doi="10.5555/a", authorships=[byline]))
     assert built.graph.value(doi("a"), BG.isInternational).value is is_international
     assert ("mistaken-institution" in built.kinds) is not is_international
+
+
+def test_a_move_to_another_unit_is_told_as_a_change_of_units(college, tmp_path):
+    record = work("a", at_home("Ada Tester"))
+    before = college(LIST, record, output=tmp_path / "before")
+    after = college(LIST.replace("PHYS", "CHEM"), record)
+    told = run("diff", before.folder, after.folder).stdout
+    assert "units: " in told and "org/local/chem/#id" in told and "bg:" not in told
