@@ -32,7 +32,7 @@ RECORDS = [
     work("book<1>", BOOK, 2001, type="book", ISBN=["9780306406157"]),
     work("book<1>_2", "A chapter", 2002, type="book-chapter", ISBN=["9780306406157"], container_title=[BOOK]),
     work("lanka", "Tea and H1N1", funder=funder(NSF, "10.13039/501100008982")),
-    work("cells", "Mitochondria", 2023),
+    work("cells", "Mitochondria", 2023, author=[author("T. Adams")]),
     work("cells2", "On mitochondria and other things", 2024),
     work("robots", "Robots", 2000, author=[author("Ada Tester", (f"{MIT} (MIT)", KTH))]),
     openalex(
@@ -74,6 +74,7 @@ def test_typos_plurals_possessives_and_other_spellings_are_forgiven(page, explor
             assert search(page, typed) == [title], typed
     expect(page.locator("#notes")).to_have_text("No work has these words as they were typed. This list is for “jens”.")
     assert search(page, "zzzzzz") == []
+    assert search(page, "Ada Tetser") == ["Robots", "Mitochondria"]
     search(page, "Natoinal Science Foundation")
     expect(page.locator("#things .name")).to_have_text([NSF, NSF])
 

@@ -241,7 +241,13 @@ export async function findWorks(typed) {
   if (byIdentifier.scores.size) return byIdentifier;
   const readings = readingsOf(withoutAddress(typed));
   const found = (isCostly(readings[0]) && (await asTitle(readings))) || (await withAnyReading(readings));
-  if (found.scores.size) return found;
+  if (found.scores.size && (found.isTitle || found.named.size || readings.length > 1)) return found;
+  if (found.scores.size) {
+    // A misspelt word can pass for a given name of which a record has only the initial. Such works go last.
+    const mended = await withAnyReading(await mendedReadings(readings[0], about.wordSizes, { onlyUnknown: true }));
+    for (const work of found.scores.keys()) if (!mended.scores.has(work)) mended.scores.set(work, 0.5);
+    return mended.mended.size ? mended : found;
+  }
   const byDoi = await withDoiIn(typed);
   const meant = byDoi.length ? byDoi : await cited(typed);
   if (meant.length) return alike(meant, { isCitation: true });

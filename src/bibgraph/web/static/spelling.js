@@ -67,7 +67,7 @@ export const mendedIn = (reading) => reading.filter(({ isMended }) => isMended).
 
 // Readings with a typo mended, in one of the rarest words or in all that no work has. A mended word `isMended`.
 // `sizes` are those of the shards in which they will be looked up.
-export async function mendedReadings(words, sizes) {
+export async function mendedReadings(words, sizes, { onlyUnknown } = {}) {
   const candidates = words.filter(({ text, inCapitals }) => text.length >= SHORTEST_MENDED && !inCapitals && !/\d/.test(text));
   const uses = await Promise.all(
     candidates.map(async ({ text }) => {
@@ -77,7 +77,7 @@ export async function mendedReadings(words, sizes) {
     }),
   );
   const ranked = candidates.map((word, n) => ({ word, uses: uses[n] })).sort((a, b) => a.uses - b.uses);
-  const suspects = ranked.slice(0, MOST_SUSPECTS);
+  const suspects = ranked.filter(({ uses }) => !(onlyUnknown && uses)).slice(0, MOST_SUSPECTS);
   await Promise.all(suspects.map(async (suspect) => (suspect.near = await nearWords(suspect.word.text))));
   const mend = (reading, { word, near }) => near.map((text) => reading.map((other) => (other === word ? { text, isMended: true } : other)));
   const unknown = suspects.filter(({ uses, near }) => !uses && near.length);
