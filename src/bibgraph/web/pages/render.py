@@ -63,7 +63,7 @@ def as_html(page: Page, edition: Edition, linked_data: bytes | None = None, root
         linked_data = as_json_ld(page.description)
     # In JSON a `<` can only be inside a string, where its escape means the same and cannot end the script element.
     script = Markup(_embedded(linked_data or b"").decode().replace("<", "\\u003c"))
-    template = _environment().get_template(f"{page.template}.html")
+    template = site_templates().get_template(f"{page.template}.html")
     text = template.render(page.values, page=page, edition=edition, script=script, signposts=all_signposts(page))
     return text.replace(ROOT, root or way_up(page.path)).encode()
 
@@ -89,7 +89,7 @@ class _Templates(PackageLoader):
 
 
 @lru_cache(maxsize=1)
-def _environment() -> Environment:
+def site_templates() -> Environment:
     environment = Environment(
         loader=_Templates("bibgraph.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
     )

@@ -13,8 +13,8 @@ from bibgraph.errors import BibgraphError, InputError, counted
 from bibgraph.model import bylines
 from bibgraph.rdf import iris
 from bibgraph.rdf.read_work import PublishedWork
-from bibgraph.web.pages import render
 from bibgraph.web.pages.page import ROOT, Page
+from bibgraph.web.pages.render import site_templates
 from bibgraph.web.review.desk import Desk
 from bibgraph.web.review.evidence import Evidence, fields_of
 from bibgraph.web.review.questions import Answer, NameQuestion, Rows, StaffQuestion, about_author, work_name
@@ -187,7 +187,7 @@ class Screens:
 @lru_cache(maxsize=1)
 def _environment() -> Environment:
     """The site's, with these templates beside its own."""
-    site = render._environment()
+    site = site_templates()
     assert site.loader
     environment = site.overlay(loader=ChoiceLoader([PackageLoader("bibgraph.web.review"), site.loader]))
     environment.globals = {**site.globals, "address": address, "counted": counted}
