@@ -25,6 +25,11 @@ def counts(site, parameter):
     return {value: len(works) for value, _, works in unpacked(site, file)}
 
 
+def test_the_filters_for_units_and_staff_are_near_the_top(published):
+    names = [facet["name"] for facet in unpacked(published.site, "about")["facets"]]
+    assert names[:6] == ["year", "type", "unit", "staff", "ours", "institution"]
+
+
 def test_each_facets_counts_are_those_of_its_property(published):
     with Publication(published.folder) as publication:
         triples = {quad.triple for data in ("works", "links") for quad in publication.triples(data)}

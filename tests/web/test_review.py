@@ -7,9 +7,10 @@ from contextlib import closing
 from urllib.parse import parse_qs
 
 import pytest
-from rdflib import URIRef
+from rdflib import DCTERMS, Graph, URIRef
 
 from bibgraph.errors import InputError
+from bibgraph.rdf import iris
 from bibgraph.web.review.desk import Desk
 from bibgraph.web.review.screens import Fields, Screens
 from tests.link.records import BROWN, CARBERRY, KTH, NSF, author, part
@@ -91,7 +92,7 @@ def test_the_queues_show_their_evidence_with_the_most_works_first(user):
     assert user.offered("institutions", item="Department of Kites", q="loft") == ["local:sail"]
     assert user.offered("journals") == ["0264-3561"] and "Work unit1" in user.see("journals")
     assert re.search(r"Volume</th>.*<mark>1</mark>.*<mark>2</mark>", user.see("duplicates"))
-    assert "<mark>field</mark>" in user.see("versions") and "Work hostile" not in user.see("funders")
+    assert "<mark>field</mark>" in user.see("versions")
     assert "<img" not in user.see("institutions", item=HOSTILE.partition("<")[0]) + user.see("works", q="hyperlink")
 
 
@@ -188,6 +189,54 @@ def test_a_spellings_works_from_another_institution_are_offered_and_can_be_inclu
     user.apply()
     assert saved(project / "authorities.csv", "text", "target") == [("Z. Weißberg", "staff:7003")]
     assert user.leads(part("earlier", "author-1")) == user.leads(part("unplaced", "author-1")) != []
+
+
+def test_accepting_for_every_byline_covers_one_that_has_an_orcid(user, project):
+    harvest(project, paper("earlier", author("Z. Weißberg", "Far Away College", orcid=CARBERRY)))
+    user.answer("staff", "7003", item="Z. Weißberg", everyone="on")
+    user.apply()
+    assert user.leads(part("earlier", "author-1")) == user.leads(part("unplaced", "author-1")) != []
+
+
+def test_accepting_a_spelling_that_always_has_an_orcid_gives_no_warning(user, project):
+    harvest(project, paper("own", author("Zed Other", HOME, orcid=CARBERRY)))
+    user.answer("unlisted", "7003", item="Zed Other")
+    user.apply()
+    assert saved(project / "authorities.csv", "text") == [("Zed Other",)] and not user.desk.rebuild.idle_rows
+
+
+def test_a_funder_is_shown_with_its_works(user):
+    assert "work%2F10.5555%2Fhostile%2F" in user.see("funders")
+
+
+def test_our_unit_is_offered_for_its_name_with_the_institutions_but_not_with_anothers(user, project):
+    ours, theirs = f"Sail Loft, {HOME}", "Sail Loft, Far Away College"
+    harvest(project, paper("funded", funder=[{"name": ours}, {"name": theirs}]))
+    assert user.offered("funders", item=ours) == ["local:sail"]
+    assert user.offered("funders", item=theirs) == []
+
+
+def test_a_work_from_elsewhere_is_ticked_if_it_has_the_same_orcid(user, project):
+    harvest(
+        project,
+        paper("here", author("A. Tester", HOME, orcid=CARBERRY)),
+        paper("earlier", author("A. Tester", "Far Away College", orcid=CARBERRY)),
+        paper("namesake", author("A. Tester", "Far Away College"), title=["Soils"]),
+    )
+    page = user.see("staff", item="A. Tester")
+    assert 'earlier/A. Tester #1" checked' in page and 'namesake/A. Tester #1" aria' in page
+
+
+def test_the_page_of_an_author_or_funder_leads_to_what_it_was_accepted_as(user, project):
+    harvest(project, paper("own", author("Z. Weißberg", orcid=CARBERRY)))
+    user.answer("staff", "7003", item="Z. Weißberg")
+    user.answer("funders", "local:sail")
+    user.apply()
+    moved = Graph().parse(project / "output" / "moved.ttl")
+    assert {str(old): str(new) for old, new in moved.subject_objects(DCTERMS.isReplacedBy)} == {
+        CARBERRY: BASE + "person/staff/zoe-weissberg/#id",
+        BASE + iris.named_organization_page("Fondation Été") + "#id": BASE + "org/local/sail/#id",
+    }
 
 
 def test_from_a_work_an_author_is_claimed_or_rejected_and_the_work_excluded(user, project):

@@ -147,6 +147,7 @@ class SharedNode(NamedTuple):
     page: str
     kind: str  # only one of the same kind can take its place
     names: tuple[str, ...]
+    instead_of: tuple[str, ...] = ()  # the addresses that its mentions would have if they were not linked to it
 
 
 def shared_nodes_of(published: PublishedWork, reader: PublicationReader) -> dict[str, SharedNode]:
@@ -163,7 +164,14 @@ def shared_nodes_of(published: PublishedWork, reader: PublicationReader) -> dict
         for address in map(reader.address, published.targets_of(person)):
             page = iris.shared_page_of(address) or ""
             node = nodes.get(address) or SharedNode(page, iris.kind_at(page), ())
+            if person.orcid and reader.thing(address).every("staff_of"):
+                node = node._replace(instead_of=(*node.instead_of, iris.ORCID + person.orcid))
             nodes[address] = node._replace(names=(*node.names, *filter(None, [person.name])))
+    for funder in filter(None, (entry.funder for entry in published.work.funding)):
+        for address in map(reader.address, published.targets_of(funder)):
+            if funder.name and (linked := nodes.get(address)):
+                by_name = iris.named_organization_page(funder.name) + "#id"
+                nodes[address] = linked._replace(instead_of=(*linked.instead_of, by_name))
     return nodes
 
 
@@ -179,12 +187,17 @@ def identifiers_of(thing: Thing) -> list[str]:
 
 
 def replacements(address: str, had: dict[str, SharedNode], has: dict[str, SharedNode]) -> Iterator[str]:
-    """Those that a work has now under the name of one that it lost. A work that changes its journal moves none."""
-    if iris.orcid_at(address):
-        return  # an ORCID leaves a record because it was someone else's
+    """Those that a work has now under the name of one that it lost, or to which the same mention is now linked.
+
+    A work that changes its journal moves none. Nor does an ORCID that leaves a record, since it was someone else's.
+    """
     lost = had[address]
     for other, node in has.items():
-        if node.kind == lost.kind and not iris.are_rival_ids(address, other):
+        if node.kind != lost.kind or iris.are_rival_ids(address, other):
+            continue
+        if address in node.instead_of:
+            yield other
+        elif not iris.orcid_at(address):
             pairs = [(fold(name), fold(new_name)) for name in lost.names for new_name in node.names]
             is_same = any(name and name == new_name for name, new_name in pairs)
             if is_same or (other not in had and any(_is_respelt(*pair, lost.kind) for pair in pairs)):

@@ -50,6 +50,7 @@ File = tuple[str, object]
 
 _MOST_SHARDS = 1024
 _SHORTEST_MENDED = 3  # a word of fewer letters is one slip away from too many others
+_FIRST_FILTERS = ("year", "type", "unit", "staff", "ours")  # a visitor most often looks for a department
 _OTHER_FILTERS = {
     "keyword": ("Keyword", "node"),
     "publisher": ("Publisher", "node"),
@@ -124,7 +125,8 @@ def add_index(database: sqlite3.Connection, tables: Tables) -> None:
     database.create_function("shard_of", 1, partial(shard_of, shards=shards), deterministic=True)
     facets = facets_of(tables.own_fields.values())
     filters: dict[str, tuple[str, str]]
-    filters = {name: (facet.label, facet.kind) for name, facet in facets.items() if name not in _RESERVED}
+    names = (name for name in (*_FIRST_FILTERS, *facets) if name not in _RESERVED)
+    filters = {name: (facets[name].label, facets[name].kind) for name in names}
     filters |= _OTHER_FILTERS
     database.executescript(_CHOICES)
     for name in filters:

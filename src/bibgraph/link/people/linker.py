@@ -7,6 +7,7 @@ from itertools import groupby
 
 import msgspec
 
+from bibgraph.corrections.people import name_and_position, name_key
 from bibgraph.link.authorities import PERSON, as_typed
 from bibgraph.link.choices import Step, end_of
 from bibgraph.link.people.names import NAME_KEY, Context, compared_name
@@ -152,6 +153,12 @@ def _by_authority(stage: Stage) -> None:
         if (targets := stage.authorities.targets(PERSON, key)) is not None:
             target = end_of(targets[0], partial(_step, stage)) if targets else None
             stage.database.execute("REPLACE INTO person_link VALUES (?, ?, ?, 'authority')", (page, node, target))
+    # The review claims bylines that have an ORCID, and adds a row for the name's later ones. That row counts as used.
+    for page, claims in stage.claims.items():
+        claimed = {name_key(name_and_position(row.author)[0]) for row in claims if row.action == "claim"}
+        for key, name in stage.database.execute(f"SELECT {NAME_KEY}, name FROM person WHERE page = ?", (page,)):
+            if name and name_key(name) in claimed:
+                stage.authorities.targets(PERSON, key)
 
 
 def _by_context(stage: Stage) -> None:

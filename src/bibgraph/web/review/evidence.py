@@ -12,6 +12,7 @@ from bibgraph.link.authorities import ORGANISATION, VENUE, as_typed
 from bibgraph.link.authorities_file import address_of
 from bibgraph.link.registry import match_affiliation, match_funder
 from bibgraph.link.staff.leftovers import Authorship, StaffMember, staff_member
+from bibgraph.link.staff.roster import Roster, Unit
 from bibgraph.model import bylines
 from bibgraph.model.identity import identity_named, short_name, strength
 from bibgraph.model.iso_codes import country_name
@@ -48,6 +49,7 @@ class Evidence:
     def of_staff(self, question: StaffQuestion, search: str) -> dict[str, Any]:
         decided = self._desk.decided
         works = sorted(question.open_works(decided), key=lambda work: work.date or "", reverse=True)
+        orcids = {work.orcid for work in works if work.orcid}
         elsewhere = question.open_elsewhere(decided)
         read = {work.page: self._work(work.page) for work in works[:_READ_WHOLE] + elsewhere[:_FOUND]}
         co_authors = {work: _co_authors(work, read.get(work.page)) for work in works + elsewhere}
@@ -65,6 +67,7 @@ class Evidence:
         return {
             "authorships": lines[: len(works)],
             "elsewhere": lines[len(works) :],
+            "orcids": orcids,
             "years": _years(int(work.date[:4]) for work in works if work.date),
             "shared": {name for option in options for name in option.shared or ()},
             "options": options,
@@ -109,8 +112,10 @@ class Evidence:
             samples = self._works.works(iris.page_of(address) or "", 1)
         elif self._works and kind == VENUE:
             samples = self._works.in_venue(text, _READ_WHOLE)
+        elif self._works and role == "funder":
+            samples = self._works.funded_by(text, _READ_WHOLE)
         elif self._works:
-            samples = self._works.naming("funder-name" if role == "funder" else "affiliation-name", text, _READ_WHOLE)
+            samples = self._works.with_affiliation(text, _READ_WHOLE)
         if search:
             options = list(self._things_called(kind, search, role))
         elif target:
@@ -136,9 +141,7 @@ class Evidence:
             yield self._thing_option(kind, as_typed(typed), "", "")
             return
         if kind == ORGANISATION and desk.roster and (words := set(words_of(text))):
-            for unit in desk.roster.units.values():
-                if any(words <= set(words_of(name)) for name in (unit.name, unit.id, *unit.other_names)):
-                    found[as_typed(unit.address)] = unit.name
+            found = {as_typed(unit.address): unit.name for unit in _units_called(desk.roster, words)}
         for entry in self._works.named("venue" if kind == VENUE else "org", text, _FOUND) if self._works else ():
             found.setdefault(as_typed(entry.iri.removeprefix(desk.edition.base)), entry.name)
         if kind == ORGANISATION and (registry := desk.library.registry):
@@ -210,6 +213,16 @@ class Evidence:
 
     def _work(self, page: str) -> PublishedWork | None:
         return self._works.at(page) if self._works else None
+
+
+def _units_called(roster: Roster, words: set[str]) -> Iterator[Unit]:
+    """Those with a name that has all the words, or whose whole name stands with those of the units above it."""
+    for unit in roster.units.values():
+        above = (roster.units[address] for address in roster.above(unit.address))
+        words_above = {word for one in above for name in (one.name, *one.other_names) for word in words_of(name)}
+        names = [set(words_of(name)) for name in (unit.name, unit.id, *unit.other_names)]
+        if any(words <= name or name <= words <= name | words_above for name in names):
+            yield unit
 
 
 def _co_authors(authorship: Authorship, published: PublishedWork | None) -> list[str]:

@@ -119,7 +119,7 @@ class StaffQuestion:
         return [work for work in self.spelling.works if self._is_open(work, decided)]
 
     def open_elsewhere(self, decided: Decided) -> list[Authorship]:
-        """These are offered too, unticked, and do not keep the question open."""
+        """These are offered too, and do not keep the question open."""
         return [work for work in self.spelling.elsewhere if self._is_open(work, decided)]
 
     def open_candidates(self, decided: Decided) -> list[Candidate]:
@@ -144,7 +144,8 @@ class StaffQuestion:
     def rows(self, answer: Answer, decided: Decided) -> Rows:
         every = self.open_works(decided)
         works = [work for work in every if work.page + work.author in answer.works]
-        more = [work for work in self.open_elsewhere(decided) if work.page + work.author in answer.works]
+        takes_all = answer.is_for_everyone and bool(answer.choice)
+        more = [work for work in self.open_elsewhere(decided) if takes_all or work.page + work.author in answer.works]
         if not works + more:
             raise InputError("nothing was saved, because no work was ticked")
         if not answer.choice:

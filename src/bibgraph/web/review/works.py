@@ -47,9 +47,14 @@ class Works(Catalogue):
         having = " INTERSECT ".join(["SELECT work FROM word WHERE word BETWEEN ? AND ?"] * len(words))
         return self._with(having, ranges, count) if words else []
 
-    def naming(self, parameter: str, name: str, count: int) -> list[Listed]:
-        """The works that give a name as their `affiliation-name` or `funder-name`."""
-        return self._with("SELECT work FROM term WHERE parameter = ? AND value = ?", [parameter, plain(name)], count)
+    def with_affiliation(self, name: str, count: int) -> list[Listed]:
+        """The works that have an affiliation of this name which is not linked."""
+        ids = "SELECT work FROM term WHERE parameter = 'affiliation-name' AND value = ?"
+        return self._with(ids, [plain(name)], count)
+
+    def funded_by(self, name: str, count: int) -> list[Listed]:
+        """The works of a funder that is known only by its name."""
+        return self.works_as(iris.named_organization_page(name), "funder", 0, count)
 
     def in_venue(self, name: str, count: int) -> list[Listed]:
         """The works of a venue that is known only by its name."""
