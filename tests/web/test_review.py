@@ -227,9 +227,10 @@ def test_a_work_from_elsewhere_is_ticked_if_it_has_the_same_orcid(user, project)
     assert 'earlier/A. Tester #1" checked' in page and 'namesake/A. Tester #1" aria' in page
 
 
-def test_the_page_of_an_author_or_funder_leads_to_what_it_was_accepted_as(user, project):
-    harvest(project, paper("own", author("Z. Weißberg", orcid=CARBERRY)))
-    user.answer("staff", "7003", item="Z. Weißberg")
+@pytest.mark.parametrize(("queue", "name", "places"), [("staff", "Z. Weißberg", ()), ("unlisted", "Zed Other", [HOME])])
+def test_the_page_of_an_author_or_funder_leads_to_what_it_was_accepted_as(user, project, queue, name, places):
+    harvest(project, paper("own", author(name, *places, orcid=CARBERRY)))
+    user.answer(queue, "7003", item=name)
     user.answer("funders", "local:sail")
     user.apply()
     moved = Graph().parse(project / "output" / "moved.ttl")

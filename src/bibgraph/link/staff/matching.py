@@ -274,8 +274,11 @@ class Matcher:
             place = found[person]
             fits = [self._fits(byline).get(place) for byline in all_bylines]
             fitting = sum(bool(fit and fit.points >= ENOUGH) for fit in fits)
+            matches = (self.matches.get(byline.key) for byline in all_bylines)
+            are_all_claimed = all(match and match.member == place and match.method == "claim" for match in matches)
             # One claimed work says nothing of a profile's other works, unless their names fit.
-            if 2 * fitting < len(fits) or not all(self.may_be(byline, place) for byline in all_bylines):
+            is_theirs = are_all_claimed or 2 * fitting >= len(fits)
+            if not is_theirs or not all(self.may_be(byline, place) for byline in all_bylines):
                 continue
             self.owners[person] = place
             for byline, fit in zip(all_bylines, fits, strict=True):
