@@ -26,6 +26,7 @@ from bibgraph.model.urls import web_iri
 from bibgraph.model.venue_names import venue_fit
 from bibgraph.model.work import Reference
 from bibgraph.rdf import iris
+from bibgraph.rdf import sparql_tokens as sparql_text
 from bibgraph.rdf.moves import HIDDEN_PEOPLE, Move, moved_file, read_moves
 from bibgraph.rdf.read_nodes import nodes_of, value_of
 from bibgraph.rdf.turtle import quoted
@@ -33,8 +34,7 @@ from bibgraph.sources.files import json_entries
 from bibgraph.sources.interface import Entry
 from bibgraph.sources.known_formats import FILE_FORMATS
 from bibgraph.sources.records import read_entry
-from bibgraph.sparql import binding, markers
-from bibgraph.sparql import tokens as sparql_text
+from bibgraph.sparql import binding, rewriting
 from bibgraph.web.server.negotiation import HTML, TURTLE, preferred
 from tests import support
 from tests.sources.formats.test_json_formats import CSL, DATACITE
@@ -117,11 +117,11 @@ def values(data: bytes) -> object:
 
 def sparql(data: bytes) -> object:
     query, _, value = data.decode(errors="ignore").partition("\0")
-    markers.has_marker(query)
+    rewriting.with_sort_keys(rewriting.with_scans(query))
     assert "".join(token.text for token in sparql_text.tokens(query)) == query
     parameters = binding.parameters_of(query, {}, {})
     sparql_text.refuse_remote(binding.bind("query", query, parameters, {p.name: value for p in parameters}, {}))
-    return markers.has_marker(query)
+    return rewriting.has_marker(query)
 
 
 def corrections(data: bytes) -> object:

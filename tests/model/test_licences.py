@@ -1,18 +1,19 @@
 import pytest
 
 from bibgraph.model import licences
-from bibgraph.sparql.stored import find_query
-
-IN_QUERIES = {
-    **dict.fromkeys(("totals", "open-access", "open-access-by-year"), (licences.CREATIVE_COMMONS,)),
-    **dict.fromkeys(("coverage", "lacking"), (licences.ACCESS_RIGHT,)),
-    "licenses": (licences.ACCESS_RIGHT, licences.CC0, licences.CC_BY, *licences.CC_CONDITIONS.values()),
-}
 
 
-@pytest.mark.parametrize("name", IN_QUERIES)
-def test_the_stored_queries_tell_a_licence_as_the_code_does(name):
-    assert [found.pattern for found in IN_QUERIES[name] if f'"{found.pattern}"' not in find_query(name).text] == []
+@pytest.mark.parametrize(
+    ("stated", "code"),
+    [
+        ("http://creativecommons.org/licenses/by-nc-nd/3.0/", "cc-by-nc-nd"),
+        ("Creative Commons Attribution-ShareAlike 4.0", "cc-by-sa"),
+        ("https://creativecommons.org/publicdomain/zero/1.0/", "cc0"),
+        ("https://publisher.example/terms", "https://publisher.example/terms"),
+    ],
+)
+def test_every_spelling_of_a_licence_has_one_code(stated, code):
+    assert licences.licence_family(stated) == code
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def mapped_terms():
 
 
 def moved_terms():
-    written = [moves.Move("org/name/1/#id", "org/name/2/", None, "org/name/3/#id", 2), moves.Move("a", "b", "c")]
+    written = [moves.Move("org/name/1/#id", "org/name/2/", None, "org/name/3/#id", 2, True), moves.Move("a", "b", "c")]
     graph = Graph().parse(data=b"".join(moves.moved_file(written, "https://example.org/")), format="turtle")
     return {*graph.predicates(), *graph.objects(None, RDF.type)} - {RDF.type}
 

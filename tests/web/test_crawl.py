@@ -26,7 +26,9 @@ def test_nothing_is_dead_on_the_site_of_the_real_corpus(corpus, tmp_path):
 def test_nothing_is_dead_under_a_sub_path(published):
     unreached = pages_of(published.site) - crawl(published.folder, published.site)
     other_ids = ("work/openalex/w7", "work/openalex/w4289828123", "venue/issn/2049-3630")
-    assert unreached == {f"{path}/index.html" for path in (*other_ids, "search")}
+    past_the_end = {name for name in unreached if not name.endswith("/index.html")}
+    assert unreached - past_the_end == {f"{path}/index.html" for path in (*other_ids, "search")}
+    assert all('http-equiv="refresh"' in (published.site / name).read_text() for name in past_the_end)
 
 
 def test_compressed_data_files_give_the_same_pages(publish, tmp_path):

@@ -75,7 +75,9 @@ _SHOWN = 10
     help="Which machine predictions to publish. Labels leaves out the scores.",
 )
 @click.option("--from", "format", metavar="FORMAT", help="The format of every input, instead of recognising it.")
-@click.option("--encoding", metavar="NAME", help="The code page of text that is not UTF-8, instead of guessing it.")
+@click.option(
+    "--encoding", metavar="NAME", help="The code page of text that is not UTF-8. Needed where it cannot be told."
+)
 @click.option("--corrections", type=options.PATH, help="A CSV file of local corrections.")
 @click.option(
     "--link/--no-link", default=True, help="Link institutions, funders, venues, people, references and duplicates."

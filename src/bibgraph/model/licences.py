@@ -1,7 +1,4 @@
-"""Creative Commons licences: their addresses, their names, and how to tell one.
-
-The stored queries must be plain SPARQL, so they repeat the patterns. A test holds that the two agree.
-"""
+"""Creative Commons licences: their addresses, their names, and how to tell one."""
 
 import re
 from functools import lru_cache
