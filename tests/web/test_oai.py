@@ -1,6 +1,9 @@
 """The verbs, errors and formats of the OAI-PMH provider, and the real server with real harvesters."""
 
+import gzip
+import os
 from functools import cache
+from types import SimpleNamespace
 
 import pytest
 from lxml import etree
@@ -237,6 +240,22 @@ def test_every_kind_of_reply_is_valid(library, tmp_path):
         schema_of("oai_openaire").assertValid(reply)
 
 
+def test_an_author_whom_a_record_lists_twice_is_given_once(tmp_path):
+    twice = [{"given": "Ada", "family": "Tester"}, {"given": "Bo", "family": "Sample"}] * 2
+    library = Library(tmp_path).build(crossref(author=twice)).serve()
+    assert library.ask(LIST).xpath("//*[local-name() = 'creator']/text()") == ["Tester, Ada", "Sample, Bo"]
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    """Every sixth real record, since each is harvested four times. `make soak` takes them all."""
+    files = sorted(path for name in ("crossref", "openalex") for path in shared("corpus", name).glob("*.jsonl.gz"))
+    lines = [line for path in files for line in gzip.decompress(path.read_bytes()).splitlines()]
+    folder = tmp_path_factory.mktemp("sample")
+    (folder / "records.jsonl").write_bytes(b"\n".join(lines[:: 1 if os.environ.get("BIBGRAPH_SOAK") else 6]))
+    return SimpleNamespace(folder=bibgraph.build(folder / "records.jsonl", folder / "output").output)
+
+
 @pytest.fixture(scope="module")
 def real_server(corpus):
     with Publication(corpus.folder) as publication:  # on a busy machine this takes longer than a server may to start
@@ -251,7 +270,7 @@ def test_sickle_harvests_the_real_records_whole_and_each_reply_is_valid(
     corpus, real_server, monkeypatch, prefix, method
 ):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    schema, sickle = schema_of(prefix), Sickle(real_server.url + "oai", method, max_retries=10)
+    schema, sickle = schema_of(prefix), Sickle(real_server.url + "oai", method, max_retries=2)
     records, identifiers, checked = sickle.ListRecords(metadataPrefix=prefix), set(), None
     for record in records:
         if checked is not records.oai_response:

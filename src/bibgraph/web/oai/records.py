@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 
 import msgspec
 
-from bibgraph.bibliography.item import Item, inverted, item_of
+from bibgraph.bibliography.item import Item, each_once, inverted, item_of
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import built_in_tables
 from bibgraph.model.degrees import level_of
@@ -139,7 +139,7 @@ class Described:
 
     def people(self, *, authors: bool) -> list[tuple[str, Contributor, Contributor]]:
         """Each with the name to write, that name in its parts, and the mention from which its links lead."""
-        pairs = zip(self.work.contributors, self.published.work.contributors, strict=True)
+        pairs = zip(self.work.contributors, each_once(self.published.work.contributors), strict=True)
         return [
             (inverted(person).removesuffix(","), person, mention)
             for person, mention in pairs
