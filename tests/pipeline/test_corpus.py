@@ -126,6 +126,8 @@ def test_crossref_works_say_what_their_records_say(publish, records):
             record[key]["date-parts"][0] for key in ("issued", "published-print", "published-online") if key in record
         ]
         dates = ["-".join(f"{part:02}" for part in parts) for parts in dated if parts[0]]
+        if not dates and record.get("type") in ("dissertation", "standard") and "approved" in record:
+            dates = ["-".join(f"{part:02}" for part in record["approved"]["date-parts"][0])]
         assert graph.get(work, SCHEMA.datePublished) == (dates[:1] if dated[0][0] else sorted(dates)[:1]), work
 
 

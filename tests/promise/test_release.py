@@ -16,6 +16,7 @@ import pytest
 from rdflib import DCTERMS, RDF, Graph, URIRef
 
 import bibgraph
+from bibgraph.model.facets import DETAILS, FACETS
 from bibgraph.sparql.results import table_of
 from bibgraph.sparql.run import answer, opened
 from bibgraph.sparql.stored import load_queries
@@ -39,8 +40,9 @@ PARAMETERS = {"doi": "10.5555/a", "orcid": ORCID, "ror": ROR, "funder": "10.1303
 # Only the site's own script read these, and it is replaced with them.
 SEARCH_INDEX = re.compile(r"search/(about|words-\d+|works-\d+)\.json")
 # A title now has its subtitle, a Creative Commons licence is named by its code, and it makes a work open.
+# A journal's name now also comes from the records that give its other ISSN.
 REVISED = {
-    "works": ["title"],
+    "works": ["title", "venue_name"],
     "citation-counts": ["title"],
     "licenses": ["license"],
     "open-access": ["status", "works"],
@@ -152,6 +154,11 @@ def test_its_publication_gives_the_answers_that_it_gave(made):
     for name, columns, rows, now in answers_now(made, made.folder):
         same = [column for column in columns if column not in REVISED.get(name, ())]
         old, new = ({tuple(row[column] for column in same) for row in found} for found in (rows, now.rows))
+        if name == "describe-work":  # it now has the work's summary too
+            added = {facet.property for facet in FACETS + DETAILS}
+            new = {row for row in new if row[1] not in added and "#share-" not in row[0]} | (new & old)
+        if name == "overview":  # a journal with two ISSNs counted twice here, and once in by-venue
+            old = {row for row in old if row[0] != "venues"} | {("venues", len(made.answers["by-venue"][2]))}
         assert new == old and list(now.columns[: len(columns)]) == columns, name
 
 

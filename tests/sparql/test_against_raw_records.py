@@ -122,6 +122,7 @@ def test_each_narrowed_query_counts_what_it_would_in_a_publication_of_those_reco
     part = open_built(left)
     needed = {"ror": HOPKINS, "orcid": NAGIN, "funder": NIH, "text": "the", "fact": "licence", "label": "empirical"}
     needed |= {"name": "Daniel S. Nagin", "grant": "p41eb019936", "field": "https://schema.org/inLanguage"}
+    needed |= {"rows": "type", "columns": "access"}
     # A cited work has its DOI only where the collection holds it, so citations are asked of one outside it.
     ids = {record["id"] for record in records} | {DELETED}
     citing = iri(max(left, key=lambda record: len(record["referenced_works"])))
@@ -139,5 +140,7 @@ def test_each_narrowed_query_counts_what_it_would_in_a_publication_of_those_reco
             found = figures(whole, name, given | values)
             assert found == figures(part, name, given), name
             empty |= set() if found else {name}
-    # These records have no predictions, notices or conferences, and countries come with the links.
-    assert {name for name in empty if not re.search("predict|retracted|updates|events|countr", name)} == set()
+    # These records have no predictions, notices or conferences, and countries, units and staff come with the links.
+    assert {
+        name for name in empty if not re.search("predict|retracted|updates|events|countr|unit|staff", name)
+    } == set()

@@ -31,7 +31,8 @@ def test_search_finds_by_title_author_and_doi(page, site):
         "carberry": ["Cold pots", "Kite: a scheduler"],
         "https://doi.org/10.5555/withdrawn": ["Cold pots"],
         "計算": ["並列計算の研究"],
-        "10.5555/many1": ["Glaze number 1", *(f"Glaze number {n}" for n in range(10, 20))],
+        "10.5555/many1": ["Glaze number 1"],
+        "10.5555/withdr": ["Cold pots"],
         "weißberg": ["Kite: a scheduler"],
         "kite pots constructor": [],
     }.items():

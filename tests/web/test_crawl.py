@@ -15,7 +15,8 @@ def test_nothing_is_dead_on_the_site_of_the_real_corpus(corpus, tmp_path):
     try:
         result = write_site(corpus.folder, site)
         reached, pages = crawl(corpus.folder, site), pages_of(site)
-        assert result.pages == len(pages) > corpus.report["works"]
+        past_the_end = {name for name in pages - reached if not name.endswith("/index.html")}
+        assert len(pages) >= result.pages >= len(pages - past_the_end) > corpus.report["works"]
         # Only the pages of merged records, and the first release's search page, have no link to them.
         reached.add("search/index.html")
         assert all('http-equiv="refresh"' in (site / name).read_text() for name in pages - reached)

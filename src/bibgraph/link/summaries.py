@@ -272,10 +272,14 @@ class Summaries:
         return found
 
     def _join_by_issn(self) -> None:
-        """Without links, records that list different ISSNs of one journal give several nodes. The lowest stands."""
+        """Without links, records that list different ISSNs of one journal give several nodes.
+
+        The lowest that has a name stands for all.
+        """
         for same in self._by_issn.values():
             for address in same:
-                self._resolves_to[address] = min(self._resolves_to.get(address, address), *same)
+                candidates = (self._resolves_to.get(address, address), *same)
+                self._resolves_to[address] = min(candidates, key=lambda one: (one not in self._venue_names, one))
 
     def _people(self) -> Iterator[Statement]:
         """A node with a name for each person whom only an ORCID in the records identifies."""

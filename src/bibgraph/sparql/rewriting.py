@@ -119,6 +119,8 @@ def with_scans(text: str) -> str:
 
 
 def _is_lone_triple(statement: Sequence[Token]) -> bool:
+    if any(token.text == "schema:name" for token in statement):  # nearly every node has one, so a scan is long
+        return False
     kinds = [token.kind for token in statement]
     is_class = len(statement) == 3 and statement[1].text == "a"
     return kinds in (["variable", "name", "variable"], ["variable", "iri", "variable"]) or (

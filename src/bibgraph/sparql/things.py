@@ -92,7 +92,7 @@ def thing_of(collection: Collection, kind: ThingKind, iri: str, spellings: Itera
 
 
 def _with_same_issn(collection: Collection, venue: str) -> list[str]:
-    """Without links, one journal can have a node for each of its ISSNs. As in summaries, the lowest stands for all."""
+    """Without links, one journal can have a node for each of its ISSNs. Summaries have one of them."""
     if collection.has(f"?other bg:resolvesTo <{venue}>"):
         return [venue]
     twins = collection.values("twin", f"<{venue}> schema:issn ?issn . ?twin schema:issn ?issn")
