@@ -97,6 +97,8 @@ def test_crossref_works_say_what_their_records_say(publish, records):
         people = [
             a for a in record.get("author", []) if any(a.get(part, "").strip() for part in ("given", "family", "name"))
         ]
+        # These three stand for nobody.
+        people = [a for a in people if (a.get("name") or a.get("family")) not in ("NA", "Unknown", "al.")]
         authors = graph.authors(work)
         expected = [
             letters(
