@@ -150,7 +150,7 @@ def _second_title(book: Venue | None) -> str | None:
 
 def each_once(contributors: Sequence[Contributor]) -> Sequence[Contributor]:
     """Without the people whom a record plainly lists twice. A name alone does not show it: co-authors can share one."""
-    names = [(contributor.role, fold(contributor.name or "")) for contributor in contributors]
+    names = [(one.role, fold(f"{one.name or ''} {one.suffix or ''}")) for one in contributors]
     if len(set(names)) == len(names):
         return contributors
     counts = Counter(names)
