@@ -7,7 +7,7 @@ import pytest
 from tests.addresses.weeks import TITLE, Weeks, article, page
 from tests.support import crossref, report_of, run, snapshot, write_lines
 
-SPARE = ".bibgraph-last-publication"
+COPY = ".bibgraph-last-publication"
 
 
 @pytest.fixture
@@ -49,16 +49,16 @@ def test_addresses_outlive_a_lost_output_and_cache(project, monkeypatch, tmp_pat
         path.unlink()
     monkeypatch.setenv("BIBGRAPH_CACHE", str(tmp_path_factory.mktemp("cache")))
     done = publish(project, [article(DOI="10.5555/pots")], "refresh")
-    assert done.returncode == 0 and f"taken from {SPARE}" in done.stderr and "1 moved" in done.stdout
+    assert done.returncode == 0 and f"taken from {COPY}" in done.stderr and "1 moved" in done.stdout
     assert project.moved() == dict.fromkeys([first, second], "https://doi.org/10.5555/pots")
-    assert snapshot(project.place / SPARE) == snapshot(project.output) | {".gitignore": b"*\n"}
+    assert snapshot(project.place / COPY) == snapshot(project.output) | {".gitignore": b"*\n"}
 
 
 def test_with_only_the_site_left_the_build_stops_and_force_keeps_its_addresses(project):
     old = move_a_work(project)
     (project.place / "site").mkdir()
     shutil.copy(project.output / "moved.ttl", "site")
-    for folder in (project.output, SPARE):
+    for folder in (project.output, COPY):
         shutil.rmtree(folder)
     refused = publish(project, [article()])
     assert refused.returncode == 2 and "site/moved.ttl shows that there was one" in refused.stderr

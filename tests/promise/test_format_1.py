@@ -9,7 +9,7 @@ from rdflib import FOAF, RDF
 
 import bibgraph
 from bibgraph.config.project import Services, load_project
-from bibgraph.harvest import walk
+from bibgraph.harvest import downloads
 from bibgraph.harvest.run import harvest
 from bibgraph.model.facets import DETAILS, FACETS
 from bibgraph.system.progress import no_progress
@@ -54,7 +54,7 @@ def test_the_project_builds_again_with_every_iri_and_correction_that_it_had(proj
 def test_the_interrupted_harvest_goes_on(project, services, monkeypatch):
     checkpoint = json.loads((project / "records/.bibgraph-harvest/journal.json").read_text())
     monkeypatch.setattr(
-        walk,
+        downloads,
         "time",
         type(
             "Clock",

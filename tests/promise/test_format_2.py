@@ -12,8 +12,8 @@ from rdflib import DCTERMS, FOAF, RDF, Graph, URIRef
 
 import bibgraph
 from bibgraph.config.project import Services, load_project
+from bibgraph.harvest import downloads
 from bibgraph.harvest import run as harvesting
-from bibgraph.harvest import walk
 from bibgraph.harvest.client import Client
 from bibgraph.model.facets import DETAILS, FACETS
 from bibgraph.system.progress import no_progress
@@ -51,7 +51,7 @@ def harvested(project, services, monkeypatch):
 
     def go(name):
         checkpoint = json.loads((STORED / f"records/.bibgraph-harvest/{name}.json").read_text())
-        monkeypatch.setattr(walk, "time", SimpleNamespace(time=lambda: checkpoint["saved_at"] + 60))
+        monkeypatch.setattr(downloads, "time", SimpleNamespace(time=lambda: checkpoint["saved_at"] + 60))
         sources = [source for source in load_project(Path("bibgraph.toml")).sources if source.name == name]
         return harvesting.harvest(sources, addresses, no_progress)[0]
 

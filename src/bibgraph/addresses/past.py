@@ -10,7 +10,7 @@ from pathlib import Path
 from bibgraph.addresses.published import PublicationReader
 from bibgraph.addresses.successors import Candidates
 from bibgraph.config.tables import Tables
-from bibgraph.corrections.placing import GroupedRecords
+from bibgraph.corrections.assigning import GroupedRecords
 from bibgraph.errors import InputError
 from bibgraph.model.identity import content_key, detailed_key, identity_of, short_name
 from bibgraph.publication.folder import BrokenPublication, Publication, read_report

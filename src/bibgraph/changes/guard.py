@@ -4,8 +4,8 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+from bibgraph.addresses.last_publication import keep_copy, restored
 from bibgraph.addresses.published import published_moves
-from bibgraph.addresses.spare import keep_spare, restored
 from bibgraph.changes.compare import compared
 from bibgraph.changes.output import summary
 from bibgraph.config.project import Project
@@ -49,7 +49,7 @@ def guarded_build(
         return build(settings, progress, approve), changes
     with restored(output, Path(project.site or "site"), force) as notices:
         result = build(settings, progress, approve)
-    return replace(result, notices=(*notices, *result.notices, *keep_spare(output))), changes
+    return replace(result, notices=(*notices, *result.notices, *keep_copy(output))), changes
 
 
 def _refuse_if_many_vanish(old: Publication, new: Publication) -> None:

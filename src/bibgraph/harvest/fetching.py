@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 from bibgraph.harvest import services
 from bibgraph.harvest.client import Client, Refused, ServiceError
+from bibgraph.harvest.downloads import STAMP_FIELDS, Download, LastHarvest, Record
 from bibgraph.harvest.plan import Plan, Search
-from bibgraph.harvest.walk import STAMP_FIELDS, LastHarvest, Record, Walk
 from bibgraph.system.progress import Progress
 
 
 @dataclass(frozen=True)
 class HarvestJob:
-    """What a fetch is given. It is done when `walk` has all of the source's records."""
+    """What a fetch is given. It is done when `download` has all of the source's records."""
 
     plan: Plan
-    walk: Walk
+    download: Download
     last: LastHarvest
     clients: Mapping[str, Client]
     progress: Progress
@@ -31,7 +31,7 @@ def fetch_listed(job: HarvestJob) -> None:
 
 
 def _fetch_dois(job: HarvestJob, dois: Sequence[str]) -> None:
-    plan, checkpoint = job.plan, job.walk.checkpoint
+    plan, checkpoint = job.plan, job.download.checkpoint
     while batch := dois[checkpoint.fetched : checkpoint.fetched + (_ROUND if checkpoint.fetched else _FIRST_ROUND)]:
         found = _found(job, batch)
         if plan.service and len(batch) == _FIRST_ROUND and not found and not checkpoint.fetched:
@@ -42,7 +42,7 @@ def _fetch_dois(job: HarvestJob, dois: Sequence[str]) -> None:
         found |= kept
         checkpoint.kept += len(kept)
         checkpoint.fetched += len(batch)
-        job.walk.save([found[doi] for doi in batch if doi in found])
+        job.download.save([found[doi] for doi in batch if doi in found])
         job.progress(f"{plan.name}: fetching by DOI", "works", checkpoint.fetched, len(dois))
 
 
@@ -68,7 +68,7 @@ def _found(job: HarvestJob, dois: Sequence[str]) -> dict[str, Record]:
     return found
 
 
-# A result set can shift while it is walked, so one work in this many may be missing from a walk that is complete.
+# A result set can shift while it is read, so one work in this many may be missing from a download that is complete.
 _DRIFT = 1000
 
 
@@ -78,31 +78,31 @@ def search_crossref(job: HarvestJob) -> None:
 
 def search_openalex(job: HarvestJob) -> None:
     _search(job, "openalex")
-    dois = {doi for record in job.walk.records() if "DOI" not in record and (doi := services.doi_of(record))}
+    dois = {doi for record in job.download.records() if "DOI" not in record and (doi := services.doi_of(record))}
     _fetch_dois(job, sorted(dois))
 
 
 def _search(job: HarvestJob, service: str) -> None:
     try:
-        _walk_searches(job, service)
+        _run_searches(job, service)
     except Refused:
-        if not job.walk.resumed:
+        if not job.download.resumed:
             raise
-        job.walk.restart()  # the cursor has expired
-        _walk_searches(job, service)
+        job.download.restart()  # the cursor has expired
+        _run_searches(job, service)
 
 
-def _walk_searches(job: HarvestJob, service: str) -> None:
-    checkpoint = job.walk.checkpoint
-    seen = set(map(_key, job.walk.records())) if checkpoint.cursor else set()
+def _run_searches(job: HarvestJob, service: str) -> None:
+    checkpoint = job.download.checkpoint
+    seen = set(map(_key, job.download.records())) if checkpoint.cursor else set()
     while checkpoint.cursor:
-        _walk_pages(job, service, job.plan.searches[checkpoint.searched], seen)
+        _fetch_pages(job, service, job.plan.searches[checkpoint.searched], seen)
 
 
-def _walk_pages(job: HarvestJob, service: str, search: Search, seen: set[str]) -> None:
+def _fetch_pages(job: HarvestJob, service: str, search: Search, seen: set[str]) -> None:
     """`seen` has the keys of the works that are saved, by this search or by an earlier one of the plan."""
-    plan, walk, client = job.plan, job.walk, job.clients[service]
-    checkpoint, idle_pages, is_done = walk.checkpoint, 0, False
+    plan, download, client = job.plan, job.download, job.clients[service]
+    checkpoint, idle_pages, is_done = download.checkpoint, 0, False
     if checkpoint.cursor == "*":
         checkpoint.is_brief = service == "crossref" and job.last.has_stamps
     parameters = {"filter": search.filter}
@@ -123,16 +123,16 @@ def _walk_pages(job: HarvestJob, service: str, search: Search, seen: set[str]) -
         # Crossref gives a cursor even on the last page.
         is_last = service == "crossref" and len(found) < services.PAGE_SIZES[service] and len(listed) >= page.total
         if is_done := is_last or not page.cursor or not found or idle_pages > 2:
-            # A page that comes back empty in mid-walk may also claim a total of nothing.
+            # A page that comes back empty in the middle of a list may also claim a total of nothing.
             expected = min(checkpoint.first_total, page.total) if found else checkpoint.first_total
             if len(listed) < expected - expected // _DRIFT:
-                walk.discard()
+                download.discard()
                 raise ServiceError(f"{client.name} ended the list after {len(listed):,} of {expected:,} works")
             if len(listed) < expected or (search.authors and not listed):
                 new |= _keep_unlisted(job, service, search, seen)
             checkpoint.searched, checkpoint.first_total, checkpoint.listed = checkpoint.searched + 1, None, []
             checkpoint.cursor = "*" if checkpoint.searched < len(plan.searches) else None
-        walk.save(list(new.values()))
+        download.save(list(new.values()))
         job.progress(f"{plan.name}: searching {client.name}", "works", len(listed), page.total)
 
 
@@ -144,7 +144,7 @@ def _keep_unlisted(job: HarvestJob, service: str, search: Search, seen: set[str]
         if (key := _key(record)) not in seen and search.may_find(record)
     }
     seen.update(kept)
-    job.walk.checkpoint.kept += len(kept)
+    job.download.checkpoint.kept += len(kept)
     return kept
 
 

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from bibgraph.errors import InputError, refuse_newer
 from bibgraph.harvest.client import Client, Refused, ServiceError
+from bibgraph.harvest.downloads import UNDER_WAY, Download, Period
 from bibgraph.harvest.oai_protocol import (
     ROOT,
     Identity,
@@ -28,7 +29,6 @@ from bibgraph.harvest.oai_protocol import (
     next_page,
 )
 from bibgraph.harvest.plan import Plan, Repository
-from bibgraph.harvest.walk import UNDER_WAY, Period, Walk
 from bibgraph.system import streams
 from bibgraph.system.progress import Progress
 from bibgraph.system.switch import Staging
@@ -110,33 +110,41 @@ class Holdings:
 _MOST_IDLE_PAGES = 1000
 
 
-def saved_items(walk: Walk) -> Iterator[ListedRecord]:
-    return (msgspec.convert(record, ListedRecord) for record in walk.records())
+def saved_items(download: Download) -> Iterator[ListedRecord]:
+    return (msgspec.convert(record, ListedRecord) for record in download.records())
 
 
-def save_items(walk: Walk, items: Iterable[ListedRecord]) -> None:
-    walk.save([msgspec.to_builtins(item) for item in items])
+def save_items(download: Download, items: Iterable[ListedRecord]) -> None:
+    download.save([msgspec.to_builtins(item) for item in items])
 
 
 def follow(
-    walk: Walk, client: Client, verb: str, ask_first: Callable[[], Reply], progress: Callable[[int, int | None], None]
+    download: Download,
+    client: Client,
+    verb: str,
+    ask_first: Callable[[], Reply],
+    progress: Callable[[int, int | None], None],
 ) -> int:
     """How many items the list lacks of its stated size. It begins again once if a token is refused."""
     try:
-        return _follow(walk, client, verb, ask_first, progress)
+        return _follow(download, client, verb, ask_first, progress)
     except Refused:
-        if not walk.checkpoint.saved_at:
+        if not download.checkpoint.saved_at:
             raise
-    period = walk.checkpoint.period
-    walk.restart()
-    walk.checkpoint.period = period
-    return _follow(walk, client, verb, ask_first, progress)
+    period = download.checkpoint.period
+    download.restart()
+    download.checkpoint.period = period
+    return _follow(download, client, verb, ask_first, progress)
 
 
 def _follow(
-    walk: Walk, client: Client, verb: str, ask_first: Callable[[], Reply], progress: Callable[[int, int | None], None]
+    download: Download,
+    client: Client,
+    verb: str,
+    ask_first: Callable[[], Reply],
+    progress: Callable[[int, int | None], None],
 ) -> int:
-    checkpoint, seen = walk.checkpoint, {item.id for item in saved_items(walk)}
+    checkpoint, seen = download.checkpoint, {item.id for item in saved_items(download)}
     idle_tokens: list[str] = []
     while checkpoint.cursor:
         page = next_page(client, verb, checkpoint.cursor) if checkpoint.saved_at else ask_first()
@@ -144,11 +152,11 @@ def _follow(
         seen.update(item.id for item in page.items)
         idle_tokens = [*idle_tokens, checkpoint.cursor] if len(seen) == before else []
         if page.token and idle_tokens and (page.token in idle_tokens or len(idle_tokens) > _MOST_IDLE_PAGES):
-            walk.discard()
+            download.discard()
             raise ServiceError(f"{client.name} keeps sending resumption tokens that bring nothing new")
         checkpoint.cursor, checkpoint.first_total = page.token, checkpoint.first_total or page.total
         checkpoint.ended_empty = not page.items
-        save_items(walk, page.items)
+        save_items(download, page.items)
         progress(len(seen), checkpoint.first_total)
     return max((checkpoint.first_total or 0) - len(seen), 0)
 
@@ -165,12 +173,12 @@ class _RepositoryJob:
     identity: Identity
     progress: Progress
 
-    def follow(self, walk: Walk, verb: str, since: str | None = None) -> int:
+    def follow(self, download: Download, verb: str, since: str | None = None) -> int:
         selection = {"metadataPrefix": self.repository.prefix}
         selection |= {"set": self.repository.set} if self.repository.set else {}
         stage, unit = f"{self.plan.name}: asking {self.client.name}", verb.removeprefix("List").lower()
         return follow(
-            walk,
+            download,
             self.client,
             verb,
             lambda: first_page(self.client, verb, selection, since, self.identity.has_seconds),
@@ -179,45 +187,45 @@ class _RepositoryJob:
 
 
 def harvest_repository(
-    plan: Plan, walk: Walk, client: Client, staging: Staging, progress: Progress
+    plan: Plan, download: Download, client: Client, staging: Staging, progress: Progress
 ) -> tuple[int, Sequence[str]]:
     """Stage the source's file. Gives the number of its records that are not deleted, and notes for the user."""
     assert plan.repository
     job = _RepositoryJob(plan, plan.repository, client, identify(client), progress)
     harvested, note = staging.folder / plan.file, Path(UNDER_WAY, "complete", f"{plan.name}.json")
     last = last_began(staging.folder / note, harvested, plan.fingerprint())
-    period = _period(walk, last, job.identity.today)
-    identifiers = Walk(staging.folder / UNDER_WAY, replace(plan, name=f"{plan.name}+identifiers"))
-    if not walk.resumed:
+    period = _period(download, last, job.identity.today)
+    identifiers = Download(staging.folder / UNDER_WAY, replace(plan, name=f"{plan.name}+identifiers"))
+    if not download.resumed:
         identifiers.restart()
-    lacking = job.follow(walk, "ListRecords", period.since)
+    lacking = job.follow(download, "ListRecords", period.since)
     with closing(Holdings(staging.scratch / f"{plan.name}.sqlite")) as holdings:
         # A file that was made with other settings is replaced, but not by nothing.
-        if last or not walk.checkpoint.records:
+        if last or not download.checkpoint.records:
             holdings.load(harvested)
-        holdings.put(saved_items(walk))
+        holdings.put(saved_items(download))
         # A list of changes lacks the records that were added with an old datestamp, and those that left a set.
-        if last or lacking or walk.checkpoint.ended_empty:
-            lacking = _compare(job, holdings, walk, identifiers)
+        if last or lacking or download.checkpoint.ended_empty:
+            lacking = _compare(job, holdings, download, identifiers)
         holdings.write(staging.files / plan.file)
         count = sum(not header.deleted for header in holdings.headers())
-    if last or not walk.checkpoint.kept:
+    if last or not download.checkpoint.kept:
         write_note(staging.files / note, staging.files / plan.file, plan.fingerprint(), period.began)
     identifiers.discard()
-    return count, _notes(job, count - walk.checkpoint.kept, lacking)
+    return count, _notes(job, count - download.checkpoint.kept, lacking)
 
 
-def _period(walk: Walk, last: date | None, today: date) -> Period:
-    """An interrupted walk goes on only if it would still be asked from the same day."""
+def _period(download: Download, last: date | None, today: date) -> Period:
+    """An interrupted download goes on only if it would still be asked from the same day."""
     since = (max(last, date.min + _OVERLAP) - _OVERLAP).isoformat() if last else None
-    period = walk.checkpoint.period
+    period = download.checkpoint.period
     if not period or period.since != since:
-        walk.restart()
-        period = walk.checkpoint.period = Period(since, today)
+        download.restart()
+        period = download.checkpoint.period = Period(since, today)
     return period
 
 
-def _compare(job: _RepositoryJob, holdings: Holdings, walk: Walk, identifiers: Walk) -> int:
+def _compare(job: _RepositoryJob, holdings: Holdings, download: Download, identifiers: Download) -> int:
     """Make the holdings agree with the list of all identifiers. Gives how many records are still lacking."""
     try:
         lacking = job.follow(identifiers, "ListIdentifiers")
@@ -232,24 +240,24 @@ def _compare(job: _RepositoryJob, holdings: Holdings, walk: Walk, identifiers: W
     wanted = {key for key, header in listed.items() if not header.deleted and held.get(key) != header}
     if not listed and not lacking:
         # A set that was renamed, or an index that is being rebuilt, answers just as an empty repository does.
-        given = {item.id for item in saved_items(walk)}
-        walk.checkpoint.kept = sum(not header.deleted and key not in given for key, header in held.items())
+        given = {item.id for item in saved_items(download)}
+        download.checkpoint.kept = sum(not header.deleted and key not in given for key, header in held.items())
     elif lacking or (identifiers.checkpoint.ended_empty and not identifiers.checkpoint.first_total):
         # Missing from a list that may be short does not mean removed.
         wanted |= {key for key in unlisted if not held[key].deleted}
     else:
         holdings.remove(unlisted)
     for done, key in enumerate(sorted(wanted), 1):
-        record = _fetched(job, holdings, walk, key)
+        record = _fetched(job, holdings, download, key)
         lacking += not record and key in listed
         job.progress(f"{job.plan.name}: fetching from {job.client.name}", "records", done, len(wanted))
     return lacking
 
 
-def _fetched(job: _RepositoryJob, holdings: Holdings, walk: Walk, identifier: str) -> ListedRecord | None:
+def _fetched(job: _RepositoryJob, holdings: Holdings, download: Download, identifier: str) -> ListedRecord | None:
     if record := get_record(job.client, identifier, job.repository.prefix):
         record = replace(record, id=identifier)
-        save_items(walk, [record])
+        save_items(download, [record])
         holdings.put([record])
     else:
         holdings.remove([identifier])

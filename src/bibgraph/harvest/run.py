@@ -1,4 +1,4 @@
-"""Harvesting sources into records/. Their files are replaced together, and only when every walk is complete."""
+"""Harvesting sources into records/. Their files are replaced together, and only when every download is complete."""
 
 import os
 import shutil
@@ -11,10 +11,10 @@ from pathlib import Path
 from bibgraph.config.project import RECORDS_FOLDER, Services, Source
 from bibgraph.errors import InputError, OutputError
 from bibgraph.harvest.client import Client, ServiceError
+from bibgraph.harvest.downloads import UNDER_WAY, Download, LastHarvest
 from bibgraph.harvest.fetching import HarvestJob, fetch_listed, search_crossref, search_openalex
 from bibgraph.harvest.plan import JSON_SUFFIX, XML_SUFFIX, Plan, plan_of
 from bibgraph.harvest.repositories import harvest_repository
-from bibgraph.harvest.walk import UNDER_WAY, LastHarvest, Walk
 from bibgraph.system.progress import Progress
 from bibgraph.system.switch import Staging, staged
 
@@ -55,20 +55,22 @@ def harvest(
                 for name in ("crossref", "openalex", "datacite")
             }
             (folder / UNDER_WAY).mkdir(exist_ok=True)
-            walks, results = [], []
+            downloads, results = [], []
             for plan in plans:
-                walks.append(walk := Walk(folder / UNDER_WAY, plan))
-                with _stopping(plan, walk):
+                downloads.append(download := Download(folder / UNDER_WAY, plan))
+                with _stopping(plan, download):
                     if plan.repository:
                         with closing(Client("oai", settings, plan.repository.address)) as client:
-                            records, notes = harvest_repository(plan, walk, client, staging, progress)
+                            records, notes = harvest_repository(plan, download, client, staging, progress)
                     else:
-                        records, notes = _harvest_service(plan, walk, clients, staging, progress), ()
-                done = walk.checkpoint
-                results.append(Harvested(folder / plan.file, records, done.not_found, walk.resumed, notes, done.kept))
+                        records, notes = _harvest_service(plan, download, clients, staging, progress), ()
+                done = download.checkpoint
+                results.append(
+                    Harvested(folder / plan.file, records, done.not_found, download.resumed, notes, done.kept)
+                )
             staging.commit(obsolete=())
-            for walk in walks:
-                walk.discard()
+            for download in downloads:
+                download.discard()
             with suppress(OSError):
                 (folder / UNDER_WAY).rmdir()
     except OSError as error:
@@ -85,27 +87,27 @@ def unclaimed(results: Sequence[Harvested]) -> list[Path]:
 
 
 def _harvest_service(
-    plan: Plan, walk: Walk, clients: Mapping[str, Client], staging: Staging, progress: Progress
+    plan: Plan, download: Download, clients: Mapping[str, Client], staging: Staging, progress: Progress
 ) -> int:
     with closing(LastHarvest(staging.folder / plan.file, staging.scratch)) as last:
-        _FETCHERS[plan.service](HarvestJob(plan, walk, last, clients, progress))
-    if last.count and not walk.checkpoint.records and (plan.service or plan.dois):
-        walk.checkpoint.kept = last.count
+        _FETCHERS[plan.service](HarvestJob(plan, download, last, clients, progress))
+    if last.count and not download.checkpoint.records and (plan.service or plan.dois):
+        download.checkpoint.kept = last.count
         return last.count
-    # The walk keeps its file until after the switch, so that nothing need be fetched twice.
+    # The download keeps its file until after the switch, so that nothing need be fetched twice.
     try:
-        os.link(walk.path, staging.files / plan.file)
+        os.link(download.path, staging.files / plan.file)
     except OSError:
-        shutil.copyfile(walk.path, staging.files / plan.file)
-    return walk.checkpoint.records
+        shutil.copyfile(download.path, staging.files / plan.file)
+    return download.checkpoint.records
 
 
 @contextmanager
-def _stopping(plan: Plan, walk: Walk) -> Iterator[None]:
+def _stopping(plan: Plan, download: Download) -> Iterator[None]:
     try:
         yield
     except ServiceError as error:
-        again = "; the next run goes on from there" if walk.checkpoint.records and walk.path.exists() else ""
+        again = "; the next run goes on from there" if download.checkpoint.records and download.path.exists() else ""
         raise ServiceError(
-            f"the harvest of {plan.name} stopped after {walk.checkpoint.records:,} records: {error}{again}"
+            f"the harvest of {plan.name} stopped after {download.checkpoint.records:,} records: {error}{again}"
         ) from None

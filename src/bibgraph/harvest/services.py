@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from bibgraph.harvest.client import Client, Refused, ServiceError
-from bibgraph.harvest.walk import STAMP_FIELDS, Record
+from bibgraph.harvest.downloads import STAMP_FIELDS, Record
 from bibgraph.model import identifiers
 
 PAGE_SIZES = {"crossref": 1000, "openalex": 100}

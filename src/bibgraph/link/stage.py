@@ -21,7 +21,7 @@ from bibgraph.system.workers import Runner
 if TYPE_CHECKING:
     from bibgraph.link.staff.addresses import StaffAddresses
     from bibgraph.link.staff.home import Home
-    from bibgraph.link.staff.leftovers import Leftovers
+    from bibgraph.link.staff.private_lists import PrivateLists
 
 SCHEMA = """
 CREATE TABLE statement (is_shared, page, rank, text, kind);
@@ -105,7 +105,7 @@ class Stage:
     staff_addresses: "StaffAddresses | None" = None
     claims: Mapping[str, Sequence[Correction]] = field(default_factory=dict)  # claim and reject rows, by page
     hidden_staff: Set[int] = frozenset()  # by their places in the list
-    leftovers: "Leftovers | None" = None
+    private_lists: "PrivateLists | None" = None
     declared_versions: Sequence[tuple[Correction, str, str]] = ()  # tie and untie rows, with their works' pages
     versions: list[list[tuple[str, str]]] = field(default_factory=list)  # pages and addresses; the first counts
     version_pairs: list[VersionPair] = field(default_factory=list)

@@ -12,7 +12,7 @@ from bibgraph.corrections.apply import corrected
 from bibgraph.corrections.hidden_people import load_hidden
 from bibgraph.corrections.hiding import without_hidden
 from bibgraph.errors import shortened
-from bibgraph.link.staff.mistaken import MistakenInstitutions, mistaken_institutions
+from bibgraph.link.staff.mistaken_institutions import MistakenInstitutions, mistaken_institutions
 from bibgraph.model.facets import access_of, is_open
 from bibgraph.model.identity import content_key, detailed_key, identity_of, key_hash, label
 from bibgraph.model.merge import PassedOver, best_first, merge

@@ -15,16 +15,16 @@ from bibgraph.check.engines import NATIVE, PYSHACL, choose_engine, missed_notice
 from bibgraph.check.findings import idle_shapes
 from bibgraph.check.shapes import Shapes, load_shapes
 from bibgraph.config.tables import Named, Tables, load_tables
+from bibgraph.corrections.assigning import assign_corrections
 from bibgraph.corrections.file import read_corrections
 from bibgraph.corrections.hidden_people import HiddenPeople
-from bibgraph.corrections.placing import place_corrections
 from bibgraph.corrections.row import CLAIMS, Correction
 from bibgraph.corrections.safeguards import Safeguards, refuse_missing_corrections
 from bibgraph.errors import InputError, OutputError, suggestion
 from bibgraph.link.duplicates.listing import Listing
 from bibgraph.link.staff.addresses import HOLDERS, StaffAddresses
-from bibgraph.link.staff.leftovers import LEFTOVERS, leftovers_notice, private_files, write_private
-from bibgraph.link.staff.library_word import with_staff
+from bibgraph.link.staff.correction_rows import with_staff
+from bibgraph.link.staff.private_lists import LISTS, private_files, private_lists_notice, write_private
 from bibgraph.link.staff.roster import Roster
 from bibgraph.link.staff.sheets import read_roster
 from bibgraph.pipeline.batches import Counts
@@ -95,7 +95,7 @@ def build(
         settings.sheets if settings.link else filter(None, [settings.corrections]), settings.encoding
     )
     cache = BuildCache(settings, inputs, tables, shapes, queries, roster and roster.present_units())
-    lacks_private_files = roster and roster.members and not (private / LEFTOVERS).exists()
+    lacks_private_files = roster and roster.members and not (private / LISTS).exists()
     if not lacks_private_files and (result := cache.last_result()):
         if approve:
             approve(settings.output)
@@ -150,7 +150,7 @@ def build(
             separate_works_of_one_key(job, index, corrections)
             merge = partial(merge_duplicates, job, running, index, listing, progress)
             follower = Follower(past, index)
-            excluded, idle = place_corrections(corrections, index, settings.strict, merge, follower.find, safeguards)
+            excluded, idle = assign_corrections(corrections, index, settings.strict, merge, follower.find, safeguards)
             read.excluded = deleted + excluded
             read_log.add(idle)
             if index.hidden:
@@ -190,11 +190,13 @@ def build(
         write_report(files, report)
         if approve:
             approve(staging.files)
-        if written.leftovers and evidence.staff_addresses:
+        if written.private_lists and evidence.staff_addresses:
             write_private(
-                settings.output, {HOLDERS: evidence.staff_addresses.encoded(), **private_files(written.leftovers)}
+                settings.output, {HOLDERS: evidence.staff_addresses.encoded(), **private_files(written.private_lists)}
             )
-            result = replace(result, notices=(*result.notices, leftovers_notice(written.leftovers, settings.output)))
+            result = replace(
+                result, notices=(*result.notices, private_lists_notice(written.private_lists, settings.output))
+            )
         result = replace(result, notices=(*result.notices, *past.notices))
         is_final = _would_be_repeated(past, files, bool(corrections))
         staging.commit(obsolete=replaceable(settings.output, names) - set(names))

@@ -15,7 +15,7 @@ from bibgraph.link.authorities_file import read_authorities
 from bibgraph.link.linkers import LINKERS, linkers
 from bibgraph.link.review import review_file
 from bibgraph.link.staff.addresses import StaffAddresses
-from bibgraph.link.staff.library_word import claims_by_page, hidden_members
+from bibgraph.link.staff.correction_rows import claims_by_page, hidden_members
 from bibgraph.link.staff.roster import Roster
 from bibgraph.link.stage import Stage
 from bibgraph.link.summaries import Summaries

@@ -14,7 +14,7 @@ from bibgraph.check.pieces import DataFiles, Piece
 from bibgraph.check.shapes import Shapes
 from bibgraph.check.validate_blocks import Checked, check_blocks
 from bibgraph.link.duplicates.listing import Listing, described
-from bibgraph.link.staff.leftovers import Leftovers
+from bibgraph.link.staff.private_lists import PrivateLists
 from bibgraph.link.stage import Stage
 from bibgraph.link.summaries import Summaries
 from bibgraph.link.versions import work_in_words
@@ -54,7 +54,7 @@ class WrittenData:
     log: ProblemLog
     shares: dict[str, dict[str, int]] = field(default_factory=dict)  # how much of each kind is linked
     notices: list[str] = field(default_factory=list)
-    leftovers: Leftovers | None = None
+    private_lists: PrivateLists | None = None
 
 
 def write_data(
@@ -113,7 +113,7 @@ def write_data(
         for batch in links:
             take(batch)
         written.log.add([*evidence.authorities.idle(bool(job.units)), *linking.problems])
-        written.leftovers = linking.leftovers
+        written.private_lists = linking.private_lists
         written.shares.update({kind: share._asdict() for kind, share in linking.shares.items()})
         written.notices.extend(linking.notices)
     for findings in late_findings(job.scratch, [""]).values():

@@ -3,7 +3,7 @@
 import pytest
 from rdflib import URIRef
 
-from bibgraph.link.staff.leftovers import read_leftovers
+from bibgraph.link.staff.private_lists import read_private_lists
 from tests.link.records import CARBERRY, OTHER, author, link, part
 from tests.link.staff.college import ADA, HOME, LIST, NAME, at_home, staff_names, units_of, whose, work
 from tests.support import BASE, BG, SCHEMA, doi, openalex, registered, ror, run, values, write_lines
@@ -52,7 +52,7 @@ def test_a_byline_that_fits_two_is_doubtful_unless_it_names_the_unit_of_one(coll
     records = work("a", at_home("A. Tester")), work("b", at_home("A. Tester", "Department of Physics"))
     built = college(TWO, *records, work("c", at_home("Ada Tester")))
     assert (whose(built, "a"), units_of(built, "a"), whose(built, "b")) == (None, ["EXU"], ADA)
-    (doubt,) = read_leftovers(built.folder).doubtful
+    (doubt,) = read_private_lists(built.folder).doubtful
     assert (doubt.name, [one.member.reference for one in doubt.candidates]) == ("A. Tester", ["7100001", "7100002"])
     assert [(one.work, one.author) for one in doubt.works] == [(str(doi("a")), "A. Tester #1")]
 
@@ -102,7 +102,7 @@ def test_a_list_with_the_family_name_first_learns_that_from_the_bylines(college)
 def test_another_family_name_is_only_suggested_until_the_list_has_it(college):
     records = [work(w, at_home("Ada Lovel", "Department of Physics")) for w in "abcdef"]
     built = college(LIST, *records)
-    assert (whose(built), [doubt.name for doubt in read_leftovers(built.folder).doubtful]) == (None, ["Ada Lovel"])
+    assert (whose(built), [doubt.name for doubt in read_private_lists(built.folder).doubtful]) == (None, ["Ada Lovel"])
     assert whose(college("name,other names\nAda Tester,Lovel", *records)) == ADA
 
 
@@ -156,7 +156,7 @@ def test_a_row_of_the_authorities_settles_a_spelling(college, target, matched):
     records = work("a", at_home("A. Tester", "Department of Chemistry")), work("b", author("A. Tester"))
     built = college(TWO, *records, authorities=f"person,A. Tester,{target}")
     assert [whose(built, w) for w in "ab"] == [matched, matched]
-    left = read_leftovers(built.folder)
+    left = read_private_lists(built.folder)
     assert (left.doubtful, left.unmatched) == ([], [])
 
 

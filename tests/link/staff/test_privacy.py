@@ -7,7 +7,7 @@ import shutil
 import pytest
 from rdflib import DCTERMS, URIRef
 
-from bibgraph.link.staff.leftovers import read_leftovers
+from bibgraph.link.staff.private_lists import read_private_lists
 from bibgraph.web.site.write import write_site
 from tests.link.records import CARBERRY, OTHER, author
 from tests.link.staff.college import ADA, LIST, at_home, staff_names, whose, work
@@ -72,7 +72,7 @@ def test_what_is_left_is_beside_the_publication_with_the_most_works_first(colleg
     records = [work(w, at_home("Zoe Many")) for w in "ab"] + [work("c", at_home("Bo Few"), at_home("Ada Tester"))]
     for _ in range(3):
         shutil.rmtree(tmp_path / "output-private", ignore_errors=True)
-        left = read_leftovers(college(STAFF, *records).folder)
+        left = read_private_lists(college(STAFF, *records).folder)
     assert [(one.name, len(one.works)) for one in left.unmatched] == [("Zoe Many", 2), ("Bo Few", 1)]
     with (tmp_path / "output-private" / "staff-without-works.csv").open(encoding="utf-8-sig") as rows:
         assert [row["name"] for row in csv.DictReader(rows)] == ["Alberich Tester", "Zebedee Workless"]

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from bibgraph.link.authorities import STAFF
 from bibgraph.link.staff.bylines import Byline, Whereabouts, bylines
-from bibgraph.link.staff.leftovers import Gathering
 from bibgraph.link.staff.matching import Doubt, Key, Matcher
+from bibgraph.link.staff.private_lists import ListMaker
 from bibgraph.link.staff.roster import Member
 from bibgraph.link.stage import Stage
 from bibgraph.rdf import iris
@@ -74,7 +74,7 @@ def _finish(stage: Stage, matcher: Matcher, whereabouts: Whereabouts, places: di
     is_staff = "target IN (SELECT node FROM staff_id)"
     guesses = {(page, node): places[who] for page, node, who in run(f"SELECT * FROM person_guess WHERE {is_staff}")}
     run(f"DELETE FROM person_guess WHERE {is_staff}")  # review.csv is published
-    gathering, undone = Gathering(stage), list[Key]()
+    lists, undone = ListMaker(stage), list[Key]()
 
     def statements() -> Iterator[tuple[str, str]]:
         for byline in bylines(stage):
@@ -84,7 +84,7 @@ def _finish(stage: Stage, matcher: Matcher, whereabouts: Whereabouts, places: di
                 place = None
             member = None if place is None else roster.members[place]
             if not member:
-                gathering.add(byline, is_home, _doubt(matcher, byline, guesses.get(byline.key)))
+                lists.add(byline, is_home, _doubt(matcher, byline, guesses.get(byline.key)))
             if byline.is_author and (is_home or (member and not byline.places and member.is_appointed(byline.issued))):
                 units = member.units_at(byline.issued) if member else []
                 units = units or (whereabouts.units(byline.places) if is_home else [])
@@ -93,7 +93,7 @@ def _finish(stage: Stage, matcher: Matcher, whereabouts: Whereabouts, places: di
 
     stage.describe_mentions(statements())
     stage.database.executemany("DELETE FROM person_link WHERE page = ? AND node = ?", undone)
-    stage.leftovers = gathering.leftovers(places)
+    stage.private_lists = lists.private_lists(places)
 
 
 def _stands(matcher: Matcher, byline: Byline, place: int, is_home: bool) -> bool:

@@ -18,8 +18,8 @@ from bibgraph.link.authorities import VENUE, Authorities
 from bibgraph.link.authorities_file import read_authorities
 from bibgraph.link.duplicates.listing import doubtful_pairs
 from bibgraph.link.review import Unlinked, read_unlinked
-from bibgraph.link.staff.leftovers import Leftovers, read_leftovers
-from bibgraph.link.staff.library_word import with_staff
+from bibgraph.link.staff.correction_rows import with_staff
+from bibgraph.link.staff.private_lists import PrivateLists, read_private_lists
 from bibgraph.link.staff.sheets import read_roster
 from bibgraph.pipeline.settings import Settings
 from bibgraph.publication.folder import Publication
@@ -151,8 +151,10 @@ class Desk:
             encoding,
             partial(read_authorities, words=self._words, encoding=encoding, roster=roster),
         )
-        self.leftovers = read_leftovers(self.output) if roster and roster.members else Leftovers(0, (), (), ())
-        self.queues = _queues(self.output, self.leftovers, self.edition.base)
+        self.private_lists = (
+            read_private_lists(self.output) if roster and roster.members else PrivateLists(0, (), (), ())
+        )
+        self.queues = _queues(self.output, self.private_lists, self.edition.base)
         if self._stamps:
             self.library.close()
         self.library = Library(self.output, settings.registry, tables, self._jobs)
@@ -262,17 +264,17 @@ def _stamps(paths: Sequence[Path]) -> list[object]:
     return [path.exists() and ((state := path.stat()).st_ino, state.st_size, state.st_ctime_ns) for path in paths]
 
 
-def _queues(output: Path, leftovers: Leftovers, base: str) -> dict[str, Queue]:
+def _queues(output: Path, private_lists: PrivateLists, base: str) -> dict[str, Queue]:
     names: dict[str, list[NameQuestion]] = {"institutions": [], "funders": [], "journals": []}
     for unlinked in read_unlinked(output):
         names[_queue_of(unlinked)].append(NameQuestion(unlinked))
     pairs = doubtful_pairs(output)
     return {
-        "staff": Queue("Staff", (StaffQuestion(spelling, base) for spelling in leftovers.doubtful)),
+        "staff": Queue("Staff", (StaffQuestion(spelling, base) for spelling in private_lists.doubtful)),
         **{name: Queue(name.capitalize(), questions) for name, questions in names.items()},
         "duplicates": Queue("Duplicates", (PairQuestion(pair) for pair in pairs if pair.action == "merge")),
         "versions": Queue("Versions", (PairQuestion(pair) for pair in pairs if pair.action == "tie")),
-        "unlisted": Queue("Unlisted names", (StaffQuestion(spelling, base) for spelling in leftovers.unmatched)),
+        "unlisted": Queue("Unlisted names", (StaffQuestion(spelling, base) for spelling in private_lists.unmatched)),
     }
 
 

@@ -11,7 +11,7 @@ from bibgraph.errors import counted
 from bibgraph.link.authorities import ORGANISATION, VENUE, as_typed
 from bibgraph.link.authorities_file import address_of
 from bibgraph.link.registry import match_affiliation, match_funder
-from bibgraph.link.staff.leftovers import Authorship, StaffMember, staff_member
+from bibgraph.link.staff.private_lists import Authorship, StaffMember, staff_member
 from bibgraph.link.staff.roster import Roster, Unit
 from bibgraph.model import bylines
 from bibgraph.model.identity import identity_named, short_name, strength
@@ -95,7 +95,7 @@ class Evidence:
         dates = [f"on the staff {post.start[:4] or '…'}–{post.end[:4]}" for post in posts if post.start or post.end]
         details = [*member.units, *dates, *([member.reference] if member.reference != member.name else [])]
         why = list(dict.fromkeys(part for reason in reasons for part in reason.split("; ")))
-        page = iris.page_of(self._desk.leftovers.addresses.get(member.reference, ""))
+        page = iris.page_of(self._desk.private_lists.addresses.get(member.reference, ""))
         if not page or not self._works:
             return Option(member.reference, member.name, details + ["no works here yet"] * (not page), why)
         shared = sorted(co_authors[name] for name in self._works.co_authors_among(page, co_authors))

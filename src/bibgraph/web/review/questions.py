@@ -12,7 +12,7 @@ from bibgraph.link.authorities import NOT, PERSON, STAFF, UNKNOWN, Authorities
 from bibgraph.link.authorities_file import address_of, text_key
 from bibgraph.link.duplicates.listing import DoubtfulPair
 from bibgraph.link.review import Unlinked, is_turned_down
-from bibgraph.link.staff.leftovers import Authorship, Candidate, Spelling, StaffMember, staff_member
+from bibgraph.link.staff.private_lists import Authorship, Candidate, Spelling, StaffMember, staff_member
 from bibgraph.link.staff.roster import Roster
 from bibgraph.model.identity import identity_named, short_name
 from bibgraph.model.names import NameWords

@@ -116,7 +116,7 @@ class Screens:
     def _authors(self, published: PublishedWork) -> list[Author]:
         """With whom each is: by the last build, unless a row has been saved since."""
         desk, decided, authors = self._desk, self._desk.decided, []
-        references = {iris.page_of(found): reference for reference, found in desk.leftovers.addresses.items()}
+        references = {iris.page_of(found): reference for reference, found in desk.private_lists.addresses.items()}
         for person in published.work.contributors:
             if person.is_organization or not person.name:
                 continue

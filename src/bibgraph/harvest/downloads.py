@@ -25,7 +25,7 @@ Record = dict[str, Any]
 
 
 class Period(msgspec.Struct, frozen=True):
-    """What a walk of a repository covers: the changes from one day, or all records, until it began."""
+    """What a download of a repository covers: the changes from one day, or all records, until it began."""
 
     since: str | None
     began: date
@@ -49,7 +49,7 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     ended_empty: bool = False  # whether a repository ended its list with a page that had nothing
 
 
-class Walk:
+class Download:
     def __init__(self, folder: Path, plan: Plan) -> None:
         self.path = folder / f"{plan.name}.jsonl.gz"
         self._checkpoint_path = folder / f"{plan.name}.json"

@@ -31,7 +31,7 @@ MergeDuplicates = Callable[[Set[tuple[str, str]]], Mapping[str, str]]
 """Takes the pairs of works to keep apart, and gives the work that each merged one went to."""
 
 
-def place_corrections(
+def assign_corrections(
     corrections: Sequence[Correction],
     collection: GroupedRecords,
     strict: bool,

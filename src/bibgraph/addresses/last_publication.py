@@ -1,4 +1,4 @@
-"""A project's spare copy of its last publication, so that the former addresses outlive a lost output folder.
+"""A project's second copy of its last publication, so that the former addresses outlive a lost output folder.
 
 It lies in the project and not in the cache, because no build can make it again. Its files are hard links where the
 file system has them, and then take no room.
@@ -17,20 +17,20 @@ from bibgraph.publication.layout import DATASET, MOVED, REPORT
 from bibgraph.system import switch
 from bibgraph.system.switch import created, locked
 
-SPARE = Path(".bibgraph-last-publication")
+COPY = Path(".bibgraph-last-publication")
 
 
-def keep_spare(output: Path) -> list[str]:
+def keep_copy(output: Path) -> list[str]:
     """Gives a notice if it fails, since the publication is new all the same."""
     try:
-        with locked(output), switch.staged(SPARE) as staging:
+        with locked(output), switch.staged(COPY) as staging:
             names = _files_of(output)
-            if changed := [name for name in names if not _is_one_file(output / name, SPARE / name)]:
+            if changed := [name for name in names if not _is_one_file(output / name, COPY / name)]:
                 _link(changed, output, staging.files)
                 (staging.files / ".gitignore").write_text("*\n")
-                staging.commit(obsolete=set(_files_of(SPARE)) - set(names))
+                staging.commit(obsolete=set(_files_of(COPY)) - set(names))
     except OSError as error:
-        return [f"the spare copy in {SPARE} is out of date ({error.strerror or error}), so do not delete {output}"]
+        return [f"the copy in {COPY} is out of date ({error.strerror or error}), so do not delete {output}"]
     return []
 
 
@@ -38,7 +38,7 @@ def keep_spare(output: Path) -> list[str]:
 def restored(output: Path, site: Path, force: bool) -> Iterator[list[str]]:
     """Put back what the output folder has lost, for a build to replace. It goes again if that fails. Gives notices."""
     switch.settle(output)
-    switch.settle(SPARE)
+    switch.settle(COPY)
     source, names = _lost_files(output, site, force)
     if not names:
         yield []
@@ -60,13 +60,13 @@ def restored(output: Path, site: Path, force: bool) -> Iterator[list[str]]:
 
 def _lost_files(output: Path, site: Path, force: bool) -> tuple[Path, list[str]]:
     """Where they can be had, and their names."""
-    names, report = _files_of(SPARE), read_report(output)
+    names, report = _files_of(COPY), read_report(output)
     missing = [name for name in names if not (output / name).exists()]
     if report:
-        return SPARE, missing if report == read_report(SPARE) else []
+        return COPY, missing if report == read_report(COPY) else []
     # Another file under one of these names is the user's own. Only moved.ttl may be edited, or come from git.
-    if names and all(filecmp.cmp(output / name, SPARE / name) for name in set(names) - {*missing, MOVED}):
-        return SPARE, missing
+    if names and all(filecmp.cmp(output / name, COPY / name) for name in set(names) - {*missing, MOVED}):
+        return COPY, missing
     trace = next((path for path in (output / MOVED, site / MOVED, site / DATASET) if path.is_file()), None)
     if trace and not force:
         raise InputError(

@@ -26,7 +26,7 @@ from bibgraph.system.spreadsheets import csv_lines
 if TYPE_CHECKING:
     from bibgraph.link.staff.matching import Doubt
 
-LEFTOVERS = "leftovers.json"
+LISTS = "lists.json"
 _MOST_ELSEWHERE = 20
 
 
@@ -64,7 +64,7 @@ class Spelling(msgspec.Struct, frozen=True):
     elsewhere: Sequence[Authorship] = ()  # of those, the ones that nothing connects with the staff, if they are few
 
 
-class Leftovers(msgspec.Struct, frozen=True):
+class PrivateLists(msgspec.Struct, frozen=True):
     """Spellings with the most works come first."""
 
     staff: int
@@ -74,16 +74,16 @@ class Leftovers(msgspec.Struct, frozen=True):
     addresses: Mapping[str, str] = {}  # of the members who have works, by reference
 
 
-def read_leftovers(output: Path) -> Leftovers:
+def read_private_lists(output: Path) -> PrivateLists:
     """Those of the last build of this publication."""
-    path = private_folder(output) / LEFTOVERS
+    path = private_folder(output) / LISTS
     try:
-        return msgspec.json.decode(path.read_bytes(), type=Leftovers)
+        return msgspec.json.decode(path.read_bytes(), type=PrivateLists)
     except (OSError, msgspec.DecodeError):
         raise InputError(f"{path} is missing or damaged; build again with a staff list") from None
 
 
-class Gathering:
+class ListMaker:
     def __init__(self, stage: Stage) -> None:
         assert stage.home
         self._database, self._roster = stage.database, stage.home.roster
@@ -113,7 +113,7 @@ class Gathering:
         author = f"{byline.name} #{byline.node.rpartition('-')[2]}"
         return Authorship(iri, page, title, byline.issued, author, affiliation_of(byline), key, byline.orcid)
 
-    def leftovers(self, places: Mapping[str, int]) -> Leftovers | None:
+    def private_lists(self, places: Mapping[str, int]) -> PrivateLists | None:
         """`places` has the members who have works, by their addresses."""
         if not self._roster.members:
             return None
@@ -124,7 +124,7 @@ class Gathering:
         }
         references = {address: members[place].reference for address, place in places.items()}
         with_works, everywhere = set(places.values()), self._bylines_by_key(references)
-        return Leftovers(
+        return PrivateLists(
             len(members),
             [member for place, member in enumerate(members) if place not in with_works],
             self._with_elsewhere(_spellings(self._doubtful, candidates, everywhere), references),
@@ -180,16 +180,16 @@ def _spellings(
     return sorted(found, key=lambda spelling: (-len(spelling.works), spelling.name))
 
 
-def private_files(leftovers: Leftovers) -> dict[str, bytes]:
+def private_files(private_lists: PrivateLists) -> dict[str, bytes]:
     """The two sheets of spellings begin with the columns of authorities.csv, so that a row can be moved there."""
-    without = [(one.reference, one.name, "; ".join(one.units), one.line) for one in leftovers.staff_without_works]
+    without = [(one.reference, one.name, "; ".join(one.units), one.line) for one in private_lists.staff_without_works]
     sheets = {
         "staff-without-works.csv": csv_lines([("id", "name", "unit", "line"), *without]),
-        "doubtful-matches.csv": _sheet(leftovers.doubtful),
-        "unmatched-authors.csv": _sheet(leftovers.unmatched),
+        "doubtful-matches.csv": _sheet(private_lists.doubtful),
+        "unmatched-authors.csv": _sheet(private_lists.unmatched),
     }
     return {
-        LEFTOVERS: msgspec.json.encode(leftovers),
+        LISTS: msgspec.json.encode(private_lists),
         **{name: text.encode("utf-8-sig") for name, text in sheets.items()},
     }
 
@@ -220,10 +220,10 @@ def write_private(output: Path, files: Mapping[str, bytes]) -> None:
         raise OutputError(f"{folder}: cannot write the staff's private files: {error.strerror or error}") from None
 
 
-def leftovers_notice(leftovers: Leftovers, output: Path) -> str:
-    with_works = leftovers.staff - len(leftovers.staff_without_works)
+def private_lists_notice(private_lists: PrivateLists, output: Path) -> str:
+    with_works = private_lists.staff - len(private_lists.staff_without_works)
     return (
-        f"staff who have works here: {with_works:,} of {leftovers.staff:,}; doubtful spellings: "
-        f"{len(leftovers.doubtful):,}; names at home that match nobody: {len(leftovers.unmatched):,}. "
+        f"staff who have works here: {with_works:,} of {private_lists.staff:,}; doubtful spellings: "
+        f"{len(private_lists.doubtful):,}; names at home that match nobody: {len(private_lists.unmatched):,}. "
         f"They are listed in {private_folder(output)}, which is not for publishing"
     )
