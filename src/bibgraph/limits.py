@@ -1,4 +1,4 @@
-"""Bounds on input, far above what real records need. docs/limits.md explains each."""
+"""Bounds on input, far above what real records need. docs/reference/limits.md explains each."""
 
 MEGABYTE = 1 << 20
 

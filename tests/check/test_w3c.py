@@ -17,7 +17,7 @@ pytestmark = pytest.mark.corpus
 MF = Namespace("http://www.w3.org/2001/sw/DataAccess/tests/test-manifest#")
 SHT = Namespace("http://www.w3.org/ns/shacl-test#")
 
-# Each test whose verdict is not the suite's: the verdict that it gets, and why. docs/shapes.md lists them too.
+# Each test whose verdict is not the suite's: the verdict that it gets, and why. The manual names them too.
 EXCEPTIONS = {
     # Its one shape is deactivated, and a check of nothing fails on purpose.
     "core/misc/deactivated-001": "nothing checked",

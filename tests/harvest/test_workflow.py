@@ -13,7 +13,7 @@ from tests.test_manual import blocks
 
 pytestmark = pytest.mark.process
 
-(WORKFLOW,) = blocks("refreshing.md", "yaml")
+(WORKFLOW,) = blocks("docs/how-to/harvest.md", "yaml")
 STEPS = {step["id"]: step["run"] for step in yaml.safe_load(WORKFLOW)["jobs"]["refresh"]["steps"] if "id" in step}
 
 

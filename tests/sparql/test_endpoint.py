@@ -1,4 +1,4 @@
-"""The stored queries on a real Virtuoso, loaded as docs/queries.md says."""
+"""The stored queries on a real Virtuoso, loaded as docs/how-to/ask.md says."""
 
 import shutil
 import socket

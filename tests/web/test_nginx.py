@@ -13,7 +13,7 @@ from tests.web.hosts import links_of
 
 pytestmark = pytest.mark.process
 
-STATIC, PROXY = re.findall(r"```nginx\n(.*?)```", (ROOT / "docs/publishing.md").read_text(), re.DOTALL)
+STATIC, PROXY = re.findall(r"```nginx\n(.*?)```", (ROOT / "docs/how-to/publish.md").read_text(), re.DOTALL)
 MAIN = "/bib/work/10.5555/main/"
 
 

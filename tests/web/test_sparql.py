@@ -250,7 +250,7 @@ def test_query_size_and_depth_are_limited(server):
 
 
 def test_the_manual_states_the_limits():
-    limits, manual = Limits(), (ROOT / "docs/publishing.md").read_text().partition("### Limits")[2]
+    limits, manual = Limits(), (ROOT / "docs/reference/limits.md").read_text().partition("## Server")[2]
     stated = dict(re.findall(r"\| ([^|]+) \| ([0-9,]*[0-9])", manual))
     assert [int(value.replace(",", "")) for value in stated.values()] == [
         limits.seconds,
