@@ -87,10 +87,11 @@ def test_a_polish_name_in_windows_1250():
 
 
 @pytest.mark.parametrize("format", ["ris", "bibtex", "json"])
-def test_joined_files_keep_each_its_encoding(format):
+def test_joined_files_in_two_encodings_are_refused(format):
     parts = [("utf-8", TITLES["cp932"]), ("cp1252", TITLES["cp1252"]), ("utf-8", TITLES["cp1250"])]
     content = b"".join(FORMATS[format](title).encode(encoding) for encoding, title in parts)
-    assert [work.title for work in works(content)] == [title for _, title in parts]
+    with pytest.raises(bibgraph.InputError, match=r"as UTF-8.*--encoding"):
+        works(content)
 
 
 def test_a_stray_byte_does_not_garble_the_rest_of_its_row():

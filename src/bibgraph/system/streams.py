@@ -13,7 +13,7 @@ from typing import IO, Any, BinaryIO, NamedTuple
 
 from bibgraph import limits
 from bibgraph.errors import InputError
-from bibgraph.system.decoding import code_page_of, is_utf8, wide_encoding
+from bibgraph.system.decoding import code_page_of, wide_encoding
 
 HEAD_BYTES = 1 << 16
 _SIZE = 1 << 18
@@ -133,10 +133,11 @@ def as_utf8(chunks: Iterator[bytes], encoding: str | None = None, guesses: list[
         try:
             whole = len(held) if held.isascii() else codecs.utf_8_decode(held, "strict", not chunk)[1]
         except UnicodeDecodeError:
-            rest = chain([held], chunks)
-            yield from (
-                _guessed(rest, guesses) if guesses is not None and not encoding else _recoded(rest, str(encoding))
-            )
+            head, rest = with_head(chain([held], chunks), limits.MEGABYTE)
+            name = encoding or code_page_of(b"".join(line for line in head.splitlines(True) if not line.isascii()))
+            if guesses is not None and not encoding:
+                guesses.append(name)
+            yield from _recoded(rest, name)
             return
         if whole:
             yield held[:whole]
@@ -145,15 +146,6 @@ def as_utf8(chunks: Iterator[bytes], encoding: str | None = None, guesses: list[
 
 def is_binary(head: bytes) -> bool:
     return head.count(0) > 8
-
-
-def _guessed(chunks: Iterator[bytes], guesses: list[str]) -> Iterator[bytes]:
-    """Line by line, since files that were joined have lines in UTF-8 too."""
-    head, chunks = with_head(chunks, limits.MEGABYTE)
-    guesses.append(code_page_of(b"".join(line for line in head.splitlines(True) if not is_utf8(line + b"\n"))))
-    stream = stream_of(chunks)
-    while line := stream.readline(limits.RECORD_BYTES):
-        yield from [line] if is_utf8(line + b"\n") else _recoded(iter([line]), guesses[-1])
 
 
 class Decoded(NamedTuple):

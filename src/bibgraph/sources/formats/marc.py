@@ -24,7 +24,6 @@ from bibgraph.sources.formats.marc_names import NAME_FIELDS, joined, put_names, 
 from bibgraph.sources.formats.xml.tree import text_of
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.reading import Reading
-from bibgraph.system.decoding import is_utf8
 from bibgraph.system.streams import chunks_of
 
 _LEADER_AND_DIRECTORY = re.compile(
@@ -113,12 +112,11 @@ def _read_binary(content: bytes, reading: Reading) -> Work | None:
     if content[:5] != b"%05d" % len(content):
         fault = "is not as long as its leader says, as after a change of encoding"
         raise RecordError(f"the record {fault}, or is past {limits.MARC_RECORD_BYTES:,} bytes; export it as MARCXML")
+    # Many catalogues write UTF-8 under a leader that says MARC-8, whose other scripts begin with an escape.
+    is_utf8 = b"\x1b" not in content and content.decode(errors="ignore").encode() == content
     try:
-        # Many catalogues write UTF-8 under a leader that says MARC-8. pymarc only prints what it cannot read.
-        with redirect_stderr(io.StringIO()) as printed:
-            record = pymarc.Record(
-                content, force_utf8=b"\x1b" not in content and not content.isascii() and is_utf8(content)
-            )
+        with redirect_stderr(io.StringIO()) as printed:  # pymarc only prints what it cannot read
+            record = pymarc.Record(content, force_utf8=is_utf8)
     except (pymarc.PymarcException, ValueError, IndexError, TypeError):
         raise RecordError("not valid MARC in UTF-8 or MARC-8; export it again, or remove it") from None
     if "Unable to parse" in printed.getvalue():
