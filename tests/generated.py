@@ -21,6 +21,7 @@ _PART = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 # A key of bibgraph.toml is explained by the help of the flag that has its name, unless it is explained here.
 KEY_MEANINGS = {
     "format": "The version of this file's format.",
+    "base": "The address at which you will publish. Without it, IRIs begin with `https://example.org/`.",
     "inputs": "Files and folders of records. If there are sources, `records` is always one of them.",
     "site": "The site's folder. If it is set, `refresh` also writes the site.",
     "shapes": "Files or folders of your own SHACL shapes.",
@@ -37,6 +38,11 @@ KEY_MEANINGS = {
     "Source.name": "The name of the source's file in `records/`. It is required with `dois` or `filter`.",
     "Source.staff": "The works of every ORCID and OpenAlex id in the staff list.",
     "dois": "A list of DOIs, to fetch from Crossref or DataCite.",
+    "filter": "A filter in the service's own words, such as `authorships.institutions.lineage:I86987016`.",
+    "service": "Where to search: `crossref` or `openalex`. The default is OpenAlex for `ror` and `staff`.",
+    "corpus": "`all` adds the data sets and repository records that OpenAlex leaves out by default.",
+    "metadata-prefix": "The repository's format. Without it, `oai_dc` is harvested.",
+    "predictions": "Which machine predictions to publish: `all`, `labels` without their scores, or `none`.",
     "path": "A file or folder. It can lie inside another input.",
     "NamedInput.name": "The source's name. Several inputs can share one.",
     "rank": "Where records disagree, the lowest rank wins. Crossref has 10, OpenAlex 30 and a spreadsheet 90.",

@@ -13,6 +13,7 @@ import bibgraph
 from bibgraph import limits
 from bibgraph.config.project import Project, load_project
 from bibgraph.corrections.file import FIELDS
+from bibgraph.model.facets import FACTS
 from bibgraph.sources.flat import record
 from bibgraph.sources.known_formats import NAMES
 from tests.generated import current
@@ -129,6 +130,7 @@ def test_what_no_table_generates_is_documented():
     report = report_of(ROOT / "output")
     names = {
         "sheets": FIELDS,
+        "queries": FACTS,
         "api": bibgraph.__all__,
         "inputs": [*NAMES, *record.FIELDS],
         "files": [*report, *(name for name in report["files"] if "/" not in name)],
