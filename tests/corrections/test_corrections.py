@@ -159,6 +159,8 @@ def test_the_file_is_read_as_a_spreadsheet_saves_it(correct, encoding):
         ("set,10.5555/a,titel,,x,", "did you mean title"),
         ("set,10.5555/a,date,,03/04/2021,", "not a date like"),
         ("set,10.5555/a,orcid,Ann,0000-0002-1825-0098,", "checksum"),
+        ("add,10.5555/a,funder,,05gq02978,", "the ROR id 05gq02978 fails its checksum"),
+        ("add,10.5555/a,affiliation,Ann,Lab (ror.org/05gq02978),", "the ROR id 05gq02978 fails its checksum"),
         ("set,10.5555/a,orcid,,0000-0002-1825-0097,", "name the author"),
         ("set,10.5555/a,title,,,", "the action is clear"),
         ("set,Kites,title,,x,", "names no work"),

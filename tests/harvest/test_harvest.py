@@ -221,6 +221,7 @@ def test_a_key_goes_in_a_header_to_its_own_service_and_nowhere_else(services, tm
     ("source", "message"),
     [
         ('orcid = "0000-0002-1825-0098"', "valid checksum"),
+        ('ror = "05gq02978"', "05gq02978 is not a ROR id with a valid checksum"),
         ('dois = ["10.5555/a"]', "needs a name"),
         ('name = "x"\ndois = ["10.5555/a"]\nfrom-year = 2020', "takes no condition"),
         ("from-year = 2020", "needs DOIs"),

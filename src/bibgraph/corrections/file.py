@@ -188,6 +188,8 @@ def _organization(value: str, reading: Reading) -> Organization | None:
     """A name, a ROR id, or a name with its ROR id."""
     given = _ROR_IN_TEXT.search(value)
     ror = reading.ror("value", given[1]) if given else identifiers.ror(value)
+    if ror and not identifiers.ror_checksum_holds(ror):
+        raise InputError(f"the ROR id {ror} fails its checksum; copy it again from ror.org")
     name = clean_name(value.replace(given[0], "").strip(" ,;")) if given else None if ror else clean_name(value)
     return Organization(name, ror) if name or ror else None
 

@@ -89,7 +89,7 @@ def plan_of(source: Source, staff_ids: Sequence[str] = ()) -> Plan:
         named = re.sub(r"[^A-Za-z0-9_-]+", "-", Path(source.doi_file).stem) if source.doi_file else key_hash(*dois)[:8]
         return Plan(source.name or f"dois-{named}", None, dois=dois)
     ids = {
-        "ror": source.ror and _checked(source.ror, identifiers.ror, "a ROR id"),
+        "ror": source.ror and _checked(source.ror, identifiers.typed_ror, "a ROR id with a valid checksum"),
         "orcid": source.orcid and _checked(source.orcid, identifiers.orcid, "an ORCID with a valid checksum"),
         "issn": source.issn and _checked(source.issn, identifiers.issn, "an ISSN with a valid checksum"),
         "funder": source.funder and _checked(source.funder, _funder, "a funder's DOI (10.13039/…) or OpenAlex id (F…)"),

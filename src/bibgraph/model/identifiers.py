@@ -104,6 +104,12 @@ def ror(value: str) -> str | None:
     return match[1].lower() if match and match[0].isascii() else None
 
 
+def typed_ror(value: str) -> str | None:
+    """For an id that a person typed, where a wrong letter would silently name nobody."""
+    found = ror(value)
+    return found if found and ror_checksum_holds(found) else None
+
+
 def ror_checksum_holds(bare_id: str) -> bool:
     """The last two digits of a ROR id are the ISO 7064 checksum of the rest, read in Crockford's base 32."""
     number = 0

@@ -21,6 +21,8 @@ _EAST_ASIAN_GIVEN = re.compile(f"[{_EAST_ASIAN}\u30a1-\u30fa\u30fc]+")
 _SIGNS = "*∗⁎＊†‡§¶✉⁰¹²³⁴-⁹"
 _HAS_MARK = re.compile(f"[{_SIGNS}#]")
 _MARKS = re.compile(rf"(?:\\?[{_SIGNS}]\ufe0f?|(?<=[^\W\d_]{{2}})#|(?<=[{_SIGNS}]),(?=[{_SIGNS}]))+")
+# After a given name these begin the family name. They are no particles, since `Al Tester` is a whole name.
+_ARABIC_PREFIXES = frozenset({"al", "el", "abu", "abou", "ibn"})
 _SAYABLE = re.compile("[^AEIOU]{1,2}[AEIOU]|[^AEIOU][AEIOU].")
 _PINYIN = re.compile(
     r"(?:(?:[zcs]h|[b-df-hj-np-tw-z])?"
@@ -104,6 +106,11 @@ def is_nobody(text: str, words: NameWords) -> bool:
     folded = fold(text)
     # Na and Nan are names; NA and NaN are not.
     return folded in words.nobody or folded in words.and_others or text in words.nobody or not _LETTERS.search(text)
+
+
+def is_et_al(text: str | None, words: NameWords) -> bool:
+    """Whether a name only says that its list is cut short."""
+    return fold(text or "") in words.and_others
 
 
 def is_initials(word: str) -> bool:
@@ -267,8 +274,8 @@ def _in_one_run(written: list[str], words: NameWords) -> tuple[list[str], list[s
         return written[capitals:], written[:capitals]
     if capitals == 1 and _begins_with_short_family(written, words):
         return written[1:], written[:1]
-    capitalised = not written[-1].islower()
+    capitalised, starts = not written[-1].islower(), words.particles | _ARABIC_PREFIXES
     for place, word in enumerate(written[:-1]):
-        if (word.islower() and capitalised and "." not in word) or (place and word.lower() in words.particles):
+        if (word.islower() and capitalised and "." not in word) or (place and word.lower() in starts):
             return written[:place], written[place:]
     return written[:-1], written[-1:]

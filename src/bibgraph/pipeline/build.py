@@ -262,8 +262,9 @@ def _write_checked(
 
 def _unused_columns(report: Mapping[str, Any]) -> list[str]:
     columns = sorted({name for table in _SHEET_FORMATS for name in report["not_mapped"].get(table, ())})
-    advice = "report.json has the counts, and an alias in a --mapping folder puts an unknown one to use"
-    return [f"these columns were not used, in some rows or all: {', '.join(columns)}; {advice}"] if columns else []
+    shown = ", ".join(columns[:5]) + (f" and {len(columns) - 5} more" if columns[5:] else "")
+    advice = "report.json lists them all, and columns.toml in a --mapping folder can put one to use"
+    return [f"these columns were not used, in some rows or all: {shown}; {advice}"] if columns else []
 
 
 def _refuse_if_unfit(result: BuildResult, logs: Iterable[ProblemLog], counts: Counts, strict: bool) -> None:

@@ -218,3 +218,29 @@ def test_a_chinese_institute_is_no_list_of_people():
 def test_et_al_at_the_end_of_a_line_cuts_the_list_short():
     found = work(ONE_LINE["ris"](f"{ADA} et al."))
     assert (names(found), found.authors_truncated) == ([ADA], True)
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("Jaber B. Al Jaberi", [("Jaber B.", "Al Jaberi")]),
+        ("Ahmed El Sayed", [("Ahmed", "El Sayed")]),
+        ("Al Tester, Bo Sample", [("Al", "Tester"), ("Bo", "Sample")]),
+    ],
+)
+def test_an_arabic_prefix_after_a_given_name_begins_the_family_name(written, expected):
+    assert people(work(f'Title,Authors\nKites,"{written}"\n')) == expected
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        crossref(author=[{"given": "Ada", "family": "Tester"}, {"family": "et al."}]),
+        crossref(author=[{"given": "Ada", "family": "Tester"}, {"name": "et al"}]),
+        crossref(author=[{"given": "Ada", "family": "Tester"}, {"given": "et", "family": "al."}]),
+        openalex(authorships=[{"raw_author_name": ADA}, {"raw_author_name": "et al."}]),
+    ],
+)
+def test_a_registrys_list_that_ends_in_et_al_is_marked_as_cut_short(record):
+    found = work(record)
+    assert ([author.name for author in found.contributors], found.authors_truncated) == ([ADA], True)

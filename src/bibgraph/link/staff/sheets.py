@@ -139,8 +139,7 @@ def _listed(cell: str, separators: str = "[;|]") -> list[str]:
 
 def _ror(text: str) -> str:
     """As an address."""
-    found = identifiers.ror(text)
-    if not found or not identifiers.ror_checksum_holds(found):
+    if not (found := identifiers.typed_ror(text)):
         raise InputError(f"{shortened(text)} is not a ROR id with a valid checksum; copy it again from ror.org")
     return iris.ROR + found
 

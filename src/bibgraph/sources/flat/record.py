@@ -17,6 +17,7 @@ from bibgraph.model.dates import in_plain_digits
 from bibgraph.model.fields import MEMBERS
 from bibgraph.model.identifiers import visible
 from bibgraph.model.latex import without_leftovers
+from bibgraph.model.names import is_et_al
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor
 from bibgraph.sources import parts, privacy
@@ -199,7 +200,7 @@ class FlatRecord:
 
     def note_et_al(self, role: str, name: str) -> None:
         """Mark the authors as cut short, if the name is `et al.` or the like."""
-        self.truncated |= role == "author" and fold(name) in self.words.and_others
+        self.truncated |= role == "author" and is_et_al(name, self.words)
 
     def has(self, field: str) -> bool:
         return bool(self._values.get(field))

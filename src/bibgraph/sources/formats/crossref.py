@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from bibgraph.model import dates
-from bibgraph.model.names import is_nobody
+from bibgraph.model.names import full_name, is_et_al, is_nobody
 from bibgraph.model.text import clean_name, clean_text, once, plain_text
 from bibgraph.model.venue_names import is_preprint_server
 from bibgraph.model.work import (
@@ -288,6 +288,10 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         printed=printed,
         online=online,
         contributors=contributors,
+        authors_truncated=any(
+            is_et_al(last.name or full_name(last.given, last.family), reading.tables.name_words)
+            for last in record.author[-1:]
+        ),
         institutions=institutions,
         volume=plain_text(record.volume),
         issue=plain_text(record.issue),

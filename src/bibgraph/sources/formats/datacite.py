@@ -286,7 +286,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         language=reading.language("language", record.language),
         issued=_issued(record, reading),
         contributors=tuple(_contributors_of(record, words, reading)),
-        authors_truncated=any(fold(creator.name or "") in words.and_others for creator in record.creators),
+        authors_truncated=any(names.is_et_al(creator.name, words) for creator in record.creators),
         institutions=_hosts(record) if kind == "dissertation" else (),
         publisher=publisher if publisher and not names.is_nobody(publisher, words) else None,
         version=plain_text(record.version),

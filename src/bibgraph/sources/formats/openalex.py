@@ -17,7 +17,7 @@ from bibgraph.errors import RecordError
 from bibgraph.model import dates, identifiers
 from bibgraph.model.degrees import level_of
 from bibgraph.model.name_matching import can_be_one_person, is_written_otherwise
-from bibgraph.model.names import is_nobody, unmarked
+from bibgraph.model.names import is_et_al, is_nobody, unmarked
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.urls import web_iri
 from bibgraph.model.work import (
@@ -249,7 +249,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         language=reading.language("language", record.language),
         issued=_issued(record, reading),
         contributors=contributors,
-        authors_truncated=_truncated(record),
+        authors_truncated=_truncated(record, reading),
         institutions=institutions,
         profiles=_profiles_of(record),
         volume=plain_text(biblio.volume),
@@ -306,7 +306,9 @@ def _issued(record: JsonRecord, reading: Reading) -> str | None:
     return reading.date("publication_year", [record.publication_year] if record.publication_year else [])
 
 
-def _truncated(record: JsonRecord) -> bool:
+def _truncated(record: JsonRecord, reading: Reading) -> bool:
+    if record.authorships and is_et_al(record.authorships[-1].raw_author_name, reading.tables.name_words):
+        return True
     if record.is_authors_truncated is not None:
         return record.is_authors_truncated
     if record.authors_count is not None:
