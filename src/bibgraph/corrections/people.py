@@ -1,9 +1,10 @@
 """Corrections of a work's contributors: their names, ORCIDs and affiliations, and who is listed."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -15,6 +16,14 @@ from bibgraph.rdf.iris import ORCID, person_address
 People = tuple[Contributor, ...]
 
 _WITH_POSITION = re.compile(r"(.*\S) ?#([0-9]{1,6})")
+
+
+class Listed(NamedTuple):
+    """A contributor, as far as a row can name one."""
+
+    name: str
+    role: str
+    position: int
 
 
 def name_key(name: str) -> str:
@@ -59,10 +68,10 @@ def in_order(rows: Sequence[Correction]) -> list[Correction]:
 def changed(people: People, row: Correction) -> People:
     if row.field in ROLES and row.action == "add":
         return _with_added(people, row.values["contributors"][0], row.values["position"])
-    if row.field == "name" and not _named(people, row.author) and _named(people, row.values["name"]):
+    listed = _listed(people)
+    if row.field == "name" and not _named(listed, row.author) and _named(listed, row.values["name"]):
         return people
-    found = _named(people, row.author, row.field if row.field in ROLES else None)
-    _refuse_unless_one(people, found, row)
+    found = one_person(listed, row.author, row.field if row.field in ROLES else None)
     if row.field in ROLES:
         return tuple(person for at, person in enumerate(people) if at not in found)
     return tuple(_with_values(person, row) if at in found else person for at, person in enumerate(people))
@@ -70,8 +79,9 @@ def changed(people: People, row: Correction) -> People:
 
 def without_ids(people: People, row: Correction) -> People:
     """An author whom a row rejects loses the ids of that member of staff, which would still lead to them."""
-    found, ids = _named(people, row.author), row.values.get("ids", ())
-    if len({people[at].role for at in found}) < len(found):
+    try:
+        found, ids = one_person(_listed(people), row.author), row.values.get("ids", ())
+    except Unmatched:
         return people
 
     def without(person: Contributor) -> Contributor:
@@ -81,30 +91,35 @@ def without_ids(people: People, row: Correction) -> People:
     return tuple(without(person) if at in found else person for at, person in enumerate(people))
 
 
-def _named(people: People, text: str, role: str | None = None) -> dict[int, int]:
-    """Indexes, with positions. The name must be the whole name, so that a row cannot land on someone else."""
-    name, position = name_and_position(text)
-    wanted, positions, found = name_key(name), Counter[str](), {}
-    for at, person in enumerate(people):
-        positions[person.role] += 1
-        is_in_place = position in (None, positions[person.role]) and role in (None, person.role)
-        if is_in_place and name_key(person.name or "") == wanted:
-            found[at] = positions[person.role]
+def one_person(listed: Sequence[Listed], text: str, role: str | None = None) -> list[int]:
+    """The indexes of the contributor whom a row names. One person can be both an author and an editor of a work."""
+    if not (found := _named(listed, text, role)):
+        names = "; ".join(person.name for person in listed[:8]) or "none"
+        raise Unmatched(f"no contributor has this name; the first are: {names}")
+    if len({listed[at].role for at in found}) < len(found):
+        example = f"{name_and_position(text)[0]} #{min(listed[at].position for at in found)}"
+        raise Unmatched(f"{len(found)} contributors have this name; add the position, as {example}")
     return found
 
 
-def _refuse_unless_one(people: People, found: dict[int, int], row: Correction) -> None:
-    if not found:
-        listed = "; ".join(person.name or "" for person in people[:8]) or "none"
-        raise Unmatched(f"no contributor has this name; the first are: {listed}")
-    # One person can be both an author and an editor of a work.
-    if len({people[at].role for at in found}) < len(found):
-        example = f"{name_and_position(row.author)[0]} #{min(found.values())}"
-        raise Unmatched(f"{len(found)} contributors have this name; add the position, as {example}")
+def _named(listed: Sequence[Listed], text: str, role: str | None = None) -> list[int]:
+    """The name must be the whole name, so that a row cannot land on someone else."""
+    name, position = name_and_position(text)
+    wanted = name_key(name)
+    return [
+        at
+        for at, person in enumerate(listed)
+        if position in (None, person.position) and role in (None, person.role) and name_key(person.name) == wanted
+    ]
+
+
+def _listed(people: Iterable[Contributor]) -> list[Listed]:
+    positions = defaultdict[str, Iterator[int]](lambda: count(1))
+    return [Listed(person.name or "", person.role, next(positions[person.role])) for person in people]
 
 
 def _with_added(people: People, person: Contributor, position: int | None) -> People:
-    if _named(people, f"{person.name} #{position}" if position else person.name or "", person.role):
+    if _named(_listed(people), f"{person.name} #{position}" if position else person.name or "", person.role):
         return people
     in_role = [other for other in people if other.role == person.role]
     in_role.insert(position - 1 if position else len(in_role), person)

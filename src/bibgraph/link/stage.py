@@ -104,7 +104,7 @@ class Stage:
     home: "Home | None" = None  # the institution whose collection this is, with its staff and units
     staff_addresses: "StaffAddresses | None" = None
     claims: Mapping[str, Sequence[Correction]] = field(default_factory=dict)  # claim and reject rows, by page
-    hidden_staff: Set[int] = frozenset()  # by their places in the list
+    hidden_staff: Set[int] = frozenset()  # by their indexes in the list
     private_lists: "PrivateLists | None" = None
     declared_versions: Sequence[tuple[Correction, str, str]] = ()  # tie and untie rows, with their works' pages
     versions: list[list[tuple[str, str]]] = field(default_factory=list)  # pages and addresses; the first counts

@@ -94,7 +94,7 @@ def build(
     notices += guess_notices(
         settings.sheets if settings.link else filter(None, [settings.corrections]), settings.encoding
     )
-    cache = BuildCache(settings, inputs, tables, shapes, queries, roster and roster.present_units())
+    cache = BuildCache(settings, inputs, tables, shapes, queries)
     lacks_private_files = roster and roster.members and not (private / LISTS).exists()
     if not lacks_private_files and (result := cache.last_result()):
         if approve:

@@ -38,15 +38,8 @@ class BuildCache:
     """A cache that is missing, damaged or cannot be written only costs time."""
 
     def __init__(
-        self,
-        settings: Settings,
-        inputs: Inputs,
-        tables: Tables,
-        shapes: Shapes,
-        queries: Sequence["Query"],
-        by_date: object = None,
+        self, settings: Settings, inputs: Inputs, tables: Tables, shapes: Shapes, queries: Sequence["Query"]
     ) -> None:
-        """`by_date` is whatever the build takes from today's date."""
         self._settings, self._output = settings, settings.output
         # A cluster's workers may not see the cache.
         self._is_on = settings.runs != "once" and not settings.scheduler
@@ -61,7 +54,7 @@ class BuildCache:
             files = [(file.name, file.in_folder, source_of(file.path, settings.named_inputs)) for file in inputs.files]
             with suppress(OSError, UnicodeError):  # the build will say which file cannot be read
                 contents = [_checksum(path) for path in self._paths if path]
-                given = repr([Path.cwd(), settings, queries, shapes.ntriples, shapes.places, by_date])
+                given = repr([Path.cwd(), settings, queries, shapes.ntriples, shapes.places])
                 self._asked = _hash(self._rules, ascii(given), files, inputs.skipped, contents)
 
     def last_result(self) -> BuildResult | None:

@@ -5,7 +5,7 @@ from rdflib import URIRef
 
 from bibgraph.link.staff.private_lists import read_private_lists
 from tests.link.records import CARBERRY, OTHER, author, link, part
-from tests.link.staff.college import ADA, HOME, LIST, NAME, at_home, staff_names, units_of, whose, work
+from tests.link.staff.college import ADA, HOME, LIST, NAME, UNITS, at_home, staff_names, units_of, whose, work
 from tests.support import BASE, BG, SCHEMA, doi, openalex, registered, ror, run, values, write_lines
 
 TWO = LIST + "7100002,Alan,Tester,CHEM\n"
@@ -70,6 +70,42 @@ def test_bylines_that_cannot_be_one_person_are_not_matched(college, names, match
     assert [whose(built, w) for w in "ab"] == matched
 
 
+@pytest.mark.parametrize("units", [UNITS, UNITS.replace("Department of ", "")])
+def test_a_namesake_in_another_department_or_faculty_is_doubtful_whether_that_is_listed_or_not(college, units):
+    others = ["Department of Geology", "Geology Dept, Faculty of Science", "Department of Chemistry", "Faculty of Law"]
+    own = ["Department of Physics", "Dept Appl Phys", "Faculty of Science", "Centre for Kites"]
+    own += ["Department of Geology, Other University; Kite Lab", "Department of Geology and Department of Physics"]
+    records = [work(f"w{n}", at_home("Ada Tester", unit)) for n, unit in enumerate(others + own)]
+    built = college(LIST, *records, units=units)
+    assert [whose(built, f"w{n}") for n in range(len(records))] == [None] * len(others) + [ADA] * len(own)
+    (doubt,) = read_private_lists(built.folder).doubtful
+    assert (len(doubt.works), doubt.candidates[0].reasons) == (4, ["the byline names another department or faculty"])
+
+
+def test_another_department_is_the_members_once_a_claim_or_co_authors_show_it(college):
+    team = [author(name) for name in ("Quillon Zarnecki", "Ysolde Brathwaite")]
+    records = [work(w, at_home("Ada Tester", "Department of Geology")) for w in "ab"]
+    records += [work("c", at_home("Ada Tester"), *team), work("d", at_home("Ada Tester", "Faculty of Law"), *team)]
+    built = college(LIST, *records, corrections="claim,10.5555/a,,Ada Tester,7100001")
+    assert [whose(built, w) for w in "abcd"] == [ADA] * 4
+
+
+def test_a_spelling_that_was_claimed_work_by_work_does_not_return_for_its_works_from_elsewhere(college):
+    elsewhere = author("Ada Tester", "Other University")
+    alike = {"title": ["Measuring gusty coastal breezes"]}
+    records = work("a", author("Ada Tester")) | alike, work("b", elsewhere, year=2001) | alike
+    assert [len(doubt.works) for doubt in read_private_lists(college(LIST, *records).folder).doubtful] == [1]
+    built = college(LIST, *records, corrections="claim,10.5555/a,,Ada Tester,7100001")
+    assert (whose(built, "a"), whose(built, "b"), read_private_lists(built.folder).doubtful) == (ADA, None, [])
+
+
+def test_a_claim_on_one_author_settles_that_the_others_are_not_that_person(college):
+    record = work("a", at_home("Ada Tester"), at_home("A. Tester"))
+    built = college(LIST, record, corrections="claim,10.5555/a,,A. Tester,7100001\nclaim,10.5555/a,,Ada Tester,7100001")
+    assert (whose(built, "a", 1), whose(built, "a", 2), built.kinds) == (None, ADA, ["unmatched-correction"])
+    assert read_private_lists(built.folder).doubtful == []
+
+
 def test_one_person_is_never_two_authors_of_a_work(college):
     built = college(LIST, work("a", at_home("A. Tester"), at_home("Ada Tester")))
     assert (whose(built, "a", 1), whose(built, "a", 2)) == (None, ADA)
@@ -123,7 +159,7 @@ def test_scopus_and_web_of_science_exports_match(college, tmp_path):
         "TI On balloons\nSO BALLOONS\nC1 [Tester, Ada; Third, Cy] Univ Exampleton, Dept Chem, Exampleton, England.\n"
         "PY 2021\nDI 10.5555/b\nUT WOS:000000000000001\nER\n\nEF\n"
     )
-    staff = "name,unit,scopus\nAda Tester,PHYS,\nBo Prover,PHYS,57200000002"
+    staff = "name,unit,scopus\nAda Tester,CHEM,\nBo Prover,PHYS,57200000002"
     built = college(staff, tmp_path / "scopus.csv", tmp_path / "wos.txt")
     assert (whose(built, "a"), whose(built, "b"), staff_names(built)) == (ADA, ADA, ["Ada Tester", "Bo Prover"])
     assert (units_of(built, "a", 2), units_of(built, "b", 2)) == ([], ["CHEM"])

@@ -108,17 +108,21 @@ def test_a_project_finds_its_sheets_and_never_reads_them_as_records(tmp_path):
     assert list(graph_of(tmp_path / "output").subjects(BG.staffOf)) == [URIRef(ADA)]
 
 
-def test_the_next_build_notices_a_changed_list_and_a_new_day(college, monkeypatch):
-    class Later(date):
-        @classmethod
-        def today(cls):
-            return date(2991, 1, 1)
-
+def test_the_next_build_notices_a_changed_list(college):
     for unit in ("CHEM", "CHEM", "PHYS", "PHYS"):
         built = college(f"{HEADINGS}1,Ada Tester,{unit},,2990,", RECORD)
         assert values(built.graph, URIRef(ADA), SCHEMA.memberOf, BG.unitId) == [unit]
-    monkeypatch.setattr(sheets, "date", Later)
-    assert values(college(f"{HEADINGS}1,Ada Tester,PHYS,,2990,", RECORD).graph, URIRef(ADA), SCHEMA.memberOf) == []
+
+
+@pytest.mark.parametrize(
+    ("indexed", "year", "unit"), [("2019-06-30", 2010, "PHYS"), ("2019-07-01", 2010, "CHEM"), (None, 2018, "PHYS")]
+)
+def test_the_present_units_are_those_at_the_date_of_the_newest_record(college, indexed, year, unit):
+    record = work("a", at_home("Ada Tester"), year=year) | {
+        "indexed": {"date-time": indexed and f"{indexed}T12:00:00Z"}
+    }
+    built = college(f"{HEADINGS}1,Ada Tester,PHYS,,2019-06,\n1,Ada Tester,CHEM,2019-07,,", record)
+    assert values(built.graph, URIRef(ADA), SCHEMA.memberOf, BG.unitId) == [unit]
 
 
 def test_a_harvest_gets_the_orcids_and_openalex_ids(tmp_path):

@@ -27,11 +27,11 @@ def with_staff(corrections: Sequence[Correction], roster: Roster | None) -> list
 
 def _with_member(row: Correction, roster: Roster | None) -> Correction:
     try:
-        place = roster.find(row.values["staff"]) if roster else None
+        index = roster.find(row.values["staff"]) if roster else None
     except InputError as error:
         raise InputError(f"{row.place}: {error}") from None
-    ids = roster.members[place].ids if roster and place is not None else []
-    return replace(row, values={"member": place, "ids": ids})
+    ids = roster.members[index].ids if roster and index is not None else []
+    return replace(row, values={"member": index, "ids": ids})
 
 
 def _hiding(row: Correction, members: Sequence[Member]) -> Correction:
@@ -50,9 +50,9 @@ def _as_contributors(member: Member) -> Iterator[Contributor]:
 
 
 def hidden_members(roster: Roster, hidden: HiddenPeople) -> set[int]:
-    """The places of those whom no byline may lead to, whatever its spelling."""
+    """The indexes of the members whom no byline may lead to, whatever its spelling."""
     members = enumerate(roster.members if hidden else ())
-    return {place for place, member in members if any(map(hidden.surely, _as_contributors(member)))}
+    return {index for index, member in members if any(map(hidden.surely, _as_contributors(member)))}
 
 
 def claims_by_page(by_identity: Mapping[str, Sequence[Correction]]) -> dict[str, list[Correction]]:

@@ -19,12 +19,26 @@ _LONG_NAME = 4  # words; so long a name is no part of another institution's
 _PARTS = frozenset(("inst", "ctr", "coll", "clin", "building", "bldg", "room", "box", "po"))
 # After one of these, "University of Munich" is the end of another university's name.
 _QUALIFIERS = frozenset(("tech", "state", "med", "natl", "fed", "catholic", "autonomous", "free", "open", "city"))
+# The levels of an institution. At each, a person is seldom in more than one.
+_LEVELS = frozenset(("dept", "inst", "school", "fac", "coll"))
+
+
+class Division(NamedTuple):
+    """A department, faculty or the like by its name alone, so it need not be one of the listed units."""
+
+    level: str
+    subject: frozenset[str]  # how its other words begin
+
+    def may_be(self, other: "Division") -> bool:
+        """Dept Petr may be the Department of Petroleum Engineering."""
+        return self.subject <= other.subject or other.subject <= self.subject
 
 
 class Reading(NamedTuple):
     is_home: bool
     units: frozenset[str]  # addresses; in a string that is not at home, those that stand with no institution
     has_others: bool  # whether it names another institution
+    divisions: frozenset[Division] = frozenset()  # those that stand where the units do
 
 
 class _Name(NamedTuple):
@@ -49,6 +63,8 @@ class Home:
         """The unit that each organisation is, or is part of. Linking adds other ids, and the registry's children."""
         self.names = {address: unit.name for address, unit in roster.units.items()}
         self.read = lru_cache(maxsize=20_000)(self._read)
+        self.divisions: defaultdict[str, set[Division]] = defaultdict(set)
+        """What the names of each unit say that it is. The level is empty for a name such as "Physics"."""
         for unit in roster.units.values():
             self.add_names(unit.address, (unit.name, *unit.other_names))
 
@@ -59,7 +75,9 @@ class Home:
             orders = [words, [*words[1:], words[0]]] if is_part and not is_home else [words]  # Physics Department
             for order in orders:
                 self._names[_beginning(order[:2])].append(_Name(unit, order, is_home))
-            if is_home:
+            if not is_home:
+                self.divisions[unit].add(_division(words))
+            else:
                 # A word that is its own stem has no translation, so a string that has the name has these letters.
                 plain = [word.stem for word in words if word.stem == word.written.lower() and word.stem.isascii()]
                 self._clues.add(max(plain, key=len, default="")[:3])
@@ -88,7 +106,9 @@ class Home:
         pairs = zip(addresses, readings, strict=True)
         rest = self._read_words([word for words, one in pairs if one.is_home or not one.has_others for word in words])
         has_others = any(reading.has_others for reading in readings)
-        return Reading(rest.is_home, rest.units if rest.is_home or not has_others else frozenset(), has_others)
+        if has_others and not rest.is_home:
+            return Reading(False, frozenset(), True)
+        return rest._replace(has_others=has_others)
 
     def _read_words(self, words: Sequence[Word]) -> Reading:
         found = list(self._occurrences(words))
@@ -96,12 +116,18 @@ class Home:
         homes = [span for span, is_home in found if is_home and self._is_whole_institution(words, span, ends)]
         edges = {edge for span in homes for edge in span[:2]}
         units = [span for span, is_home in found if not is_home and self._is_whole_unit(words, span, edges, ends)]
-        cuts = {0, len(words), *edges, *(edge for span in units for edge in span[:2])}
-        cuts.update(at for at, word in enumerate(words) if word.before in BREAKS)
-        starts = sorted(cuts)
+        phrases = {0, len(words), *edges, *(at for at, word in enumerate(words) if word.before in BREAKS)}
+        starts = sorted(phrases.union(*(span[:2] for span in units)))
         kinds = [self._kind(words, *piece, homes, units) for piece in pairwise(starts)]
         named = [span for span in units if _stands_with_home(kinds, starts.index(span.start), words[span.start])]
-        return Reading(bool(homes), self._narrowest([*homes, *named]), "other" in kinds)
+        divisions = frozenset(
+            division
+            for start, end in pairwise(sorted(phrases))
+            if kinds[at := starts.index(start)] == "part"
+            and (division := _division(words[start:end])).level
+            and _stands_with_home(kinds, at, words[start])
+        )
+        return Reading(bool(homes), self._narrowest([*homes, *named]), "other" in kinds, divisions)
 
     def _occurrences(self, words: Sequence[Word]) -> Iterator[tuple[_Span, bool]]:
         beginnings = _beginning(words)
@@ -172,6 +198,11 @@ class Home:
 
 def _beginning(words: Sequence[Word]) -> tuple[str, ...]:
     return tuple([word.stem[:3] for word in words])
+
+
+def _division(words: Sequence[Word]) -> Division:
+    level = next((word.stem for word in (words[0], words[-1]) if word.stem in _LEVELS), "")
+    return Division(level, frozenset(_beginning([word for word in words if word.stem != level])))
 
 
 def _spells(words: Sequence[Word], name: _Name) -> bool:

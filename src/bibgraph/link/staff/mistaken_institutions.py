@@ -28,7 +28,7 @@ class MistakenInstitutions:
 
     @cached_property
     def _home(self) -> Home:
-        return Home(Roster({unit.address: unit for unit in self._units}, (), ""), self._tables)
+        return Home(Roster({unit.address: unit for unit in self._units}, ()), self._tables)
 
     def removed_from(self, work: Work) -> tuple[Work, list[OrganizationProfile]]:
         """The work without them, and those that some author lost."""

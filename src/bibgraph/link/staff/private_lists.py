@@ -95,38 +95,40 @@ class ListMaker:
 
     def add(self, byline: Byline, is_home: bool, doubt: "Doubt | None") -> None:
         """For a byline that is no member's. One that authorities.csv has answered is settled."""
-        if not self._roster.members or not (doubt or (is_home and byline.is_author and byline.method != "authority")):
+        if not self._roster.members or not (
+            doubt or (is_home and byline.role == "author" and byline.method != "authority")
+        ):
             return
         row_key = _row_key(byline.name, byline.given, byline.family, byline.suffix)
         reasons, key = doubt.reasons if doubt else {}, name_key(byline.name)
-        if self._authorities.has_turned_down(PERSON, row_key, (f"{STAFF}{place}" for place in reasons)):
+        if self._authorities.has_turned_down(PERSON, row_key, (f"{STAFF}{index}" for index in reasons)):
             return
         (self._doubtful if doubt else self._unmatched)[key].append(self._authorship(byline))
-        for place, reason in reasons.items():
-            self._reasons[key][place].add(reason)
+        for index, reason in reasons.items():
+            self._reasons[key][index].add(reason)
 
     def _authorship(self, byline: Byline) -> Authorship:
         if self._work[0] != byline.page:
             query = "SELECT page, iri, title FROM dated_work WHERE page = ?"
             self._work = self._database.execute(query, (byline.page,)).fetchone()
         (page, iri, title), key = self._work, _row_key(byline.name, byline.given, byline.family, byline.suffix)
-        author = f"{byline.name} #{byline.node.rpartition('-')[2]}"
+        author = f"{byline.name} #{byline.position}"
         return Authorship(iri, page, title, byline.issued, author, affiliation_of(byline), key, byline.orcid)
 
-    def private_lists(self, places: Mapping[str, int]) -> PrivateLists | None:
-        """`places` has the members who have works, by their addresses."""
+    def lists(self, indexes: Mapping[str, int]) -> PrivateLists | None:
+        """`indexes` has the members who have works, by their addresses."""
         if not self._roster.members:
             return None
         members = [staff_member(self._roster, member) for member in self._roster.members]
         candidates = {
-            key: [Candidate(members[place], sorted(reasons[place])) for place in sorted(reasons)]
+            key: [Candidate(members[index], sorted(reasons[index])) for index in sorted(reasons)]
             for key, reasons in self._reasons.items()
         }
-        references = {address: members[place].reference for address, place in places.items()}
-        with_works, everywhere = set(places.values()), self._bylines_by_key(references)
+        references = {address: members[index].reference for address, index in indexes.items()}
+        with_works, everywhere = set(indexes.values()), self._bylines_by_key(references)
         return PrivateLists(
             len(members),
-            [member for place, member in enumerate(members) if place not in with_works],
+            [member for index, member in enumerate(members) if index not in with_works],
             self._with_elsewhere(_spellings(self._doubtful, candidates, everywhere), references),
             _spellings(self._unmatched, {}, everywhere),
             {reference: address for address, reference in sorted(references.items())},
@@ -164,7 +166,7 @@ def _row_key(name: str, given: str | None, family: str | None, suffix: str | Non
 
 
 def staff_member(roster: Roster, member: Member) -> StaffMember:
-    units = [roster.units[unit].name for unit in member.nearest_units(roster.today)]
+    units = [roster.units[unit].name for unit in member.nearest_units()]
     return StaffMember(member.number or member.orcid or member.name, member.name, units, member.line)
 
 

@@ -1,4 +1,4 @@
-"""The staff list and the units, as the linkers use them. Only what `describe.py` writes of them is ever published."""
+"""The staff list and the units, as the linkers use them. Only what linker.py writes of them is ever published."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,6 +11,8 @@ from bibgraph.errors import InputError
 from bibgraph.link.authorities import person_address
 from bibgraph.model.work import Contributor
 from bibgraph.rdf import iris
+
+LAST_YEAR = "9999"  # only an appointment without an end includes it
 
 
 class Unit(NamedTuple):
@@ -69,8 +71,9 @@ class Member:
     def units_at(self, date: str | None) -> list[str]:
         return sorted({post.unit for post in self.appointments if post.unit and post.includes(date)})
 
-    def nearest_units(self, date: str) -> list[str]:
-        distances = [(post.months_from(date), post.unit) for post in self.appointments if post.unit]
+    def nearest_units(self, date: str | None = None) -> list[str]:
+        """With no date, those of the latest appointment."""
+        distances = [(post.months_from(date or LAST_YEAR), post.unit) for post in self.appointments if post.unit]
         return sorted({unit for months, unit in distances if months == min(distances)[0]})
 
 
@@ -78,7 +81,6 @@ class Member:
 class Roster:
     units: dict[str, Unit]  # by address, with the institution first
     members: Sequence[Member]  # in an order that the order of the rows does not change
-    today: str
     notices: list[str] = field(default_factory=list)
 
     @property
@@ -90,28 +92,24 @@ class Roster:
         while parent := self.units[address].parent:
             yield (address := parent)
 
-    def present_units(self) -> list[list[str]]:
-        """All that today's date decides."""
-        return [member.units_at(self.today) for member in self.members]
-
     def find(self, text: str) -> int | None:
-        """The place in `members` of the person who has this personnel number, public id or name."""
-        if len(numbered := self._places.get("number " + number_key(text), ())) == 1:
+        """The index in `members` of the person who has this personnel number, public id or name."""
+        if len(numbered := self._indexes.get("number " + number_key(text), ())) == 1:
             return min(numbered)
         keys = (person_address(text) or "", "name " + name_key(text))
-        found = next((self._places[key] for key in keys if key in self._places), set())
+        found = next((self._indexes[key] for key in keys if key in self._indexes), set())
         if len(found) > 1:
             raise InputError(f"{len(found)} people in the staff list have this name; give the personnel number")
         return min(found, default=None)
 
     @cached_property
-    def _places(self) -> dict[str, set[int]]:
-        places = defaultdict(set)
-        for place, member in enumerate(self.members):
+    def _indexes(self) -> dict[str, set[int]]:
+        indexes = defaultdict(set)
+        for index, member in enumerate(self.members):
             numbers = ["number " + number_key(member.number)] if member.number else []
             for key in (*numbers, *member.ids, *("name " + name_key(person.name or "") for person in member.names)):
-                places[key].add(place)
-        return places
+                indexes[key].add(index)
+        return indexes
 
 
 def number_key(number: str) -> str:

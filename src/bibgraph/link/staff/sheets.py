@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import date
 from pathlib import Path
 
 from bibgraph.config.project import Project, Source
@@ -88,7 +87,7 @@ def read_roster(
         )
     known = _Units(units.name if units else "", unit_rows, _ror(home) if home else None)
     members = _members(staff.name, staff_rows, known, words) if staff else []
-    return Roster(known.by_address, members, date.today().isoformat(), notices)
+    return Roster(known.by_address, members, notices)
 
 
 def ids_to_harvest(project: Project, sources: Iterable[Source]) -> list[str]:
@@ -268,8 +267,8 @@ def _member_in(row: Mapping[str, str], line: int, units: _Units, words: NameWord
         # One word is a former family name, except in a script that writes a whole name as one.
         if own and not other.given and not is_east_asian(other.name or ""):
             others[at] = _with_parts(own.given, other.family)
-    places: list[str | None] = [units.find(text) for text in _listed(row["unit"])]
-    appointments = [Appointment(unit, start, end) for unit in places or [None]]
+    addresses: list[str | None] = [units.find(text) for text in _listed(row["unit"])]
+    appointments = [Appointment(unit, start, end) for unit in addresses or [None]]
     number = "" if row["id"].lower() in _NOTHING else row["id"]
     return Member(number, line, [own, *others] if own else [], _ids(row), appointments)
 

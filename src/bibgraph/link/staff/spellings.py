@@ -27,16 +27,16 @@ def swapped_names(
 ) -> Iterator[Spelling]:
     """Where the list has the family name for the given name, X. Liu is its Liu Xu.
 
-    `at_home` has the bylines of each name, by their places.
+    `at_home` has the bylines of each name, by their affiliations.
     """
     swapped, straight = defaultdict[int, Counter[Name]](Counter), Counter[int]()
-    for name, places in at_home.items():
+    for name, counts in at_home.items():
         found = fits(name)
         for member, fit in found.items():
             if fit.points >= ENOUGH and FAMILY_FIRST not in fit.reason:
-                straight[member] += places.total()
+                straight[member] += counts.total()
             elif fit.points > ENOUGH and len(found) == 1 and min(map(len, name.given[:1] + name.family)) > 1:
-                swapped[member][name] += places.total()
+                swapped[member][name] += counts.total()
     for member, names in swapped.items():
         for name in names if names.total() > straight[member] else ():
             yield Spelling(member, name, _LEARNT, FAMILY_FIRST)
@@ -61,14 +61,14 @@ def other_family_names(
         bearers[given.partition(" ")[0]] += count
         families[given.partition(" ")[0], last_word] += count
     own, others = Counter[int](), defaultdict[tuple[int, tuple[str, ...]], Counter[str]](Counter)
-    for name, places in at_home.items():
+    for name, counts in at_home.items():
         fitting = [member for member, fit in fits(name).items() if fit.points >= ENOUGH]
-        own.update(dict.fromkeys(fitting, places.total()))
+        own.update(dict.fromkeys(fitting, counts.total()))
         if name.given and not fitting and len(name.given[0]) > 2 and len(holders.get(name.given[0], ())) == 1:
-            others[holders[name.given[0]][0], name.family] += places
-    for (member, family), places in others.items():
-        given, works = listed[member].given[0], places.total()
-        in_unit = sum(count for place, count in places.items() if is_in_unit(place, member))
+            others[holders[name.given[0]][0], name.family] += counts
+    for (member, family), counts in others.items():
+        given, works = listed[member].given[0], counts.total()
+        in_unit = sum(count for affiliations, count in counts.items() if is_in_unit(affiliations, member))
         if not family or 2 * in_unit <= works or own[member] > (1 - _NEARLY_ALL) * works:
             continue
         is_rare = len(everywhere) >= _LEAST_NAMES and families[given, family[-1]] >= _NEARLY_ALL * bearers[given]
