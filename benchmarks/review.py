@@ -17,8 +17,8 @@ from benchmarks import staff as generated
 from benchmarks.linking import staff as college
 from benchmarks.measure import BIBGRAPH, measure, table
 from bibgraph.rdf.iris import DEFAULT_BASE
-from bibgraph.web.review.desk import Desk
 from bibgraph.web.review.questions import Answer, StaffQuestion
+from bibgraph.web.review.state import ReviewState
 
 _ITEMS = 30
 _DECISIONS = 20  # in each queue
@@ -45,7 +45,7 @@ def recall(project: Path) -> None:
         return [str(answers), f"{len(made):,}", f"{precision:.3f}", f"{found:.3f}"]
 
     before = scores(0)
-    with chdir(project), closing(Desk()) as desk:
+    with chdir(project), closing(ReviewState()) as desk:
         for question in list(desk.queues["staff"].questions.values())[:_ITEMS]:
             assert isinstance(question, StaffQuestion)
             whose = {

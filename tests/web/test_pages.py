@@ -9,7 +9,7 @@ from rdflib import RDF
 
 from bibgraph.sparql.stored import load_queries
 from bibgraph.web.pages.charts import timeline
-from bibgraph.web.pages.contents import SITEMAP_URLS
+from bibgraph.web.pages.sitemaps import SITEMAP_URLS
 from bibgraph.web.site.write import write_site
 from tests.support import BASE, BG, crossref, problems_of
 from tests.web.hosts import HOSTILE_TITLE, ORCID, SUB_BASE, html_of, links_of, statements, text_of
@@ -226,7 +226,7 @@ def test_the_quality_page_has_none_of_the_builds_messages(published, page):
 
 def test_sitemaps_keep_within_their_limit_and_list_every_page(publish, tmp_path, monkeypatch):
     assert SITEMAP_URLS == 50_000
-    monkeypatch.setattr("bibgraph.web.pages.contents.SITEMAP_URLS", 7)
+    monkeypatch.setattr("bibgraph.web.pages.sitemaps.SITEMAP_URLS", 7)
     site = tmp_path / "site"
     write_site(publish(*map(crossref, "abcdefghijkl")).folder, site)
 

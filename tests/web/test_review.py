@@ -11,8 +11,8 @@ from rdflib import DCTERMS, Graph, URIRef
 
 from bibgraph.errors import InputError
 from bibgraph.rdf import iris
-from bibgraph.web.review.desk import Desk
 from bibgraph.web.review.screens import Fields, Screens
+from bibgraph.web.review.state import ReviewState
 from tests.link.records import BROWN, CARBERRY, KTH, NSF, author, part
 from tests.support import BASE, BG, doi, graph_of, registered, run, snapshot, write_lines
 from tests.web.reviewing import HOME, HOSTILE, journal, new_project, paper, saved
@@ -29,12 +29,12 @@ def built_project(tmp_path_factory):
 class Librarian:
     """Fills in the pages' forms."""
 
-    def __init__(self, desk):
-        self.desk, self.screens = desk, Screens(desk)
+    def __init__(self, state):
+        self.state, self.screens = state, Screens(state)
 
     def see(self, screen, **fields):
-        self.desk.catch_up()
-        self.desk.library.works(patience=None)
+        self.state.catch_up()
+        self.state.lookups.catalogue(patience=None)
         return self.screens.show(screen, Fields({name: [value] for name, value in fields.items()}))
 
     def send(self, action, **fields):
@@ -42,8 +42,8 @@ class Librarian:
         return parse_qs(self.screens.act(action, form).partition("?")[2])
 
     def answer(self, queue, choice, item=None, ticked=slice(None), **more):
-        self.desk.catch_up()
-        question = self.desk.queues[queue].questions[item or self.desk.queues[queue].open_from(None)[0]]
+        self.state.catch_up()
+        question = self.state.queues[queue].questions[item or self.state.queues[queue].open_from(None)[0]]
         works = [work.page + work.author for work in question.spelling.works] if hasattr(question, "spelling") else []
         return self.send(queue, item=question.id, choice=choice, work=works[ticked], **more)
 
@@ -53,13 +53,13 @@ class Librarian:
         ]
 
     def apply(self):
-        self.desk.apply().join()
-        assert not self.desk.rebuild.error and not self.desk.rebuild.idle_rows
-        self.graph = graph_of(self.desk.output)
+        self.state.apply().join()
+        assert not self.state.rebuild.error and not self.state.rebuild.idle_rows
+        self.graph = graph_of(self.state.output)
 
     def left(self):
-        self.desk.catch_up()
-        return {name: queue.left for name, queue in self.desk.queues.items()}
+        self.state.catch_up()
+        return {name: queue.left for name, queue in self.state.queues.items()}
 
     def leads(self, node, by=BG.resolvesTo):
         return sorted(map(str, self.graph.objects(URIRef(node), by)))
@@ -74,8 +74,8 @@ def project(built_project, tmp_path, monkeypatch):
 
 @pytest.fixture
 def user(project):
-    with closing(Desk(jobs=1)) as desk:
-        yield Librarian(desk)
+    with closing(ReviewState(jobs=1)) as state:
+        yield Librarian(state)
 
 
 def harvest(project, *records):
@@ -85,7 +85,7 @@ def harvest(project, *records):
 
 def test_the_queues_show_their_evidence_with_the_most_works_first(user):
     assert user.left() == LEFT
-    assert list(user.desk.queues["staff"].questions) == ["A. Tester", "Z. Weißberg"]
+    assert list(user.state.queues["staff"].questions) == ["A. Tester", "Z. Weißberg"]
     assert "1 co-author in common:</b> <mark>Bo Friend</mark>" in user.see("staff")
     assert user.offered("staff") == ["7001", "7002"] and user.offered("staff", item="A. Tester", q="weiss") == ["7003"]
     assert user.offered("institutions") == [BROWN] and "Work unit1" in user.see("institutions")
@@ -128,7 +128,7 @@ def test_what_is_rejected_stays_unlinked_and_is_not_asked_again(user, project):
     for queue, count in LEFT.items():
         for _ in range(count):
             user.answer(queue, "")
-    with closing(Desk()) as restarted:
+    with closing(ReviewState()) as restarted:
         assert Librarian(restarted).left() == dict.fromkeys(LEFT, 0)
     user.apply()
     assert (project / "output" / "links.ttl").read_bytes() == links
@@ -202,7 +202,7 @@ def test_accepting_a_spelling_that_always_has_an_orcid_gives_no_warning(user, pr
     harvest(project, paper("own", author("Zed Other", HOME, orcid=CARBERRY)))
     user.answer("unlisted", "7003", item="Zed Other")
     user.apply()
-    assert saved(project / "authorities.csv", "text") == [("Zed Other",)] and not user.desk.rebuild.idle_rows
+    assert saved(project / "authorities.csv", "text") == [("Zed Other",)] and not user.state.rebuild.idle_rows
 
 
 def test_a_funder_is_shown_with_its_works(user):
@@ -262,7 +262,7 @@ def test_undo_brings_the_question_back_and_keeps_what_others_wrote(user, project
     with (project / "corrections.csv").open("a") as file:
         file.write("set,10.5555/ada,volume,,3,by hand\n")
     assert user.send("undo", number=number)["item"] == ["A. Tester"]
-    assert user.desk.unapplied == 1
+    assert user.state.unapplied == 1
     assert saved(project / "corrections.csv", "action") == [("separate",), ("set",)]
     assert saved(project / "authorities.csv", "text") == [] and user.left() == LEFT | {"duplicates": 0}
 
@@ -281,7 +281,7 @@ def test_a_failed_build_says_why_and_leaves_the_publication(user, project):
     user.answer("staff", "7001")
     before = snapshot(project / "output")
     (project / "staff.csv").write_text("id,given,family,orcid\n7001,Ada,Tester,0000-0002-1825-0098\n")
-    user.desk.apply().join()
+    user.state.apply().join()
     page = user.screens.show("apply", Fields())
     assert "The build failed" in page and "staff.csv:2" in page and snapshot(project / "output") == before
 
@@ -310,11 +310,11 @@ def test_works_without_a_doi_can_be_claimed_and_merged(user, project):
     pubmed = "UR  - https://pubmed.ncbi.nlm.nih.gov/123456/\n"
     (project / "records" / "more.ris").write_text(entry.format(1, "") + entry.format(2, pubmed), encoding="utf-8")
     user.apply()
-    user.answer("staff", "7003", item=user.desk.queues["staff"].open_from(None)[0], ticked=slice(1, None))
-    (pair,) = (id for id in user.desk.queues["duplicates"].questions if "key:" in id)
+    user.answer("staff", "7003", item=user.state.queues["staff"].open_from(None)[0], ticked=slice(1, None))
+    (pair,) = (id for id in user.state.queues["duplicates"].questions if "key:" in id)
     user.answer("duplicates", user.offered("duplicates", item=pair)[0], item=pair)
     assert [action for (action,) in saved(project / "corrections.csv", "action")] == ["claim", "claim", "merge"]
-    user.desk.apply().join()
+    user.state.apply().join()
     assert "17 before, 16 now" in user.see("apply") and user.left()["duplicates"] == 1
 
 

@@ -10,7 +10,8 @@ from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.catalogue.making import catalogue_folder
 from bibgraph.publication.folder import Publication
 from bibgraph.system.progress import no_progress
-from bibgraph.web.pages.contents import Contents, entries_of
+from bibgraph.web.pages.contents import Contents
+from bibgraph.web.pages.explore import entries_of
 from bibgraph.web.pages.overview import description_notices
 from bibgraph.web.pages.page import edition_of
 from bibgraph.web.pages.render import as_html

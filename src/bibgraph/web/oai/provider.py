@@ -10,6 +10,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -22,9 +23,9 @@ from bibgraph.system.switch import locked
 from bibgraph.system.workers import Worker
 from bibgraph.web.oai.ledger import Ledger, ledger_folder, update_ledger
 from bibgraph.web.oai.verbs import PATH, Repository
-from bibgraph.web.server.exchange import Exchange, decoded_form
-from bibgraph.web.server.negotiation import Refusal
-from bibgraph.web.server.version import ServedVersion, Watch
+from bibgraph.web.server.exchange import Exchange
+from bibgraph.web.server.negotiation import Refusal, decoded_form
+from bibgraph.web.server.version import ServedVersion, VersionWatcher
 
 PATHS = (PATH, PATH + "/")
 
@@ -44,7 +45,9 @@ def check_admin_email(address: str | None) -> None:
 class Provider:
     """It does nothing until the first request comes, unless an administrator's address shows that one will."""
 
-    def __init__(self, watch: Watch, folder: Path, admin_email: str | None, tell: Callable[[str], None]) -> None:
+    def __init__(
+        self, watch: VersionWatcher, folder: Path, admin_email: str | None, tell: Callable[[str], None]
+    ) -> None:
         self._watch, self._folder, self._tell = watch, ledger_folder(folder), tell
         self._admin_email = admin_email or _NO_ADMIN
         self._ready: tuple[ServedVersion, Repository] | None = None
@@ -92,11 +95,8 @@ class Provider:
         former_pages = list(version.new_pages)
         self._folder.mkdir(parents=True, exist_ok=True)
         with locked(self._folder, patience=float("inf")), kept(catalogue.folder):
-            worker = Worker()
-            try:
+            with closing(Worker()) as worker:
                 worker.call(partial(update_ledger, self._folder, catalogue.folder, former_pages, int(time.time())))
-            finally:
-                worker.close()
             ledger = Ledger(self._folder)
         # The newest datestamp is up to two seconds ahead, and a harvester should not meet one from the future.
         time.sleep(min(max(ledger.latest - time.time(), 0), 2))

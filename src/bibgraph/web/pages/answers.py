@@ -26,7 +26,7 @@ class Table(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-class Shown(NamedTuple):
+class AnswerTable(NamedTuple):
     table: Table
     cells: list[list[PageLink]]
     numeric: list[bool]
@@ -45,7 +45,7 @@ def table_and_csv(store: Path, text: str, limit: int, base: str) -> tuple[Table,
     return first_rows(answer), formatted(answer, "csv")
 
 
-def show(table: Table, catalogue: Catalogue, base: str) -> Shown:
+def show(table: Table, catalogue: Catalogue, base: str) -> AnswerTable:
     addresses = {value for row in table.rows for value in row if isinstance(value, str) and outside(value)}
     known = catalogue.targets(addresses)
     links = {
@@ -57,7 +57,7 @@ def show(table: Table, catalogue: Catalogue, base: str) -> Shown:
     }
     numeric = [_is_numeric([row[n] for row in table.rows]) for n in range(len(table.columns))]
     cells = [[_cell(value, name, links) for value, name in zip(row, table.columns, strict=True)] for row in table.rows]
-    return Shown(table, cells, numeric, chart_of(table, cells, numeric))
+    return AnswerTable(table, cells, numeric, chart_of(table, cells, numeric))
 
 
 def _own_page(address: str, catalogue: Catalogue, base: str) -> str:
@@ -162,7 +162,7 @@ _PREDICTION_WORDS: dict[str, Callable[[str], str]] = {
 }
 
 
-def for_readers(answer: Shown, query: str, catalogue: Catalogue) -> Shown:
+def in_readers_words(answer: AnswerTable, query: str, catalogue: Catalogue) -> AnswerTable:
     table = answer.table
     rows = [dict(zip(table.columns, cells, strict=True)) for cells in answer.cells]
     numeric = dict(zip(table.columns, answer.numeric, strict=True))
@@ -189,7 +189,7 @@ def for_readers(answer: Shown, query: str, catalogue: Catalogue) -> Shown:
     cells, is_numeric = [[row[name] for name in order] for row in rows], [numeric[name] for name in order]
     years: dict[str, str] | None = {} if query == "by-year" else None
     chart = _open_share(table) if query == "open-access-by-year" else chart_of(arranged, cells, is_numeric, years)
-    return Shown(arranged, cells, is_numeric, chart)
+    return AnswerTable(arranged, cells, is_numeric, chart)
 
 
 def _open_share(table: Table) -> Chart | None:

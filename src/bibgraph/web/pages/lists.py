@@ -8,8 +8,8 @@ from bibgraph.catalogue.lookup import Catalogue, PageEntry
 from bibgraph.publication.folder import Publication
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE, PREFIXES, Move, moved_file
-from bibgraph.web.pages.ours import STAFF, UNITS, directories_of
-from bibgraph.web.pages.page import Edition, Page, PageGraph, PageLink, inside, last_page, triples_of
+from bibgraph.web.pages.page import Edition, Page, PageGraph, PageLink, PageRequest, inside, last_page, triples_of
+from bibgraph.web.pages.staff_and_units import STAFF, UNITS
 
 DIRECTORIES = {
     "work/": ("Works", "Newest first."),
@@ -26,7 +26,8 @@ DIRECTORIES = {
 GRANTS = "work/grant/"
 
 
-def grants_page(number: int, catalogue: Catalogue) -> Page:
+def grants_page(request: PageRequest) -> Page:
+    catalogue, number = request.catalogue, request.number
     total = catalogue.grant_count()
     about = "These describe funding. They are not publications, and are not counted as works."
     values = {"about": about, "total": total, "works": catalogue.grants(number)}
@@ -53,7 +54,6 @@ def scheme_page(entry: PageEntry, number: int, catalogue: Catalogue, edition: Ed
     return Page(entry.path, "list", entry.name, values, description, number=number, listed=total)
 
 
-_OWN_DIRECTORIES = {"person/": PageLink("Our staff", inside(STAFF)), "org/": PageLink("Our units", inside(UNITS))}
 _WORKS = "work/"
 LETTERS = {
     letter_path(directory, initial): (directory, initial.capitalize())
@@ -64,7 +64,8 @@ LETTERS = {
 """By path, each with its directory and its label. Only a letter that begins some name has a page."""
 
 
-def directory_page(path: str, number: int, catalogue: Catalogue) -> Page | None:
+def directory_page(request: PageRequest) -> Page | None:
+    path, number, catalogue = request.path, request.number, request.catalogue
     directory, letter = LETTERS.get(path, (path, ""))
     title, about = DIRECTORIES[directory]
     values: dict[str, object] = {"about": about, "directory": directory}
@@ -74,8 +75,10 @@ def directory_page(path: str, number: int, catalogue: Catalogue) -> Page | None:
     else:
         total = catalogue.list_length(path)
         values |= {"entries": catalogue.listed(path, number), "alphabet": _alphabet(directory, catalogue)}
-    if (own := _OWN_DIRECTORIES.get(directory)) and own.href in map(inside, directories_of(catalogue)):
-        values["own"] = own
+    if directory == "person/" and catalogue.ours.count("staff"):
+        values["own"] = PageLink("Our staff", inside(STAFF))
+    if directory == "org/" and catalogue.ours.count("unit"):
+        values["own"] = PageLink("Our units", inside(UNITS))
     if letter and not total:
         return None
     title = f"{title}: {letter}" if letter else title

@@ -15,14 +15,13 @@ from bibgraph.system.streams import stream_of
 from bibgraph.web.pages.charts import Chart, ChartBar, bar_chart, newest_year, timeline
 from bibgraph.web.pages.feeds import FEED_LINK
 from bibgraph.web.pages.finding_labels import finding_label
-from bibgraph.web.pages.landing import ABOUT_PAGE
 from bibgraph.web.pages.lists import GRANTS
-from bibgraph.web.pages.ours import for_home_page
 from bibgraph.web.pages.page import (
     Edition,
     Page,
     PageGraph,
     PageLink,
+    PageRequest,
     Signpost,
     explore_link,
     inside,
@@ -30,6 +29,8 @@ from bibgraph.web.pages.page import (
     outside,
     triples_of,
 )
+from bibgraph.web.pages.staff_and_units import for_home_page
+from bibgraph.web.pages.work_page import ABOUT_PAGE
 
 _RECENT = 6
 _CHARTED = [facets_of(())[name] for name in ("type", "venue", "funder")]
@@ -46,7 +47,8 @@ _CONTENTS = {
 }
 
 
-def home_page(catalogue: Catalogue, edition: Edition) -> Page:
+def home_page(request: PageRequest) -> Page:
+    catalogue, edition = request.catalogue, request.edition
     turtle = edition.dataset + b"".join(catalogue.blocks("").values())
     description = PageGraph(turtle, triples_of(turtle), edition.prefixes)
     dataset = dataset_of(edition.dataset, edition.base, catalogue.vocabulary)

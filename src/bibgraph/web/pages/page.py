@@ -9,13 +9,14 @@ from urllib.parse import quote_plus
 from pyoxigraph import Quad, RdfFormat, parse
 
 from bibgraph.addresses.published import first_iris
-from bibgraph.catalogue.lookup import PER_PAGE
+from bibgraph.catalogue.lookup import PER_PAGE, Catalogue
 from bibgraph.model.licences import licence_label
 from bibgraph.publication.folder import BrokenPublication, Publication
 from bibgraph.publication.layout import DATASET, MOVED, TERMS, VALIDATION
 from bibgraph.rdf.read_nodes import dataset_of
 from bibgraph.rdf.turtle import header
 from bibgraph.rdf.vocabulary import vocabulary_of
+from bibgraph.sparql.stored import Query
 from bibgraph.web.pages.appearance import PLAIN_FACE, Face
 
 ROOT = "\ud800"
@@ -180,6 +181,16 @@ class Edition:
         text = _BLOCK_COMMENT.sub(b"", text).replace(b"\n        ", b"\n\t\t").replace(b"\n    ", b"\n\t")
         turtle = header(self.base, used).encode() + text
         return PageGraph(turtle, triples_of(turtle), used)
+
+
+class PageRequest(NamedTuple):
+    """What a function of contents.FIXED_PAGES is given."""
+
+    path: str
+    number: int  # of the page of a long list, from 1
+    catalogue: Catalogue
+    edition: Edition
+    queries: Mapping[str, Query]
 
 
 def edition_of(publication: Publication, *, is_served: bool, face: Face = PLAIN_FACE) -> Edition:

@@ -11,9 +11,9 @@ from bibgraph.errors import counted
 from bibgraph.model.facets import FACETS
 from bibgraph.web.pages.charts import Chart, timeline
 from bibgraph.web.pages.feeds import FEED_LINK
-from bibgraph.web.pages.ours import for_unit_page
 from bibgraph.web.pages.page import Edition, Page, PageLink, explore_link, inside, numbered
 from bibgraph.web.pages.profile_details import facts_of, volumes_of
+from bibgraph.web.pages.staff_and_units import for_unit_page
 
 _MANY_WORKS = 20
 _WITHIN = {"venue": "In this series", "term": "Narrower topics", "org": "Units"}

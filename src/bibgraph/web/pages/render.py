@@ -12,10 +12,9 @@ from bibgraph.catalogue.lookup import PER_PAGE
 from bibgraph.rdf.export import json_ld
 from bibgraph.web.pages import markup
 from bibgraph.web.pages.appearance import ABOUT
+from bibgraph.web.pages.contents import FIXED_PAGES, QUALITY
 from bibgraph.web.pages.lists import DIRECTORIES
-from bibgraph.web.pages.ours import STAFF, UNITS
 from bibgraph.web.pages.page import (
-    EXPLORE,
     ROOT,
     Edition,
     Page,
@@ -27,6 +26,7 @@ from bibgraph.web.pages.page import (
     way_up,
     web_link,
 )
+from bibgraph.web.pages.staff_and_units import STAFF, UNITS
 
 MOST_EMBEDDED = 200_000
 """The bytes of JSON-LD in a page's head. The file beside the page has all of it."""
@@ -110,8 +110,8 @@ def site_templates() -> Environment:
 
 @lru_cache(maxsize=64)
 def _navigation(current: str, is_served: bool, has_about: bool) -> Markup:
-    labels = {EXPLORE: "Explore", **{path: about[0] for path, about in DIRECTORIES.items()}}
-    labels |= {"query/": "Questions", "quality/": "Quality", **({"sparql": "SPARQL"} if is_served else {})}
+    labels = {path: page.menu_label for path, page in FIXED_PAGES.items() if page.menu_label}
+    labels |= {QUALITY: "Quality", **({"sparql": "SPARQL"} if is_served else {})}
     labels |= {ABOUT: "About"} if has_about else {}
     mark = ' aria-current="page"'
     return Markup("".join(f'<a href="{ROOT}{to}"{mark * (to == current)}>{label}</a>' for to, label in labels.items()))

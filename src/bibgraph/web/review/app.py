@@ -3,22 +3,20 @@
 import asyncio
 import json
 import secrets
-import socket
 import threading
 from collections.abc import Callable
 from contextlib import closing
 from importlib.resources import files
 
-import uvicorn
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from bibgraph.errors import BibgraphError, InputError
-from bibgraph.web.review.desk import Desk
+from bibgraph.errors import BibgraphError
+from bibgraph.web.listening import Listener
 from bibgraph.web.review.screens import Fields, Screens
-from bibgraph.web.server.exchange import decoded_form
-from bibgraph.web.server.negotiation import Refusal
+from bibgraph.web.review.state import ReviewState
+from bibgraph.web.server.negotiation import Refusal, decoded_form
 
 _LOOPBACK = "127.0.0.1"
 _HEADERS = {
@@ -40,10 +38,10 @@ _STATIC = {
 class App:
     """The token is the first part of every path. A cookie would also go to every other server on this machine."""
 
-    def __init__(self, desk: Desk, port: int) -> None:
+    def __init__(self, state: ReviewState, port: int) -> None:
         self.token = secrets.token_urlsafe(24)
         self._hosts = (f"{_LOOPBACK}:{port}", f"localhost:{port}")
-        self._screens, self._turn = Screens(desk), threading.Lock()
+        self._screens, self._turn = Screens(state), threading.Lock()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
@@ -95,25 +93,6 @@ class App:
 
 def review(port: int, jobs: int | None, ready: Callable[[str], None]) -> None:
     """Serve the project in the working folder until SIGINT or SIGTERM. `ready` is given the link."""
-    try:
-        listener = socket.create_server((_LOOPBACK, port))
-    except OSError as error:
-        raise InputError(f"cannot listen on port {port}: {error.strerror}; choose another with --port") from None
-    # Else each reply's body would wait 40 ms for its headers to be acknowledged.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    with listener, closing(Desk(jobs)) as desk:
-        port = listener.getsockname()[1]
-        app = App(desk, port)
-        config = uvicorn.Config(
-            app,
-            http="h11",
-            ws="none",
-            lifespan="off",
-            log_config=None,
-            log_level="critical",
-            access_log=False,
-            proxy_headers=False,
-            timeout_graceful_shutdown=2,
-        )
-        ready(f"http://{_LOOPBACK}:{port}/{app.token}/")
-        uvicorn.Server(config).run([listener])
+    with closing(Listener(_LOOPBACK, port, "--port")) as listener, closing(ReviewState(jobs)) as state:
+        app = App(state, listener.port)
+        listener.run(app, lambda address: ready(f"{address}{app.token}/"))

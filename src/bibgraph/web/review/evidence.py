@@ -19,9 +19,9 @@ from bibgraph.model.iso_codes import country_name
 from bibgraph.rdf import iris
 from bibgraph.rdf.read_work import PublishedWork
 from bibgraph.web.pages.page import in_words
-from bibgraph.web.review.desk import Desk
+from bibgraph.web.review.lookups import ReviewCatalogue
 from bibgraph.web.review.questions import NameQuestion, PairQuestion, StaffQuestion, work_name
-from bibgraph.web.review.works import Works
+from bibgraph.web.review.state import ReviewState
 
 _SAMPLES = 3
 _FOUND = 6
@@ -42,12 +42,12 @@ class Option(NamedTuple):
 
 
 class Evidence:
-    def __init__(self, desk: Desk, works: Works | None) -> None:
-        """Without `works` there is only what the build has listed."""
-        self._desk, self._works = desk, works
+    def __init__(self, state: ReviewState, catalogue: ReviewCatalogue | None) -> None:
+        """Without the catalogue there is only what the build has listed."""
+        self._state, self._catalogue = state, catalogue
 
     def of_staff(self, question: StaffQuestion, search: str) -> dict[str, Any]:
-        decided = self._desk.decided
+        decided = self._state.decided
         works = sorted(question.open_works(decided), key=lambda work: work.date or "", reverse=True)
         orcids = {work.orcid for work in works if work.orcid}
         elsewhere = question.open_elsewhere(decided)
@@ -78,7 +78,7 @@ class Evidence:
 
     def staff_called(self, text: str) -> list[StaffMember]:
         """Those whose names, personnel number or ids have the most of its words."""
-        roster, words = self._desk.roster, words_of(text)
+        roster, words = self._state.roster, words_of(text)
         scored = []
         for place, member in enumerate(roster.members if roster else ()):
             known = " " + plain(" ".join([member.number, *member.ids, *(one.name or "" for one in member.names)]))
@@ -90,16 +90,16 @@ class Evidence:
         return [staff_member(roster, roster.members[place]) for place in best] if roster else []
 
     def member_option(self, member: StaffMember, reasons: Sequence[str], co_authors: dict[str, str]) -> Option:
-        roster, place = self._desk.roster, self._desk.decided.place(member.reference)
+        roster, place = self._state.roster, self._state.decided.place(member.reference)
         posts = roster.members[place].appointments if roster and place is not None else []
         dates = [f"on the staff {post.start[:4] or '…'}–{post.end[:4]}" for post in posts if post.start or post.end]
         details = [*member.units, *dates, *([member.reference] if member.reference != member.name else [])]
         why = list(dict.fromkeys(part for reason in reasons for part in reason.split("; ")))
-        page = iris.page_of(self._desk.private_lists.addresses.get(member.reference, ""))
-        if not page or not self._works:
+        page = iris.page_of(self._state.private_lists.addresses.get(member.reference, ""))
+        if not page or not self._catalogue:
             return Option(member.reference, member.name, details + ["no works here yet"] * (not page), why)
-        shared = sorted(co_authors[name] for name in self._works.co_authors_among(page, co_authors))
-        samples = self._works.works(page, 1)[:_SAMPLES]
+        shared = sorted(co_authors[name] for name in self._catalogue.co_authors_among(page, co_authors))
+        samples = self._catalogue.works(page, 1)[:_SAMPLES]
         return Option(
             member.reference, member.name, [*details, self._extent(page)], why, shared if co_authors else None, samples
         )
@@ -107,15 +107,15 @@ class Evidence:
     def of_name(self, question: NameQuestion, search: str) -> dict[str, Any]:
         kind, text, target, _, role, reason, name = question.unlinked
         address, samples, title = address_of(kind, text), [], text
-        if self._works and address:
-            title = self._works.thing(address).name or text
-            samples = self._works.works(iris.page_of(address) or "", 1)
-        elif self._works and kind == VENUE:
-            samples = self._works.in_venue(text, _READ_WHOLE)
-        elif self._works and role == "funder":
-            samples = self._works.funded_by(text, _READ_WHOLE)
-        elif self._works:
-            samples = self._works.with_affiliation(text, _READ_WHOLE)
+        if self._catalogue and address:
+            title = self._catalogue.thing(address).name or text
+            samples = self._catalogue.works(iris.page_of(address) or "", 1)
+        elif self._catalogue and kind == VENUE:
+            samples = self._catalogue.in_venue(text, _READ_WHOLE)
+        elif self._catalogue and role == "funder":
+            samples = self._catalogue.funded_by(text, _READ_WHOLE)
+        elif self._catalogue:
+            samples = self._catalogue.with_affiliation(text, _READ_WHOLE)
         if search:
             options = list(self._things_called(kind, search, role))
         elif target:
@@ -136,15 +136,17 @@ class Evidence:
 
     def _things_called(self, kind: str, text: str, role: str) -> Iterator[Option]:
         """A typed identifier; else our units, what the collection has, and what the registry has."""
-        desk, found = self._desk, dict[str, str]()
+        state, found = self._state, dict[str, str]()
         if typed := address_of(kind, text):
             yield self._thing_option(kind, as_typed(typed), "", "")
             return
-        if kind == ORGANISATION and desk.roster and (words := set(words_of(text))):
-            found = {as_typed(unit.address): unit.name for unit in _units_called(desk.roster, words)}
-        for entry in self._works.named("venue" if kind == VENUE else "org", text, _FOUND) if self._works else ():
-            found.setdefault(as_typed(entry.iri.removeprefix(desk.edition.base)), entry.name)
-        if kind == ORGANISATION and (registry := desk.library.registry):
+        if kind == ORGANISATION and state.roster and (words := set(words_of(text))):
+            found = {as_typed(unit.address): unit.name for unit in _units_called(state.roster, words)}
+        for entry in (
+            self._catalogue.named("venue" if kind == VENUE else "org", text, _FOUND) if self._catalogue else ()
+        ):
+            found.setdefault(as_typed(entry.iri.removeprefix(state.edition.base)), entry.name)
+        if kind == ORGANISATION and (registry := state.lookups.registry):
             match = (match_funder if role == "funder" else match_affiliation)(registry, text)
             found = {iris.ROR + ror: "" for ror in filter(None, (*match.rors, match.guess))} | found
         choices = [choice for choice in found if address_of(kind, choice)][:_FOUND]
@@ -152,19 +154,19 @@ class Evidence:
 
     def _thing_option(self, kind: str, target: str, name: str, reason: str) -> Option:
         address = address_of(kind, target) or ""
-        details, samples, registry = [target.removeprefix("https://")], [], self._desk.library.registry
+        details, samples, registry = [target.removeprefix("https://")], [], self._state.lookups.registry
         if registry and iris.ror_at(address) and (registered := registry.organization(address)):
             name = registered.name
             details[:0] = [*([country_name(registered.country)] if registered.country else []), *registered.types]
-        entry = self._works.entry(iris.page_of(address) or "") if self._works else None
-        if self._works and entry:
-            name, samples = name or entry.name, self._works.works(entry.canonical, 1)[:_SAMPLES]
+        entry = self._catalogue.entry(iris.page_of(address) or "") if self._catalogue else None
+        if self._catalogue and entry:
+            name, samples = name or entry.name, self._catalogue.works(entry.canonical, 1)[:_SAMPLES]
             details.append(self._extent(entry.canonical))
         link = address if address.startswith("https://") else ""
         return Option(target, name or target, details, [reason] if reason else [], None, samples, link)
 
     def _extent(self, page: str) -> str:
-        years = self._works.years(page) if self._works else {}
+        years = self._catalogue.years(page) if self._catalogue else {}
         return " ".join([counted(sum(years.values()), "work"), "here", _years(filter(None, years), "({})")]).strip()
 
     def of_pair(self, question: PairQuestion, search: str) -> dict[str, Any]:
@@ -191,7 +193,7 @@ class Evidence:
         ]
         options = merges + ties if action == "merge" else ties + merges
         if search:
-            found = self._works.search(search, _FOUND + 2) if self._works else []
+            found = self._catalogue.search(search, _FOUND + 2) if self._catalogue else []
             verb = "A is the same work as" if action == "merge" else "A is a version of"
             options = [
                 Option(f"{action} {work} {self._name_of(one.page)}", f"{verb}: {one.title}", [one.people, one.venue])
@@ -208,11 +210,11 @@ class Evidence:
         }
 
     def _name_of(self, page: str) -> str:
-        entry = self._works.entry(page) if self._works else None
-        return work_name(entry.iri, self._desk.edition.base) if entry else ""
+        entry = self._catalogue.entry(page) if self._catalogue else None
+        return work_name(entry.iri, self._state.edition.base) if entry else ""
 
     def _work(self, page: str) -> PublishedWork | None:
-        return self._works.at(page) if self._works else None
+        return self._catalogue.at(page) if self._catalogue else None
 
 
 def _units_called(roster: Roster, words: set[str]) -> Iterator[Unit]:

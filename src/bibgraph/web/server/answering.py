@@ -2,11 +2,8 @@
 
 import codecs
 import io
-import os
 import re
-import resource
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from bibgraph.errors import OutputError, QueryError, shortened
@@ -135,7 +132,7 @@ GRAPH_FORMATS = {
 _SUFFIXES = {TURTLE: "ttl", JSON_LD: "jsonld", N_TRIPLES: "nt", RDF_XML: "rdf"}
 
 
-class Wanted(NamedTuple):
+class WantedFormat(NamedTuple):
     accept: str
     format: str = ""  # a name from the tables above, which goes before the Accept header where it fits
     view: View = View()
@@ -160,14 +157,6 @@ def format_names(query: Query) -> list[str]:
     return sorted(set(formats_of(query).values()))
 
 
-def confine(memory_bytes: int) -> None:
-    """Lower a query worker's priority, so that pages stay quick. Cap its memory, and forbid core files."""
-    os.nice(10)
-    for kind, limit in ((resource.RLIMIT_DATA, memory_bytes), (resource.RLIMIT_CORE, 0)):
-        with suppress(ValueError, OSError):  # the limit is lower already, or the system has none of this kind
-            resource.setrlimit(kind, (limit, limit))
-
-
 def as_written(text: str, collection: Collection) -> Answer:
     answer = collection.ask(text)
     unused = unused_terms(text, collection) if is_empty(answer) else ()
@@ -177,7 +166,7 @@ def as_written(text: str, collection: Collection) -> Answer:
 def respond(
     collection: Collection,
     question: Callable[[Collection], Answer],
-    wanted: Wanted,
+    wanted: WantedFormat,
     prefixes: Mapping[str, str],
     as_grid: Callable[[Collection], Grid] | None = None,
 ) -> Content | Rows | GridPage:
@@ -201,7 +190,7 @@ def respond(
     return Content(media_type, mark + formatted(answer, formats[media_type], prefixes), answer.notes)
 
 
-def _media_type(formats: Mapping[str, str], wanted: Wanted) -> str:
+def _media_type(formats: Mapping[str, str], wanted: WantedFormat) -> str:
     named = next((media_type for media_type, name in formats.items() if name == wanted.format), None)
     return named or negotiated(wanted.accept, [*formats, HTML])
 

@@ -1,43 +1,42 @@
 """The ASGI application, which routes each request, and running it on a port."""
 
 import asyncio
-import socket
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-import uvicorn
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from bibgraph.catalogue.lookup import DamagedCatalogue
-from bibgraph.errors import InputError
 from bibgraph.sparql.evaluate import DamagedStore
 from bibgraph.sparql.stored import load_queries
 from bibgraph.system.progress import Progress, no_progress
+from bibgraph.web.listening import Listener
 from bibgraph.web.oai.provider import PATHS as OAI_PATHS
 from bibgraph.web.oai.provider import Provider, check_admin_email
 from bibgraph.web.pages.appearance import PLAIN_FACE, Face
-from bibgraph.web.pages.contents import FIXED, QUALITY
+from bibgraph.web.pages.contents import FIXED_PAGES, QUALITY
 from bibgraph.web.pages.page import way_up
-from bibgraph.web.server.exchange import Exchange, QueryPool, bare
+from bibgraph.web.server.exchange import Exchange, bare
 from bibgraph.web.server.negotiation import Limits, Refusal
 from bibgraph.web.server.openapi import openapi
-from bibgraph.web.server.protocol import read_body, sparql, stored_query, suggestions
+from bibgraph.web.server.pool import QueryPool
+from bibgraph.web.server.queries import read_body, sparql, stored_query, suggestions
 from bibgraph.web.server.resources import resource
-from bibgraph.web.server.version import Watch
+from bibgraph.web.server.version import VersionWatcher
 
-_OWN_FOLDERS = (*filter(None, FIXED), QUALITY, "static/", "api/")
+_OWN_FOLDERS = (*filter(None, FIXED_PAGES), QUALITY, "static/", "api/")
 _NOT_READY = "the publication cannot be served just now; try again shortly"
 
 
 class App:
     def __init__(
-        self, watch: Watch, pool: QueryPool, provider: Provider, limits: Limits, tell: Callable[[str], None]
+        self, watch: VersionWatcher, pool: QueryPool, provider: Provider, limits: Limits, tell: Callable[[str], None]
     ) -> None:
         self._watch, self._pool, self._provider, self._limits, self._tell = watch, pool, provider, limits, tell
 
@@ -112,14 +111,6 @@ class App:
 _COMPRESSION = 4  # data files are compressed as they are sent, so speed counts
 
 
-class _Server(uvicorn.Server):
-    pool: QueryPool
-
-    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self.pool.is_stopping = True
-        await super().shutdown(sockets)
-
-
 def serve(
     folder: Path,
     host: str,
@@ -137,51 +128,15 @@ def serve(
     check_admin_email(admin_email)
     stored = load_queries(queries)
     with (
-        _bound(host, port) as listener,
-        closing(Watch(folder, stored, face, progress, tell)) as watch,
+        closing(Listener(host, port, "--host or --port")) as listener,
+        closing(VersionWatcher(folder, stored, face, progress, tell)) as watch,
         closing(QueryPool(limits)) as pool,
         closing(Provider(watch, folder, admin_email, tell)) as provider,
     ):
-        config = uvicorn.Config(
+        listener.run(
             GZipMiddleware(App(watch, pool, provider, limits, tell), compresslevel=_COMPRESSION),
-            http="h11",
-            ws="none",
-            lifespan="off",
-            log_config=None,
-            log_level="critical",
-            access_log=False,
-            server_header=False,
-            proxy_headers=False,
+            ready,
+            pool.stop,
             limit_concurrency=limits.connections,
             h11_max_incomplete_event_size=2 * limits.request_bytes,
-            timeout_graceful_shutdown=2,
         )
-        server = _Server(config)
-        server.pool = pool
-        try:
-            listener.listen(config.backlog)
-        except OSError as error:
-            raise _cannot_listen(host, port, error) from None
-        ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
-        server.run([listener])
-
-
-def _bound(host: str, port: int) -> socket.socket:
-    """Bound before the data is loaded, so that a port in use is reported at once."""
-    try:
-        family, kind, protocol, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-    except (OSError, UnicodeError) as error:
-        raise _cannot_listen(host, port, error) from None
-    listener = socket.socket(family, kind, protocol)
-    try:
-        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        listener.bind(address)
-    except OSError as error:
-        listener.close()
-        raise _cannot_listen(host, port, error) from None
-    return listener
-
-
-def _cannot_listen(host: str, port: int, error: Exception) -> InputError:
-    cause = getattr(error, "strerror", None) or error
-    return InputError(f"cannot listen on {host}, port {port}: {cause}; choose another with --host or --port")

@@ -1,127 +1,31 @@
-"""One request, the ways to reply to it, and the processes that run its queries."""
+"""One request, and the ways to reply to it."""
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from http import HTTPStatus
-from typing import TypeVar
-from urllib.parse import parse_qsl, quote
+from urllib.parse import quote
 
 from pyoxigraph import RdfFormat, serialize
 from starlette.requests import Request
 from starlette.responses import Response
 
-from bibgraph.errors import OutputError, QueryError
-from bibgraph.limits import MEGABYTE
-from bibgraph.sparql.evaluate import DamagedStore, ResultTooLarge, evaluate
-from bibgraph.sparql.mistakes import InvalidQuery
-from bibgraph.sparql.names import UnclearName
-from bibgraph.system.workers import Worker, WorkerDied
 from bibgraph.web.pages.page import ROOT, Page, PageGraph, Signpost
 from bibgraph.web.pages.render import all_signposts, as_html, as_json_ld
-from bibgraph.web.server.answering import confine
-from bibgraph.web.server.negotiation import HTML, JSON_LD, N_TRIPLES, RDF_XML, TURTLE, Limits, Refusal, preferred
+from bibgraph.web.server.negotiation import (
+    HTML,
+    JSON_LD,
+    N_TRIPLES,
+    RDF_XML,
+    TURTLE,
+    Limits,
+    Refusal,
+    decoded_form,
+    preferred,
+)
+from bibgraph.web.server.pool import QueryPool
 from bibgraph.web.server.version import ServedVersion
-
-R = TypeVar("R")
-
-_STOPPING = "the server is stopping"
-_BUSY = "too many queries are waiting; try again shortly"
-
-
-class _Seat:
-    """One worker, replaced after it was killed and whenever the data is new."""
-
-    def __init__(self) -> None:
-        self._worker: Worker | None = None
-        self._serial = -1
-
-    def call(self, task: Callable[[], R], version: ServedVersion, limits: Limits) -> R:
-        worker = self._worker
-        if not worker or not worker.is_alive() or self._serial != version.serial:
-            self.close()
-            self._worker, self._serial = (worker := Worker()), version.serial
-            worker.call(partial(confine, limits.memory_bytes))
-            worker.call(partial(evaluate, version.store, "ASK {}"))  # opens the store, outside the time limit
-        return worker.call(task, limits.seconds)
-
-    def kill(self) -> None:
-        if worker := self._worker:
-            worker.kill()
-
-    def close(self) -> None:
-        if worker := self._worker:
-            worker.close()
-
-
-class QueryPool:
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
-        self._seats = [_Seat() for _ in range(limits.running)]
-        self._free: asyncio.LifoQueue[_Seat] = asyncio.LifoQueue()
-        for seat in self._seats:
-            self._free.put_nowait(seat)
-        self._threads = ThreadPoolExecutor(limits.running)
-        self._admitted = 0
-        self.is_stopping = False
-
-    async def run(
-        self, task: Callable[[], R], version: ServedVersion, is_abandoned: Callable[[], Awaitable[bool]] | None = None
-    ) -> R:
-        """The task's result, or a Refusal. A query is killed as soon as nobody waits for it."""
-        limits = self._limits
-        if self._admitted >= limits.running + limits.waiting:
-            raise Refusal(503, _BUSY)
-        self._admitted += 1
-        try:
-            try:
-                async with asyncio.timeout(limits.waiting_seconds):
-                    seat = await self._free.get()
-            except TimeoutError:
-                raise Refusal(503, _BUSY) from None
-            if self.is_stopping:
-                self._free.put_nowait(seat)
-                raise Refusal(503, _STOPPING)
-            call = asyncio.get_running_loop().run_in_executor(self._threads, seat.call, task, version, limits)
-            call.add_done_callback(lambda _: self._free.put_nowait(seat))
-            while not (await asyncio.wait([call], timeout=0.25))[0]:
-                if self.is_stopping or (is_abandoned and await is_abandoned()):
-                    seat.kill()
-            return self._outcome(call)
-        finally:
-            self._admitted -= 1
-
-    def _outcome(self, call: "asyncio.Future[R]") -> R:
-        try:
-            return call.result()
-        except TimeoutError:
-            raise Refusal(504, f"the query was stopped at its time limit of {self._limits.seconds:g} s") from None
-        except (WorkerDied, MemoryError, RecursionError):
-            if self.is_stopping:
-                raise Refusal(503, _STOPPING) from None
-            allowed = self._limits.memory_bytes // MEGABYTE
-            raise Refusal(422, f"the query needs more than {allowed:,} MB of memory, or nests too deeply") from None
-        except DamagedStore:
-            raise
-        except InvalidQuery as error:
-            raise Refusal(400, str(error), error.mistake) from None
-        except UnclearName as error:
-            raise Refusal(400, str(error), unclear=error) from None
-        except (ResultTooLarge, OutputError) as error:
-            raise Refusal(422, str(error)) from None
-        except QueryError as error:
-            raise Refusal(400, str(error)) from None
-
-    def close(self) -> None:
-        for seat in self._seats:
-            seat.kill()
-        self._threads.shutdown(cancel_futures=True)
-        for seat in self._seats:
-            seat.close()
-
 
 RDF_TYPES = (TURTLE, JSON_LD, N_TRIPLES, RDF_XML)
 VARY = {"Vary": "Accept"}
@@ -222,16 +126,6 @@ def bare(status: int, headers: Mapping[str, str]) -> Response:
 
 def with_common(headers: Mapping[str, str], status: int = 200) -> dict[str, str]:
     return {**_EVERY_REPLY, **({"Retry-After": "5"} if status == 503 else {}), **headers}
-
-
-def decoded_form(encoded: bytes) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    try:
-        for name, value in parse_qsl(encoded.decode(), keep_blank_values=True, errors="strict"):
-            found.setdefault(name, []).append(value)
-    except UnicodeDecodeError:
-        raise Refusal(400, "the parameters are not UTF-8 text") from None
-    return found
 
 
 def in_syntax(description: PageGraph, media_type: str) -> bytes:

@@ -1,7 +1,8 @@
-"""What a request may have: a media type by its Accept header (RFC 9110, section 12.5.1), and the limits on its cost."""
+"""Reading a request: its parameters, the media type that it accepts (RFC 9110, 12.5.1), and the limits on its cost."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from urllib.parse import parse_qsl
 
 import mimeparse
 
@@ -44,6 +45,16 @@ def negotiated(accept: str, offers: Iterable[str]) -> str:
     if chosen := preferred(accept, offers):
         return chosen
     raise Refusal(406, f"none of the accepted types is on offer here; accept one of {', '.join(offers)}")
+
+
+def decoded_form(encoded: bytes) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    try:
+        for name, value in parse_qsl(encoded.decode(), keep_blank_values=True, errors="strict"):
+            found.setdefault(name, []).append(value)
+    except UnicodeDecodeError:
+        raise Refusal(400, "the parameters are not UTF-8 text") from None
+    return found
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ from bibgraph.sparql.stored import Query, load_queries
 from bibgraph.web.server.answering import format_names, formats_of
 from bibgraph.web.server.exchange import Exchange
 from bibgraph.web.server.negotiation import JSON
-from bibgraph.web.server.parameters import Explained, explained
+from bibgraph.web.server.parameters import FormField, form_fields
 
 _ERRORS = {
     "400": "A parameter is missing, unknown or not valid, or a name fits nothing or several things.",
@@ -97,7 +97,7 @@ _COLUMNS = {
 def openapi(exchange: Exchange) -> Response:
     built_in = load_queries()
     paths = {
-        f"/api/{name}": {"get": _operation(query, explained(query, exchange.version), query == built_in.get(name))}
+        f"/api/{name}": {"get": _operation(query, form_fields(query, exchange.version), query == built_in.get(name))}
         for name, query in exchange.version.contents.queries.items()
     }
     document = {
@@ -110,7 +110,7 @@ def openapi(exchange: Exchange) -> Response:
     return exchange.reply(msgspec.json.format(msgspec.json.encode(document)), JSON)
 
 
-def _operation(query: Query, fields: list[Explained], is_built_in: bool) -> dict[str, Any]:
+def _operation(query: Query, fields: list[FormField], is_built_in: bool) -> dict[str, Any]:
     parameters = [_parameter(field) for field in fields]
     if all(field.parameter.name != "format" for field in fields):
         schema = {"type": "string", "enum": format_names(query)}
@@ -133,7 +133,7 @@ def _operation(query: Query, fields: list[Explained], is_built_in: bool) -> dict
     }
 
 
-def _parameter(field: Explained) -> dict[str, Any]:
+def _parameter(field: FormField) -> dict[str, Any]:
     parameter = field.parameter
     is_integer = parameter.type == "integer"
 

@@ -67,7 +67,7 @@ _COMMON = ("from", "until", "type", "unit", "institution", "person")
 _MOST_CANDIDATES = 30
 
 
-class Explained(NamedTuple):
+class FormField(NamedTuple):
     parameter: Parameter
     label: str
     help: str
@@ -79,7 +79,7 @@ class Explained(NamedTuple):
     meant: str  # the name of the thing whose id was given
 
 
-def explained(query: Query, version: ServedVersion, given: Mapping[str, str] = {}) -> list[Explained]:
+def form_fields(query: Query, version: ServedVersion, given: Mapping[str, str] = {}) -> list[FormField]:
     """Examples are from the publication, so that they find something."""
     suggestions, facets, found = version.suggestions, narrowing_facets(version.tables), []
     for parameter in parameters_taken(query, version.tables):
@@ -99,7 +99,7 @@ def explained(query: Query, version: ServedVersion, given: Mapping[str, str] = {
         example = _EXAMPLES.get(name, "") if not offers or name in ("from", "until", "columns") else offers[0].value
         is_prominent = not narrows or bool(value) or (name in _COMMON and not any(p.required for p in query.parameters))
         meant = version.catalogue.thing(value).name or "" if "://" in value else ""
-        found.append(Explained(parameter, label, help, example, offers, is_list, narrows, is_prominent, meant))
+        found.append(FormField(parameter, label, help, example, offers, is_list, narrows, is_prominent, meant))
     return found
 
 

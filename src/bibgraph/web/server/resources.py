@@ -12,13 +12,13 @@ from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.publication.layout import media_type_of
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE
-from bibgraph.web.pages.answers import Shown, Table, show, table_and_csv
+from bibgraph.web.pages.answers import AnswerTable, Table, show, table_and_csv
 from bibgraph.web.pages.appearance import IMAGE_TYPES
 from bibgraph.web.pages.contents import ANSWER, QUALITY
 from bibgraph.web.pages.feeds import ATOM
-from bibgraph.web.pages.landing import BIBTEX, FORMATTED
 from bibgraph.web.pages.overview import quality_page
 from bibgraph.web.pages.page import Page, last_page, numbered
+from bibgraph.web.pages.work_page import BIBTEX, FORMATTED
 from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, attachment, bare, sentence, with_common
 from bibgraph.web.server.negotiation import CSV, HTML, JSON, JSON_LD, TURTLE, Refusal, negotiated
 
@@ -132,7 +132,7 @@ async def _answered(exchange: Exchange, path: str) -> tuple[Table, bytes]:
         raise
 
 
-async def _shown(exchange: Exchange, path: str) -> tuple[Shown | str, int]:
+async def _shown(exchange: Exchange, path: str) -> tuple[AnswerTable | str, int]:
     try:
         table, _ = await _answered(exchange, path)
     except Refusal as refusal:

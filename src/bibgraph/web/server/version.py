@@ -4,7 +4,7 @@ import asyncio
 import threading
 import weakref
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -67,7 +67,7 @@ class ServedVersion:
         self.examples = examples_of(self.publication, self.catalogue)
 
 
-class Watch:
+class VersionWatcher:
     """Keeps `version` current. Until a new one is wholly ready, the old one is served."""
 
     def __init__(
@@ -118,11 +118,8 @@ class Watch:
             if damaged:
                 discard(damaged)
             # Loading takes much memory and time, and neither should be the server's.
-            worker = Worker()
-            try:
+            with closing(Worker()) as worker:
                 worker.call(partial(_prepare, self._folder))
-            finally:
-                worker.close()
             self.version = ServedVersion(self._folder, self._queries, self._face, no_progress)
             self.is_unusable = False
             self._loaded = self.version.serial, self._seen

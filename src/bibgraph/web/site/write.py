@@ -25,15 +25,8 @@ from bibgraph.system.progress import Progress, no_progress
 from bibgraph.system.workers import WorkerPool, batched, in_order
 from bibgraph.web.pages.answers import Table, show, table_and_csv
 from bibgraph.web.pages.appearance import PLAIN_FACE, Face
-from bibgraph.web.pages.contents import (
-    ANSWER,
-    Contents,
-    entry_file,
-    entry_paths,
-    questions_of,
-    slots_in,
-    unpacked_entries,
-)
+from bibgraph.web.pages.contents import ANSWER, Contents, questions_of
+from bibgraph.web.pages.explore import entry_file, entry_paths, slots_in, unpacked_entries
 from bibgraph.web.pages.feeds import FEED_LINK, feed_files
 from bibgraph.web.pages.lists import LETTERS, lost_entries, moved_pages, spare_pages
 from bibgraph.web.pages.overview import description_notices, examples_of, quality_page

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bibgraph.catalogue.lookup import PER_PAGE, Catalogue
 from bibgraph.catalogue.staff import StaffOrUnit
 from bibgraph.errors import counted
-from bibgraph.web.pages.page import Page, PageLink, inside
+from bibgraph.web.pages.page import Page, PageLink, PageRequest, inside
 
 STAFF, UNITS = "person/staff/", "org/local/"
 """The paths of the two directories."""
@@ -42,14 +42,8 @@ def _size(branch: Branch) -> int:
     return 1 + sum(map(_size, branch.below))
 
 
-def directories_of(catalogue: Catalogue) -> list[str]:
-    """Those of the two that this publication has."""
-    return [
-        path for path, count in ((UNITS, catalogue.ours.count("unit")), (STAFF, catalogue.ours.count("staff"))) if count
-    ]
-
-
-def units_page(catalogue: Catalogue) -> Page | None:
+def units_page(request: PageRequest) -> Page | None:
+    catalogue = request.catalogue
     if not (institution := catalogue.ours.institution()):
         return None
     total = catalogue.ours.count("unit")
@@ -58,11 +52,11 @@ def units_page(catalogue: Catalogue) -> Page | None:
     return Page(UNITS, "list", "Units", values)
 
 
-def staff_page(number: int, catalogue: Catalogue) -> Page | None:
-    if not (total := catalogue.ours.count("staff")):
-        return None
+def staff_page(request: PageRequest) -> Page:
+    ours, number = request.catalogue.ours, request.number
+    total = ours.count("staff")
     about = "Present and former staff, each with the works that they wrote here. A preprint and its article count once."
-    rows = rows_of(catalogue.ours.staff((number - 1) * PER_PAGE, PER_PAGE))
+    rows = rows_of(ours.staff((number - 1) * PER_PAGE, PER_PAGE))
     return Page(STAFF, "list", "Staff", {"about": about, "total": total, "rows": rows}, number=number, listed=total)
 
 

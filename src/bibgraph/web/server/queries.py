@@ -26,7 +26,7 @@ from bibgraph.web.server.answering import (
     TABLE_FORMATS,
     Content,
     Rows,
-    Wanted,
+    WantedFormat,
     as_written,
     controls,
     format_names,
@@ -34,11 +34,11 @@ from bibgraph.web.server.answering import (
     respond,
     view_of,
 )
-from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, attachment, decoded_form, in_syntax, sentence
+from bibgraph.web.server.exchange import RDF_TYPES, VARY, Exchange, attachment, in_syntax, sentence
 from bibgraph.web.server.grids import ONLY, answer_within, heading_in_words, lines_of
 from bibgraph.web.server.guide import guide_to
-from bibgraph.web.server.negotiation import HTML, JSON, Refusal, negotiated, preferred
-from bibgraph.web.server.parameters import candidates_for, explained
+from bibgraph.web.server.negotiation import HTML, JSON, Refusal, decoded_form, negotiated, preferred
+from bibgraph.web.server.parameters import candidates_for, form_fields
 from bibgraph.web.server.suggestions import stored_values
 
 _READ_ONLY = "this endpoint is read-only, and takes no update"
@@ -85,7 +85,7 @@ async def sparql(exchange: Exchange, body: bytes) -> Response:
         return "sparql?" + urlencode({"query": text, **more})
 
     first = {name: values[0] for name, values in given.items()}
-    wanted = Wanted(exchange.accept, first.get("format", ""), view_of(first), BOM in given)
+    wanted = WantedFormat(exchange.accept, first.get("format", ""), view_of(first), BOM in given)
     editor = partial(asyncio.to_thread, _editor, exchange, text)
     return await answer_query(exchange, Question("result", partial(as_written, text), editor, address), wanted)
 
@@ -126,7 +126,7 @@ class Question(NamedTuple):
     as_grid: Callable[[Collection], Grid] | None = None
 
 
-async def answer_query(exchange: Exchange, question: Question, wanted: Wanted) -> Response:
+async def answer_query(exchange: Exchange, question: Question, wanted: WantedFormat) -> Response:
     """A browser gets the question's form back, with the result or the error."""
     name, ask, form, address, values, as_grid = question
     version, offers = exchange.version, [*TABLE_FORMATS, *GRAPH_FORMATS, HTML]
@@ -231,13 +231,13 @@ async def stored_query(exchange: Exchange, name: str) -> Response:
     ask = partial(answer_within, query=query, values=values, only=only)
     as_grid = partial(grid_of, cross=query, values=values) if is_grid else None
     question = Question(name, ask, form, address, values, as_grid)
-    return await answer_query(exchange, question, Wanted(exchange.accept, format, view, BOM in given))
+    return await answer_query(exchange, question, WantedFormat(exchange.accept, format, view, BOM in given))
 
 
 def _form(exchange: Exchange, query: Query, values: Mapping[str, str], only: Sequence[str]) -> Page:
     version = exchange.version
     headings = {one: heading_in_words(one, version.suggestions.facets, version.catalogue) for one in only}
-    shown = {"query": query, "fields": explained(query, version, values), "given": values, "headings": headings}
+    shown = {"query": query, "fields": form_fields(query, version, values), "given": values, "headings": headings}
     return Page(exchange.path, "form", query.summary or query.name, shown)
 
 

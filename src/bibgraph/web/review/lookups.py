@@ -3,10 +3,9 @@
 import json
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bibgraph.catalogue.lookup import Catalogue, Listed, PageEntry
 from bibgraph.catalogue.making import catalogue_folder
@@ -17,18 +16,16 @@ from bibgraph.errors import InputError
 from bibgraph.link.registry import Registry, index_registry
 from bibgraph.publication.folder import Publication
 from bibgraph.rdf import iris
+from bibgraph.rdf.read_work import PublishedWork
 from bibgraph.system.progress import no_progress
 from bibgraph.system.workers import Worker
-
-if TYPE_CHECKING:
-    from bibgraph.rdf.read_work import PublishedWork
 
 _MOST_WORDS = 12
 _WORKS_OF = "SELECT position FROM work WHERE id IN ({}) ORDER BY position LIMIT ?"
 
 
-class Works(Catalogue):
-    def at(self, page: str) -> "PublishedWork | None":
+class ReviewCatalogue(Catalogue):
+    def at(self, page: str) -> PublishedWork | None:
         """The work that has this page, or that it was merged into."""
         entry = self.entry(page)
         return self.work(entry.canonical) if entry and entry.kind in ("work", "alias") else None
@@ -83,7 +80,7 @@ class Works(Catalogue):
         return {kind: [(" " + plain(one.name), one) for one in found] for kind, found in entries.items()}
 
 
-class Library:
+class Lookups:
     """The first catalogue of a large publication takes a while, so another process makes it, and no page waits."""
 
     def __init__(self, output: Path, registry: Path | None, tables: Tables, jobs: int | None) -> None:
@@ -91,13 +88,11 @@ class Library:
         self._worker, self._thread = Worker(), ThreadPoolExecutor(1)
         self._opening = self._thread.submit(self._open, output.resolve(), jobs)
 
-    def _open(self, output: Path, jobs: int | None) -> Works:
-        try:
-            return Works(self._worker.call(partial(_catalogue_folder, output, jobs)))
-        finally:
-            self._worker.close()
+    def _open(self, output: Path, jobs: int | None) -> ReviewCatalogue:
+        with closing(self._worker):
+            return ReviewCatalogue(self._worker.call(partial(_catalogue_folder, output, jobs)))
 
-    def works(self, patience: float | None = 0) -> Works | None:
+    def catalogue(self, patience: float | None = 0) -> ReviewCatalogue | None:
         """None until the catalogue is ready."""
         return self._opening.result() if wait([self._opening], patience).done else None
 

@@ -27,6 +27,7 @@ from bibgraph.publication.layout import DUPLICATES, REPORT, REVIEW
 from bibgraph.rdf import iris
 from bibgraph.system import switch
 from bibgraph.web.pages.page import edition_of
+from bibgraph.web.review.lookups import Lookups
 from bibgraph.web.review.questions import (
     Answer,
     Decided,
@@ -37,7 +38,6 @@ from bibgraph.web.review.questions import (
     StaffQuestion,
 )
 from bibgraph.web.review.sheet import Change, Sheet
-from bibgraph.web.review.works import Library
 
 _Step = tuple[Sheet[Any], Callable[[], Change]]
 
@@ -66,7 +66,7 @@ class Rebuild:
         self.stage, self.done, self.total = stage, done, total
 
 
-class Desk:
+class ReviewState:
     """For the project in the working folder. Whether a question is open is read from the sheets, and kept nowhere else.
 
     One thread at a time may use it.
@@ -79,7 +79,7 @@ class Desk:
         self.decisions: list[Decision] = []
         self._applied: set[int] = set()  # the decisions that the last rebuild had
         self.rebuild: Rebuild | None = None
-        self.library: Library
+        self.lookups: Lookups
         self._load()
         try:
             self.catch_up()
@@ -88,7 +88,7 @@ class Desk:
             raise
 
     def close(self) -> None:
-        self.library.close()
+        self.lookups.close()
 
     @property
     def unapplied(self) -> int:
@@ -156,8 +156,8 @@ class Desk:
         )
         self.queues = _queues(self.output, self.private_lists, self.edition.base)
         if self._stamps:
-            self.library.close()
-        self.library = Library(self.output, settings.registry, tables, self._jobs)
+            self.lookups.close()
+        self.lookups = Lookups(self.output, settings.registry, tables, self._jobs)
         self._stamps, self._meanings = stamps, None
 
     def answer(self, queue: str, id: str, answer: Answer, back: str) -> Decision:
