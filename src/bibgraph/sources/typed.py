@@ -110,7 +110,9 @@ def _mended(value: Any, expected: inspect.Type, path: str, reading: Reading) -> 
         items = (
             _mended(item, expected.item_type, path, reading) for item in (value if isinstance(value, list) else [value])
         )
-        return [item for item in items if item is not _DROPPED]
+        # In a date's parts, a gap must not move the month into the place of the year.
+        keeps_gaps = isinstance(expected.item_type, inspect.UnionType)
+        return [None if item is _DROPPED else item for item in items if keeps_gaps or item is not _DROPPED]
     if isinstance(value, list) and len(value) == 1:
         return _mended(value[0], expected, path, reading)
     if isinstance(value, dict) and isinstance(expected, inspect.StructType | inspect.DictType):

@@ -8,6 +8,7 @@ from rdflib import URIRef
 
 import bibgraph
 from bibgraph.config.project import Project, Source
+from bibgraph.config.tables import load_tables
 from bibgraph.link.staff import sheets
 from tests.link.records import CARBERRY, author
 from tests.link.staff.college import ADA, HOME, LIST, NAME, UNITS, at_home, staff_names, units_of, whose, work
@@ -130,3 +131,10 @@ def test_a_harvest_gets_the_orcids_and_openalex_ids(tmp_path):
     project = Project(staff=str(tmp_path / "staff.csv"))
     found = sheets.ids_to_harvest(project, [Source(staff=True)])
     assert found == [CARBERRY, "https://openalex.org/A51", "https://openalex.org/A52"]
+
+
+@pytest.mark.parametrize("shown", ["57190000001.0", "57,190,000,001", "57 190 000 001", "5.7190000001E+10"])
+def test_a_scopus_id_is_read_in_any_number_format_that_keeps_its_digits(tmp_path, shown):
+    (tmp_path / "staff.csv").write_text(f'name,scopus\nAda Tester,"{shown}"\n')
+    roster = sheets.read_roster(tmp_path / "staff.csv", None, HOME, load_tables().name_words)
+    assert roster.members[0].ids == ["person/scopus/57190000001/#id"]

@@ -272,3 +272,9 @@ def test_kinds_beyond_scholarly_text_conform(publish):
     built = publish(*(CSL | {"type": kind, "DOI": f"10.5555/{kind}"} for kind in kinds))
     assert (built.report["works"], built.report["records"]["rejected"]) == (len(kinds), 0)
     assert "unknown-type" not in built.kinds
+
+
+def test_a_gap_in_a_date_moves_no_other_part_into_its_place():
+    assert work(support.crossref(issued={"date-parts": [["n/a", 3, 4]]})).issued is None
+    assert work(support.crossref(issued={"date-parts": [["2021", None, 4]]})).issued == "2021"
+    assert work(CSL | {"event-date": {"date-parts": [[None], [2021, 3, 6]]}}).event.start is None

@@ -17,6 +17,7 @@ from bibgraph.model.text import clean_name, fold
 from bibgraph.model.work import Contributor
 from bibgraph.rdf import iris
 from bibgraph.sources.files.headed import headed_rows
+from bibgraph.sources.flat.record import unformatted
 
 _IDS = ("orcid", "openalex", "scopus", "researcherid")
 STAFF_COLUMNS = ("id", "given", "family", "unit", "from", "until", *_IDS, "other names")
@@ -311,7 +312,8 @@ def _ids(row: Mapping[str, str]) -> list[str]:
     for column, (kind, start) in _ID_KINDS.items():
         for text in _listed(row[column], r"[;|]|, "):
             is_bare = column == "scopus" and text[0].isdigit()
-            address = person_address("scopus:" + text.removesuffix(".0") if is_bare else text)
+            digits = (unformatted("scopus-id", text) or text).removesuffix(".0")
+            address = person_address("scopus:" + digits if is_bare else text)
             if not address or not address.startswith(start):
                 raise InputError(f"{shortened(text)} is not {kind}")
             found.append(address)

@@ -63,6 +63,7 @@ _EXPONENT = re.compile(r"([1-9])(?:[.,]([0-9]{1,15}))?E\+([0-9]{2})")
 # Thousands separators, by field. In a page list a comma is none, and in a grant number a dot is none.
 _GROUPED = {
     "pmid": re.compile(r"[1-9][0-9]{0,2}(?:[,.'’\s][0-9]{3})+"),
+    "scopus-id": re.compile(r"[1-9][0-9]{0,2}(?:[,.'’\s][0-9]{3}){3}"),
     "awards": re.compile(r"[1-9][0-9]{0,2}(?:[,\xa0\u202f][0-9]{3})+"),
 }
 

@@ -135,7 +135,7 @@ def _date(date: dict[str, Any]) -> str | None:
     if any(None in end for end in numbers):
         return None
     numbers = [end[:1] if len(end) == 2 and end[1] in _SEASONS else end for end in numbers]
-    text = "/".join("-".join(filter(None, end)) for end in numbers if end)
+    text = "/".join("-".join(filter(None, end)) for end in takewhile(bool, numbers))
     return text or scalar_text(date.get("raw") or date.get("literal") or "")
 
 
