@@ -22,12 +22,13 @@ from bibgraph.sparql.run import answer, opened
 from bibgraph.sparql.stored import load_queries
 from bibgraph.system.progress import no_progress
 from tests.harvest.services import HANG_UP, Services
-from tests.promise.test_format_1 import STORED
+from tests.promise.recorded import FIXTURES
 from tests.support import BG, EXAMPLES, SCHEMA, crossref, graph_of, openalex, problems_of, run, snapshot
 from tests.web.hosts import ORCID, serving
 
 pytestmark = pytest.mark.process
 
+STORED = FIXTURES / "format-1"
 BASE = "https://data.example.edu/bib/"
 ROR = "https://ror.org/02twcfp32"
 SETTINGS = (STORED / "bibgraph.toml").read_text().partition("[services]")[0].replace("strict = true", "")

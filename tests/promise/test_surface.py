@@ -13,12 +13,16 @@ import pytest
 
 import bibgraph
 from bibgraph.cli import bibgraph as command_line
-from bibgraph.config import project
+from bibgraph.config.project import Appearance, Dataset, NamedInput, Project, Services, Source
 from bibgraph.config.tables import load_tables
-from bibgraph.corrections.file import COLUMNS, FIELDS
+from bibgraph.corrections.file import ACTIONS, COLUMNS, FIELDS
+from bibgraph.link import authorities
+from bibgraph.link.staff.sheets import STAFF_COLUMNS, UNIT_COLUMNS
 from bibgraph.sources.flat import record
 from bibgraph.sources.known_formats import NAMES
+from bibgraph.sparql.narrowing import narrowing_parameters
 from bibgraph.sparql.stored import load_queries
+from bibgraph.web.oai import records as oai
 from tests.support import BG, ROOT, graph_of, report_of
 from tests.web.hosts import serving
 
@@ -59,11 +63,22 @@ def stored():
         )
         yield f"query {query.name} gives {' '.join(columns)}"
         yield from (f"query {query.name} takes {p.name}{'' if p.required else ' (optional)'}" for p in query.parameters)
-    for table in (project.Project, project.Dataset, project.Services, project.Source):
+    for table in (Project, Dataset, Services, Source, Appearance, NamedInput):
         yield from (f"setting {table.__name__} {field.encode_name}" for field in msgspec.structs.fields(table))
-    yield from (f"corrections column {name}" for name in COLUMNS)
-    yield from (f"corrections field {name}" for name in FIELDS)
     tables = load_tables()
+    lists = {
+        "corrections column": COLUMNS,
+        "corrections field": FIELDS,
+        "corrections action": ACTIONS,
+        "authorities column": authorities.COLUMNS,
+        "authorities kind": (authorities.ORGANISATION, authorities.VENUE, authorities.PERSON),
+        "staff column": STAFF_COLUMNS,
+        "units column": UNIT_COLUMNS,
+        "narrowing parameter": [parameter.name for parameter in narrowing_parameters(tables)],
+        "oai format": oai.FORMATS,
+        "oai set": oai.SET_NAMES,
+    }
+    yield from (f"{kind} {name}" for kind, names in lists.items() for name in names)
     yield from (
         f"mapping {path.name} {name}" for path in (ROOT / "mapping").glob("*.toml") for name in tables.names(path.stem)
     )
@@ -79,7 +94,8 @@ def written():
     """What programs read in a publication. Another test holds that output/ is a build of today's code."""
     report = report_of(ROOT / "output")
     yield from (f"report {key}" for key in (*report, *(f"records.{name}" for name in report["records"])))
-    yield "problems.csv has " + (ROOT / "output/problems.csv").read_text().splitlines()[0]
+    for name in ("problems.csv", "review.csv", "duplicates.csv"):
+        yield f"{name} has " + (ROOT / "output" / name).read_text(encoding="utf-8-sig").splitlines()[0]
     yield from (f"file {name}" for name in report["files"] if "/" not in name)
     terms = graph_of(ROOT / "output", ["terms.ttl"]).subjects(unique=True)
     yield from (f"term {term.removeprefix(BG)}" for term in terms if term.startswith(BG))

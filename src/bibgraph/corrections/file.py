@@ -29,7 +29,7 @@ from bibgraph.sources.reading import Reading
 
 COLUMNS = ("action", "work", "field", "author", "value", "note")
 
-_ACTIONS = ("set", "clear", "add", "remove", "hide", "exclude", "merge", "separate", *TIES, *CLAIMS)
+ACTIONS = ("set", "clear", "add", "remove", "hide", "exclude", "merge", "separate", *TIES, *CLAIMS)
 _AUTHOR_FIELDS = ("name", "orcid", "affiliation")
 _LISTS = (*ROLES, "affiliation", "funder", "award")
 _ALIASES = {"licence": "license", "year": "date", "grant": "award", "open access": "open-access"}
@@ -51,8 +51,8 @@ def read_corrections(path: Path, tables: Tables, encoding: str | None = None) ->
 def _correction(place: Place, row: dict[str, str], reading: Reading) -> Correction:
     action, field, author, value = row["action"].lower(), row["field"].lower(), row["author"], row["value"]
     field = _ALIASES.get(field, field)
-    if action not in _ACTIONS:
-        raise InputError(f"the action is one of {', '.join(_ACTIONS)}, not {shortened(action) or 'empty'}")
+    if action not in ACTIONS:
+        raise InputError(f"the action is one of {', '.join(ACTIONS)}, not {shortened(action) or 'empty'}")
     work = "" if action == "hide" and not row["work"] else work_identity(row["work"])
     values: Values = {}
     if action in CLAIMS:
