@@ -23,7 +23,7 @@ from bibgraph.pipeline.spool import Spooled
 from bibgraph.sources.files.inputs import Inputs
 from bibgraph.sources.flat.origin import own_record
 from bibgraph.sources.formats.metacan_predictions import PredictionRows
-from bibgraph.sources.interface import JSON, Entry
+from bibgraph.sources.interface import JSON, REGISTRIES, REPOSITORIES, Entry
 from bibgraph.sources.parts import NOT_FINDABLE
 from bibgraph.sources.reading import Deletion, Reading
 from bibgraph.sources.records import Outcome, read_entry
@@ -186,10 +186,6 @@ def _record(job: Job, outcome: Outcome, named: str | None) -> _ReadRecord:
     )
 
 
-_REGISTRIES = ("crossref", "datacite", "openalex", "metacan")
-_REPOSITORIES = ("dublin-core", "mods", "marc", "datacite-xml")
-
-
 def source_of(path: Path | None, named: Sequence[NamedInput]) -> str | None:
     """The key of the name that the project gives to a file, or to the nearest folder above it."""
     if not path or not named:
@@ -215,7 +211,7 @@ def attributed(work: Work, place: Place, reading: Reading, named: str | None) ->
         record, copy = replace(record, source=named), f"{named} {copy}"
     notes = tuple(dict.fromkeys(reading.notes))
     work = replace(work, records=(record,))
-    return Spooled(work, place, notes, format not in _REGISTRIES, rank, copy, format in _REPOSITORIES, reading.claim)
+    return Spooled(work, place, notes, format not in REGISTRIES, rank, copy, format in REPOSITORIES, reading.claim)
 
 
 def with_chosen_predictions(work: Work, choice: str, reading: Reading) -> Work:

@@ -14,6 +14,7 @@ from bibgraph.model.text import clean_text, fold
 from bibgraph.model.work import FieldValue, Work
 from bibgraph.sources import parts
 from bibgraph.sources.flat.record import unformatted
+from bibgraph.sources.interface import REGISTRIES
 from bibgraph.sources.reading import Reading
 
 # Data frames write 12 as 12.0, and spreadsheets group digits.
@@ -51,15 +52,11 @@ def _normal(field: Field, label: str, text: str, reading: Reading, day_first: bo
                 return str(int(number[1] + re.sub("[^0-9]", "", number[2])))
             reading.warn("bad-number", label, text, f"{shortened(text)} is not a whole number; published without it")
         case "boolean":
-            if (flag := parts.YES_OR_NO.get(text.lower().removesuffix(".0"))) is not None:
-                return str(flag).lower()
-            reading.warn("bad-flag", label, text, f"{shortened(text)} is neither yes nor no; published without it")
+            flag = parts.yes_or_no(reading, label, text)
+            return None if flag is None else str(flag).lower()
         case _:
             return clean_text(text)
     return None
-
-
-_API_FORMATS = ("crossref", "datacite", "openalex", "metacan")
 
 
 def with_members(work: Work, record: dict[str, Any], format: str, reading: Reading) -> Work:
@@ -74,7 +71,7 @@ def with_members(work: Work, record: dict[str, Any], format: str, reading: Readi
 def _paths(tables: Tables, format: str) -> dict[Field, list[str]]:
     known = {name: field for name, field in tables.fields.items() if name not in MEMBERS}
     paths: dict[Field, list[str]] = {}
-    for path, name in tables.table("tags", format, dict[str, str]).items() if format in _API_FORMATS else ():
+    for path, name in tables.table("tags", format, dict[str, str]).items() if format in REGISTRIES else ():
         if name not in known:
             advice = suggestion(name, known)
             raise InputError(f"mapping tags.toml: [{format}]: {path} leads to {name}, which fields.toml lacks{advice}")

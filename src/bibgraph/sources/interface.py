@@ -11,6 +11,14 @@ from bibgraph.sources.reading import Reading
 JSON = "json"
 """The format of a document whose records are JSON. Each record's own format is found when it is read."""
 
+# The kinds of source, by the keys of sources.toml. One that is in no list is a database's export.
+REGISTRIES = ("crossref", "datacite", "openalex", "metacan")
+"""Every other source is a file that people keep or edit. tags.toml names a registry's members by path."""
+REPOSITORIES = ("dublin-core", "mods", "marc", "datacite-xml")
+"""A record describes a deposited copy, whose date and licence need not be those of the published work."""
+PERSONAL_LIBRARIES = ("bibtex", "ris", "endnote", "csl", "spreadsheet")
+"""Their keywords can hold the owner's private tags."""
+
 
 class FileWarning(NamedTuple):
     kind: str
@@ -59,3 +67,4 @@ class FileFormat:
     recognises: Callable[[bytes, Tables], bool]
     split: Callable[[BinaryIO, Tables], Iterator[Entry]]
     read: Callable[[Any, Reading], Work | None]
+    suffixes: tuple[str, ...] = ()  # a file with such a name is meant as data, so it must be read or stop the build

@@ -12,7 +12,19 @@ from bibgraph.model.degrees import level_of
 from bibgraph.model.licences import canonical_licence
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.urls import web_iri
-from bibgraph.model.work import BOOKLIKE, Contributor, Identifier, Licence, Organization, Pages, Term, Venue, Work
+from bibgraph.model.work import (
+    BOOKLIKE,
+    Award,
+    Contributor,
+    Funding,
+    Identifier,
+    Licence,
+    Organization,
+    Pages,
+    Term,
+    Venue,
+    Work,
+)
 from bibgraph.sources.reading import Reading
 
 _ORCID_LENGTH = 19
@@ -67,6 +79,18 @@ def known_imprint(text: str) -> str | None:
     if not any(_UNKNOWN_IMPRINT.fullmatch(fold(piece)) for piece in pieces[::2]):
         return text
     return " : ".join(piece for piece in pieces[::2] if not _UNKNOWN_IMPRINT.fullmatch(fold(piece))) or None
+
+
+def yes_or_no(reading: Reading, field: str, text: str) -> bool | None:
+    found = YES_OR_NO.get(re.sub(r"[.,]0+$", "", text.lower()))  # data frames write 1 as 1.0
+    if found is None:
+        reading.warn("bad-flag", field, text, f"{shortened(text)} is neither yes nor no; published without it")
+    return found
+
+
+def funding(funder: str | None, *numbers: str | None) -> Funding:
+    """From a clean name and clean award numbers, any of which may be missing."""
+    return Funding(Organization(funder) if funder else None, tuple(Award(number) for number in numbers if number))
 
 
 def type_key(word: str | None) -> str:

@@ -5,6 +5,7 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from bibgraph import limits
 from bibgraph.config.tables import Tables
@@ -16,7 +17,7 @@ from bibgraph.model.identity import key_hash
 from bibgraph.model.iso_codes import language_tag
 from bibgraph.model.text import clean_text, plain_text
 from bibgraph.model.urls import behind_proxy, web_iri
-from bibgraph.model.work import Identifier, SourceRecord
+from bibgraph.model.work import Identifier, SourceRecord, Work
 
 _CANONICAL_JSON = msgspec.json.Encoder(order="sorted")
 
@@ -83,8 +84,23 @@ class Reading:
 
     def record(self, source: str, own_id: str | None, content: object, **facts: Any) -> SourceRecord:
         """The source record. `content` is any JSON value; its formatting and key order do not matter."""
+        if source not in self.tables.sources:
+            raise InputError(f"mapping sources.toml: add {source} with its name and rank to [sources]")
         digest = sha256(_CANONICAL_JSON.encode(content)).hexdigest()
         return SourceRecord(source, key_hash("id", own_id) if own_id else key_hash("content", digest), digest, **facts)
+
+    def keyed(self, work: Work, own_id: tuple[str, ...], stamp: str | None, within: str = "") -> Work:
+        """For a record whose id is unique across files, so that a later copy replaces it and a deletion removes it.
+
+        `own_id` begins with its scheme, and `stamp` says when the record was last changed. `within` names the
+        repository or version, where the id alone does not tell records apart. It is no part of an IRI.
+        """
+        self.unique_key = key_hash(*own_id, within)
+        return replace(work, records=(replace(work.records[0], key=key_hash(*own_id), indexed=stamp),))
+
+    def delete(self, own_id: tuple[str, ...], stamp: str | None, within: str = "") -> None:
+        self.unmapped.add("deleted records")
+        self.deletions.append(Deletion(key_hash(*own_id, within), stamp))
 
     def kind(self, crosswalks: Sequence[str], word: str | None, qualifier: str | None = None) -> str | None:
         """The kind of work, by the first of these tables of types.toml that knows the word."""

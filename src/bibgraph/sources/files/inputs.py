@@ -1,6 +1,5 @@
 """From input files to documents: each is one stream of one format, with its archive and compression undone."""
 
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
@@ -21,8 +20,9 @@ from bibgraph.system import streams
 from bibgraph.system.decoding import guess_warning
 
 # A file with such a name is meant as data, so failing to recognise it is an error even inside a folder.
-_DATA_NAME = re.compile(
-    r"\.(json|jsonl|ndjson|bib|ris|nbib|enw|csv|tsv|xlsx?|ods|xml|mrc|parquet|gz|tgz|tar|zip|bz2|xz|zst)$", re.I
+_DATA_SUFFIXES = (
+    *(".json", ".jsonl", ".ndjson", ".parquet", ".gz", ".tgz", ".tar", ".zip", ".bz2", ".xz", ".zst"),
+    *(suffix for format in FILE_FORMATS.values() for suffix in format.suffixes),
 )
 _SHEETS = {".csv": "csv", ".tsv": "csv", ".xlsx": "xlsx", ".xls": "xls", ".ods": "ods"}
 _Member = tuple[str, Iterator[bytes] | None]
@@ -240,7 +240,7 @@ def _without_dspace_items(members: Iterable[_Member]) -> Iterator[_Member]:
 
 
 def _is_meant_as_data(file: File) -> bool:
-    return not file.in_folder or bool(_DATA_NAME.search(file.name))
+    return not file.in_folder or file.name.lower().endswith(_DATA_SUFFIXES)
 
 
 def _holds_predictions(file: File) -> bool:

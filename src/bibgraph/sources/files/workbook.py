@@ -108,6 +108,6 @@ def _is_ods(head: bytes, tables: Tables) -> bool:
     return head.startswith(_ZIP) and b"vnd.oasis.opendocument.spreadsheet" in head[:200]
 
 
-FORMAT = FileFormat("xlsx", _is_xlsx, split, read_row)
-XLS = FileFormat("xls", _is_xls, split, read_row)
-ODS = FileFormat("ods", _is_ods, split, read_row)
+FORMAT = FileFormat("xlsx", _is_xlsx, split, read_row, (".xlsx",))
+XLS = FileFormat("xls", _is_xls, split, read_row, (".xls",))
+ODS = FileFormat("ods", _is_ods, split, read_row, (".ods",))

@@ -26,7 +26,7 @@ _NAMES_AND_ADDRESS = possessive(
 )
 _IN_BRACKETS = r"\((?:[^()]|\([^()]*+\))*+\)"
 _AUTHOR_ENTRY = possessive(rf"(?:{_IN_BRACKETS}|[^;])++")
-_NAME_AND_PLACES = possessive(rf"([^()]++)({_IN_BRACKETS})?")
+_NAME_AND_AFFILIATIONS = possessive(rf"([^()]++)({_IN_BRACKETS})?")
 
 _NAMED_ORCID = re.compile(r"([^;/\n]{1,200}+)/ ?([0-9X-]{19})")
 _NAMED_RESEARCHER = re.compile(r"([^;/\n]{1,200}+)/ ?([A-Za-z0-9-]{11,13}+)")
@@ -47,14 +47,14 @@ class FlatByline:
     def __init__(self, flat: FlatRecord) -> None:
         self.flat = flat
         self.authors = [person for person in flat.people if person.role == "author"]
-        self.places: defaultdict[int, list[str]] = defaultdict(list)
+        self.affiliations: defaultdict[int, list[str]] = defaultdict(list)
         self._by_family: defaultdict[str, list[int]] = defaultdict(list)
 
-    def place_of(self, text: str) -> int | None:
+    def position_of(self, text: str) -> int | None:
         """The position of the only author whom this name fits, in either order, with given names or initials."""
         if not self._by_family:
-            for place, author in enumerate(self.authors):
-                self._by_family[name_key(author)[0]].append(place)
+            for position, author in enumerate(self.authors):
+                self._by_family[name_key(author)[0]].append(position)
         person = names.named("author", clean_name(text) or "", self.flat.words)
         if not person:
             return None
@@ -65,13 +65,13 @@ class FlatByline:
 
     def _only_fitting(self, namesakes: list[int], given: list[str]) -> int | None:
         """By the first initial. If several authors share that, by the given names, and then by all initials."""
-        known = {place: _given_words(self.authors[place]) for place in namesakes}
-        fitting = [place for place in namesakes if not given or _initials(known[place])[:1] == given[0][0]]
+        known = {position: _given_words(self.authors[position]) for position in namesakes}
+        fitting = [position for position in namesakes if not given or _initials(known[position])[:1] == given[0][0]]
         if len(fitting) > 1:
             # "Li, YH" is Yong-Hua Li, but "Li, Y" may be Yong-Hua Li or Yan Li.
             letters = "".join(given)
-            same = [place for place in fitting if "".join(known[place]) == letters]
-            fitting = same or [place for place in fitting if _initials(known[place]).startswith(letters)]
+            same = [position for position in fitting if "".join(known[position]) == letters]
+            fitting = same or [position for position in fitting if _initials(known[position]).startswith(letters)]
         return fitting[0] if len(fitting) == 1 else None
 
 
@@ -102,8 +102,8 @@ def name_key(person: Contributor) -> tuple[str, str]:
 def tie_affiliations(byline: FlatByline, unowned: list[str]) -> tuple[Organization, ...]:
     """Give the authors their affiliations. The result is those that fit no author, `unowned` among them."""
     flat = byline.flat
-    for place, value in enumerate(flat.all("author-affiliations")):
-        if place and byline.places:
+    for position, value in enumerate(flat.all("author-affiliations")):
+        if position and byline.affiliations:
             flat.unused(value.label)  # Dimensions gives the same affiliations raw and tidied
         elif not _tie_in_brackets(byline, value):
             _tie_by_position(byline, value)
@@ -112,13 +112,13 @@ def tie_affiliations(byline: FlatByline, unowned: list[str]) -> tuple[Organizati
     named = [value for value in (*flat.all("named-addresses"), *in_brackets) if _tie_named_addresses(byline, value)]
     tie_corresponding(byline, listed if flat.source == "ris" else [*listed, *named])
     # Vendors that list affiliations by author also list them without names. The second list adds nothing.
-    repeated = bool(byline.places)
+    repeated = bool(byline.affiliations)
     loose = [text for value in listed if not repeated for text in _tie_by_name(byline, value)]
     separate = {item for value in listed if repeated for item in items(value.text)}
     loose += unowned
-    for place, texts in byline.places.items():
+    for position, texts in byline.affiliations.items():
         texts = [single for text in texts for single in _parted(text, separate)]
-        byline.authors[place] = replace(byline.authors[place], affiliations=_organizations(texts))
+        byline.authors[position] = replace(byline.authors[position], affiliations=_organizations(texts))
     mark_by_affiliation(byline)
     families = {fold(author.family) for author in byline.authors if author.family} if loose else set()
     return _organizations([text for text in loose if not _is_correspondence_address(text, families, flat)])
@@ -143,9 +143,9 @@ def _tie_named_addresses(byline: FlatByline, value: Value) -> bool:
         if MARKED.search(line):
             is_used = True  # a postal address, which stays private
         elif match := _NAMES_AND_ADDRESS.fullmatch(line.strip()):
-            places = [byline.place_of(name) for name in (match[1] or match[2]).split(";")]
-            for place in (place for place in places if place is not None):
-                byline.places[place].append(match[3])
+            positions = [byline.position_of(name) for name in (match[1] or match[2]).split(";")]
+            for position in (position for position in positions if position is not None):
+                byline.affiliations[position].append(match[3])
                 is_used = True
     if not is_used and value.field == "named-addresses":
         byline.flat.unused(value.label)
@@ -160,29 +160,29 @@ def _is_correspondence_address(text: str, families: set[str], flat: FlatRecord) 
     """Some vendors put the corresponding author's name and address among the affiliations."""
     start = re.split("[,:]", text[:200], maxsplit=1)[0]
     words = fold(start).split()
-    named = any(" ".join(words[place:]) in families for place in range(len(words)))
+    named = any(" ".join(words[position:]) in families for position in range(len(words)))
     return named and not names.is_organization(start, flat.words)
 
 
 def _tie_in_brackets(byline: FlatByline, value: Value) -> bool:
     """Dimensions writes `Tester, Ada (Sample Univ; Other Univ); Sample, Bo ()`. False if the text is not so."""
-    entries = [_NAME_AND_PLACES.fullmatch(entry.strip()) for entry in _AUTHOR_ENTRY.findall(value.text)]
+    entries = [_NAME_AND_AFFILIATIONS.fullmatch(entry.strip()) for entry in _AUTHOR_ENTRY.findall(value.text)]
     matches = [match for match in entries if match]
     if len(matches) < len(entries) or not any(match[2] for match in matches):
         return False
     people = [names.named("author", clean_name(match[1]) or "", byline.flat.words) for match in matches]
     in_order = [person and name_key(person) for person in people] == [name_key(author) for author in byline.authors]
-    places = list(range(len(matches))) if in_order else [byline.place_of(match[1]) for match in matches]
+    positions = list(range(len(matches))) if in_order else [byline.position_of(match[1]) for match in matches]
     # Scopus's "Tester, A., Sample Univ (SU)" also begins with a name.
     if any(match[1].count(",") > 1 and not (p and p.suffix) for match, p in zip(matches, people, strict=True)):
         return False
-    if all(place is None for place in places):
+    if all(position is None for position in positions):
         return False
-    for place, match in zip(places, matches, strict=True):
-        if place is None:
+    for position, match in zip(positions, matches, strict=True):
+        if position is None:
             byline.flat.unused(value.label)
         elif match[2]:
-            byline.places[place] += items(match[2][1:-1])
+            byline.affiliations[position] += items(match[2][1:-1])
     return True
 
 
@@ -191,11 +191,13 @@ def _tie_by_name(byline: FlatByline, value: Value) -> list[str]:
     loose = []
     for item in (part.strip() for found in _ADDRESS.findall(value.text) for part in found.split("|")):
         match = _BRACKETED.fullmatch(item)
-        places = [p for name in (match[1].split(";") if match else ()) if (p := byline.place_of(name)) is not None]
+        positions = [
+            p for name in (match[1].split(";") if match else ()) if (p := byline.position_of(name)) is not None
+        ]
         text = match[2] if match else item
-        for place in places:
-            byline.places[place].append(text)
-        loose += [] if places else [text]
+        for position in positions:
+            byline.affiliations[position].append(text)
+        loose += [] if positions else [text]
     return loose
 
 
@@ -204,13 +206,13 @@ def _tie_by_position(byline: FlatByline, value: Value) -> None:
     if len(listed) != len(byline.authors):
         byline.flat.unused(value.label)
         return
-    for place, (author, item) in enumerate(zip(byline.authors, listed, strict=True)):
+    for position, (author, item) in enumerate(zip(byline.authors, listed, strict=True)):
         # Scopus begins each with "Tester A.," or "Tester, A.,". IEEE gives the affiliation alone.
         pieces = item.split(", ", 2)
         if author.family and f"{fold(pieces[0])} ".startswith(fold(author.family) + " "):
             pieces = pieces[2 if fold(pieces[0]) == fold(author.family) else 1 :]
         if pieces:
-            byline.places[place].append(", ".join(pieces))
+            byline.affiliations[position].append(", ".join(pieces))
 
 
 def tie_author_ids(byline: FlatByline) -> None:
@@ -239,21 +241,21 @@ def _tie_orcids(byline: FlatByline, value: Value) -> None:
         for match in _NAMED_ORCID.findall(item)
         if "orcid.org" not in item
     ]:
-        found = [(byline.place_of(name), orcid) for name, orcid in named]
+        found = [(byline.position_of(name), orcid) for name, orcid in named]
     elif len(listed) == len(byline.authors):
-        found = [(place, orcid) for place, orcid in enumerate(listed) if orcid.strip() not in ("", "None", "NA")]
+        found = [(position, orcid) for position, orcid in enumerate(listed) if orcid.strip() not in ("", "None", "NA")]
     else:
         found = [(None, text) for text in listed]
-    tied = {text for place, text in found if place is not None}
-    for place, text in found:
-        if place is None:
+    tied = {text for position, text in found if position is not None}
+    for position, text in found:
+        if position is None:
             byline.flat.unused(value.label)
             if text not in tied and (loose := identifiers.orcid(text.strip())):
                 message = f"{loose} fits no single author by name or position; published without it"
                 reading.warn("unmatched-orcid", value.label, loose, f"{message}; set it in corrections.csv")
         elif orcid := reading.orcid(value.label, text):
             by = "openalex" if value.field == "openalex-orcids" else None
-            byline.authors[place] = replace(byline.authors[place], orcid=orcid, asserted_by=by)
+            byline.authors[position] = replace(byline.authors[position], orcid=orcid, asserted_by=by)
 
 
 def tie_id_to_last_author(byline: FlatByline, value: Value) -> None:
@@ -284,83 +286,83 @@ def _tie_openalex_ids(byline: FlatByline, value: Value) -> None:
     if len(listed) != len(byline.authors) or not all(map(_OPENALEX_AUTHOR.fullmatch, listed)):
         byline.flat.unused(value.label)
         return
-    for place, text in enumerate(listed):
+    for position, text in enumerate(listed):
         if text.startswith("https"):
-            byline.authors[place] = with_profile(byline.authors[place], text)
+            byline.authors[position] = with_profile(byline.authors[position], text)
 
 
 def _tie_researcher_ids(byline: FlatByline, value: Value) -> None:
     """Web of Science writes `Tester, Ada/A-1234-2008`, for some authors and in any order."""
     named = _NAMED_RESEARCHER.findall(value.text)
-    found = [(byline.place_of(name), identifiers.profile(text)) for name, text in named]
-    for place, profile in found or [(None, None)]:
-        if place is None or not profile:
+    found = [(byline.position_of(name), identifiers.profile(text)) for name, text in named]
+    for position, profile in found or [(None, None)]:
+        if position is None or not profile:
             byline.flat.unused(value.label)
         else:
-            byline.authors[place] = with_profile(byline.authors[place], profile)
+            byline.authors[position] = with_profile(byline.authors[position], profile)
 
 
 def tie_corresponding(byline: FlatByline, addresses: list[Value]) -> None:
     """From the record's own field for them or, without one, from its `addresses`."""
-    flat, places = byline.flat, set()
+    flat, positions = byline.flat, set()
     for value in flat.all("corresponding"):
         flags = [parts.YES_OR_NO.get(text.strip().lower()) for text in re.split("[|;]", value.text)]
         if None not in flags and len(flags) == len(byline.authors):
             # OpenAlex's sheet has True or False for each author.
-            places |= {place for place, flag in enumerate(flags) if flag}
-        elif found := _places_named(byline, value.text):
-            places |= found
+            positions |= {position for position, flag in enumerate(flags) if flag}
+        elif found := _positions_named(byline, value.text):
+            positions |= found
         else:
             flat.unused(value.label)
-    lines = [line for value in addresses if not places for line in value.text.splitlines()]
+    lines = [line for value in addresses if not positions for line in value.text.splitlines()]
     for line in filter(MARKED.search, lines):
-        places |= _places_named(byline, MARKED.split(line)[0])
-    if not places and flat.source == "ris":
+        positions |= _positions_named(byline, MARKED.split(line)[0])
+    if not positions and flat.source == "ris":
         # Embase and Ovid put a name before the address of the corresponding author alone.
-        named = {_place_before_address(byline, line) for line in lines} - {None}
-        places = {place for place in named if place is not None} if len(named) == 1 else set()
-    _mark(byline, places)
+        named = {_position_before_address(byline, line) for line in lines} - {None}
+        positions = {position for position in named if position is not None} if len(named) == 1 else set()
+    _mark(byline, positions)
 
 
 def mark_by_affiliation(byline: FlatByline) -> None:
     """PubMed has no field for it, but some journals say it in the affiliation. Others copy that text to everyone."""
-    places = {
-        place
-        for place, author in enumerate(byline.authors)
+    positions = {
+        position
+        for position, author in enumerate(byline.authors)
         for found in author.affiliations
         if found.name and "orrespond" in found.name and _IN_AFFILIATION.search(found.name)
     }
-    if len(places) < max(len(byline.authors), 2):
-        _mark(byline, places)
+    if len(positions) < max(len(byline.authors), 2):
+        _mark(byline, positions)
 
 
-def _mark(byline: FlatByline, places: set[int]) -> None:
-    for place in places:
-        byline.authors[place] = replace(byline.authors[place], is_corresponding=True)
+def _mark(byline: FlatByline, positions: set[int]) -> None:
+    for position in positions:
+        byline.authors[position] = replace(byline.authors[position], is_corresponding=True)
 
 
-def _places_named(byline: FlatByline, text: str) -> set[int]:
+def _positions_named(byline: FlatByline, text: str) -> set[int]:
     """Each piece between semicolons is one name, a list of names, a name with an address, or no name at all."""
-    places: set[int | None] = set()
+    positions: set[int | None] = set()
     without_addresses = _MARKED_ADDRESS.sub("", text)
     for name in filter(None, map(clean_name, re.split("[;|\n]", _ASIDE.sub("", without_addresses)))):
-        listed = [byline.place_of(one) for one in split_names(name[:500], byline.flat.words).names]
+        listed = [byline.position_of(one) for one in split_names(name[:500], byline.flat.words).names]
         if listed and None not in listed:
-            places.update(listed)
-        elif name.count(",") < 2 and (place := byline.place_of(name[:_LONGEST_NAME])) is not None:
-            places.add(place)
+            positions.update(listed)
+        elif name.count(",") < 2 and (position := byline.position_of(name[:_LONGEST_NAME])) is not None:
+            positions.add(position)
         else:
-            places.add(_place_before_address(byline, name))
-    return {place for place in places if place is not None}
+            positions.add(_position_before_address(byline, name))
+    return {position for position in positions if position is not None}
 
 
-def _place_before_address(byline: FlatByline, text: str) -> int | None:
+def _position_before_address(byline: FlatByline, text: str) -> int | None:
     """`A. Tester, Sample Univ`, `Tester, A, Sample Univ` or `Tester, Ada: Sample Univ`."""
     pieces = re.split("[,:]", clean_name(text) or "", maxsplit=2)
     for count in (1, 2):
         name = ",".join(pieces[:count]).strip()
         # One word alone may be a town that is also a family name.
         is_name = len(pieces) > count and " " in name and len(name) <= _LONGEST_NAME
-        if is_name and (place := byline.place_of(name)) is not None:
-            return place
+        if is_name and (position := byline.position_of(name)) is not None:
+            return position
     return None

@@ -9,13 +9,13 @@ from bibgraph.model.urls import web_iri
 from bibgraph.model.work import Licence, Reference, Term
 from bibgraph.sources import parts, privacy
 from bibgraph.sources.flat.record import FlatRecord, Value
+from bibgraph.sources.interface import PERSONAL_LIBRARIES
 from bibgraph.system.patterns import possessive
 
 _KEPT_WHOLE = r"&#?\w{1,10};|\([^()\n]{0,300}+\)|\[[^\[\]\n]{0,2000}+\]"
 _ITEM = possessive(rf"(?:{_KEPT_WHOLE}|[^;；؛|\n])++")
 _BETWEEN_COMMAS = possessive(rf"(?:{_KEPT_WHOLE}|,(?=[0-9])|[^,])++")
 _OTHER_COMMAS = re.compile("[，、،]")  # of Chinese, Japanese and Arabic
-_PERSONAL_LIBRARIES = ("bibtex", "ris", "endnote", "csl", "spreadsheet")
 # Plug-ins begin their tags with a sign or a picture, as in "/unread" and "⛔ No DOI found".
 _PRIVATE_SIGN = re.compile(r"[_/!]|#(?:no|broken|duplicate)|[★☆⛔✅❓⭐\U0001f300-\U0001faff]")
 _BARE_NAME = re.compile(r"[^,;0-9]{1,50} (?:[^\W\d_]\.-?){1,5}")
@@ -35,7 +35,7 @@ def terms_of(flat: FlatRecord, field: str, scheme: str) -> tuple[Term, ...]:
             found = _OTHER_COMMAS.split(found[0])
         commas = not flat.one_item_each and field != "mesh" and value.label not in flat.with_semicolons
         labels += _BETWEEN_COMMAS.findall(found[0]) if len(found) == 1 and commas else found
-    if field == "keywords" and flat.source in _PERSONAL_LIBRARIES:
+    if field == "keywords" and flat.source in PERSONAL_LIBRARIES:
         labels = [label for label in labels if not _is_private_tag(label.strip(), flat)]
     # MEDLINE stars a major topic.
     return parts.terms(scheme, (label.replace("*", "") if field == "mesh" else label for label in labels))

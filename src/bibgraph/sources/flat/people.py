@@ -20,7 +20,7 @@ from bibgraph.sources.flat.byline import (
 )
 from bibgraph.sources.flat.ids import TRIAL
 from bibgraph.sources.flat.lists import items
-from bibgraph.sources.flat.record import CELL_ERROR, ROLES, FlatRecord, Value, derived, label_key
+from bibgraph.sources.flat.record import CELL_ERROR, ROLES, FlatRecord, Value, label_key
 
 _ORDER = tuple(ROLES.values())
 _SCOPUS_ID = re.compile(r"\(([0-9]{6,13})\)$")
@@ -46,7 +46,7 @@ def people_of(flat: FlatRecord) -> tuple[tuple[Contributor, ...], tuple[Organiza
     unowned = []
     for value in values:
         if value.field == "author-address" and byline.authors:
-            byline.places[len(byline.authors) - 1].append(value.text)
+            byline.affiliations[len(byline.authors) - 1].append(value.text)
         elif value.field == "author-address":
             # Older MEDLINE records have one address, which stands before the authors.
             unowned.append(value.text)
@@ -72,7 +72,7 @@ def _without_stand_ins(flat: FlatRecord, people: list[Contributor]) -> list[Cont
         if CELL_ERROR.fullmatch(name):
             flat.warn_of_cell_error(person.role, name)
         elif TRIAL.fullmatch(name):
-            flat.add(derived("identifiers"), person.role, name)
+            flat.put_as("identifiers", person.role, name)
         else:
             kept.append(person)
     return kept
@@ -100,7 +100,7 @@ def _listed(flat: FlatRecord, role: str, value: Value, is_alone: bool) -> list[C
         if lines[1:]:
             lines, places = _without_affiliations(flat, lines)
         written = [
-            name for line in lines for name in in_line(flat, role, value.label, line, is_alone and not lines[1:])
+            name for line in lines for name in people_in_line(flat, role, value.label, line, is_alone and not lines[1:])
         ]
     elif names.is_nobody(text, flat.words):
         written = [text]
@@ -218,7 +218,7 @@ def _warn_of_degree(flat: FlatRecord, label: str, name: str, person: Contributor
         flat.reading.warn("ambiguous-names", label, name, message)
 
 
-def in_line(flat: FlatRecord, role: str, label: str, text: str, is_alone: bool) -> list[str]:
+def people_in_line(flat: FlatRecord, role: str, label: str, text: str, is_alone: bool) -> list[str]:
     """The names in a line or field meant for one. Unless it is the record's only one, doubt means one name."""
     found = names_in_line(text, flat.words, is_alone=is_alone, commas_part_names=is_alone and flat.lines_hold_lists)
     return _with_doubts_warned(flat, role, label, text, found) if is_alone or not found.doubtful else found.names

@@ -80,9 +80,8 @@ class FieldTarget(NamedTuple):
     rank: int
 
 
-def derived(field: str) -> FieldTarget:
-    """For a value that is found inside another. It yields to one that has a label of its own."""
-    return FieldTarget(field, 1 << 30)
+UNREAD = FieldTarget("", 0)
+_LAST_RANK = 1 << 30
 
 
 def label_key(label: str) -> str:
@@ -91,7 +90,7 @@ def label_key(label: str) -> str:
 
 
 @lru_cache(maxsize=8)
-def declared_labels(tables: Tables) -> dict[str, str]:
+def _declared_labels(tables: Tables) -> dict[str, str]:
     """The declared fields that no code reads, by the key of their name and of their label."""
     fields = [field for name, field in tables.fields.items() if name not in MEMBERS]
     return {label_key(f.label): f.name for f in fields} | {label_key(f.name): f.name for f in fields}
@@ -109,12 +108,6 @@ def targets(table: Mapping[str, str], where: str, tables: Tables) -> dict[str, F
 def tags(tables: Tables, source: str) -> dict[str, FieldTarget]:
     found = targets(tables.table("tags", source, dict[str, str]), f"tags.toml: [{source}]", tables)
     return {tag.lower(): target for tag, target in found.items()}
-
-
-def tag_target(known: Mapping[str, FieldTarget], tag: str, qualifiers: Iterable[str]) -> FieldTarget:
-    """The field of a tag. `tag/qualifier` is tried before `tag`."""
-    keys = (*(f"{tag}/{qualifier}" for qualifier in qualifiers), tag)
-    return next((known[key] for key in map(str.lower, keys) if key in known), FieldTarget("", 0))
 
 
 @lru_cache(maxsize=32)
@@ -144,8 +137,29 @@ class FlatRecord:
         """The labels of the columns whose lists have semicolons."""
         self.unread: list[tuple[str, str]] = []
         self.declared: defaultdict[str, list[Value]] = defaultdict(list)
-        self._declared_labels = declared_labels(reading.tables)
+        self._tags, self._declared_labels = tags(reading.tables, source), _declared_labels(reading.tables)
         self._values: defaultdict[str, list[Value]] = defaultdict(list)
+
+    def target_of(self, tag: str, qualifiers: Iterable[str] = ()) -> FieldTarget:
+        """By the source's table in tags.toml. `tag/qualifier` is tried before `tag`."""
+        for qualifier in qualifiers:
+            if target := self._tags.get(f"{tag}/{qualifier}".lower()):
+                return target
+        return self._tags.get(tag.lower(), UNREAD)
+
+    def is_declared(self, label: str) -> bool:
+        """Whether the label is that of a field in fields.toml."""
+        return bool(self._declared_labels) and label_key(label) in self._declared_labels
+
+    def put_as(self, field: str, label: str, text: str | None) -> None:
+        """Add a value that was found inside another. It yields to one that has a label of its own."""
+        self.add(FieldTarget(field, _LAST_RANK), label, text or "")
+
+    def put_groups(self, label: str, match: re.Match[str] | None) -> bool:
+        """Add each named group of a match as the field of that name. False if there is no match."""
+        for name, text in match.groupdict().items() if match else ():
+            self.put_as(name.replace("_", "-"), label, text)
+        return bool(match)
 
     def add(self, target: FieldTarget, label: str, text: str) -> None:
         field, text = target.field, (visible(text) if target.field in _CODES else text).strip()
@@ -169,7 +183,7 @@ class FlatRecord:
             raise RecordError(f"{label[:100]}: {limits.FIELD_TOO_LONG}; shorten it")
         if field in _VENUES and _WEB_ADDRESS.fullmatch(text):
             # Cochrane gives a registered trial's address as its journal.
-            self.add(derived("url"), label, text)
+            self.put_as("url", label, text)
             return
         if field in NUMBERS:
             if (number := unformatted(field, text)) is None:

@@ -16,7 +16,7 @@ from bibgraph.model.urls import web_iri
 from bibgraph.model.work import Funding, Identifier, Reference, Relation, Work
 from bibgraph.sources import parts, privacy
 from bibgraph.sources.flat import ids
-from bibgraph.sources.flat.record import FieldTarget, FlatRecord, derived, tags
+from bibgraph.sources.flat.record import FlatRecord
 from bibgraph.sources.flat.to_work import work_of
 from bibgraph.sources.reading import Reading
 
@@ -68,7 +68,6 @@ class RepositoryRecord(FlatRecord):
         self.other_ids: list[Identifier] = []
         self.pages: list[tuple[str, str]] = []
         """Labels and addresses of the work's pages on the web."""
-        self._tags = tags(reading.tables, source)
         self._type: str | None = None
         self._version: str | None = None
 
@@ -79,7 +78,7 @@ class RepositoryRecord(FlatRecord):
 
     def put(self, label: str, text: str, key: str | None = None) -> None:
         """Add a value by the source's table in tags.toml, under its label or else under `key`."""
-        target = self._tags.get((key or label).lower(), FieldTarget("", 0))
+        target = self.target_of(key or label)
         if not text.strip():
             return
         if target.field in ("identifiers", "url", "handle"):
@@ -89,10 +88,6 @@ class RepositoryRecord(FlatRecord):
             self._put_rights(label, text)
         else:
             self.add(target, label, text)
-
-    def put_as(self, field: str, label: str, text: str | None) -> None:
-        """Add a value that was found inside another."""
-        self.add(derived(field), label, text or "")
 
     def put_identifier(self, label: str, text: str, *, is_handle: bool = False) -> bool:
         """Add an identifier or address that shows by itself what it is. False if it is neither."""
@@ -178,13 +173,7 @@ class RepositoryRecord(FlatRecord):
         self.other_ids += [Identifier("number", text) for text in parts.texts(self.texts("number"))]
         work = as_copy(work_of(self), self._version, self.reading)
         own = Identifier("doi", work.doi or "")
-        deeper = [
-            self.funding,
-            self.references,
-            self.relations,
-            self.other_ids,
-            *([self._version] if self._version else []),
-        ]
+        deeper = [self.funding, self.references, self.relations, self.other_ids, *filter(None, [self._version])]
         (record,) = work.records
         digest = sha256(msgspec.json.encode([record.sha256, *deeper])).hexdigest() if any(deeper) else record.sha256
         has_licence_address = any(licence.url for licence in work.licences)
@@ -214,14 +203,12 @@ class RepositoryRecord(FlatRecord):
 
     def relate(self, type: str, label: str, text: str) -> None:
         """Add a relation to what has a DOI or an address."""
-        is_target = identifiers.doi(text) or (" " not in text and web_iri(text))
-        if is_target and (target := parts.related(self.reading, label, None, self._public_address(label, text))):
+        is_doi = bool(identifiers.doi(text))
+        address = self.reading.url(label, text) if not is_doi and " " not in text and web_iri(text) else None
+        if target := parts.related(self.reading, label, None, text if is_doi else address):
             self.relations.append(Relation(type, target))
         elif text:
             self.unused(label)
-
-    def _public_address(self, label: str, text: str) -> str | None:
-        return text if identifiers.doi(text) else self.reading.url(label, text)
 
 
 def kind_named(word: str, source: str, tables: Tables) -> str | None:

@@ -10,16 +10,13 @@ from msgspec.structs import replace
 from bibgraph.errors import RecordError, shortened
 from bibgraph.model import identifiers
 from bibgraph.model.dates import has_short_year
-from bibgraph.model.identifiers import isbn
 from bibgraph.model.identity import aliases, key_hash
 from bibgraph.model.text import clean_name, clean_text, fold, plain_text
 from bibgraph.model.work import BOOKLIKE, Event, FieldValue, Identifier, Organization, Pages, SourceRecord, Work
 from bibgraph.sources import parts
 from bibgraph.sources.declared import declared_values
 from bibgraph.sources.flat import funding, ids, lists, people
-from bibgraph.sources.flat.ids import scheme_first
-from bibgraph.sources.flat.record import FlatRecord, Value, declared_labels, derived, label_key
-from bibgraph.sources.reading import Reading
+from bibgraph.sources.flat.record import FlatRecord, Value
 
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,15})[.,]0+")
 _MADE_A_DATE = re.compile(
@@ -113,20 +110,20 @@ def work_of(flat: FlatRecord) -> Work:
     work = _contained(_numbered(work, flat), flat)
     count = _count(flat)
     # The hash is of what was read, so that it does not depend on spelling, layout or anything private.
-    content = [_stated(work), word, count, *([sorted(flat.unread)] if is_bare else [])]
+    content = [_filled_fields(work), word, count, *([sorted(flat.unread)] if is_bare else [])]
     record = reading.record(flat.source, None, content, type=word, citation_count=count)
     if abstract and work.abstract and not reading.abstracts:
         reading.withheld.add(abstract.label)
     flat.close()
-    return with_declared(replace(work, records=(record,), abstract=work.abstract if reading.abstracts else None), flat)
+    return _with_declared(replace(work, records=(record,), abstract=work.abstract if reading.abstracts else None), flat)
 
 
-def _stated(value: Any) -> Any:
+def _filled_fields(value: Any) -> Any:
     """A struct as a dict of its non-empty fields, so that adding a field to the model changes no hash."""
     if isinstance(value, msgspec.Struct):
         members = zip(value.__struct_fields__, msgspec.structs.astuple(value), strict=True)
-        return {name: member if type(member) is str else _stated(member) for name, member in members if member}
-    return [_stated(member) for member in value] if isinstance(value, tuple) else value
+        return {name: member if type(member) is str else _filled_fields(member) for name, member in members if member}
+    return [_filled_fields(member) for member in value] if isinstance(value, tuple) else value
 
 
 def _kind(flat: FlatRecord, types: list[str]) -> tuple[str | None, str | None]:
@@ -147,7 +144,7 @@ def _kind(flat: FlatRecord, types: list[str]) -> tuple[str | None, str | None]:
     kind = reading.kind(crosswalks, key, "conference" if at_conference else qualifier)
     if genre and genre.text != word and not any(f"{key}/{qualifier}" in table for table in tables):
         if kind == "dissertation" and not flat.has("degree") and qualifier != "thesis":
-            flat.add(derived("degree"), genre.label, genre.text)
+            flat.put_as("degree", genre.label, genre.text)
         elif qualifier not in (key, "thesis"):
             flat.unused(genre.label)
     return word, kind
@@ -215,9 +212,9 @@ def _numbered(work: Work, flat: FlatRecord) -> Work:
     if not work.issue and (flat.has("journal") or work.kind == "journal-article"):
         return replace(work, issue=_number(flat, "number"))
     number = _number(flat, "number")
-    if number and len(number) >= 13 and isbn(bare := number.removeprefix("ISBN").strip(": ")):
+    if number and len(number) >= 13 and identifiers.isbn(bare := number.removeprefix("ISBN").strip(": ")):
         # Zotero has one field for a report's number and its ISBN.
-        flat.add(derived("isbn"), "number", bare)
+        flat.put_as("isbn", "number", bare)
         return work
     if not number or number == work.issue or any(found.value == number for found in work.identifiers):
         return work
@@ -275,62 +272,47 @@ def _language(flat: FlatRecord) -> str | None:
 
 def _yes_or_no(flat: FlatRecord, field: str) -> bool | None:
     value = flat.best(field)
-    found = parts.YES_OR_NO.get(_whole(value.text).lower()) if value else None
-    if value and found is None:
-        _warn_of_value(flat.reading, "bad-flag", value, "is neither yes nor no")
-    return found
+    return parts.yes_or_no(flat.reading, value.label, value.text) if value else None
 
 
 def _count(flat: FlatRecord) -> int | None:
-    value = flat.best("citation-count")
-    digits = re.sub(r"[,.'’\s](?=[0-9]{3}\b)", "", _whole(value.text)) if value else ""
+    if not (value := flat.best("citation-count")):
+        return None
+    digits = re.sub(r"[,.'’\s](?=[0-9]{3}\b)", "", _whole(value.text))
     if re.fullmatch("[0-9]{1,12}", digits):
         return int(digits)
-    if value:
-        _warn_of_value(flat.reading, "bad-count", value, "is not a count")
+    message = f"{shortened(value.text)} is not a count; published without it"
+    flat.reading.warn("bad-count", value.label, value.text, message)
     return None
-
-
-def _warn_of_value(reading: Reading, kind: str, value: Value, fault: str) -> None:
-    reading.warn(kind, value.label, value.text, f"{shortened(value.text)} {fault}; published without it")
 
 
 def _unpack(flat: FlatRecord) -> None:
     """Add the facts that vendors pack into one text: a source line or a note."""
     for value in flat.all("citation"):
-        _put_source_line(flat, value)
+        text = " ".join(value.text.split())
+        if not flat.put_groups(value.label, _EMBASE.fullmatch(text) or _PUBMED.fullmatch(text)):
+            flat.unused(value.label)
     for value in flat.all("scopus-notes"):
         if match := _SCOPUS_NOTE.fullmatch(value.text):
-            flat.add(derived("references" if match[1] == "References" else "funding"), value.label, match[2])
+            flat.put_as("references" if match[1] == "References" else "funding", value.label, match[2])
         else:
             _put_note(flat, value)
     for value in flat.all("notes"):
         _put_note(flat, value)
 
 
-def _put_source_line(flat: FlatRecord, value: Value) -> None:
-    text = " ".join(value.text.split())
-    match = _EMBASE.fullmatch(text) or _PUBMED.fullmatch(text)
-    if not match:
-        flat.unused(value.label)
-        return
-    for name, found in match.groupdict().items():
-        if found:
-            flat.add(derived(name.replace("_", "-")), value.label, found)
-
-
 def _put_note(flat: FlatRecord, value: Value) -> None:
     """Notes are private. Only a line that is wholly an identifier, a count or the corresponding author is read."""
     for line in value.text.splitlines():
-        line = scheme_first(identifiers.visible(line).strip())
+        line = ids.scheme_first(identifiers.visible(line).strip())
         match = _NOTE_LINE.fullmatch(line)
         scheme = match[1].lower() if match else ""
         if match and scheme in identifiers.WORK_SCHEMES and identifiers.WORK_SCHEMES[scheme](match[2]):
-            flat.add(derived(scheme), value.label, match[2])
+            flat.put_as(scheme, value.label, match[2])
         elif match and "cited" in scheme and match[2].isdigit():
-            flat.add(derived("citation-count"), value.label, match[2])
+            flat.put_as("citation-count", value.label, match[2])
         elif correspondence := _CORRESPONDENCE.fullmatch(line):
-            flat.add(derived("corresponding"), value.label, correspondence[1])
+            flat.put_as("corresponding", value.label, correspondence[1])
         else:
             flat.unused(value.label)
 
@@ -343,12 +325,7 @@ def _ends_of_range(text: str) -> tuple[str, str | None]:
     return start, end[0] if end else None
 
 
-def is_declared(label: str, flat: FlatRecord) -> bool:
-    known = declared_labels(flat.reading.tables)
-    return bool(known) and label_key(label) in known
-
-
-def with_declared(work: Work, flat: FlatRecord) -> Work:
+def _with_declared(work: Work, flat: FlatRecord) -> Work:
     """Declared fields are read beside the rest, so they never change a work's IRI."""
     values: list[FieldValue] = []
     for name, given in sorted(flat.declared.items()):

@@ -22,9 +22,9 @@ from bibgraph.model.work import Contributor, Work
 from bibgraph.sources import parts
 from bibgraph.sources.files.lines import Line, head_lines, lines_of
 from bibgraph.sources.files.spill import spilled
-from bibgraph.sources.flat.people import in_line
-from bibgraph.sources.flat.record import ROLES, VERBATIM, FieldTarget, FlatRecord, tag_target, tags
-from bibgraph.sources.flat.to_work import is_declared, work_of
+from bibgraph.sources.flat.people import people_in_line
+from bibgraph.sources.flat.record import ROLES, VERBATIM, FieldTarget, FlatRecord
+from bibgraph.sources.flat.to_work import work_of
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.reading import Reading
 from bibgraph.system.patterns import possessive
@@ -269,7 +269,7 @@ def _add_people(flat: FlatRecord, role: str, value: str, unknown: set[str]) -> N
         elif is_plain and text.count(",") > 2:
             # A list with commas in place of "and", which BibTeX itself refuses.
             flat.people += _listed(flat, role, text)
-        elif is_plain and len(listed := in_line(flat, role, role, text, len(entries) == 1)) > 1:
+        elif is_plain and len(listed := people_in_line(flat, role, role, text, len(entries) == 1)) > 1:
             flat.people += filter(None, (names.named(role, name, flat.words) for name in listed))
         else:
             person = _contributor(flat, role, written, text, unknown)
@@ -359,8 +359,7 @@ _DECODER = msgspec.msgpack.Decoder(BibEntry)
 
 def read(content: bytes, reading: Reading) -> Work:
     entry = _DECODER.decode(content)
-    flat, known = FlatRecord("bibtex", reading), tags(reading.tables, "bibtex")
-    given = dict(entry.fields)
+    flat, given = FlatRecord("bibtex", reading), dict(entry.fields)
     archive = verbatim(given.get("eprinttype") or given.get("archiveprefix") or "")
     qualifiers = [entry.type, archive, *(["web-of-science"] if "unique-id" in given else [])]
     for kind, field, message in entry.faults:
@@ -375,7 +374,7 @@ def read(content: bytes, reading: Reading) -> Work:
     seen: set[str] = set()
     for name, written in entry.fields:
         value = without_conditionals(written)
-        target = tag_target(known, name, qualifiers)
+        target = flat.target_of(name, qualifiers)
         if name == "keywords" and "mendeley-tags" in given:
             # Mendeley mixes the owner's private tags into the keywords.
             value = ",".join(word for word in value.split(",") if word not in given["mendeley-tags"].split(","))
@@ -394,7 +393,7 @@ def read(content: bytes, reading: Reading) -> Work:
 
 
 def _add(flat: FlatRecord, target: FieldTarget, name: str, value: str, unknown: set[str]) -> None:
-    if not target.field and not is_declared(name, flat):
+    if not target.field and not flat.is_declared(name):
         flat.add(target, name, value)
     elif target.field in (*VERBATIM, "licence", "rights"):
         flat.add(target, name, verbatim(value).strip())
@@ -414,4 +413,4 @@ def _add(flat: FlatRecord, target: FieldTarget, name: str, value: str, unknown: 
             flat.add(target, name, text)
 
 
-FORMAT = FileFormat("bibtex", recognises, split, read)
+FORMAT = FileFormat("bibtex", recognises, split, read, (".bib",))

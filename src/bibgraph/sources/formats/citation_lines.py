@@ -51,9 +51,8 @@ def put_issue_line(record: RepositoryRecord, label: str, text: str, *, is_source
         place, found = 1, {}  # the issue has only a year or a title
     else:
         return False
-    for field, value in (
-        found | {"journal": "; ".join(pieces[:place])} | ({"pages": pages[1]} if pages else {})
-    ).items():
+    found |= {"journal": "; ".join(pieces[:place]), "pages": pages[1] if pages else found.get("pages", "")}
+    for field, value in found.items():
         record.put_as(field, label, value)
     return True
 
@@ -61,7 +60,7 @@ def put_issue_line(record: RepositoryRecord, label: str, text: str, *, is_source
 def put_citation(record: RepositoryRecord, label: str, text: str, title: str) -> bool:
     """Add what is certain in the work's own citation. False if nothing is."""
     after_title = text.partition(title.rstrip("."))[2] if title.rstrip(".") else ""
-    has_venue = _put_groups(record, label, _EPRINTS_CHAPTER.match(after_title) or _EPRINTS_ARTICLE.match(after_title))
+    has_venue = record.put_groups(label, _EPRINTS_CHAPTER.match(after_title) or _EPRINTS_ARTICLE.match(after_title))
     # A title can quote another work's DOI, as an erratum's does.
     return _put_doi(record, label, after_title or text) or has_venue
 
@@ -70,7 +69,7 @@ def put_pure_citation(record: RepositoryRecord, label: str, text: str) -> bool:
     """Pure gives the work's own citation as its source. False for any other text."""
     if match := _PURE_ARTICLE.match(text) or _PURE_CHAPTER.match(text):
         _put_doi(record, label, text[match.end() :])
-    return _put_groups(record, label, match)
+    return record.put_groups(label, match)
 
 
 def _put_doi(record: RepositoryRecord, label: str, text: str) -> bool:
@@ -86,9 +85,3 @@ def put_cited_year(record: RepositoryRecord, citations: list[tuple[str, str]]) -
     if len(years) == 1:
         year, label = years.popitem()
         record.put_as("year", label, year)
-
-
-def _put_groups(record: RepositoryRecord, label: str, match: re.Match[str] | None) -> bool:
-    for name, text in match.groupdict().items() if match else ():
-        record.put_as(name.replace("_", "-"), label, text)
-    return bool(match)

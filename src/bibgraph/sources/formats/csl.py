@@ -11,9 +11,9 @@ from bibgraph.model.text import clean_name
 from bibgraph.model.venue_names import is_preprint_server
 from bibgraph.model.work import Contributor, Organization, Work
 from bibgraph.sources import parts
-from bibgraph.sources.flat.people import in_line
-from bibgraph.sources.flat.record import DATES, ROLES, FieldTarget, FlatRecord, tag_target, tags
-from bibgraph.sources.flat.to_work import is_declared, work_of
+from bibgraph.sources.flat.people import people_in_line
+from bibgraph.sources.flat.record import DATES, ROLES, UNREAD, FieldTarget, FlatRecord
+from bibgraph.sources.flat.to_work import work_of
 from bibgraph.sources.formats import crossref
 from bibgraph.sources.interface import JsonFormat
 from bibgraph.sources.reading import Reading
@@ -53,7 +53,7 @@ def _has_csl_form(record: dict[str, Any]) -> bool:
 def read(content: dict[str, Any], reading: Reading) -> Work:
     if "DOI" in content and any(name in content for name in crossref.OWN_FIELDS):
         return crossref.read(_as_crossref(content, reading), reading)
-    flat, known = FlatRecord("csl", reading), tags(reading.tables, "csl")
+    flat = FlatRecord("csl", reading)
     qualifiers = [word for word in (content.get("type"), content.get("publisher")) if isinstance(word, str)]
     if (
         content.get("type") == "article"
@@ -62,14 +62,14 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
     ):
         flat.add(FieldTarget("genre", 0), "publisher", "preprint")  # as Zotero writes a preprint
     for name in sorted(content):
-        target, value = tag_target(known, name, qualifiers), content[name]
+        target, value = flat.target_of(name, qualifiers), content[name]
         is_alone = not isinstance(value, list) or len(value) == 1
         for item in value if isinstance(value, list) and target.field not in DATES else [value]:
             if item in (None, "", [], {}):
                 continue
             if name == "custom" and isinstance(item, dict):
                 _add_custom(flat, item)
-            elif not target.field and is_declared(name, flat) and isinstance(item, str | int):
+            elif not target.field and flat.is_declared(name) and isinstance(item, str | int):
                 flat.add(target, name, str(item))
             elif not target.field:
                 flat.unused(name)
@@ -86,8 +86,8 @@ def _add_custom(flat: FlatRecord, custom: dict[str, Any]) -> None:
     """CSL keeps this member for a user's own fields."""
     for name, value in sorted(custom.items()):
         for item in value if isinstance(value, list) else [value]:
-            if is_declared(name, flat) and isinstance(item, str | int):
-                flat.add(FieldTarget("", 0), name, str(item))
+            if flat.is_declared(name) and isinstance(item, str | int):
+                flat.add(UNREAD, name, str(item))
             else:
                 flat.unused("custom")
 
@@ -145,7 +145,7 @@ def _add_people(flat: FlatRecord, role: str, field: str, item: dict[str, Any], i
     filled = [key for key, value in item.items() if value]
     entries = [item]
     if filled in (["literal"], ["name"], ["family"]) and (text := clean_name(scalar_text(item[filled[0]]))):
-        listed = in_line(flat, role, field, text, is_alone)
+        listed = people_in_line(flat, role, field, text, is_alone)
         entries = [{"name": name} for name in listed] if len(listed) > 1 else entries
     flat.people += filter(None, (_contributor(flat, role, field, entry) for entry in entries))
 

@@ -15,8 +15,8 @@ from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError
 from bibgraph.model import dates, identifiers
 from bibgraph.model.text import clean_name, fold, plain_text
-from bibgraph.model.work import Award, Funding, Organization, Work
-from bibgraph.sources import copies
+from bibgraph.model.work import Work
+from bibgraph.sources import parts
 from bibgraph.sources.flat.catalogue_text import date_in, numbering, trimmed, warn_of_span, with_parts
 from bibgraph.sources.flat.funding import is_no_funder
 from bibgraph.sources.flat.repository_record import RepositoryRecord, says_open
@@ -124,7 +124,7 @@ def _read_binary(content: bytes, reading: Reading) -> Work | None:
     return _read_record(record, reading)
 
 
-FORMAT = FileFormat("marc", lambda head, tables: begins(head), _split, _read_binary)
+FORMAT = FileFormat("marc", lambda head, tables: begins(head), _split, _read_binary, (".mrc",))
 
 
 def _read_record(marc: Record, reading: Reading) -> Work | None:
@@ -142,10 +142,10 @@ def _read_record(marc: Record, reading: Reading) -> Work | None:
     title = fold(" ".join(subfields(marc, "245", "a")))
     key, within = ("marc", agency or title, number), title if agency.lower() in _DEFAULT_AGENCIES else ""
     if leader[5] == "d" or "DELETED" in collections:
-        copies.delete(reading, key, stamp, within)
+        reading.delete(key, stamp, within)
         return None
     work = _work(marc, reading)
-    return copies.keyed(work, reading, key, stamp, within) if number else work
+    return reading.keyed(work, key, stamp, within) if number else work
 
 
 def _work(marc: Record, reading: Reading) -> Work:
@@ -260,9 +260,9 @@ def _put_funding(record: RepositoryRecord, field: Field) -> None:
     if funder and is_no_funder(funder):
         record.unused("536a")
         funder = None
-    awards = tuple(Award(number) for text in field.get_subfields(*"bcf") if (number := plain_text(trimmed(text))))
-    if funder or awards:
-        record.funding.append(Funding(Organization(funder) if funder else None, awards))
+    funding = parts.funding(funder, *(plain_text(trimmed(text)) for text in field.get_subfields(*"bcf")))
+    if funding.funder or funding.awards:
+        record.funding.append(funding)
 
 
 def _put_hosts(record: RepositoryRecord, marc: Record) -> str | None:

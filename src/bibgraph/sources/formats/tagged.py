@@ -15,7 +15,7 @@ from bibgraph.model.name_lists import names_in_line
 from bibgraph.model.work import Work
 from bibgraph.sources.files.lines import Line, head_lines, lines_of
 from bibgraph.sources.files.spill import spilled
-from bibgraph.sources.flat.record import PEOPLE, FieldTarget, FlatRecord, tag_target, tags
+from bibgraph.sources.flat.record import PEOPLE, FieldTarget, FlatRecord, tags
 from bibgraph.sources.flat.to_work import work_of
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.reading import Reading
@@ -56,6 +56,9 @@ class _Dialect:
     lists: tuple[str, ...]  # the fields in which a further line is a further item, not wrapped text
     repeats: bool = True  # whether a tag is repeated for each keyword
     outside: tuple[str, ...] = ()  # tags of the file, not of a record
+
+    def format(self, name: str, *suffixes: str) -> FileFormat:
+        return FileFormat(name, self.recognises, self.split, self.read, suffixes)
 
     def recognises(self, head: bytes, tables: Tables) -> bool:
         found = [match[1] for line in head_lines(head) if (match := self.line.fullmatch(line))]
@@ -140,7 +143,7 @@ class _Dialect:
         record = _DECODER.decode(content)
         if self.last and not record.ended:
             reading.warn("unended-record", self.last, "", f"the record has no {self.last} line; check that it is whole")
-        flat, known = FlatRecord(self.source, reading, one_item_each=self.repeats), tags(reading.tables, self.source)
+        flat = FlatRecord(self.source, reading, one_item_each=self.repeats)
         flat.one_name_each, flat.lines_hold_lists = True, record.lines_hold_lists
         qualifiers = list(
             dict.fromkeys(lines[0].strip() for tag, lines in record.fields if tag in ("TY", "DB", "DP", "%0"))
@@ -149,7 +152,7 @@ class _Dialect:
         years = [tag for tag, _ in record.fields if tag in ("PY", "Y1", "%D") or (tag, self.first) == ("DP", "PMID")]
         if len(titles) > len(set(titles)) and len(years) > len(set(years)):
             raise RecordError(f"two records seem to run together here; give each its {self.first} line")
-        for target, tag, lines in _with_targets(record, known, qualifiers, flat):
+        for target, tag, lines in _with_targets(record, qualifiers, flat):
             text = ("\n" if target.field in self.lists else " ").join(lines)
             # The order of a list of people is the file's, whichever tags it uses.
             flat.add(target._replace(rank=0) if target.field in PEOPLE else target, tag, text)
@@ -157,13 +160,11 @@ class _Dialect:
         return work_of(flat)
 
 
-def _with_targets(
-    record: _Record, known: Mapping[str, FieldTarget], qualifiers: list[str], flat: FlatRecord
-) -> list[tuple[FieldTarget, str, list[str]]]:
+def _with_targets(record: _Record, qualifiers: list[str], flat: FlatRecord) -> list[tuple[FieldTarget, str, list[str]]]:
     """Each tag with its field. In a report, reference managers use three tags in two ways, so the value decides."""
     found = []
     for tag, lines in record.fields:
-        target = tag_target(known, tag, qualifiers)
+        target = flat.target_of(tag, qualifiers)
         if target.field == "number" and tag in ("SN", "%@") and _is_serial_number(lines[0].strip()):
             target = target._replace(field="issn")
         elif target.field == "publisher" and tag in _THIRD_AUTHOR_TAGS and _is_person(lines[0], flat):
@@ -190,35 +191,14 @@ def _is_person(text: str, flat: FlatRecord) -> bool:
     return names.is_inverted(without_particles) and not names.is_organization(text, flat.words)
 
 
-def _format(name: str, dialect: _Dialect) -> FileFormat:
-    return FileFormat(name, dialect.recognises, dialect.split, dialect.read)
-
-
 _WITH_KEYWORDS = (*_LISTS, "keywords")
 # Text that was copied from a web page or a word processor has no-break spaces and long dashes round its tags.
-RIS = _format(
-    "ris",
-    _Dialect(
-        "ris",
-        re.compile(r"[ \t]{0,8}([A-Z][A-Z0-9])[ \t\xa0]{1,3}[-–—](?:(?:\s|(?<=  -))(.*))?"),
-        "TY",
-        "ER",
-        _WITH_KEYWORDS,
-    ),
-)
-MEDLINE = _format(
-    "medline", _Dialect("medline", re.compile(r"(?=.{4}[-–—])([A-Z]{2,4})\s{0,2}[-–—](?:\s(.*))?"), "PMID", None, ())
-)
-WOS = _format(
-    "wos",
-    _Dialect(
-        "web-of-science",
-        re.compile(r"([A-Z][A-Z0-9])(?:[ \xa0](?! ?- )(.*))?"),
-        "PT",
-        "ER",
-        _LISTS,
-        False,
-        ("FN", "VR", "EF"),
-    ),
-)
-ENDNOTE = _format("endnote", _Dialect("endnote", re.compile(r"(%\S)(?:\s(.*))?"), "%0", None, _WITH_KEYWORDS))
+_RIS_LINE = re.compile(r"[ \t]{0,8}([A-Z][A-Z0-9])[ \t\xa0]{1,3}[-–—](?:(?:\s|(?<=  -))(.*))?")
+_MEDLINE_LINE = re.compile(r"(?=.{4}[-–—])([A-Z]{2,4})\s{0,2}[-–—](?:\s(.*))?")
+_WOS_LINE = re.compile(r"([A-Z][A-Z0-9])(?:[ \xa0](?! ?- )(.*))?")
+_ENDNOTE_LINE = re.compile(r"(%\S)(?:\s(.*))?")
+
+RIS = _Dialect("ris", _RIS_LINE, "TY", "ER", _WITH_KEYWORDS).format("ris", ".ris")
+MEDLINE = _Dialect("medline", _MEDLINE_LINE, "PMID", None, ()).format("medline", ".nbib")
+WOS = _Dialect("web-of-science", _WOS_LINE, "PT", "ER", _LISTS, repeats=False, outside=("FN", "VR", "EF")).format("wos")
+ENDNOTE = _Dialect("endnote", _ENDNOTE_LINE, "%0", None, _WITH_KEYWORDS).format("endnote", ".enw")

@@ -11,14 +11,13 @@ from bibgraph.errors import RecordError, shortened
 from bibgraph.model.dates import day_comes_first
 from bibgraph.model.work import Work
 from bibgraph.sources.files.spill import spilled
-from bibgraph.sources.flat.record import DATES, FIELDS, PEOPLE, FieldTarget, FlatRecord, label_key
+from bibgraph.sources.flat.record import DATES, FIELDS, PEOPLE, UNREAD, FieldTarget, FlatRecord, label_key
 from bibgraph.sources.flat.to_work import work_of
 from bibgraph.sources.formats.sheets.not_works import StaffListCheck, has_only_figures, total_label, unlabelled_totals
 from bibgraph.sources.formats.sheets.rows import (
     IDENTIFYING,
     LISTS,
     RANKS,
-    UNREAD,
     Column,
     LabelledRow,
     Row,

@@ -12,7 +12,7 @@ from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, shortened
 from bibgraph.model import identifiers
 from bibgraph.sources.flat.ids import recognised
-from bibgraph.sources.flat.record import PEOPLE, FieldTarget, label_key, tags, targets
+from bibgraph.sources.flat.record import PEOPLE, UNREAD, FieldTarget, label_key, tags, targets
 
 
 class Row(msgspec.Struct, array_like=True):
@@ -43,7 +43,6 @@ def known_cells(record: LabelledRow) -> list[tuple[str, str]]:
 IDENTIFYING = frozenset({"title", "doi", "pmid", "arxiv", "openalex"})
 LISTS = (*PEOPLE, "keywords", "index-terms")
 NUMBERED = re.compile(r"(.*[a-z])([0-9]{1,3})")
-UNREAD = FieldTarget("", 0)
 RANKS = 1000  # room for numbered columns between two aliases
 
 

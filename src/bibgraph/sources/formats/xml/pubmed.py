@@ -4,8 +4,8 @@ from xml.etree.ElementTree import Element
 
 from bibgraph.model import identifiers
 from bibgraph.model.text import clean_name, clean_text, plain_text
-from bibgraph.model.work import Award, Contributor, Funding, Organization, Reference, Work
-from bibgraph.sources import privacy
+from bibgraph.model.work import Contributor, Funding, Organization, Reference, Work
+from bibgraph.sources import parts, privacy
 from bibgraph.sources.flat import roles
 from bibgraph.sources.flat.repository_record import RepositoryRecord
 from bibgraph.sources.formats.xml.tree import add_by_path, text_of, texts_of
@@ -101,8 +101,7 @@ def _with_label(part: Element) -> str:
 
 
 def _funding(grant: Element) -> Funding:
-    agency, number = clean_name(text_of(grant, "Agency")), plain_text(text_of(grant, "GrantID"))
-    return Funding(Organization(agency) if agency else None, (Award(number),) if number else ())
+    return parts.funding(clean_name(text_of(grant, "Agency")), plain_text(text_of(grant, "GrantID")))
 
 
 def _reference(cited: Element) -> Reference | None:

@@ -10,7 +10,6 @@ from bibgraph.errors import InputError, RecordError, shortened
 from bibgraph.model import dates
 from bibgraph.model.identity import key_hash
 from bibgraph.model.work import Work
-from bibgraph.sources import copies
 from bibgraph.sources.files import xml_entries
 from bibgraph.sources.formats import dublin_core, marc
 from bibgraph.sources.formats.xml import datacite, mods, pubmed
@@ -84,7 +83,7 @@ def _read(content: bytes, reading: Reading) -> Work | None:
         raise RecordError(f"the service replied with an error ({said}), so records are missing; harvest them again")
     if element.tag == "DeleteCitation":
         for pmid in element.iterfind("PMID"):
-            copies.delete(reading, ("pmid", text_of(pmid)), None, str(_version(pmid)))
+            reading.delete(("pmid", text_of(pmid)), None, str(_version(pmid)))
         return None
     header = element.find("header")
     return _described(element, reading) if header is None else _harvested(element, header, repository.decode(), reading)
@@ -107,13 +106,11 @@ def _harvested(record: Element, header: Element, repository: str, reading: Readi
     within = _scope(identifier, repository if host not in ("", "localhost", "127.0.0.1") else "")
     if work is None:
         # Such a deletion in a harvest is of a record that the harvest no longer has, and says nothing of other files.
-        copies.delete(
-            reading, own_id, stamp, repository if within is None and repository == "harvest" else within or ""
-        )
+        reading.delete(own_id, stamp, repository if within is None and repository == "harvest" else within or "")
         return None
     if within is None:
         reading.repository = key_hash(work.url.split("/")[2] if work.url else work.title or "")
-    return copies.keyed(work, reading, own_id, stamp, within or "")
+    return reading.keyed(work, own_id, stamp, within or "")
 
 
 def _scope(identifier: str, repository: str) -> str | None:
@@ -152,8 +149,8 @@ def _latest_version(work: Work, article: Element, reading: Reading) -> Work:
         return work
     own_id, version = ("pmid", text_of(pmid)), _version(pmid)
     stamp = dates.from_parts(dates.iso_parts("-".join(texts_of(article, "*/DateRevised/*"))))
-    work = copies.keyed(work, reading, own_id, stamp, str(version))
-    earlier = (copies.unique_key(own_id, str(number)) for number in range(1, version))
+    work = reading.keyed(work, own_id, stamp, str(version))
+    earlier = (key_hash(*own_id, str(number)) for number in range(1, version))
     reading.deletions += [Deletion(key, None, reading.unique_key) for key in earlier]
     return work
 
@@ -172,4 +169,4 @@ def _descriptions(element: Element) -> Iterator[Element]:
             yield from _descriptions(child)
 
 
-FORMAT = FileFormat("xml", _recognises, _split, _read)
+FORMAT = FileFormat("xml", _recognises, _split, _read, (".xml",))
