@@ -1,1 +1,1 @@
-"""From bytes to records to works. One module per format; formats.py lists them."""
+"""From bytes to works. `files/` cuts records out, `formats/` and `sheets/` read them, as known_formats.py lists."""

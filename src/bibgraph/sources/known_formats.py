@@ -1,9 +1,9 @@
 """The formats that bibgraph reads. In each list, the first that recognises the input reads it."""
 
-from bibgraph.sources.files import delimited, workbook
 from bibgraph.sources.formats import bibtex, crossref, csl, datacite, marc, metacan, openalex, tagged
-from bibgraph.sources.formats.xml import records as xml
+from bibgraph.sources.formats.xml import wrappers as xml
 from bibgraph.sources.interface import FileFormat, JsonFormat
+from bibgraph.sources.sheets import delimited, workbook
 
 JSON_FORMATS: dict[str, JsonFormat] = {
     f.name: f for f in (crossref.FORMAT, datacite.FORMAT, metacan.FORMAT, openalex.FORMAT, csl.FORMAT)

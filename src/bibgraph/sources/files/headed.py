@@ -8,10 +8,10 @@ from pathlib import Path
 from bibgraph.errors import InputError, naming_errors
 from bibgraph.model.problem import Place
 from bibgraph.model.text import fold, plain_text
-from bibgraph.sources.files import workbook
-from bibgraph.sources.files.delimited import SEPARATORS, rows_of
 from bibgraph.sources.files.lines import lines_of
-from bibgraph.sources.formats.sheets.rows import Row
+from bibgraph.sources.sheets import workbook
+from bibgraph.sources.sheets.delimited import SEPARATORS, rows_of
+from bibgraph.sources.sheets.rows import Row
 from bibgraph.system.decoding import guess_warning
 from bibgraph.system.spreadsheets import without_guard
 from bibgraph.system.streams import Decoded, text_of

@@ -9,13 +9,14 @@ from typing import IO
 
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, naming_errors
-from bibgraph.sources.files import archives, json_entries, parquet, workbook, xml_entries
+from bibgraph.sources.files import archives, json_entries, parquet, xml_entries
 from bibgraph.sources.files.finding import BACKUP, File, FileFinder, is_copy_among, printable, why_passed_over
 from bibgraph.sources.formats import dspace, marc
 from bibgraph.sources.formats.metacan_predictions import PredictionRows, holds_predictions, model_in
-from bibgraph.sources.formats.xml.records import unknown_root
+from bibgraph.sources.formats.xml.wrappers import unknown_root
 from bibgraph.sources.interface import JSON, Entry, FileWarning
 from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
+from bibgraph.sources.sheets import workbook
 from bibgraph.system import streams
 from bibgraph.system.decoding import guess_warning
 

@@ -18,11 +18,11 @@ from bibgraph.config.tables import Tables
 from bibgraph.errors import RecordError
 from bibgraph.model.work import Work
 from bibgraph.sources.formats.dublin_core import work_of_terms
-from bibgraph.sources.formats.sheets import reader as sheet_reader
-from bibgraph.sources.formats.sheets.reader import labelled_cells
-from bibgraph.sources.formats.sheets.rows import Row, columns_of
 from bibgraph.sources.interface import Entry
 from bibgraph.sources.reading import Reading
+from bibgraph.sources.sheets import reader as sheet_reader
+from bibgraph.sources.sheets.reader import labelled_cells
+from bibgraph.sources.sheets.rows import Row, columns_of
 
 NAME = "dspace"
 

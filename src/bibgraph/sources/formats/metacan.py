@@ -16,9 +16,9 @@ from bibgraph.model.work import Funding, Organization, Update, Work
 from bibgraph.sources import parts
 from bibgraph.sources.formats.metacan_predictions import Predicted, predictions
 from bibgraph.sources.formats.openalex import abstract_of, with_line_breaks, with_notice_told_apart
-from bibgraph.sources.formats.sheets.rows import Row
 from bibgraph.sources.interface import Entry, JsonFormat, cut_off_warning
 from bibgraph.sources.reading import Reading
+from bibgraph.sources.sheets.rows import Row
 from bibgraph.sources.typed import typed, unpacked
 from bibgraph.system.spreadsheets import without_guard
 

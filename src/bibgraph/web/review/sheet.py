@@ -13,10 +13,10 @@ from typing import Generic, NamedTuple, TypeVar
 
 from bibgraph.errors import InputError, OutputError, naming_errors, shortened
 from bibgraph.model.text import fold, plain_text
-from bibgraph.sources.files import workbook
-from bibgraph.sources.files.delimited import SEPARATORS, rows_of
 from bibgraph.sources.files.headed import heading_key
 from bibgraph.sources.files.lines import Line
+from bibgraph.sources.sheets import workbook
+from bibgraph.sources.sheets.delimited import SEPARATORS, rows_of
 from bibgraph.system.decoding import wide_encoding
 from bibgraph.system.spreadsheets import as_text, csv_lines, without_guard
 from bibgraph.system.streams import text_of

@@ -12,7 +12,7 @@ from bibgraph.model.identity import key_hash
 from bibgraph.model.work import Work
 from bibgraph.sources.files import xml_entries
 from bibgraph.sources.formats import dublin_core, marc
-from bibgraph.sources.formats.xml import datacite, mods, pubmed
+from bibgraph.sources.formats.xml import datacite_xml, mods, pubmed
 from bibgraph.sources.formats.xml.tree import parsed, text_of, texts_of
 from bibgraph.sources.interface import Entry, FileFormat
 from bibgraph.sources.reading import Deletion, Reading
@@ -136,7 +136,7 @@ def _described(wrapper: Element, reading: Reading) -> Work | None:
     if element.tag in _DUBLIN_CORE:
         return dublin_core.read_xml(element, reading)
     if element.tag == "resource":
-        return datacite.read(element, reading)
+        return datacite_xml.read(element, reading)
     if element.tag == "record":
         return marc.read_xml(element, reading)
     return _latest_version(pubmed.read(element, reading), element, reading)

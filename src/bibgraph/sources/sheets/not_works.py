@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from bibgraph.errors import InputError
 from bibgraph.model.text import fold
 from bibgraph.sources.flat.record import DATES, PEOPLE
-from bibgraph.sources.formats.sheets.rows import IDENTIFYING, LabelledRow, known_cells
+from bibgraph.sources.sheets.rows import IDENTIFYING, LabelledRow, known_cells
 
 _TOTAL = (
     r"(?:(?:grand |sub-?|sous-)?totals?|total (?:général|general|geral)|(?:sub)?(?:totale|totaal)|totalt|sum|suma|summa"

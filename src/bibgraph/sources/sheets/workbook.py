@@ -9,12 +9,11 @@ from typing import IO, BinaryIO
 from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, counted, shortened
-from bibgraph.sources.files import layouts
-from bibgraph.sources.files.workbooks import excel, ods
-from bibgraph.sources.files.workbooks.cells import Hidden, InputSheet, check_sheet, damage_reported, opened_zip
-from bibgraph.sources.formats.sheets.reader import read_row
-from bibgraph.sources.formats.sheets.rows import Row, no_header
 from bibgraph.sources.interface import Entry, FileFormat, FileWarning
+from bibgraph.sources.sheets import excel, layouts, ods
+from bibgraph.sources.sheets.reader import read_row
+from bibgraph.sources.sheets.rows import Row, no_header
+from bibgraph.sources.sheets.workbook_cells import Hidden, InputSheet, check_sheet, damage_reported, opened_zip
 from bibgraph.system.streams import chunks_of, seekable
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"

@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from bibgraph import limits
 from bibgraph.errors import InputError
-from bibgraph.sources.files.workbooks.cells import (
+from bibgraph.sources.sheets.workbook_cells import (
     Cells,
     Hidden,
     InputSheet,

@@ -5,10 +5,10 @@ from itertools import chain
 
 from bibgraph.config.tables import Tables
 from bibgraph.sources.formats import dspace, metacan
-from bibgraph.sources.formats.sheets import reader as sheet_reader
-from bibgraph.sources.formats.sheets import rows as sheet_rows
-from bibgraph.sources.formats.sheets.rows import Row
 from bibgraph.sources.interface import Entry
+from bibgraph.sources.sheets import reader as sheet_reader
+from bibgraph.sources.sheets import rows as sheet_rows
+from bibgraph.sources.sheets.rows import Row
 
 
 def header_among(rows: Sequence[Row], tables: Tables) -> tuple[int, int]:

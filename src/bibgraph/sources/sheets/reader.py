@@ -13,8 +13,11 @@ from bibgraph.model.work import Work
 from bibgraph.sources.files.spill import spilled
 from bibgraph.sources.flat.record import DATES, FIELDS, PEOPLE, UNREAD, FieldTarget, FlatRecord, label_key
 from bibgraph.sources.flat.to_work import work_of
-from bibgraph.sources.formats.sheets.not_works import StaffListCheck, has_only_figures, total_label, unlabelled_totals
-from bibgraph.sources.formats.sheets.rows import (
+from bibgraph.sources.interface import Entry
+from bibgraph.sources.parts import NOT_FINDABLE
+from bibgraph.sources.reading import Reading
+from bibgraph.sources.sheets.not_works import StaffListCheck, has_only_figures, total_label, unlabelled_totals
+from bibgraph.sources.sheets.rows import (
     IDENTIFYING,
     LISTS,
     RANKS,
@@ -27,9 +30,6 @@ from bibgraph.sources.formats.sheets.rows import (
     known_cells,
     surely_in_place,
 )
-from bibgraph.sources.interface import Entry
-from bibgraph.sources.parts import NOT_FINDABLE
-from bibgraph.sources.reading import Reading
 from bibgraph.system.spreadsheets import without_guard
 
 

@@ -8,12 +8,12 @@ from typing import BinaryIO
 
 from bibgraph import limits
 from bibgraph.config.tables import Tables
-from bibgraph.sources.files import layouts
 from bibgraph.sources.files.lines import Line, head_lines, lines_of
 from bibgraph.sources.formats import dspace
-from bibgraph.sources.formats.sheets.reader import read_row
-from bibgraph.sources.formats.sheets.rows import Row, is_filled, no_header
 from bibgraph.sources.interface import Entry, FileFormat
+from bibgraph.sources.sheets import layouts
+from bibgraph.sources.sheets.reader import read_row
+from bibgraph.sources.sheets.rows import Row, is_filled, no_header
 from bibgraph.system.patterns import possessive
 from bibgraph.system.streams import HEAD_BYTES
 

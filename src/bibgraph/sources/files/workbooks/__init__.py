@@ -1,1 +1,0 @@
-"""The cells of each kind of workbook, as text."""

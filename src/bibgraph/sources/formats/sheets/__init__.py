@@ -1,1 +1,0 @@
-"""Rows under a header, from CSV or a workbook."""
