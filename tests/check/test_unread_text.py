@@ -2,7 +2,7 @@ import pytest
 from pyoxigraph import RdfFormat, parse
 
 from bibgraph.check.shapes import load_shapes
-from bibgraph.check.unread_text import without_unread_names, without_unread_text
+from bibgraph.check.unread_text import without_unread_text
 from bibgraph.config.tables import load_tables
 from bibgraph.rdf.namespaces import BG, SH
 
@@ -39,11 +39,16 @@ def test_what_a_shape_can_read_stays(shape, kept):
     assert kept in thinned(REFERENCE, "".join(f"{triple} .\n" for triple in triples))
 
 
-def test_text_that_only_a_shape_for_people_reads_is_left_out_of_a_reference():
-    assert "assertedBy" not in thinned(REFERENCE.replace("bg:key", "bg:assertedBy"))
+@pytest.mark.parametrize(
+    "value", ['"b1",\n        "b2"', '"2020"^^xsd:gYear', "w:link-1", "<https://doi.org/10.5555/(a)>", "<term/a/#id>"]
+)
+def test_plain_values_of_each_kind_are_left_out(value):
+    assert thinned(REFERENCE.replace('"b1"', value)) == thinned(REFERENCE)
 
 
-@pytest.mark.parametrize("value", ['"b"1"', '"b\\q"', '"b\n1"', '"b1",\n        "b2"'])
+@pytest.mark.parametrize(
+    "value", ['"b"1"', '"b\\q"', '"b\n1"', '"b1",\n        "b"2"', "w:a b", "w:-a", "x:a", "<a b>", "<a%>", "<a#b#c>"]
+)
 def test_what_may_be_bad_syntax_is_left_to_the_parser(value):
     turtle = REFERENCE.replace('"b1"', value)
     assert thinned(turtle) == turtle.replace(CLASS, "")
@@ -52,6 +57,5 @@ def test_what_may_be_bad_syntax_is_left_to_the_parser(value):
 def test_a_summary_loses_only_plain_names_that_no_shape_reads():
     names = ' ;\n    bg:authorName "Ada",\n        "Bo"'
     summary = f'w:id\n    rdfs:label "Tides"{names} ;\n    bg:access "gold" ;\n    bg:venueName "A",\n        "B"C" .\n'
-    shapes, tables = load_shapes().ntriples, load_tables()
-    assert without_unread_names(summary, shapes, tables) == summary.replace(names, "")
-    assert without_unread_names(summary, f"{shapes}<urn:s> <{SH}path> <{BG}authorName> .", tables) == summary
+    assert thinned(summary) == summary.replace(names, "")
+    assert thinned(summary, f"<urn:s> <{SH}path> <{BG}authorName> .") == summary

@@ -10,9 +10,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from bibgraph.check.engines import check
 from bibgraph.check.findings import Finding, as_problem, count_by_classes, count_by_properties, plain, report_result
-from bibgraph.check.unread_text import without_unread_names
 from bibgraph.link.linkers import facts_of
 from bibgraph.link.stage import AcceptedWork, Facts
 from bibgraph.link.stated import StatedRows
@@ -21,7 +19,7 @@ from bibgraph.model.identity import likeness, short_name
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.model.work import Funding
 from bibgraph.pipeline.assemble import Assembled, assemble, with_likely_cause
-from bibgraph.pipeline.checked_works import CheckedWork, checked_works, file_header, late_findings, mentions_by_page
+from bibgraph.pipeline.checked_works import CheckedWork, checked_works, findings_in, late_findings, mentions_by_page
 from bibgraph.pipeline.index import Group, dois_of_works
 from bibgraph.pipeline.settings import Job
 from bibgraph.publication.layout import LINKS, data_files
@@ -136,10 +134,8 @@ def write_shared_pages(job: Job, pages: Sequence[SharedPage]) -> Batch:
     _finish(job, batch, texts, [form for found in nodes.values() for form in found.forms])
     batch.shared = texts["works"]
     subjects = {_absolute(job, text.partition(" ")[0]) for found in nodes.values() for text in found.texts}
-    findings = [
-        f for f in check(file_header(job) + "".join(texts.values()), job.shapes, job.engine) if f.focus in subjects
-    ]
-    return with_findings(job, batch, findings)
+    findings = findings_in(job, [text.encode() for text in texts.values()])
+    return with_findings(job, batch, [finding for finding in findings if finding.focus in subjects])
 
 
 def write_links(job: Job, blocks: Sequence[LinkBlock]) -> Batch:
@@ -147,8 +143,7 @@ def write_links(job: Job, blocks: Sequence[LinkBlock]) -> Batch:
     text = "".join(block.text for block in blocks)
     _finish(job, batch, {LINKS: text}, [forms[kind] for block in blocks for kind in block.kinds])
     batch.counts.checked.update(count_by_properties(job.shapes, (block.text for block in blocks), job.tables.expanded))
-    document = file_header(job) + without_unread_names(text, job.shapes.ntriples, job.tables)
-    return with_findings(job, batch, check(document, job.shapes, job.engine))
+    return with_findings(job, batch, findings_in(job, [text.encode()]))
 
 
 def with_findings(job: Job, batch: Batch, findings: Sequence[Finding]) -> Batch:

@@ -4,10 +4,12 @@ That is sound because a built-in shape looks only at a work's own nodes, and at 
 shared ones.
 """
 
+import dataclasses
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
@@ -19,13 +21,15 @@ from bibgraph.check.engines import check, missed_by_native
 from bibgraph.check.findings import Finding
 from bibgraph.check.unread_text import without_unread_text
 from bibgraph.check.validate_blocks import PlacedFinding
+from bibgraph.config.tables import Tables
 from bibgraph.model.work import Organization, Part
 from bibgraph.pipeline.assemble import Assembled, assemble
 from bibgraph.pipeline.index import Group
 from bibgraph.pipeline.settings import Job
 from bibgraph.publication.layout import data_file, read_work_block, work_block_start
+from bibgraph.rdf.namespaces import SH
 from bibgraph.rdf.shared import Mention, write_shared
-from bibgraph.rdf.turtle import NodeWriter, count_nodes, count_triples, header
+from bibgraph.rdf.turtle import Form, NodeWriter, count_nodes, count_triples, header, literal
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.rdf.write_work import describe
 
@@ -48,6 +52,12 @@ _decode_findings = msgspec.msgpack.Decoder(list[Finding]).decode
 
 def file_header(job: Job) -> str:
     return header(job.base, job.tables.prefixes)
+
+
+def findings_in(job: Job, blocks: Iterable[bytes]) -> list[Finding]:
+    """What the built-in shapes find in blocks of the data files."""
+    turtle = without_unread_text(b"".join([file_header(job).encode(), *blocks]), job.shapes.ntriples, job.tables)
+    return check(turtle.decode(), job.shapes, job.engine)
 
 
 def checked_works(job: Job, works: Sequence[Assembled]) -> list[CheckedWork]:
@@ -105,7 +115,10 @@ class _LastPublication:
 
 def cross_check(job: Job, groups: Sequence[Group]) -> list[Finding]:
     """What pySHACL finds in these works and the native engine does not."""
-    turtle = _as_checked(job, [_written(job, item) for item in assemble(job, groups, Counter())]).decode()
+    works, shared = [_written(job, item) for item in assemble(job, groups, Counter())], NodeWriter()
+    for (_, page), mentions in sorted(mentions_by_page(works).items()):
+        write_shared(shared, page, mentions, vocabulary_of(job.tables))
+    turtle = file_header(job) + b"".join(_blocks_of(works)).decode() + shared.text()
     with job.memos.opened("cross-check", job.shapes.ntriples) as recall:
         if memo := recall.get(key := recall.key(turtle)):
             return _decode_findings(memo)
@@ -123,9 +136,8 @@ def mentions_by_page(works: Iterable[CheckedWork]) -> dict[tuple[str, str], dict
 
 def _checked_anew(job: Job, items: Sequence[Assembled]) -> list[CheckedWork]:
     works = [_written(job, item) for item in items]
-    turtle = without_unread_text(_as_checked(job, works), job.shapes.ntriples, job.tables)
     by_key = {key: work for work in works for key in (f"<{work.iri}>", f"<{job.base}{work.page}")}
-    for finding in check(turtle.decode(), job.shapes, job.engine):
+    for finding in findings_in(job, [*_blocks_of(works), _shared_classes(job, works)]):
         # Shared nodes are left to pass 3.
         if work := by_key.get(finding.focus) or by_key.get(finding.focus.partition("#")[0].removesuffix(">")):
             work.findings.append(finding)
@@ -149,13 +161,29 @@ def _written(job: Job, item: Assembled) -> CheckedWork:
     )
 
 
-def _as_checked(job: Job, works: Sequence[CheckedWork]) -> bytes:
-    """The works' blocks exactly as they will be published, with the shared nodes that they refer to."""
-    shared = NodeWriter()
-    for (_, page), mentions in sorted(mentions_by_page(works).items()):
-        write_shared(shared, page, mentions, vocabulary_of(job.tables))
-    blocks = (block for work in works for block in work.blocks.values())
-    return b"".join([file_header(job).encode(), *blocks, shared.text().encode()])
+def _blocks_of(works: Iterable[CheckedWork]) -> list[bytes]:
+    return [block for work in works for block in work.blocks.values()]
+
+
+def _shared_classes(job: Job, works: Sequence[CheckedWork]) -> bytes:
+    """The shared nodes that the works refer to, with those of their classes that a shape asks for.
+
+    Each has its name too, without which it would give a finding that is only thrown away.
+    """
+    forms, nodes = _forms_with_asked_classes(job.shapes.ntriples, job.tables), NodeWriter()
+    for form, subject, name in {(one.form, one.subject, one.name) for work in works for one in work.mentions}:
+        if form in forms:
+            nodes.add(forms[form], subject, name=literal(name))
+    return nodes.text().encode()
+
+
+@lru_cache(maxsize=4)
+def _forms_with_asked_classes(shapes: str, tables: Tables) -> dict[str, Form]:
+    forms = {}
+    for name, form in vocabulary_of(tables).forms.items():
+        if asked := [one for one in form.classes if f"<{SH}class> <{tables.expanded(one)}>" in shapes]:
+            forms[name] = dataclasses.replace(form, head=" a " + ", ".join(asked))
+    return forms
 
 
 _LATE_FINDINGS = "late-findings"
