@@ -45,7 +45,7 @@ def replace_records(job: Job, index: Index, changed: dict[int, spool.Spooled]) -
     """Put each record in the place of the one at its offset."""
     with spool.spool_path(job.scratch).open("ab") as out:
         for offset, record in sorted(changed.items()):
-            encoded = spool.encode(record)
+            encoded = spool.placed(spool.encode(record), record.place)
             out.write(encoded)
             index.replace(offset, indexed(record, len(encoded), job.tables))
 

@@ -25,27 +25,18 @@ class Spooled(Part, frozen=True):
     claim: Claim | None = None
 
 
-class _Unopened(Part, frozen=True):
-    """A Spooled whose work stays encoded."""
-
-    work: msgspec.Raw
-    place: Place
-    notes: msgspec.Raw
-    is_export: bool
-    rank: int
-    copy: str
-    is_deposit: bool = False
-    claim: Claim | None = None
-
-
 encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(Spooled).decode
-_decode_unopened = msgspec.msgpack.Decoder(_Unopened).decode
+_decode = msgspec.msgpack.Decoder(tuple[Spooled, Place]).decode
 
 
 def placed(encoded: bytes, place: Place) -> bytes:
-    """An encoded record, with another place."""
-    return encode(msgspec.structs.replace(_decode_unopened(encoded), place=place))
+    """An encoded record as the spool holds it. Its place follows it, so that giving it another costs no decoding."""
+    return encode((msgspec.Raw(encoded), place))
+
+
+def _record(spooled: bytes) -> Spooled:
+    record, place = _decode(spooled)
+    return msgspec.structs.replace(record, place=place)
 
 
 def spool_path(scratch: Path) -> Path:
@@ -60,6 +51,6 @@ def load(scratch: Path, groups: Iterable[Iterable[Span]]) -> list[list[Spooled]]
             "a worker cannot see the output folder; on a cluster it must be on a shared file system"
         ) from None
     try:
-        return [[_decode(os.pread(descriptor, length, offset)) for offset, length in spans] for spans in groups]
+        return [[_record(os.pread(descriptor, length, offset)) for offset, length in spans] for spans in groups]
     finally:
         os.close(descriptor)

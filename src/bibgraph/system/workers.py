@@ -46,6 +46,9 @@ def tune_process() -> None:
     """For a process that is ours alone: a worker or the command line, never a caller's program."""
     # Records are many small objects without cycles, which the default threshold has the collector scan over and over.
     gc.set_threshold(500_000)
+    # glibc gives large blocks back to the system, and each batch would fault them in again. Once a block of this size
+    # has been freed, it keeps all smaller ones. The block is never touched, so it takes no memory.
+    bytes(8 << 20)
     atexit.register(gc.freeze)  # else Python would scan everything once more as it ends
     # A job is one core, so the SHACL engine's own threads would only get in the way.
     os.environ.setdefault("RAYON_NUM_THREADS", "1")
