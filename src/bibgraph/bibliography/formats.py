@@ -25,6 +25,7 @@ _ESCAPES = str.maketrans(
 # BibTeX counts a brace even after a backslash. Not every reader knows these names, so they are for lone braces.
 _LONE_BRACES = _ESCAPES | str.maketrans({"{": r"\textbraceleft{}", "}": r"\textbraceright{}"})
 _LIGATURE = re.compile(r"([-`'<>,])(?=\1)|[!?](?=`)")
+_NOT_PLAIN = re.compile(rf"[{re.escape(''.join(map(chr, _ESCAPES)))}]|{_LIGATURE.pattern}")
 _NOT_VERBATIM = re.compile(r"[{}\\]")
 _BREAKS_A_NAME = re.compile(r",|(?:^| )and(?: |$)|^others$", re.IGNORECASE)
 _MONTH_NAMES = (
@@ -99,9 +100,11 @@ def bibtex(item: Item) -> str:
 
 
 def _latex(text: str | None) -> str:
-    depths = [0, *accumulate(1 if brace == "{" else -1 for brace in re.findall("[{}]", text or ""))]
+    if not (text and _NOT_PLAIN.search(text)):
+        return text or ""
+    depths = [0, *accumulate(1 if brace == "{" else -1 for brace in re.findall("[{}]", text))]
     escapes = _ESCAPES if min(depths) == depths[-1] == 0 else _LONE_BRACES
-    return _LIGATURE.sub(r"\g<0>{}", (text or "").translate(escapes))
+    return _LIGATURE.sub(r"\g<0>{}", text.translate(escapes))
 
 
 def _latex_kept_whole(text: str | None) -> str:

@@ -8,7 +8,7 @@ from bibgraph.catalogue.lookup import Catalogue, PageEntry
 from bibgraph.publication.folder import Publication
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE, PREFIXES, Move, moved_file
-from bibgraph.web.pages.page import Edition, Page, PageGraph, PageLink, PageRequest, inside, last_page, triples_of
+from bibgraph.web.pages.page import Edition, Page, PageLink, PageRequest, graph_of, inside, last_page
 from bibgraph.web.pages.staff_and_units import STAFF, UNITS
 
 DIRECTORIES = {
@@ -130,7 +130,7 @@ def moved_pages(publication: Publication, catalogue: Catalogue) -> Iterator[Page
         target = new_page(move)
         turtle = b"".join(moved_file([move] if target else [], publication.base))
         for number in range(1, move.page_count + 1):
-            description = PageGraph(turtle, triples_of(turtle), PREFIXES) if number == 1 else None
+            description = graph_of(turtle, PREFIXES) if number == 1 else None
             if target:
                 yield Page(move.page, "moved", "Moved", {}, description, number=number, leads_to=target)
             else:

@@ -19,15 +19,14 @@ from bibgraph.web.pages.lists import GRANTS
 from bibgraph.web.pages.page import (
     Edition,
     Page,
-    PageGraph,
     PageLink,
     PageRequest,
     Signpost,
     explore_link,
+    graph_of,
     inside,
     licence_link,
     outside,
-    triples_of,
 )
 from bibgraph.web.pages.staff_and_units import for_home_page
 from bibgraph.web.pages.work_page import ABOUT_PAGE
@@ -50,7 +49,7 @@ _CONTENTS = {
 def home_page(request: PageRequest) -> Page:
     catalogue, edition = request.catalogue, request.edition
     turtle = edition.dataset + b"".join(catalogue.blocks("").values())
-    description = PageGraph(turtle, triples_of(turtle), edition.prefixes)
+    description = graph_of(turtle, edition.prefixes)
     dataset = dataset_of(edition.dataset, edition.base, catalogue.vocabulary)
     years = catalogue.years(None)
     counts = [

@@ -13,16 +13,18 @@ from bibgraph.catalogue.lookup import PER_PAGE, Catalogue
 from bibgraph.model.licences import licence_label
 from bibgraph.publication.folder import BrokenPublication, Publication
 from bibgraph.publication.layout import DATASET, MOVED, TERMS, VALIDATION
+from bibgraph.rdf.export import json_ld
 from bibgraph.rdf.read_nodes import dataset_of
 from bibgraph.rdf.turtle import header
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.sparql.stored import Query
 from bibgraph.web.pages.appearance import PLAIN_FACE, Face
+from bibgraph.web.pages.json_ld import json_ld_of
 
 ROOT = "\ud800"
 """A placeholder for the relative path to the site's top, such as ../../. No record has this lone surrogate."""
 
-_BLOCK_COMMENT = re.compile(rb"\n# [^\n]*")
+_BLOCK_START = re.compile(r"\n(?:# |@prefix w: )[^\n]*\n")
 _ADDRESS_START = re.compile(r"^https?://(www\.)?")
 _WEB_ADDRESS = re.compile(r"(?:https?|ftp)://[^\s<>\"]+", re.IGNORECASE)
 
@@ -69,9 +71,8 @@ class Signpost(NamedTuple):
 
 class PageGraph(NamedTuple):
     turtle: bytes
-    triples: list[Quad]
+    json_ld: bytes
     prefixes: dict[str, str]
-    work_at: tuple[str, str] | None = None  # for a work, the base and its page's path
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,11 @@ class Page:
 
 def triples_of(turtle: bytes) -> list[Quad]:
     return list(parse(turtle, RdfFormat.TURTLE))
+
+
+def graph_of(turtle: bytes, prefixes: dict[str, str]) -> PageGraph:
+    """For any Turtle. `Edition.described` is the quick way for a page's blocks."""
+    return PageGraph(turtle, b"".join(json_ld(triples_of(turtle), prefixes, has_native_values=True)), prefixes)
 
 
 def inside(path: str) -> str:
@@ -173,14 +179,14 @@ class Edition:
         """Without what only the home and quality pages show, which changes with every build."""
         return replace(self, dataset=b"", data_files=[], downloads={}, report={}, face=self.face.for_any_page())
 
-    def described(self, blocks: Mapping[str, bytes], more: str = "") -> PageGraph:
+    def described(self, blocks: Mapping[str, bytes], more: str = "", work_page: str | None = None) -> PageGraph:
         """A page's blocks as a document of their own, with `more` Turtle after them."""
-        text = b"".join(blocks.values()) + (f"\n{more}".encode() if more else b"")
-        used = {name: iri for name, iri in self.prefixes.items() if f"{name}:".encode() in text}
-        # No value holds a line break as such, so these are all comments and indents. Tabs are shorter.
-        text = _BLOCK_COMMENT.sub(b"", text).replace(b"\n        ", b"\n\t\t").replace(b"\n    ", b"\n\t")
-        turtle = header(self.base, used).encode() + text
-        return PageGraph(turtle, triples_of(turtle), used)
+        # No value holds a line break as such, so whatever follows one is a comment, a directive or an indent.
+        nodes = _BLOCK_START.sub("\n", b"".join(blocks.values()).decode()) + (more and f"\n{more}")
+        used = {name: iri for name, iri in self.prefixes.items() if f"{name}:" in nodes}
+        declared = used | ({"w": f"{self.base}{work_page}#"} if work_page else {})
+        turtle = header(self.base, declared) + nodes.replace("\n        ", "\n\t\t").replace("\n    ", "\n\t")
+        return PageGraph(turtle.encode(), json_ld_of(nodes, self.base, self.prefixes, used, work_page), used)
 
 
 class PageRequest(NamedTuple):

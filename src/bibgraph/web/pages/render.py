@@ -1,4 +1,4 @@
-"""A page as HTML, and its description as JSON-LD."""
+"""A page as HTML."""
 
 import re
 from collections.abc import Callable
@@ -9,7 +9,6 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
 from bibgraph.catalogue.lookup import PER_PAGE
-from bibgraph.rdf.export import json_ld
 from bibgraph.web.pages import markup
 from bibgraph.web.pages.appearance import ABOUT
 from bibgraph.web.pages.contents import FIXED_PAGES, QUALITY
@@ -18,7 +17,6 @@ from bibgraph.web.pages.page import (
     ROOT,
     Edition,
     Page,
-    PageGraph,
     Signpost,
     in_words,
     numbered,
@@ -40,29 +38,11 @@ _DESCRIBED_BY = (
 )
 
 
-def as_json_ld(description: PageGraph) -> bytes:
-    text = b"".join(json_ld(description.triples, description.prefixes, has_native_values=True))
-    return _abbreviated(text, *map(str.encode, description.work_at)) if description.work_at else text
-
-
-def _abbreviated(text: bytes, base: bytes, path: bytes) -> bytes:
-    """As in Turtle, a work's parts get the prefix w:, and other nodes of the site are relative to the base.
-
-    The work and its page keep their whole IRIs.
-    """
-    # A quotation mark in a value is escaped, so only a node's id can follow this.
-    lead, page = b'"@id":"', base + path
-    text = text.replace(lead + page + b"#", lead + b"w:").replace(lead + base, lead)
-    text = text.replace(lead + b'w:id"', lead + page + b'#id"').replace(lead + path + b'"', lead + page + b'"')
-    return text.replace(b'"@context": {', b'"@context": {"@base":"%s","w":"%s#",' % (base, page), 1)
-
-
-def as_html(page: Page, edition: Edition, linked_data: bytes | None = None, root: str | None = None) -> bytes:
-    """`linked_data` is the page's JSON-LD, for a caller that has it already. `root` leads to the site's top."""
-    if page.description and linked_data is None:
-        linked_data = as_json_ld(page.description)
+def as_html(page: Page, edition: Edition, root: str | None = None) -> bytes:
+    """`root` leads to the site's top."""
+    linked_data = _embedded(page.description.json_ld) if page.description else b""
     # In JSON a `<` can only be inside a string, where its escape means the same and cannot end the script element.
-    script = Markup(_embedded(linked_data or b"").decode().replace("<", "\\u003c"))
+    script = Markup(linked_data.decode().replace("<", "\\u003c"))
     template = site_templates().get_template(f"{page.template}.html")
     text = template.render(page.values, page=page, edition=edition, script=script, signposts=all_signposts(page))
     return text.replace(ROOT, root or way_up(page.path)).encode()

@@ -71,10 +71,8 @@ def work_page(entry: PageEntry, catalogue: Catalogue, edition: Edition) -> Page:
         "tags": list(citation_tags(work)) if mentions.is_publication else [],
     }
     # With the names of its venue, funders and topics, a work's description can be read on its own.
-    description = edition.described(
-        blocks, excerpts.names(published.things.values(), catalogue.vocabulary, edition.base)
-    )
-    description = description._replace(work_at=(edition.base, entry.path))
+    names = excerpts.names(published.things.values(), catalogue.vocabulary, edition.base)
+    description = edition.described(blocks, names, entry.path)
     links = list(signposts(published, edition.base, catalogue.vocabulary))
     return Page(entry.path, "work", entry.name, values, description, links, listed=entry.works, citations=citations)
 

@@ -11,8 +11,8 @@ from pyoxigraph import RdfFormat, serialize
 from starlette.requests import Request
 from starlette.responses import Response
 
-from bibgraph.web.pages.page import ROOT, Page, PageGraph, Signpost
-from bibgraph.web.pages.render import all_signposts, as_html, as_json_ld
+from bibgraph.web.pages.page import ROOT, Page, PageGraph, Signpost, triples_of
+from bibgraph.web.pages.render import all_signposts, as_html
 from bibgraph.web.server.negotiation import (
     HTML,
     JSON_LD,
@@ -132,9 +132,9 @@ def in_syntax(description: PageGraph, media_type: str) -> bytes:
     if media_type == TURTLE:
         return description.turtle
     if media_type == JSON_LD:
-        return as_json_ld(description)
+        return description.json_ld
     syntax = RdfFormat.N_TRIPLES if media_type == N_TRIPLES else RdfFormat.RDF_XML
-    return serialize(description.triples, format=syntax, prefixes=description.prefixes) or b""
+    return serialize(triples_of(description.turtle), format=syntax, prefixes=description.prefixes) or b""
 
 
 def _link_header(signposts: Iterable[Signpost], root: str) -> str:

@@ -17,7 +17,7 @@ from bibgraph.sparql.mistakes import KEYWORDS
 from bibgraph.sparql.questions import parameters_taken
 from bibgraph.sparql.stored import Query
 from bibgraph.web.pages.answers import show
-from bibgraph.web.pages.page import Page, PageGraph, PageLink, triples_of
+from bibgraph.web.pages.page import Page, PageLink, graph_of
 from bibgraph.web.server.answering import (
     BOM,
     GRAPH_FORMATS,
@@ -175,7 +175,7 @@ async def _description_or_editor(exchange: Exchange, example: str) -> Response:
     media_type = negotiated(exchange.accept, [*RDF_TYPES, HTML])
     if media_type != HTML:
         turtle = _SERVICE.format(base=exchange.version.edition.base).encode()
-        return exchange.reply(in_syntax(PageGraph(turtle, triples_of(turtle), {}), media_type), media_type, VARY)
+        return exchange.reply(in_syntax(graph_of(turtle, {}), media_type), media_type, VARY)
     query = exchange.version.contents.queries.get(example)
     if not query:
         raise Refusal(404, "there is no stored query of this name")

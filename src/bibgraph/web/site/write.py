@@ -31,7 +31,7 @@ from bibgraph.web.pages.feeds import FEED_LINK, feed_files
 from bibgraph.web.pages.lists import LETTERS, lost_entries, moved_pages, spare_pages
 from bibgraph.web.pages.overview import description_notices, examples_of, quality_page
 from bibgraph.web.pages.page import Edition, Page, edition_of, numbered
-from bibgraph.web.pages.render import as_html, as_json_ld
+from bibgraph.web.pages.render import as_html
 from bibgraph.web.site.folder import SiteMemory, Written, new_site
 
 _BATCH = 100
@@ -216,8 +216,8 @@ def _write_feeds(contents: Contents, draft: Draft, path: str, folder: str) -> di
 def _write_page(page: Page, edition: Edition, draft: Draft) -> dict[str, State]:
     files = {}
     if page.description:
-        files = {"index.ttl": page.description.turtle, "index.jsonld": as_json_ld(page.description)}
-    files[numbered(page.number) or "index.html"] = as_html(page, edition, files.get("index.jsonld"))
+        files = {"index.ttl": page.description.turtle, "index.jsonld": page.description.json_ld}
+    files[numbered(page.number) or "index.html"] = as_html(page, edition)
     return {name: draft.write(page.path + name, content) for name, content in files.items()}
 
 
