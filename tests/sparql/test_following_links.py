@@ -156,3 +156,12 @@ def test_the_totals_of_a_cross_table_count_each_work_once(linked):
 def test_a_facet_of_the_institution_says_so_where_the_build_had_none(collection):
     with pytest.raises(bibgraph.QueryError, match="ours needs to know your institution"):
         bibgraph.query("by-year", collection, parameters={"ours": "yes"})
+
+
+def test_names_that_differ_only_in_case_are_counted_under_the_commonest(tmp_path):
+    families = ["MCDONALD", "MCDONALD", "McDonald", "McDonald", "Mcdonald"]
+    records = [crossref(str(n), author=[{"given": "A", "family": family}]) for n, family in enumerate(families)]
+    output = bibgraph.build(write_lines(tmp_path / "in.jsonl", records), tmp_path / "output").output
+    with opened(output) as collection:
+        assert rows(collection, "by-author-name") == [("A McDonald", 5)]
+        assert [row[2] for row in rows(collection, "name-works", name="mcdonald")] == [f"A {one}" for one in families]

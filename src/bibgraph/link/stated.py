@@ -19,6 +19,7 @@ SCHEMA = """
 CREATE TABLE stated (page, facts);
 CREATE TABLE stated_name (key, name);
 CREATE TABLE orcid_name (address, name);
+CREATE TABLE author_name (small, name);
 """
 
 # The members of Work that a summary takes, by the field of properties.toml that publishes each.
@@ -73,7 +74,12 @@ class StatedRows:
     """The rows of SCHEMA for a batch of works."""
 
     def __init__(self, tables: Tables) -> None:
-        self.rows: dict[str, list[tuple[Any, ...]]] = {"stated": [], "stated_name": [], "orcid_name": []}
+        self.rows: dict[str, list[tuple[Any, ...]]] = {
+            "stated": [],
+            "stated_name": [],
+            "orcid_name": [],
+            "author_name": [],
+        }
         self._tables, self._vocabulary = tables, vocabulary_of(tables)
         self._person = self._vocabulary.forms["person"].properties
 
@@ -120,7 +126,8 @@ class StatedRows:
             node = f"w:{person.role}-{numbers[person.role]}"
             corresponds = person.is_corresponding and bool(self._person.get("corresponding"))
             stated.people.append(Authorship(node, orcid, [address("affiliation", one) for one in places], corresponds))
-        stated.values["author name"] = list(dict.fromkeys(names))
+        stated.values["author name"] = names = list(dict.fromkeys(names))
+        self.rows["author_name"] += [(name.lower(), name) for name in names]
         stated.institutions = [address("institution", found) for found in work.institutions]
         if "funder" in published:
             stated.funders = [address("funder", entry.funder) for entry in work.funding if entry.funder]

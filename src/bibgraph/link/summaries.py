@@ -75,6 +75,7 @@ class Summaries:
         self._units: set[Address] = set()  # ours, with the institution itself
         self._staff: set[Address] = set()
         self._versions: dict[str, dict[str, list[str]]] = {}  # that part of a summary, by page
+        self._respelt: dict[str, str] = {}  # authors' names that are more often written in another case
         self._with_parents = lru_cache(50_000)(self._climb)
         self._spelling = lru_cache(1024)(self._commonest_spelling)
 
@@ -136,6 +137,7 @@ class Summaries:
             INSERT OR IGNORE INTO spelling
                 SELECT key, name FROM stated_name GROUP BY key, name ORDER BY key, count(*) DESC, name DESC;"""
         )
+        self._respelt = dict(self._other_cases())
         works = self._database.execute("SELECT page, 1, facts FROM stated ORDER BY page")
         rows: Iterable[tuple[str, int, Any]] = merge(
             ((page, 0, text) for _, page, text, _ in links), works, key=lambda row: row[:2]
@@ -191,6 +193,8 @@ class Summaries:
             "unlinked institution": sorted(place.value for place in places if not place.is_linked),
             "unlinked funder": [funder.value for funder in funders if not funder.is_linked],
         }
+        if not self._respelt.keys().isdisjoint(names := summary["author name"]):
+            summary["author name"] = list(dict.fromkeys(self._respelt.get(name, name) for name in names))
         if self._units:
             # A thesis can be ours by its university, though its author gives no affiliation.
             units = self._units_above([*(unit for a in authors for unit in a.units), *(p.value for p in own_places)])
@@ -247,6 +251,17 @@ class Summaries:
 
     def _commonest_spelling(self, key: str) -> str:
         return str(self._database.execute("SELECT name FROM spelling WHERE key = ?", (key,)).fetchone()[0])
+
+    def _other_cases(self) -> Iterator[tuple[str, str]]:
+        """Each rarer way to write an author's name, with the commonest. In a tie, one in capitals loses."""
+        rows = self._database.execute(
+            """SELECT small, name, count(*) FROM author_name
+            WHERE small IN (SELECT small FROM author_name GROUP BY small HAVING min(name) != max(name))
+            GROUP BY 1, 2 ORDER BY 1"""
+        )
+        for _, same in groupby(rows, key=lambda row: row[0]):
+            commonest, *rarer = sorted(same, key=lambda row: (-row[2], row[1].isupper(), row[1]))
+            yield from ((name, commonest[1]) for _, name, _ in rarer)
 
     def _read_links(self, turtle: str) -> WorkLinks:
         forms, links = self._vocabulary.forms, WorkLinks({}, {})
