@@ -4,7 +4,7 @@ import pytest
 
 import bibgraph
 from bibgraph.sparql.narrowing import narrowing_of
-from bibgraph.sparql.rewriting import with_scans, with_sort_keys
+from bibgraph.sparql.rewriting import with_scans
 from bibgraph.sparql.stored import load_queries
 from tests.sparql.collection import BO, FUND
 from tests.sparql.linked import NAMESAKE, NARROWED, PAGE, UNIVERSITY, ask, numbers, rows
@@ -59,7 +59,7 @@ def test_only_a_group_that_asks_for_many_works_is_scanned():
 def test_no_rewriting_changes_an_answer(linked):
     for query in load_queries().values():
         if query.is_answerable:
-            rewritten = with_sort_keys(with_scans(query.text))
+            rewritten = with_scans(query.text)
             assert linked.ask(rewritten).content == linked.ask(query.text).content, query.name
 
 

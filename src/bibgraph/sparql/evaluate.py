@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from pyoxigraph import QueryResultsFormat, QueryTriples, RdfFormat, Store
 from bibgraph.errors import QueryError, shortened
 from bibgraph.rdf.sparql_tokens import refuse_remote
 from bibgraph.sparql.mistakes import InvalidQuery, mistake_in
+from bibgraph.sparql.ordering import CannotSort, in_order, last_order, with_top_rows
 
 _FETCHING_WORD = re.compile("(servic|fro)(?:(?<=c)e|(?<=o)m)", re.IGNORECASE)
 
@@ -60,12 +62,11 @@ def evaluate(
         if _FETCHING_WORD.search(text):
             misspelt = _FETCHING_WORD.sub(lambda word: word[1] + ("ǫ" if word[0][-1].islower() else "Ǫ"), text)
             Store().query(misspelt, base_iri=base)
-        result, out = _opened(store).query(text, base_iri=base), _Bounded(limit)
-        if isinstance(result, QueryTriples):
-            result.serialize(out, RdfFormat.N_TRIPLES)
-        else:
-            result.serialize(out, QueryResultsFormat.JSON)
-        return Answer(isinstance(result, QueryTriples), out.getvalue())
+        to_run = with_top_rows(_opened(store), text, base)
+        if order := last_order(to_run, base):
+            with suppress(CannotSort):
+                return Answer(False, in_order(_run(store, order[0], limit, base).content, order[1]))
+        return _run(store, to_run, limit, base)
     except SyntaxError as error:
         raise InvalidQuery(mistake_in(text, error.msg, base, prefixes or {})) from None
     except (OSError, RuntimeError) as error:
@@ -73,6 +74,15 @@ def evaluate(
             _opened.cache_clear()
             raise DamagedStore(f"the query store is damaged: {shortened(str(error))}") from None
         raise QueryError(f"the query failed: {shortened(str(error))}") from None
+
+
+def _run(store: Path, text: str, limit: int | None, base: str | None) -> Answer:
+    result, out = _opened(store).query(text, base_iri=base), _Bounded(limit)
+    if isinstance(result, QueryTriples):
+        result.serialize(out, RdfFormat.N_TRIPLES)
+    else:
+        result.serialize(out, QueryResultsFormat.JSON)
+    return Answer(isinstance(result, QueryTriples), out.getvalue())
 
 
 @lru_cache(maxsize=1)

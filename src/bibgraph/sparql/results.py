@@ -1,8 +1,8 @@
 """An answer as Python values, and in each format."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Value = str | int | float | bool | None
 
+_BOOLEAN = XSD + "boolean"
 _NUMBER = re.compile(r"[+-]?[0-9]{1,300}(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 _CONVERSIONS = {XSD + name: float for name in ("decimal", "double", "float")} | {
     XSD + name: int for name in ("integer", "int", "long")
@@ -40,37 +41,56 @@ class QueryResult:
     """How a name was taken, or why there are no rows."""
 
 
+class _Term(msgspec.Struct, gc=False):
+    type: str
+    value: Any  # text, or for a triple its parts
+    datatype: str | None = None
+
+
+class _Head(msgspec.Struct, frozen=True):
+    vars: tuple[str, ...] = ()
+
+
+class _Rows(msgspec.Struct, frozen=True):
+    bindings: tuple[dict[str, _Term], ...] = ()
+
+
+class _Document(msgspec.Struct):
+    head: _Head = _Head()
+    results: _Rows = _Rows()
+    boolean: bool | None = None
+
+
 def table_of(answer: Answer) -> QueryResult:
-    return replace(_table(answer), notes=answer.notes)
-
-
-def _table(answer: Answer) -> QueryResult:
-    if answer.is_graph:
-        columns = ("subject", "predicate", "object")
-        triples = ((q.subject, q.predicate, q.object) for q in parse(_sorted_lines(answer), RdfFormat.N_TRIPLES))
-        rows = (
-            {name: getattr(term, "value", str(term)) for name, term in zip(columns, triple, strict=True)}
-            for triple in triples
-        )
-        return QueryResult(columns=columns, rows=tuple(rows))
-    document = msgspec.json.decode(answer.content)
-    if "boolean" in document:
-        return QueryResult(columns=("answer",), rows=({"answer": document["boolean"]},))
-    names = tuple(document["head"]["vars"])
+    columns, rows = columns_and_rows(answer)
     return QueryResult(
-        columns=names, rows=tuple({n: _value(row.get(n)) for n in names} for row in document["results"]["bindings"])
+        columns=columns, rows=tuple(dict(zip(columns, row, strict=True)) for row in rows), notes=answer.notes
     )
 
 
-def _value(term: Mapping[str, Any] | None) -> Value:
+def columns_and_rows(answer: Answer) -> tuple[tuple[str, ...], list[tuple[Value, ...]]]:
+    if answer.is_graph:
+        triples = ((q.subject, q.predicate, q.object) for q in parse(_sorted_lines(answer), RdfFormat.N_TRIPLES))
+        rows = [tuple(getattr(term, "value", str(term)) for term in triple) for triple in triples]
+        return ("subject", "predicate", "object"), rows
+    document = msgspec.json.decode(answer.content, type=_Document)
+    if document.boolean is not None:
+        return ("answer",), [(document.boolean,)]
+    names = document.head.vars
+    return names, [tuple(map(_value, map(row.get, names))) for row in document.results.bindings]
+
+
+def _value(term: _Term | None) -> Value:
     if term is None:
         return None
-    text, datatype = str(term["value"]), term.get("datatype")
-    if datatype == XSD + "boolean":
+    text, datatype = str(term.value), term.datatype
+    if datatype is None:
+        return "_:" + text if term.type == "bnode" else text
+    if datatype == _BOOLEAN:
         return text in ("true", "1")
     if datatype in _CONVERSIONS and (number := _NUMBER.fullmatch(text)):
-        return int(text) if _CONVERSIONS[datatype] is int and not any(number.groups()) else float(text)
-    return "_:" + text if term["type"] == "bnode" else text
+        return int(text) if _CONVERSIONS[datatype] is int and not number.lastindex else float(text)
+    return text
 
 
 def names_first(table: QueryResult) -> list[str]:
@@ -87,12 +107,16 @@ def shown(value: Value) -> str:
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def as_csv(columns: Sequence[str], rows: Sequence[Sequence[Value]]) -> bytes:
+    if any(bool in set(map(type, column)) for column in zip(*rows, strict=True)):
+        rows = [[shown(value) if isinstance(value, bool) else value for value in row] for row in rows]
+    return csv_lines([columns, *rows]).encode()
+
+
 def formatted(answer: Answer, format: str, prefixes: Mapping[str, str] | None = None) -> bytes:
     """`format` is csv, tsv, json, xml or turtle. For a graph, json is JSON-LD and xml is RDF/XML."""
     if format == "csv":
-        table = table_of(answer)
-        cells = ([shown(v) if isinstance(v, bool) else v for v in row.values()] for row in table.rows)
-        return csv_lines([table.columns, *cells]).encode()
+        return as_csv(*columns_and_rows(answer))
     if answer.is_graph:
         return _graph(answer, format, dict(prefixes or {}))
     if format == "turtle":

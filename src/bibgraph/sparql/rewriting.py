@@ -12,7 +12,6 @@ from bibgraph.rdf.sparql_tokens import Token, tokens
 
 # A triple pattern may follow, to lead from the work to a variable that the group has.
 _MARKER = re.compile(r"#[ \t]*narrow[ \t]+[?$](\w+)((?:[ \t]+\S+[ \t]+[?$]\w+)?)[ \t.]*")
-_SORTED_TEXT = re.compile(r" STR\(\?(\w+)\)")
 
 
 @dataclass
@@ -133,19 +132,3 @@ def _asks_for_many(statements: Sequence[Sequence[Token]]) -> bool:
     marker = [n for n, statement in enumerate(statements) if _marker(statement[0])]
     patterns = (s for s in statements if s[0].kind in ("variable", "iri", "name") and "a" not in (t.text for t in s))
     return marker[:1] == [0] and all(s[0].kind == s[-1].kind == "variable" for s in patterns)
-
-
-def with_sort_keys(text: str) -> str:
-    """The same query, with each `STR(?x)` of its last ORDER BY worked out once for each row.
-
-    Oxigraph would else read the stored string again for each comparison.
-    """
-    body, brace, tail = text.rpartition("}")
-    head = re.search(r"(?s)\bSELECT\b(.*?)\{", re.sub("(?m)^#.*", "", body))
-    names = _SORTED_TEXT.findall(tail)
-    if not head or not names or not re.fullmatch(r"\s*ORDER BY [^#\"']*", tail) or re.search(r"SELECT\s+\*", head[0]):
-        return text
-    names = [name for name in names if not re.search(rf"AS \?{name}\b", head[1])]
-    binds = "".join(f'BIND(CONCAT(STR(?{name}), "\\t") AS ?{name}_as_key)\n' for name in dict.fromkeys(names))
-    tail = _SORTED_TEXT.sub(lambda found: f" ?{found[1]}_as_key" if found[1] in names else found[0], tail)
-    return f"{body}\n{binds}{brace}{tail}"

@@ -11,7 +11,7 @@ from bibgraph.config.built_in import data_folder
 from bibgraph.errors import QueryError, suggestion
 from bibgraph.rdf.sparql_tokens import GRAPH_FORMS, query_form
 from bibgraph.sparql.binding import Parameter, bind, parameters_of
-from bibgraph.sparql.rewriting import has_marker, with_scans, with_sort_keys
+from bibgraph.sparql.rewriting import has_marker, with_scans
 from bibgraph.system.streams import text_of
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")
@@ -40,7 +40,7 @@ class Query:
 
     def bound(self, values: Mapping[str, str]) -> str:
         """The text to run, with each of its own parameters as an RDF term. No name is looked up."""
-        return with_sort_keys(with_scans(bind(self.name, self.text, self.parameters, values, {})))
+        return with_scans(bind(self.name, self.text, self.parameters, values, {}))
 
 
 def parse_query(name: str, text: str) -> Query:

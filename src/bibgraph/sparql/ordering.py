@@ -1,0 +1,157 @@
+"""Sorting by text, done for the embedded store.
+
+Oxigraph reads both strings from disk again for each comparison, which makes such a sort several times as slow as the
+rest of a query. The results are those that Oxigraph would give.
+"""
+
+import re
+from typing import Any, NamedTuple
+
+import msgspec
+from pyoxigraph import BlankNode, Literal, NamedNode, QuerySolutions, Store
+
+from bibgraph.rdf.namespaces import XSD
+from bibgraph.rdf.sparql_tokens import tokens
+
+_KEY = re.compile(r" (DESC\()?(?:STR\(\?(\w+)\)|COALESCE\(\?(\w+), ([0-9]+)\)|\?(\w+))(?(1)\))")
+# At the start of a line it is in no comment, and at the end of the text in no string or subquery.
+_LAST_ORDER = re.compile(r"\nORDER BY( .*STR\(.*)\s*\Z")
+_TOP_COUNTS = re.compile(r"ORDER BY DESC\(\?(\w+)\)((?: (?:STR|LCASE)\(\?\w+\))+)\s+LIMIT ([0-9]+)(?=\s*(?:}|\Z))")
+_NUMBERS = {XSD + "integer": int, XSD + "decimal": float}
+
+
+class Key(NamedTuple):
+    variable: str
+    is_descending: bool
+    is_text: bool  # STR(?variable)
+    default: int | None  # COALESCE(?variable, default)
+
+
+class CannotSort(Exception):
+    """A key has values whose order only the engine knows, such as dates."""
+
+
+class _Term(msgspec.Struct, gc=False):
+    type: str
+    value: str
+    datatype: str | None = None
+    language: str | None = msgspec.field(default=None, name="xml:lang")
+
+
+class _Rows(msgspec.Struct):
+    bindings: list[msgspec.Raw]
+
+
+class _Results(msgspec.Struct):
+    head: msgspec.Raw
+    results: _Rows
+
+
+def last_order(text: str, base: str | None) -> tuple[str, list[Key]] | None:
+    """The query without its last ORDER BY, and that clause's keys, if it sorts by text and only by its columns."""
+    if not (found := _LAST_ORDER.search(text)) or _KEY.sub("", found[1]):
+        return None
+    keys = [
+        Key(as_text or with_default or plain, bool(descending), bool(as_text), int(default) if default else None)
+        for descending, as_text, with_default, default, plain in _KEY.findall(found[1])
+    ]
+    return (text[: found.start()], keys) if {key.variable for key in keys} <= set(_columns(text, base)) else None
+
+
+def in_order(content: bytes, keys: list[Key]) -> bytes:
+    """Takes and gives SPARQL's JSON results."""
+    document = msgspec.json.decode(content, type=_Results)
+    rows, places = document.results.bindings, list(range(len(document.results.bindings)))
+    field_of = {key.variable: f"key{number}" for number, key in enumerate(keys)}
+    fields: list[Any] = [(field, _Term | None, msgspec.field(default=None, name=n)) for n, field in field_of.items()]
+    try:
+        terms = list(map(msgspec.json.Decoder(msgspec.defstruct("Row", fields, gc=False)).decode, rows))
+    except msgspec.ValidationError:
+        raise CannotSort from None
+    for key in reversed(keys):
+        values = _sortable([getattr(row, field_of[key.variable]) for row in terms], key)
+        places.sort(key=values.__getitem__, reverse=key.is_descending)
+    document.results.bindings = [rows[place] for place in places]
+    return msgspec.json.encode(document)
+
+
+def _sortable(terms: list[_Term | None], key: Key) -> list[Any]:
+    """Values that Python puts in SPARQL's order, in which an unbound one comes first."""
+    kinds = {(term.type, term.datatype, term.language) for term in terms if term}
+    if key.is_text:
+        is_text = all(type != "bnode" for type, _, _ in kinds)
+    else:
+        is_text = key.default is None and kinds in ({("uri", None, None)}, {("literal", None, None)})
+    if is_text:
+        return [" " + term.value if term else "" for term in terms]
+    if key.is_text or any(datatype not in _NUMBERS for _, datatype, _ in kinds):
+        raise CannotSort
+    unbound = float("-inf") if key.default is None else key.default
+    try:
+        return [_NUMBERS[str(term.datatype)](term.value) if term else unbound for term in terms]
+    except ValueError:
+        raise CannotSort from None
+
+
+def with_top_rows(store: Store, text: str, base: str | None) -> str:
+    """The same query, with its rows in place of a SELECT that ends as `ORDER BY DESC(?count) STR(?x) LIMIT 100` does.
+
+    The engine sorts by the count alone, and only the rows that can make the list are read.
+    """
+    if not (order := _TOP_COUNTS.search(text)) or not (span := _select_before(text, order.start())):
+        return text
+    _columns(text, base)  # so that a mistake is reported in the user's own text
+    prologue, select = text[: span[0]], text[span[1] : order.start()]
+    count, ties, most = order[1], re.findall(r"(\w+)\(\?(\w+)", order[2]), int(order[3])
+    columns = _columns(prologue + select, base)
+    if not {count, *(name for _, name in ties)} <= set(columns):
+        return text
+    solutions, rows = store.query(f"{prologue}{select} ORDER BY DESC(?{count})", base_iri=base), list[Any]()
+    assert isinstance(solutions, QuerySolutions)
+    for row in solutions:
+        if len(rows) >= most and (not rows or row[count] != rows[-1][count]):
+            break
+        is_counted = isinstance(row[count], Literal) and row[count].datatype.value == XSD + "integer"
+        if not is_counted or any(isinstance(term, BlankNode) for term in row):
+            return text
+        rows.append(row)
+    try:
+        rows.sort(key=lambda row: (-int(row[count].value), *(_as_text(how, row[name]) for how, name in ties)))
+    except (CannotSort, ValueError):
+        return text
+    names = " ".join(f"?{name}" for name in columns)
+    listed = "".join(f"({' '.join(str(term or 'UNDEF') for term in row)})" for row in rows[:most])
+    rest = text[order.start() : order.end(2)] + text[order.end() :]
+    return f"{text[: span[1]]}SELECT {names} WHERE {{ VALUES ({names}) {{ {listed} }} }}\n{rest}" if rows else text
+
+
+def _as_text(function: str, term: object) -> str:
+    if term is None:
+        return ""
+    if function == "STR" and isinstance(term, Literal | NamedNode):
+        return " " + term.value
+    if isinstance(term, Literal) and term.datatype.value == XSD + "string":
+        return " " + term.value.lower()
+    raise CannotSort
+
+
+def _select_before(text: str, end: int) -> tuple[int, int] | None:
+    """Where the query's prologue ends, and where the SELECT begins that is open at `end`, if it can be run alone."""
+    place, first, starts = 0, -1, [-1]
+    for token in tokens(text):
+        word = token.text.upper() if token.kind == "word" else ""
+        if place >= end or word in ("EXISTS", "LATERAL", "GRAPH", "CONSTRUCT", "DESCRIBE", "ASK"):
+            break
+        if word == "SELECT":
+            first, starts[-1] = first if first >= 0 else place, place
+        elif token.text == "{":
+            starts.append(-1)
+        elif token.text == "}" and len(starts) > 1:
+            starts.pop()
+        place += len(token.text)
+    return (first, starts[-1]) if place == end and starts[-1] >= 0 else None
+
+
+def _columns(text: str, base: str | None) -> list[str]:
+    on_nothing = Store().query(text, base_iri=base)
+    return [column.value for column in on_nothing.variables] if isinstance(on_nothing, QuerySolutions) else []
