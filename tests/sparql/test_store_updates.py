@@ -6,7 +6,9 @@ import pytest
 import bibgraph
 from bibgraph.publication.cache import kept
 from bibgraph.publication.folder import Publication
+from bibgraph.sparql.reference_details import may_match_details
 from bibgraph.sparql.store import query_store
+from bibgraph.sparql.stored import load_queries
 from tests.support import crossref, write_lines
 
 JOURNAL = {"ISSN": ["0028-0836"], "container_title": ["Kites"]}
@@ -47,3 +49,67 @@ def test_another_base_or_a_damaged_last_store_is_loaded_anew(stored):
     assert stages == {"Loading"}
     (folder / "block-copy.sqlite").write_bytes(b"damaged")
     assert stored([crossref("b")], base="https://data.example/")[1] == {"Loading"}
+
+
+def cited(suffix, **more):
+    entry = {"key": "r1", "DOI": "10.5555/cited", "year": "1999", "author": "Early", "article-title": "Kites ;\n ."}
+    return crossref(suffix, reference=[entry, {"key": "r2", "unstructured": "A text, 2001."}], **more)
+
+
+def test_the_details_of_references_are_loaded_when_a_query_first_needs_them(tmp_path):
+    def store_for(query, records):
+        bibgraph.build(write_lines(tmp_path / "in.jsonl", records), tmp_path / "output")
+        with Publication(tmp_path / "output") as publication:
+            folder = query_store(publication, lambda *_: None, [query])
+            published = {quad for data in publication.data_files() for quad in publication.triples(data)}
+        held = set(pyoxigraph.Store.read_only(str(folder)))
+        assert held <= published and len(list(folder.parent.glob("store*"))) == 1
+        return {quad.predicate.value.replace("#", "/").rpartition("/")[2] for quad in published - held}
+
+    details = {"type", "key", "citedYear", "citedAuthor", "citation"}
+    assert store_for("ASK {}", [cited("a")]) == details
+    assert store_for("ASK {}", [cited("b"), cited("c")]) == details
+    assert store_for("ASK { ?s ?p ?o }", [cited("b")]) == set()
+    assert store_for("ASK {}", [cited("d")]) == set()
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "?r bg:citedYear ?year",
+        "?r part:Year ?year",
+        "?r <https://w3id.org/bibgraph/terms#citedYear> ?year",
+        "?w <https://schema.org/citation> ?cited",
+        "?r a <http://purl.org/spar/biro/BibliographicReference>",
+        "?r a ?class",
+        "?r a bg:Publication, ?class",
+        "?r <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> ?class",
+        "?r (bg:x|a) ?class",
+        "?class ^a ?r",
+        "?r ?p ?o",
+        '?r ?p "1999"',
+        "?r bg:x ?y ; ?p [] ",
+        "[ ?p _:o ]",
+        "[] ?p ?o",
+        "?r !bg:x ?o",
+        "?r !(bg:x|bg:y) ?o",
+        "{ SELECT ?a ?b { ?a bg:x ?b } ORDER BY ?a ?b } ?r ?p ?o",
+        "VALUES (?a ?b ?c) { (1 2 3) } ?r ?p ?o",
+    ],
+)
+def test_a_query_that_could_match_a_detail_is_known(pattern):
+    prefixes = "PREFIX bg: <https://w3id.org/bibgraph/terms#> PREFIX part: <https://w3id.org/bibgraph/terms#cited>"
+    assert may_match_details(f"{prefixes} SELECT * {{ {pattern} }}")
+    assert may_match_details("DESCRIBE <https://doi.org/10.5555/a>")
+
+
+def test_only_two_stored_queries_need_the_details():
+    values = {"doi": "10.5555/a", "field": "https://example.org/f", "rows": "https://example.org/f"}
+    values["columns"] = values["rows"]
+    texts = {
+        name: query.bound({p.name: values[p.name] for p in query.parameters if p.required})
+        if name in ("cross", "by-field")
+        else query.text
+        for name, query in load_queries().items()
+    }
+    assert [name for name, text in texts.items() if may_match_details(text)] == ["describe-work", "references"]

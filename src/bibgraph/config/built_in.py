@@ -3,7 +3,6 @@
 import sys
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 _LIBRARIES = """anyascii chardet ftfy iso639-lang jinja2 lxml msgspec openpyxl pyarrow pycountry pylatexenc pymarc
@@ -29,6 +28,8 @@ def code_stamp() -> str:
 
 
 def _version(library: str) -> str:
+    from importlib.metadata import PackageNotFoundError, version  # slow to import
+
     try:
         return version(library)
     except PackageNotFoundError:  # an extra, or the other native SHACL engine

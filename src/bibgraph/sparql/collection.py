@@ -39,12 +39,15 @@ class Collection:
     base: str | None
     size: int = 0  # how many works there are, if that is known
     is_remote: bool = False
+    look_up: Callable[[str], Answer] | None = None
+    """Stands in for `ask` in look-ups, which never need the details of reference lists."""
     _answered: dict[str, list[dict[str, str]]] = field(default_factory=dict)
 
     def rows(self, select: str) -> list[dict[str, str]]:
         """A look-up's rows, without their unbound values. A look-up runs once, however many questions need it."""
         if select not in self._answered:
-            found = msgspec.json.decode(self.ask(in_full(select)).content, type=_Results).results.bindings
+            answer = (self.look_up or self.ask)(in_full(select))
+            found = msgspec.json.decode(answer.content, type=_Results).results.bindings
             self._answered[select] = [{name: term.value for name, term in row.items()} for row in found]
         return self._answered[select]
 

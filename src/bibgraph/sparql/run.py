@@ -1,6 +1,6 @@
 """Running queries on a publication, with a time limit that holds."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -68,17 +68,22 @@ class LocalData:
 
     def collection(self, timeout: float | None = None) -> Collection:
         publication, ask = self._publication, partial(self.run, timeout=timeout)
-        return Collection(ask, publication.tables(), publication.base, publication.report.get("works", 0))
+        look_up = partial(self._run, [], timeout=timeout)
+        works = publication.report.get("works", 0)
+        return Collection(ask, publication.tables(), publication.base, works, look_up=look_up)
 
     def run(self, text: str, timeout: float | None = None) -> Answer:
         """The time limit does not count the loading of the store."""
+        return self._run([text], text, timeout)
+
+    def _run(self, store_for: Sequence[str], text: str, timeout: float | None) -> Answer:
         refuse_remote(text)
-        store = self._store()
+        store = self._store(store_for)
         try:
             return self._call(store, text, timeout)
         except DamagedStore:
             discard(store)
-            return self._call(self._store(), text, timeout)
+            return self._call(self._store(store_for), text, timeout)
 
     def _call(self, store: Path, text: str, timeout: float | None) -> Answer:
         if not self._worker.is_alive():

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sqlite3
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -11,12 +12,12 @@ from pathlib import Path
 import pyoxigraph
 from pyoxigraph import RdfFormat, Store, parse
 
-from bibgraph.link.earlier_formats import summarised
 from bibgraph.publication import block_copy
-from bibgraph.publication.cache import derived, empty, last_made
+from bibgraph.publication.cache import derived, empty, last_made, slot_of
 from bibgraph.publication.delta import Delta
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import FORMAT
+from bibgraph.sparql.reference_details import may_match_details, without_details
 from bibgraph.system.progress import Progress
 from bibgraph.system.workers import batched, core_count, in_order
 
@@ -31,17 +32,35 @@ _SMALL_CHANGE_BYTES = 100_000
 # Each update adds files that every look-up must search, until they are merged.
 _MOST_FILES_ADDED = 24
 
+_Select = Callable[[bytes], bytes]  # gives the part of some blocks that the store holds
+
 
 class _LoadAnew(Exception):
     pass
 
 
-def query_store(publication: Publication, progress: Progress, *, home: Path | None = None) -> Path:
-    """`home` is where the publication will be, if it is still being staged."""
-    return derived(summarised(publication), f"store{FORMAT}.{pyoxigraph.__version__}", _make, progress, home=home)
+def query_store(
+    publication: Publication, progress: Progress, queries: Iterable[str] | None = None, *, home: Path | None = None
+) -> Path:
+    """A store that can answer these queries, or any. `home` is where the publication will be, if it is being staged.
+
+    Once a query has needed the details of reference lists, the store keeps them.
+    """
+    whole, lean = (f"store{FORMAT}.{pyoxigraph.__version__}.{has_details}" for has_details in (1, 0))
+    is_whole = (
+        queries is None
+        or any(slot_of(home or publication.folder).glob(f"{whole}-*"))
+        or any(map(may_match_details, queries))
+    )
+    if publication.report["format"] < FORMAT:
+        from bibgraph.link.earlier_formats import summarised  # slow to import
+
+        publication = summarised(publication)
+    make = partial(_make, bytes if is_whole else without_details)
+    return derived(publication, whole if is_whole else lean, make, progress, home=home)
 
 
-def _make(publication: Publication, folder: Path, progress: Progress) -> None:
+def _make(select: _Select, publication: Publication, folder: Path, progress: Progress) -> None:
     if not publication.is_as_built():
         _load_files(publication, folder, progress)
         return
@@ -49,14 +68,14 @@ def _make(publication: Publication, folder: Path, progress: Progress) -> None:
     unusable = (_LoadAnew, sqlite3.DatabaseError, SyntaxError, OSError, RuntimeError, ValueError)
     with suppress(*unusable), block_copy.follow(publication, folder, progress) as delta:
         if delta and (last := last_made(folder)):
-            _update(publication, folder, last, delta, progress)
+            _update(select, publication, folder, last, delta, progress)
             return
         is_first = True
     if not is_first:
         empty(folder)
         with block_copy.follow(publication, folder, progress, anew=True):
             pass
-    _load_blocks(publication, folder, progress)
+    _load_blocks(select, publication, folder, progress)
 
 
 def _load_files(publication: Publication, folder: Path, progress: Progress) -> None:
@@ -69,18 +88,20 @@ def _load_files(publication: Publication, folder: Path, progress: Progress) -> N
     store.flush()
 
 
-def _load_blocks(publication: Publication, folder: Path, progress: Progress) -> None:
+def _load_blocks(select: _Select, publication: Publication, folder: Path, progress: Progress) -> None:
     store, header, jobs = Store(folder), publication.header(), min(core_count(), _MOST_THREADS)
     count = publication.counter(progress, "Loading the query store")
     blocks = (block.text for data in publication.data_files() for block in publication.blocks(data, count))
-    pieces = (b"".join([header, *piece]) for piece in batched(blocks, len, _PIECE_BYTES))
+    pieces = (select(b"".join([header, *piece])) for piece in batched(blocks, len, _PIECE_BYTES))
     with ThreadPoolExecutor(jobs) as threads:
         for _ in in_order(threads, partial(store.bulk_load, format=RdfFormat.TURTLE, lenient=True), pieces, jobs):
             pass
     _merge_files(store, folder)
 
 
-def _update(publication: Publication, folder: Path, last: Path, delta: Delta, progress: Progress) -> None:
+def _update(
+    select: _Select, publication: Publication, folder: Path, last: Path, delta: Delta, progress: Progress
+) -> None:
     most = max(_SMALL_CHANGE_BYTES, min(_MOST_CHANGED * publication.data_size(), _MOST_CHANGED_BYTES))
     old, new = bytearray(publication.header()), bytearray(publication.header())
     for done, pair in enumerate(delta.pairs(), 1):
@@ -96,7 +117,7 @@ def _update(publication: Publication, folder: Path, last: Path, delta: Delta, pr
         elif path.suffix != ".json" and path.name != block_copy.FILE and not path.name.startswith("LOG"):
             shutil.copyfile(path, folder / path.name)
     # A page's blocks are compared together, since a triple can move between them, or stand in two.
-    store, (had, has) = Store(folder), (set(parse(bytes(text), RdfFormat.TURTLE)) for text in (old, new))
+    store, (had, has) = Store(folder), (set(parse(select(bytes(text)), RdfFormat.TURTLE)) for text in (old, new))
     for quad in had - has:
         store.remove(quad)
     store.extend(has - had)

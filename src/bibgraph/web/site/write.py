@@ -88,9 +88,9 @@ class _SiteJob:
     def run(self) -> tuple[int, tuple[str, ...]]:
         """If the catalogue or the store turns out to be damaged, it is made again, once, and the job starts over."""
         catalogue = partial(catalogue_folder, self.publication, self.progress, self.jobs)
-        store = partial(query_store, self.publication, self.progress)
-        mend: dict[type, Callable[[], Path]] = {DamagedCatalogue: catalogue, DamagedStore: store}
         questions = questions_of(self.queries)
+        store = partial(query_store, self.publication, self.progress, [query.text for query in questions.values()])
+        mend: dict[type, Callable[[], Path]] = {DamagedCatalogue: catalogue, DamagedStore: store}
         refuse_if_edited(self.publication)
         while True:
             try:
