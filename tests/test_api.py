@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -32,3 +34,11 @@ def test_the_library_prints_nothing_and_raises_one_family(tmp_path, capfd):
         with pytest.raises(bibgraph.BibgraphError):
             call(tmp_path / "missing")
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.process
+def test_a_query_loads_none_of_the_builds_code(examples):
+    script = f"import sys, bibgraph; bibgraph.query('by-year', {str(examples.folder)!r}); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "bibgraph.sparql.run" in loaded
+    assert {"bibgraph.pipeline", "bibgraph.sources", "bibgraph.check", "rdflib"}.isdisjoint(loaded)

@@ -3,12 +3,17 @@
 The names in `__all__` are the public API. Everything else is internal, and may change in any release.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from bibgraph.errors import BibgraphError, InputError, OutputError, QueryError, QueryTimeout
 
 if TYPE_CHECKING:
-    from bibgraph.api import BuildResult, Problem, QueryResult, ValidationResult, build, query, to_graph, validate
+    from bibgraph.api import build, query, to_graph, validate
+    from bibgraph.check.validate import ValidationResult
+    from bibgraph.model.problem import Problem
+    from bibgraph.pipeline.report import BuildResult
+    from bibgraph.sparql.results import QueryResult
 
 __all__ = [
     "BibgraphError",
@@ -26,15 +31,20 @@ __all__ = [
     "validate",
 ]
 
+_MODULES = {
+    "BuildResult": "pipeline.report",
+    "Problem": "model.problem",
+    "QueryResult": "sparql.results",
+    "ValidationResult": "check.validate",
+}
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         # Loaded on first use, so that `bibgraph --help` and each worker start quickly.
         if name not in __all__:
             raise AttributeError(f"module 'bibgraph' has no attribute {name!r}")
-        from bibgraph import api
-
-        return getattr(api, name)
+        return getattr(import_module(f"bibgraph.{_MODULES.get(name, 'api')}"), name)
 
     def __dir__() -> list[str]:
         return __all__

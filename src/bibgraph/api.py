@@ -1,4 +1,7 @@
-"""The Python API. It prints nothing, reads no bibgraph.toml, and raises only BibgraphError."""
+"""The Python API. It prints nothing, reads no bibgraph.toml, and raises only BibgraphError.
+
+Each function imports what it needs, so that a query does not wait for the readers and the SHACL engines.
+"""
 
 import os
 import tempfile
@@ -9,23 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from bibgraph.check import validate as validating
-from bibgraph.check.validate import ValidationResult
 from bibgraph.errors import InputError, QueryError
-from bibgraph.model.problem import Problem
-from bibgraph.pipeline import build as building
-from bibgraph.pipeline.report import BuildResult
-from bibgraph.pipeline.settings import Settings
-from bibgraph.publication.layout import DATA_FILES, data_file
 from bibgraph.rdf.iris import DEFAULT_BASE
-from bibgraph.sparql.results import QueryResult, table_of
-from bibgraph.sparql.run import run_query
-from bibgraph.sparql.stored import find_query
 
 if TYPE_CHECKING:
     import rdflib
 
-__all__ = ["BuildResult", "Problem", "QueryResult", "ValidationResult", "build", "query", "to_graph", "validate"]
+    from bibgraph import BuildResult, Problem, QueryResult, ValidationResult
 
 AnyPath = str | os.PathLike[str]
 Paths = AnyPath | Iterable[AnyPath]
@@ -60,9 +53,9 @@ def build(
     staff: AnyPath | None = None,
     units: AnyPath | None = None,
     home: str | None = None,
-) -> BuildResult:
+) -> "BuildResult":
     """Map, check and write records as a publication. Each argument is the `build` command's flag of that name."""
-    return building.build(_settings(**locals()))
+    return _build(**locals())
 
 
 def to_graph(
@@ -72,7 +65,7 @@ def to_graph(
     abstracts: bool = False,
     predictions: str = "all",
     mapping: AnyPath | None = None,
-    on_problem: Callable[[Problem], object] | None = None,
+    on_problem: Callable[["Problem"], object] | None = None,
     link: bool = True,
     authorities: AnyPath | None = None,
     registry: AnyPath | None = None,
@@ -85,7 +78,10 @@ def to_graph(
     `on_problem` is called with each warning, and with each record that is set aside. Without it, a record that would
     be set aside raises InputError.
     """
+    options = {name: value for name, value in locals().items() if name not in ("records", "on_problem")}
     import rdflib
+
+    from bibgraph.publication.layout import DATA_FILES, data_file
 
     with tempfile.TemporaryDirectory() as scratch:
         given, inputs = Path(scratch, "records"), []
@@ -95,26 +91,10 @@ def to_graph(
                     inputs.append(Path(record))
                 else:
                     out.write(_json_line(record))
-        settings = _settings(
-            inputs=[*inputs, given],
-            output=Path(scratch, "output"),
-            base=base,
-            abstracts=abstracts,
-            predictions=predictions,
-            mapping=mapping,
-            strict=not on_problem,
-            link=link,
-            authorities=authorities,
-            registry=registry,
-            staff=staff,
-            units=units,
-            home=home,
-            runs="once",
-        )
-        result = building.build(settings)
-        for problem in result.problems() if on_problem else ():
-            assert on_problem
-            on_problem(problem)
+        result = _build(Path(scratch, "output"), inputs=[*inputs, given], strict=not on_problem, runs="once", **options)
+        if on_problem:
+            for problem in result.problems():
+                on_problem(problem)
         graph = rdflib.Graph(bind_namespaces="core")
         for name in DATA_FILES:
             graph.parse(result.output / data_file(name, False), format="turtle")
@@ -123,9 +103,11 @@ def to_graph(
 
 def validate(
     data: "Paths | rdflib.Graph", *, shapes: Paths = (), engine: str = "auto", whole_graph: bool = False
-) -> ValidationResult:
+) -> "ValidationResult":
     """Check a publication, RDF files or a graph against the built-in shapes and any of your own."""
     import rdflib
+
+    from bibgraph.check import validate as validating
 
     if not isinstance(data, rdflib.Graph):
         return validating.validate(_paths(data), _paths(shapes), engine, whole_graph)
@@ -147,8 +129,12 @@ def query(
     timeout: float | None = None,
     endpoint: str | None = None,
     queries: Paths = (),
-) -> QueryResult:
+) -> "QueryResult":
     """Run a stored query by its name, a query file, or SPARQL text, on a publication or at an endpoint."""
+    from bibgraph.sparql.results import table_of
+    from bibgraph.sparql.run import run_query
+    from bibgraph.sparql.stored import find_query
+
     if timeout is not None and not timeout > 0:
         raise QueryError("the time limit must be more than 0 seconds")
     values = {name: str(value) for name, value in (parameters or {}).items()}
@@ -160,13 +146,16 @@ def query(
     return replace(table_of(answer), graph=rdflib.Graph().parse(data=answer.content, format="nt"))
 
 
-def _settings(output: AnyPath, **given: Any) -> Settings:
+def _build(output: AnyPath, **given: Any) -> "BuildResult":
     """From arguments whose paths may be text."""
+    from bibgraph.pipeline import build as building
+    from bibgraph.pipeline.settings import Settings
+
     for name in given.keys() & {"inputs", "shapes", "queries"}:
         given[name] = _paths(given[name])
     for name in given.keys() & {"corrections", "mapping", "authorities", "registry", "staff", "units"}:
         given[name] = None if given[name] is None else Path(given[name])
-    return Settings(output=Path(output), **given)
+    return building.build(Settings(output=Path(output), **given))
 
 
 def _paths(paths: Paths) -> list[Path]:

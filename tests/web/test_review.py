@@ -277,6 +277,13 @@ def test_a_second_tab_cannot_answer_again_and_a_bad_target_is_not_saved(user, pr
     assert (project / "authorities.csv").read_bytes() == before
 
 
+def test_apply_writes_the_site_in_the_librarys_own_appearance(user, project):
+    settings = 'site = "site"\n[appearance]\nhomepage = "https://library.example.edu/"\n'
+    (project / "bibgraph.toml").write_text(settings)
+    user.apply()
+    assert "https://library.example.edu/" in (project / "site/index.html").read_text(encoding="utf-8")
+
+
 def test_a_failed_build_says_why_and_leaves_the_publication(user, project):
     user.answer("staff", "7001")
     before = snapshot(project / "output")

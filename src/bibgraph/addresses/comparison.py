@@ -185,17 +185,9 @@ class Comparison:
             return None
         if self.has(same := iris.same_part_of(now, address)):
             return same
-        votes = self._votes(address).items()
-        resolved = self._resolved(now)
-        return _majority(
-            Counter(
-                {
-                    replacement: n
-                    for replacement, n in votes
-                    if self._resolved(iris.same_part_of(replacement, "#id")) == resolved
-                }
-            )
-        )
+        votes, resolved = self._votes(address), self._resolved(now)
+        within = (part for part in votes if self._resolved(iris.same_part_of(part, "#id")) == resolved)
+        return _majority(Counter({part: votes[part] for part in within}))
 
 
 def _changed_pages(old: PublicationReader | None, new: PublicationReader) -> Iterator[Pair]:

@@ -25,11 +25,10 @@ class HiddenAddresses:
 
     def __init__(self, rows: Sequence[Correction]) -> None:
         self._hidden = HiddenPeople(rows)
-        self.people = self._hidden.people
-        self._addresses = {iris.ORCID + person.orcid for person in self.people if person.orcid}
-        self._has_row_without_orcid = not all(person.orcid for person in self.people)
-        for person in self.people:
-            self._addresses.update(filter(None, map(iris.person_address, person.profiles)))
+        people = self._hidden.people
+        self._has_row_without_orcid = not all(person.orcid for person in people)
+        self._addresses = {iris.ORCID + person.orcid for person in people if person.orcid}
+        self._addresses.update(filter(None, (iris.person_address(id) for person in people for id in person.profiles)))
 
     def learn(self, published: PublishedWork, base: str) -> None:
         """A row may give only a name, and the last publication the ids that went with it."""
@@ -54,11 +53,7 @@ def next_moved_file(
 
 
 def _next_moves(
-    past: Past,
-    new: Publication,
-    hidden: HiddenAddresses,
-    database: sqlite3.Connection,
-    progress: Progress,
+    past: Past, new: Publication, hidden: HiddenAddresses, database: sqlite3.Connection, progress: Progress
 ) -> Iterator[Move]:
     """What a person should know is added to the notices of `past`."""
     is_same = past.publication is not None and _checksums(past.publication) == _checksums(new)

@@ -10,9 +10,8 @@ import click
 
 from bibgraph.cli.asking import compliance, diff, export, query, report
 from bibgraph.cli.harvest import harvest
-from bibgraph.cli.hosting import serve, site
+from bibgraph.cli.hosting import review, serve, site
 from bibgraph.cli.publishing import build, init, refresh, validate
-from bibgraph.cli.review import review
 from bibgraph.cli.terminal import guard_streams, say
 from bibgraph.errors import BibgraphError
 

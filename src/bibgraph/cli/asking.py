@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bibgraph.cli import options
-from bibgraph.cli.terminal import print_table, printable, progress_bars, refuse_terminal, say
+from bibgraph.cli.terminal import print_table, printable, progress_bars, refuse_terminal, say, say_notices
 from bibgraph.errors import QueryError, counted, shortened
 
 if TYPE_CHECKING:
@@ -59,7 +59,6 @@ def query(
     queries: tuple[Path, ...],
 ) -> None:
     """Run a stored query by its NAME, the query in a FILE, or the query on standard input."""
-    from bibgraph.sparql.cross_tables import grid_of
     from bibgraph.sparql.run import opened, run_query
     from bibgraph.sparql.stored import find_query, read_query
 
@@ -68,13 +67,14 @@ def query(
         return
     if not name:
         raise click.UsageError("name a query; --list shows the stored ones")
-    if format == "xlsx":
-        refuse_terminal()
+    refuse_terminal(format)
     values = parameter_values(assignments)
     wanted = read_query("query", sys.stdin.buffer.read()) if name == "-" else find_query(name, queries)
     if wanted.guess:
         say(f"Note: {wanted.name} is not UTF-8, and was read as {wanted.guess}; save it as UTF-8.")
     if wanted.name == "cross" and format in (None, "table", "xlsx"):
+        from bibgraph.sparql.cross_tables import grid_of
+
         with progress_bars() as progress, opened(folder, endpoint, timeout, progress) as collection:
             grid = grid_of(collection, wanted, values)
         _say_notes(grid.notes)
@@ -114,8 +114,7 @@ def _show_table(columns: Sequence[str], rows: Iterable[Sequence[str | float | No
         return
     from bibgraph.system.spreadsheets import Sheet, write_workbook
 
-    for notice in write_workbook([Sheet("Answer", columns, rows)], sys.stdout.buffer):
-        say(f"Note: {notice}.")
+    say_notices(write_workbook([Sheet("Answer", columns, rows)], sys.stdout.buffer))
 
 
 def _list(own: tuple[Path, ...]) -> None:
@@ -178,8 +177,7 @@ def export(
         raise click.UsageError("parameters narrow a bibliography; an RDF export is always whole")
     if format not in _LISTS and (style or group_by or highlight):
         raise click.UsageError("--style, --group-by and --highlight are for the formats html, docx and text")
-    if format in ("xlsx", "docx"):
-        refuse_terminal(format)
+    refuse_terminal(format)
     with Publication(folder) as publication:
         if format in _SYNTAXES:
             from bibgraph.rdf.export import export as run
@@ -194,8 +192,7 @@ def export(
             notices = write_bibliography(
                 publication, parameter_values(assignments), wanted, sys.stdout.buffer, progress
             )
-    for notice in notices:
-        say(f"Note: {notice}.")
+    say_notices(notices)
 
 
 @click.command(short_help="Write a report with headline figures, units, charts and the list of works.")
@@ -220,8 +217,7 @@ def report(
     values = parameter_values(assignments)
     with progress_bars() as progress:
         written = write_report(folder, values, output, queries, progress, each_unit=each_unit, with_list=not no_list)
-    for notice in written.notices:
-        say(f"Note: {notice}.")
+    say_notices(written.notices)
     for path, works in written.works.items():
         say(f"Wrote {path}, on {counted(works, 'work')}.")
 
@@ -247,8 +243,7 @@ def compliance(folder: Path, assignments: tuple[str, ...], format: str, queries:
     from bibgraph.sparql.run import opened
     from bibgraph.sparql.stored import load_queries
 
-    if format == "xlsx":
-        refuse_terminal()
+    refuse_terminal(format)
     values = parameter_values(assignments)
     with progress_bars() as progress, opened(folder, progress=progress) as collection:
         answer = not_open(collection, load_queries(queries), values)

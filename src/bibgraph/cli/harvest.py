@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bibgraph.cli.terminal import progress_bars, say
-from bibgraph.errors import counted
+from bibgraph.cli.terminal import progress_bars, say, say_notices
+from bibgraph.errors import InputError, counted, suggestion
 
 if TYPE_CHECKING:
     from bibgraph.config.project import Project
@@ -55,7 +55,6 @@ def harvest(
     from msgspec.structs import replace
 
     from bibgraph.config.project import Project, Source
-    from bibgraph.errors import InputError, suggestion
     from bibgraph.harvest.run import harvest as run
     from bibgraph.link.staff.sheets import ids_to_harvest
 
@@ -97,8 +96,7 @@ def tell_harvested(results: Sequence["Harvested"]) -> None:
     for result in results:
         for doi in result.not_found:
             say(f"Not found at Crossref or DataCite: {doi}")
-        for note in result.notes:
-            say(f"Note: {note}.")
+        say_notices(result.notes)
         if result.kept:
             say(
                 f"Warning: the source did not give {counted(result.kept, 'record')} of the last harvest, and did not "

@@ -1,14 +1,16 @@
-"""The commands that put a publication on the web: site and serve."""
+"""The commands that give web pages: site, serve and review."""
 
-from contextlib import ExitStack
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from bibgraph.cli import options
-from bibgraph.cli.terminal import progress_bars, say
-from bibgraph.errors import counted
+from bibgraph.cli.terminal import progress_bars, say, say_notices
+from bibgraph.errors import InputError, counted
 
 if TYPE_CHECKING:
     from bibgraph.config.project import Project
@@ -48,8 +50,7 @@ def _face(project: "Project | None") -> "Face":
 def tell_site(result: "SiteResult") -> None:
     from bibgraph.web.site.folder import site_size
 
-    for notice in result.notices:
-        say(f"Note: {notice}.")
+    say_notices(result.notices)
     size = f"{site_size(result.folder) / 10**6:,.1f} MB"
     say(f"Wrote {counted(result.pages, 'page')} in {result.folder} ({size}), to be hosted at {result.base}")
 
@@ -86,12 +87,12 @@ def serve(
     from bibgraph.web.server.app import serve as run
     from bibgraph.web.server.negotiation import Limits
 
-    with ExitStack() as loading:
-        progress, started = loading.enter_context(progress_bars()), []
+    with ExitStack() as loading, _until_ctrl_c("Stopped.") as started:
+        progress = loading.enter_context(progress_bars())
 
         def ready(address: str) -> None:
             loading.close()
-            started.append(address)
+            started.set()
             say(f"Serving {folder} at {address} (Ctrl-C stops it).")
             if not admin_email:
                 say(
@@ -99,20 +100,55 @@ def serve(
                     "set admin-email in bibgraph.toml, or give --admin-email."
                 )
 
-        try:
-            run(
-                folder,
-                host,
-                port,
-                limits=Limits(seconds=timeout),
-                queries=queries,
-                face=_face(project),
-                admin_email=admin_email,
-                progress=progress,
-                ready=ready,
-                tell=say,
-            )
-        except KeyboardInterrupt:
-            if not started:
-                raise
-            say("Stopped.")
+        run(
+            folder,
+            host,
+            port,
+            limits=Limits(seconds=timeout),
+            queries=queries,
+            face=_face(project),
+            admin_email=admin_email,
+            progress=progress,
+            ready=ready,
+            tell=say,
+        )
+
+
+@contextmanager
+def _until_ctrl_c(farewell: str) -> Iterator[threading.Event]:
+    """Once the event is set, Ctrl-C is the usual way to stop and no interruption."""
+    started = threading.Event()
+    try:
+        yield started
+    except KeyboardInterrupt:
+        if not started.is_set():
+            raise
+        say(farewell)
+
+
+@click.command(short_help="Settle doubtful links in a browser.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port.  [default: any that is free]")
+@click.option("--open/--no-open", "opens", default=True, help="Open the link in your browser.  [default: open]")
+@options.jobs
+@click.pass_obj
+def review(project: "Project | None", port: int, opens: bool, jobs: int | None) -> None:
+    """Serve this project's doubtful links on this machine until Ctrl-C, and print the link to them.
+
+    Each answer goes at once to authorities.csv or corrections.csv.
+    """
+    import webbrowser
+
+    from bibgraph.web.review.app import review as run
+
+    if project is None:
+        raise InputError("there is no bibgraph.toml in this folder; start a project with `bibgraph init`")
+
+    def ready(link: str) -> None:
+        started.set()
+        say("Review at this link, which is for you alone (Ctrl-C stops it):")
+        click.echo(link)
+        if opens:  # some browsers do not return until they are closed
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+
+    with _until_ctrl_c("Stopped. Your answers are saved.") as started:
+        run(port, jobs, ready)

@@ -11,7 +11,7 @@ import click
 from bibgraph.cli import options
 from bibgraph.cli.harvest import tell_harvested
 from bibgraph.cli.hosting import tell_site
-from bibgraph.cli.terminal import printable, problem_line, progress_bars, say
+from bibgraph.cli.terminal import printable, problem_line, progress_bars, say, say_notices
 from bibgraph.errors import InputError, OutputError, counted
 
 if TYPE_CHECKING:
@@ -127,8 +127,7 @@ def tell_built(result: "BuildResult", base: str | None) -> None:
         say(f"Skipped {name} ({reason}).")
     if len(result.skipped) > _SHOWN:
         say(f"Skipped {len(result.skipped) - _SHOWN} more, which report.json names.")
-    for notice in result.notices:
-        say(f"Note: {notice}.")
+    say_notices(result.notices)
     _tell_problems(result)
     _tell_links(result)
     fates = {"merged": result.merged, "set aside": result.rejected, "excluded": result.excluded}
@@ -187,8 +186,7 @@ def validate(paths: tuple[Path, ...], shapes: tuple[Path, ...], engine: str, who
 
     with progress_bars() as progress:
         result = run(paths, shapes, engine, whole_graph, progress)
-    for notice in result.notices:
-        say(f"Note: {notice}.")
+    say_notices(result.notices)
     for problem in sorted(result.problems, key=lambda problem: problem.severity not in SERIOUS):
         click.echo(problem_line(problem))
     severities = Counter(problem.severity for problem in result.problems)

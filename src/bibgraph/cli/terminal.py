@@ -24,10 +24,13 @@ def say(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def refuse_terminal(format: str = "xlsx") -> None:
-    """For a command whose result is a workbook or a Word document."""
-    if sys.stdout.isatty():
-        what = "a workbook" if format == "xlsx" else "a Word document"
+def say_notices(notices: Iterable[str]) -> None:
+    for notice in notices:
+        say(f"Note: {notice}.")
+
+
+def refuse_terminal(format: str | None) -> None:
+    if (what := {"xlsx": "a workbook", "docx": "a Word document"}.get(format or "")) and sys.stdout.isatty():
         raise click.UsageError(f"{what} cannot be shown in a terminal; add > FILE.{format}")
 
 

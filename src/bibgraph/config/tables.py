@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Mapping
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
@@ -13,7 +13,9 @@ from bibgraph.config.built_in import data_folder
 from bibgraph.config.declarations import declare
 from bibgraph.errors import InputError, suggestion
 from bibgraph.model.fields import Field
-from bibgraph.model.names import NameWords
+
+if TYPE_CHECKING:
+    from bibgraph.model.names import NameWords
 
 T = TypeVar("T")
 
@@ -87,7 +89,9 @@ class Tables:
         return self.table("properties", "prefixes", dict[str, str])
 
     @cached_property
-    def name_words(self) -> NameWords:
+    def name_words(self) -> "NameWords":
+        from bibgraph.model.names import NameWords  # slow to import, and a query has no need of it
+
         return self.table("names", "words", NameWords)
 
     @cached_property

@@ -15,6 +15,7 @@ from bibgraph.corrections.name_search import WITHHELD, Form, Name, NameSearch, W
 from bibgraph.corrections.people import name_key
 from bibgraph.corrections.row import Correction
 from bibgraph.errors import InputError
+from bibgraph.model.name_matching import name_parts
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor, Work
 
@@ -29,14 +30,7 @@ class HiddenPerson(NamedTuple):
 
 
 def name_of(person: Contributor) -> Name:
-    if person.family:
-        return Name(person.given or "", person.family)
-    family, comma, given = (person.name or "").partition(",")
-    if not comma:
-        given, _, family = family.rpartition(" ")
-        if given and family.isupper() and len(family.replace(".", "")) <= 2:
-            given, family = family, given  # Tester AB
-    return Name(given.strip(), family.strip())
+    return Name(*name_parts(person)[:2])
 
 
 class HiddenPeople:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import Any
 from urllib.parse import unquote_plus
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 
 from bibgraph.corrections.hidden_people import HiddenPeople, name_of, with_all_names
 from bibgraph.corrections.name_search import Form, Wanted, spellings
+from bibgraph.corrections.people import listed_people
 from bibgraph.corrections.row import Correction
 from bibgraph.model.identity import key_hash
 from bibgraph.model.problem import Problem
@@ -147,9 +147,7 @@ def _without_profiles(work: Work, hidden: Iterable[Contributor]) -> Work:
 
 
 def _doubts(work: Work, hidden: HiddenPeople, identity: str) -> Iterator[Problem]:
-    positions = Counter[str]()
-    for person in work.contributors:
-        positions[person.role] += 1
+    for person, listed in zip(work.contributors, listed_people(work.contributors), strict=True):
         if hidden.surely(person):
             continue
         if (number := next(hidden.by_part_of_name(person), None)) is not None:
@@ -160,5 +158,5 @@ def _doubts(work: Work, hidden: HiddenPeople, identity: str) -> Iterator[Problem
             advice = "if those name someone else, mend the record or add that person"
         else:
             continue
-        message = f"{person.role} {positions[person.role]} is hidden, {cause}; {advice}"
+        message = f"{person.role} {listed.position} is hidden, {cause}; {advice}"
         yield replace(hidden.rows[number], work=identity).problem(kind, message)

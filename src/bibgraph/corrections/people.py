@@ -68,7 +68,7 @@ def in_order(rows: Sequence[Correction]) -> list[Correction]:
 def changed(people: People, row: Correction) -> People:
     if row.field in ROLES and row.action == "add":
         return _with_added(people, row.values["contributors"][0], row.values["position"])
-    listed = _listed(people)
+    listed = listed_people(people)
     if row.field == "name" and not _named(listed, row.author) and _named(listed, row.values["name"]):
         return people
     found = one_person(listed, row.author, row.field if row.field in ROLES else None)
@@ -80,7 +80,7 @@ def changed(people: People, row: Correction) -> People:
 def without_ids(people: People, row: Correction) -> People:
     """An author whom a row rejects loses the ids of that member of staff, which would still lead to them."""
     try:
-        found, ids = one_person(_listed(people), row.author), row.values.get("ids", ())
+        found, ids = one_person(listed_people(people), row.author), row.values.get("ids", ())
     except Unmatched:
         return people
 
@@ -113,13 +113,13 @@ def _named(listed: Sequence[Listed], text: str, role: str | None = None) -> list
     ]
 
 
-def _listed(people: Iterable[Contributor]) -> list[Listed]:
+def listed_people(people: Iterable[Contributor]) -> list[Listed]:
     positions = defaultdict[str, Iterator[int]](lambda: count(1))
     return [Listed(person.name or "", person.role, next(positions[person.role])) for person in people]
 
 
 def _with_added(people: People, person: Contributor, position: int | None) -> People:
-    if _named(_listed(people), f"{person.name} #{position}" if position else person.name or "", person.role):
+    if _named(listed_people(people), f"{person.name} #{position}" if position else person.name or "", person.role):
         return people
     in_role = [other for other in people if other.role == person.role]
     in_role.insert(position - 1 if position else len(in_role), person)

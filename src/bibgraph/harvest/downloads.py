@@ -2,19 +2,19 @@
 
 import gzip
 import os
-import sqlite3
 import time
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from bibgraph.errors import refuse_newer
 from bibgraph.harvest.plan import Plan
+from bibgraph.system.scratch import scratch_database
 
 FORMAT = 1
 UNDER_WAY = ".bibgraph-harvest"
@@ -22,6 +22,7 @@ UNDER_WAY = ".bibgraph-harvest"
 _RESUMABLE_SECONDS = 48 * 3600
 
 Record = dict[str, Any]
+T = TypeVar("T")
 
 
 class Period(msgspec.Struct, frozen=True):
@@ -49,7 +50,16 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     ended_empty: bool = False  # whether a repository ended its list with a page that had nothing
 
 
+def read_state(path: Path, shape: type[T]) -> T:
+    """A JSON file that a harvest left for the next."""
+    stored = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
+    refuse_newer(path, stored.get("format"), FORMAT)
+    return msgspec.convert(stored, shape)
+
+
 class Download:
+    """The records that a harvest has fetched so far. A later run goes on from its checkpoint."""
+
     def __init__(self, folder: Path, plan: Plan) -> None:
         self.path = folder / f"{plan.name}.jsonl.gz"
         self._checkpoint_path = folder / f"{plan.name}.json"
@@ -60,9 +70,7 @@ class Download:
 
     def _resume(self) -> bool:
         try:
-            stored = msgspec.json.decode(self._checkpoint_path.read_bytes(), type=dict[str, Any])
-            refuse_newer(self._checkpoint_path, stored.get("format"), FORMAT)
-            found = msgspec.convert(stored, Checkpoint)
+            found = read_state(self._checkpoint_path, Checkpoint)
             if found.fingerprint != self.checkpoint.fingerprint or time.time() - found.saved_at > _RESUMABLE_SECONDS:
                 return False
             if self.path.stat().st_size != found.size:
@@ -102,10 +110,6 @@ class Download:
         new.replace(self._checkpoint_path)
 
 
-_TABLE = """PRAGMA kept.journal_mode = OFF; PRAGMA kept.synchronous = OFF;
-CREATE TABLE kept.record (id TEXT UNIQUE, stamp BLOB UNIQUE, line BLOB);"""
-
-
 class _Stamp(msgspec.Struct, rename={"doi": "DOI", "citations": "is-referenced-by-count"}):
     """The fields of which at least one changes whenever a record does."""
 
@@ -129,9 +133,8 @@ class LastHarvest:
     """
 
     def __init__(self, harvested: Path, scratch: Path) -> None:
-        self._database = sqlite3.connect(":memory:")
-        self._database.execute("ATTACH ? AS kept", (str(scratch / f"{harvested.name}.sqlite"),))
-        self._database.executescript(_TABLE)
+        self._database = scratch_database(scratch / f"{harvested.name}.sqlite")
+        self._database.execute("CREATE TABLE record (id TEXT UNIQUE, stamp BLOB UNIQUE, line BLOB)")
         self.count, self.has_stamps = 0, False
         # If the file is missing or damaged, everything is fetched.
         with suppress(OSError, EOFError, zlib.error, msgspec.DecodeError):

@@ -26,8 +26,21 @@ _FIRST_ROUND = 40
 _ROUND = 960
 
 
-def fetch_listed(job: HarvestJob) -> None:
-    _fetch_dois(job, job.plan.dois)
+def fetch(job: HarvestJob) -> None:
+    """What OpenAlex finds is also fetched by its DOI, since the publisher's own record is the better one."""
+    if not (service := job.plan.service):
+        _fetch_dois(job, job.plan.dois)
+        return
+    try:
+        _run_searches(job, service)
+    except Refused:
+        if not job.download.resumed:
+            raise
+        job.download.restart()  # the cursor has expired
+        _run_searches(job, service)
+    if service == "openalex":
+        found = {services.doi_of(record) for record in job.download.records() if "DOI" not in record}
+        _fetch_dois(job, sorted(filter(None, found)))
 
 
 def _fetch_dois(job: HarvestJob, dois: Sequence[str]) -> None:
@@ -70,26 +83,6 @@ def _found(job: HarvestJob, dois: Sequence[str]) -> dict[str, Record]:
 
 # A result set can shift while it is read, so one work in this many may be missing from a download that is complete.
 _DRIFT = 1000
-
-
-def search_crossref(job: HarvestJob) -> None:
-    _search(job, "crossref")
-
-
-def search_openalex(job: HarvestJob) -> None:
-    _search(job, "openalex")
-    dois = {doi for record in job.download.records() if "DOI" not in record and (doi := services.doi_of(record))}
-    _fetch_dois(job, sorted(dois))
-
-
-def _search(job: HarvestJob, service: str) -> None:
-    try:
-        _run_searches(job, service)
-    except Refused:
-        if not job.download.resumed:
-            raise
-        job.download.restart()  # the cursor has expired
-        _run_searches(job, service)
 
 
 def _run_searches(job: HarvestJob, service: str) -> None:

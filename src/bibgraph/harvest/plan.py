@@ -8,7 +8,7 @@ import httpx
 import msgspec
 
 from bibgraph.config.project import Source
-from bibgraph.errors import InputError, shortened
+from bibgraph.errors import InputError, naming_errors, shortened
 from bibgraph.model import identifiers
 from bibgraph.model.identity import key_hash
 from bibgraph.system.streams import text_of
@@ -194,10 +194,8 @@ def _checked(value: str, normalise: Callable[[str], str | None], wanted: str) ->
 def _listed(file: str | None) -> Iterator[str]:
     if not file:
         return
-    try:
+    with naming_errors(file):
         text = text_of(Path(file).read_bytes()).text
-    except OSError as error:
-        raise InputError(f"{file}: cannot be read: {error.strerror}") from None
     for number, line in enumerate(text.splitlines(), 1):
         # A list that comes out of a spreadsheet may have a heading and quotes.
         line = line.strip().strip('"')

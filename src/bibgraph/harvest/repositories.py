@@ -2,26 +2,23 @@
 
 import gzip
 import hashlib
-import sqlite3
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from bibgraph.errors import InputError, refuse_newer
+from bibgraph.errors import InputError
 from bibgraph.harvest.client import Client, Refused, ServiceError
-from bibgraph.harvest.downloads import UNDER_WAY, Download, Period
+from bibgraph.harvest.downloads import FORMAT, UNDER_WAY, Download, Period, read_state
 from bibgraph.harvest.oai_protocol import (
     ROOT,
     Identity,
     ListedRecord,
-    Reply,
     first_page,
     get_record,
     identify,
@@ -31,11 +28,9 @@ from bibgraph.harvest.oai_protocol import (
 from bibgraph.harvest.plan import Plan, Repository
 from bibgraph.system import streams
 from bibgraph.system.progress import Progress
+from bibgraph.system.scratch import scratch_database
 from bibgraph.system.switch import Staging
 
-FORMAT = 1
-_TABLE = """PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
-CREATE TABLE item (id TEXT PRIMARY KEY, stamp TEXT, deleted INTEGER, xml BLOB);"""
 _START = f"""<?xml version="1.0" encoding="UTF-8"?>
 <{ROOT} xmlns="http://www.openarchives.org/OAI/2.0/" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">
 <ListRecords>
@@ -55,9 +50,7 @@ class _Note(msgspec.Struct, kw_only=True):
 def last_began(note: Path, harvested: Path, fingerprint: str) -> date | None:
     """None unless the file is just as a harvest with these settings left it."""
     try:
-        stored = msgspec.json.decode(note.read_bytes(), type=dict[str, Any])
-        refuse_newer(note, stored.get("format"), FORMAT)
-        found = msgspec.convert(stored, _Note)
+        found = read_state(note, _Note)
         return found.began if (found.fingerprint, found.sha256) == (fingerprint, _checksum(harvested)) else None
     except (OSError, msgspec.DecodeError):
         return None
@@ -77,8 +70,8 @@ class Holdings:
     """The records wait on disk, and are written in the order of their identifiers."""
 
     def __init__(self, scratch: Path) -> None:
-        self._database = sqlite3.connect(scratch)
-        self._database.executescript(_TABLE)
+        self._database = scratch_database(scratch)
+        self._database.execute("CREATE TABLE item (id TEXT PRIMARY KEY, stamp TEXT, deleted INTEGER, xml BLOB)")
 
     def load(self, harvested: Path) -> None:
         """Whatever can be read of the file."""
@@ -118,49 +111,6 @@ def save_items(download: Download, items: Iterable[ListedRecord]) -> None:
     download.save([msgspec.to_builtins(item) for item in items])
 
 
-def follow(
-    download: Download,
-    client: Client,
-    verb: str,
-    ask_first: Callable[[], Reply],
-    progress: Callable[[int, int | None], None],
-) -> int:
-    """How many items the list lacks of its stated size. It begins again once if a token is refused."""
-    try:
-        return _follow(download, client, verb, ask_first, progress)
-    except Refused:
-        if not download.checkpoint.saved_at:
-            raise
-    period = download.checkpoint.period
-    download.restart()
-    download.checkpoint.period = period
-    return _follow(download, client, verb, ask_first, progress)
-
-
-def _follow(
-    download: Download,
-    client: Client,
-    verb: str,
-    ask_first: Callable[[], Reply],
-    progress: Callable[[int, int | None], None],
-) -> int:
-    checkpoint, seen = download.checkpoint, {item.id for item in saved_items(download)}
-    idle_tokens: list[str] = []
-    while checkpoint.cursor:
-        page = next_page(client, verb, checkpoint.cursor) if checkpoint.saved_at else ask_first()
-        before = len(seen)
-        seen.update(item.id for item in page.items)
-        idle_tokens = [*idle_tokens, checkpoint.cursor] if len(seen) == before else []
-        if page.token and idle_tokens and (page.token in idle_tokens or len(idle_tokens) > _MOST_IDLE_PAGES):
-            download.discard()
-            raise ServiceError(f"{client.name} keeps sending resumption tokens that bring nothing new")
-        checkpoint.cursor, checkpoint.first_total = page.token, checkpoint.first_total or page.total
-        checkpoint.ended_empty = not page.items
-        save_items(download, page.items)
-        progress(len(seen), checkpoint.first_total)
-    return max((checkpoint.first_total or 0) - len(seen), 0)
-
-
 # DSpace shows a change only after its nightly import, and some repositories stamp in local time.
 _OVERLAP = timedelta(days=2)
 
@@ -173,17 +123,40 @@ class _RepositoryJob:
     identity: Identity
     progress: Progress
 
-    def follow(self, download: Download, verb: str, since: str | None = None) -> int:
+    def fetch_list(self, download: Download, verb: str, since: str | None = None) -> int:
+        """Gives how many items the list lacks of its stated size. It begins again once if a token is refused."""
+        try:
+            return self._fetch_pages(download, verb, since)
+        except Refused:
+            if not download.checkpoint.saved_at:
+                raise
+        period = download.checkpoint.period
+        download.restart()
+        download.checkpoint.period = period
+        return self._fetch_pages(download, verb, since)
+
+    def _fetch_pages(self, download: Download, verb: str, since: str | None) -> int:
+        client, checkpoint, seen = self.client, download.checkpoint, {item.id for item in saved_items(download)}
         selection = {"metadataPrefix": self.repository.prefix}
         selection |= {"set": self.repository.set} if self.repository.set else {}
-        stage, unit = f"{self.plan.name}: asking {self.client.name}", verb.removeprefix("List").lower()
-        return follow(
-            download,
-            self.client,
-            verb,
-            lambda: first_page(self.client, verb, selection, since, self.identity.has_seconds),
-            lambda done, total: self.progress(stage, unit, done, total),
-        )
+        idle_tokens: list[str] = []
+        while checkpoint.cursor:
+            if checkpoint.saved_at:
+                page = next_page(client, verb, checkpoint.cursor)
+            else:
+                page = first_page(client, verb, selection, since, self.identity.has_seconds)
+            before = len(seen)
+            seen.update(item.id for item in page.items)
+            idle_tokens = [*idle_tokens, checkpoint.cursor] if len(seen) == before else []
+            if page.token and idle_tokens and (page.token in idle_tokens or len(idle_tokens) > _MOST_IDLE_PAGES):
+                download.discard()
+                raise ServiceError(f"{client.name} keeps sending resumption tokens that bring nothing new")
+            checkpoint.cursor, checkpoint.first_total = page.token, checkpoint.first_total or page.total
+            checkpoint.ended_empty = not page.items
+            save_items(download, page.items)
+            unit = verb.removeprefix("List").lower()
+            self.progress(f"{self.plan.name}: asking {client.name}", unit, len(seen), checkpoint.first_total)
+        return max((checkpoint.first_total or 0) - len(seen), 0)
 
 
 def harvest_repository(
@@ -198,7 +171,7 @@ def harvest_repository(
     identifiers = Download(staging.folder / UNDER_WAY, replace(plan, name=f"{plan.name}+identifiers"))
     if not download.resumed:
         identifiers.restart()
-    lacking = job.follow(download, "ListRecords", period.since)
+    lacking = job.fetch_list(download, "ListRecords", period.since)
     with closing(Holdings(staging.scratch / f"{plan.name}.sqlite")) as holdings:
         # A file that was made with other settings is replaced, but not by nothing.
         if last or not download.checkpoint.records:
@@ -228,11 +201,11 @@ def _period(download: Download, last: date | None, today: date) -> Period:
 def _compare(job: _RepositoryJob, holdings: Holdings, download: Download, identifiers: Download) -> int:
     """Make the holdings agree with the list of all identifiers. Gives how many records are still lacking."""
     try:
-        lacking = job.follow(identifiers, "ListIdentifiers")
+        lacking = job.fetch_list(identifiers, "ListIdentifiers")
     except Refused:
         # The protocol requires that verb, but a repository that refuses it can still list all its records.
         identifiers.restart()
-        lacking = job.follow(identifiers, "ListRecords")
+        lacking = job.fetch_list(identifiers, "ListRecords")
     holdings.put(item for item in saved_items(identifiers) if item.xml)
     listed = {item.id: replace(item, xml=b"") for item in saved_items(identifiers) if item.has_id}
     held = {header.id: header for header in holdings.headers() if header.has_id}
@@ -248,20 +221,14 @@ def _compare(job: _RepositoryJob, holdings: Holdings, download: Download, identi
     else:
         holdings.remove(unlisted)
     for done, key in enumerate(sorted(wanted), 1):
-        record = _fetched(job, holdings, download, key)
-        lacking += not record and key in listed
+        if record := get_record(job.client, key, job.repository.prefix):
+            save_items(download, found := [replace(record, id=key)])
+            holdings.put(found)
+        else:
+            holdings.remove([key])
+            lacking += key in listed
         job.progress(f"{job.plan.name}: fetching from {job.client.name}", "records", done, len(wanted))
     return lacking
-
-
-def _fetched(job: _RepositoryJob, holdings: Holdings, download: Download, identifier: str) -> ListedRecord | None:
-    if record := get_record(job.client, identifier, job.repository.prefix):
-        record = replace(record, id=identifier)
-        save_items(download, [record])
-        holdings.put([record])
-    else:
-        holdings.remove([identifier])
-    return record
 
 
 def _notes(job: _RepositoryJob, count: int, lacking: int) -> list[str]:

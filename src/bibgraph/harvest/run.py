@@ -3,7 +3,7 @@
 import os
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,18 +12,11 @@ from bibgraph.config.project import RECORDS_FOLDER, Services, Source
 from bibgraph.errors import InputError, OutputError
 from bibgraph.harvest.client import Client, ServiceError
 from bibgraph.harvest.downloads import UNDER_WAY, Download, LastHarvest
-from bibgraph.harvest.fetching import HarvestJob, fetch_listed, search_crossref, search_openalex
+from bibgraph.harvest.fetching import HarvestJob, fetch
 from bibgraph.harvest.plan import JSON_SUFFIX, XML_SUFFIX, Plan, plan_of
 from bibgraph.harvest.repositories import harvest_repository
 from bibgraph.system.progress import Progress
 from bibgraph.system.switch import Staging, staged
-
-# How a source is harvested, by the service that its plan names.
-_FETCHERS: dict[str | None, Callable[[HarvestJob], None]] = {
-    None: fetch_listed,
-    "crossref": search_crossref,
-    "openalex": search_openalex,
-}
 
 
 @dataclass(frozen=True)
@@ -73,10 +66,8 @@ def harvest(
                 download.discard()
             with suppress(OSError):
                 (folder / UNDER_WAY).rmdir()
-    except OSError as error:
-        raise OutputError(f"{folder}: cannot save the records: {error.strerror or error}") from None
-    except sqlite3.OperationalError as error:
-        raise OutputError(f"{folder}: cannot save the records: {error}") from None
+    except (OSError, sqlite3.OperationalError) as error:
+        raise OutputError(f"{folder}: cannot save the records: {getattr(error, 'strerror', '') or error}") from None
     return results
 
 
@@ -90,7 +81,7 @@ def _harvest_service(
     plan: Plan, download: Download, clients: Mapping[str, Client], staging: Staging, progress: Progress
 ) -> int:
     with closing(LastHarvest(staging.folder / plan.file, staging.scratch)) as last:
-        _FETCHERS[plan.service](HarvestJob(plan, download, last, clients, progress))
+        fetch(HarvestJob(plan, download, last, clients, progress))
     if last.count and not download.checkpoint.records and (plan.service or plan.dois):
         download.checkpoint.kept = last.count
         return last.count

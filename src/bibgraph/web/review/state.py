@@ -26,6 +26,7 @@ from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DUPLICATES, REPORT, REVIEW
 from bibgraph.rdf import iris
 from bibgraph.system import switch
+from bibgraph.web.pages.appearance import face_of
 from bibgraph.web.pages.page import edition_of
 from bibgraph.web.review.lookups import Lookups
 from bibgraph.web.review.questions import (
@@ -250,6 +251,7 @@ class ReviewState:
                         settings.output,
                         Path(project.site),
                         queries=settings.queries,
+                        face=face_of(project.appearance),
                         jobs=self._jobs,
                         progress=rebuild.progress,
                     )
