@@ -1,15 +1,17 @@
 """The query store follows a publication by the blocks that changed."""
 
+import re
+
 import pyoxigraph
 import pytest
 
 import bibgraph
 from bibgraph.publication.cache import kept
 from bibgraph.publication.folder import Publication
-from bibgraph.sparql.reference_details import may_match_details
+from bibgraph.sparql.details import may_match_details
 from bibgraph.sparql.store import query_store
 from bibgraph.sparql.stored import load_queries
-from tests.support import crossref, write_lines
+from tests.support import ROOT, crossref, write_lines
 
 JOURNAL = {"ISSN": ["0028-0836"], "container_title": ["Kites"]}
 
@@ -56,7 +58,7 @@ def cited(suffix, **more):
     return crossref(suffix, reference=[entry, {"key": "r2", "unstructured": "A text, 2001."}], **more)
 
 
-def test_the_details_of_references_are_loaded_when_a_query_first_needs_them(tmp_path):
+def test_the_details_are_loaded_when_a_query_first_needs_them(tmp_path):
     def store_for(query, records):
         bibgraph.build(write_lines(tmp_path / "in.jsonl", records), tmp_path / "output")
         with Publication(tmp_path / "output") as publication:
@@ -66,8 +68,9 @@ def test_the_details_of_references_are_loaded_when_a_query_first_needs_them(tmp_
         assert held <= published and len(list(folder.parent.glob("store*"))) == 1
         return {quad.predicate.value.replace("#", "/").rpartition("/")[2] for quad in published - held}
 
-    details = {"type", "key", "citedYear", "citedAuthor", "citation"}
-    assert store_for("ASK {}", [cited("a")]) == details
+    details = store_for("ASK {}", [cited("a")])
+    assert details > {"type", "key", "citedYear", "citation", "sha256"}
+    assert details.isdisjoint({"citedTitle", "text", "references", "cites", "position", "year"})
     assert store_for("ASK {}", [cited("b"), cited("c")]) == details
     assert store_for("ASK { ?s ?p ?o }", [cited("b")]) == set()
     assert store_for("ASK {}", [cited("d")]) == set()
@@ -86,6 +89,7 @@ def test_the_details_of_references_are_loaded_when_a_query_first_needs_them(tmp_
         "?r <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> ?class",
         "?r (bg:x|a) ?class",
         "?class ^a ?r",
+        "?class ^a <https://example.org/work/a/#ref-1>",
         "?r ?p ?o",
         '?r ?p "1999"',
         "?r bg:x ?y ; ?p [] ",
@@ -113,3 +117,9 @@ def test_only_two_stored_queries_need_the_details():
         for name, query in load_queries().items()
     }
     assert [name for name, text in texts.items() if may_match_details(text)] == ["describe-work", "references"]
+
+
+def test_no_look_up_names_a_detail():
+    for source in [*(ROOT / "src/bibgraph/sparql").glob("*.py"), *(ROOT / "src/bibgraph/reports").glob("*.py")]:
+        names = re.findall(r"\b(?:bg|schema|pro):\w+", source.read_text()) if source.stem != "details" else []
+        assert [name for name in names if may_match_details(name)] == [], source.name

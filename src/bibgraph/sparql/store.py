@@ -17,7 +17,7 @@ from bibgraph.publication.cache import derived, empty, last_made, slot_of
 from bibgraph.publication.delta import Delta
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import FORMAT
-from bibgraph.sparql.reference_details import may_match_details, without_details
+from bibgraph.sparql.details import may_match_details, without_details
 from bibgraph.system.progress import Progress
 from bibgraph.system.workers import batched, core_count, in_order
 
@@ -44,7 +44,7 @@ def query_store(
 ) -> Path:
     """A store that can answer these queries, or any. `home` is where the publication will be, if it is being staged.
 
-    Once a query has needed the details of reference lists, the store keeps them.
+    Once a query has needed the details, the store keeps them.
     """
     whole, lean = (f"store{FORMAT}.{pyoxigraph.__version__}.{has_details}" for has_details in (1, 0))
     is_whole = (

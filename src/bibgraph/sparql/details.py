@@ -1,7 +1,6 @@
-"""The details of reference lists: two fifths of a publication's triples, which few queries ask for.
+"""The details that questions seldom ask for, such as a reference's volume or a work's pages: half of all triples.
 
-The query store is loaded without them until a query could match one. It always has each entry's position, title, text
-and target, and the work's `cito:cites`.
+The query store is loaded without them until a query could match one.
 """
 
 import re
@@ -10,22 +9,31 @@ from collections.abc import Iterator
 from bibgraph.rdf.namespaces import RDF
 from bibgraph.rdf.sparql_tokens import Token, tokens
 
-_PROPERTIES = (
-    *("bg:key", "bg:assertedBy", "schema:citation"),
-    *("bg:citedAuthor", "bg:citedContainer", "bg:citedYear", "bg:citedVolume", "bg:citedIssue", "bg:citedPage"),
-)
-_CLASSES = ("biro:BibliographicReference", "schema:CreativeWork")
+_PROPERTIES = """
+    bg:key bg:assertedBy bg:citedAuthor bg:citedContainer bg:citedYear bg:citedVolume bg:citedIssue bg:citedPage
+    schema:citation schema:familyName schema:givenName bg:orcidAuthenticated
+    prism:publicationDate schema:datePublished fabio:hasPublicationYear frbr:partOf schema:isPartOf frbr:embodiment
+    prism:pageRange prism:startingPage prism:endingPage schema:pageStart schema:pageEnd
+    schema:encoding schema:encodingFormat schema:contentUrl bg:contentVersion bg:intendedApplication
+    bg:licenseTerm bg:startDate bg:crossrefMember bg:sha256 bg:sourceType schema:variableMeasured
+""".split()  # noqa: SIM905
+_CLASSES = """
+    biro:BibliographicReference schema:CreativeWork pro:RoleInTime schema:ListItem schema:MediaObject bg:LicenseTerm
+    fabio:PrintObject fabio:DigitalManifestation schema:Observation bg:SourceRecord prov:Entity
+""".split()  # noqa: SIM905
 
 _PROPERTY_LINES = re.compile(rf" ;\n    (?:{'|'.join(_PROPERTIES)}) (?:.*,\n)*.*(?= [;.]\n)".encode())
-_CLASSES_OF_ENTRY = re.compile(rf"(\nw:ref-[0-9]+) a {', '.join(_CLASSES)} ;".encode())
+# Only a work's own parts lose their classes. A part of which nothing else is left goes altogether.
+_ONLY_THESE_CLASSES = rf" a (?:(?:{'|'.join(_CLASSES)}),? )+"
+_CLASS_LINE = re.compile(rf"\n(?:(w:\S+){_ONLY_THESE_CLASSES};|w:\S+{_ONLY_THESE_CLASSES}\.)".encode())
 _LOCAL_NAMES = "|".join(name.partition(":")[2] for name in (*_PROPERTIES, *_CLASSES))
-_IRI_OF_DETAIL = re.compile(rf"\b(?:{_LOCAL_NAMES}|ref-[0-9]+)$|\\")
+_IRI_OF_DETAIL = re.compile(rf"\b(?:{_LOCAL_NAMES})$|\\")
 _NOTHING = Token("space", "")
 
 
 def without_details(turtle: bytes) -> bytes:
     """For blocks of a publication that is as it was built."""
-    return _CLASSES_OF_ENTRY.sub(rb"\1", _PROPERTY_LINES.sub(b"", turtle))
+    return _CLASS_LINE.sub(rb"\n\1", _PROPERTY_LINES.sub(b"", turtle))
 
 
 def may_match_details(query: str) -> bool:
@@ -44,7 +52,7 @@ def may_match_details(query: str) -> bool:
             or token.text == "\\"
             or (token.kind == "iri" and _IRI_OF_DETAIL.search(token.text))
             or (token.kind == "variable" and follows_subject and precedes_object and not is_in_list)
-            or (token.text in ("a", RDF + "type") and (after.kind != "iri" or later.text == ","))
+            or (token.text in ("a", RDF + "type") and (after.kind != "iri" or later.text == "," or before.text == "^"))
             or (token.text == "!" and (after.kind == "iri" or after.text in ("a", "^", "(")))
         ):
             return True
