@@ -75,4 +75,4 @@ def test_the_server_answers_the_manuals_requests(checkout):
         rows = server.get("api/work", doi=DOI, format="csv").text.splitlines()
         assert rows[0].startswith("title,year,venue_name,position,author,orcid")
         assert [row.split(",")[4] for row in rows[1:]] == AUTHORS
-        assert "Artur Podobas" in server.get("suggestions", parameter="person", typed="podo").text
+        assert "European Commission" in server.get("suggestions", parameter="funder", typed="europ").text
