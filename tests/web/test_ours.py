@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 
 import bibgraph
 from bibgraph.web.site.write import write_site
-from tests.link.records import BROWN, KTH, NSF, NSF_DOI, author
+from tests.link.records import BROWN, CARBERRY, KTH, NSF, NSF_DOI, author
 from tests.link.registry.dumps import record as registered
-from tests.support import crossref, openalex, write_lines
+from tests.support import crossref, openalex, run, write_lines
 from tests.web.crawl import crawl
 from tests.web.hosts import html_of, static_host, text_of
 
@@ -153,6 +153,48 @@ def test_each_count_that_leads_to_explore_is_the_length_of_its_list(place, page)
             for count, href in lists:
                 page.goto(url + unescape(href))
                 expect(page.locator("#results > li")).to_have_count(int(count))
+
+
+@pytest.mark.browser
+def test_explore_takes_a_value_as_a_query_does_or_says_what_it_may_mean(place, page):
+    with static_host(place / "site") as (url, _):
+        for value in ("unit=WIND", "unit=wind", "unit=Department+of+Wind", "staff=Sample,+Ben"):
+            page.goto(f"{url}explore/?{value}")
+            expect(page.locator("#results a")).to_have_text(["Paper a", "Paper pre", "Paper wind"])
+        page.goto(url + "explore/?unit=B")
+        expect(page.locator("#chosen")).to_have_text("Unit: Brown & Co")
+        page.locator("[data-filter=unit] summary").click()
+        expect(page.get_by_role("checkbox", name="Brown & Co")).to_be_checked()
+        page.goto(url + "explore/?unit=Kites&year=2022")
+        expect(page.locator("#notes")).to_have_text("Unit “Kites” is not in this collection. Try: Department of Kites.")
+        page.locator("#notes a").click()
+        expect(page.locator("#results a")).to_have_text(["Paper b"])
+
+
+@pytest.mark.browser
+def test_an_own_field_named_unit_still_filters_beside_the_units(tmp_path, page):
+    (tmp_path / "fields.toml").write_text('[unit]\nlabel = "Budget"\nproperty = "https://x.example/u"\nkind = "term"')
+    (tmp_path / "own.csv").write_text("Title,Budget\nPots,Kiln\nPans,Forge\n")
+    (tmp_path / "units.csv").write_text(UNITS)
+    inputs = [tmp_path / "own.csv", write_lines(tmp_path / "records.jsonl", RECORDS[4:5])]
+    built = bibgraph.build(inputs, tmp_path / "output", mapping=tmp_path, units=tmp_path / "units.csv")
+    write_site(built.output, tmp_path / "site")
+    with static_host(tmp_path / "site") as (url, _):
+        for value, title in (("Kiln", "Pots"), (HOME, "Paper wind")):
+            page.goto(f"{url}explore/?unit={value}")
+            expect(page.locator("#results a")).to_have_text([title])
+    assert "cannot have its table of units, because your own field [unit]" in run("report", cwd=tmp_path).stderr
+    assert "your own field [unit]" in run("report", "--each-unit", cwd=tmp_path).stderr
+
+
+def test_namesakes_are_told_apart_in_the_directories(tmp_path):
+    other = author("Ada Tester", AWAY, orcid=CARBERRY)
+    publish(tmp_path, [*RECORDS, work("other", 2001, other)])
+    for path in ("person/", "explore/person/t/"):
+        text = text_of(html_of(tmp_path / "site", path))
+        assert "Ada Tester Brown & Co " in text and "Ada Tester KTH, ORCID 0000-0002-1825-0097 " in text
+    staff = text_of(html_of(tmp_path / "site", "person/staff/"))
+    assert "Ada Tester Department of Kites, Brown & Co " in staff and "Ben Sample 2 works" in staff
 
 
 def test_nothing_else_of_the_staff_list_is_on_the_site(place):

@@ -91,7 +91,7 @@ def test_the_open_share_of_each_year_is_a_chart_that_leads_to_its_works(page):
     assert "1999 1 of 1" in text_of(chart) and "../../explore/?open=yes&year=1999" in links_of(chart)
     assert "../../explore/?year=1999&open=yes" in links_of(table)
     assert {"../../explore/?open=yes", "../../explore/?notice=retracted"} <= set(links_of(page("query/totals")))
-    assert "open, route not stated" in text_of(page("query/open-access"))
+    assert "Open, route not stated" in text_of(page("query/open-access"))
 
 
 def test_a_long_timeline_can_be_skipped(page):

@@ -15,6 +15,7 @@ from bibgraph.web.review.screens import Fields, Screens
 from bibgraph.web.review.state import ReviewState
 from tests.link.records import BROWN, CARBERRY, KTH, NSF, author, part
 from tests.support import BASE, BG, doi, graph_of, registered, run, snapshot, write_lines
+from tests.web.hosts import text_of
 from tests.web.reviewing import HOME, HOSTILE, journal, new_project, paper, saved
 
 ADA, ALAN = (f"{BASE}person/staff/{name}-tester/#id" for name in ("ada", "alan"))
@@ -34,7 +35,7 @@ class Librarian:
 
     def see(self, screen, **fields):
         self.state.catch_up()
-        self.state.lookups.catalogue(patience=None)
+        self.state.lookups.ready_catalogue()
         return self.screens.show(screen, Fields({name: [value] for name, value in fields.items()}))
 
     def send(self, action, **fields):
@@ -163,6 +164,24 @@ def test_a_rejected_organisation_or_journal_is_not_linked_when_the_build_grows_s
     user.apply()
     assert NSF not in user.leads(part("hostile", "funder-1"))
     assert (None, BG.resolvesTo, URIRef(BASE + "venue/issn/2049-3630/#id")) not in user.graph
+
+
+def test_apply_tells_of_titles_and_names_and_keeps_the_sites_own_face(user, project):
+    with (project / "bibgraph.toml").open("a") as file:
+        file.write('site = "site"\n[appearance]\nhomepage = "https://library.example.edu/"\n')
+    user.answer("staff", "7001")
+    user.answer("duplicates", "merge 10.5555/twin2 10.5555/twin1")
+    user.apply()
+    said = text_of(user.see("apply"))
+    assert "Work initial0 · 10.5555/initial0" in said and "A. Tester is Ada Tester" in said
+    assert "(now Tails and their drag · 10.5555/twin2)" in said
+    assert "#id" not in said and "https://" not in said
+    assert "https://library.example.edu/" in (project / "site" / "index.html").read_text()
+
+
+def test_a_type_is_called_what_the_site_calls_it(user, project):
+    harvest(project, paper("talk", author("Hal Other"), type="proceedings-article"))
+    assert '<p class="kicker">Proceedings paper' in user.see("work", page="work/10.5555/talk/")
 
 
 def test_an_answer_changes_only_the_bylines_that_were_shown(user, project):

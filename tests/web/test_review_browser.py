@@ -76,6 +76,13 @@ def test_a_sitting_by_keyboard_and_by_mouse(tmp_path, page):
         with page.expect_navigation():
             page.get_by_role("link", name="Tails and their drag").press("Enter")
         press("x", "Tails")
+        page.goto(link + "works?q=10.5555/student")
+        for key in ("1", "c", "Escape", "1"):
+            press(key, "Work student")
+        page.keyboard.type("/7002")
+        press("Enter", "Work student")
+        press("a", "Work student")
+        expect(page.get_by_role("status")).to_contain_text("Sam Student is Alan Tester")
         page.keyboard.press("Shift+B")
         expect(page.locator("h1")).to_have_text("Your answers are applied")
         expect(page.locator("main")).to_contain_text("1 removed")

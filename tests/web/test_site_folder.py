@@ -6,12 +6,13 @@ from functools import partial
 
 import pytest
 
+import bibgraph
 from bibgraph.errors import OutputError
 from bibgraph.system.manifest import state_of
 from bibgraph.system.switch import locked, settle
 from bibgraph.web.site.folder import MANIFEST, new_site
 from bibgraph.web.site.write import write_site
-from tests.support import EXAMPLES, crossref, run, snapshot, spawn
+from tests.support import EXAMPLES, crossref, run, snapshot, spawn, write_lines
 from tests.web.hosts import spoil_cache
 
 OWN = {"CNAME": b"data.example.edu", ".git/HEAD": b"ref", "work/10.5555/gone/notes.txt": b"mine", "work/a b\n.txt": b""}
@@ -29,8 +30,23 @@ def switch(folder, files):
             draft.write(name, content)
 
 
+@pytest.fixture(scope="module")
+def first_site(tmp_path_factory):
+    place = tmp_path_factory.mktemp("old")
+    built = bibgraph.build(write_lines(place / "in.jsonl", [crossref("gone"), crossref("kept")]), place / "output")
+    return write_site(built.output, place / "site").folder
+
+
 @pytest.fixture
-def old_site(publish, tmp_path):
+def old_site(first_site, tmp_path):
+    """A copy, of which the cache knows nothing."""
+    write_files(shutil.copytree(first_site, tmp_path / "site"), OWN)
+    return tmp_path / "site"
+
+
+@pytest.fixture
+def remembered_site(publish, tmp_path):
+    """One whose pages the next run may keep without writing them."""
     write_site(publish(crossref("gone"), crossref("kept")).folder, tmp_path / "site")
     write_files(tmp_path / "site", OWN)
     return tmp_path / "site"
@@ -50,14 +66,14 @@ def test_the_same_publication_gives_the_same_bytes_with_any_jobs(publish, tmp_pa
     assert (tmp_path / "one/.nojekyll").exists()
 
 
-def test_pages_that_are_gone_are_removed_and_the_users_files_kept(publish, old_site, tmp_path):
-    (old_site / "work/empty").mkdir()
-    (old_site / "work/link").symlink_to("nowhere")
+def test_pages_that_are_gone_are_removed_and_the_users_files_kept(publish, remembered_site, tmp_path):
+    (remembered_site / "work/empty").mkdir()
+    (remembered_site / "work/link").symlink_to("nowhere")
     built = publish(crossref("kept"))
-    write_site(built.folder, old_site)
+    write_site(built.folder, remembered_site)
     write_site(built.folder, tmp_path / "fresh")
-    assert snapshot(old_site) == snapshot(tmp_path / "fresh") | OWN
-    assert (old_site / "work/empty").is_dir() and (old_site / "work/link").is_symlink()
+    assert snapshot(remembered_site) == snapshot(tmp_path / "fresh") | OWN
+    assert (remembered_site / "work/empty").is_dir() and (remembered_site / "work/link").is_symlink()
 
 
 @pytest.mark.parametrize("name", ["work/10.5555/new/index.html", "work/10.5555/new"])
@@ -153,11 +169,11 @@ def identities(folder):
     return {name: ((folder / name).stat().st_ino, (folder / name).stat().st_mtime_ns) for name in snapshot(folder)}
 
 
-def test_only_files_that_change_are_touched(publish, old_site):
-    before, old = identities(old_site), snapshot(old_site)
-    write_site(publish(crossref("gone", title=["Another title"]), crossref("kept")).folder, old_site)
-    touched = {name for name, identity in identities(old_site).items() if identity != before.get(name)}
-    assert touched == {name for name, content in snapshot(old_site).items() if content != old.get(name)}
+def test_only_files_that_change_are_touched(publish, remembered_site):
+    before, old = identities(remembered_site), snapshot(remembered_site)
+    write_site(publish(crossref("gone", title=["Another title"]), crossref("kept")).folder, remembered_site)
+    touched = {name for name, identity in identities(remembered_site).items() if identity != before.get(name)}
+    assert touched == {name for name, content in snapshot(remembered_site).items() if content != old.get(name)}
     assert "work/10.5555/gone/index.html" in touched and "work/10.5555/kept/index.html" not in touched
 
 

@@ -61,7 +61,7 @@ def write_bibliography(
 
 def _lists_versions_once(values: Mapping[str, str], tables: Tables) -> bool:
     """A person's or a unit's list has an article, and not its preprint too, unless the user asks for both."""
-    is_theirs = any(values.get(name) for name in ("person", "staff", "unit"))
+    is_theirs = any(values.get(name) and name not in tables.own_fields for name in ("person", "staff", "unit"))
     return is_theirs and not values.get("versions") and "versions" not in tables.own_fields
 
 

@@ -320,6 +320,12 @@ def citation(item: Item) -> str:
     return f"{text} [{item.standing}]" if item.standing else text
 
 
+def date_in_words(date: str) -> str:
+    """As 3 March 2021, March 2021 or 2021. The calendar module's names would follow the machine's locale."""
+    found = re.fullmatch(r"([0-9]{4})-(0[1-9]|1[0-2])(?:-([0-9]{2}))?(?:T.*)?", date)
+    return f"{int(found[3] or 0) or ''} {_MONTH_NAMES[int(found[2]) - 1]} {found[1]}".strip() if found else date
+
+
 def _cited_date(item: Item) -> str:
     if not item.work.issued:
         return "n.d."

@@ -138,6 +138,7 @@ def add_index(database: sqlite3.Connection, tables: Tables) -> None:
     found = [_decode_findable(json) for (json,) in database.execute("SELECT json FROM findable ORDER BY page")]
     add_alphabets(database, found)
     notes = told_apart(database, found)
+    database.executemany("INSERT INTO namesake VALUES (?, ?)", notes.items())
     database.executemany(_NOTE, ((note, page) for page, note in notes.items()))
     found = [thing._replace(identifier=notes[thing.page]) if thing.page in notes else thing for thing in found]
     sizes, stamp, vocabulary = {}, sha256(), _Vocabulary(set(), set())

@@ -307,6 +307,11 @@ class Catalogue:
             FROM entry JOIN page ON path = entry.page WHERE list = ? AND position >= ? ORDER BY position LIMIT ?"""
         return list(map(PageEntry._make, self._rows(sql, name, (number - 1) * PER_PAGE, PER_PAGE)))
 
+    def namesake_notes(self, pages: Iterable[str]) -> dict[str, str]:
+        """For those that share their name, what tells them apart. STALE_PAGES has no rule for these."""
+        sql = "SELECT * FROM namesake WHERE page IN (SELECT value FROM json_each(?))"
+        return dict(self._rows(sql, json.dumps(list(pages))))
+
     def _list_length(self, name: str) -> int:
         return self._count("SELECT max(position) + 1 FROM entry WHERE list = ?", name)
 

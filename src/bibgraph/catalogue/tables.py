@@ -46,6 +46,7 @@ CREATE TABLE word (work INT, word TEXT, sense TEXT, PRIMARY KEY (word, sense, wo
 CREATE TABLE term (work INT, parameter TEXT, value TEXT, PRIMARY KEY (parameter, value, work)) WITHOUT ROWID;
 CREATE TABLE spelling (work INT, iri TEXT, name TEXT, PRIMARY KEY (iri, name, work)) WITHOUT ROWID;
 CREATE TABLE findable (page TEXT PRIMARY KEY, json BLOB, identifiers BLOB) WITHOUT ROWID;
+CREATE TABLE namesake (page TEXT PRIMARY KEY, note TEXT) WITHOUT ROWID;
 
 CREATE TABLE page (path TEXT UNIQUE, iri TEXT, kind, name, type, identifier, canonical TEXT, works INT, version TEXT);
 CREATE INDEX page_canonical ON page (canonical);
@@ -82,7 +83,7 @@ CREATE TABLE scratch.changed_node (iri TEXT PRIMARY KEY) WITHOUT ROWID;
 JOINS = f"""
 DELETE FROM page; DELETE FROM target; DELETE FROM listed; DELETE FROM member; DELETE FROM participant;
 DELETE FROM hierarchy; DELETE FROM workplace; DELETE FROM entry; DELETE FROM excerpt; DELETE FROM slot;
-DELETE FROM ours; DELETE FROM belongs;
+DELETE FROM ours; DELETE FROM belongs; DELETE FROM namesake;
 
 INSERT OR IGNORE INTO page SELECT page, iri, kind, name, type, identifier, page, 0, '' FROM described ORDER BY 1, 2;
 INSERT OR IGNORE INTO page SELECT page, iri, 'work', title, type, '', page, 0, '' FROM work ORDER BY 1;

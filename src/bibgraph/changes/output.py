@@ -1,12 +1,12 @@
 """Changes as text for a person, as JSON for a program, and as a SPARQL Update for a triple store."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 import msgspec
 from pyoxigraph import NamedNode, RdfFormat, parse
 
-from bibgraph.changes.compare import KINDS, Changes, Difference
+from bibgraph.changes.compare import KINDS, Change, Changes, Difference
 from bibgraph.errors import InputError, shortened
 from bibgraph.publication import delta
 from bibgraph.publication.delta import Pair, differing, require_as_built
@@ -25,7 +25,9 @@ _HEADINGS = {
 _VALUES_SHOWN = 3
 
 
-def summary(changes: Changes, most: int | None = None) -> Iterator[str]:
+def summary(
+    changes: Changes, most: int | None = None, reworded: Callable[[Change], Change] = lambda change: change
+) -> Iterator[str]:
     """Lines of text, with at most `most` works of each kind. Every retraction is listed."""
     counts = changes.counts
     moved = f"{counts['moved']:,} moved, " if counts["moved"] else ""
@@ -39,7 +41,7 @@ def summary(changes: Changes, most: int | None = None) -> Iterator[str]:
     for kind, heading in _HEADINGS.items():
         limit = None if kind == "retracted" else most
         yield from ("", heading) if counts[kind] else ()
-        for change in islice(changes.of_kind(kind), limit):
+        for change in map(reworded, islice(changes.of_kind(kind), limit)):
             yield f"  {change.work}  {shortened(change.title or '', 90)}".rstrip() + (
                 f"  (now {change.now})" if change.now else ""
             )

@@ -18,6 +18,7 @@ from bibgraph.reports.scope import (
     about_ours,
     date_of_data,
     is_built_in,
+    name_is_taken,
     units_of,
     whole_number,
 )
@@ -104,7 +105,7 @@ def gather(answers: Answers, given: Values) -> Report:
         values.setdefault("versions", "once")
     narrowing = narrowing_of(collection, values)
     period, units, date = Period.of(values), units_of(collection), date_of_data(collection)
-    home, unit = next(iter(units), None), unit_asked_for(narrowing, units)
+    home, unit = next(iter(units), None), _unit_asked_for(narrowing, units)
     if unit:
         values["unit"] = unit.id  # so that the report is the same however the unit was asked for
     is_ours = bool(home and (unit or (is_built_in(collection, "ours") and YES_OR_NO.get(fold(values.get("ours", ""))))))
@@ -138,7 +139,7 @@ def gather(answers: Answers, given: Values) -> Report:
         date=date,
         versions_left_out=whole_number(answers.rows(every_version)[0]["works"]) - count if counts_once else None,
         access_not_stated=sum(whole_number(row["works"]) for row in statuses if row["status"] == NOT_STATED),
-        notes=narrowing.notes,
+        notes=(*narrowing.notes, *_left_out(collection, units)),
         works=narrowing.works(collection) if narrowing else None,
         headlines=totals,
         units=rows_of_units,
@@ -165,7 +166,19 @@ def gather(answers: Answers, given: Values) -> Report:
     )
 
 
-def unit_asked_for(narrowing: Narrowing, units: Sequence[Unit]) -> Unit | None:
+def _left_out(collection: Collection, units: Sequence[Unit]) -> Iterator[str]:
+    """Notes on what the report must do without, where an own field is named like a facet that it needs."""
+    needed = {"versions": "count a work's versions once", "international": "give the international share"}
+    if units:
+        needed |= {"ours": "keep to your own works", "corresponding": "give the share with your corresponding author"}
+    if len(units) > 1:
+        needed["unit"] = "have its table of units"
+    for parameter, part in needed.items():
+        if not is_built_in(collection, parameter):
+            yield f"the report cannot {part}, because {name_is_taken(parameter)}"
+
+
+def _unit_asked_for(narrowing: Narrowing, units: Sequence[Unit]) -> Unit | None:
     asked = {thing.iri for thing in narrowing.things if thing.kind is UNIT}
     return next((unit for unit in units if unit.iri in asked), None)
 

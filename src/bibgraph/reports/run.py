@@ -18,7 +18,7 @@ from bibgraph.rdf.iris import segment
 from bibgraph.rdf.read_nodes import dataset_of
 from bibgraph.reports.figures import Report, gather
 from bibgraph.reports.page import write_page
-from bibgraph.reports.scope import Answers, is_built_in, units_of
+from bibgraph.reports.scope import Answers, is_built_in, name_is_taken, units_of
 from bibgraph.reports.sheets import sheets
 from bibgraph.reports.wording import heading_of
 from bibgraph.sparql.run import LocalData
@@ -69,8 +69,10 @@ def write_report(
 def _of_each_unit(answers: Answers, values: Mapping[str, str], whole: Report, output: Path) -> dict[Path, Report]:
     """For each unit below the one that the whole report is about, in a file that has the unit's id in its name."""
     top = whole.unit or whole.home
-    if not top or not is_built_in(answers.collection, "unit"):
+    if not top:
         raise QueryError("--each-unit needs to know your units; build with --units or --staff")
+    if not is_built_in(answers.collection, "unit"):
+        raise QueryError(f"--each-unit cannot choose a unit, because {name_is_taken('unit')}")
     return {
         output.with_stem(f"{output.stem}-{segment(unit.id.lower())}"): gather(answers, {**values, "unit": unit.id})
         for unit in units_of(answers.collection)

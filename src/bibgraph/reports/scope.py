@@ -94,6 +94,11 @@ def is_built_in(collection: Collection, parameter: str) -> bool:
     return narrowing_facets(collection.tables).get(parameter) in (None, *FACETS)
 
 
+def name_is_taken(parameter: str) -> str:
+    """The end of a message about what cannot be done where `is_built_in` is false."""
+    return f"your own field [{parameter}] has a built-in parameter's name; rename it in fields.toml, and build again"
+
+
 def about_ours(collection: Collection, given: Values) -> dict[str, str]:
     """The parameters that are not blank, with `ours=yes` if the institution is known. `ours=all` takes that away."""
     values = {name: value.strip() for name, value in given.items() if value.strip()}

@@ -1,9 +1,9 @@
 """What the report's page and its workbook both say in words: the heading, the cautions and the method."""
 
-import calendar
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bibgraph.bibliography.formats import date_in_words
 from bibgraph.errors import counted
 from bibgraph.reports.figures import Report
 from bibgraph.reports.headlines import CORRESPONDING
@@ -30,14 +30,8 @@ def heading_of(report: Report, collection: str) -> Heading:
         name, conditions = ", ".join(report.subject) or issuer, []
         if report.home and not report.subject:
             conditions = ["All works in the collection, ours or not"]
-    date = f"Data as of {_in_words(report.date)}" if report.date else "The records give no date for the data"
+    date = f"Data as of {date_in_words(report.date)}" if report.date else "The records give no date for the data"
     return Heading(issuer, name, conditions, str(report.period), date)
-
-
-def _in_words(date: str) -> str:
-    """As 4 March 2025. The month and the day may be missing."""
-    year, month, day = (*map(int, date.split("-")), 0, 0)[:3]
-    return " ".join(str(part) for part in (day, calendar.month_name[month], year) if part)
 
 
 def cautions(report: Report) -> Iterator[str]:

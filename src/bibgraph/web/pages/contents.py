@@ -9,7 +9,7 @@ from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.sparql.stored import Query
 from bibgraph.web.pages.answers import AnswerTable, in_readers_words
 from bibgraph.web.pages.appearance import ABOUT
-from bibgraph.web.pages.explore import entry_file, explore_page
+from bibgraph.web.pages.explore import VALUES, entry_file, explore_page, values_file
 from bibgraph.web.pages.feeds import EMBED, FEED, feed_files
 from bibgraph.web.pages.lists import DIRECTORIES, GRANTS, LETTERS, citing_page, directory_page, grants_page, scheme_page
 from bibgraph.web.pages.overview import home_page
@@ -100,6 +100,8 @@ class Contents:
             return self._sitemaps.file(path)
         if path in (static := self._static_files()):
             return static[path]
+        if path == VALUES:
+            return values_file(self.catalogue)
         folder, slash, name = path.rpartition("/")
         if name in (FEED, EMBED):
             return feed_files(folder + slash, self.catalogue, self.edition).get(name)
@@ -112,6 +114,7 @@ class Contents:
         """All but the feeds, which go with their pages, and the entries for downloads, which are left to workers."""
         yield from ((path, self._sitemaps.file(path)) for path in self._sitemaps.paths)
         yield from self._static_files().items()
+        yield VALUES, values_file(self.catalogue)
         yield from self.catalogue.files()
 
 

@@ -1,7 +1,8 @@
-"""The Explore page, and the files from which it puts a download together. The catalogue makes its index."""
+"""The Explore page, what it calls each value, and the files of its downloads. The catalogue makes its index."""
 
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Mapping
 
 import msgspec
@@ -11,9 +12,12 @@ from bibgraph.bibliography.item import item_of
 from bibgraph.catalogue.explore_index import FOLDER, WORKS_PER_FILE, packed
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import built_in_tables
+from bibgraph.model.facets import facets_of
+from bibgraph.web.pages.answers import value_label
 from bibgraph.web.pages.page import Page, PageRequest
 from bibgraph.web.pages.work_page import BIBTEX, CSL_JSON, RIS
 
+VALUES = f"{FOLDER}values.bin"
 FORMATS = {"csv": "CSV", "bibtex": "BibTeX", "ris": "RIS", "csl": "CSL-JSON"}
 
 _SAVED_AS = {
@@ -28,6 +32,34 @@ _ENTRIES = re.compile(re.escape(FOLDER) + r"entries-(0|[1-9][0-9]{0,8})\.bin")
 
 def explore_page(request: PageRequest) -> Page:
     return Page(request.path, "explore", "Explore", {"formats": FORMATS})
+
+
+def values_file(catalogue: Catalogue) -> bytes:
+    """By facet and then by value: its label, followed by the other words that a stored query takes for it."""
+    values = {}
+    for name, facet in facets_of(catalogue.tables.own_fields.values()).items():
+        if name == "unit":
+            entries = filter(None, map(catalogue.entry, catalogue.counts(name)))
+            values[name] = {unit.path: ["", *catalogue.thing(unit.iri).every("unit_id")] for unit in entries}
+        elif facet.kind == "class":
+            values[name] = {label: ["", *words] for label, words in _type_words(catalogue).items()}
+        elif facet.kind in ("text", "boolean") and name != "lacks":  # the index has the labels of `lacks`
+            known = ("true", "false") if facet.kind == "boolean" else catalogue.counts(name)
+            labels = ((value, value_label(facet, value)) for value in known)
+            values[name] = {value: [label] for value, label in labels if label != value}
+    return packed(values)
+
+
+def _type_words(catalogue: Catalogue) -> dict[str, list[str]]:
+    """By a type's label: its class, and its kind of work. A kind that is only a part of the type is left out."""
+    kinds, present = defaultdict(list), catalogue.counts("type")
+    for name in catalogue.tables.kinds:
+        kinds[catalogue.tables.type_of(name)].append(name)
+    return {
+        label: [iri, iri.rpartition("/")[2], *(names if len(names) == 1 else ())]
+        for iri, names in kinds.items()
+        if (label := catalogue.class_labels.get(iri, "Other")) in present and label != "Other"
+    }
 
 
 def entry_paths(catalogue: Catalogue) -> list[str]:

@@ -74,7 +74,9 @@ def directory_page(request: PageRequest) -> Page | None:
         values["works"] = catalogue.works(None, number)
     else:
         total = catalogue.list_length(path)
-        values |= {"entries": catalogue.listed(path, number), "alphabet": _alphabet(directory, catalogue)}
+        entries = catalogue.listed(path, number)
+        notes = catalogue.namesake_notes(entry.path for entry in entries)
+        values |= {"entries": entries, "notes": notes, "alphabet": _alphabet(directory, catalogue)}
     if directory == "person/" and catalogue.ours.count("staff"):
         values["own"] = PageLink("Our staff", inside(STAFF))
     if directory == "org/" and catalogue.ours.count("unit"):

@@ -1,6 +1,6 @@
 """The HTML of what pages repeat most. A template's macro takes several times as long for each item."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from html import escape
 
@@ -119,14 +119,16 @@ def _cell(cell: PageLink, is_numeric: bool) -> str:
     return f"<td{style}>{_link(cell)}</td>"
 
 
-def entries(listed: Iterable[PageEntry]) -> Markup:
-    return Markup(f'<ul class="entries">\n{"".join(map(_entry, listed))}</ul>\n')
+def entries(listed: Iterable[PageEntry], notes: Mapping[str, str] = {}) -> Markup:
+    """`notes` tell namesakes apart, by their pages."""
+    return Markup(f'<ul class="entries">\n{"".join(_entry(one, notes.get(one.path)) for one in listed)}</ul>\n')
 
 
-def _entry(entry: PageEntry) -> str:
+def _entry(entry: PageEntry, note: str | None) -> str:
     name = f'<a href="{ROOT}{escape(entry.path)}" dir="auto">{escape(entry.name, quote=False)}</a>'
-    type = f" <small>{escape(entry.type)}</small>" if entry.kind == "venue" else ""
-    return f'<li><span>{name}{type}</span> <span class="quiet">{counted(entry.works, "work")}</span></li>\n'
+    if details := " · ".join(filter(None, (entry.type if entry.kind == "venue" else "", note))):
+        name += f" <small>{escape(details)}</small>"
+    return f'<li><span>{name}</span> <span class="quiet">{counted(entry.works, "work")}</span></li>\n'
 
 
 def works(listed: Iterable[Listed]) -> Markup:

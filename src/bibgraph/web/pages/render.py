@@ -1,6 +1,5 @@
 """A page as HTML."""
 
-import re
 from collections.abc import Callable
 from functools import lru_cache
 from urllib.parse import urlencode
@@ -8,6 +7,7 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
+from bibgraph.bibliography.formats import date_in_words
 from bibgraph.catalogue.lookup import PER_PAGE
 from bibgraph.web.pages import markup
 from bibgraph.web.pages.appearance import ABOUT
@@ -29,9 +29,6 @@ from bibgraph.web.pages.staff_and_units import STAFF, UNITS
 MOST_EMBEDDED = 200_000
 """The bytes of JSON-LD in a page's head. The file beside the page has all of it."""
 
-_DATE = re.compile(r"([0-9]{4})-(0[1-9]|1[0-2])(?:-([0-9]{2}))?(?:T.*)?")
-# The calendar module's names follow the locale, and a site must be the same wherever it is made.
-_MONTHS = "January February March April May June July August September October November December"
 _DESCRIBED_BY = (
     Signpost("describedby", "index.ttl", "text/turtle"),
     Signpost("describedby", "index.jsonld", "application/ld+json"),
@@ -99,10 +96,7 @@ def _navigation(current: str, is_served: bool, has_about: bool) -> Markup:
 
 @lru_cache(maxsize=4096)
 def _date(value: str) -> Markup:
-    """As 3 March 2021, March 2021 or 2021, by what the record gives."""
-    found = _DATE.fullmatch(value)
-    text = f"{int(found[3] or 0) or ''} {_MONTHS.split()[int(found[2]) - 1]} {found[1]}".strip() if found else value
-    return Markup('<time datetime="{}">{}</time>').format(value, text)
+    return Markup('<time datetime="{}">{}</time>').format(value, date_in_words(value))
 
 
 def _size(size: int) -> str:

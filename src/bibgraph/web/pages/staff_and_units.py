@@ -1,6 +1,6 @@
 """The library's own staff and units: their directories, and what the home page and a unit's page show of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from bibgraph.catalogue.lookup import PER_PAGE, Catalogue
@@ -24,13 +24,21 @@ class Branch(NamedTuple):
     below: list["Branch"]
 
 
-def rows_of(found: Iterable[StaffOrUnit]) -> list[Row]:
+def rows_of(found: Iterable[StaffOrUnit], notes: Mapping[str, str] = {}) -> list[Row]:
     """A count leads to its list, which is the first on the page. With none, there may be works from elsewhere."""
     rows = []
     for page, name, works in found:
         count = PageLink(counted(works, "work"), inside(f"{page}#works")) if works else PageLink("none from here")
-        rows.append((PageLink(name, inside(page)), count))
+        rows.append((PageLink(name, inside(page), note=notes.get(page, "")), count))
     return rows
+
+
+def _told_apart(staff: Sequence[StaffOrUnit], catalogue: Catalogue) -> list[Row]:
+    """Those who have a namesake get their units, and then what tells them apart in the directory of people."""
+    notes = catalogue.namesake_notes(one.page for one in staff)
+    for page, note in notes.items():
+        notes[page] = ", ".join([*(unit.name for unit in catalogue.ours.units_of(page)), note])
+    return rows_of(staff, notes)
 
 
 def _branches(unit: StaffOrUnit, levels: int, catalogue: Catalogue) -> Branch:
@@ -56,7 +64,7 @@ def staff_page(request: PageRequest) -> Page:
     ours, number = request.catalogue.ours, request.number
     total = ours.count("staff")
     about = "Present and former staff, each with the works that they wrote here. A preprint and its article count once."
-    rows = rows_of(ours.staff((number - 1) * PER_PAGE, PER_PAGE))
+    rows = _told_apart(ours.staff((number - 1) * PER_PAGE, PER_PAGE), request.catalogue)
     return Page(STAFF, "list", "Staff", {"about": about, "total": total, "rows": rows}, number=number, listed=total)
 
 
@@ -69,7 +77,7 @@ def for_home_page(catalogue: Catalogue) -> dict[str, object]:
     return {
         "tree": tree if _size(tree) <= _UNITS_AT_HOME else _branches(institution, 1, catalogue),
         "unit_count": ours.count("unit") - 1,
-        "people": rows_of(ours.staff_with_most_works(_PEOPLE_AT_HOME)),
+        "people": _told_apart(ours.staff_with_most_works(_PEOPLE_AT_HOME), catalogue),
         "staff_count": ours.count("staff"),
     }
 

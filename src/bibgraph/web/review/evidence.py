@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
-from bibgraph.catalogue.lookup import Listed
+from bibgraph.catalogue.lookup import Catalogue, Listed
 from bibgraph.catalogue.words import plain, words_of
 from bibgraph.corrections.people import name_and_position
 from bibgraph.errors import counted
@@ -18,7 +18,6 @@ from bibgraph.model.identity import identity_named, short_name, strength
 from bibgraph.model.iso_codes import country_name
 from bibgraph.rdf import iris
 from bibgraph.rdf.read_work import PublishedWork
-from bibgraph.web.pages.page import in_words
 from bibgraph.web.review.lookups import ReviewCatalogue
 from bibgraph.web.review.questions import NameQuestion, PairQuestion, StaffQuestion, work_name
 from bibgraph.web.review.state import ReviewState
@@ -173,7 +172,7 @@ class Evidence:
         action, work, other, _, in_words = question.pair
         both = [self._work(page) for page in question.pages]
         sides = [
-            fields_of(found) if found else {"Work": words, "Identifier": name}
+            fields_of(found, self._catalogue) if found and self._catalogue else {"Work": words, "Identifier": name}
             for found, words, name in zip(both, in_words, (work, other), strict=True)
         ]
         pairs = {label: [side.get(label, "") for side in sides] for label in sides[0] | sides[1]}
@@ -243,16 +242,16 @@ def _years(years: Iterable[int], form: str = "{}") -> str:
     return form.format("–".join(map(str, dict.fromkeys(found[:1] + found[-1:])))) if found else ""
 
 
-def fields_of(published: PublishedWork) -> dict[str, str]:
+def fields_of(published: PublishedWork, catalogue: Catalogue) -> dict[str, str]:
     """What tells one work from another, by its label."""
-    work = published.work
+    work, entry = published.work, catalogue.entry(published.page)
     people = [bylines.shown_name(person) for person in work.contributors]
     more = [f"and {len(people) - _CO_AUTHORS:,} more"] if len(people) > _CO_AUTHORS else []
     found = {
         "Title": bylines.full_title(work),
         "Authors": "; ".join(people[:_CO_AUTHORS] + more),
         "Date": work.issued,
-        "Type": in_words(work.kind or ""),
+        "Type": entry and entry.type,
         "Published in": _venue_name(published),
         "Volume": work.volume,
         "Issue": work.issue,

@@ -92,9 +92,12 @@ class Lookups:
         with closing(self._worker):
             return ReviewCatalogue(self._worker.call(partial(_catalogue_folder, output, jobs)))
 
-    def catalogue(self, patience: float | None = 0) -> ReviewCatalogue | None:
+    def catalogue(self, patience: float = 0) -> ReviewCatalogue | None:
         """None until the catalogue is ready."""
         return self._opening.result() if wait([self._opening], patience).done else None
+
+    def ready_catalogue(self) -> ReviewCatalogue:
+        return self._opening.result()
 
     @property
     def is_reading(self) -> bool:

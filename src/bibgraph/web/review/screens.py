@@ -94,8 +94,7 @@ class Screens:
         return template, queue.label, values | {"following": ids[1 % len(ids)], "previous": ids[-1]}
 
     def _work(self, fields: Fields) -> PublishedWork:
-        catalogue = self._state.lookups.catalogue(patience=None)
-        if not (published := catalogue and catalogue.at(fields.one("page"))):
+        if not (published := self._state.lookups.ready_catalogue().at(fields.one("page"))):
             raise Refusal(404, "this work is not in the publication")
         return published
 
@@ -106,9 +105,10 @@ class Screens:
         members = evidence.staff_called(search or author.name) if author else []
         return {
             "published": published,
-            "facts": fields_of(published),
+            "facts": fields_of(published, self._state.lookups.ready_catalogue()),
             "authors": authors,
             "author": author,
+            "next_author": authors[(authors.index(author) + 1) % len(authors) if author else 0] if authors else None,
             "options": [evidence.member_option(member, (), others) for member in members],
             "is_excluded": self._state.decided.is_excluded(published.page),
         }

@@ -2,11 +2,14 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.catalogue.making import catalogue_folder
 from bibgraph.config.project import AUTHORITIES_FILE, CORRECTIONS_FILE, PROJECT_FILE, build_settings, load_project
 from bibgraph.config.tables import load_tables
 from bibgraph.corrections import file as corrections_file
@@ -228,16 +231,16 @@ class ReviewState:
 
     def _run(self, rebuild: Rebuild) -> None:
         from bibgraph.changes.guard import guarded_build
+        from bibgraph.web.review.applied import changes_in_words
         from bibgraph.web.site.write import write_site
 
         before, outcome = self.edition.report.get("links", {}), "The last publication stays as it was"
         try:
             project = load_project(Path(PROJECT_FILE))  # which finds a sheet that an answer has created
             settings = Settings(jobs=self._jobs, runs="often", **build_settings(project))
-            with switch.locked(Path.cwd()):
-                result, rebuild.changes = guarded_build(
-                    project, settings, rebuild.progress, force=False, lists_changes=True
-                )
+            old_catalogue = self.lookups.ready_catalogue()
+            with switch.locked(Path.cwd()), Publication(settings.output) as old:
+                result, _ = guarded_build(project, settings, rebuild.progress, force=False, lists_changes=False)
                 self._applied, self._stamps = self._standing(), [None]
                 outcome = "The publication is new, but the site is still the old one"
                 rebuild.shares = [
@@ -246,6 +249,11 @@ class ReviewState:
                 ]
                 sheets = (self.authorities.path.name, self.corrections.path.name)
                 rebuild.idle_rows = [str(problem) for problem in result.problems() if problem.file in sheets]
+                with (
+                    Publication(settings.output) as new,
+                    closing(Catalogue(catalogue_folder(new, rebuild.progress, self._jobs))) as catalogue,
+                ):
+                    rebuild.changes = changes_in_words(old, new, [catalogue, old_catalogue], rebuild.progress)
                 if project.site:
                     write_site(
                         settings.output,

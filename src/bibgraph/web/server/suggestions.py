@@ -10,13 +10,13 @@ from typing import NamedTuple
 from bibgraph.catalogue.lookup import Catalogue, PageEntry
 from bibgraph.config.tables import Tables
 from bibgraph.errors import counted
-from bibgraph.model.facets import FACETS, FACTS, NEED_HOME, Facet
+from bibgraph.model.facets import FACETS, NEED_HOME, Facet
 from bibgraph.model.text import fold
 from bibgraph.sparql.collection import Collection
-from bibgraph.sparql.cross_tables import value_name
 from bibgraph.sparql.names import is_acronym
 from bibgraph.sparql.narrowing import narrowing_facets
 from bibgraph.sparql.things import FUNDER, INSTITUTION, KINDS, PERSON, ThingKind, is_id
+from bibgraph.web.pages.answers import value_label
 
 _MOST_OFFERED = 12
 _SAME_VALUES = {"ror": "institution", "orcid": "person", "from": "year", "until": "year", "columns": "rows"}
@@ -97,14 +97,13 @@ class Suggestions:
                     case [iri]:
                         yield _offer(_type_word(iri), label, works)
         elif facet.kind == "boolean":
-            words = {"true": "yes", "false": "no"}
-            yield from (_offer(word, word.title(), counts[value]) for value, word in words.items() if value in counts)
-        elif facet.parameter == "lacks":
-            yield from (_offer(fact, FACTS[fact], works) for fact, works in counts.items())
+            for value, word in (("true", "yes"), ("false", "no")):
+                if value in counts:
+                    yield _offer(word, value_label(facet, value), counts[value])
         else:
             # `year` takes only four digits.
             usable = (value for value in counts if value and (facet.parameter != "year" or len(value) == 4))
-            yield from (_offer(value, value_name(facet, value), counts[value]) for value in usable)
+            yield from (_offer(value, value_label(facet, value), counts[value]) for value in usable)
         if facet.parameter == "open":
             yield from self._of_facet(_ACCESS)
 

@@ -2,7 +2,7 @@
 import { download } from "./download.js";
 import { NOT_LOADED, counted, element, number, onPause, thingItem, workItem } from "./elements.js";
 import { facetsIn } from "./facets.js";
-import { filterLabel, filtersOf, keyOf, narrowed, spelt } from "./filters.js";
+import { filterLabel, filtersOf, keyOf, narrowed, parametersOf } from "./filters.js";
 import { fileOf, load, lookUp, openIndex } from "./index.js";
 import { keepPlaceIn, returnTo } from "./place.js";
 import { findThings, findWorks, withoutRepeats } from "./search.js";
@@ -11,7 +11,7 @@ const [STEP, FEW_THINGS, MORE_THINGS] = [20, 4, 20];
 const ORDERS = ["newest", "oldest", "title", "cited"];
 const part = (id) => document.getElementById(id);
 const [input, report, results, more, sort] = ["q", "status", "results", "more", "sort"].map(part);
-const parameters = () => new URLSearchParams([...new URLSearchParams(location.search)].map(spelt));
+const parameters = () => parametersOf(location.search);
 
 let [works, things] = [[], []];
 let search = {};
@@ -90,18 +90,28 @@ function searchNotes({ named, isCitation, mended }) {
   return isShared ? [...notes, "The name fits several. For the works of one alone, choose it above."] : notes;
 }
 
-function showChosen(filters, given, outcome) {
-  const chips = filters.map(({ name, value, label }) => {
-    const text = `${filterLabel(name)}: ${label}`;
-    return element("button", { ariaLabel: `Remove ${text}`, dir: "auto", onclick: () => toggle(name, value) }, text);
+// For a filter whose value fits nothing or several things, with a link for each that it may mean.
+function hintFor({ name, parameter, value, offers, areNamesakes }) {
+  const links = offers.map(([key, label, , identifier]) => {
+    const next = new URLSearchParams([...parameters()].map((pair) => (pair[0] === parameter && pair[1] === value ? [parameter, key] : pair)));
+    return element("a", { href: `?${next}`, dir: "auto" }, identifier ? `${label} (${identifier})` : label);
   });
-  const clear = () => go((next) => filters.forEach(({ name }) => next.delete(name)));
+  const fault = areNamesakes ? "fits several. Choose one" : `is not in this collection${links.length ? ". Try" : ""}`;
+  return [`${filterLabel(name)} “${value}” ${fault}`, ...links.flatMap((link, n) => [n ? "; " : ": ", link]), ". "];
+}
+
+function showChosen(filters, given, outcome) {
+  const chips = filters.map(({ name, parameter, value, label }) => {
+    const text = `${filterLabel(name)}: ${label}`;
+    return element("button", { ariaLabel: `Remove ${text}`, dir: "auto", onclick: () => toggle(parameter, value) }, text);
+  });
+  const clear = () => go((next) => filters.forEach(({ parameter }) => next.delete(parameter)));
   if (chips.length > 1) chips.push(element("button", { className: "clear", onclick: clear }, "Clear all"));
   part("chosen").replaceChildren(...chips);
   const unknown = [...new Set(given.keys())].filter((name) => !["q", "sort"].includes(name) && !filterLabel(name));
   const notes = unknown.map((name) => `This collection has no filter “${name}”, so it was left out.`);
   if (filters.some(({ name }) => name === "author-name")) notes.push("Works under one name can be by different people.");
-  part("notes").textContent = [...notes, ...searchNotes(outcome)].join(" ");
+  part("notes").replaceChildren(...filters.filter(({ offers }) => offers).flatMap(hintFor), [...notes, ...searchNotes(outcome)].join(" "));
 }
 
 // The search knows a name's works only in one spelling, and the name's list has them in all.

@@ -93,7 +93,7 @@ class Facet {
   draw() {
     const { filters } = this.state;
     const own = filters.filter(({ name }) => name === this.name || (name === BY_NAME && this.name === "person"));
-    const chosen = ({ name, value }) => own.find((filter) => filter.name === name && keyOf(name, filter.value) === keyOf(name, value));
+    const chosen = ({ name, value }) => own.find((filter) => filter.name === name && filter.keys.includes(keyOf(name, value)));
     const words = plain(this.finder.value).split(" ").filter(Boolean);
     const fits = (choice) => {
       choice.plain ??= ` ${plain(valueLabel(this.name, choice.value, choice.label))}`;
@@ -120,7 +120,7 @@ class Facet {
   item({ name, value, label, count }, filter) {
     // A year takes the place of a range, or ticking one within the range would change nothing.
     const endsRange = !filter && this.range && this.state.filters.some((other) => other.name === name && rangeOf(other.value));
-    const onchange = () => (endsRange ? this.choose(name, value) : this.toggle(name, filter?.value ?? value));
+    const onchange = () => (endsRange ? this.choose(name, value) : this.toggle(filter?.parameter ?? name, filter?.value ?? value));
     const box = element("input", { type: "checkbox", value, checked: Boolean(filter), onchange });
     const text = element("span", { dir: "auto" }, valueLabel(name, value, label), name === BY_NAME && element("i", { className: "quiet" }, " (by name)"));
     return element("li", {}, element("label", {}, box, text, " ", element("small", {}, number(count))));

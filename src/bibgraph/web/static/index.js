@@ -1,4 +1,4 @@
-// Reads the files that catalogue/explore_index.py describes.
+// Reads the files that catalogue/explore_index.py describes, and `values` of web/pages/explore.py.
 export const root = new URL("../", import.meta.url);
 export const about = {};
 
@@ -21,7 +21,9 @@ export function load(name) {
 }
 
 export async function openIndex() {
-  if (!about.stamp) Object.assign(about, await fetched("about", { cache: "no-cache" }));
+  if (about.stamp) return;
+  const [index, values] = await Promise.all(["about", "values"].map((name) => fetched(name, { cache: "no-cache" })));
+  Object.assign(about, index, { values });
 }
 
 // By CRC-32.

@@ -14,7 +14,7 @@ const leadsToPages = (sense) => sense.startsWith(WHOLE_NAME) || sense === INITIA
 const isYear = ({ text }) => /^\d{4}$/.test(text);
 
 // What has this identifier or address: {works, things}.
-async function identified(typed) {
+export async function identified(typed) {
   const bases = [root.href, document.querySelector("[data-base]").dataset.base];
   const [works, things] = [[], []];
   for (const identifier of identifiersOf(typed, bases)) {
