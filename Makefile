@@ -25,7 +25,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-# RECORDS is a folder of real records. BENCH names the parts to run, as in BENCH="speed scale".
+# RECORDS is a folder of real records. BENCH names the parts to run, as in BENCH="build scale".
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m benchmarks $(if $(RECORDS),--records $(RECORDS)) $(BENCH)
 

@@ -1,12 +1,9 @@
-"""What a long corrections file adds to a build. `python -m benchmarks.corrections WORKS` runs it at another size."""
+"""What a long corrections file adds to a build."""
 
 import csv
 import gzip
 import json
 import random
-import resource
-import sys
-import tempfile
 from collections import defaultdict
 from pathlib import Path
 
@@ -14,22 +11,16 @@ from benchmarks import generate
 from benchmarks.measure import BIBGRAPH, measure, table
 
 
-def corrections(scratch: Path, works: int = 50_000) -> None:
+def corrections(scratch: Path, works: int) -> None:
     records = generate.write(scratch / "corrected.jsonl.gz", works)
     rows, first = [], 0.0
     for count in (0, works // 100, works // 10):
         flags = ["--corrections", str(_write_rows(scratch / "rows.csv", records, works, count))] if count else []
-        before = _processor_seconds()
         cost = measure([*BIBGRAPH, "build", records, "-o", scratch / f"corrected-{count}", "--jobs", "1", *flags])
-        seconds = _processor_seconds() - before
+        seconds = cost.processor
         first = first or seconds
         rows.append([f"{works:,}", f"{count:,}", f"{seconds:.1f}", f"{seconds / first:.2f}", f"{cost.megabytes:,.0f}"])
     table("A build with corrections", ("Works", "Rows", "Processor seconds", "Against none", "Peak MB"), rows)
-
-
-def _processor_seconds() -> float:
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
 
 
 def _write_rows(path: Path, records: Path, works: int, count: int) -> Path:
@@ -49,8 +40,3 @@ def _write_rows(path: Path, records: Path, works: int, count: int) -> Path:
         rows.writerows(["exclude", doi, "", "", ""] for doi in dois[::2])
         rows.writerows(["set", doi, "title", "", f"The right title of {doi}"] for doi in dois[1::2])
     return path
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        corrections(Path(folder), int(sys.argv[1]))

@@ -54,6 +54,12 @@ def measure(command: Sequence[str | Path], folder: Path | None = None) -> Cost:
         return Cost(seconds, peak / 1e6, output.read(), _processor_seconds() - used)
 
 
+def megabytes_of(folder: Path) -> float:
+    """A file that has several names counts once."""
+    states = (path.stat() for path in folder.rglob("*") if path.is_file())
+    return sum({state.st_ino: state.st_size for state in states}.values()) / 1e6
+
+
 def table(title: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """In Markdown, ready for docs/performance.md."""
     print(f"\n## {title}\n")

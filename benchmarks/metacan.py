@@ -86,7 +86,7 @@ def _write_parquet(path: Path, rows: Iterator[dict[str, Any]]) -> Path:
     return path
 
 
-def metacan(scratch: Path, works: int = 100_000) -> None:
+def metacan(scratch: Path, works: int) -> None:
     lines, output, rows = scratch / "metacan.jsonl", scratch / "metacan", []
     with lines.open("w") as out:
         out.writelines(json.dumps(record) + "\n" for record in _records(works))

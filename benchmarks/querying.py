@@ -1,10 +1,12 @@
-"""Each stored query as a whole command, once the store is loaded."""
+"""Each stored query as a whole command, once the store is loaded, beside a released commit."""
 
-import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from benchmarks import generate
-from benchmarks.measure import BIBGRAPH, measure, table
+from benchmarks.building import generated_records, publication
+from benchmarks.measure import BIBGRAPH, Cost, table
+from benchmarks.release import Version
 from bibgraph.sparql.stored import load_queries
 
 # The generator makes low numbers the commonest, so these are its busiest person, institution and funder.
@@ -45,19 +47,38 @@ def required_parameters(works: int) -> dict[str, list[str]]:
     return flags
 
 
-def queries(publication: Path) -> None:
-    command = (*BIBGRAPH, "query", "-d", publication, "--format", "csv")
-    load = measure([*command, "ASK {}"])
-    size = sum(path.stat().st_size for path in Path(os.environ["BIBGRAPH_CACHE"]).rglob("*.sst"))
-    rows = []
-    for name, flags in required_parameters(100_000).items():
-        required = [flag.split("=")[1] for flag in flags]
-        cost = measure([*command, name, *flags])
-        rows.append((f"`{name}`", ", ".join(required), f"{cost.output.count(chr(10)) - 1:,}", f"{cost.seconds:.2f}"))
-    table("Stored queries", ("Query", "About one", "Rows", "Seconds"), sorted(rows, key=lambda row: not row[1]))
+def queries(versions: Sequence[Version], works: int, folder: Path) -> None:
+    """Each time is the better of two, since the first run reads the store from disk."""
+    askers, names = [_asker(version, works, folder) for version in versions], [version.name for version in versions]
+    flags = required_parameters(works)
+    # These load each store, today's first without its details and then whole.
+    loads = [askers[1]("ASK {}"), askers[1]("references", *flags["references"]), askers[0]("ASK {}")]
+    print(f"\nLoading the store, unless it was kept: {', '.join(f'{load.seconds:.0f} s' for load in loads)}.")
+
+    def seconds_of(*words: str) -> list[float]:
+        return [min(ask(*words).seconds for _ in range(2)) for ask in askers]
+
+    released = {path.stem for path in versions[0].root.glob("queries/*.rq")}
+    seconds = {name: seconds_of(name, *given) for name, given in flags.items() if name in released}
+    idle = seconds_of("ASK {}")
+    totals = [sum(column) for column in zip(*seconds.values(), strict=True)]
+    seconds[f"All {len(seconds)}"], count = totals, len(seconds)
+    seconds["The same without start-up"] = [total - count * start for total, start in zip(totals, idle, strict=True)]
+    rows = [[name, f"{old:.2f}", f"{new:.2f}", f"{old / new:.1f}"] for name, (old, new) in seconds.items()]
+    for name in sorted(flags.keys() - released):
+        rows.append([name, "", f"{askers[1](name, *flags[name]).seconds:.2f}", ""])
+    table(f"Stored queries at {works:,} generated works, in seconds", ("Query", *names, "Times as fast"), rows)
     rows = []
     for name, parameter in NARROWED:
-        cost = measure([*command, name, f"--param={parameter}"])
-        rows.append((f"`{name}`", f"`{parameter}`", f"{cost.output.count(chr(10)) - 1:,}", f"{cost.seconds:.2f}"))
-    table("Narrowed queries", ("Query", "Parameter", "Rows", "Seconds"), rows)
-    print(f"\nLoading the store: {load.seconds:.0f} s, peak {load.megabytes:,.0f} MB, {size / 1e6:,.0f} MB on disk.")
+        pairs = zip(seconds_of(name, f"--param={parameter}"), seconds[name], strict=True)
+        rows.append([name, parameter, *(f"{part:.2f} s, {part / whole:.2f} times" for part, whole in pairs)])
+    table("A narrowed query, and against the same one whole", ("Query", "Parameter", *names), rows)
+
+
+def _asker(version: Version, works: int, folder: Path) -> Callable[..., Cost]:
+    cache = folder / f"cache-{version.name}"
+    if version.root == Path.cwd():
+        output = publication(folder, works)
+    elif not (output := folder / f"generated-{works}-{version.name}").exists():
+        version.run([*BIBGRAPH, "build", generated_records(folder, works), "-o", output], cache)
+    return lambda *words: version.run([*BIBGRAPH, "query", "-d", output, "--format", "csv", *words], cache)

@@ -1,9 +1,7 @@
 """What a week's refresh costs beside the first, and where its time goes."""
 
-import gzip
 import json
 import random
-import shutil
 import sys
 import time
 from collections import defaultdict
@@ -11,7 +9,10 @@ from contextlib import chdir, nullcontext
 from pathlib import Path
 
 from benchmarks import generate
-from benchmarks.measure import measure, table
+from benchmarks.explore import explore
+from benchmarks.measure import measure, megabytes_of, table
+from benchmarks.web import oai
+from bibgraph.publication.cache import cache_folder
 
 PROJECT = 'base = "https://data.example.edu/"\nsite = "site"\n'
 _PARTS = ("Build", "Comparison", "Catalogue", "Store", "Answers", "Pages")
@@ -24,23 +25,18 @@ _STAGES = {
 }
 
 
-def refresh(records: Path | None, scratch: Path) -> None:
-    rows = []
-    real = [line for file in sorted(records.glob("*.jsonl.gz")) for line in _lines(file)] if records else []
-    for name, lines in (("real", real), ("generated", [])):
-        if name == "generated":
-            lines = _lines(generate.write(scratch / "generated.jsonl.gz", 50_000))
-        if lines:
-            rows += [[f"{len(lines):,} {name}", *row] for row in _weeks(lines, scratch / f"project-{name}")]
+def library(works: int, scratch: Path) -> None:
+    """A project of a library's size: its refreshes, Explore on its site, and a harvest of it."""
+    project = scratch / "project"
+    rows = _weeks(generate.write(scratch / "generated.jsonl", works).read_bytes().splitlines(), project)
     table(
-        "A refresh with a site, in seconds",
-        ("Works", "Run", "All", "Against the first", *_PARTS, "Files written", "Peak MB", "Cache MB"),
+        f"A refresh with a site, of {works:,} generated works, in seconds",
+        ("Run", "All", "Against the first", *_PARTS, "Files written", "Peak MB", "Cache MB"),
         rows,
     )
-
-
-def _lines(path: Path) -> list[bytes]:
-    return gzip.decompress(path.read_bytes()).splitlines()
+    print(f"\nThe site takes {megabytes_of(project / 'site'):,.0f} MB.")
+    explore(project / "site")
+    oai(project / "output")
 
 
 def _weeks(lines: list[bytes], project: Path) -> list[list[str]]:
@@ -50,15 +46,13 @@ def _weeks(lines: list[bytes], project: Path) -> list[list[str]]:
     for name, records in (("First", lines), ("Nothing changed", lines), ("1% changed", changed(lines))):
         (project / "records/works.jsonl").write_bytes(b"\n".join(records))
         started = time.time()
-        cost = measure(["env", f"BIBGRAPH_CACHE={project}/cache", sys.executable, "-m", __spec__.name, project])
+        cost = measure([sys.executable, "-m", __spec__.name, project])
         first, parts = first or cost.seconds, json.loads(cost.output)
         written = sum(path.is_file() and path.stat().st_mtime >= started for path in (project / "site").rglob("*"))
         seconds = (f"{parts.get(part, 0):.1f}" for part in _PARTS)
         share = f"{cost.seconds / first:.0%}"
-        cached = {(state := path.stat()).st_ino: state.st_size for path in (project / "cache").rglob("*")}
-        sizes = (f"{megabytes:,.0f}" for megabytes in (cost.megabytes, sum(cached.values()) / 10**6))
+        sizes = (f"{megabytes:,.0f}" for megabytes in (cost.megabytes, megabytes_of(cache_folder())))
         rows.append([name, f"{cost.seconds:.1f}", share, *seconds, f"{written:,}", *sizes])
-    shutil.rmtree(project)
     return rows
 
 

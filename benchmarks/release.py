@@ -1,4 +1,4 @@
-"""Today's code beside a released commit, in one run: the build, a refresh, the stored queries, memory and disk."""
+"""Today's code beside a released commit, in one run: the build and a refresh, with memory and disk."""
 
 import json
 import random
@@ -6,18 +6,16 @@ import shutil
 import statistics
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import generate
 from benchmarks.building import lines_of
-from benchmarks.measure import BIBGRAPH, Cost, measure, table
-from benchmarks.querying import NARROWED, required_parameters
+from benchmarks.measure import BIBGRAPH, Cost, measure, megabytes_of, table
 from benchmarks.refreshing import PROJECT, changed
 
 _BASELINE_WORKS = 500
-_MEGABYTE = 1e6
 
 
 @dataclass(frozen=True)
@@ -30,36 +28,36 @@ class Version:
         return measure(["env", *settings, *command], folder or self.root)
 
 
-def unpacked(commit: str, scratch: Path) -> Version:
-    """The commit's files. It runs with the libraries that are installed today."""
-    root = scratch / "release"
-    root.mkdir()
-    archive = subprocess.run(["git", "archive", commit], capture_output=True, check=False)
-    if archive.returncode:
-        raise SystemExit(f"cannot unpack {commit}: {archive.stderr.decode().strip()}")
-    subprocess.run(["tar", "-x", "-C", root], input=archive.stdout, check=True)
-    subprocess.run([sys.executable, "-m", "compileall", "-q", root / "src"], check=True)
-    return Version(commit, root)
+def versions(commit: str, folder: Path) -> tuple[Version, Version]:
+    """The commit's files, which run with the libraries that are installed today, and today's."""
+    root = folder / commit
+    if not root.exists():
+        archive = subprocess.run(["git", "archive", commit], capture_output=True, check=False)
+        if archive.returncode:
+            raise SystemExit(f"cannot unpack {commit}: {archive.stderr.decode().strip()}")
+        root.mkdir()
+        subprocess.run(["tar", "-x", "-C", root], input=archive.stdout, check=True)
+        subprocess.run([sys.executable, "-m", "compileall", "-q", root / "src"], check=True)
+    return Version(commit, root), Version("today", Path.cwd())
 
 
-def compare(release: Version, steps: Sequence[str], records: Path | None, works: int, scratch: Path) -> None:
-    """The build and the refresh take at most `works` real records, and the queries that many generated ones."""
-    versions = (release, Version("today", Path.cwd()))
-    generated = generate.write(scratch / "generated.jsonl", works)
-    lines = lines_of(sorted(records.glob("*.jsonl*")) if records else [generated])
-    if len(lines) > works:
-        lines = random.Random(1).sample(lines, works)
-    what = f"{len(lines):,} {'real' if records else 'generated'} records"
-    if "build" in steps:
-        _table(f"A build of {what}", versions, _builds(versions, lines, scratch / "builds"))
-    if "refresh" in steps:
-        figures = [_refreshes(version, lines, scratch / "project") for version in versions]
-        _table(f"A refresh with a site, of {what} ({sum(map(len, lines)) / _MEGABYTE:,.0f} MB)", versions, figures)
-    if "queries" in steps:
-        _queries(versions, generated, works, scratch / "queries")
+def builds(versions: Sequence[Version], records: Path | None, scratch: Path) -> None:
+    lines, what = _records(records, scratch)
+    side_by_side(f"A build of {what}", versions, _builds(versions, lines, scratch / "builds"))
 
 
-def _table(title: str, versions: Sequence[Version], figures: Sequence[dict[str, float]]) -> None:
+def refreshes(versions: Sequence[Version], records: Path | None, scratch: Path) -> None:
+    lines, what = _records(records, scratch)
+    figures = [_refreshes(version, lines, scratch / "project") for version in versions]
+    side_by_side(f"A refresh with a site, of {what}", versions, figures)
+
+
+def _records(folder: Path | None, scratch: Path) -> tuple[list[bytes], str]:
+    lines = lines_of(sorted(folder.glob("*.jsonl*")) if folder else [generate.write(scratch / "made-up.jsonl", 8000)])
+    return lines, f"{len(lines):,} {'real' if folder else 'generated'} records ({sum(map(len, lines)) / 1e6:,.0f} MB)"
+
+
+def side_by_side(title: str, versions: Sequence[Version], figures: Sequence[dict[str, float]]) -> None:
     old, new = figures
     rows = [[name, f"{old[name]:,.1f}", f"{new[name]:,.1f}", f"{new[name] / (old[name] or 1):.2f}"] for name in old]
     table(title, ("", *(version.name for version in versions), "Ratio"), rows)
@@ -115,59 +113,9 @@ def _refreshes(version: Version, lines: list[bytes], project: Path) -> dict[str,
         "With 1% changed, processor seconds": second.processor,
         "First run, peak MB": first.megabytes,
         "With 1% changed, peak MB": second.megabytes,
-        "Publication, MB": _megabytes(project / "output"),
-        "Site, MB": _megabytes(project / "site"),
-        "Caches, MB": _megabytes(project / "cache"),
+        "Publication, MB": megabytes_of(project / "output"),
+        "Site, MB": megabytes_of(project / "site"),
+        "Caches, MB": megabytes_of(project / "cache"),
     }
     shutil.rmtree(project)
     return figures
-
-
-def _megabytes(folder: Path) -> float:
-    """A file that has several names counts once."""
-    states = (path.stat() for path in folder.rglob("*") if path.is_file())
-    return sum({state.st_ino: state.st_size for state in states}.values()) / _MEGABYTE
-
-
-def _queries(versions: Sequence[Version], records: Path, works: int, folder: Path) -> None:
-    def asker(number: int, version: Version) -> Callable[..., Cost]:
-        output, cache = folder / f"output-{number}", folder / f"cache-{number}"
-        version.run([*BIBGRAPH, "build", records, "-o", output], cache)
-        return lambda *words: version.run([*BIBGRAPH, "query", "-d", output, "--format", "csv", *words], cache)
-
-    askers, names = [asker(*pair) for pair in enumerate(versions)], [version.name for version in versions]
-    loads = [ask("ASK {}") for ask in askers]
-    idle = [min(ask("ASK {}").seconds for _ in range(3)) for ask in askers]
-    seconds = {
-        name: [ask(name, *flags).seconds for ask in askers]
-        for name, flags in required_parameters(works).items()
-        if any(versions[0].root.rglob(f"{name}.rq"))
-    }
-    rows = [[f"`{name}`", f"{old:.2f}", f"{new:.2f}", f"{old / new:.1f}"] for name, (old, new) in seconds.items()]
-    table(
-        f"Stored queries at {works:,} generated works, as whole commands, in seconds",
-        ("Query", *names, "Times as fast"),
-        rows,
-    )
-    narrowed = []
-    for name, parameter in NARROWED:
-        try:
-            own = [ask(name, f"--param={parameter}").seconds for ask in askers]
-        except SystemExit as failure:  # a small collection lacks some of the institutions and funders
-            narrowed.append([f"`{name}`", f"`{parameter}`", str(failure).partition("failed: ")[2].strip(), ""])
-            continue
-        cells = (f"{part:.2f} s, {part / whole:.2f} times" for part, whole in zip(own, seconds[name], strict=True))
-        narrowed.append([f"`{name}`", f"`{parameter}`", *cells])
-    table("A narrowed query, and against the same one whole", ("Query", "Parameter", *names), narrowed)
-    totals = [
-        {
-            "Loading the store, seconds": load.seconds,
-            "Loading the store, peak MB": load.megabytes,
-            "The store, MB": _megabytes(folder / f"cache-{number}"),
-            f"All {len(seconds)} queries, seconds": (total := sum(pair[number] for pair in seconds.values())),
-            "The same without the commands' start-up": total - len(seconds) * idle[number],
-        }
-        for number, load in enumerate(loads)
-    ]
-    _table("All stored queries", versions, totals)
-    shutil.rmtree(folder)

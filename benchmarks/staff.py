@@ -34,7 +34,7 @@ def write_inputs(scratch: Path, works: int) -> Path:
     return records
 
 
-def cost(scratch: Path, works: int, rounds: int = 2) -> None:
+def cost(scratch: Path, works: int, rounds: int = 1) -> None:
     records, staff, units = write_inputs(scratch, works), works // 10, works // 100
     flags = [flag for name in ("units", "staff") for flag in (f"--{name}", str(scratch / f"{name}.csv"))]
     runs = [[build([records], scratch / "staffed", *given)[0] for given in ([], flags)] for _ in range(rounds)]

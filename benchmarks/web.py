@@ -1,11 +1,9 @@
-"""The static site's cost, the server under load, and a harvest of it."""
+"""The server under load, and a harvest of it."""
 
 import http.client
 import json
-import os
 import random
 import re
-import shutil
 import statistics
 import subprocess
 import time
@@ -15,8 +13,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
-from benchmarks.explore import explore
-from benchmarks.measure import BIBGRAPH, measure, table
+from benchmarks.measure import BIBGRAPH, table
 
 CLIENTS = 20
 TIME_LIMIT = 5
@@ -29,28 +26,6 @@ SAMPLE = """SELECT ?page ?work {
 } LIMIT 2000"""
 
 Call = tuple[str, str]  # a path and its Accept header
-
-
-def site(publication: Path, scratch: Path) -> None:
-    """With an empty cache, so that making the catalogue and loading the query store are counted."""
-    folder, cache = scratch / "site", scratch / "site-cache"
-    try:
-        cost = measure(["env", f"BIBGRAPH_CACHE={cache}", *BIBGRAPH, "site", "-d", publication, "-o", folder])
-        pages = size = 0
-        for place, _, names in os.walk(folder):
-            pages += sum(name.startswith("index") and name.endswith(".html") for name in names)
-            size += sum(os.path.getsize(f"{place}/{name}") for name in names)
-        search = max(path.stat().st_size for path in (folder / "explore" / "data").iterdir())
-        explore(folder)
-    finally:
-        for made in (folder, cache):
-            shutil.rmtree(made, ignore_errors=True)
-    works = json.loads((publication / "report.json").read_bytes())["works"]
-    table(
-        "Static site",
-        ("Works", "Seconds", "Pages", "Size (MB)", "Largest index file (kB)", "Peak memory (MB)"),
-        [[f"{value:,.0f}" for value in (works, cost.seconds, pages, size / 1e6, search / 1e3, cost.megabytes)]],
-    )
 
 
 @contextmanager
