@@ -4,7 +4,8 @@ import io
 import json
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -12,12 +13,14 @@ import msgspec
 from pyoxigraph import NamedNode
 
 from benchmarks import workbooks
+from bibgraph.config.project import load_project
 from bibgraph.config.tables import load_tables
 from bibgraph.corrections.file import FIELDS, read_corrections
 from bibgraph.link.authorities_file import read_authorities
 from bibgraph.link.duplicates import titles
 from bibgraph.link.references.keys import dois_in, reference_keys, title_keys
 from bibgraph.link.registry import words
+from bibgraph.link.staff.sheets import STAFF_COLUMNS, UNIT_COLUMNS, read_roster
 from bibgraph.model import dates, identifiers
 from bibgraph.model.dates import written_date
 from bibgraph.model.latex import latex_text, verbatim
@@ -35,6 +38,7 @@ from bibgraph.sources.interface import Entry
 from bibgraph.sources.known_formats import FILE_FORMATS
 from bibgraph.sources.records import read_entry
 from bibgraph.sparql import binding, rewriting
+from bibgraph.sparql.stored import read_query
 from bibgraph.web.server.negotiation import HTML, TURTLE, preferred
 from tests import support
 from tests.sources.formats.test_json_formats import CSL, DATACITE
@@ -124,17 +128,44 @@ def sparql(data: bytes) -> object:
     return rewriting.has_marker(query)
 
 
+@contextmanager
+def _saved(data: bytes) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "input")).write_bytes(data)
+        yield path
+
+
 def corrections(data: bytes) -> object:
-    with tempfile.NamedTemporaryFile() as file:
-        Path(file.name).write_bytes(b"action,work,field,author,value,note\n" + data)
-        msgspec.msgpack.encode(rows := read_corrections(Path(file.name), TABLES))
+    with _saved(b"action,work,field,author,value,note\n" + data) as path:
+        msgspec.msgpack.encode(rows := read_corrections(path, TABLES))
     return [(row.action, row.work, row.field, row.text) for row in rows]
 
 
 def authorities(data: bytes) -> object:
-    with tempfile.NamedTemporaryFile() as file:
-        Path(file.name).write_bytes(data)
-        return sorted({kind for kind, _ in read_authorities(Path(file.name), TABLES.name_words).rows})
+    with _saved(data) as path:
+        return sorted({kind for kind, _ in read_authorities(path, TABLES.name_words).rows})
+
+
+def staff(data: bytes) -> object:
+    with _saved(",".join(STAFF_COLUMNS).encode() + b"\n" + data) as path:
+        roster = read_roster(path, None, "02twcfp32", TABLES.name_words)
+    return roster and [member.name for member in roster.members]
+
+
+def units(data: bytes) -> object:
+    with _saved(",".join(UNIT_COLUMNS).encode() + b"\n" + data) as path:
+        roster = read_roster(None, path, None, TABLES.name_words)
+    return roster and [unit.name for unit in roster.units.values()]
+
+
+def project(data: bytes) -> object:
+    with _saved(data) as path:
+        return [given if isinstance(given, str) else given.name for given in load_project(path).inputs]
+
+
+def query_file(data: bytes) -> object:
+    """Its encoding and its header, which the `sparql` target leaves out."""
+    return read_query("query", data).summary
 
 
 def moves(data: bytes) -> object:
@@ -184,6 +215,7 @@ _MOVES = [
     Move("work/key/0123456789abcdef/#id", "work/key/0123456789abcdef/", "https://doi.org/10.5555/a", page_count=2),
     Move("https://doi.org/10.5555/b", "work/10.5555/b/", last_known="https://openalex.org/W1"),
 ]
+_QUERY = "#+ summary: Über die Größe\n#+ tags: [a]\n#+ defaults: [n: 1]\n#+ choices: {n: [1, 2]}\nASK { ?a ?b ?_n }"
 _STRINGS = '@string{a = "b"}\n@inbook(k, title = a # {\\"o $x_2$}, crossref = {w})\n@book{w, title = {W}}'
 TARGETS: dict[str, tuple[Callable[[bytes], object], Sequence[str | bytes]]] = {
     "bibtex": (partial(file, "bibtex"), [*_exports("bibtex", "biblatex"), _STRINGS]),
@@ -211,6 +243,10 @@ TARGETS: dict[str, tuple[Callable[[bytes], object], Sequence[str | bytes]]] = {
         ],
     ),
     "authorities": (authorities, [(support.ROOT / "demo" / "authorities.csv").read_bytes()]),
+    "staff": (staff, ['1,Ada,Tester,Physics,25.03.2019,2021,0000-0002-1825-0097,A5023888391,7004212771,,"Probe, A"']),
+    "units": (units, ["U,Sample University,,02twcfp32,SU\nP,Physics,U,,\nO,Optics,Physics,,Light; Lenses"]),
+    "project": (project, ['inputs = ["a", {path = "b", name = "B", rank = 1}]\n[[sources]]\nissn = "0028-0836"']),
+    "query-file": (query_file, [_QUERY, _QUERY.encode("cp1252"), _QUERY.encode("utf-16")]),
     "moves": (moves, [b"".join(moved_file([*_MOVES, HIDDEN_PEOPLE], support.BASE))]),
     "block": (block, ['A "title" ;\n\\ .\n', "a, b"]),
     "mention": (mention, ["Tester A (2021). Kites [Review]. J Appl Kites 12:45-52. doi:10.5555/a\0Journal of Kites"]),

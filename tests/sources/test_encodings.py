@@ -81,6 +81,13 @@ def test_an_unsure_code_page_stops_the_build_unless_the_file_is_no_data(publish,
         publish(tmp_path / "in")
 
 
+@pytest.mark.parametrize("start", [b"\0\0\0\x18ftypmp42", b"\0\0\1\0", b"A\0\xd8\xd8"])
+def test_a_binary_file_that_begins_as_utf_16_or_32_does_is_passed_over(tmp_path, start):
+    (tmp_path / "film.bin").write_bytes(start + bytes(range(256)))
+    inputs = Inputs([tmp_path], [])
+    assert (list(inputs.documents(TABLES, None)), list(inputs.skipped.values())) == ([], ["not data"])
+
+
 def test_a_polish_name_in_windows_1250():
     [work] = works('Title,Authors,Year\r\nHistoria latawców i żaglówek,"Próbkęs, Łukasz",2021\r\n'.encode("cp1250"))
     assert work.contributors[0].name == "Łukasz Próbkęs"

@@ -122,6 +122,11 @@ def test_marc_8():
     assert work(b"00048nam  2200037   4500245001000000\x1e" + field + b"\x1d").title == "Kühe"
 
 
+def test_utf_8_under_a_leader_that_says_marc_8():
+    field = "10\x1faKühe\x1e".encode()
+    assert work(b"00048nam  2200037   4500245001000000\x1e" + field + b"\x1d").title == "Kühe"
+
+
 def test_datacite():
     w, unmapped = read(XML["datacite"])
     assert (w.kind, w.title, w.doi, w.issued, people(w)) == ("dataset", "Wind speeds", "10.5555/wind", "2021", [DI])
