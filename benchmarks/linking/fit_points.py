@@ -12,8 +12,9 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.linking.organizations import is_held_out, registry_file
 from benchmarks.linking.scores import labelled
-from bibgraph.link.registry import Registry, index_registry
 from bibgraph.link.registry.evidence import weigh
+from bibgraph.link.registry.index import index_registry
+from bibgraph.link.registry.lookup import Registry
 from bibgraph.link.registry.match import POINTS_FILE
 from bibgraph.model.text import clean_name
 

@@ -4,7 +4,7 @@ from unittest.mock import patch
 import pytest
 from rdflib import DCTERMS, URIRef
 
-from bibgraph.link.registry import match_affiliation
+from bibgraph.link.registry.match import match_affiliation
 from bibgraph.pipeline.build import build
 from bibgraph.pipeline.settings import Settings
 from bibgraph.rdf import iris
@@ -165,7 +165,7 @@ def test_a_rebuild_keeps_what_the_registry_matched_until_the_registry_changes(tm
     def matched(*places):
         records = write_lines(tmp_path / "records.jsonl", [at("a", *places)])
         options = Settings(inputs=[records], output=tmp_path / "output", registry=registry, runs="often")
-        with patch("bibgraph.link.registry.match_affiliation", wraps=match_affiliation) as match:
+        with patch("bibgraph.link.registry.match.match_affiliation", wraps=match_affiliation) as match:
             linked = build(options).links["affiliations"]["linked"]
         return linked, sorted(call.args[1] for call in match.call_args_list)
 

@@ -58,7 +58,7 @@ def read_evidence(
         authorities.forget(lambda text: everywhere.text_without(text) != text)
     if not settings.registry:
         return Evidence(authorities, None, roster)
-    from bibgraph.link.registry import index_registry
+    from bibgraph.link.registry.index import index_registry
 
     return Evidence(authorities, index_registry(settings.registry, progress, tables), roster)
 

@@ -8,7 +8,9 @@ import pytest
 
 from bibgraph.config.tables import load_tables
 from bibgraph.errors import InputError
-from bibgraph.link.registry import Registry, index_registry, match_affiliation
+from bibgraph.link.registry.index import index_registry
+from bibgraph.link.registry.lookup import Registry
+from bibgraph.link.registry.match import match_affiliation
 from tests.link.registry.dumps import FOUNDATION, HOSPITAL, KITEFORD, RECORDS, SCHEMA_1, WITHDRAWN, record, zipped
 from tests.support import crossref
 

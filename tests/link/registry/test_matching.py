@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from bibgraph.link.registry import Registry, index_registry, match_affiliation, match_funder
-from bibgraph.link.registry.match import AFFILIATION, FUNDER
+from bibgraph.link.registry.index import index_registry
+from bibgraph.link.registry.lookup import Registry
+from bibgraph.link.registry.match import AFFILIATION, FUNDER, match_affiliation, match_funder
 from tests.link.registry import dumps as ror
 from tests.support import crossref, shared
 

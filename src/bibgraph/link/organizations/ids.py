@@ -14,8 +14,8 @@ from bibgraph.model.work import OrganizationProfile
 from bibgraph.rdf import iris
 
 if TYPE_CHECKING:
-    from bibgraph.link.registry import Registry
     from bibgraph.link.registry.index import RegisteredOrganization
+    from bibgraph.link.registry.lookup import Registry
 
 
 class OrganizationIds:

@@ -21,7 +21,7 @@ from bibgraph.system.memos import Memos, Recall
 from bibgraph.system.workers import batched
 
 if TYPE_CHECKING:
-    from bibgraph.link.registry import Registry
+    from bibgraph.link.registry.lookup import Registry
     from bibgraph.link.staff.home import Home
 
 _BATCH = 250
@@ -110,7 +110,7 @@ def _from_registry(registry: "Registry", memos: Memos, batch: Sequence[Verdict])
 
 
 def _matched(registry: "Registry", recall: Recall, verdict: Verdict) -> Verdict:
-    from bibgraph.link.registry import RegistryMatch, match_affiliation, match_funder
+    from bibgraph.link.registry.match import RegistryMatch, match_affiliation, match_funder
 
     if memo := recall.get(key := recall.key(verdict.role, verdict.text)):
         match = msgspec.msgpack.decode(memo, type=RegistryMatch)
@@ -159,7 +159,7 @@ def _link(stage: Stage) -> None:
 
 def _opened(index: Path) -> "Registry":
     # Most builds have no registry, and every worker would pay for loading its matcher.
-    from bibgraph.link.registry import Registry
+    from bibgraph.link.registry.lookup import Registry
 
     return Registry(index)
 

@@ -10,7 +10,7 @@ from bibgraph.corrections.people import name_and_position
 from bibgraph.errors import counted
 from bibgraph.link.authorities import ORGANISATION, VENUE, as_typed
 from bibgraph.link.authorities_file import address_of
-from bibgraph.link.registry import match_affiliation, match_funder
+from bibgraph.link.registry.match import match_affiliation, match_funder
 from bibgraph.link.staff.private_lists import Authorship, StaffMember, staff_member
 from bibgraph.link.staff.roster import Roster, Unit
 from bibgraph.model import bylines

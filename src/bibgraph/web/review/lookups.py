@@ -13,7 +13,8 @@ from bibgraph.catalogue.words import plain, words_of
 from bibgraph.config.tables import Tables
 from bibgraph.corrections.file import work_identity
 from bibgraph.errors import InputError
-from bibgraph.link.registry import Registry, index_registry
+from bibgraph.link.registry.index import index_registry
+from bibgraph.link.registry.lookup import Registry
 from bibgraph.publication.folder import Publication
 from bibgraph.rdf import iris
 from bibgraph.rdf.read_work import PublishedWork
