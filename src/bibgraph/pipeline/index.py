@@ -20,10 +20,11 @@ from bibgraph.pipeline.spool import Span, Spooled, load
 from bibgraph.rdf.iris import work_page
 from bibgraph.sources.reading import Claim, Deletion
 from bibgraph.system.scratch import read_only_database, scratch_database
+from bibgraph.system.workers import batched
 
 _SCHEMA = """
 CREATE TABLE record (
-    offset INTEGER PRIMARY KEY, length, weight, identity, page, copy, indexed, sha256, is_export, title, described
+    offset INTEGER PRIMARY KEY, length, weight, identity, page, copy, indexed, sha256, is_export, title
 );
 CREATE TABLE alias (offset, alias);
 CREATE TABLE person_ids (offset INTEGER PRIMARY KEY, ids, has_repeat);
@@ -50,7 +51,6 @@ class Indexed(NamedTuple):
     sha256: str
     is_export: bool
     title: str  # folded
-    described: str  # a key that it may have had before: without its identifiers, or beside a work of its description
     aliases: list[str]
     retracts: list[str]  # identities
     claim: Claim | None
@@ -73,13 +73,17 @@ def indexed(spooled: Spooled, length: int, tables: Tables) -> Indexed:
         sha256=record.sha256,
         is_export=spooled.is_export,
         title=fold(work.title or ""),
-        described=detailed_key(work) if identity.startswith("key:") else description_key(work),
         aliases=aliases(work),
         retracts=[f"doi:{u.target}" for u in work.updates if u.target and tables.effect(u.type) == "retracts"],
         claim=spooled.claim,
         person_ids=" ".join(person_ids),
         repeats_person_id=len(set(person_ids)) < len(person_ids),
     )
+
+
+def _described(work: Work) -> str:
+    """A key that a record may have had before: without its identifiers, or beside a work of its description."""
+    return detailed_key(work) if identity_of(work).startswith("key:") else description_key(work)
 
 
 class Group(NamedTuple):
@@ -108,13 +112,13 @@ class Index:
         """Records in the order in which they were appended to the spool."""
         rows, other_ids, notices, claims, people = [], [], [], [], []
         for record in records:
-            rows.append((self._end, *record[:10]))
+            rows.append((self._end, *record[:9]))
             other_ids += [(self._end, alias) for alias in record.aliases]
             notices += [(self._end, target) for target in record.retracts]
             claims += [(self._end, bool(record.claim.doubt))] if record.claim else []
             people += [(self._end, record.person_ids, record.repeats_person_id)] if record.person_ids else []
             self._end += record.length
-        self._database.executemany("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self._database.executemany("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self._database.executemany("INSERT INTO alias VALUES (?, ?)", other_ids)
         self._database.executemany("INSERT INTO notice VALUES (?, ?)", notices)
         self._database.executemany("INSERT INTO claim VALUES (?, ?)", claims)
@@ -280,11 +284,10 @@ class Index:
         """The works that had this key in their IRI before they gained an identifier, or a stronger one."""
         run = self._database.execute
         if not self._has_former_pages:
-            self._database.create_function("work_page", 1, work_page, deterministic=True)
-            run(
-                """CREATE TABLE former AS SELECT work_page(described) AS page, offset FROM record
-                UNION SELECT work_page(alias), offset FROM alias"""
-            )
+            run("CREATE TABLE former (page, offset)")
+            described = [(offset, _described(work)) for offset, work in self._loaded("", [])]
+            rows = ((work_page(name), offset) for offset, name in [*described, *run("SELECT offset, alias FROM alias")])
+            self._database.executemany("INSERT INTO former VALUES (?, ?)", rows)
             run("CREATE INDEX by_former_page ON former (page)")
             self._has_former_pages = True
         query = "SELECT DISTINCT identity FROM former JOIN record USING (offset) WHERE former.page = ?"
@@ -299,9 +302,13 @@ class Index:
     def records(self, identity: str | None = None) -> Iterator[Work]:
         """Every record, or those of one work, as they were read."""
         where, values = ("WHERE page = ?", [work_page(identity)]) if identity else ("", [])
+        return (work for _, work in self._loaded(where, values))
+
+    def _loaded(self, where: str, values: Sequence[str]) -> Iterator[tuple[int, Work]]:
         spans = self._database.execute(f"SELECT offset, length FROM record {where}", values).fetchall()
-        for start in range(0, len(spans), 500):
-            yield from (record.work for record in load(self._scratch, [spans[start : start + 500]])[0])
+        for some in batched(spans, lambda _: 1, 500):
+            (records,) = load(self._scratch, [some])
+            yield from ((offset, record.work) for (offset, _), record in zip(some, records, strict=True))
 
     def count(self) -> int:
         """The number of works."""

@@ -135,11 +135,11 @@ def _read_chunk(job: Job, items: list[_Item]) -> _Chunk:
     unmapped: list[tuple[str, str]] = []
     withheld: list[tuple[str, str]] = []
     with job.memos.opened("reading", job.settings.format, job.settings.abstracts, job.settings.predictions) as recall:
-        for item in items:
+        for item, records in zip(items, _records(job, items, recall), strict=True):
             if warning := item.entry.warning:
                 place = Place(item.file, item.entry.line, item.entry.item)
                 chunk.warnings.append(problem_at(place, "warning", warning.kind, warning.message))
-            for record in _records(job, item, recall):
+            for record in records:
                 place = Place(item.file, item.entry.line, item.entry.item or record.item)
                 if record.format:
                     chunk.recognised.add(item.document)
@@ -159,15 +159,21 @@ def _read_chunk(job: Job, items: list[_Item]) -> _Chunk:
     return chunk
 
 
-def _records(job: Job, item: _Item, recall: Recall) -> list[_ReadRecord]:
-    """Those of one entry. They do not depend on where it stands, so an entry that has only moved is not read again."""
-    entry = item.entry._replace(line=None, item=None)
-    if memo := recall.get(key := recall.key(entry, item.format, item.named)):
-        return _decode_records(memo)
-    outcomes = read_entry(entry, item.format, job.settings.format, job.tables, job.settings.abstracts)
-    records = [_record(job, outcome, item.named) for outcome in outcomes]
-    recall.put(key, records)
-    return records
+def _records(job: Job, items: Sequence[_Item], recall: Recall) -> list[list[_ReadRecord]]:
+    """Those of each entry. They do not depend on where it stands, so an entry that has only moved is not read again."""
+    entries = [item.entry._replace(line=None, item=None) for item in items]
+    keys = [recall.key(entry, item.format, item.named) for entry, item in zip(entries, items, strict=True)]
+    found = {number: _decode_records(memo) for number, key in enumerate(keys) if (memo := recall.get(key))}
+    # One step for all entries, and then the next, is faster than all steps for each.
+    read = {
+        number: list(read_entry(entry, items[number].format, job.settings.format, job.tables, job.settings.abstracts))
+        for number, entry in enumerate(entries)
+        if number not in found
+    }
+    for number, outcomes in read.items():
+        found[number] = [_record(job, outcome, items[number].named) for outcome in outcomes]
+        recall.put(keys[number], found[number])
+    return [found[number] for number in range(len(items))]
 
 
 def _record(job: Job, outcome: Outcome, named: str | None) -> _ReadRecord:

@@ -82,11 +82,9 @@ class SharedMentions:
         return {"container": container, "venue": venue, "volume": literal(volume), "issue": literal(issue)}
 
     def term(self, term: Term) -> str:
-        scheme, page = self._tables.schemes[term.scheme], iris.scheme_page(term.scheme)
-        within = self._add(page, f"<{page}#id>", "scheme", scheme.name, ("description", literal(scheme.description)))
-        page, broader = iris.term_page(term), self.term(term.broader) if term.broader else None
-        values = ("scheme", within), ("broader", broader), ("same_as", iri(term.same_as))
-        return self._add(page, f"<{page}#id>", "term", term.label, *values)
+        mentions = _term_mentions(term, self._tables)
+        self.found.update(mentions)
+        return mentions[0].subject
 
     def source(self, key: str) -> str:
         source, subject = self._tables.sources[key], f"<#{iris.source_fragment(key)}>"
@@ -103,6 +101,22 @@ class SharedMentions:
         return subject
 
 
+@lru_cache(maxsize=1024)
+def _term_mentions(term: Term, tables: Tables) -> tuple[Mention, ...]:
+    """That of the term comes first, and then those of its scheme and its broader terms."""
+    scheme, page = tables.schemes[term.scheme], iris.scheme_page(term.scheme)
+    within = Mention(
+        "works", page, f"<{page}#id>", "scheme", scheme.name, (("description", literal(scheme.description)),)
+    )
+    page, above = iris.term_page(term), _term_mentions(term.broader, tables) if term.broader else ()
+    values = (
+        ("scheme", within.subject),
+        ("broader", above[0].subject if above else None),
+        ("same_as", iri(term.same_as)),
+    )
+    return Mention("works", page, f"<{page}#id>", "term", term.label, values), within, *above
+
+
 def write_shared(nodes: NodeWriter, page: str, mentions: Mapping[Mention, int], vocabulary: Vocabulary) -> None:
     """One page's block, from its mentions and how many works made each."""
     by_subject: defaultdict[str, list[tuple[Mention, int]]] = defaultdict(list)
@@ -110,8 +124,7 @@ def write_shared(nodes: NodeWriter, page: str, mentions: Mapping[Mention, int], 
         by_subject[mention.subject].append((mention, count))
     nodes.texts.append(shared_block_start(page))
     for subject in sorted(by_subject, key=lambda term: term[:-1]):
-        counted = by_subject[subject]
-        kind, fields = _merged(counted) if len(counted) > 1 else _alone(counted[0][0])
+        kind, fields = _merged(by_subject[subject])
         nodes.add(vocabulary.forms[kind], subject, **fields)
 
 
@@ -128,12 +141,6 @@ def _merged(counted: Sequence[tuple[Mention, int]]) -> tuple[str, dict[str, str 
     fields = {field: NEXT_OBJECT.join(sorted(values[field])) for field in ("other_name", *sorted(values))}
     # An ISSN on a book is only guessed to be a series. One work that calls it a journal settles it.
     return "journal" if "journal" in kinds else kinds[0], {"name": names[0] if names else None, **fields}
-
-
-@lru_cache(maxsize=1024)
-def _alone(mention: Mention) -> tuple[str, dict[str, str | None]]:
-    """Batch after batch names the same journals and subjects."""
-    return _merged([(mention, 1)])
 
 
 def _by_votes(votes: Sequence[tuple[str, int]]) -> list[str]:

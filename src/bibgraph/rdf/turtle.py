@@ -16,6 +16,7 @@ _ESCAPES = {
     **str.maketrans({'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}),
 }
 _TO_ESCAPE = re.compile(r'[\x00-\x1f"\\\x7f-\x9f\u2028\u2029\ud800-\udfff]')
+_PLAIN_ASCII = bytes(code for code in range(0x80) if code not in _ESCAPES)
 _DATE_TYPES = {4: "gYear", 7: "gYearMonth", 10: "date"}
 
 
@@ -34,7 +35,9 @@ def text_lines(leads: "Leads", texts: Sequence[str | None]) -> list[str]:
     together = "".join(filter(None, texts))
     if not together:
         return []
-    if len(leads) != 2 or '"' in together or "\\" in together or not together.isprintable():
+    # Taking the plain characters out first makes the search several times as fast.
+    unusual = together.encode(errors="surrogatepass").translate(None, _PLAIN_ASCII).decode(errors="surrogatepass")
+    if len(leads) != 2 or _TO_ESCAPE.search(unusual):
         return [quoted(text).join(leads) if text else "" for text in texts]
     lead = leads[0]
     return [f'{lead}"{text}"' if text else "" for text in texts]

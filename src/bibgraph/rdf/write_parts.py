@@ -1,6 +1,7 @@
 """The nodes that belong to one work: people, roles, references, grants, licences, links and notices."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from msgspec.structs import astuple
 
@@ -9,6 +10,7 @@ from bibgraph.rdf import iris
 from bibgraph.rdf.shared import SharedMentions
 from bibgraph.rdf.turtle import (
     NEXT_OBJECT,
+    Form,
     NodeWriter,
     boolean,
     date,
@@ -175,15 +177,15 @@ class Parts:
         if not references:
             return "", []
         # Most triples are of references. Writing them a field at a time, for the whole list, is several times as fast.
-        form, positions = self._forms["reference"], list(map(str, range(1, len(references) + 1)))
+        form = self._forms["reference"]
         key, text, doi, asserted_by, author, title, containers, year, volume, issue, page, identifiers = zip(
             *map(astuple, references), strict=True
         )
-        entries, cited = [f"w:ref-{position}" for position in positions], iris.doi_terms(doi)
+        (entries, positions), cited = _numbered(form, len(references)), iris.doi_terms(doi)
         self._nodes.add_all(
             form,
             entries,
-            term_lines(form.leads["position"], positions),
+            positions,
             text_lines(form.leads["key"], key),
             text_lines(form.leads["text"], text),
             term_lines(form.leads["cited"], cited),
@@ -217,6 +219,13 @@ class Parts:
         return self._add(
             form, self._next("relation"), type=literal(type), target=term, asserted_by=literal(asserted_by)
         )
+
+
+@lru_cache(maxsize=128)
+def _numbered(form: Form, count: int) -> tuple[list[str], list[str]]:
+    """The subjects of so many references, and the lines of their positions."""
+    positions = list(map(str, range(1, count + 1)))
+    return [f"w:ref-{position}" for position in positions], term_lines(form.leads["position"], positions)
 
 
 def _each_listed(lists: Sequence[Sequence[str]]) -> list[str]:

@@ -6,8 +6,7 @@ The Json classes declare the fields that are read, and `typed` counts the others
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import takewhile
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from msgspec.structs import replace
@@ -345,7 +344,7 @@ def _date(reading: Reading, field: str, date: JsonDate | None) -> str | None:
     if len(date.date_parts) > 1 and len(given) == 1:
         # [2005, 4, 12] without its outer list arrives as three dates. [[2005], [2006]] is a range.
         given += tuple(part[0] for part in date.date_parts[1:] if len(part) == 1 and (part[0] or 0) <= 31)
-    return reading.date(field, [part or 0 for part in takewhile(lambda part: part is not None, given)])
+    return reading.date(field, cast("tuple[int, ...]", given[: given.index(None)] if None in given else given))
 
 
 def _timestamp(reading: Reading, field: str, date: JsonDate | None) -> str | None:
@@ -524,6 +523,8 @@ def _contained(work: Work, record: JsonRecord, reading: Reading) -> Work:
 
 
 def _print_first(with_types: Sequence[JsonTypedNumber], plain: Sequence[str]) -> list[list[str]]:
+    if not with_types:
+        return [list(plain)] if plain else []
     printed = [number.value for number in with_types if number.value and number.type == "print"]
     others = [number.value for number in with_types if number.value and number.value not in printed]
     return [printed, others, [number for number in plain if number not in printed and number not in others]]
