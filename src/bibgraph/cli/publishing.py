@@ -78,11 +78,11 @@ _SHOWN = 10
 @click.option(
     "--encoding", metavar="NAME", help="The code page of text that is not UTF-8. Needed where it cannot be told."
 )
-@click.option("--corrections", type=options.PATH, help="A CSV file of local corrections.")
+@click.option("--corrections", type=options.PATH, help="A sheet of local corrections.")
 @click.option(
     "--link/--no-link", default=True, help="Link institutions, funders, venues, people, references and duplicates."
 )
-@click.option("--authorities", type=options.PATH, help="A CSV file that says what names and ids stand for.")
+@click.option("--authorities", type=options.PATH, help="A sheet that says what names and ids stand for.")
 @click.option("--registry", type=options.PATH, help="ROR's data dump, to link institutions and funders by name.")
 @click.option("--staff", type=options.PATH, help="A sheet of the institution's staff, to find whose the works are.")
 @click.option("--units", type=options.PATH, help="A sheet of the institution and its faculties and departments.")

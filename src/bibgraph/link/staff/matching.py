@@ -55,7 +55,8 @@ class Matcher:
         self._mixed: set[str] = set()  # ids that the library has shown to be more than one person's
         self._at_home: defaultdict[tuple[str, str], dict[Name, Iterable[str]]] = defaultdict(dict)
         """By family name and initial, the names that are used at home, each with the affiliations of its bylines."""
-        self._divisions_at_home: set[Division] = set()
+        self._with_level: defaultdict[Division, set[Division]] = defaultdict(set)
+        """The list's "Physics" is a department if a byline at home speaks of the Department of Physics."""
         self._claimed: set[tuple[str, str, int]] = set()  # pages, roles and members
         self.answered: set[tuple[str, int]] = set()
         """The spellings that a claim or reject row has, each with the row's member."""
@@ -93,7 +94,10 @@ class Matcher:
         for byline in bylines(self._stage, "affiliations != ''"):
             if self._affiliations.is_home(byline.affiliations):
                 at_home[_name(byline)][byline.affiliations] += 1
-        self._divisions_at_home.update(*map(self._affiliations.divisions, set().union(*at_home.values())))
+        if any(not division.level for divisions in self._home.divisions.values() for division in divisions):
+            for affiliations in set().union(*at_home.values()):
+                for division in self._affiliations.divisions(affiliations):
+                    self._with_level[division._replace(level="")].add(division)
         for name in at_home:
             if name.given and name.family and len(name.given[0]) > 1:
                 self._at_home[name.family[-1], name.given[0][0]][name] = at_home[name]
@@ -226,8 +230,7 @@ class Matcher:
     def _divisions_of(self, member: int, matches: Iterable[Match]) -> set[Division]:
         """Those of the member's units, and those on the bylines that are theirs by more than the name."""
         listed = {division for unit in self._units_and_parents(member) for division in self._home.divisions[unit]}
-        # The list's "Physics" is a department if a byline speaks of the Department of Physics.
-        found = {one for one in self._divisions_at_home if Division("", one.subject) in listed} | listed
+        found = listed.union(*(self._with_level.get(division, ()) for division in listed))
         levels = {division.level for division in found}
         sure = (match.byline.affiliations for match in matches if match.method not in _BY_NAME)
         for affiliations in filter(self._affiliations.is_home, set(sure)):
