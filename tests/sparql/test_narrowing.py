@@ -1,14 +1,19 @@
 from dataclasses import replace
 
+import pyoxigraph
 import pytest
 
 import bibgraph
+from bibgraph.config.tables import load_tables
+from bibgraph.sparql.collection import Collection
+from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.narrowing import narrowing_of
 from bibgraph.sparql.rewriting import with_scans
+from bibgraph.sparql.run import opened
 from bibgraph.sparql.stored import load_queries
 from tests.sparql.collection import BO, FUND
 from tests.sparql.linked import NAMESAKE, NARROWED, PAGE, UNIVERSITY, ask, numbers, rows
-from tests.support import run
+from tests.support import crossref, run, write_lines
 
 
 @pytest.mark.parametrize(("values", "works"), NARROWED)
@@ -140,3 +145,21 @@ def test_on_the_command_line_a_note_is_no_part_of_the_answer(linked_folder):
     assert done.stdout.split() == ["year,works", "2024,2"] and "taken as Kite University" in done.stderr
     twice = run("query", "by-year", "-p", "year=2023", "-p", "year=2024", "-d", linked_folder)
     assert twice.returncode == 2 and "give year only once" in twice.stderr
+
+
+@pytest.mark.parametrize("types", [["journal-article"], ["journal-article", "grant"]])
+def test_a_year_finds_no_record_of_a_grant(tmp_path, types):
+    records = [crossref(type, type=type, issued={"date-parts": [[2020]]}) for type in types]
+    with opened(bibgraph.build(write_lines(tmp_path / "in.jsonl", records), tmp_path / "output").output) as here:
+        assert narrowing_of(here, {"year": "2020"}).works(here) == ["https://doi.org/10.5555/journal-article"]
+
+
+def test_a_server_without_summaries_is_refused():
+    store = pyoxigraph.Store()
+    store.load(b"<x:work> a <https://w3id.org/bibgraph/terms#Publication> .", pyoxigraph.RdfFormat.TURTLE)
+
+    def ask(text):
+        return Answer(False, store.query(text).serialize(format=pyoxigraph.QueryResultsFormat.JSON))
+
+    with pytest.raises(bibgraph.QueryError, match="no summaries"):
+        rows(Collection(ask, load_tables(), None, is_remote=True), "by-type")

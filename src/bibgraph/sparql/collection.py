@@ -58,8 +58,12 @@ class Collection:
 
     def few_values(self, variable: str, pattern: str, most: int) -> list[str] | None:
         """None if there are more."""
-        rows = self.rows(f"SELECT DISTINCT ?{variable} WHERE {{ {pattern} }} LIMIT {most + 1}")
-        return sorted(row[variable] for row in rows) if len(rows) <= most else None
+        first = f"SELECT DISTINCT ?{variable} WHERE {{ {pattern} }} LIMIT {most + 1}"
+        # Counting is much quicker than reading each value.
+        return sorted(row[variable] for row in self.rows(first)) if self.count(f"{{ {first} }}") <= most else None
+
+    def count(self, pattern: str) -> int:
+        return sum(int(row["count"]) for row in self.rows(f"SELECT (COUNT(*) AS ?count) WHERE {{ {pattern} }}"))
 
     def among_works(self, variable: str, works: Iterable[str]) -> str:
         """Outside a subquery, Oxigraph may go through the whole list for each row of a scan."""

@@ -50,6 +50,7 @@ class Narrowing:
     things: tuple[AskedThing, ...]  # the institution, funder and so on that were asked for
     conditions: tuple[Condition, ...]  # one for each other parameter
     notes: tuple[str, ...]
+    may_meet_grants: bool = True  # the record of a grant has a year and people, but no summary
 
     def __bool__(self) -> bool:
         return bool(self.things or self.conditions)
@@ -58,8 +59,8 @@ class Narrowing:
     def pattern(self) -> str:
         """Each ?work that fits, once."""
         conditions = [*(Condition((thing.pattern,)) for thing in self.things), *self.conditions]
-        # The record of a grant has a year and people, but no summary.
-        if not any(_IN_SUMMARY.search(found.branches[0]) and not found.is_negated for found in conditions):
+        wanted = [found for found in conditions if not found.is_negated]
+        if not wanted or (self.may_meet_grants and not any(_IN_SUMMARY.search(one.branches[0]) for one in wanted)):
             conditions.append(_IS_PUBLICATION)
         patterns = (condition.pattern for condition in sorted(conditions, key=lambda found: found.is_negated))
         return f"{{ SELECT DISTINCT ?work WHERE {{ {' '.join(patterns)} }} }}"
@@ -139,6 +140,8 @@ def narrowing_of(collection: Collection, values: Mapping[str, str]) -> Narrowing
     if given.keys() & _YEARS:
         conditions.append(Condition((_years(given),)))
     narrowing = Narrowing(tuple(things), tuple(conditions), ())
+    if len(conditions) == 1 and not things and given.keys() & _YEARS and not collection.is_remote:
+        narrowing = replace(narrowing, may_meet_grants=collection.count(_IS_PUBLICATION.branches[0]) != collection.size)
     for thing in things:
         notes += narrowing.funded_by_units(collection, thing) if thing.kind is FUNDER else ()
     return replace(narrowing, notes=tuple(notes))

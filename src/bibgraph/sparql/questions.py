@@ -48,6 +48,8 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str], only
     """`only` narrows the query further than its parameters do."""
     if query.narrows:
         refuse_idle_marker(query.name, query.text)
+    if collection.is_remote and query.narrows:
+        _require_summaries(collection)
     own, others = _own_and_narrowing(query, values, collection.tables)
     subjects = {
         parameter.name: subject
@@ -84,6 +86,14 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str], only
     # The list of works may be too long for an editor, so this has the pattern that finds them.
     sparql = narrowed(text, partial(_among, collection, narrowing, None), scan=False) if narrowing else text
     return found._replace(notes=(*hints(query.text, collection.tables.prefixes), *notes), sparql=sparql)
+
+
+def _require_summaries(collection: Collection) -> None:
+    if not collection.has("?work bg:workType ?type") and collection.has("?work a bg:Publication"):
+        raise QueryError(
+            "this server's works have no summaries, which the query needs; load links.ttl too, "
+            "and if the publication is from an earlier release, build it again first"
+        )
 
 
 def _own_and_narrowing(
