@@ -82,6 +82,12 @@ def test_a_namesake_in_another_department_or_faculty_is_doubtful_whether_that_is
     assert (len(doubt.works), doubt.candidates[0].reasons) == (4, ["the byline names another department or faculty"])
 
 
+def test_a_namesake_in_another_department_casts_no_doubt_on_the_members_own_orcid(college):
+    records = [work(w, at_home("Ada Tester", "Department of Geology", orcid=OTHER)) for w in "ab"]
+    built = college(LIST, *records, work("c", at_home("Ada Tester", "Department of Physics", orcid=CARBERRY)))
+    assert [whose(built, w) for w in "abc"] == [None, None, ADA]
+
+
 def test_another_department_is_the_members_once_a_claim_or_co_authors_show_it(college):
     team = [author(name) for name in ("Quillon Zarnecki", "Ysolde Brathwaite")]
     records = [work(w, at_home("Ada Tester", "Department of Geology")) for w in "ab"]

@@ -77,9 +77,8 @@ def _finish(stage: Stage, matcher: Matcher, affiliations: AffiliationReader, ind
             member = None if index is None else roster.members[index]
             if not member:
                 maker.add(byline, is_home, _doubt(matcher, byline, is_home, guesses.get(byline.key)))
-            if byline.role == "author" and (
-                is_home or (member and not byline.affiliations and member.is_appointed(byline.issued))
-            ):
+            is_ours = is_home or (member and not byline.affiliations and member.is_appointed(byline.issued))
+            if byline.role == "author" and is_ours:
                 units = member.units_at(byline.issued) if member else []
                 units = units or (affiliations.units(byline.affiliations) if is_home else [])
                 units = units or (member.nearest_units(byline.issued) if member else [])

@@ -80,8 +80,8 @@ class Matcher:
         theirs: defaultdict[int, list[Match]] = defaultdict(list)
         for match in (*self.matches.values(), *by_name):
             theirs[match.member].append(match)
-        for matches in theirs.values():
-            self._keep_consistent(matches)
+        for member, matches in theirs.items():
+            self._keep_consistent(list(self._in_own_divisions(member, matches)))
         self._follow_ids()
         self.matches = {key: one for key, one in self.matches.items() if one.member not in self._stage.hidden_staff}
         self._once_on_each_work()
@@ -214,10 +214,8 @@ class Matcher:
     def _told_apart(self, byline: Byline, members: list[int]) -> list[int]:
         """Of namesakes, those who were appointed at the time, and then those of a unit that the byline names."""
         if len(members) > 1:
-            members = [
-                member for member in members if self._roster.members[member].is_appointed(byline.issued)
-            ] or members
-            members = [member for member in members if self._is_in_unit(byline.affiliations, member)] or members
+            members = [one for one in members if self._roster.members[one].is_appointed(byline.issued)] or members
+            members = [one for one in members if self._is_in_unit(byline.affiliations, one)] or members
         return members
 
     def _is_in_unit(self, affiliations: str, member: int) -> bool:
@@ -226,6 +224,14 @@ class Matcher:
     def _units_and_parents(self, member: int) -> set[str]:
         own = list(filter(None, self._units_of(member)))
         return {*own, *(above for unit in own for above in self._roster.above(unit))}
+
+    def _in_own_divisions(self, member: int, matches: Sequence[Match]) -> Iterator[Match]:
+        own = self._divisions_of(member, matches)
+        for match in matches:
+            if match.method in _BY_NAME and self._is_in_other_division(match, own):
+                self._doubt(match.byline, {member: "the byline names another department or faculty"})
+            else:
+                yield match
 
     def _divisions_of(self, member: int, matches: Iterable[Match]) -> set[Division]:
         """Those of the member's units, and those on the bylines that are theirs by more than the name."""
@@ -263,7 +269,6 @@ class Matcher:
         contested = {given for given in spellings if _is_contested(given, spellings)}
         own = {_name(match.byline) for match in matches}
         namesakes = {name: self._affiliations_of_namesakes(name, own) for name in own}
-        divisions = self._divisions_of(matches[0].member, matches)
         for match in matches:
             if match.method not in _BY_NAME or not match.fit:
                 continue
@@ -274,8 +279,6 @@ class Matcher:
                 cause = "other bylines of this name have another middle name"
             elif (theirs := namesakes[_name(byline)]) and not self._unit_tells_apart(match, theirs):
                 cause = "someone else at home has these initials"
-            elif self._is_in_other_division(match, divisions):
-                cause = "the byline names another department or faculty"
             if cause:
                 self._doubt(byline, {match.member: cause})
             else:
