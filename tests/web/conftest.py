@@ -1,10 +1,13 @@
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import bibgraph
+from bibgraph.sparql import evaluate
+from bibgraph.system.workers import local_executor
 from bibgraph.web.site.write import write_site
 from tests.support import EXAMPLES, crossref, openalex, program, write_lines
 from tests.web.hosts import HOSTILE_TITLE, ORCID, SUB_BASE, serving, static_host
@@ -89,6 +92,21 @@ def published(tmp_path_factory):
     assert bibgraph.build(inputs, place / "output", base=SUB_BASE, license=licence, **about).ok
     write_site(place / "output", place / "www" / "bib")
     return Published(place / "output", place / "www" / "bib")
+
+
+@pytest.fixture(scope="module")
+def small_sites_in_process():
+    """For tests of what pages show, where starting a worker would take longer than the site.
+
+    The fixture `published`, test_site_folder.py and test_weeks.py write theirs with real workers.
+    """
+
+    def executor(jobs):
+        evaluate._opened.cache_clear()  # a new worker has no store open
+        return local_executor(jobs)
+
+    with patch("bibgraph.web.site.write.WorkerPool", executor):
+        yield
 
 
 @pytest.fixture(scope="session")

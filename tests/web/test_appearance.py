@@ -12,6 +12,8 @@ from bibgraph.web.pages.appearance import face_of
 from tests.support import crossref, run, write_lines
 from tests.web.hosts import html_of, serving, text_of
 
+pytestmark = pytest.mark.usefixtures("small_sites_in_process")
+
 WORK = "work/10.5555/a/"
 PROJECT = """base = "https://data.example.edu/"
 site = "site"

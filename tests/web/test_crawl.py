@@ -1,9 +1,13 @@
 import shutil
 
+import pytest
+
 from bibgraph.web.site.write import write_site
 from tests.support import EXAMPLES
 from tests.web.crawl import crawl
 from tests.web.hosts import html_of, text_of
+
+pytestmark = pytest.mark.usefixtures("small_sites_in_process")
 
 
 def pages_of(site):

@@ -15,6 +15,8 @@ from tests.support import crossref, run
 from tests.web.hosts import html_of, links_of, text_of
 from tests.web.test_work_page import contents_of
 
+pytestmark = pytest.mark.usefixtures("small_sites_in_process")
+
 
 def unpacked(site, name):
     return json.loads(zlib.decompress((site / "explore" / "data" / f"{name}.bin").read_bytes()))

@@ -11,6 +11,8 @@ from tests.support import BASE, openalex
 from tests.web.hosts import HOSTILE_TITLE, html_of, serving, static_host
 from tests.web.test_ours import ADA, BOTH, CORRESPONDS, FACULTY, KITES, RECORDS, STAFF, UNITS, publish, work
 
+pytestmark = pytest.mark.usefixtures("small_sites_in_process")
+
 TITLE = f"Zoë & 凧 {HOSTILE_TITLE}"
 
 

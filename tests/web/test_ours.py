@@ -15,6 +15,8 @@ from tests.support import crossref, openalex, run, write_lines
 from tests.web.crawl import crawl
 from tests.web.hosts import html_of, static_host, text_of
 
+pytestmark = pytest.mark.usefixtures("small_sites_in_process")
+
 HERE, AWAY = ("Brown University", BROWN), ("KTH", KTH)
 ADA, BEN = "person/staff/ada-tester/", "person/staff/ben-sample/"
 HOME, FACULTY, KITES = "org/ror/05gq02987/", "org/local/sci/", "org/local/kite/"

@@ -14,6 +14,8 @@ from bibgraph.web.site.write import write_site
 from tests.support import BASE, BG, crossref, problems_of
 from tests.web.hosts import HOSTILE_TITLE, ORCID, SUB_BASE, html_of, links_of, statements, text_of
 
+pytestmark = pytest.mark.usefixtures("small_sites_in_process")
+
 MAIN = "work/10.5555/main"
 
 

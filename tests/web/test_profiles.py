@@ -12,6 +12,8 @@ from tests.support import crossref, write_lines
 from tests.web.crawl import crawl
 from tests.web.hosts import html_of, links_of, text_of
 
+pytestmark = pytest.mark.usefixtures("small_sites_in_process")
+
 AT_BROWN, AT_KTH, AT_NSF = ("Brown University", BROWN), ("KTH", KTH), ("National Science Foundation", NSF)
 PERSON, PARTNER = "person/orcid/0000-0002-1825-0097/", "person/orcid/0000-0001-5109-3700/"
 BROWN_PAGE, KTH_PAGE, NSF_PAGE = (f"org/ror/{iri.rpartition('/')[2]}/" for iri in (BROWN, KTH, NSF))

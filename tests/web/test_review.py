@@ -4,6 +4,7 @@ import html
 import re
 import shutil
 from contextlib import closing
+from types import SimpleNamespace
 from urllib.parse import parse_qs
 
 import pytest
@@ -17,6 +18,8 @@ from tests.link.records import BROWN, CARBERRY, KTH, NSF, author, part
 from tests.support import BASE, BG, doi, graph_of, registered, run, snapshot, write_lines
 from tests.web.hosts import text_of
 from tests.web.reviewing import HOME, HOSTILE, journal, new_project, paper, saved
+
+pytestmark = pytest.mark.usefixtures("small_sites_in_process")
 
 ADA, ALAN = (f"{BASE}person/staff/{name}-tester/#id" for name in ("ada", "alan"))
 LEFT = {"staff": 2, "institutions": 2, "funders": 1, "journals": 1, "duplicates": 1, "versions": 1, "unlisted": 1}
@@ -74,7 +77,10 @@ def project(built_project, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def user(project):
+def user(project, monkeypatch):
+    """The catalogue is made without a process of its own. test_review_browser.py has one."""
+    in_process = SimpleNamespace(call=lambda task: task(), close=lambda: None, kill=lambda: None)
+    monkeypatch.setattr("bibgraph.web.review.lookups.Worker", lambda: in_process)
     with closing(ReviewState(jobs=1)) as state:
         yield Librarian(state)
 
