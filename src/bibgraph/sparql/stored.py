@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import yaml
@@ -43,6 +44,7 @@ class Query:
         return with_scans(bind(self.name, self.text, self.parameters, values, {}))
 
 
+@lru_cache(maxsize=256)
 def parse_query(name: str, text: str) -> Query:
     lines = [line.removeprefix("#+") for line in text.splitlines() if line.startswith("#+")]
     try:
