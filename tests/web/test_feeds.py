@@ -9,7 +9,7 @@ import pytest
 from tests.link.records import CARBERRY
 from tests.support import BASE, openalex
 from tests.web.hosts import HOSTILE_TITLE, html_of, serving, static_host
-from tests.web.test_ours import ADA, BOTH, CORRESPONDS, FACULTY, KITES, RECORDS, STAFF, UNITS, publish, work
+from tests.web.test_ours import ADA, BEN, BOTH, CORRESPONDS, FACULTY, KITES, RECORDS, STAFF, UNITS, publish, work
 
 pytestmark = pytest.mark.usefixtures("small_sites_in_process")
 
@@ -37,6 +37,13 @@ def test_a_page_links_to_the_feed_of_its_newest_works(place, path, works):
     assert [entry.link for entry in feed.entries] == [f"{BASE}work/10.5555/{name}/" for name in works.split()]
     assert (feed.entries[0].title, feed.entries[0].id) == (TITLE, "https://doi.org/10.5555/odd")
     assert (feed.feed.updated, feed.entries[1].updated) == ("2024-01-01T00:00:00Z", "2023-01-02T00:00:00Z")
+
+
+def test_a_work_without_a_date_is_given_none(tmp_path):
+    publish(tmp_path, [RECORDS[2], work("undated", 2020, *BOTH) | {"issued": None}], STAFF.replace("2011,2021", ","))
+    assert [entry.title for entry in feed_of(tmp_path, FACULTY).entries] == ["Paper b"]
+    assert "updated" not in feed_of(tmp_path, BEN).feed
+    assert "Paper undated" in (tmp_path / "site" / BEN / "embed.js").read_text()
 
 
 def test_an_entry_keeps_its_id_however_often_the_work_moves(tmp_path):

@@ -48,12 +48,17 @@ def feed_files(path: str, catalogue: Catalogue, edition: Edition) -> dict[str, b
 
 
 def _feed(newest: Newest, catalogue: Catalogue, edition: Edition) -> bytes:
-    """It holds no clock: an entry has its work's date, and the feed that of its newest entry."""
-    address, entries, times = edition.base + newest.path, [], [_time("")]
+    """It holds no clock: an entry has its work's date, and the feed that of its newest entry.
+
+    Atom demands a date of every entry, so a work that has none is left out. A feed without entries has no date.
+    """
+    address, entries, times = edition.base + newest.path, [], []
     known = catalogue.iris_and_dates(work.page for work in newest.works)
     for work in newest.works:
         iri, issued = known[work.page]
-        times.append(time := _time(issued))
+        if not (time := _time(issued)):
+            continue
+        times.append(time)
         title = f"{work.standing}: {work.title}" if work.standing else work.title
         entries.append(
             f"<entry><id>{escape(edition.first_iris.get(iri, iri))}</id><title>{escape(title)}</title>"
@@ -62,20 +67,21 @@ def _feed(newest: Newest, catalogue: Catalogue, edition: Edition) -> bytes:
             + f"<summary>{escape(work.source)}</summary></entry>\n"
         )
     title = f"{newest.name} · {edition.title}" if newest.path else newest.name
+    updated = f"<updated>{max(times)}</updated>" if times else ""
     text = (
         '<?xml version="1.0" encoding="UTF-8"?>\n<feed xmlns="http://www.w3.org/2005/Atom">\n'
-        f"<id>{escape(address + FEED)}</id><title>{escape(title)}</title><updated>{max(times)}</updated>\n"
+        f"<id>{escape(address + FEED)}</id><title>{escape(title)}</title>{updated}\n"
         f'<link href={quoteattr(address)}/><link rel="self" type="{ATOM}" href={quoteattr(address + FEED)}/>\n'
         f"<author><name>{escape(newest.name)}</name></author>\n{''.join(entries)}</feed>\n"
     )
     return _NOT_IN_XML.sub("", text).encode()
 
 
-def _time(issued: str) -> str:
-    """Atom wants a whole date and time, so this is the start of the day, month or year. With no date it is 1970."""
+def _time(issued: str) -> str | None:
+    """Atom wants a whole date and time, so this is the start of the day, month or year."""
     with suppress(ValueError):
         return f"{date.fromisoformat((issued + '-01-01')[:10])}T00:00:00Z"
-    return "1970-01-01T00:00:00Z"
+    return None
 
 
 def _embed(newest: Newest) -> bytes:
