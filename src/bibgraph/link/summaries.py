@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from bibgraph.config.tables import Tables
+from bibgraph.link.choices import commonest_names
 from bibgraph.link.stated import Address, Authorship, Stated
 from bibgraph.model import facets
 from bibgraph.publication.layout import shared_block_start, work_block_start
@@ -27,7 +28,7 @@ _BOOLEANS = ("false", "true")
 _decode = msgspec.msgpack.Decoder(Stated).decode
 
 
-class Place(NamedTuple):
+class NamedOrganization(NamedTuple):
     """An organisation that a work names."""
 
     value: str  # its address, or else its name
@@ -38,7 +39,7 @@ class Author(NamedTuple):
     """An authorship, with its links followed."""
 
     person: Address | None
-    places: Sequence[Place]
+    places: Sequence[NamedOrganization]
     units: Sequence[Address]  # empty unless the authorship is ours
     is_corresponding: bool
 
@@ -203,7 +204,9 @@ class Summaries:
                 summary["corresponding"] = [_BOOLEANS[any(author.units for author in corresponding)]]
         return summary
 
-    def _shares(self, summary: Mapping[str, list[str]], authors: Sequence[Author], own: Sequence[Place]) -> Shares:
+    def _shares(
+        self, summary: Mapping[str, list[str]], authors: Sequence[Author], own: Sequence[NamedOrganization]
+    ) -> Shares:
         """Each author has an equal share, split evenly over their affiliations, and at home over their units.
 
         Whatever the summary has gets a share, if only of nothing, so that one query can give both kinds of count.
@@ -238,15 +241,15 @@ class Summaries:
         places = self._places(person.places, stated, links) if person.places else ()
         return Author(who, places, links.units.get(person.node, ()), person.is_corresponding)
 
-    def _places(self, mentions: Iterable[Address], stated: Stated, links: WorkLinks) -> Sequence[Place]:
+    def _places(self, mentions: Iterable[Address], stated: Stated, links: WorkLinks) -> Sequence[NamedOrganization]:
         """The organisations that these mentions stand for, each once."""
         found = set()
         for mention in mentions:
             if mention in links.targets or not mention.startswith("w:"):
                 targets = links.targets.get(mention, (mention,))
-                found.update([Place(self._resolves_to.get(target, target), True) for target in targets])
+                found.update([NamedOrganization(self._resolves_to.get(target, target), True) for target in targets])
             elif mention in stated.names:
-                found.add(Place(self._spelling(stated.names[mention]), False))
+                found.add(NamedOrganization(self._spelling(stated.names[mention]), False))
         return sorted(found)
 
     def _commonest_spelling(self, key: str) -> str:
@@ -299,11 +302,7 @@ class Summaries:
     def _people(self) -> Iterator[Statement]:
         """A node with a name for each person whom only an ORCID in the records identifies."""
         writer = LinkWriter(self._vocabulary)
-        rows = self._database.execute(
-            """SELECT address, name FROM orcid_name GROUP BY address, name
-            ORDER BY address, name ISNULL, count(*) DESC, instr(name, ',') > 0, length(name) DESC, name"""
-        )
-        for address, same in groupby(rows, key=lambda row: row[0]):
+        for address, name in commonest_names(self._database, "SELECT address AS who, name FROM orcid_name"):
             if address not in self._declared_people and address not in self._resolves_to:
-                text = writer.thing("identified-person", address, next(same)[1])
+                text = writer.thing("identified-person", address, name)
                 yield True, iris.page_of(address) or "", text, "identified-person"

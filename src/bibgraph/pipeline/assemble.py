@@ -98,7 +98,7 @@ def _assembled(
         if note.kind != "no-type" or not work.kind
     ]
     for record in records:
-        if record.copy in known.tied:
+        if record.copy in known.differing:
             message = (
                 "another copy of this record differs, and neither is dated later; "
                 "this one is published. Remove the older"
@@ -122,11 +122,13 @@ def _assembled(
             for record in records[1:]
             if identity_of(record.work) == identity_of(records[0].work)
         ]
-    if identity in known.torn:
+    if identity in known.several_dois:
         message = (
             "has no DOI, and its other ids lead to several, so it joins none; declare the right one in corrections.csv"
         )
-        problems.append(problem_at(place, "warning", "several-dois", message, work=name, value=known.torn[identity]))
+        problems.append(
+            problem_at(place, "warning", "several-dois", message, work=name, value=known.several_dois[identity])
+        )
     work = without_hidden(work, identity, group.corrections, load_hidden(job.hidden), problems)
     former = sorted({_own_identity(record.work, identity, known) for record in records} - {identity})
     origins: list[tuple[Place, object]] = [(row.place, row.text) for row in group.corrections if row.field]

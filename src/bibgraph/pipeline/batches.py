@@ -83,7 +83,7 @@ class Batch:
     shared: str = ""  # the shared nodes of works.ttl, for the summaries
 
 
-def packed(job: Job, turtle: bytes) -> bytes:
+def as_stored(job: Job, turtle: bytes) -> bytes:
     """Each batch is a gzip member of its own, so that workers share the compressing."""
     return gzip.compress(turtle, compresslevel=4, mtime=0) if job.settings.gzip and turtle else turtle
 
@@ -109,7 +109,7 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
             _count_accepted(batch, item, work)
     batch.results = _results(checked, late)
     for name in _WRITTEN_WITH_WORKS:
-        batch.data[name] = packed(job, b"".join([work.blocks.get(name, b"") for work in accepted]))
+        batch.data[name] = as_stored(job, b"".join([work.blocks.get(name, b"") for work in accepted]))
     nodes = _nodes(accepted)
     batch.counts.classes = _classes(nodes)
     batch.counts.checked = _checked(job, nodes if len(accepted) == len(checked) else _nodes(checked))
@@ -200,7 +200,7 @@ def _count_accepted(batch: Batch, item: Assembled, checked: CheckedWork) -> None
 
 def _finish(job: Job, batch: Batch, texts: Mapping[str, str], forms: Iterable[Form]) -> None:
     nodes = count_nodes(forms)
-    batch.data = {name: packed(job, text.encode()) for name, text in texts.items()}
+    batch.data = {name: as_stored(job, text.encode()) for name, text in texts.items()}
     batch.counts.triples = count_triples(texts.values(), nodes)
     batch.counts.checked = _checked(job, nodes)
     batch.counts.classes = _classes(nodes)

@@ -34,8 +34,8 @@ CREATE INDEX by_copy ON deletion (copy);
 CREATE TABLE notice (offset, target);
 CREATE TABLE link (alias, identity, PRIMARY KEY (alias, identity)) WITHOUT ROWID;
 CREATE TABLE retracted (identity PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE tied (copy PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE torn (identity PRIMARY KEY, candidates) WITHOUT ROWID;
+CREATE TABLE differing (copy PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE several_dois (identity PRIMARY KEY, candidates) WITHOUT ROWID;
 """
 
 
@@ -151,20 +151,22 @@ class Index:
             )"""
         ).rowcount
         run(
-            """INSERT INTO tied SELECT copy FROM (
-                SELECT copy, sha256, is_export, rank() OVER (PARTITION BY copy ORDER BY indexed DESC) AS n FROM record
+            """CREATE TABLE repeated AS SELECT offset, copy, indexed, sha256, is_export FROM record
+            WHERE copy IN (SELECT copy FROM record GROUP BY copy HAVING count(*) > 1)"""
+        )
+        run(
+            """INSERT INTO differing SELECT copy FROM (
+                SELECT copy, sha256, is_export, rank() OVER (PARTITION BY copy ORDER BY indexed DESC) AS n FROM repeated
             ) WHERE n = 1 AND NOT is_export GROUP BY copy HAVING min(sha256) != max(sha256)"""
         )
-        return (
-            older_versions
-            + run(
-                """DELETE FROM record WHERE offset IN (SELECT offset FROM (
+        older_copies = run(
+            """DELETE FROM record WHERE offset IN (SELECT offset FROM (
                 SELECT offset, rank() OVER (PARTITION BY copy ORDER BY indexed DESC) AS age, row_number() OVER (
                     PARTITION BY copy, iif(is_export, sha256, '') ORDER BY indexed DESC, sha256, offset
-                ) AS n FROM record
+                ) AS n FROM repeated
             ) WHERE age > 1 OR n > 1)"""
-            ).rowcount
-        )
+        ).rowcount
+        return older_versions + older_copies
 
     def drop_closing_dots(self) -> None:
         """An export's DOI that ends in a dot is the DOI without it, if another record has that."""
@@ -235,8 +237,10 @@ class Index:
             for root in roots - {best}:
                 leader[root] = best
                 leads_to[best] |= leads_to.pop(root, set())
-        torn = [(root, ", ".join(sorted(doi[4:] for doi in dois))) for root, dois in leads_to.items() if len(dois) > 1]
-        self._database.executemany("INSERT INTO torn VALUES (?, ?)", torn)
+        several = [
+            (root, ", ".join(sorted(doi[4:] for doi in dois))) for root, dois in leads_to.items() if len(dois) > 1
+        ]
+        self._database.executemany("INSERT INTO several_dois VALUES (?, ?)", several)
         for identity in leader:
             root = find(identity)
             target = min(leads_to[root]) if len(leads_to[root]) == 1 else root
@@ -250,7 +254,7 @@ class Index:
             run("UPDATE record SET identity = ?, page = ? WHERE page = ?", (new, work_page(new), work_page(old)))
             run("UPDATE OR REPLACE link SET identity = ? WHERE identity = ?", (new, old))
             run("UPDATE OR REPLACE retracted SET identity = ? WHERE identity = ?", (new, old))
-            run("DELETE FROM torn WHERE identity = ?", (old,))
+            run("DELETE FROM several_dois WHERE identity = ?", (old,))
             run("INSERT OR IGNORE INTO link VALUES (?, ?)", (old, new))
         self._database.commit()
 
@@ -343,8 +347,8 @@ class Resolved(NamedTuple):
 
     identities: dict[str, str]  # of the cited ids that lead to exactly one work
     retracted: set[str]
-    torn: dict[str, str]  # for a work whose ids lead to several DOIs: those DOIs
-    tied: set[str]  # records with a copy that differs and is no older
+    several_dois: dict[str, str]  # for a work whose ids lead to several DOIs: those DOIs
+    differing: set[str]  # records with a copy that differs and is no older
 
 
 def look_up(scratch: Path, identities: Sequence[str], cited: Iterable[str], copies: Iterable[str]) -> Resolved:
@@ -362,8 +366,8 @@ def look_up(scratch: Path, identities: Sequence[str], cited: Iterable[str], copi
                 )
             ),
             {row[0] for row in rows("SELECT identity FROM retracted WHERE identity IN {}", identities)},
-            dict(rows("SELECT identity, candidates FROM torn WHERE identity IN {}", identities)),
-            {row[0] for row in rows("SELECT copy FROM tied WHERE copy IN {}", copies)},
+            dict(rows("SELECT identity, candidates FROM several_dois WHERE identity IN {}", identities)),
+            {row[0] for row in rows("SELECT copy FROM differing WHERE copy IN {}", copies)},
         )
 
 

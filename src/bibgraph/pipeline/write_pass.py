@@ -25,7 +25,7 @@ from bibgraph.pipeline.batches import (
     Counts,
     Likeness,
     SharedPage,
-    packed,
+    as_stored,
     with_findings,
     write_shared_pages,
     write_works,
@@ -70,7 +70,7 @@ def write_data(
     """Write the data files and validation.ttl. `when_idle` is called once the workers have little left to do."""
     written, has_results = WrittenData(Counts(), ProblemLog(job.scratch, "write")), False
     for name in DATA_FILES:
-        files.write(data_file(name, job.settings.gzip), [packed(job, file_header(job).encode())])
+        files.write(data_file(name, job.settings.gzip), [as_stored(job, file_header(job).encode())])
     report = job.base + VALIDATION
     files.write(VALIDATION, [report_start(report, conforms=False).encode()])
 

@@ -83,9 +83,8 @@ def _from_here(stage: Stage, ids: OrganizationIds, verdict: Verdict) -> Verdict:
     query = "SELECT addresses, works FROM organization_text WHERE key = ?"
     for addresses, works in stage.database.execute(query, (verdict.key,)):
         votes[tuple(sorted({ids.final(address) for address in addresses.split()}))] += works
-    if not votes:
+    if (best := commonest(votes)) is None:
         return verdict
-    best = min(votes, key=lambda targets: (-votes[targets], targets))
     if votes[best] < _AGREEMENT * votes.total():
         doubt = "other records give this name different ids, and most give this one"
         return verdict._replace(guess="; ".join(best), doubt=f"{doubt}: {_names(ids, best)}", is_split=True)
@@ -127,14 +126,14 @@ def _matched(registry: "Registry", recall: Recall, verdict: Verdict) -> Verdict:
     return verdict
 
 
-_Called = defaultdict[str, Counter[str]]  # for each organisation that is reached, the names that lead to it
+_NamesLeadingTo = defaultdict[str, Counter[str]]  # for each organisation that is reached, the names that lead to it
 
 _SPELLINGS_KEPT = 20
 
 
 def _link(stage: Stage) -> None:
     registry = _opened(stage.registry) if stage.registry else None
-    ids, called = OrganizationIds(stage, registry), _Called(Counter)
+    ids, called = OrganizationIds(stage, registry), _NamesLeadingTo(Counter)
     for address, names in ids.published.items():
         called[end := ids.final(address)].update(names)
         if end != address and (step := ids.step(address)):
@@ -164,7 +163,7 @@ def _opened(index: Path) -> "Registry":
     return Registry(index)
 
 
-def _name_units(home: "Home", registry: "Registry | None", called: _Called) -> None:
+def _name_units(home: "Home", registry: "Registry | None", called: _NamesLeadingTo) -> None:
     """Bylines also name a unit as the registry does, or else as most records that have its ROR id do."""
     for address, unit in home.roster.units.items():
         registered = registry.organization(address) if registry and iris.ror_at(address) else None
@@ -188,7 +187,11 @@ def _with_home(verdict: Verdict, targets: list[str], home: "Home") -> tuple[Verd
 
 
 def _settled(
-    found: Iterable[Verdict], ids: OrganizationIds, called: _Called, home: "Home | None", authorities: Authorities
+    found: Iterable[Verdict],
+    ids: OrganizationIds,
+    called: _NamesLeadingTo,
+    home: "Home | None",
+    authorities: Authorities,
 ) -> Iterator[tuple[str | None, ...]]:
     for verdict in found:
         targets = sorted(set(map(ids.final, verdict.targets)))
@@ -204,7 +207,9 @@ def _settled(
         yield verdict.key, verdict.role, verdict.text, " ".join(targets), verdict.method, verdict.guess, verdict.doubt
 
 
-def _matches(stage: Stage, ids: OrganizationIds, called: _Called, plainest: Mapping[str, str]) -> Iterator[MentionLink]:
+def _matches(
+    stage: Stage, ids: OrganizationIds, called: _NamesLeadingTo, plainest: Mapping[str, str]
+) -> Iterator[MentionLink]:
     rows = stage.database.execute(
         """SELECT key, role, mention.text, page, node, openalex, is_counted, targets, method
         FROM named_organization mention JOIN verdict USING (key, role)"""
@@ -243,7 +248,7 @@ def _plainest_spellings(stage: Stage) -> dict[str, str]:
     return {key: min(same)[2] for same in spellings.values() for _, key, _ in sorted(same)[1:]}
 
 
-def _link_publishers(stage: Stage, ids: OrganizationIds, called: _Called, plainest: Mapping[str, str]) -> None:
+def _link_publishers(stage: Stage, ids: OrganizationIds, called: _NamesLeadingTo, plainest: Mapping[str, str]) -> None:
     """Only authorities.csv gives a publisher an id: an imprint is seldom the organisation of that name."""
     for key, name in _publishers(stage):
         address = iris.named_organization_page(name) + "#id"

@@ -9,7 +9,7 @@ import msgspec
 
 from bibgraph.corrections.people import name_and_position, name_key
 from bibgraph.link.authorities import PERSON, as_typed
-from bibgraph.link.choices import Step, end_of
+from bibgraph.link.choices import Step, commonest_names, end_of
 from bibgraph.link.people.names import NAME_KEY, Context, compared_name
 from bibgraph.link.people.namesakes import Namesake, decide
 from bibgraph.link.stage import AcceptedWork, Facts, LinkedShare, Linker, MentionLink, Review, Stage
@@ -197,14 +197,11 @@ def _groups(stage: Stage) -> Iterator[list[Namesake]]:
 
 def _declare(stage: Stage) -> None:
     """Each person whom a link leads to, staff aside, under the name that the library gives, else the commonest."""
-    rows = stage.database.execute(
-        """SELECT coalesce(target, address) AS who, name FROM person LEFT JOIN person_link USING (page, node)
+    mentions = """SELECT coalesce(target, address) AS who, name FROM person LEFT JOIN person_link USING (page, node)
         WHERE who IN (SELECT target FROM person_link UNION SELECT target FROM person_step)
-            AND who NOT IN (SELECT node FROM staff_id WHERE node NOTNULL)
-        GROUP BY who, name ORDER BY who, name ISNULL, count(*) DESC, instr(name, ',') > 0, length(name) DESC, name"""
-    )
-    for address, same in groupby(rows, key=lambda row: row[0]):
-        stage.declare("identified-person", address, stage.authorities.names.get(address) or next(same)[1])
+            AND who NOT IN (SELECT node FROM staff_id WHERE node NOTNULL)"""
+    for address, name in commonest_names(stage.database, mentions):
+        stage.declare("identified-person", address, stage.authorities.names.get(address) or name)
 
 
 def _review(stage: Stage) -> None:
