@@ -12,7 +12,7 @@ from bibgraph.sparql.run import opened
 from bibgraph.sparql.stored import load_queries
 from tests.sparql.collection import ANN, EXPECTED, FUND, RECORDS, A
 from tests.sparql.linked import FORMER, NARROWED, ask, numbers, rows
-from tests.support import BASE, DATA_FILES, EXAMPLES, free_port, is_listening, program, run, wait_until, write_lines
+from tests.support import BASE, DATA_FILES, EXAMPLES, free_port, program, run, wait_until, write_lines
 
 pytestmark = pytest.mark.process
 
@@ -38,11 +38,11 @@ def both(tmp_path_factory, linked_folder):
     folder, sql, http = tmp_path_factory.mktemp("virtuoso"), free_port(), free_port()
     output = bibgraph.build([write_lines(folder / "in.jsonl", RECORDS), EXAMPLES], folder / "output").output
     (folder / "virtuoso.ini").write_text(SETTINGS.format(sql=sql, http=http, folder=f"{output}, {linked_folder}"))
-    with subprocess.Popen(
-        [server, "+foreground"], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
+    log = folder / "output.log"
+    with log.open("w") as out, subprocess.Popen([server, "+foreground"], cwd=folder, stdout=out, stderr=out) as process:
         try:
-            wait_until(lambda: is_listening(sql) and is_listening(http), 120)
+            # Virtuoso can crash if its port is tried while it starts.
+            wait_until(lambda: "Server online" in log.read_text() or process.poll() is not None, 120)
             script = (
                 "".join(f"ld_add('{output / name}', '{BASE}'); " for name in DATA_FILES)
                 + "".join(f"ld_add('{path}', '{LINKED}'); " for path in sorted(linked_folder.glob("[wpl]*.ttl")))
