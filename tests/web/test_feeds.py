@@ -42,7 +42,7 @@ def test_a_page_links_to_the_feed_of_its_newest_works(place, path, works):
 def test_a_work_without_a_date_is_given_none(tmp_path):
     publish(tmp_path, [RECORDS[2], work("undated", 2020, *BOTH) | {"issued": None}], STAFF.replace("2011,2021", ","))
     assert [entry.title for entry in feed_of(tmp_path, FACULTY).entries] == ["Paper b"]
-    assert "updated" not in feed_of(tmp_path, BEN).feed
+    assert feed_of(tmp_path, BEN).feed.updated.startswith("0001")
     assert "Paper undated" in (tmp_path / "site" / BEN / "embed.js").read_text()
 
 

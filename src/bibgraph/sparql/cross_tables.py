@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pyoxigraph import Literal
 
-from bibgraph.model.facets import Facet
+from bibgraph.model.facets import FACTS, Facet
 from bibgraph.model.iso_codes import country_name
 from bibgraph.rdf.vocabulary import plain_name
 from bibgraph.sparql.binding import full_iri
@@ -49,7 +49,11 @@ def value_name(facet: Facet, name: str) -> str:
     if name == NONE_STATED:
         return "Not stated"
     if facet.kind == "boolean":
-        return "Yes" if name == "true" else "No"
+        return "Yes" if name == "true" else "No, or not stated" if facet.parameter == "open" else "No"
+    if facet.parameter == "lacks":
+        return FACTS.get(name, name)
+    if facet.parameter == "license" and name.startswith(("cc0", "cc-by")):
+        return name.upper().replace("-", " ", 1)
     if facet.kind == "class":
         return plain_name((f"fabio:{name}",))
     if facet.parameter == "access":

@@ -41,7 +41,12 @@ VENUE = ThingKind("venue", "an ISSN or ISBN with a valid checksum", "bg:venueNam
 TOPIC = ThingKind("topic", "an IRI", "schema:about/schema:name", _TOPICS, _TOPICS)
 UNIT = ThingKind("unit", "a unit's id", "", "?node bg:unitId ?id .", None)
 STAFF = replace(PERSON, name="staff")
-KINDS = {kind.name: kind for kind in (INSTITUTION, FUNDER, PERSON, VENUE, TOPIC, UNIT, STAFF)}
+KINDS = {
+    facet.parameter: ThingKind(facet.parameter, "an IRI", "", f"?work <{facet.property}> ?node .", None)
+    for facet in FACETS
+    if facet.kind == "node"
+} | {kind.name: kind for kind in (INSTITUTION, FUNDER, PERSON, VENUE, TOPIC, UNIT, STAFF)}
+"""By facet. One that has no rules of its own is found by its IRI or its name."""
 
 LINKED_AND_ORCID = f"""OPTIONAL {{ ?node bg:resolvesTo ?linked }}
     OPTIONAL {{ ?node schema:sameAs ?orcid FILTER(STRSTARTS(STR(?orcid), "{iris.ORCID}")) }}"""

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bibgraph.catalogue.lookup import Catalogue
-from bibgraph.model.facets import FACTS, NOT_STATED, Facet, facets_of
+from bibgraph.model.facets import NOT_STATED, facets_of
 from bibgraph.model.iso_codes import country_name
 from bibgraph.sparql.cross_tables import value_name
 from bibgraph.sparql.evaluate import Answer, evaluate
@@ -122,17 +122,6 @@ def _label(cells: list[PageLink]) -> PageLink:
     return PageLink(texts[0] if texts else "none", next((cell.href for cell in cells if cell.href), ""))
 
 
-def value_label(facet: Facet, value: str) -> str:
-    """What pages call a value of a facet, as the catalogue has it."""
-    if facet.parameter == "lacks":
-        return FACTS[value]
-    if facet.parameter == "license" and value.startswith(("cc0", "cc-by")):
-        return value.upper().replace("-", " ", 1)
-    if (facet.parameter, value) == ("open", "false"):
-        return "No, or not stated"
-    return value_name(facet, value)
-
-
 _FACETS = facets_of(())
 # For a query that counts works: the column that says which, and Explore's filter for it.
 _FILTERS = {
@@ -187,7 +176,7 @@ def in_readers_words(answer: AnswerTable, query: str, catalogue: Catalogue) -> A
         if query == "by-type" and {"type", "name"} <= row.keys():
             row["name"] = PageLink(catalogue.class_labels.get(str(values["type"]), row["name"].text))
         if query == "open-access" and "status" in row:
-            row["status"] = PageLink(value_label(_FACETS["access"], row["status"].text))
+            row["status"] = PageLink(value_name(_FACETS["access"], row["status"].text))
         if query in ("overview", "totals") and len(row) == 2:
             _link_measure(row)
         elif query in _FILTERS and {_FILTERS[query][0], "works"} <= row.keys():

@@ -13,7 +13,7 @@ from bibgraph.catalogue.explore_index import FOLDER, WORKS_PER_FILE, packed
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import built_in_tables
 from bibgraph.model.facets import facets_of
-from bibgraph.web.pages.answers import value_label
+from bibgraph.sparql.cross_tables import value_name
 from bibgraph.web.pages.page import Page, PageRequest
 from bibgraph.web.pages.work_page import BIBTEX, CSL_JSON, RIS
 
@@ -45,7 +45,7 @@ def values_file(catalogue: Catalogue) -> bytes:
             values[name] = {label: ["", *words] for label, words in _type_words(catalogue).items()}
         elif facet.kind in ("text", "boolean") and name != "lacks":  # the index has the labels of `lacks`
             known = ("true", "false") if facet.kind == "boolean" else catalogue.counts(name)
-            labels = ((value, value_label(facet, value)) for value in known)
+            labels = ((value, value_name(facet, value)) for value in known)
             values[name] = {value: [label] for value, label in labels if label != value}
     return packed(values)
 

@@ -17,6 +17,7 @@ FEED, EMBED = "feed.atom", "embed.js"
 ATOM = "application/atom+xml"
 FEED_LINK = Signpost("alternate", FEED, ATOM)
 
+_NEVER = "0001-01-01T00:00:00Z"  # Atom demands a date even of a feed that has no entries
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -50,9 +51,9 @@ def feed_files(path: str, catalogue: Catalogue, edition: Edition) -> dict[str, b
 def _feed(newest: Newest, catalogue: Catalogue, edition: Edition) -> bytes:
     """It holds no clock: an entry has its work's date, and the feed that of its newest entry.
 
-    Atom demands a date of every entry, so a work that has none is left out. A feed without entries has no date.
+    Atom demands a date of every entry, so a work that has none is left out.
     """
-    address, entries, times = edition.base + newest.path, [], []
+    address, entries, times = edition.base + newest.path, [], [_NEVER]
     known = catalogue.iris_and_dates(work.page for work in newest.works)
     for work in newest.works:
         iri, issued = known[work.page]
@@ -67,10 +68,9 @@ def _feed(newest: Newest, catalogue: Catalogue, edition: Edition) -> bytes:
             + f"<summary>{escape(work.source)}</summary></entry>\n"
         )
     title = f"{newest.name} · {edition.title}" if newest.path else newest.name
-    updated = f"<updated>{max(times)}</updated>" if times else ""
     text = (
         '<?xml version="1.0" encoding="UTF-8"?>\n<feed xmlns="http://www.w3.org/2005/Atom">\n'
-        f"<id>{escape(address + FEED)}</id><title>{escape(title)}</title>{updated}\n"
+        f"<id>{escape(address + FEED)}</id><title>{escape(title)}</title><updated>{max(times)}</updated>\n"
         f'<link href={quoteattr(address)}/><link rel="self" type="{ATOM}" href={quoteattr(address + FEED)}/>\n'
         f"<author><name>{escape(newest.name)}</name></author>\n{''.join(entries)}</feed>\n"
     )

@@ -13,10 +13,10 @@ from bibgraph.errors import counted
 from bibgraph.model.facets import FACETS, NEED_HOME, Facet
 from bibgraph.model.text import fold
 from bibgraph.sparql.collection import Collection
+from bibgraph.sparql.cross_tables import value_name
 from bibgraph.sparql.names import is_acronym
 from bibgraph.sparql.narrowing import narrowing_facets
 from bibgraph.sparql.things import FUNDER, INSTITUTION, KINDS, PERSON, ThingKind, is_id
-from bibgraph.web.pages.answers import value_label
 
 _MOST_OFFERED = 12
 _SAME_VALUES = {"ror": "institution", "orcid": "person", "from": "year", "until": "year", "columns": "rows"}
@@ -99,11 +99,11 @@ class Suggestions:
         elif facet.kind == "boolean":
             for value, word in (("true", "yes"), ("false", "no")):
                 if value in counts:
-                    yield _offer(word, value_label(facet, value), counts[value])
+                    yield _offer(word, value_name(facet, value), counts[value])
         else:
             # `year` takes only four digits.
             usable = (value for value in counts if value and (facet.parameter != "year" or len(value) == 4))
-            yield from (_offer(value, value_label(facet, value), counts[value]) for value in usable)
+            yield from (_offer(value, value_name(facet, value), counts[value]) for value in usable)
         if facet.parameter == "open":
             yield from self._of_facet(_ACCESS)
 
