@@ -37,7 +37,7 @@ from bibgraph.sources.files import json_entries
 from bibgraph.sources.interface import Entry
 from bibgraph.sources.known_formats import FILE_FORMATS
 from bibgraph.sources.records import read_entry
-from bibgraph.sparql import binding, rewriting
+from bibgraph.sparql import binding, details, rewriting
 from bibgraph.sparql.stored import read_query
 from bibgraph.web.server.negotiation import HTML, TURTLE, preferred
 from tests import support
@@ -121,7 +121,7 @@ def values(data: bytes) -> object:
 
 def sparql(data: bytes) -> object:
     query, _, value = data.decode(errors="ignore").partition("\0")
-    rewriting.with_sort_keys(rewriting.with_scans(query))
+    details.may_match_details(rewriting.with_scans(query))
     assert "".join(token.text for token in sparql_text.tokens(query)) == query
     parameters = binding.parameters_of(query, {}, {})
     sparql_text.refuse_remote(binding.bind("query", query, parameters, {p.name: value for p in parameters}, {}))
