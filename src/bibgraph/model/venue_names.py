@@ -41,6 +41,7 @@ _ADDITION = re.compile(r" ?[:;(\[=]| [-\u2013\u2014] |, ")
 _PREPRINT_SERVER = re.compile(r"rxiv\b|\b(?:corr|ssrn|preprints?|research square|working papers?|discussion papers?)\b")
 
 
+@lru_cache(maxsize=1024)
 def is_preprint_server(name: str) -> bool:
     return bool(_PREPRINT_SERVER.search(name.lower()))
 

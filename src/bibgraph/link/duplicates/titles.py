@@ -76,7 +76,8 @@ def title_parts(title: str) -> tuple[str, ...]:
 
 
 def without_notes(title: str) -> str:
-    return _NOTE.sub("", _TARGET_IN_BRACKETS.sub("", _own_part(title)))
+    own = _own_part(title)
+    return _NOTE.sub("", _TARGET_IN_BRACKETS.sub("", own)) if "(" in own or "[" in own else own
 
 
 def is_heading(words: list[str]) -> bool:
