@@ -3,11 +3,14 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
 
 import bibgraph
+from bibgraph.sparql import evaluate, run
+from bibgraph.system.workers import Worker
 from tests import support
 from tests.harvest.services import Services
 
@@ -31,6 +34,27 @@ def pytest_runtest_setup(item):
 def own_cache(tmp_path_factory):
     os.environ["BIBGRAPH_CACHE"] = str(tmp_path_factory.mktemp("cache"))
     os.environ.pop("BIBGRAPH_DEBUG", None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def reused_query_workers():
+    """Starting a worker takes longer than most tests' queries. Commands that run as processes still start their own."""
+    idle = []
+
+    def give_back(data, *_):
+        if data._worker.is_alive():
+            data._worker.call(evaluate._opened.cache_clear)
+            idle.append(data._worker)
+        else:
+            data._worker.close()
+
+    with (
+        patch.object(run, "Worker", lambda fork=False: idle.pop() if idle else Worker()),
+        patch.object(run.LocalData, "__exit__", give_back),
+    ):
+        yield
+    for worker in idle:
+        worker.close()
 
 
 @dataclass
