@@ -73,6 +73,7 @@ def test_the_top_counts(store, outer, limit):
         "SELECT ?s { ?s <x:text> ?text }\nORDER BY STR(?text) STR(?s)",
         f"{ROWS}\nORDER BY DESC(?n) STR(?s) LIMIT 50",
         f"{COUNTS}\nORDER BY DESC(?n) STR(?text) LIMIT 0",
+        "SELECT * { ?s <x:is> ?n BIND(TRIPLE(?s, <x:is>, ?n) AS ?said) } ORDER BY DESC(?n) STR(?s) LIMIT 2",
         f"{COUNTS}\nORDER BY DESC(?n) STR(?text) LIMIT 2 OFFSET 1",
         f"{COUNTS} ORDER BY STR(?text) # ORDER BY DESC(?n) STR(?text) LIMIT 2",
     ],

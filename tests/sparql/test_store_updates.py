@@ -9,9 +9,10 @@ import bibgraph
 from bibgraph.publication.cache import kept
 from bibgraph.publication.folder import Publication
 from bibgraph.sparql.details import may_match_details
+from bibgraph.sparql.run import LocalData, opened
 from bibgraph.sparql.store import query_store
 from bibgraph.sparql.stored import load_queries
-from tests.support import ROOT, crossref, write_lines
+from tests.support import ROOT, crossref, run, write_lines
 
 JOURNAL = {"ISSN": ["0028-0836"], "container_title": ["Kites"]}
 
@@ -95,6 +96,12 @@ def test_the_details_are_loaded_when_a_query_first_needs_them(tmp_path):
         "?r bg:x ?y ; ?p [] ",
         "[ ?p _:o ]",
         "[] ?p ?o",
+        "?r ?p 1999",
+        "?r ?p -1",
+        "?r ?p true.",
+        "?a bg:x* ?b",
+        "?a (bg:x|bg:y)? ?b",
+        "{ SELECT ?a ?b { ?a bg:x?/bg:y* ?b } ORDER BY ?a }",
         "?r !bg:x ?o",
         "?r !(bg:x|bg:y) ?o",
         "{ SELECT ?a ?b { ?a bg:x ?b } ORDER BY ?a ?b } ?r ?p ?o",
@@ -105,6 +112,40 @@ def test_a_query_that_could_match_a_detail_is_known(pattern):
     prefixes = "PREFIX bg: <https://w3id.org/bibgraph/terms#> PREFIX part: <https://w3id.org/bibgraph/terms#cited>"
     assert may_match_details(f"{prefixes} SELECT * {{ {pattern} }}")
     assert may_match_details("DESCRIBE <https://doi.org/10.5555/a>")
+
+
+def test_a_declared_field_can_have_the_property_of_a_detail(tmp_path):
+    (tmp_path / "mapping").mkdir()
+    (tmp_path / "mapping/fields.toml").write_text('[medium]\nproperty = "schema:encodingFormat"\n')
+    (tmp_path / "in.csv").write_text("Title,Year,Medium\nKites,2020,Paper\nSails,2021,Film\n")
+    bibgraph.build(tmp_path / "in.csv", tmp_path / "output", mapping=tmp_path / "mapping")
+    with opened(tmp_path / "output") as collection:
+        assert collection.values("medium", "?work schema:encodingFormat ?medium") == ["Film", "Paper"]
+
+
+def test_a_store_is_kept_while_a_query_runs_on_it(tmp_path, monkeypatch):
+    def while_a_server_starts(self, store, text, timeout):
+        with Publication(tmp_path / "output") as publication:
+            assert query_store(publication, lambda *_: None) != store
+        return store.exists()
+
+    bibgraph.build(write_lines(tmp_path / "in.jsonl", [crossref()]), tmp_path / "output")
+    monkeypatch.setattr(LocalData, "_call", while_a_server_starts)
+    with opened(tmp_path / "output") as collection:
+        assert collection.ask("ASK {}") is True
+
+
+def test_a_store_is_kept_while_a_site_is_written(tmp_path, monkeypatch):
+    def while_a_server_starts(*_):
+        with Publication(tmp_path / "output") as publication:
+            stores.extend(query_store(publication, lambda *_: None).parent.glob("store*"))
+        return 0, ()
+
+    stores = []
+    bibgraph.build(write_lines(tmp_path / "in.jsonl", [crossref()]), tmp_path / "output")
+    monkeypatch.setattr("bibgraph.web.site.write._SiteJob._write", while_a_server_starts)
+    assert run("site", "--jobs", "1", cwd=tmp_path).returncode == 0
+    assert len(stores) == 2
 
 
 def test_only_two_stored_queries_need_the_details():

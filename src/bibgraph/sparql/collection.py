@@ -40,7 +40,7 @@ class Collection:
     size: int = 0  # how many works there are, if that is known
     is_remote: bool = False
     look_up: Callable[[str], Answer] | None = None
-    """Stands in for `ask` in look-ups, which never need what details.py lists."""
+    """Stands in for `ask` in look-ups, which need the store's details only for a field that the library declared."""
     _answered: dict[str, list[dict[str, str]]] = field(default_factory=dict)
 
     def rows(self, select: str) -> list[dict[str, str]]:

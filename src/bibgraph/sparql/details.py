@@ -4,7 +4,8 @@ The query store is loaded without them until a query could match one.
 """
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from bibgraph.rdf.namespaces import RDF
 from bibgraph.rdf.sparql_tokens import Token, tokens
@@ -28,6 +29,7 @@ _ONLY_THESE_CLASSES = rf" a (?:(?:{'|'.join(_CLASSES)}),? )+"
 _CLASS_LINE = re.compile(rf"\n(?:(w:\S+){_ONLY_THESE_CLASSES};|w:\S+{_ONLY_THESE_CLASSES}\.)".encode())
 _LOCAL_NAMES = "|".join(name.partition(":")[2] for name in (*_PROPERTIES, *_CLASSES))
 _IRI_OF_DETAIL = re.compile(rf"\b(?:{_LOCAL_NAMES})$|\\")
+_START_OF_VALUE = re.compile(r"[\[_0-9+-]|true|false", re.IGNORECASE)  # a blank node, a number or a boolean
 _NOTHING = Token("space", "")
 
 
@@ -37,7 +39,7 @@ def without_details(turtle: bytes) -> bytes:
 
 
 def may_match_details(query: str) -> bool:
-    """Whether the query names a detail, or asks for any property or any class. In doubt, it does."""
+    """Whether the query names a detail, or asks for any property, class or node. In doubt, it does."""
     found = list(_with_full_iris(query))
     is_in_list = False  # of the variables after SELECT, VALUES, GROUP BY or ORDER BY
     for before, token, after, later in zip(
@@ -46,7 +48,7 @@ def may_match_details(query: str) -> bool:
         word = token.text.upper() if token.kind == "word" else ""
         is_in_list = word in ("SELECT", "VALUES", "BY") or (is_in_list and token.text not in ("{", "}"))
         follows_subject = before.kind in ("variable", "iri") or before.text in (";", "[", "]")
-        precedes_object = after.kind in ("variable", "iri", "string") or after.text in ("[", "_")
+        precedes_object = after.kind in ("variable", "iri", "string") or _START_OF_VALUE.match(after.text)
         if (
             "DESCRIBE" in word
             or token.text == "\\"
@@ -56,7 +58,27 @@ def may_match_details(query: str) -> bool:
             or (token.text == "!" and (after.kind == "iri" or after.text in ("a", "^", "(")))
         ):
             return True
-    return False
+    return _has_open_path(found)
+
+
+def _has_open_path(found: Sequence[Token]) -> bool:
+    """A path with * or ? leads from every node to itself, unless an IRI or another pattern fixes one of its ends."""
+    uses, is_selecting = Counter[str](), False
+    for token in found:
+        is_selecting = token.text.upper() in ("SELECT", "BY") or (is_selecting and token.text != "{")
+        uses[token.text] += not is_selecting
+
+    def is_fixed(end: Token) -> bool:
+        # A variable that begins with _ is a stored query's parameter.
+        return end.kind == "iri" or (end.kind == "variable" and (uses[end.text] > 1 or end.text[1] == "_"))
+
+    return any(
+        sign.text in ("*", "?")
+        and (step.kind == "iri" or step.text == ")")
+        and (end.kind == "variable" or end.text in ("/", "|", ")", "[", "_"))
+        and not ((step.kind == "iri" and is_fixed(start)) or is_fixed(end))
+        for start, step, sign, end in zip(found, found[1:], found[2:], found[3:], strict=False)
+    )
 
 
 def _with_full_iris(query: str) -> Iterator[Token]:

@@ -8,7 +8,7 @@ import re
 from typing import Any, NamedTuple
 
 import msgspec
-from pyoxigraph import BlankNode, Literal, NamedNode, QuerySolutions, Store
+from pyoxigraph import BlankNode, Literal, NamedNode, QuerySolutions, Store, Triple
 
 from bibgraph.rdf.namespaces import XSD
 from bibgraph.rdf.sparql_tokens import tokens
@@ -112,7 +112,7 @@ def with_top_rows(store: Store, text: str, base: str | None) -> str:
         if len(rows) >= most and (not rows or row[count] != rows[-1][count]):
             break
         is_counted = isinstance(row[count], Literal) and row[count].datatype.value == XSD + "integer"
-        if not is_counted or any(isinstance(term, BlankNode) for term in row):
+        if not is_counted or any(isinstance(term, BlankNode | Triple) for term in row):
             return text
         rows.append(row)
     try:

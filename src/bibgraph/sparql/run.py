@@ -8,7 +8,7 @@ from typing import Self
 
 from bibgraph.config.tables import load_tables
 from bibgraph.errors import InputError, QueryError, QueryTimeout
-from bibgraph.publication.cache import discard
+from bibgraph.publication.cache import discard, kept
 from bibgraph.publication.folder import Publication
 from bibgraph.rdf.sparql_tokens import refuse_remote, refuse_update
 from bibgraph.sparql.collection import Collection
@@ -68,7 +68,8 @@ class LocalData:
 
     def collection(self, timeout: float | None = None) -> Collection:
         publication, ask = self._publication, partial(self.run, timeout=timeout)
-        look_up = partial(self._run, [], timeout=timeout)
+        declared = [f"ASK {{ ?work <{own.property}> ?value }}" for own in publication.tables().own_fields.values()]
+        look_up = partial(self._run, declared, timeout=timeout)
         works = publication.report.get("works", 0)
         return Collection(ask, publication.tables(), publication.base, works, look_up=look_up)
 
@@ -80,10 +81,12 @@ class LocalData:
         refuse_remote(text)
         store = self._store(store_for)
         try:
-            return self._call(store, text, timeout)
+            with kept(store):
+                return self._call(store, text, timeout)
         except DamagedStore:
             discard(store)
-            return self._call(self._store(store_for), text, timeout)
+            with kept(store := self._store(store_for)):
+                return self._call(store, text, timeout)
 
     def _call(self, store: Path, text: str, timeout: float | None) -> Answer:
         if not self._worker.is_alive():

@@ -15,7 +15,7 @@ import msgspec
 from bibgraph.catalogue.lookup import Catalogue, DamagedCatalogue
 from bibgraph.catalogue.making import catalogue_folder, refuse_if_edited, useful_jobs
 from bibgraph.errors import OutputError, QueryError
-from bibgraph.publication.cache import discard
+from bibgraph.publication.cache import discard, kept
 from bibgraph.publication.folder import Publication
 from bibgraph.sparql.evaluate import DamagedStore, ResultTooLarge
 from bibgraph.sparql.store import query_store
@@ -95,9 +95,9 @@ class _SiteJob:
         while True:
             try:
                 # New workers each time, because a worker keeps its store open.
-                with WorkerPool(self.jobs) as workers:
+                with WorkerPool(self.jobs) as workers, kept(store_folder := store()):
                     # Much of cataloguing takes one core, so the queries run meanwhile.
-                    answer = partial(_answer, self.edition.base, store(), self.draft)
+                    answer = partial(_answer, self.edition.base, store_folder, self.draft)
                     answers = {path: workers.submit(answer, path, query) for path, query in questions.items()}
                     with closing(Catalogue(catalogue())) as opened:
                         return self._write(Contents(opened, self.edition, self.queries), answers, workers)
