@@ -101,6 +101,20 @@ def test_joined_files_in_two_encodings_are_refused(format):
         works(content)
 
 
+@pytest.mark.parametrize("title", ["Città", "Nguyễn", "Škoda", "It’s a “kite”"])
+@pytest.mark.parametrize("rows_before", [0, 30_000])
+def test_a_line_in_utf8_among_others_is_refused_by_its_word(title, rows_before):
+    usual = f"{TITLES['cp1252']},2021\n".encode("cp1252")
+    content = usual + b"A title without any accent in it, of some length,2021\n" * rows_before + title.encode()
+    with pytest.raises(bibgraph.InputError, match=f"in Windows-1252, and others in UTF-8, .* {title.split()[0]}"):
+        text_of(content)
+
+
+def test_a_chinese_name_that_is_utf8_by_chance_is_read():
+    text = f"TI  - {TITLES['gbk']}\nAU  - 谢平\n"
+    assert "谢平".encode("gbk").decode() and text_of(text.encode("gbk")).text == text
+
+
 def test_a_stray_byte_does_not_garble_the_rest_of_its_row():
     [work] = works("Title,Authors\nGröße der Drachen,".encode() + "Jürgen Müller\n".encode("cp1252"))
     assert (work.title, work.contributors[0].name) == ("Größe der Drachen", "Jürgen Müller")

@@ -13,7 +13,7 @@ from typing import IO, Any, BinaryIO, NamedTuple
 
 from bibgraph import limits
 from bibgraph.errors import InputError
-from bibgraph.system.decoding import code_page_of, wide_encoding
+from bibgraph.system.decoding import code_page_of, is_utf8, refuse_utf8_lines, wide_encoding
 
 HEAD_BYTES = 1 << 16
 _SIZE = 1 << 18
@@ -134,9 +134,10 @@ def as_utf8(chunks: Iterator[bytes], encoding: str | None = None, guesses: list[
             whole = len(held) if held.isascii() else codecs.utf_8_decode(held, "strict", not chunk)[1]
         except UnicodeDecodeError:
             head, rest = with_head(chain([held], chunks), limits.MEGABYTE)
-            name = encoding or code_page_of(b"".join(line for line in head.splitlines(True) if not line.isascii()))
+            name = encoding or code_page_of(b"".join(line for line in head.splitlines(True) if not is_utf8(line)))
             if guesses is not None and not encoding:
                 guesses.append(name)
+                rest = refuse_utf8_lines(rest, name)
             yield from _recoded(rest, name)
             return
         if whole:
