@@ -21,8 +21,9 @@ _EAST_ASIAN_GIVEN = re.compile(f"[{_EAST_ASIAN}\u30a1-\u30fa\u30fc]+")
 _SIGNS = "*∗⁎＊†‡§¶✉⁰¹²³⁴-⁹"
 _HAS_MARK = re.compile(f"[{_SIGNS}#]")
 _MARKS = re.compile(rf"(?:\\?[{_SIGNS}]\ufe0f?|(?<=[^\W\d_]{{2}})#|(?<=[{_SIGNS}]),(?=[{_SIGNS}]))+")
-# After a given name these begin the family name. They are no particles, since `Al Tester` is a whole name.
-_ARABIC_PREFIXES = frozenset({"al", "el", "abu", "abou", "ibn"})
+# Between a given name and the last word these begin the family name.
+# They are no particles, since `Al Tester` is a whole name.
+_ARABIC_PREFIXES = frozenset({"abd", "abo", "abou", "abu", "al", "el", "ibn"})
 _SAYABLE = re.compile("[^AEIOU]{1,2}[AEIOU]|[^AEIOU][AEIOU].")
 _PINYIN = re.compile(
     r"(?:(?:[zcs]h|[b-df-hj-np-tw-z])?"
@@ -274,8 +275,14 @@ def _in_one_run(written: list[str], words: NameWords) -> tuple[list[str], list[s
         return written[capitals:], written[:capitals]
     if capitals == 1 and _begins_with_short_family(written, words):
         return written[1:], written[:1]
-    capitalised, starts = not written[-1].islower(), words.particles | _ARABIC_PREFIXES
+    capitalised = not written[-1].islower()
     for place, word in enumerate(written[:-1]):
-        if (word.islower() and capitalised and "." not in word) or (place and word.lower() in starts):
+        if (word.islower() and capitalised and "." not in word) or (place and word.lower() in words.particles):
             return written[:place], written[place:]
-    return written[:-1], written[-1:]
+    start = len(written) - 1
+    while start > 1 and written[start - 1].lower() in _ARABIC_PREFIXES:
+        start -= 1
+    # El Din is the end of a name, as in Nasr El Din.
+    if start > 1 and re.fullmatch("[ae]l d(?:in|een|ine)", " ".join(written[start:]).lower()):
+        start -= 1
+    return written[:start], written[start:]

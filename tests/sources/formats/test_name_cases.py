@@ -225,6 +225,11 @@ def test_et_al_at_the_end_of_a_line_cuts_the_list_short():
     [
         ("Jaber B. Al Jaberi", [("Jaber B.", "Al Jaberi")]),
         ("Ahmed El Sayed", [("Ahmed", "El Sayed")]),
+        ("Walid Abd El Tester", [("Walid", "Abd El Tester")]),
+        ("Mona A. Nasr El Din Tester", [("Mona A. Nasr El Din", "Tester")]),
+        ("Mona Nasr El Din", [("Mona", "Nasr El Din")]),
+        ("Md Abu Bakr Tester", [("Md Abu Bakr", "Tester")]),
+        ("Dr. Al Tester", [("Al", "Tester")]),
         ("Al Tester, Bo Sample", [("Al", "Tester"), ("Bo", "Sample")]),
     ],
 )
