@@ -48,6 +48,35 @@ def test_units_follow_the_date_then_the_byline_then_the_nearest_appointment(coll
     assert (units_of(built, "f", 2), whose(built, "e")) == (["EXU"], CARBERRY)
 
 
+@pytest.mark.parametrize(
+    ("start", "places", "ours"),
+    [
+        ("", {2014: "Other University", 2018: NAME}, [2016, 2020]),
+        ("", {2010: NAME, 2014: "Other University", 2016: "Other University"}, [2012, 2020]),
+        ("", {2014: "Department of Physics"}, [2012, 2014, 2016, 2020]),
+        ("2013", {2014: "Other University", 2018: NAME}, [2014, 2016, 2020]),
+    ],
+)
+def test_with_no_start_date_other_bylines_show_which_unplaced_works_are_from_another_post(college, start, places, ours):
+    years = (2012, 2014, 2016, 2020)
+    built = college(
+        f"name,unit,from,orcid\nAda Tester,PHYS,{start},{CARBERRY}",
+        *(work(f"placed{y}", author("Ada Tester", place, orcid=CARBERRY), year=y) for y, place in places.items()),
+        *(work(year, author("Ada Tester", orcid=CARBERRY), year=year) for year in years),
+    )
+    assert [year for year in years if units_of(built, year)] == ours
+
+
+@pytest.mark.parametrize(("orcid", "asked"), [("", ["Ada Tester"]), (CARBERRY, [])])
+def test_a_whole_name_at_home_with_a_second_orcid_is_doubtful_unless_the_list_has_the_first(college, orcid, asked):
+    def paper(number, orcid):
+        person = {"id": f"https://openalex.org/A500000000{number}", "display_name": "Ada Tester", "orcid": orcid}
+        return openalex(number, authorships=[{"author": person, "institutions": [{"ror": HOME, "display_name": NAME}]}])
+
+    built = college(f"name,openalex,orcid\nAda Tester,A5000000001,{orcid}", paper(1, CARBERRY), paper(2, OTHER))
+    assert [doubt.name for doubt in read_private_lists(built.folder).doubtful] == asked
+
+
 def test_a_byline_that_fits_two_is_doubtful_unless_it_names_the_unit_of_one(college):
     records = work("a", at_home("A. Tester")), work("b", at_home("A. Tester", "Department of Physics"))
     built = college(TWO, *records, work("c", at_home("Ada Tester")))

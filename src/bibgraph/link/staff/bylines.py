@@ -129,12 +129,18 @@ class AffiliationReader:
 
     def _readings_at_home(self, affiliations: str) -> list["Reading"]:
         """A text that names no institution counts too, unless the byline has another institution."""
-        lines = affiliations.split("\n")
-        readings = [self._home.read(line[1:]) for line in lines if line[0] != _ADDRESS]
-        has_others = any(reading.has_others for reading in readings) or any(
-            address not in self._home.ours for line in lines for address in self._targets(line)
+        has_others = self.has_others(affiliations)
+        return [reading for reading in self._readings(affiliations) if reading.is_home or not has_others]
+
+    def has_others(self, affiliations: str) -> bool:
+        """Whether it names an institution that is not ours, which a bare "Department of Physics" does not."""
+        addresses = (address for line in affiliations.split("\n") for address in self._targets(line))
+        return any(address not in self._home.ours for address in addresses) or any(
+            reading.has_others for reading in self._readings(affiliations)
         )
-        return [reading for reading in readings if reading.is_home or not has_others]
+
+    def _readings(self, affiliations: str) -> Iterator["Reading"]:
+        return (self._home.read(line[1:]) for line in affiliations.split("\n") if line[0] != _ADDRESS)
 
     def _targets_of(self, line: str) -> Sequence[str]:
         if line[0] != _NAME:

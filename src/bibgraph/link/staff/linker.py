@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from bibgraph.corrections.people import name_key
 from bibgraph.link.authorities import STAFF
 from bibgraph.link.staff.bylines import AffiliationReader, Byline, bylines, collection_date
+from bibgraph.link.staff.careers import Careers
 from bibgraph.link.staff.matching import Doubt, Key, Matcher
 from bibgraph.link.staff.private_lists import ListMaker
 from bibgraph.link.stage import Stage
@@ -67,6 +68,12 @@ def _finish(stage: Stage, matcher: Matcher, affiliations: AffiliationReader, ind
     guesses = {(page, node): indexes[who] for page, node, who in run(f"SELECT * FROM person_guess WHERE {is_staff}")}
     run(f"DELETE FROM person_guess WHERE {is_staff}")  # review.csv is published
     maker, undone = ListMaker(stage), list[Key]()
+    careers = Careers(affiliations)
+    if any(not post.start for member in roster.members for post in member.appointments):
+        for placed in bylines(stage, f"affiliations != '' AND {is_staff}"):
+            theirs = indexes[placed.person or ""]
+            if _stands(matcher, placed, theirs, affiliations.is_home(placed.affiliations)):
+                careers.add(roster.members[theirs], placed)
 
     def statements() -> Iterator[tuple[str, str]]:
         for byline in bylines(stage):
@@ -77,7 +84,7 @@ def _finish(stage: Stage, matcher: Matcher, affiliations: AffiliationReader, ind
             member = None if index is None else roster.members[index]
             if not member:
                 maker.add(byline, is_home, _doubt(matcher, byline, is_home, guesses.get(byline.key)))
-            is_ours = is_home or (member and not byline.affiliations and member.is_appointed(byline.issued))
+            is_ours = is_home or (member and not byline.affiliations and careers.was_here(member, byline.issued))
             if byline.role == "author" and is_ours:
                 units = member.units_at(byline.issued) if member else []
                 units = units or (affiliations.units(byline.affiliations) if is_home else [])

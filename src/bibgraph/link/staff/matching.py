@@ -28,6 +28,7 @@ _MAJORITY = 3  # how many times as many works a spelling or an ORCID needs as on
 _MOST_CO_AUTHORS = 30  # among more, two listed names can meet by chance
 _BY_NAME = ("staff list", "co-authors")
 _METHODS = ("claim", "authority", "identifier", *_BY_NAME)  # the strongest first
+_OTHER_ORCID = "other bylines of this name have another ORCID"
 
 
 class Match(NamedTuple):
@@ -177,6 +178,8 @@ class Matcher:
             return None
         fits = {member: fit for member, fit in self._fits(byline).items() if self.may_be(byline, member)}
         if not fits:
+            if is_home and (reasons := self._with_other_orcid(byline)):
+                self._doubt(byline, reasons)
             return None
         top = max(fit.points for fit in fits.values())
         # A middle name that the byline and one member both have tells that member from a namesake without it.
@@ -189,6 +192,16 @@ class Matcher:
         elif is_home or top >= ENOUGH:
             self._doubt(byline, {member: fits[member].reason + "; no affiliation" * (not is_home) for member in best})
         return None
+
+    def _with_other_orcid(self, byline: Byline) -> dict[int, str]:
+        """OpenAlex can give one person two profiles with two ORCIDs, so only a listed ORCID rules a whole name out."""
+        return {
+            member: _OTHER_ORCID
+            for member, fit in self._fits(byline).items()
+            if fit.points >= EXACT - 1
+            and not self._roster.members[member].orcid
+            and not self._is_ruled_out(byline, member)
+        }
 
     def _by_colleagues(self, unplaced: Sequence[Byline], on_work: Sequence[Byline]) -> Iterator[Match]:
         """Many publishers deposit no affiliations. Two uncommon names of one unit on a work are no coincidence."""
@@ -274,7 +287,7 @@ class Matcher:
                 continue
             byline, cause = match.byline, ""
             if byline.orcid and orcids[byline.orcid] < _MAJORITY * (orcids.total() - orcids[byline.orcid]):
-                cause = "other bylines of this name have another ORCID"
+                cause = _OTHER_ORCID
             elif match.fit.given in contested:
                 cause = "other bylines of this name have another middle name"
             elif (theirs := namesakes[_name(byline)]) and not self._unit_tells_apart(match, theirs):
