@@ -72,6 +72,17 @@ def test_a_new_count_index_date_or_base_is_no_change(publish):
         }
 
 
+def test_a_work_does_not_change_when_one_that_it_cites_arrives_or_leaves(publish):
+    def citing(*numbers):
+        return openalex(1, referenced_works=[f"https://openalex.org/W{number}" for number in numbers])
+
+    cited = openalex(2, doi="https://doi.org/10.5555/b")
+    without, together = publish(citing(2, 3)), publish(citing(2, 3), cited)
+    assert changes(without, together)["changed"] == changes(together, without)["changed"] == []
+    (changed,) = changes(without, publish(citing(2, 4), cited))["changed"]
+    assert changed["fields"][0]["after"] == ["https://doi.org/10.5555/b", "https://openalex.org/W4"]
+
+
 def test_a_changed_prediction_is_a_change(publish):
     old, new = (
         publish({"id": "W1", "title": "A", "prediction": {"genre_gemma": label}}) for label in ("review", "methods")

@@ -14,6 +14,7 @@ from bibgraph.publication import delta
 from bibgraph.publication.delta import Pair, require_as_built
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import LINKS, MAPPING, MOVED
+from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE
 from bibgraph.rdf.read_nodes import resolved
 from bibgraph.rdf.read_work import PublishedWork
@@ -93,7 +94,8 @@ def compared(old: Publication, new: Publication, progress: Progress) -> Iterator
                 candidates.add(has.iri, has.work, [has.identity, *has.former])
                 if had := before.work(pair.page, pair.old):
                     differences = _differences(had, has, before, after)
-                    if differences := differences or (_lines_that_differ(pair) if is_written_alike else []):
+                    differences = differences or (_lines_that_differ(pair) if is_written_alike else [])
+                    if differences := [one for one in differences if not _cites_the_same(one, before, after)]:
                         _add_work(database, "changed", has, differences)
                     _add_retraction(database, had, has)
                 else:
@@ -162,6 +164,24 @@ def _differences(
         for name in after | before
         if before.get(name) != after.get(name)
     ]
+
+
+def _cites_the_same(difference: Difference, old: PublicationReader, new: PublicationReader) -> bool:
+    """OpenAlex cites by its own ids. A cited work is named by its DOI only while it is in the collection."""
+    if difference.field != "cites":
+        return False
+    had, has = set(difference.before), set(difference.after)
+    gone, come = [_names_of(iri, old) for iri in had - has], [_names_of(iri, new) for iri in has - had]
+    all_gone, all_come = set[str]().union(*gone), set[str]().union(*come)
+    return all(names & all_come for names in gone) and all(names & all_gone for names in come)
+
+
+def _names_of(iri: str, reader: PublicationReader) -> set[str]:
+    """A cited work's IRI, and its IRIs at OpenAlex if the publication has it."""
+    identity = iris.identity_at(iri, "")
+    cited = reader.work(iris.work_page(identity)) if identity else None
+    ids = (found.value for found in cited.work.identifiers if found.scheme == "openalex") if cited else ()
+    return {iri, *(iris.work_iri(f"openalex:{id}", "") for id in ids)}
 
 
 def _add_retraction(database: sqlite3.Connection, had: PublishedWork | None, has: PublishedWork) -> None:
