@@ -61,6 +61,26 @@ def test_an_address_a_citation_or_a_repository_is_no_venue(name, raw_type, locat
     assert (found.kind, found.venue, found.series) == (kind, None, None)
 
 
+def test_the_entry_in_pubmed_is_an_identifier_and_no_full_text():
+    pubmed, copy = "https://pubmed.ncbi.nlm.nih.gov/123456", "https://repository.example.edu/1"
+    found = work(openalex(ids={"pmid": pubmed}, locations=[{"landing_page_url": url} for url in (pubmed, copy)]))
+    assert [link.url for link in found.links] == [copy]
+    assert Identifier("pmid", "123456") in found.identifiers
+
+
+def test_openaire_gives_the_journals_issn_as_what_the_work_is_part_of():
+    found = work(
+        """<resource xmlns="http://namespace.openaire.eu/schema/oaire/" xmlns:d="http://datacite.org/schema/kernel-4">
+        <d:titles><d:title>Kites</d:title></d:titles>
+        <resourceType resourceTypeGeneral="literature">journal article</resourceType>
+        <d:relatedIdentifiers>
+        <d:relatedIdentifier relatedIdentifierType="ISSN" relationType="IsPartOf">0264-3561</d:relatedIdentifier>
+        <d:relatedIdentifier relatedIdentifierType="ISSN" relationType="Cites">0028-0836</d:relatedIdentifier>
+        </d:relatedIdentifiers><citationTitle>Winds</citationTitle></resource>"""
+    )
+    assert (found.venue.titles, found.venue.issns) == (("Winds",), ("0264-3561",))
+
+
 def test_the_deposited_name_is_a_thesis_university_a_preprints_server_and_a_books_series():
     assert deposited("Sample University", "dissertation", "dissertation").institutions[0].name == "Sample University"
     assert deposited("KiteRxiv", "posted-content", "preprint").provider == "KiteRxiv"

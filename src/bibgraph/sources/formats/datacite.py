@@ -428,6 +428,12 @@ def _contained(work: Work, record: JsonRecord, isbns: list[str], reading: Readin
     numbers = [
         (named.related_item_identifier_type, named.related_item_identifier),
         (container.identifier_type, container.identifier),
+        # OpenAIRE's records have the journal's ISSN only here.
+        *(
+            (related.related_identifier_type, related.related_identifier)
+            for related in record.related_identifiers
+            if related.relation_type == "IsPartOf" and related.related_identifier_type in _ISSNS
+        ),
     ]
     title = clean_text(item.titles[0].title if item.titles else None) or clean_name(container.title)
     in_repository = container.type == "DataRepository" and not item.titles

@@ -259,7 +259,7 @@ def read(content: dict[str, Any], reading: Reading) -> Work:
         licences=tuple(dict.fromkeys(_licences((location, *record.locations), reading))),
         is_open=access.is_oa,
         open_status=plain_text(access.oa_status),
-        links=_links((location, *record.locations), access.oa_url, doi, reading),
+        links=_links((location, *record.locations), access.oa_url, doi, ids.pmid, reading),
         cites=tuple(_cited(record.referenced_works, reading)),
         retracted=bool(record.is_retracted),
         topics=tuple(dict.fromkeys(filter(None, _topics(record, reading)))),
@@ -418,13 +418,18 @@ def _licences(copies: Sequence[JsonCopy], reading: Reading) -> Iterator[Licence]
             yield Licence(name=slug, version=_version(copy))
 
 
-def _links(copies: Sequence[JsonCopy], open_url: str | None, doi: str | None, reading: Reading) -> tuple[Link, ...]:
-    """Every PDF, and the pages of copies besides the primary one."""
+def _links(
+    copies: Sequence[JsonCopy], open_url: str | None, doi: str | None, pmid: str | None, reading: Reading
+) -> tuple[Link, ...]:
+    """Every PDF, and the pages of copies besides the primary one.
+
+    OpenAlex lists the work's entry in PubMed among the copies, although that has only the abstract.
+    """
     links = []
     for copy in copies:
         if url := reading.url("locations", copy.pdf_url):
             links.append(Link(url, _version(copy), "application/pdf"))
-        if copy.landing_page_url != copies[0].landing_page_url and (
+        if copy.landing_page_url not in (copies[0].landing_page_url, pmid) and (
             url := reading.url("locations", copy.landing_page_url)
         ):
             links.append(Link(url, _version(copy)))
