@@ -241,6 +241,13 @@ def test_our_unit_is_offered_for_its_name_with_the_institutions_but_not_with_ano
     assert user.offered("funders", item=theirs) == []
 
 
+def test_our_unit_is_found_before_a_registered_organisation_of_its_name(user, project):
+    write_lines(project / "ror.json", [[registered(NSF, "Society for Air in Lofts", "SAIL")]])
+    (project / "bibgraph.toml").write_text('registry = "ror.json"\n')
+    user.apply()
+    assert user.offered("institutions", item="Department of Kites", q="SAIL") == ["local:sail", NSF]
+
+
 def test_a_work_from_elsewhere_is_ticked_if_it_has_the_same_orcid(user, project):
     harvest(
         project,

@@ -135,12 +135,15 @@ class Evidence:
 
     def _things_called(self, kind: str, text: str, role: str) -> Iterator[Option]:
         """A typed identifier; else our units, what the collection has, and what the registry has."""
-        state, found = self._state, dict[str, str]()
+        state, found, first = self._state, dict[str, str](), list[str]()
         if typed := address_of(kind, text):
             yield self._thing_option(kind, as_typed(typed), "", "")
             return
         if kind == ORGANISATION and state.roster and (words := set(words_of(text))):
-            found = {as_typed(unit.address): unit.name for unit in _units_called(state.roster, words)}
+            units = list(_units_called(state.roster, words))
+            found = {as_typed(unit.address): unit.name for unit in units}
+            # A unit's own acronym comes before a stranger's in the registry.
+            first = [as_typed(unit.address) for unit in units if words in _words_of_names(unit)]
         for entry in (
             self._catalogue.named("venue" if kind == VENUE else "org", text, _FOUND) if self._catalogue else ()
         ):
@@ -148,7 +151,7 @@ class Evidence:
         if kind == ORGANISATION and (registry := state.lookups.registry):
             match = (match_funder if role == "funder" else match_affiliation)(registry, text)
             found = {iris.ROR + ror: "" for ror in filter(None, (*match.rors, match.guess))} | found
-        choices = [choice for choice in found if address_of(kind, choice)][:_FOUND]
+        choices = [choice for choice in dict.fromkeys([*first, *found]) if address_of(kind, choice)][:_FOUND]
         yield from (self._thing_option(kind, choice, found[choice], "") for choice in choices)
 
     def _thing_option(self, kind: str, target: str, name: str, reason: str) -> Option:
@@ -221,9 +224,12 @@ def _units_called(roster: Roster, words: set[str]) -> Iterator[Unit]:
     for unit in roster.units.values():
         above = (roster.units[address] for address in roster.above(unit.address))
         words_above = {word for one in above for name in (one.name, *one.other_names) for word in words_of(name)}
-        names = [set(words_of(name)) for name in (unit.name, unit.id, *unit.other_names)]
-        if any(words <= name or name <= words <= name | words_above for name in names):
+        if any(words <= name or name <= words <= name | words_above for name in _words_of_names(unit)):
             yield unit
+
+
+def _words_of_names(unit: Unit) -> list[set[str]]:
+    return [set(words_of(name)) for name in (unit.name, unit.id, *unit.other_names)]
 
 
 def _co_authors(authorship: Authorship, published: PublishedWork | None) -> list[str]:
