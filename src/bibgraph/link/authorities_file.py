@@ -151,7 +151,10 @@ def _staff_target(kind: str, cell: str, roster: Roster | None) -> tuple[str, ...
         return ()
     place = roster.find(cell[len(STAFF) :].strip() if is_marked else cell) if roster else None
     if place is None and is_marked:
-        raise InputError("the target is nobody in the staff list; mend or remove the row")
+        raise InputError(
+            "the target is nobody in the staff list; mend or remove the row or, if the person has left, "
+            "keep them in the list with an end date"
+        )
     return () if place is None else (f"{STAFF}{place}",)
 
 
