@@ -171,3 +171,17 @@ def test_a_file_that_is_named_after_them_is_not_named_in_the_publication(tmp_pat
     files = {problem.file.partition("records/")[2] for problem in result.problems()}
     assert files >= {"others.jsonl", "[name withheld]/cv.jsonl" if "/" in name else "[name withheld].jsonl"}
     assert len(result.skipped) == 1
+
+
+@pytest.mark.parametrize(
+    ("hidden", "given", "family"),
+    [
+        ("Walid Abd El Probe", "W. A.", "El Probe"),
+        ("Walid El Probe", "W. E.", "Probe"),
+        ("Walid El Probe", "W.", "El-Probe"),
+    ],
+)
+def test_a_family_name_that_a_publisher_split_wrongly_is_hidden(correct, hidden, given, family):
+    records = [crossref("a", author=[{"name": hidden}]), crossref("b", author=[{"given": given, "family": family}, BO])]
+    graph = correct(f"hide,,,{hidden},,\n", *records).graph
+    assert [values(graph, node, SCHEMA.name) for node in contributors(graph, doi("b"))] == [[], ["Bo Sample"]]

@@ -175,10 +175,17 @@ def _with_orcid(row: Correction, seen: Appearances) -> Correction:
 
 def _completed(row: Correction, seen: Appearances) -> Correction:
     hidden = row.values["person"]
+    names = {*hidden.names, *(name_of(person) for person, _ in seen if person.name)}
     person = HiddenPerson(
-        tuple(sorted({*hidden.names, *(name_of(person) for person, _ in seen if person.name)})),
+        tuple(sorted({*names, *filter(None, map(_as_often_split, names))})),
         hidden.orcid,
         tuple(sorted({profile for person, _ in seen for profile in person.same_as})),
         tuple(sorted({doi for _, doi in seen if doi})),
     )
     return replace(row, values={"person": person})
+
+
+def _as_often_split(name: Name) -> Name | None:
+    """Publishers take the start of a long family name for a middle name: Walid Abd El Maksoud is W. A. El Maksoud."""
+    first, _, rest = name.family.partition(" ")
+    return Name(f"{name.given} {first}", rest) if name.given and " " in rest else None
