@@ -51,7 +51,7 @@ def times(folder):
 def without_answers(monkeypatch):
     """They take most of the time, and are all written anew each week."""
     monkeypatch.setattr(write, "load_queries", lambda _: {})
-    monkeypatch.setattr(write, "query_store", lambda *_: None)
+    monkeypatch.setattr(write, "query_store", lambda publication, *_: publication.folder / "no-store")
     monkeypatch.setattr(write, "WorkerPool", lambda _: Inline())
 
 
