@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-SLOW := process or corpus or browser
+SLOW := lengthy or process or corpus or browser
 DEMO = examples --authorities demo/authorities.csv --staff demo/staff.csv --units demo/units.csv --answers
 
 .PHONY: demo test test-slow lint bench soak docs

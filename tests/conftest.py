@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import closing
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from tests.harvest.services import Services
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# With thousands of tests in memory, the default has the collector take a tenth of the time.
+gc.set_threshold(100_000)
 
 MARK_OF_FIXTURE = {"corpus": "corpus", "server": "process", "browser": "browser"}
 

@@ -8,6 +8,7 @@ import bibgraph
 from tests.support import EXAMPLES, SCHEMA, crossref, doi, values
 
 
+@pytest.mark.lengthy
 def test_to_graph_gives_what_a_build_publishes(examples):
     records = [json.loads(path.read_text()) for path in EXAMPLES.iterdir()]
     assert set(bibgraph.to_graph(records)) == set(bibgraph.to_graph(EXAMPLES)) == set(examples.graph)
@@ -26,6 +27,7 @@ def test_to_graph_never_drops_a_record_silently():
     assert [(problem.severity, problem.line) for problem in problems] == [("error", 2), ("warning", 1)]
 
 
+@pytest.mark.lengthy
 def test_the_library_prints_nothing_and_raises_one_family(tmp_path, capfd):
     assert bibgraph.build(EXAMPLES, tmp_path / "out", jobs=2).works == 5
     assert bibgraph.validate(tmp_path / "out").ok

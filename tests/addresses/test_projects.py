@@ -29,6 +29,7 @@ def move_a_work(project):
     return old
 
 
+@pytest.mark.lengthy
 def test_a_build_that_would_lose_over_a_tenth_needs_force(project):
     records = [crossref(number) for number in range(20)]
     assert publish(project, records).returncode == publish(project, records[:18]).returncode == 0
@@ -42,6 +43,7 @@ def test_a_build_that_would_lose_over_a_tenth_needs_force(project):
 
 
 @pytest.mark.parametrize("lost", ["*", "moved.ttl", "works.ttl", "report.json"])
+@pytest.mark.lengthy
 def test_addresses_outlive_a_lost_output_and_cache(project, monkeypatch, tmp_path_factory, lost):
     first = move_a_work(project)
     (second,) = project.works()
@@ -54,6 +56,7 @@ def test_addresses_outlive_a_lost_output_and_cache(project, monkeypatch, tmp_pat
     assert snapshot(project.place / COPY) == snapshot(project.output) | {".gitignore": b"*\n"}
 
 
+@pytest.mark.lengthy
 def test_with_only_the_site_left_the_build_stops_and_force_keeps_its_addresses(project):
     old = move_a_work(project)
     (project.place / "site").mkdir()
@@ -75,6 +78,7 @@ def test_a_file_of_the_users_own_is_not_taken_for_part_of_a_lost_publication(pro
     assert snapshot(project.output) == {"works.ttl": b"mine"}
 
 
+@pytest.mark.lengthy
 def test_a_site_keeps_its_redirects_from_a_publication_that_was_built_without_them(weeks, monkeypatch):
     monkeypatch.chdir(weeks.place)
     weeks.build(article())

@@ -8,6 +8,7 @@ from tests.support import crossref
 
 
 @pytest.mark.parametrize("gzip", [False, True])
+@pytest.mark.lengthy
 def test_every_work_and_shared_node_is_found_and_nothing_else(publish, gzip):
     crowd = [{"given": "A", "family": f"Tester{'x' * number}"} for number in range(60)]
     records = [crossref(n, publisher=f"Press {n}", author=crowd if n % 20 == 0 else None) for n in range(0, 120, 2)]

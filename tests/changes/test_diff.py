@@ -54,6 +54,7 @@ def test_a_change_names_its_field_with_before_and_after(publish, before, after, 
     )
 
 
+@pytest.mark.lengthy
 def test_a_new_count_index_date_or_base_is_no_change(publish):
     old = publish(crossref(is_referenced_by_count=1, author=[ANN], publisher="Press"))
     record = crossref(
@@ -139,6 +140,7 @@ def test_the_update_is_exact_on_real_records(publish):
     assert counts["before"] + counts["added"] - counts["removed"] == counts["after"] and counts["changed"]
 
 
+@pytest.mark.lengthy
 def test_a_summary_makes_no_work_changed_but_the_update_has_it(publish):
     records = [crossref("a", ISSN=["0028-0836"], container_title=["Kites"]), crossref("b", container_title=["Kites"])]
     old, new = publish(*records, link=False), publish(*records)
@@ -149,6 +151,7 @@ def test_a_summary_makes_no_work_changed_but_the_update_has_it(publish):
     assert set(store) == set(store_of(new))
 
 
+@pytest.mark.lengthy
 def test_a_publication_of_format_2_is_replaced_with_no_work_changed(tmp_path):
     fixture = ROOT / "tests/promise/fixtures/format-2"
     project = shutil.copytree(fixture, tmp_path / "project")
@@ -157,6 +160,7 @@ def test_a_publication_of_format_2_is_replaced_with_no_work_changed(tmp_path):
     assert found["changed"] == found["removed"] == found["added"] == []
 
 
+@pytest.mark.lengthy
 def test_who_corresponds_is_a_change_only_if_both_publications_can_say_it(publish, tmp_path):
     (tmp_path / "mapping").mkdir()
     (tmp_path / "mapping" / "properties.toml").write_text("[person]\ncorresponding = []\n")

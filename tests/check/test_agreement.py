@@ -97,11 +97,13 @@ def test_a_class_that_is_a_shape_targets_its_instances(publish, engine):
     assert [(p.severity, p.work[-1]) for p in result.problems] == [("violation", name) for name in "abcd"]
 
 
+@pytest.mark.lengthy
 def test_the_built_in_shapes_can_be_given_as_house_rules(publish):
     built = publish(*RECORDS, shapes=ROOT / "shapes")
     assert built.result.ok and agreed(built, ROOT / "shapes") == ([], ())
 
 
+@pytest.mark.lengthy
 def test_a_built_in_shape_can_be_turned_off(publish, rule):
     shapes = rule("<https://w3id.org/bibgraph/shapes#work-title> sh:deactivated true .")
     built = publish(crossref("a", title=None), crossref("b", issued=None), shapes=shapes)

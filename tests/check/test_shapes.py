@@ -180,6 +180,7 @@ DAMAGE = st.tuples(
 
 @settings(max_examples=30)
 @given(st.lists(DAMAGE, min_size=5, max_size=30))
+@pytest.mark.lengthy
 def test_both_engines_agree_on_damaged_graphs(damages):
     triples = set(TRIPLES)
     for triple, how, value in damages:

@@ -77,6 +77,7 @@ def both_engines(rule, shapes, data):
 
 
 @pytest.mark.usefixtures("each_native_package")
+@pytest.mark.lengthy
 def test_the_engines_agree_on_each_constraint_and_plain_value(rule):
     shapes = (f":S{n} sh:targetClass :A; sh:property [ sh:path :p; {c} ] ." for n, c in enumerate(ON_VALUES + ON_PATHS))
     data = (f":v{n} a :A; :p {value}; :q 1 ." for n, value in enumerate([*VALUES, *NODES, '"a"@en, "b"@en']))
@@ -137,6 +138,7 @@ def test_a_literal_that_the_engines_read_apart_is_left_to_pyshacl(rule, datatype
 
 
 @pytest.mark.parametrize("form", ["publication", "whole graph", "file"])
+@pytest.mark.lengthy
 def test_validate_has_pyshacl_take_over_when_the_native_engine_misses_something(examples, rule, monkeypatch, form):
     monkeypatch.setattr(engines, "native_findings", lambda turtle, shapes: [])
     shapes = rule(":S sh:targetClass bg:Publication; sh:property [ sh:path :shelfMark; sh:minCount 1 ] .")

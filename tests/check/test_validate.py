@@ -39,6 +39,7 @@ def test_a_graph_in_memory_is_checked():
     ]
 
 
+@pytest.mark.lengthy
 def test_a_publication_in_batches_gives_what_the_whole_graph_gives(examples, tmp_path, monkeypatch):
     monkeypatch.setattr(validate_blocks, "_BATCH_BYTES", 1)
     (tmp_path / "house.ttl").write_text(HOUSE)

@@ -23,6 +23,7 @@ def test_every_setting_that_init_shows_in_a_comment_is_valid(tmp_path):
     assert load_project(path).sources[0].from_year == tomllib.loads(path.read_text())["sources"][0]["from-year"]
 
 
+@pytest.mark.lengthy
 def test_every_command_reads_the_project_and_flags_win(tmp_path):
     (tmp_path / "bibgraph.toml").write_text(
         'inputs = "mine"\noutput = "public"\ngzip = true\nqueries = ["q"]\n[dataset]\ntitle = "Ours"'

@@ -25,6 +25,7 @@ TRACES = ("prüfling", "prufling", "annika", "0000-0002-1825-009", "secret lab",
 
 
 @pytest.mark.parametrize("person", ["Annika Prüfling,", '"Prüfling, Annika",', f",https://orcid.org/{ORCID}"])
+@pytest.mark.lengthy
 def test_no_file_of_the_publication_or_its_site_has_the_name_ids_or_affiliation(correct, tmp_path, person):
     rows = f"hide,,,{person},\nset,10.5555/a,affiliation,Annika Prüfling,New Place,\n"
     built = correct(rows + f"set,10.5555/gone,orcid,Annika Prüfling,{ORCID},\n", *RECORDS)

@@ -131,6 +131,7 @@ def test_the_list_of_near_duplicates_does_not_describe_an_excluded_work(week, tm
 
 
 @pytest.mark.parametrize("title", [TITLE, "Editorial"])
+@pytest.mark.lengthy
 def test_a_namesake_of_an_excluded_work_is_not_excluded_with_it(week, tmp_path, title):
     march, september = (trials(title=[title], issued={"date-parts": [[2021, month]]}) for month in (3, 9))
     week("", march)
@@ -145,6 +146,7 @@ def test_a_namesake_of_an_excluded_work_is_not_excluded_with_it(week, tmp_path, 
     assert week(row, march).excluded == 1
 
 
+@pytest.mark.lengthy
 def test_an_excluded_editorial_stays_out_when_its_namesake_leaves(week, tmp_path):
     editorials = [trials(title=["Editorial"], issued={"date-parts": [[2021, month]]}) for month in (3, 9)]
 

@@ -77,6 +77,7 @@ def test_those_words_are_fine_as_names_and_text(examples):
     assert "SERVICE from" in run("query", query, "-d", examples.folder).stdout
 
 
+@pytest.mark.lengthy
 def test_addresses_in_records_and_the_base_are_never_visited(tmp_path, address):
     (tmp_path / "in.json").write_text(json.dumps(crossref(license=[{"URL": address}], link=[{"URL": address}])))
     commands = (

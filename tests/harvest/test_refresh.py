@@ -70,6 +70,7 @@ def test_three_weeks_in_the_life_of_a_library(services, tmp_path):
     assert "0000-0002-1825-0097" in run("query", "work", "-p", "doi=10.5555/5", cwd=project).stdout
 
 
+@pytest.mark.lengthy
 def test_a_tenth_of_the_works_may_vanish_but_no_more_unless_forced(services, tmp_path):
     services.write_project(tmp_path, ['issn = "0028-0836"'])
 
@@ -87,6 +88,7 @@ def test_a_tenth_of_the_works_may_vanish_but_no_more_unless_forced(services, tmp
     assert forced.returncode == 1 and "Published 16 works" in forced.stderr
 
 
+@pytest.mark.lengthy
 def test_what_is_harvested_is_built_and_a_dropped_sources_file_is_named(services, tmp_path):
     services.records["crossref"] = [crossref("a"), crossref("b")]
     for name in "ab":

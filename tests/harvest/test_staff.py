@@ -80,6 +80,7 @@ def test_a_list_without_usable_ids_is_refused(harvesting, ids, message):
         harvesting(STAFF, staff_ids=ids)
 
 
+@pytest.mark.lengthy
 def test_a_refresh_fetches_and_publishes_the_works_of_the_list_and_of_a_newcomer(services, tmp_path):
     def by_one(number, name, **ids):
         author = {"author": {"display_name": name, **ids}, "raw_affiliation_strings": [NAME]}

@@ -63,6 +63,7 @@ def test_a_row_mends_a_mistyped_id_in_a_record(publish, tmp_path):
     assert link(built, mistyped) == ["authority", BROWN]
 
 
+@pytest.mark.lengthy
 def test_a_query_takes_a_local_id_in_any_case(publish, tmp_path):
     rows = tmp_path / "own.csv"
     rows.write_text(f'kind,text,target,name\nperson,"Tester, Ada",local:S002,Ada\nfunder,"{PLACE}",local:Lab,Lab\n')
@@ -96,6 +97,7 @@ def test_a_project_finds_the_file_beside_it_and_can_turn_linking_off(tmp_path):
     assert report_of(tmp_path / "output")["links"] == {}
 
 
+@pytest.mark.lengthy
 def test_the_demo_links_every_institution_and_funder(publish):
     built = publish(EXAMPLES, authorities=ROOT / "demo" / "authorities.csv")
     assert [built.report["links"][kind] for kind in ("affiliations", "funders")] == [

@@ -31,6 +31,7 @@ def test_links_depend_on_neither_the_order_of_records_nor_the_number_of_jobs(rec
     assert results(random.Random(1).sample(records, len(records)), tmp_path / "b", jobs=2) == first
 
 
+@pytest.mark.lengthy
 def test_links_leave_the_other_files_as_they_are(publish, records):
     linked, plain = publish(*records[:20]), publish(*records[:20], link=False)
     assert (linked.folder / "works.ttl").read_bytes() == (plain.folder / "works.ttl").read_bytes()
@@ -41,6 +42,7 @@ def test_links_leave_the_other_files_as_they_are(publish, records):
     assert order == sorted(set(order))
 
 
+@pytest.mark.lengthy
 def test_the_update_between_two_builds_covers_the_links(publish, examples):
     plain = publish(EXAMPLES, link=False)
     update = run("diff", plain.folder, examples.folder, "--format", "sparql").stdout

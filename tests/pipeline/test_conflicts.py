@@ -17,6 +17,7 @@ def of_kind(built, kind):
     return [problem for problem in built.problems if problem["kind"] == kind]
 
 
+@pytest.mark.lengthy
 def test_two_chapters_with_the_books_doi_are_two_works_and_neither_has_it(publish):
     built = publish(CASES / "shared-doi.csv")
     assert titles(built.graph) == ["Chapter one", "Chapter two"] and not list(built.graph.objects(None, PRISM.doi))

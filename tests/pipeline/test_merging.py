@@ -28,6 +28,7 @@ def test_two_spellings_of_a_doi_are_one_work_that_both_citations_reach(publish):
     assert values(built.graph, doi("c"), CITO.cites) == [str(doi("abc"))]
 
 
+@pytest.mark.lengthy
 def test_of_two_copies_only_the_newer_is_published(publish):
     old = openalex(1, authorships=[{"raw_author_name": "Jose Tester"}], doi="10.5555/withdrawn")
     new = openalex(1, authorships=[{"raw_author_name": "José Tester"}], updated_date="2026-02-01")
@@ -104,6 +105,7 @@ def test_terms_that_differ_by_a_sign_stay_apart(publish):
     ]
 
 
+@pytest.mark.lengthy
 def test_a_list_cut_short_is_marked_until_crossref_completes_it(publish):
     cut = openalex(doi="10.5555/a", authorships=[{"raw_author_name": f"Tester {n}"} for n in range(100)])
     assert values(publish(cut).graph, doi(), BG.authorsTruncated) == ["true"]
@@ -194,6 +196,7 @@ RECORD = st.builds(
         lambda records: st.tuples(st.just(records), st.permutations(records))
     )
 )
+@pytest.mark.lengthy
 def test_merging_ignores_order(publish, orders):
     one, other = (publish(*records).folder for records in orders)
     assert [(one / name).read_bytes() for name in DATA_FILES] == [(other / name).read_bytes() for name in DATA_FILES]

@@ -43,6 +43,7 @@ def test_the_examples_give_what_their_records_hold(examples):
         ]
 
 
+@pytest.mark.lengthy
 def test_the_committed_output_is_the_current_build(tmp_path):
     demo = ("examples", "--authorities", "demo/authorities.csv", "--answers")
     demo += ("--staff", "demo/staff.csv", "--units", "demo/units.csv")
@@ -96,6 +97,7 @@ def test_a_value_in_problems_csv_is_no_formula(publish):
     assert problem["value"] == "'=1+1" and problem["message"].startswith("'=1+1")
 
 
+@pytest.mark.lengthy
 def test_a_rebuild_removes_its_own_old_files_and_no_others(tmp_path):
     bibgraph.build(EXAMPLES, tmp_path, answers=True)
     plain = (tmp_path / "works.ttl").read_bytes()

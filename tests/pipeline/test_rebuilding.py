@@ -101,6 +101,7 @@ RULE = """@prefix sh: <http://www.w3.org/ns/shacl#> .
         pytest.param("queries", "own/one.rq", "SELECT (1 AS ?n) {}", "SELECT (2 AS ?n) {}", marks=pytest.mark.process),
     ],
 )
+@pytest.mark.lengthy
 def test_a_change_to_any_other_file_is_seen(options, tmp_path, option, name, before, after):
     (tmp_path / "own").mkdir()
     given = tmp_path / name.partition("/")[0]
@@ -115,6 +116,7 @@ def test_a_change_to_any_other_file_is_seen(options, tmp_path, option, name, bef
 
 
 @pytest.mark.parametrize("change", [{"base": "https://example.edu/"}, {"abstracts": True}, {"gzip": True}])
+@pytest.mark.lengthy
 def test_a_changed_option_is_seen(options, tmp_path, change):
     write_lines(tmp_path / "records/b.jsonl", [crossref("d", abstract="About it")])
     build(options)
@@ -152,6 +154,7 @@ def test_a_person_who_is_hidden_later_does_not_come_back(options, tmp_path):
         lambda content: content[:100] + random.Random(1).randbytes(max(0, len(content) - 100)),
     ],
 )
+@pytest.mark.lengthy
 def test_a_damaged_cache_only_costs_time(options, damage):
     build(options)
     for title in (None, "Another"):
@@ -186,6 +189,7 @@ def with_rules(options, rules):
     return replace(options, shapes=[path])
 
 
+@pytest.mark.lengthy
 def test_house_rules_check_again_only_the_works_that_changed_or_whose_venue_did(options, tmp_path):
     def checked(*names):
         journal = [crossref(f"j{n}", ISSN=["2049-3630"], container_title=[name]) for n, name in enumerate(names)]
@@ -199,6 +203,7 @@ def test_house_rules_check_again_only_the_works_that_changed_or_whose_venue_did(
     assert checked("Tides", "Tides", "Waves", "Waves", "Waves") == ["j0", "j1", "j2", "j3", "j4"]
 
 
+@pytest.mark.lengthy
 def test_a_house_rule_that_looked_at_another_work_is_checked_again_when_that_goes(options, tmp_path):
     options, citing = with_rules(options, CITING_RULES), crossref("d", reference=[{"key": "1", "DOI": "10.5555/e"}])
     for records, warnings in (([citing, crossref("e")], 0), ([citing], 1)):

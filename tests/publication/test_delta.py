@@ -43,6 +43,7 @@ def test_two_publications_give_their_added_changed_and_removed_pages_once(tmp_pa
 
 
 @pytest.mark.parametrize("is_known", [False, True])
+@pytest.mark.lengthy
 def test_the_cache_gives_the_same_delta_and_holds_the_text_once(tmp_path, monkeypatch, is_known):
     with built(tmp_path, BEFORE) as first:
         assert followed(first, "one")[1] is None and followed(first, "other")[1] is None

@@ -27,6 +27,7 @@ def read_back(term):
 
 
 @given(st.text())
+@pytest.mark.lengthy
 def test_any_text_survives_both_parsers(text):
     assert read_back(turtle.literal(text)) == (text, text)
 

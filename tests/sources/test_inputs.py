@@ -59,6 +59,7 @@ def test_the_same_records_give_the_same_bytes_however_they_are_packed(publish, t
     assert data(publish(tmp_path / "records.txt")) == data(publish(*RECORDS))
 
 
+@pytest.mark.lengthy
 def test_an_array_far_longer_than_the_buffer_loses_nothing(publish, tmp_path):
     records = [crossref(number, note="x" * 9000) for number in range(700)]
     (tmp_path / "big.json").write_text(json.dumps({"message": {"items": [*records, 7]}}, indent=1))
@@ -67,6 +68,7 @@ def test_an_array_far_longer_than_the_buffer_loses_nothing(publish, tmp_path):
     assert (built.result.works, [(p["line"], p["index"]) for p in built.problems]) == (700, [(str(line), "701")])
 
 
+@pytest.mark.lengthy
 def test_standard_input_is_read(tmp_path):
     done = run("build", "-", "-o", tmp_path / "out", input=gzip.compress(LINES.encode()), text=False)
     assert done.returncode == 0 and b"Published 3 works" in done.stderr

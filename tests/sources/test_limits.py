@@ -16,6 +16,7 @@ def test_fifty_rows_may_stand_above_the_header(saved, name):
         works(saved([["A note"]] * 51 + rows), name=name)
 
 
+@pytest.mark.lengthy
 def test_a_sheet_may_have_as_many_columns_as_in_excel():
     def sheet(columns):
         return text([["Title", "Year", *["x"] * (columns - 2)], ["Kites", 2021, *[""] * (columns - 2)]])

@@ -117,6 +117,7 @@ def counts(collection, facet):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.lengthy
 def test_every_count_is_the_length_of_its_list(tmp_path, seed):
     with opened(publish_random(tmp_path, seed)) as collection:
         for name, facet in facets_of(collection.own_fields.values()).items():
@@ -133,6 +134,7 @@ def test_every_count_is_the_length_of_its_list(tmp_path, seed):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.lengthy
 def test_each_cell_of_a_cross_table_is_the_length_of_its_list(tmp_path, seed):
     with opened(publish_random(tmp_path, seed)) as collection:
         facets = list(facets_of(collection.own_fields.values()))
@@ -146,6 +148,7 @@ def test_each_cell_of_a_cross_table_is_the_length_of_its_list(tmp_path, seed):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.lengthy
 def test_the_shares_of_each_work_add_up_to_one(tmp_path, seed):
     """Place 1 is above every institution that has an id, and Home Office is the only one that has none."""
     with opened(publish_random(tmp_path, seed)) as collection:

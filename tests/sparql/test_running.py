@@ -115,6 +115,7 @@ def stores(tmp_path, monkeypatch):
     return lambda: {path.parent: path.stat().st_mtime_ns for path in (tmp_path / "cache").rglob("ready.json")}
 
 
+@pytest.mark.lengthy
 def test_the_store_is_made_once_and_replaced_when_the_data_changes(stores, tmp_path):
     def rebuild(title, output="out"):
         return bibgraph.build(write_lines(tmp_path / "in.jsonl", [crossref(title=[title])]), tmp_path / output).output

@@ -33,6 +33,7 @@ def stored(tmp_path):
     return build
 
 
+@pytest.mark.lengthy
 def test_changed_added_and_removed_works_update_the_store_and_leave_the_served_one(stored):
     first, stages = stored([crossref(suffix, **JOURNAL) for suffix in "abc"])
     assert stages == {"Loading"}
@@ -46,6 +47,7 @@ def test_changed_added_and_removed_works_update_the_store_and_leave_the_served_o
     assert not first.exists() and not second.exists()
 
 
+@pytest.mark.lengthy
 def test_another_base_or_a_damaged_last_store_is_loaded_anew(stored):
     stored([crossref()])
     folder, stages = stored([crossref()], base="https://data.example/")
@@ -59,6 +61,7 @@ def cited(suffix, **more):
     return crossref(suffix, reference=[entry, {"key": "r2", "unstructured": "A text, 2001."}], **more)
 
 
+@pytest.mark.lengthy
 def test_the_details_are_loaded_when_a_query_first_needs_them(tmp_path):
     def store_for(query, records):
         bibgraph.build(write_lines(tmp_path / "in.jsonl", records), tmp_path / "output")

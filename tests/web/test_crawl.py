@@ -36,6 +36,7 @@ def test_nothing_is_dead_under_a_sub_path(published):
     assert all('http-equiv="refresh"' in (published.site / name).read_text() for name in past_the_end)
 
 
+@pytest.mark.lengthy
 def test_compressed_data_files_give_the_same_pages(publish, tmp_path):
     built = publish(EXAMPLES, gzip=True)
     write_site(built.folder, tmp_path / "site")
@@ -43,6 +44,7 @@ def test_compressed_data_files_give_the_same_pages(publish, tmp_path):
     assert (tmp_path / "site/works.ttl.gz").read_bytes() == (built.folder / "works.ttl.gz").read_bytes()
 
 
+@pytest.mark.lengthy
 def test_a_mapping_that_drops_properties_still_gives_every_page(publish, tmp_path):
     (tmp_path / "mapping").mkdir()
     (tmp_path / "mapping/properties.toml").write_text(

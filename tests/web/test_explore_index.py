@@ -49,6 +49,7 @@ def test_each_count_of_a_question_leads_to_a_list_of_that_length(published, quer
     assert "in all" not in table and table.count('href="../../explore/?') == len(rows) > 0
 
 
+@pytest.mark.lengthy
 def test_works_can_be_listed_once_or_in_every_version_and_by_an_open_version(tmp_path):
     output = test_versions.published(
         tmp_path, [test_versions.preprint(license=test_versions.OPEN), test_versions.article()]

@@ -39,6 +39,7 @@ def test_a_page_links_to_the_feed_of_its_newest_works(place, path, works):
     assert (feed.feed.updated, feed.entries[1].updated) == ("2024-01-01T00:00:00Z", "2023-01-02T00:00:00Z")
 
 
+@pytest.mark.lengthy
 def test_a_work_without_a_date_is_given_none(tmp_path):
     publish(tmp_path, [RECORDS[2], work("undated", 2020, *BOTH) | {"issued": None}], STAFF.replace("2011,2021", ","))
     assert [entry.title for entry in feed_of(tmp_path, FACULTY).entries] == ["Paper b"]
@@ -46,6 +47,7 @@ def test_a_work_without_a_date_is_given_none(tmp_path):
     assert "Paper undated" in (tmp_path / "site" / BEN / "embed.js").read_text()
 
 
+@pytest.mark.lengthy
 def test_an_entry_keeps_its_id_however_often_the_work_moves(tmp_path):
     ids, links = set(), set()
     for doi in (None, "https://doi.org/10.5555/z", "https://doi.org/10.5555/m", None, "https://doi.org/10.5555/m"):
@@ -57,6 +59,7 @@ def test_an_entry_keeps_its_id_however_often_the_work_moves(tmp_path):
     assert (len(ids), len(links)) == (1, 3)
 
 
+@pytest.mark.lengthy
 def test_a_work_that_takes_in_a_published_duplicate_keeps_its_own_id(tmp_path):
     for doi in (None, "https://doi.org/10.5555/a"):
         publish(tmp_path, [work("a", 2020, *BOTH), openalex(1, doi=doi)])
@@ -72,6 +75,7 @@ def test_a_work_that_takes_in_a_published_duplicate_keeps_its_own_id(tmp_path):
     ],
     ids=["new name", "new ORCID", "new ROR id"],
 )
+@pytest.mark.lengthy
 def test_the_list_and_the_feed_stay_current_at_an_address_that_has_moved(tmp_path, path, staff, units):
     publish(tmp_path)
     publish(tmp_path, [*RECORDS, work("new", 2025, BOTH[0])], staff, units)

@@ -132,6 +132,7 @@ def test_a_work_that_is_open_by_its_licence_alone_says_so(place):
     assert marked == ["a"]
 
 
+@pytest.mark.lengthy
 def test_an_organisation_with_no_works_lists_those_that_its_units_funded(tmp_path):
     registry = [
         registered(BROWN[-9:], "Ministry", "US"),
@@ -189,6 +190,7 @@ def test_an_own_field_named_unit_still_filters_beside_the_units(tmp_path, page):
     assert "your own field [unit]" in run("report", "--each-unit", cwd=tmp_path).stderr
 
 
+@pytest.mark.lengthy
 def test_namesakes_are_told_apart_in_the_directories(tmp_path):
     other = author("Ada Tester", AWAY, orcid=CARBERRY)
     publish(tmp_path, [*RECORDS, work("other", 2001, other)])

@@ -121,6 +121,7 @@ def test_a_merged_records_page_leads_on_to_the_work(published, page):
     }
 
 
+@pytest.mark.lengthy
 def test_a_former_key_of_a_work_gets_a_page_that_leads_on(publish, tmp_path):
     item = {"id": "x", "type": "article-journal", "title": "Work a", "PMID": "123456"}
     alone = publish(item)
@@ -175,6 +176,7 @@ def test_each_query_without_parameters_has_a_page_and_csv(published, page):
     assert ["1999", "1"] in list(csv.reader((published.site / "query/by-year/answer.csv").open()))
 
 
+@pytest.mark.lengthy
 def test_a_chart_follows_the_shape_of_the_answer(publish, tmp_path):
     values = {
         "years": "(?year ?n) { (2001 3) (2003 1) }",

@@ -103,6 +103,7 @@ def test_the_queues_show_their_evidence_with_the_most_works_first(user):
     assert "<img" not in user.see("institutions", item=HOSTILE.partition("<")[0]) + user.see("works", q="hyperlink")
 
 
+@pytest.mark.lengthy
 def test_what_is_accepted_is_linked_after_apply(user, project):
     user.answer("staff", "7001")
     user.answer("unlisted", "7002")
@@ -130,6 +131,7 @@ def test_what_is_accepted_is_linked_after_apply(user, project):
     assert "Works: 15 before, 14 now" in user.see("apply")
 
 
+@pytest.mark.lengthy
 def test_what_is_rejected_stays_unlinked_and_is_not_asked_again(user, project):
     links = (project / "output" / "links.ttl").read_bytes()
     for queue, count in LEFT.items():
@@ -160,6 +162,7 @@ def test_a_rejection_does_not_block_the_right_answer(user, project):
     assert user.leads(part("unit0", "affiliation-1")) == [KTH]
 
 
+@pytest.mark.lengthy
 def test_a_rejected_organisation_or_journal_is_not_linked_when_the_build_grows_sure(user, project):
     (project / "authorities.csv").write_text(
         f"kind,text,target\nfunder,Fondation Été,not {NSF}\njournal,Winds,not 2049-3630\n"
@@ -172,6 +175,7 @@ def test_a_rejected_organisation_or_journal_is_not_linked_when_the_build_grows_s
     assert (None, BG.resolvesTo, URIRef(BASE + "venue/issn/2049-3630/#id")) not in user.graph
 
 
+@pytest.mark.lengthy
 def test_apply_tells_of_titles_and_names_and_keeps_the_sites_own_face(user, project):
     with (project / "bibgraph.toml").open("a") as file:
         file.write('site = "site"\n[appearance]\nhomepage = "https://library.example.edu/"\n')
@@ -190,6 +194,7 @@ def test_a_type_is_called_what_the_site_calls_it(user, project):
     assert '<p class="kicker">Proceedings paper' in user.see("work", page="work/10.5555/talk/")
 
 
+@pytest.mark.lengthy
 def test_an_answer_changes_only_the_bylines_that_were_shown(user, project):
     namesake = paper("namesake", author("A. Tester", "Far Away College"), title=["Soils"])
     harvest(project, namesake, paper("own", author("Z. Weißberg", orcid=CARBERRY)))
@@ -206,6 +211,7 @@ def test_an_answer_changes_only_the_bylines_that_were_shown(user, project):
 
 
 @pytest.mark.parametrize("more", [{"everyone": "on"}, {"work": ["work/10.5555/earlier/Z. Weißberg #1"]}])
+@pytest.mark.lengthy
 def test_a_spellings_works_from_another_institution_are_offered_and_can_be_included(user, project, more):
     harvest(project, paper("earlier", author("Z. Weißberg", "Far Away College")))
     assert 'value="work/10.5555/earlier/Z. Weißberg #1" aria' in user.see("staff", item="Z. Weißberg")
@@ -216,6 +222,7 @@ def test_a_spellings_works_from_another_institution_are_offered_and_can_be_inclu
     assert user.leads(part("earlier", "author-1")) == user.leads(part("unplaced", "author-1")) != []
 
 
+@pytest.mark.lengthy
 def test_accepting_for_every_byline_covers_one_that_has_an_orcid(user, project):
     harvest(project, paper("earlier", author("Z. Weißberg", "Far Away College", orcid=CARBERRY)))
     user.answer("staff", "7003", item="Z. Weißberg", everyone="on")
@@ -223,6 +230,7 @@ def test_accepting_for_every_byline_covers_one_that_has_an_orcid(user, project):
     assert user.leads(part("earlier", "author-1")) == user.leads(part("unplaced", "author-1")) != []
 
 
+@pytest.mark.lengthy
 def test_accepting_a_spelling_that_always_has_an_orcid_gives_no_warning(user, project):
     harvest(project, paper("own", author("Zed Other", HOME, orcid=CARBERRY)))
     user.answer("unlisted", "7003", item="Zed Other")
@@ -248,6 +256,7 @@ def test_our_unit_is_found_before_a_registered_organisation_of_its_name(user, pr
     assert user.offered("institutions", item="Department of Kites", q="SAIL") == ["local:sail", NSF]
 
 
+@pytest.mark.lengthy
 def test_a_work_from_elsewhere_is_ticked_if_it_has_the_same_orcid(user, project):
     harvest(
         project,
@@ -260,6 +269,7 @@ def test_a_work_from_elsewhere_is_ticked_if_it_has_the_same_orcid(user, project)
 
 
 @pytest.mark.parametrize(("queue", "name", "places"), [("staff", "Z. Weißberg", ()), ("unlisted", "Zed Other", [HOME])])
+@pytest.mark.lengthy
 def test_the_page_of_an_author_or_funder_leads_to_what_it_was_accepted_as(user, project, queue, name, places):
     harvest(project, paper("own", author(name, *places, orcid=CARBERRY)))
     user.answer(queue, "7003", item=name)
@@ -272,6 +282,7 @@ def test_the_page_of_an_author_or_funder_leads_to_what_it_was_accepted_as(user, 
     }
 
 
+@pytest.mark.lengthy
 def test_from_a_work_an_author_is_claimed_or_rejected_and_the_work_excluded(user, project):
     assert "work%2F10.5555%2Fada%2F" in user.see("works", q="tester friend ada") and "Work ada" in user.see(
         "works", q="10.5555/ADA"
@@ -309,6 +320,7 @@ def test_a_second_tab_cannot_answer_again_and_a_bad_target_is_not_saved(user, pr
     assert (project / "authorities.csv").read_bytes() == before
 
 
+@pytest.mark.lengthy
 def test_apply_writes_the_site_in_the_librarys_own_appearance(user, project):
     settings = 'site = "site"\n[appearance]\nhomepage = "https://library.example.edu/"\n'
     (project / "bibgraph.toml").write_text(settings)
@@ -344,6 +356,7 @@ def test_the_sheets_open_in_excel_and_describe_both_sides(project):
     assert all(" || " in note for (note,) in saved(project / "output" / "duplicates.csv", "note"))
 
 
+@pytest.mark.lengthy
 def test_works_without_a_doi_can_be_claimed_and_merged(user, project):
     entry = "TY  - JOUR\nTI  - Reels\nAU  - Weißberg, Z.\nPY  - 2020\nJO  - Lines\nVL  - {}\n{}ER  - \n"
     pubmed = "UR  - https://pubmed.ncbi.nlm.nih.gov/123456/\n"

@@ -66,6 +66,7 @@ def test_the_same_publication_gives_the_same_bytes_with_any_jobs(publish, tmp_pa
     assert (tmp_path / "one/.nojekyll").exists()
 
 
+@pytest.mark.lengthy
 def test_pages_that_are_gone_are_removed_and_the_users_files_kept(publish, remembered_site, tmp_path):
     (remembered_site / "work/empty").mkdir()
     (remembered_site / "work/link").symlink_to("nowhere")
@@ -93,6 +94,7 @@ def test_another_site_or_the_publication_is_not_written_over(examples, tmp_path)
         assert snapshot(folder) == before
 
 
+@pytest.mark.lengthy
 def test_the_users_own_error_page_is_used(examples, tmp_path):
     write_files(tmp_path, {"404.html": b"mine"})
     for _ in range(2):
@@ -169,6 +171,7 @@ def identities(folder):
     return {name: ((folder / name).stat().st_ino, (folder / name).stat().st_mtime_ns) for name in snapshot(folder)}
 
 
+@pytest.mark.lengthy
 def test_only_files_that_change_are_touched(publish, remembered_site):
     before, old = identities(remembered_site), snapshot(remembered_site)
     write_site(publish(crossref("gone", title=["Another title"]), crossref("kept")).folder, remembered_site)
@@ -177,6 +180,7 @@ def test_only_files_that_change_are_touched(publish, remembered_site):
     assert "work/10.5555/gone/index.html" in touched and "work/10.5555/kept/index.html" not in touched
 
 
+@pytest.mark.lengthy
 def test_a_rebuild_of_the_same_records_touches_nothing(examples, tmp_path):
     folder = shutil.copytree(examples.folder, tmp_path / "output")
     before = identities(folder)
@@ -196,6 +200,7 @@ def test_a_file_can_be_kept_without_writing_it(tmp_path):
     assert identities(tmp_path)["a/index.html"] == before
 
 
+@pytest.mark.lengthy
 def test_a_publication_edited_by_hand_is_refused(publish, tmp_path):
     built = publish(crossref())
     write_site(built.folder, tmp_path / "site")
@@ -206,6 +211,7 @@ def test_a_publication_edited_by_hand_is_refused(publish, tmp_path):
         assert done.returncode == 2 and "was changed after the build" in done.stderr
 
 
+@pytest.mark.lengthy
 def test_a_damaged_index_and_store_are_made_again(publish, tmp_path):
     output = publish(crossref()).folder
     write_site(output, tmp_path / "one")

@@ -28,6 +28,7 @@ def every_byte(*folders):
 
 
 @pytest.mark.parametrize("compressed", [False, True])
+@pytest.mark.lengthy
 def test_nothing_private_is_in_the_publication_or_the_site(college, tmp_path, compressed):
     built = college(
         STAFF,

@@ -87,6 +87,7 @@ def saved(folder, **files):
     return folder
 
 
+@pytest.mark.lengthy
 def test_one_work_gives_the_same_facts_in_every_format(tmp_path, publish):
     folder = saved(tmp_path / "in", **ONE_WORK)
     written = {name: (publish(folder / name).folder / "works.ttl").read_text() for name in ONE_WORK}

@@ -247,11 +247,13 @@ def damage_to(record):
 
 @settings(max_examples=500)
 @given(damage_to(DATACITE) | damage_to(CSL))
+@pytest.mark.lengthy
 def test_any_field_missing_null_or_of_the_wrong_type_gives_a_work_or_a_finding(record):
     [outcome] = outcomes([record], abstracts=True)
     assert (outcome.work is None) == bool(outcome.error)
 
 
+@pytest.mark.lengthy
 def test_what_is_left_of_a_damaged_record_conforms(publish):
     records = [
         damaged(r, [(path, value)]) for r in (DATACITE, CSL) for path in paths(r) for value in (MISSING, "x", -1)

@@ -313,6 +313,7 @@ def test_a_crossref_date_may_have_a_list_too_many_or_too_few(issued):
     assert work(crossref(issued=issued)).issued == "2005-04-12"
 
 
+@pytest.mark.lengthy
 def test_tiny_scores_are_published_and_can_be_compared(tmp_path):
     run("build", CASES / "values/small-scores.jsonl", "-o", tmp_path / "out")
     assert report_of(tmp_path / "out")["works"] == 3
