@@ -14,6 +14,7 @@ MISSPELT = TITLE.replace("thermal", "thermla")
 IDENTIFIED = article(DOI="10.5555/pots", ISSN="0264-3561")
 
 
+@pytest.mark.lengthy
 def test_a_work_and_its_journal_volume_and_issue_lead_to_their_new_identifiers(weeks, tmp_path_factory):
     weeks.build(article(volume="5", issue="11"))
     assert weeks.moved() == {}
@@ -75,6 +76,7 @@ def test_last_years_report_does_not_lead_to_one_that_was_there_already(weeks):
     assert list(weeks.moved().values()) == [None]
 
 
+@pytest.mark.lengthy
 def test_chains_are_shortened_and_an_address_that_comes_back_is_live(weeks):
     weeks.build(article(MISSPELT))
     (first,) = weeks.works()
@@ -99,6 +101,7 @@ def test_a_record_that_is_merged_leads_to_the_work_even_once_it_is_gone(weeks):
     assert weeks.moved() == {"https://openalex.org/W7": DOI}
 
 
+@pytest.mark.lengthy
 def test_what_only_took_the_place_of_another_is_not_its_successor(weeks):
     def record(suffix, journal, subject, orcid):
         author = [{"given": "Josiah", "family": "Carberry", "ORCID": orcid}]
@@ -137,6 +140,7 @@ def test_a_person_who_is_still_on_an_unchanged_work_has_not_gone(weeks, link):
 
 
 @pytest.mark.parametrize("row", ["hide,,,Josiah Carberry,", f"hide,,,,{ORCID}", "hide,10.5555/a,,Josiah Carberry,"])
+@pytest.mark.lengthy
 def test_a_hidden_persons_ids_are_not_listed(weeks, row):
     author = {"display_name": "Josiah Carberry", "id": "https://openalex.org/A1"}
     weeks.build(openalex(doi="10.5555/a", authorships=[{"author": author}]))
@@ -156,6 +160,7 @@ def test_a_person_who_left_before_they_were_hidden_by_name_is_not_listed(weeks):
     assert weeks.moved() == {BASE + "#hidden-people": None}
 
 
+@pytest.mark.lengthy
 def test_a_correction_follows_its_work_in_the_build_that_moves_it_and_later(weeks):
     weeks.build(article(MISSPELT))
     (old,) = weeks.works()
@@ -249,6 +254,7 @@ class TestAnOutputFolderThatWasTouched:
         assert weeks.moved() == {old: DOI, venue: ISSN + "#id"}
 
 
+@pytest.mark.lengthy
 def test_an_old_address_returns_to_its_work_when_a_merge_is_undone(weeks):
     weeks.build(article())
     (old,) = weeks.works()

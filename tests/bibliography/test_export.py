@@ -111,6 +111,7 @@ def test_an_answer_can_be_a_workbook(folder):
     assert list(sheet.active.values) == [("year", "works"), (2019, 1), (2021, 1)]
 
 
+@pytest.mark.lengthy
 def test_too_many_authors_for_a_cell_are_cut_with_a_notice(publish):
     built = publish(crossref(author=[{"given": "Ada", "family": f"Tester{'x' * 90}"}] * 400))
     assert b"cells cut at Excel's limit" in run("export", "-d", built.folder, "-f", "xlsx", text=False).stderr

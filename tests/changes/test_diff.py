@@ -84,6 +84,7 @@ def test_a_work_does_not_change_when_one_that_it_cites_arrives_or_leaves(publish
     assert changed["fields"][0]["after"] == ["https://doi.org/10.5555/b", "https://openalex.org/W4"]
 
 
+@pytest.mark.lengthy
 def test_a_changed_prediction_is_a_change(publish):
     old, new = (
         publish({"id": "W1", "title": "A", "prediction": {"genre_gemma": label}}) for label in ("review", "methods")
@@ -92,6 +93,7 @@ def test_a_changed_prediction_is_a_change(publish):
     assert [difference["field"] for difference in changed["fields"]] == ["predictions"]
 
 
+@pytest.mark.lengthy
 def test_a_work_that_gains_a_doi_leads_on_to_its_new_iri(publish):
     found = changes(publish(openalex(1), openalex(2)), publish(openalex(1, doi="10.5555/a")))
     assert [(work["work"][-2:], work["now"]) for work in found["moved"]] == [("W1", "https://doi.org/10.5555/a")]
@@ -99,6 +101,7 @@ def test_a_work_that_gains_a_doi_leads_on_to_its_new_iri(publish):
     assert not found["added"]
 
 
+@pytest.mark.lengthy
 def test_a_work_that_joins_another_is_removed_and_leads_there(publish):
     found = changes(publish(openalex(1), crossref()), publish(openalex(1, doi="10.5555/a"), crossref()))
     assert [work["now"] for work in found["removed"]] == ["https://doi.org/10.5555/a"]
@@ -111,6 +114,7 @@ def test_a_work_with_only_a_pmid_leads_on_too(publish):
     assert [work["now"] for work in changes(old, new)["moved"]] == ["https://doi.org/10.5555/a"]
 
 
+@pytest.mark.lengthy
 def test_a_renamed_journal_is_listed_once(publish):
     old, new = (
         publish(*(crossref(suffix, ISSN=["0028-0836"], container_title=[name]) for suffix in "ab"))

@@ -85,6 +85,7 @@ def test_a_rule_about_the_dataset_is_checked_by_the_build_too(publish, rule):
 @pytest.mark.parametrize(
     ("name", "works"), [("class.ttl", ["c"]), ("unicode-pattern.ttl", ["d"]), ("in-or-and-not.ttl", list("abbcd"))]
 )
+@pytest.mark.lengthy
 def test_the_cases_warn_of_the_right_works(publish, name, works, engine):
     built = publish(CASES / "data.bib", shapes=CASES / name, engine=engine)
     assert agreed(built, CASES / name, engine) == (works, ())
@@ -92,6 +93,7 @@ def test_the_cases_warn_of_the_right_works(publish, name, works, engine):
 
 
 @pytest.mark.parametrize("engine", ["auto", "pyshacl"])
+@pytest.mark.lengthy
 def test_a_class_that_is_a_shape_targets_its_instances(publish, engine):
     result = bibgraph.validate(publish(CASES / "data.bib").folder, shapes=CASES / "class-as-shape.ttl", engine=engine)
     assert [(p.severity, p.work[-1]) for p in result.problems] == [("violation", name) for name in "abcd"]

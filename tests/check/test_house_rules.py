@@ -24,6 +24,7 @@ def test_a_violation_sets_its_work_aside_and_is_placed(tmp_path, rule, engine):
     assert list(report.objects(None, SH.conforms)) == [Literal(False)]
 
 
+@pytest.mark.lengthy
 def test_strict_publishes_nothing_but_lets_warnings_pass(publish, rule):
     with pytest.raises(bibgraph.InputError, match="every article has a licence"):
         publish(LICENSED, UNLICENSED, shapes=rule(LICENCE_RULE), strict=True)
@@ -57,6 +58,7 @@ def test_a_sparql_rule_is_run_by_pyshacl_and_the_build_says_so(publish, rule):
     assert "sh:s" in built.result.notices[0]
 
 
+@pytest.mark.lengthy
 def test_pyshacl_takes_over_when_the_native_engine_misses_something(publish, rule, monkeypatch):
     monkeypatch.setattr(engines, "native_findings", lambda turtle, shapes: [])
     built = publish(LICENSED, UNLICENSED, shapes=rule(LICENCE_RULE), jobs=1)
@@ -65,6 +67,7 @@ def test_pyshacl_takes_over_when_the_native_engine_misses_something(publish, rul
     assert set(built.graph.subjects(BG.year)) == {doi("a")}
 
 
+@pytest.mark.lengthy
 def test_without_the_native_engine_the_bytes_are_the_same(publish, monkeypatch):
     fast = publish(LICENSED, crossref("b", title=None))
     monkeypatch.setattr(engines, "installed_package", lambda: None)
@@ -97,6 +100,7 @@ def test_a_broken_rule_is_refused(publish, rule, text, message):
         publish(LICENSED, shapes=rule(text))
 
 
+@pytest.mark.lengthy
 def test_a_sparql_target_selects_its_nodes(publish, rule):
     select = "SELECT ?this { ?this <https://schema.org/name> 'Work b' }"
     shape = f':S sh:target [ a sh:SPARQLTarget ; sh:select "{select}" ] ; sh:class schema:Book .'

@@ -7,6 +7,7 @@ from bibgraph.config.project import load_project
 from tests.support import crossref, report_of, run, snapshot, write_lines
 
 
+@pytest.mark.lengthy
 def test_init_starts_a_project_that_builds_and_never_overwrites_one(tmp_path):
     assert run("init", "--base", "https://data.example/lod", cwd=tmp_path).returncode == 0
     write_lines(tmp_path / "records" / "a.jsonl", [crossref()])

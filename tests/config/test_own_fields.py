@@ -90,6 +90,7 @@ def test_rows_of_one_work_merge_and_a_disagreement_is_named(publish, mapping, fi
     assert "internal-id" in [problem["field"] for problem in built.problems]
 
 
+@pytest.mark.lengthy
 def test_no_iri_changes_even_where_a_label_is_also_a_built_in_heading(publish, mapping, file):
     with (mapping / "fields.toml").open("a") as declarations:
         declarations.write(f'[shelf]\nlabel = "Volume"\nproperty = "{OWN}shelf"\n')
@@ -191,6 +192,7 @@ def test_a_row_whose_doi_no_record_has_gets_one_warning(publish, mapping, file):
     ("first", "second", "is_renamed"),
     [("Geology; Physics", "Geology", True), ("Geology; Physics", "Oceans", False), ("Physics", "Physics", False)],
 )
+@pytest.mark.lengthy
 def test_a_term_that_is_renamed_on_all_its_works_has_a_successor(tmp_path, mapping, file, first, second, is_renamed):
     weeks = Weeks(tmp_path)
     for a, b in (("Earth; Physics", "Earth"), (first, second)):
@@ -200,6 +202,7 @@ def test_a_term_that_is_renamed_on_all_its_works_has_a_successor(tmp_path, mappi
     assert list(weeks.moved().values()) == [str(geology) if is_renamed else None]
 
 
+@pytest.mark.lengthy
 def test_a_report_has_labels_yes_and_no_and_linked_institutions_only(publish, mapping, file, tmp_path):
     brown = {"name": "Brown University", "id": [{"id": "https://ror.org/05gq02987", "id-type": "ROR"}]}
     record = crossref(author=[{"family": "Tester", "affiliation": [brown, {"name": "Home Office"}]}])

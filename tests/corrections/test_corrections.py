@@ -174,6 +174,7 @@ def test_a_row_that_makes_no_sense_stops_the_build(correct, row, message):
 
 
 @pytest.mark.parametrize("week", ["week1.csv", "week2.csv"])
+@pytest.mark.lengthy
 def test_rows_that_name_a_key_still_apply_once_the_work_has_a_doi(publish, week):
     cases = ROOT / "tests/cases/weekly"
     built = publish(cases / week, corrections=cases / "corrections.csv", base="https://d.example/", strict=True)

@@ -25,6 +25,7 @@ def saved():
     return read_lines(Path("records").glob("*.gz"))
 
 
+@pytest.mark.lengthy
 def test_a_walk_follows_encoded_cursors_and_repeats_its_filter(services, harvesting):
     services.records["crossref"] = [*in_journal(2100), crossref("other")]
     harvesting(JOURNAL + "\nfrom-year = 2020\nuntil-year = 2021")

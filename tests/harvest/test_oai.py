@@ -43,6 +43,7 @@ def second_page_gets(services, *replies):
     ("deletions", "more", "is_unannounced"),
     [("persistent", "", False), ("persistent", 'set = "theses"', True), ("transient", "", True), ("no", "", True)],
 )
+@pytest.mark.lengthy
 def test_the_next_harvest_asks_for_changes_and_gives_the_bytes_of_a_first(
     services, repository, harvesting, source, deletions, more, is_unannounced
 ):

@@ -28,6 +28,7 @@ def zenodo(services, tmp_path):
     return replies
 
 
+@pytest.mark.lengthy
 def test_the_registry_is_fetched_once_and_a_build_links_with_it(zenodo, services, tmp_path):
     assert f"Saved {RELEASE} as ror.zip." in run("harvest", "--registry", cwd=tmp_path).stderr
     assert "already" in run("harvest", "--registry", cwd=tmp_path).stderr

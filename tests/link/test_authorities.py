@@ -78,6 +78,7 @@ def test_rows_that_do_nothing_are_reported(publish, tmp_path):
     assert found == {"unmatched-authority": "2", "unfilled-authority": "3"}
 
 
+@pytest.mark.lengthy
 def test_review_csv_serves_as_an_authorities_file(publish, tmp_path):
     record = crossref(author=[author("Ada Tester", "=Kites")])
     text = (publish(record).folder / "review.csv").read_text().replace("Kites,,", f"Kites,{KTH},")
@@ -85,6 +86,7 @@ def test_review_csv_serves_as_an_authorities_file(publish, tmp_path):
     assert link(publish(record, authorities=tmp_path / "own.csv"), part("a", "affiliation-1")) == ["authority", KTH]
 
 
+@pytest.mark.lengthy
 def test_a_project_finds_the_file_beside_it_and_can_turn_linking_off(tmp_path):
     write_lines(tmp_path / "records" / "a.jsonl", [RECORD])
     (tmp_path / "bibgraph.toml").write_text("link = false\n")

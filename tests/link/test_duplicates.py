@@ -116,6 +116,7 @@ def test_works_that_are_alike_but_not_the_same_stay_apart(one, other):
     assert not are_one(paper("a", **one), paper(**other))
 
 
+@pytest.mark.lengthy
 def test_editorials_that_give_no_issue_stay_apart_and_one_keeps_the_old_iri(publish):
     records = [paper(title="Editorial", issued={"date-parts": [[2021, month]]}, **BARE) for month in (3, 6, 9)]
     built = publish(*records)
@@ -196,11 +197,13 @@ def test_a_declared_merge_and_a_match_together_do_not_join_two_dois(publish, cor
     assert works(publish(paper("a"), crossref("b"), paper(), corrections=corrections(row))) == {doi("a"), doi("b")}
 
 
+@pytest.mark.lengthy
 def test_a_correction_that_names_the_merged_record_applies_to_the_work(publish, corrections):
     built = publish(paper("a"), paper(), corrections=corrections(f"set,{key_of(publish, paper())},title,,Kites,"))
     assert values(built.graph, doi("a"), SCHEMA.name) == ["Kites"]
 
 
+@pytest.mark.lengthy
 def test_an_exclusion_takes_the_duplicate_too_and_says_so(publish, corrections):
     row = f"exclude,{key_of(publish, paper())},,,,"
     built = publish(paper("a"), paper(), crossref("c"), corrections=corrections(row))

@@ -210,6 +210,7 @@ def test_the_registry_adds_its_name_acronyms_and_the_related_organisations_that_
     assert built.report["triples"] == len(built.graph)
 
 
+@pytest.mark.lengthy
 def test_a_withdrawn_id_leads_to_its_last_successor(publish, tmp_path):
     old, older, closed = "00aaaaa01", "00aaaaa02", "00aaaaa03"
     organizations = [

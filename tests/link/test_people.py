@@ -34,6 +34,7 @@ def test_a_shared_co_author_links_a_name_that_fits(publish, name):
     assert built.report["links"]["authors"] == {"total": 4, "linked": 2}
 
 
+@pytest.mark.lengthy
 def test_an_uncommon_name_at_the_same_place_is_linked(publish):
     assert first_author(publish(known(), paper("b", author(NAME, PLACE))), "b") == ["affiliation", CARBERRY]
 
@@ -55,6 +56,7 @@ def test_weak_or_split_evidence_links_nobody(publish, records):
     assert first_author(publish(*records), "b") == []
 
 
+@pytest.mark.lengthy
 def test_only_a_very_sure_link_leads_to_further_ones(publish):
     team = ["Yuri Xanthos", "Una Velleity", "Otto Plimsoll"]
     first, stranger = paper("a", author(NAME, orcid=CARBERRY), *team), paper("c", author(NAME), FRIEND)
@@ -69,6 +71,7 @@ def test_a_near_miss_goes_to_review(publish):
     assert [(row["text"], row["target"]) for row in rows] == [(NAME, CARBERRY)]
 
 
+@pytest.mark.lengthy
 def test_a_profile_leads_to_the_orcid_that_it_comes_with(publish):
     mention = f"{BASE}work/openalex/w1/#author-1"
     assert link(publish(profiled(1)), mention) == ["identifier", PROFILE]
@@ -117,6 +120,7 @@ def test_a_hidden_person_is_in_no_link_and_no_review_row(publish, tmp_path):
         (NAME, f"{NAME}, Jr.", f"{NAME} Sr"),
     ],
 )
+@pytest.mark.lengthy
 def test_two_names_that_each_fit_a_person_but_not_each_other_are_left_for_review(publish, known_as, one, other):
     def by(suffix, name, **fields):
         byline = [{"raw_author_name": name, **fields}, {"raw_author_name": FRIEND}, {"raw_author_name": "Yuri Xanthos"}]

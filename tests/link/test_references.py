@@ -1,3 +1,4 @@
+import pytest
 from rdflib import Namespace, URIRef
 
 from tests.support import BASE, BG, CITO, crossref, doi, graph_of, values
@@ -86,12 +87,14 @@ def test_a_doi_in_the_text_names_the_work(publish):
     assert (targets(built), values(links(built), REFERENCE, BG.matchedBy)) == ([str(doi("a"))], ["identifier"])
 
 
+@pytest.mark.lengthy
 def test_of_two_versions_the_one_with_the_year_and_venue_is_cited_and_else_neither(publish):
     early = cited("b", container_title=["Kite Symposium"], issued={"date-parts": [[2018]]}, volume=None)
     assert targets(publish(cited(), early, citing(f"Carberry J. {TITLE}. Kite Symposium, 2018"))) == [str(doi("b"))]
     assert targets(publish(cited(), early, citing(f"Carberry J. {TITLE}."))) == []
 
 
+@pytest.mark.lengthy
 def test_a_work_cites_neither_itself_nor_a_much_later_one(publish):
     assert targets(publish(cited("citing", reference=[PLACE]))) == []
     later = cited(issued={"date-parts": [[2025]]})

@@ -98,6 +98,7 @@ def test_only_versions_lead_to_the_one_that_counts(tmp_path, records, expected):
     assert values(published(tmp_path, records)) == expected
 
 
+@pytest.mark.lengthy
 def test_the_order_of_the_records_does_not_show(tmp_path):
     records = [preprint("p.v1"), preprint("p.v2"), preprint(), talk(), article(), preprint("old", year=2001)]
     first = published(tmp_path / "a", records)

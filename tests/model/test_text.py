@@ -94,5 +94,6 @@ def test_dates_keep_their_precision():
 
 
 @given(st.text(st.characters(max_codepoint=127, exclude_characters="+#")))
+@pytest.mark.lengthy
 def test_ascii_is_folded_to_its_words(text):
     assert fold(text) == (" ".join(re.findall("[a-z0-9]+", text.lower())) or text)

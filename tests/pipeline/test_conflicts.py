@@ -77,6 +77,7 @@ def test_two_exports_that_disagree_are_both_named_with_the_field(publish):
     assert all(name in p["file"] + p["message"] for p in warnings for name in ("export-old.csv", "export-new.csv"))
 
 
+@pytest.mark.lengthy
 def test_spelling_and_precision_are_no_disagreement(publish, saved):
     rows = 'Kites,Ann Tester,2020,10.5555/a\nKITES.,"Tester, A.",2020-03-04,10.5555/a\n'
     assert of_kind(publish(saved("a.csv", "Title,Authors,Date,DOI\n" + rows)), "records-disagree") == []
@@ -88,6 +89,7 @@ def test_a_correction_settles_a_disagreement(publish, saved):
     assert [p["work"] for p in of_kind(built, "records-disagree")] == ["10.5555/a1"]
 
 
+@pytest.mark.lengthy
 def test_conference_papers_in_a_journal_are_in_that_journal(publish, saved):
     paper = crossref(type="proceedings-article", container_title=["Kites"], ISSN=["0028-0836"], volume="1", issue="2")
     ris = "TY  - CONF\nTI  - Tails\nT2  - Kites\nSN  - 0028-0836\nVL  - 1\nIS  - 2\nER  - \n"

@@ -110,6 +110,7 @@ def test_parted_works_keep_their_iris_in_any_order_and_as_others_come_and_go(pub
     assert iris(6, 9).items() < iris(9, 3, 6).items()
 
 
+@pytest.mark.lengthy
 def test_the_address_and_the_corrections_of_a_work_follow_it_when_a_namesake_arrives(tmp_path, saved):
     def build(*months, **options):
         rows = "".join(f"Notes from the field station,Ada Tester,2021-{month},Bulletin,,,\n" for month in months)

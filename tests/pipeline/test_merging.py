@@ -80,6 +80,7 @@ def test_a_publishers_orcid_is_not_credited_to_openalex(publish):
     assert values(graph, doi(), SCHEMA.author, BG.assertedBy) == []
 
 
+@pytest.mark.lengthy
 def test_copies_that_differ_and_have_no_date_are_reported(publish):
     record = {"id": "W1", "title": "A", "year": 2020, "type": "article", "cited_by": 0}
     assert (publish(record, record).kinds, publish(record, record | {"is_retracted": True}).kinds) == (
@@ -157,6 +158,7 @@ def test_a_subtitle_gives_one_key_in_the_title_or_beside_it(publish):
     assert len(works(built)) == 1 and built.kinds == ["merged-by-description"]
 
 
+@pytest.mark.lengthy
 def test_likely_duplicates_are_listed_and_not_merged(publish):
     built = publish(
         *(

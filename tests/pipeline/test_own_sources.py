@@ -58,6 +58,7 @@ def test_a_bad_named_input_is_refused(project, inputs, message):
     assert done.returncode == 2 and message in done.stderr
 
 
+@pytest.mark.lengthy
 def test_a_vendors_record_is_named_for_it_and_keeps_its_iri_when_it_changes(publish, saved):
     one, other = (publish(saved(f"{title}.csv", SCOPUS.format(title=title))).graph for title in ("Ktie", "Kite"))
     assert sources(one) == ["Scopus"] and records(one) == records(other)
@@ -74,6 +75,7 @@ def test_a_vendors_later_export_replaces_the_earlier(publish, saved):
     assert (titles(graph), values(graph, *records(graph), BG.indexedAt)) == (["Kite"], ["2021-03-04"])
 
 
+@pytest.mark.lengthy
 def test_a_sheets_own_id_keys_its_record_and_its_later_row_wins(publish, saved):
     old = saved("old.csv", "ID,Title,DOI,Type,Year,Last modified\n7,Ktie,10.5555/a,book,2020,2 Jan 2021\n")
     new = saved("new.csv", "ID,Title,DOI,Type,Year,Last modified\n7,Kite,10.5555/a,book,2020,2021-03-04\n")

@@ -131,6 +131,7 @@ def test_other_code_remembers_nothing(options):
 
 
 @pytest.mark.parametrize("name", ["works.ttl", "problems.csv", "report.json"])
+@pytest.mark.lengthy
 def test_an_edited_publication_is_made_whole(options, name):
     build(options)
     whole = snapshot(options.output)
@@ -139,6 +140,7 @@ def test_an_edited_publication_is_made_whole(options, name):
     assert snapshot(options.output) == whole
 
 
+@pytest.mark.lengthy
 def test_a_person_who_is_hidden_later_does_not_come_back(options, tmp_path):
     build(options)
     (tmp_path / "corrections.csv").write_text(HEADER + "hide,,,Ada Quillfeather,\n")
@@ -163,11 +165,13 @@ def test_a_damaged_cache_only_costs_time(options, damage):
         assert_as_from_an_empty_cache(replace(options, title=title))
 
 
+@pytest.mark.lengthy
 def test_a_cache_that_cannot_be_written_only_costs_time(options, tmp_path):
     (tmp_path / "cache").write_text("a file in its place")
     assert [build(options).works for _ in range(2)] == [3, 3]
 
 
+@pytest.mark.lengthy
 def test_a_build_that_may_be_the_only_one_leaves_next_to_nothing():
     bibgraph.to_graph(crossref())
     assert not cache_folder().exists()
@@ -268,6 +272,7 @@ def test_weeks_of_random_changes_give_the_bytes_of_builds_from_an_empty_cache(op
             assert_as_from_an_empty_cache(options)
 
 
+@pytest.mark.lengthy
 def test_a_work_whose_block_was_edited_or_is_gone_is_written_again(options, tmp_path):
     write_lines(tmp_path / "records/b.jsonl", [crossref(f"n{number}") for number in range(20)])
     build(options)

@@ -33,6 +33,7 @@ def test_any_text_survives_both_parsers(text):
 
 
 @given(DOIS)
+@pytest.mark.lengthy
 def test_any_doi_gives_an_iri_that_leads_back_to_it(doi):
     iri = iris.doi_iri(doi)
     assert read_back(turtle.iri(iri)) == (iri, iri)
@@ -62,6 +63,7 @@ def test_what_an_iri_cannot_hold_is_percent_encoded(path, written):
 
 
 @given(st.lists(st.none() | st.text(min_size=1), min_size=1).filter(any), st.lists(st.none() | DOIS))
+@pytest.mark.lengthy
 def test_a_list_is_written_as_its_members_are(texts, dois):
     for leads in ((" a ", ""), (" a ", " b ", "")):
         assert turtle.text_lines(leads, texts) == turtle.term_lines(leads, [turtle.literal(t) or "" for t in texts])
@@ -74,6 +76,7 @@ def test_a_score_keeps_every_digit_up_to_the_eighteenth_place(score):
 
 
 @given(st.lists(DOIS, min_size=2, max_size=8, unique=True))
+@pytest.mark.lengthy
 def test_different_dois_get_different_pages_that_are_safe_folders(dois):
     pages = {iris.work_page("doi:" + doi) for doi in dois}
     assert len(pages) == len(dois)

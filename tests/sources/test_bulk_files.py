@@ -174,6 +174,7 @@ def test_openalexs_snapshot_gives_what_json_gives(tmp_path):
     assert (facts(found.work), found.reading.notes) == (facts(works(record, abstracts=True)[0]), [])
 
 
+@pytest.mark.lengthy
 def test_parquet_that_is_cut_short_or_expands_too_far_is_refused(tmp_path, monkeypatch):
     content = saved(tmp_path / "a", [FRAME_ROW | {"title": "kite" * 100_000}] * 500).read_bytes()
     with pytest.raises(InputError, match="truncated or damaged"):

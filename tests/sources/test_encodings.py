@@ -154,6 +154,7 @@ def test_the_flag_and_the_setting_reach_records_and_corrections(tmp_path, flags,
     assert [values(graph, doi(suffix), SCHEMA.name) for suffix in "ab"] == [["Ėė"], ["Ųų"]]
 
 
+@pytest.mark.lengthy
 def test_a_guess_is_named_for_corrections_and_for_a_query(publish, tmp_path):
     (tmp_path / "fix.csv").write_bytes(
         "action,work,field,value\nset,10.5555/a,title,Über die Größe von Drachen\n".encode("cp1252")

@@ -14,6 +14,7 @@ def predicted(graph, facet, predictor):
     return set(graph.subjects(BG.facet, Literal(facet))) & set(graph.subjects(BG.predictor, Literal(predictor)))
 
 
+@pytest.mark.lengthy
 def test_predictions_stay_out_of_the_facts(examples):
     facts, predictions = (
         graph_of(examples.folder, ["works.ttl", "provenance.ttl"]),
@@ -25,6 +26,7 @@ def test_predictions_stay_out_of_the_facts(examples):
     assert (WORK, None, None) not in predictions
 
 
+@pytest.mark.lengthy
 def test_a_label_is_copied_and_never_derived_from_a_score(examples):
     graph = examples.graph
     assert [values(graph, node, BG.label) for node in predicted(graph, "study_design", "gemma")] == [
@@ -49,6 +51,7 @@ def test_scores_of_an_unknown_model_stay_one_literal(publish):
     assert (values(graph, node, BG.scores), values(graph, node, BG.label)) == (["[0.5,0.25]"], [])
 
 
+@pytest.mark.lengthy
 def test_the_screen_and_direct_labels_are_predictions_too(publish):
     screen = {"n_in": 2, "opus": {"tier": "T1", "reason": "About peer review."}}
     graph = publish(
@@ -64,6 +67,7 @@ def test_the_screen_and_direct_labels_are_predictions_too(publish):
 @pytest.mark.parametrize(
     ("nature", "status"), [("Retraction", ["Retracted"]), ("Correction", []), ("Expression of concern", [])]
 )
+@pytest.mark.lengthy
 def test_its_retraction_field_may_hold_a_correction(publish, nature, status):
     graph = publish(SEED | {"retraction": {"nature": nature, "date": "3/4/2023 0:00"}}).graph
     assert values(graph, WORK, SCHEMA.creativeWorkStatus) == status

@@ -28,6 +28,7 @@ def test_nothing_is_dead_on_the_site_of_the_real_corpus(corpus, tmp_path):
         shutil.rmtree(site, ignore_errors=True)
 
 
+@pytest.mark.lengthy
 def test_nothing_is_dead_under_a_sub_path(published):
     unreached = pages_of(published.site) - crawl(published.folder, published.site)
     other_ids = ("work/openalex/w7", "work/openalex/w4289828123", "venue/issn/2049-3630")

@@ -76,6 +76,7 @@ def test_an_acronym_counts_only_if_it_shortens_the_name(written, name, acronyms)
     assert acronyms_in(written, [name]) == acronyms
 
 
+@pytest.mark.lengthy
 def test_a_funder_is_filed_under_the_names_that_works_give_it(publish, tmp_path):
     name = "Deutsche Forschungsgemeinschaft"
     funders = [

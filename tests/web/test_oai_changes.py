@@ -24,6 +24,7 @@ def harvested(library, *records, spec=None, **options):
     return harvester
 
 
+@pytest.mark.lengthy
 def test_only_what_changed_comes_again_though_all_happens_within_a_second(library):
     harvester = harvested(library, A, B, C)
     harvester.since = harvester.since.replace("02Z", "03Z")  # some harvesters add a second
@@ -32,6 +33,7 @@ def test_only_what_changed_comes_again_though_all_happens_within_a_second(librar
     assert b"Mended" in harvester.held["b"] and harvester.is_up_to_date(library.ask)
 
 
+@pytest.mark.lengthy
 def test_neither_a_restart_nor_news_of_provenance_alone_changes_a_datestamp(library):
     before = texts(library.build(A, B).serve().ask("verb=ListIdentifiers&metadataPrefix=oai_dc"), "datestamp")
     library.now += 3600
@@ -51,6 +53,7 @@ def test_a_journal_renamed_by_other_works_changes_the_work(library):
     assert b"New Pots" in harvester.held["a"]
 
 
+@pytest.mark.lengthy
 def test_a_link_that_another_work_brings_about_changes_the_work(library):
     funded = crossref("a", funder=[{"name": "Sample Kiln Foundation"}])
     harvester = harvested(library, funded, C)
@@ -97,6 +100,7 @@ def test_a_first_harvest_is_not_told_of_ids_that_were_never_records(library):
 
 @pytest.mark.parametrize("spec", [None, "open"])
 @pytest.mark.parametrize("mishap", ["lost", "damaged", "restored"])
+@pytest.mark.lengthy
 def test_after_a_mishap_to_the_ledger_everything_looks_changed(library, mishap, spec):
     a, b, c = (crossref(name, license=CC_BY) for name in "abc")
     harvester = harvested(library, a, b, c, spec=spec)
@@ -112,6 +116,7 @@ def test_after_a_mishap_to_the_ledger_everything_looks_changed(library, mishap, 
     assert harvester.is_up_to_date(library.ask)
 
 
+@pytest.mark.lengthy
 def test_a_clock_that_is_set_back_hides_no_change(library):
     harvester = harvested(library, A)
     library.now -= 86400
@@ -140,6 +145,7 @@ def test_a_work_that_changes_its_unit_leaves_one_set_before_it_joins_the_other(l
     assert left < joined
 
 
+@pytest.mark.lengthy
 def test_a_token_goes_on_through_a_rebuild_and_brings_its_changes(library, monkeypatch):
     monkeypatch.setitem(verbs.PER_REPLY, "ListRecords", 2)
     works = {name: crossref(name) for name in "abcdef"}

@@ -111,6 +111,7 @@ def test_a_units_page_shows_its_parent_its_units_and_its_members(place):
     assert counts_in(html_of(place / "site", FACULTY).partition("Main partners")[2]) == {"KTH": 1}
 
 
+@pytest.mark.lengthy
 def test_the_home_page_leads_with_counts_that_are_those_of_the_queries(place):
     html = html_of(place / "site", "")
     assert html.index('id="units"') < html.index('id="staff"') < html.index('class="counts"')

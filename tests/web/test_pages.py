@@ -228,6 +228,7 @@ def test_the_quality_page_has_none_of_the_builds_messages(published, page):
         assert problem["message"] not in unescape(page("quality")) and ".jsonl" not in page("quality")
 
 
+@pytest.mark.lengthy
 def test_sitemaps_keep_within_their_limit_and_list_every_page(publish, tmp_path, monkeypatch):
     assert SITEMAP_URLS == 50_000
     monkeypatch.setattr("bibgraph.web.pages.sitemaps.SITEMAP_URLS", 7)

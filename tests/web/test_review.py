@@ -147,6 +147,7 @@ def test_what_is_rejected_stays_unlinked_and_is_not_asked_again(user, project):
     assert saved(project / "output" / "review.csv", "text") == []
 
 
+@pytest.mark.lengthy
 def test_a_rejection_does_not_block_the_right_answer(user, project):
     for queue in ("staff", "unlisted", "institutions", "funders"):
         user.answer(queue, "")
@@ -189,6 +190,7 @@ def test_apply_tells_of_titles_and_names_and_keeps_the_sites_own_face(user, proj
     assert "https://library.example.edu/" in (project / "site" / "index.html").read_text()
 
 
+@pytest.mark.lengthy
 def test_a_type_is_called_what_the_site_calls_it(user, project):
     harvest(project, paper("talk", author("Hal Other"), type="proceedings-article"))
     assert '<p class="kicker">Proceedings paper' in user.see("work", page="work/10.5555/talk/")
@@ -242,6 +244,7 @@ def test_a_funder_is_shown_with_its_works(user):
     assert "work%2F10.5555%2Fhostile%2F" in user.see("funders")
 
 
+@pytest.mark.lengthy
 def test_our_unit_is_offered_for_its_name_with_the_institutions_but_not_with_anothers(user, project):
     ours, theirs = f"Sail Loft, {HOME}", "Sail Loft, Far Away College"
     harvest(project, paper("funded", funder=[{"name": ours}, {"name": theirs}]))
@@ -337,6 +340,7 @@ def test_a_failed_build_says_why_and_leaves_the_publication(user, project):
     assert "The build failed" in page and "staff.csv:2" in page and snapshot(project / "output") == before
 
 
+@pytest.mark.lengthy
 def test_lost_corrections_are_not_replaced_by_a_file_that_hides_nothing(user, project):
     user.send("exclude", page="work/10.5555/twin1/")
     user.apply()

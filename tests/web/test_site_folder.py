@@ -78,6 +78,7 @@ def test_pages_that_are_gone_are_removed_and_the_users_files_kept(publish, remem
 
 
 @pytest.mark.parametrize("name", ["work/10.5555/new/index.html", "work/10.5555/new"])
+@pytest.mark.lengthy
 def test_a_users_file_is_never_overwritten(publish, old_site, name):
     write_files(old_site, {name: b"mine"})
     before = snapshot(old_site)
@@ -120,6 +121,7 @@ def test_a_write_that_fails_leaves_the_old_site(examples, old_site, tmp_path):
     assert snapshot(old_site) == before
 
 
+@pytest.mark.lengthy
 def test_a_broken_stored_query_is_named_and_leaves_the_old_site(examples, old_site, tmp_path):
     (tmp_path / "broken.rq").write_text("SELECT * {")
     before = snapshot(old_site)

@@ -94,6 +94,7 @@ def test_a_doi_is_cite_as_only_if_it_leads_to_the_page(publish):
     assert '<link rel="cite-as" href="https://doi.org/10.5555/a">' in page and 'rel="related"' not in page
 
 
+@pytest.mark.lengthy
 def test_a_description_too_short_for_dataset_search_gets_a_notice(publish):
     for description, count in (("x" * 49, 1), ("x" * 50, 0)):
         with contents_of(publish(crossref(), description=description)) as contents:

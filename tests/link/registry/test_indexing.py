@@ -53,6 +53,7 @@ def test_a_funder_doi_leads_to_its_organisation_or_to_the_successor(saved):
     assert registry.organization("00zzzzz99") is None
 
 
+@pytest.mark.lengthy
 def test_a_new_index_deletes_those_of_earlier_months(saved):
     old, recent = (index_registry(saved(json.dumps(RECORDS[:count]).encode())) for count in (1, 2))
     os.utime(old, (0, 0))

@@ -125,6 +125,7 @@ def test_another_department_is_the_members_once_a_claim_or_co_authors_show_it(co
     assert [whose(built, w) for w in "abcd"] == [ADA] * 4
 
 
+@pytest.mark.lengthy
 def test_a_spelling_that_was_claimed_work_by_work_does_not_return_for_its_works_from_elsewhere(college):
     elsewhere = author("Ada Tester", "Other University")
     alike = {"title": ["Measuring gusty coastal breezes"]}

@@ -49,6 +49,7 @@ def test_nothing_private_is_in_the_publication_or_the_site(college, tmp_path, co
     assert [secret for secret in SECRETS.split() if secret.encode() in published] == []
 
 
+@pytest.mark.lengthy
 def test_the_personnel_numbers_and_the_order_of_rows_change_no_byte(college, tmp_path):
     records = work("a", at_home("Ada Tester", orcid=CARBERRY)), work("b", at_home("Bo Prover"))
     rows = "claim,10.5555/b,,Bo Prover,{}\nreject,10.5555/a,,Ada Tester,{}"
@@ -61,6 +62,7 @@ def test_the_personnel_numbers_and_the_order_of_rows_change_no_byte(college, tmp
 
 
 @pytest.mark.parametrize("row", ["hide,,,Ada Tester,", "hide,,,Ada Lovel,", f"hide,,,,{CARBERRY}"])
+@pytest.mark.lengthy
 def test_hide_wins_over_the_list_under_each_of_its_names(college, row):
     staff = f"id,name,other names,orcid\n1,Ada Tester,Ada Lovel,{CARBERRY}"
     records = work("a", at_home("Ada Tester")), work("b", at_home("Ada Lovel")), work("c", at_home("Bo Other"))
@@ -69,6 +71,7 @@ def test_hide_wins_over_the_list_under_each_of_its_names(college, row):
     assert [word for word in (b"tester", b"lovel", b"1825-0097") if word in every_byte(built.folder)] == []
 
 
+@pytest.mark.lengthy
 def test_what_is_left_is_beside_the_publication_with_the_most_works_first(college, tmp_path):
     records = [work(w, at_home("Zoe Many")) for w in "ab"] + [work("c", at_home("Bo Few"), at_home("Ada Tester"))]
     for _ in range(3):
@@ -103,6 +106,7 @@ def test_an_address_never_passes_to_a_namesake_and_comes_back_to_its_holder(coll
 
 
 @pytest.mark.parametrize("keeps_private_folder", [True, False])
+@pytest.mark.lengthy
 def test_a_namesake_who_joins_gets_another_address(college, tmp_path, keeps_private_folder):
     hers = work("b", at_home("Ada Tester", "Department of Physics"))
     theirs = work("a", at_home("Ada Tester", "Department of Chemistry"))
