@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
-import msgspec
 from pyoxigraph import Literal
 
 from bibgraph.config.tables import Tables
 from bibgraph.model.fields import Field
 from bibgraph.rdf.sparql_tokens import tokens
 from bibgraph.sparql.evaluate import Answer
+from bibgraph.sparql.json_results import decode_results
 
 _NAMESPACES = {
     "bg": "https://w3id.org/bibgraph/terms#",
@@ -17,18 +17,6 @@ _NAMESPACES = {
     "schema": "https://schema.org/",
     "skos": "http://www.w3.org/2004/02/skos/core#",
 }
-
-
-class _Term(msgspec.Struct):
-    value: str
-
-
-class _Bindings(msgspec.Struct):
-    bindings: list[dict[str, _Term]]
-
-
-class _Results(msgspec.Struct):
-    results: _Bindings
 
 
 @dataclass(frozen=True)
@@ -47,7 +35,7 @@ class Collection:
         """A look-up's rows, without their unbound values. A look-up runs once, however many questions need it."""
         if select not in self._answered:
             answer = (self.look_up or self.ask)(in_full(select))
-            found = msgspec.json.decode(answer.content, type=_Results).results.bindings
+            found = decode_results(answer.content).results.bindings
             self._answered[select] = [{name: term.value for name, term in row.items()} for row in found]
         return self._answered[select]
 

@@ -12,6 +12,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, QuerySolutions, Store, Tri
 
 from bibgraph.rdf.namespaces import XSD
 from bibgraph.rdf.sparql_tokens import tokens
+from bibgraph.sparql.json_results import Results, Term
 
 _KEY = re.compile(r" (DESC\()?(?:STR\(\?(\w+)\)|COALESCE\(\?(\w+), ([0-9]+)\)|\?(\w+))(?(1)\))")
 # At the start of a line it is in no comment, and at the end of the text in no string or subquery.
@@ -31,22 +32,6 @@ class CannotSort(Exception):
     """A key has values whose order only the engine knows, such as dates."""
 
 
-class _Term(msgspec.Struct, gc=False):
-    type: str
-    value: str
-    datatype: str | None = None
-    language: str | None = msgspec.field(default=None, name="xml:lang")
-
-
-class _Rows(msgspec.Struct):
-    bindings: list[msgspec.Raw]
-
-
-class _Results(msgspec.Struct):
-    head: msgspec.Raw
-    results: _Rows
-
-
 def last_order(text: str, base: str | None) -> tuple[str, list[Key]] | None:
     """The query without its last ORDER BY, and that clause's keys, if it sorts by text and only by its columns."""
     if not (found := _LAST_ORDER.search(text)) or _KEY.sub("", found[1]):
@@ -60,14 +45,11 @@ def last_order(text: str, base: str | None) -> tuple[str, list[Key]] | None:
 
 def in_order(content: bytes, keys: list[Key]) -> bytes:
     """Takes and gives SPARQL's JSON results."""
-    document = msgspec.json.decode(content, type=_Results)
+    document = msgspec.json.decode(content, type=Results[msgspec.Raw])
     rows, places = document.results.bindings, list(range(len(document.results.bindings)))
     field_of = {key.variable: f"key{number}" for number, key in enumerate(keys)}
-    fields: list[Any] = [(field, _Term | None, msgspec.field(default=None, name=n)) for n, field in field_of.items()]
-    try:
-        terms = list(map(msgspec.json.Decoder(msgspec.defstruct("Row", fields, gc=False)).decode, rows))
-    except msgspec.ValidationError:
-        raise CannotSort from None
+    fields: list[Any] = [(field, Term | None, msgspec.field(default=None, name=n)) for n, field in field_of.items()]
+    terms = list(map(msgspec.json.Decoder(msgspec.defstruct("Row", fields, gc=False)).decode, rows))
     for key in reversed(keys):
         values = _sortable([getattr(row, field_of[key.variable]) for row in terms], key)
         places.sort(key=values.__getitem__, reverse=key.is_descending)
@@ -75,11 +57,11 @@ def in_order(content: bytes, keys: list[Key]) -> bytes:
     return msgspec.json.encode(document)
 
 
-def _sortable(terms: list[_Term | None], key: Key) -> list[Any]:
+def _sortable(terms: list[Term | None], key: Key) -> list[Any]:
     """Values that Python puts in SPARQL's order, in which an unbound one comes first."""
     kinds = {(term.type, term.datatype, term.language) for term in terms if term}
     if key.is_text:
-        is_text = all(type != "bnode" for type, _, _ in kinds)
+        is_text = all(type in ("uri", "literal") for type, _, _ in kinds)
     else:
         is_text = key.default is None and kinds in ({("uri", None, None)}, {("literal", None, None)})
     if is_text:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import msgspec
 from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results, serialize
 
 from bibgraph.errors import QueryError
 from bibgraph.rdf.namespaces import XSD
 from bibgraph.sparql.evaluate import Answer
+from bibgraph.sparql.json_results import Term, decode_results
 from bibgraph.system.spreadsheets import FORMULA_STARTS, csv_lines
 
 if TYPE_CHECKING:
@@ -41,26 +41,6 @@ class QueryResult:
     """How a name was taken, or why there are no rows."""
 
 
-class _Term(msgspec.Struct, gc=False):
-    type: str
-    value: Any  # text, or for a triple its parts
-    datatype: str | None = None
-
-
-class _Head(msgspec.Struct, frozen=True):
-    vars: tuple[str, ...] = ()
-
-
-class _Rows(msgspec.Struct, frozen=True):
-    bindings: tuple[dict[str, _Term], ...] = ()
-
-
-class _Document(msgspec.Struct):
-    head: _Head = _Head()
-    results: _Rows = _Rows()
-    boolean: bool | None = None
-
-
 def table_of(answer: Answer) -> QueryResult:
     columns, rows = columns_and_rows(answer)
     return QueryResult(
@@ -73,14 +53,14 @@ def columns_and_rows(answer: Answer) -> tuple[tuple[str, ...], list[tuple[Value,
         triples = ((q.subject, q.predicate, q.object) for q in parse(_sorted_lines(answer), RdfFormat.N_TRIPLES))
         rows = [tuple(getattr(term, "value", str(term)) for term in triple) for triple in triples]
         return ("subject", "predicate", "object"), rows
-    document = msgspec.json.decode(answer.content, type=_Document)
+    document = decode_results(answer.content)
     if document.boolean is not None:
         return ("answer",), [(document.boolean,)]
     names = document.head.vars
     return names, [tuple(map(_value, map(row.get, names))) for row in document.results.bindings]
 
 
-def _value(term: _Term | None) -> Value:
+def _value(term: Term | None) -> Value:
     if term is None:
         return None
     text, datatype = str(term.value), term.datatype
