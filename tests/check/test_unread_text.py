@@ -7,8 +7,7 @@ from bibgraph.config.tables import load_tables
 from bibgraph.rdf.namespaces import BG, SH
 
 KEY = ' ;\n    bg:key "b1"'
-CLASS = ", schema:CreativeWork"
-REFERENCE = f'w:ref-1 a biro:BibliographicReference{CLASS} ;\n    schema:position "x"{KEY} .\n'
+REFERENCE = f'w:ref-1 a biro:BibliographicReference ;\n    schema:position "x"{KEY} .\n'
 
 
 def thinned(turtle, more_shapes=""):
@@ -16,14 +15,12 @@ def thinned(turtle, more_shapes=""):
 
 
 def test_text_that_no_shape_reads_is_left_out():
-    assert thinned(REFERENCE) == REFERENCE.replace(KEY, "").replace(CLASS, "")
+    assert thinned(REFERENCE) == REFERENCE.replace(KEY, "")
 
 
 @pytest.mark.parametrize(
     ("shape", "kept"),
     [
-        ("sh:targetClass schema:CreativeWork", CLASS),
-        ("sh:targetClass bg:Publication ; sh:path frbr:part ; sh:class schema:CreativeWork", CLASS),
         ("sh:targetClass biro:BibliographicReference ; sh:property [ sh:path bg:key ]", KEY),
         ("sh:targetClass biro:BibliographicReference ; sh:closed true", KEY),
         ("sh:targetClass bg:Publication ; sh:path ( frbr:part bg:key )", KEY),
@@ -40,18 +37,27 @@ def test_what_a_shape_can_read_stays(shape, kept):
 
 
 @pytest.mark.parametrize(
-    "value", ['"b1",\n        "b2"', '"2020"^^xsd:gYear', "w:link-1", "<https://doi.org/10.5555/(a)>", "<term/a/#id>"]
+    "value",
+    [
+        '"b1",\n        "b2"',
+        '"2020"^^xsd:gYear',
+        r'"a \"b\" \\"',
+        "w:link-1",
+        "<https://doi.org/10.5555/(a)>",
+        "<term/a/#id>",
+    ],
 )
 def test_plain_values_of_each_kind_are_left_out(value):
     assert thinned(REFERENCE.replace('"b1"', value)) == thinned(REFERENCE)
 
 
 @pytest.mark.parametrize(
-    "value", ['"b"1"', '"b\\q"', '"b\n1"', '"b1",\n        "b"2"', "w:a b", "w:-a", "x:a", "<a b>", "<a%>", "<a#b#c>"]
+    "value",
+    ['"b"1"', '"b\\q"', '"b\n1"', '"b1",\n        "b"2"', '"b\\"', "w:a b", "w:-a", "x:a", "<a b>", "<a%>", "<a#b#c>"],
 )
 def test_what_may_be_bad_syntax_is_left_to_the_parser(value):
     turtle = REFERENCE.replace('"b1"', value)
-    assert thinned(turtle) == turtle.replace(CLASS, "")
+    assert thinned(turtle) == turtle
 
 
 def test_a_summary_loses_only_plain_names_that_no_shape_reads():

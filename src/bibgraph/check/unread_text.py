@@ -12,14 +12,24 @@ from bibgraph.rdf.turtle import NEXT_OBJECT, NEXT_TRIPLE
 from bibgraph.rdf.vocabulary import vocabulary_of
 from bibgraph.system.patterns import possessive
 
-# With these, a shape can read a property that it does not name.
-_READS_ANYTHING = (f"<{SH}closed>", f"<{SH}select>", f"<{SH}ask>", f"<{SH}path> <{RDF_TYPE}>")
-# A string with no escape, a node of the work, or a plain IRI that is a DOI's or lies under the base.
-_VALID_TERM = (
-    r'(?:"[^"\\\n\r]*+"(?:\^\^xsd:[A-Za-z]++|)'
-    r"|w:[a-z][a-z0-9-]*+"
-    r"|<(?:https://doi\.org/|(?!/))[a-z0-9/._()~-]++(?:#[a-z0-9-]++|)>)"
+# With these, a shape can read a property that it does not name, or a node that no named property leads to.
+_READS_ANYTHING = ("closed>", "select>", "ask>", "inversePath>", "targetNode>", f"path> <{RDF_TYPE}>")
+OWN_NODE = "w:[a-z][a-z0-9-]*+"
+PLAIN_IRI = (
+    f"(?:{OWN_NODE}"
+    r"|<https://doi\.org/(?:[a-z0-9._~/:;()@!$&'*,=-]++|%[0-9A-F]{2})++>"
+    r"|<(?!/)[a-z0-9/._()~-]++(?:#[a-z0-9-]++|)>)"
 )
+"""A node of the work, a DOI's IRI, or one that lies under the base."""
+_UNESCAPED = r"[ !#-\[\]-\xff]*+"  # any bytes but controls, the quotation mark and the backslash
+_PLAIN_TERM = rf'(?:"{_UNESCAPED}(?:"|(?:\\["\\]{_UNESCAPED})++")(?:\^\^xsd:[A-Za-z]++|)|{PLAIN_IRI})'
+PLAIN_VALUES = f"{_PLAIN_TERM}(?:{NEXT_OBJECT}{_PLAIN_TERM})*+"
+"""Strings and IRIs that are certainly valid Turtle."""
+
+
+@lru_cache(maxsize=4)
+def reads_anything(shapes: str) -> bool:
+    return any(SH + term in shapes for term in _READS_ANYTHING)
 
 
 def without_unread_text(turtle: bytes, shapes: str, tables: Tables) -> bytes:
@@ -27,18 +37,13 @@ def without_unread_text(turtle: bytes, shapes: str, tables: Tables) -> bytes:
 
     Only what is certainly valid is dropped, so no syntax error is hidden.
     """
-    if any(term in shapes for term in _READS_ANYTHING):
-        return turtle
-    # References are most of the nodes, so the classes that they have besides their first are worth a pass of their own.
-    first, *others = vocabulary_of(tables).forms["reference"].classes
-    if others and not any(f"<{tables.expanded(name)}>" in shapes for name in others):
-        lines = f" ;{NEXT_TRIPLE}"
-        turtle = turtle.replace(f" a {', '.join([first, *others])}{lines}".encode(), f" a {first}{lines}".encode())
     return _unread_lines(shapes, tables).sub(b"", turtle)
 
 
 @lru_cache(maxsize=4)
 def _unread_lines(shapes: str, tables: Tables) -> re.Pattern[bytes]:
+    if reads_anything(shapes):
+        return re.compile(b"(?!)")
     vocabulary = vocabulary_of(tables)
     forms = (*vocabulary.forms.values(), *vocabulary.works.values())
     names = {name for form in forms for names in form.properties.values() for name in names}
@@ -46,14 +51,14 @@ def _unread_lines(shapes: str, tables: Tables) -> re.Pattern[bytes]:
         names |= {"bg:" + facet.property[len(BG) :] for facet in (*FACETS, *DETAILS) if facet.property.startswith(BG)}
     named = {*re.findall("<([^<>]*)>", shapes), RDF_TYPE, SUBCLASS_OF}
     unread = sorted(f"{name} " for name in names if tables.expanded(name) not in named)
-    line = rf";{NEXT_TRIPLE}{_any_of(unread)}{_VALID_TERM}(?:{NEXT_OBJECT}{_VALID_TERM})*+ (?=[;.]\n)"
-    return possessive(f"{line}(?:{line})*+".encode())
+    # The first semicolon stands outside the group, since a pattern that begins with a fixed character is found faster.
+    return possessive(rf";(?:;?{NEXT_TRIPLE}{any_of(unread)}{PLAIN_VALUES} (?=[;.]\n))++".encode())
 
 
-def _any_of(words: Sequence[str]) -> str:
+def any_of(words: Sequence[str]) -> str:
     """A pattern for sorted words, none the start of another. As a tree, it is much faster than a list of them."""
     if len(words) < 2:
         return re.escape(words[0]) if words else "(?!)"
     groups = groupby(words, key=lambda word: word[0])
-    branches = [re.escape(first) + _any_of([word[1:] for word in same]) for first, same in groups]
+    branches = [re.escape(first) + any_of([word[1:] for word in same]) for first, same in groups]
     return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"

@@ -17,8 +17,9 @@ from typing import BinaryIO
 import msgspec
 from msgspec.structs import replace
 
-from bibgraph.check.engines import check, missed_by_native
+from bibgraph.check.engines import NATIVE, check, missed_by_native
 from bibgraph.check.findings import Finding
+from bibgraph.check.listed_parts import without_conforming_parts
 from bibgraph.check.unread_text import without_unread_text
 from bibgraph.check.validate_blocks import PlacedFinding
 from bibgraph.config.tables import Tables
@@ -118,7 +119,9 @@ def cross_check(job: Job, groups: Sequence[Group]) -> list[Finding]:
     works, shared = [_written(job, item) for item in assemble(job, groups, Counter())], NodeWriter()
     for (_, page), mentions in sorted(mentions_by_page(works).items()):
         write_shared(shared, page, mentions, vocabulary_of(job.tables))
-    turtle = file_header(job) + b"".join(_blocks_of(works)).decode() + shared.text()
+    turtle = (
+        file_header(job) + b"".join(block for work in works for block in work.blocks.values()).decode() + shared.text()
+    )
     with job.memos.opened("cross-check", job.shapes.ntriples) as recall:
         if memo := recall.get(key := recall.key(turtle)):
             return _decode_findings(memo)
@@ -137,7 +140,10 @@ def mentions_by_page(works: Iterable[CheckedWork]) -> dict[tuple[str, str], dict
 def _checked_anew(job: Job, items: Sequence[Assembled]) -> list[CheckedWork]:
     works = [_written(job, item) for item in items]
     by_key = {key: work for work in works for key in (f"<{work.iri}>", f"<{job.base}{work.page}")}
-    for finding in findings_in(job, [*_blocks_of(works), _shared_classes(job, works)]):
+    texts, shapes = [b"".join(work.blocks.values()) for work in works], job.shapes.ntriples
+    if job.engine == NATIVE:
+        texts = [without_conforming_parts(text, shapes, job.tables) for text in texts]
+    for finding in findings_in(job, [*texts, _shared_classes(job, works)]):
         # Shared nodes are left to pass 3.
         if work := by_key.get(finding.focus) or by_key.get(finding.focus.partition("#")[0].removesuffix(">")):
             work.findings.append(finding)
@@ -159,10 +165,6 @@ def _written(job: Job, item: Assembled) -> CheckedWork:
         organizations=list(work.organizations.items()),
         findings=[],
     )
-
-
-def _blocks_of(works: Iterable[CheckedWork]) -> list[bytes]:
-    return [block for work in works for block in work.blocks.values()]
 
 
 def _shared_classes(job: Job, works: Sequence[CheckedWork]) -> bytes:
