@@ -76,7 +76,7 @@ def _timed_refresh(folder: Path) -> dict[str, float]:
     from bibgraph.config.project import load_project
     from bibgraph.refresh import BuildStep
     from bibgraph.refresh import refresh as run
-    from bibgraph.system.workers import tune_process
+    from bibgraph.system.processes import tune_process
 
     seconds: defaultdict[str, float] = defaultdict(float)
     step, last = "Build", time.perf_counter()

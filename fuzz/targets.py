@@ -165,7 +165,7 @@ def project(data: bytes) -> object:
 
 def query_file(data: bytes) -> object:
     """Its encoding and its header, which the `sparql` target leaves out."""
-    return read_query("query", data).summary
+    return read_query("query", data).header.summary
 
 
 def moves(data: bytes) -> object:

@@ -11,7 +11,7 @@ from hypothesis import settings
 
 import bibgraph
 from bibgraph.sparql import evaluate, run
-from bibgraph.system.workers import Worker
+from bibgraph.system.processes import Worker
 from tests import support
 from tests.harvest.services import Services
 

@@ -100,7 +100,7 @@ def _queries():
     rows = []
     for query in load_queries().values():
         parameters = ", ".join(f"`{p.name}`" + ("" if p.required else " (optional)") for p in query.parameters)
-        rows.append((f"`{query.name}`", query.summary + (f" Give {parameters}." if parameters else "")))
+        rows.append((f"`{query.name}`", query.header.summary + (f" Give {parameters}." if parameters else "")))
     return _table(("Name", "Question"), rows)
 
 

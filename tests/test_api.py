@@ -44,3 +44,4 @@ def test_a_query_loads_none_of_the_builds_code(examples):
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "bibgraph.sparql.run" in loaded
     assert {"bibgraph.pipeline", "bibgraph.sources", "bibgraph.check", "rdflib"}.isdisjoint(loaded)
+    assert {"bibgraph.model.names", "yaml"}.isdisjoint(loaded)

@@ -139,11 +139,11 @@ def test_a_worker_that_dies_gives_one_line_and_leaves_no_litter(tmp_path):
 
 FORKING = """
 import fcntl, functools, os, pathlib, sys
-from bibgraph.system import workers
-workers.tune_process()
+from bibgraph.system import processes
+processes.tune_process()
 with open(sys.argv[1], "w") as held:
     fcntl.flock(held, fcntl.LOCK_EX)
-    worker = workers.Worker(fork=True)
+    worker = processes.Worker(fork=True)
     command = worker.call(pathlib.Path("/proc/self/cmdline").read_text)
 with open(sys.argv[1], "w") as again:
     fcntl.flock(again, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -69,5 +69,5 @@ def test_every_stored_query_has_a_header_an_order_and_a_test():
         "prediction-by-institution",
     }
     for query in QUERIES.values():
-        assert query.summary and query.tags, query.name
+        assert query.header.summary and query.header.tags, query.name
         assert query.form == "CONSTRUCT" or "ORDER BY" in query.text.rpartition("}")[2], query.name

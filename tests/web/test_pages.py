@@ -172,7 +172,7 @@ def test_each_query_without_parameters_has_a_page_and_csv(published, page):
     answerable = {name: query for name, query in load_queries().items() if query.is_answerable}
     assert {path.parent.name for path in published.site.glob("query/*/answer.csv")} == answerable.keys()
     for name, query in answerable.items():
-        assert query.summary in unescape(page(f"query/{name}")) and query.text in unescape(page(f"query/{name}"))
+        assert query.header.summary in unescape(page(f"query/{name}")) and query.text in unescape(page(f"query/{name}"))
     assert ["1999", "1"] in list(csv.reader((published.site / "query/by-year/answer.csv").open()))
 
 

@@ -28,7 +28,7 @@ def bibgraph(context: click.Context) -> None:
     Exit codes: 0, done. 1, done, but records were set aside or the data does not conform. 2, not done, and nothing
     was changed.
     """
-    from bibgraph.system.workers import tune_process
+    from bibgraph.system.processes import tune_process
 
     tune_process()
     if os.path.exists("bibgraph.toml") and context.invoked_subcommand != "init":

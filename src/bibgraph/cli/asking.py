@@ -125,7 +125,7 @@ def _list(own: tuple[Path, ...]) -> None:
     rows = []
     for found in load_queries(own).values():
         names = [parameter.name if parameter.required else f"[{parameter.name}]" for parameter in found.parameters]
-        rows.append((found.name, " ".join([*names, *(["…"] if found.narrows else [])]), found.summary))
+        rows.append((found.name, " ".join([*names, *(["…"] if found.narrows else [])]), found.header.summary))
     print_table(("name", "parameters", "question"), rows)
     narrowing = ", ".join(parameter.name for parameter in narrowing_parameters(load_tables()))
     say(f"… stands for {narrowing} and the library's own fields.")

@@ -1,7 +1,6 @@
 """The tables of mapping/, with a user's overrides laid over them."""
 
 import json
-import tomllib
 from collections.abc import Mapping
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -10,7 +9,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import msgspec
 
 from bibgraph.config.built_in import data_folder
-from bibgraph.config.declarations import declare
 from bibgraph.errors import InputError, suggestion
 from bibgraph.model.fields import Field
 
@@ -153,6 +151,8 @@ def built_in_tables() -> Tables:
 
 def load_tables(overrides: Path | None = None) -> Tables:
     """The built-in tables. Entries in the files of the same names in `overrides` replace or add to them."""
+    from bibgraph.config.declarations import declare
+
     files = msgspec.json.decode(_built_in())
     built_in, files["fields"] = files["fields"], {}
     declare(files, built_in, "mapping fields.toml", is_own=False)
@@ -177,6 +177,8 @@ def _built_in() -> bytes:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError, RecursionError) as error:

@@ -2,7 +2,6 @@
 
 from hashlib import sha256
 
-from bibgraph.model.name_matching import last_word
 from bibgraph.model.text import fold
 from bibgraph.model.work import Contributor, Work
 
@@ -81,6 +80,8 @@ def content_key(work: Work) -> str:
 
 def likeness(work: Work) -> str | None:
     """Equal for works that are likely duplicates: the same folded title, year and first author."""
+    from bibgraph.model.name_matching import last_word  # slow to import, and every command needs this module
+
     person = first_contributor(work)
     first = last_word(person.family or person.name or "") if person else ""
     return key_hash(fold(work.title), str(work.year), first) if work.title and work.year and first else None

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from bibgraph.rdf.namespaces import RDF
 from bibgraph.rdf.sparql_tokens import Token, tokens
 
-_PROPERTIES = """
+PROPERTIES = """
     bg:key bg:assertedBy bg:citedAuthor bg:citedContainer bg:citedYear bg:citedVolume bg:citedIssue bg:citedPage
     schema:citation schema:familyName schema:givenName bg:orcidAuthenticated
     prism:publicationDate schema:datePublished fabio:hasPublicationYear frbr:partOf schema:isPartOf frbr:embodiment
@@ -18,24 +18,15 @@ _PROPERTIES = """
     schema:encoding schema:encodingFormat schema:contentUrl bg:contentVersion bg:intendedApplication
     bg:licenseTerm bg:startDate bg:crossrefMember bg:sha256 bg:sourceType schema:variableMeasured
 """.split()  # noqa: SIM905
-_CLASSES = """
+CLASSES = """
     biro:BibliographicReference schema:CreativeWork pro:RoleInTime schema:ListItem schema:MediaObject bg:LicenseTerm
     fabio:PrintObject fabio:DigitalManifestation schema:Observation bg:SourceRecord prov:Entity
 """.split()  # noqa: SIM905
 
-_PROPERTY_LINES = re.compile(rf" ;\n    (?:{'|'.join(_PROPERTIES)}) (?:.*,\n)*.*(?= [;.]\n)".encode())
-# Only a work's own parts lose their classes. A part of which nothing else is left goes altogether.
-_ONLY_THESE_CLASSES = rf" a (?:(?:{'|'.join(_CLASSES)}),? )+"
-_CLASS_LINE = re.compile(rf"\n(?:(w:\S+){_ONLY_THESE_CLASSES};|w:\S+{_ONLY_THESE_CLASSES}\.)".encode())
-_LOCAL_NAMES = "|".join(name.partition(":")[2] for name in (*_PROPERTIES, *_CLASSES))
+_LOCAL_NAMES = "|".join(name.partition(":")[2] for name in (*PROPERTIES, *CLASSES))
 _IRI_OF_DETAIL = re.compile(rf"\b(?:{_LOCAL_NAMES})$|\\")
 _START_OF_VALUE = re.compile(r"[\[_0-9+-]|true|false", re.IGNORECASE)  # a blank node, a number or a boolean
 _NOTHING = Token("space", "")
-
-
-def without_details(turtle: bytes) -> bytes:
-    """For blocks of a publication that is as it was built."""
-    return _CLASS_LINE.sub(rb"\n\1", _PROPERTY_LINES.sub(b"", turtle))
 
 
 def may_match_details(query: str) -> bool:

@@ -8,7 +8,7 @@ from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results
 from bibgraph.errors import QueryError, QueryTimeout, shortened
 from bibgraph.rdf.sparql_tokens import GRAPH_FORMS, query_form, refuse_update, tokens
 from bibgraph.sparql.evaluate import Answer
-from bibgraph.system.workers import Worker
+from bibgraph.system.processes import Worker
 
 
 class Endpoint:

@@ -7,10 +7,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from bibgraph.catalogue.words import acronyms_in, plain
 from bibgraph.config.tables import built_in_tables
 from bibgraph.errors import QueryError, counted, shortened
-from bibgraph.model.names import is_initials, named
 from bibgraph.model.text import fold
 from bibgraph.sparql.collection import Collection, among_texts
 from bibgraph.sparql.things import (
@@ -38,6 +36,8 @@ class CitedName(NamedTuple):
 
 def cited_name(text: str) -> CitedName | None:
     """None unless the text is a family name with initials."""
+    from bibgraph.model.names import is_initials, named  # slow to import, and few questions need it
+
     capitalised = " ".join(word.upper() if len(word.strip(".,")) == 1 else word for word in text.split())
     person = named("author", capitalised, built_in_tables().name_words)
     if person and person.family and person.given and all(map(is_initials, person.given.split())):
@@ -47,6 +47,8 @@ def cited_name(text: str) -> CitedName | None:
 
 def fits(cited: CitedName, name: str) -> bool:
     """Whether a citation could shorten `name` so. Either may lack the later initials."""
+    from bibgraph.model.names import named
+
     family = fold(cited.family)
     if family not in fold(name) or not (person := named("author", name, built_in_tables().name_words)):
         return False
@@ -56,6 +58,8 @@ def fits(cited: CitedName, name: str) -> bool:
 
 
 def _initials(given: str) -> str:
+    from bibgraph.model.names import is_initials
+
     words = (
         fold(word).replace(" ", "") if is_initials(word) else fold(word)[:1] for word in given.replace("-", " ").split()
     )
@@ -200,6 +204,8 @@ def _spelt_out(collection: Collection, kind: ThingKind, acronym: str) -> list[As
 
 def _is_given_with(acronym: str, name: str) -> bool:
     """As in `KTH Royal Institute of Technology` and `Deutsche Forschungsgemeinschaft (DFG)`."""
+    from bibgraph.catalogue.words import acronyms_in, plain
+
     return name.startswith(f"{acronym} ") or acronym.lower() in acronyms_in(name, [plain(name)])
 
 

@@ -16,8 +16,8 @@ from bibgraph.sparql.evaluate import Answer, DamagedStore, evaluate
 from bibgraph.sparql.questions import answer
 from bibgraph.sparql.store import query_store
 from bibgraph.sparql.stored import Query
+from bibgraph.system.processes import Worker, WorkerDied
 from bibgraph.system.progress import Progress, no_progress
-from bibgraph.system.workers import Worker, WorkerDied
 
 
 def run_query(

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
-
-import yaml
+from typing import NamedTuple
 
 from bibgraph.config.built_in import data_folder
 from bibgraph.errors import QueryError, suggestion
@@ -18,22 +17,43 @@ from bibgraph.system.streams import text_of
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")
 
 
+class Header(NamedTuple):
+    summary: str = ""
+    tags: tuple[str, ...] = ()
+    defaults: Mapping[str, str] = {}
+    choices: Mapping[str, tuple[str, ...]] = {}
+    is_on_demand: bool = False  # too large to answer at every build
+
+
 @dataclass(frozen=True)
 class Query:
     name: str
     text: str
-    summary: str
-    tags: tuple[str, ...]
-    form: str  # SELECT, CONSTRUCT, DESCRIBE or ASK; empty if it is none of them
-    parameters: tuple[Parameter, ...]  # its own
-    narrows: bool  # whether it also takes the parameters that narrow a question
-    is_on_demand: bool  # too large to answer at every build
     guess: str | None = None  # the code page, where its file is not UTF-8
+
+    @property
+    def header(self) -> Header:
+        return _header(self.name, self.text)
+
+    @cached_property
+    def form(self) -> str:
+        return query_form(self.text)
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        """Its own. YAML is slow to import, so the header is read only if it may have something to say of them."""
+        header = self.header if re.search("defaults|choices", self.text) else Header()
+        return parameters_of(self.text, header.defaults, header.choices)
+
+    @cached_property
+    def narrows(self) -> bool:
+        """Whether it also takes the parameters that narrow a question."""
+        return has_marker(self.text)
 
     @property
     def is_answerable(self) -> bool:
         """Whether a build or a site answers it in advance, as a table that needs no parameter."""
-        return self.form == "SELECT" and not self.is_on_demand and not any(p.required for p in self.parameters)
+        return self.form == "SELECT" and not self.header.is_on_demand and not any(p.required for p in self.parameters)
 
     @property
     def gives_graph(self) -> bool:
@@ -45,8 +65,11 @@ class Query:
 
 
 @lru_cache(maxsize=256)
-def parse_query(name: str, text: str) -> Query:
-    lines = [line.removeprefix("#+") for line in text.splitlines() if line.startswith("#+")]
+def _header(name: str, text: str) -> Header:
+    if not (lines := [line.removeprefix("#+") for line in text.splitlines() if line.startswith("#+")]):
+        return Header()
+    import yaml
+
     try:
         header = yaml.load("\n".join(lines), yaml.BaseLoader) or {}  # which reads every value as text
         listed = header.get("defaults") or []
@@ -60,21 +83,15 @@ def parse_query(name: str, text: str) -> Query:
         cause = getattr(error, "problem", None) or "expected lines such as `#+ summary: …`"
         raise QueryError(f"{name}: its #+ header is not valid YAML: {cause}") from None
     tags = header.get("tags") or []
-    return Query(
-        name=name,
-        text=text,
-        summary=str(header.get("summary", "")),
-        tags=tuple(map(str, [tags] if isinstance(tags, str) else tags)),
-        form=query_form(text),
-        parameters=parameters_of(text, defaults, choices),
-        narrows=has_marker(text),
-        is_on_demand=header.get("on-demand") == "true",
-    )
+    tags = tuple(map(str, [tags] if isinstance(tags, str) else tags))
+    return Header(str(header.get("summary", "")), tags, defaults, choices, header.get("on-demand") == "true")
 
 
 def read_query(name: str, content: bytes) -> Query:
-    text, guess = text_of(content)
-    return replace(parse_query(name, text), guess=guess)
+    """A mistake in the header is reported at once."""
+    query = Query(name, *text_of(content))
+    _header(name, query.text)
+    return query
 
 
 def query_file(path: Path) -> Query:
@@ -106,9 +123,9 @@ def find_query(wanted: str, own: Sequence[Path] = ()) -> Query:
     """A stored query by its name, a query file by its path, or a query given as text."""
     paths = query_paths(own)
     if wanted in paths:
-        return query_file(paths[wanted])
+        return query_file(paths[wanted]) if own else Query(wanted, paths[wanted].read_text("utf-8"))
     if "{" in wanted or re.search(r"(?i)\b(describe|load)\s*<|^\s*(clear|drop)\s", wanted):
-        return parse_query("query", wanted)
+        return Query("query", wanted)
     if "/" in wanted or wanted.endswith((".rq", ".sparql")) or (len(wanted) < 200 and Path(wanted).is_file()):
         return query_file(Path(wanted))
     raise QueryError(f"there is no stored query {wanted}{suggestion(wanted, paths) or '; see `bibgraph query --list`'}")

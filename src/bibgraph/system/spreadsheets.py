@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import IO, Any, NamedTuple
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from bibgraph import limits
 from bibgraph.errors import OutputError
@@ -48,6 +47,8 @@ class Sheet(NamedTuple):
 
 def write_workbook(sheets: Iterable[Sheet], out: IO[bytes]) -> list[str]:
     """Gives notices for the user."""
+    from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
     from openpyxl import Workbook
     from openpyxl.writer.excel import ExcelWriter
 

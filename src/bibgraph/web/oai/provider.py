@@ -19,8 +19,8 @@ from starlette.responses import Response
 from bibgraph.catalogue.lookup import DamagedCatalogue
 from bibgraph.errors import BibgraphError, InputError, shortened
 from bibgraph.publication.cache import kept
+from bibgraph.system.processes import Worker
 from bibgraph.system.switch import locked
-from bibgraph.system.workers import Worker
 from bibgraph.web.oai.ledger import Ledger, ledger_folder, update_ledger
 from bibgraph.web.oai.verbs import PATH, Repository
 from bibgraph.web.server.exchange import Exchange

@@ -92,7 +92,7 @@ class Contents:
         query = self.questions[path]
         if isinstance(answer, AnswerTable):
             answer = in_readers_words(answer, query.name, self.catalogue)
-        return Page(path, "query", query.summary or query.name, {"query": query, "answer": answer})
+        return Page(path, "query", query.header.summary or query.name, {"query": query, "answer": answer})
 
     def file(self, path: str) -> bytes | None:
         """A file that is neither a page nor a download."""

@@ -18,8 +18,8 @@ from bibgraph.link.registry.lookup import Registry
 from bibgraph.publication.folder import Publication
 from bibgraph.rdf import iris
 from bibgraph.rdf.read_work import PublishedWork
+from bibgraph.system.processes import Worker
 from bibgraph.system.progress import no_progress
-from bibgraph.system.workers import Worker
 
 _MOST_WORDS = 12
 _WORKS_OF = "SELECT position FROM work WHERE id IN ({}) ORDER BY position LIMIT ?"

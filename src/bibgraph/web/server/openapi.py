@@ -126,8 +126,8 @@ def _operation(query: Query, fields: list[FormField], is_built_in: bool) -> dict
     errors = {status: {"description": text, "content": {"text/plain": {}}} for status, text in _ERRORS.items()}
     return {
         "operationId": query.name,
-        "summary": query.summary,
-        "tags": query.tags,
+        "summary": query.header.summary,
+        "tags": query.header.tags,
         "parameters": parameters,
         "responses": {"200": answered, **errors},
     }

@@ -14,7 +14,7 @@ from bibgraph.limits import MEGABYTE
 from bibgraph.sparql.evaluate import DamagedStore, ResultTooLarge, evaluate
 from bibgraph.sparql.mistakes import InvalidQuery
 from bibgraph.sparql.names import UnclearName
-from bibgraph.system.workers import Worker, WorkerDied
+from bibgraph.system.processes import Worker, WorkerDied
 from bibgraph.web.server.negotiation import Limits, Refusal
 from bibgraph.web.server.version import ServedVersion
 

@@ -216,7 +216,7 @@ async def stored_query(exchange: Exchange, name: str) -> Response:
         return await asyncio.to_thread(_form, exchange, query, values, only)
 
     # A query that is too large to answer in advance waits until its form is sent.
-    needs_form = query.is_on_demand or any(parameter.required for parameter in query.parameters)
+    needs_form = query.header.is_on_demand or any(parameter.required for parameter in query.parameters)
     if needs_form and not (given or only) and preferred(exchange.accept, [JSON, *formats_of(query), HTML]) == HTML:
         return await exchange.html(await form())
     if sum(len(value.encode()) for value in (*values.values(), *only)) > exchange.limits.query_bytes:
@@ -238,7 +238,7 @@ def _form(exchange: Exchange, query: Query, values: Mapping[str, str], only: Seq
     version = exchange.version
     headings = {one: heading_in_words(one, version.suggestions.facets, version.catalogue) for one in only}
     shown = {"query": query, "fields": form_fields(query, version, values), "given": values, "headings": headings}
-    return Page(exchange.path, "form", query.summary or query.name, shown)
+    return Page(exchange.path, "form", query.header.summary or query.name, shown)
 
 
 async def suggestions(exchange: Exchange) -> Response:

@@ -17,8 +17,8 @@ from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATA_FILES, DATASET, REPORT, data_file
 from bibgraph.sparql.store import query_store
 from bibgraph.sparql.stored import Query
+from bibgraph.system.processes import Worker
 from bibgraph.system.progress import Progress, no_progress
-from bibgraph.system.workers import Worker
 from bibgraph.web.pages.answers import Table
 from bibgraph.web.pages.appearance import Face
 from bibgraph.web.pages.contents import Contents
