@@ -10,8 +10,10 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from bibgraph.errors import OutputError
@@ -20,6 +22,8 @@ from bibgraph.system.streams import chunks_of
 _STAGING = ".bibgraph-staging"
 _PENDING = ".bibgraph-pending"
 _OBSOLETE = ".obsolete.json"
+_THREADS = 16
+_FILES_PER_TASK = 16
 
 
 class Staging:
@@ -86,34 +90,52 @@ def _finish(folder: Path) -> None:
     if not pending.exists():
         return
     listed = pending / _OBSOLETE
-    for name in filter(is_inside, json.loads(listed.read_text()) if listed.exists() else ()):
-        _remove(folder, name)
+    obsolete = json.loads(listed.read_text()) if listed.exists() else ()
+    _for_each(partial(_remove, folder), list(filter(is_inside, obsolete)))
     listed.unlink(missing_ok=True)
-    _move(str(pending), str(folder))
+    _for_each(partial(_move, pending, folder), list(_names_to_move(pending, folder)))
     _sync(folder)
     shutil.rmtree(pending)
 
 
+def _for_each(step: Callable[[str], None], names: list[str]) -> None:
+    """To replace or remove a file can mean a millisecond's wait for the disk, so many are done at a time."""
+    if len(names) <= _FILES_PER_TASK:
+        for name in names:
+            step(name)
+        return
+    parts = (names[start : start + _FILES_PER_TASK] for start in range(0, len(names), _FILES_PER_TASK))
+    with ThreadPoolExecutor(_THREADS) as threads:
+        list(threads.map(partial(_for_each, step), parts))
+
+
 def _remove(folder: Path, name: str) -> None:
-    """Remove a file, and the folders that this leaves empty."""
     with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
         (folder / name).unlink()
-    for parent in PurePosixPath(name).parents[:-1]:
-        try:
-            (folder / parent).rmdir()
-        except FileNotFoundError:
-            continue  # a run that was killed got this far
-        except OSError:
-            break
+    _remove_empty_parents(folder, name)
 
 
-def _move(new: str, old: str) -> None:
-    """Move what is in one folder into the other. A folder that is not there yet moves whole."""
-    for name in sorted(os.listdir(new)):
-        if os.path.isdir(f"{new}/{name}") and os.path.isdir(f"{old}/{name}"):
-            _move(f"{new}/{name}", f"{old}/{name}")
+def _move(pending: Path, folder: Path, name: str) -> None:
+    os.replace(f"{pending}/{name}", f"{folder}/{name}")
+    _remove_empty_parents(pending, name)
+
+
+def _remove_empty_parents(folder: Path, name: str) -> None:
+    with suppress(OSError):  # at the first that is not empty
+        while name := name.rpartition("/")[0]:
+            with suppress(FileNotFoundError):  # another thread, or a run that was killed, got this far
+                os.rmdir(f"{folder}/{name}")
+
+
+def _names_to_move(pending: Path, folder: Path, above: str = "") -> Iterator[str]:
+    """A folder that is not there yet moves whole."""
+    with os.scandir(f"{pending}/{above}") as found:
+        entries = sorted((above + entry.name, entry.is_dir()) for entry in found)
+    for name, is_folder in entries:
+        if is_folder and os.path.isdir(f"{folder}/{name}"):
+            yield from _names_to_move(pending, folder, name + "/")
         else:
-            os.replace(f"{new}/{name}", f"{old}/{name}")
+            yield name
 
 
 def _drop_unchanged(new: str, old: str) -> None:
