@@ -122,7 +122,7 @@ def add_index(database: sqlite3.Connection, tables: Tables) -> None:
     works = dict(database.execute("SELECT page, id FROM work WHERE is_publication"))
     shards = min(_slot_count(len(works)) // WORKS_PER_FILE, _MOST_SHARDS)
     database.executemany("INSERT INTO slot VALUES (?, ?)", ((n, works[page]) for page, n in slots_of(works).items()))
-    database.create_function("shard_of", 1, partial(shard_of, shards=shards), deterministic=True)
+    database.create_function("crc32", 1, zlib.crc32, deterministic=True)
     facets = facets_of(tables.own_fields.values())
     filters: dict[str, tuple[str, str]]
     names = (name for name in (*_FIRST_FILTERS, *facets) if name not in _RESERVED)
@@ -235,13 +235,11 @@ def _works(database: sqlite3.Connection) -> Iterator[File]:
 
 
 def _words(database: sqlite3.Connection, found: Iterable[Findable], shards: int, seen: _Vocabulary) -> Iterator[File]:
-    shard_of_start = cache(partial(shard_of, shards=shards))
-    database.create_function("shard_of_start", 1, shard_of_start, deterministic=True)
     names: defaultdict[int, list[object]] = defaultdict(list)
     for word, sense, pages in whole_names(database, found):
-        names[shard_of_start(word[:PREFIX])].append((word, sense, pages))
+        names[shard_of(word[:PREFIX], shards)].append((word, sense, pages))
     rows = database.execute(
-        f"""SELECT shard_of_start(substr(word, 1, {PREFIX})), word, sense, group_concat(number)
+        f"""SELECT crc32(CAST(substr(word, 1, {PREFIX}) AS BLOB)) % {shards}, word, sense, group_concat(number)
         FROM word CROSS JOIN slot USING (work) GROUP BY 2, 3 ORDER BY 1, 2, 3"""
     )
     for shard, group in _by_shard(rows, shards):
@@ -276,7 +274,7 @@ def _keys(database: sqlite3.Connection, found: Iterable[Findable], shards: int) 
     for thing in found:
         things[shard_of(key := f"page={thing.page}", shards)][key] = thing
     rows = database.execute(
-        """SELECT shard_of(key), key, label, works FROM (
+        f"""SELECT crc32(CAST(key AS BLOB)) % {shards}, key, label, works FROM (
             SELECT parameter || '=' || value AS key, label, works FROM choice
             UNION ALL SELECT 'at=' || value, json_quote(page), NULL FROM findable, json_each(identifiers)
         ) ORDER BY 1, 2, 3"""

@@ -144,7 +144,7 @@ def _update_works(
             progress("Cataloguing works", "works", min(done * _BATCH, len(ids)), len(ids))
     for table in ("work", *tables.WORK_TABLES):
         database.execute(f"DELETE FROM {table} WHERE {'id' if table == 'work' else 'work'} IN outdated")
-        in_key_order = "ORDER BY 2, 3, 1" if table in ("facet", "word", "term") else ""
+        in_key_order = "ORDER BY 2, 3, 1" if table in ("facet", "link", "word", "term") else ""
         database.execute(f"INSERT OR IGNORE INTO {table} SELECT * FROM new_{table} {in_key_order}")
 
 

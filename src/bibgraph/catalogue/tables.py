@@ -32,7 +32,7 @@ CREATE INDEX work_label ON work (label);
 -- The summaries.
 CREATE TABLE facet (work INT, facet TEXT, value TEXT, PRIMARY KEY (facet, value, work)) WITHOUT ROWID;
 -- What else a work names. The roles `read` and `shown` list it nowhere, and only say what its page depends on.
-CREATE TABLE link (work INT, iri TEXT, role TEXT, PRIMARY KEY (work, iri, role)) WITHOUT ROWID;
+CREATE TABLE link (work INT, iri TEXT, role TEXT, PRIMARY KEY (iri, role, work)) WITHOUT ROWID;
 -- Its identified contributors, and their affiliations.
 CREATE TABLE credit (work INT, position INT, page TEXT, iri TEXT, role TEXT, name TEXT, name_words TEXT, turtle TEXT);
 CREATE INDEX credit_page ON credit (page);
@@ -69,7 +69,7 @@ CREATE INDEX workplace_place ON workplace (place, works);
 -- The directories, and what lies within a page.
 CREATE TABLE entry (list TEXT, position INT, page TEXT, works INT, PRIMARY KEY (list, position)) WITHOUT ROWID;
 CREATE TABLE excerpt (page TEXT, source TEXT, turtle TEXT, PRIMARY KEY (page, source, turtle)) WITHOUT ROWID;
-CREATE TABLE slot (number INTEGER PRIMARY KEY, work INT UNIQUE);
+CREATE TABLE slot (number INT UNIQUE, work INTEGER PRIMARY KEY);
 CREATE TABLE file (path TEXT UNIQUE, content BLOB);
 """
 
@@ -119,7 +119,7 @@ CREATE INDEX work_position ON work (position);
 
 CREATE TABLE scratch.naming AS
     SELECT page, facet AS role, work FROM facet CROSS JOIN target ON iri = value WHERE facet IN {NODE_FACETS}
-    UNION ALL SELECT page, role, work FROM link CROSS JOIN target USING (iri) WHERE role NOT IN ('read', 'shown')
+    UNION ALL SELECT page, role, work FROM target CROSS JOIN link USING (iri) WHERE role NOT IN ('read', 'shown')
     UNION ALL SELECT canonical, role, work FROM credit CROSS JOIN page ON path = page;
 INSERT OR IGNORE INTO listed SELECT naming.page, iif(is_publication, role, 'grant'), position, id
     FROM naming CROSS JOIN work ON id = work WHERE naming.page != '' ORDER BY 1, 2, 3;
@@ -197,7 +197,9 @@ FROM (
 def _differing(table: str, columns: str) -> str:
     """The rows that only this catalogue or only the last one has."""
     new, old = (f"SELECT {columns} FROM {catalogue}.{table}" for catalogue in ("main", "last"))
-    return f"(SELECT * FROM ({new} EXCEPT {old}) UNION ALL SELECT * FROM ({old} EXCEPT {new}))"
+    # In the order of their key, the two tables are compared side by side. SQLite heeds that order only with a LIMIT.
+    ordered = "ORDER BY 1 LIMIT -1"
+    return f"(SELECT * FROM ({new} EXCEPT {old} {ordered}) UNION ALL SELECT * FROM ({old} EXCEPT {new} {ordered}))"
 
 
 # `stale_page` begins with the pages of the delta and of the works that were read again. Whatever a page shows of
@@ -247,6 +249,6 @@ INSERT OR IGNORE INTO stale_page
     UNION ALL SELECT page FROM ours WHERE kind = 'unit' AND EXISTS {_differing("ours WHERE kind = 'unit'", "page")}
     UNION ALL SELECT list FROM entry WHERE page IN (SELECT path FROM changed_entry)
     UNION ALL SELECT list FROM last.entry WHERE page IN (SELECT path FROM changed_entry)
-    UNION ALL SELECT list FROM {_differing("entry WHERE list NOT LIKE 'explore/%'", "list, page")};
+    UNION ALL SELECT list FROM {_differing("entry WHERE list IN (SELECT path FROM main.page)", "list, page")};
 UPDATE page SET version = old.version FROM last.page old WHERE old.path = page.path AND page.path NOT IN stale_page;
 """
