@@ -169,6 +169,14 @@ def test_a_switch_cut_short_at_any_step_ends_as_the_old_site_or_the_new(tmp_path
     assert [outcome for outcome, _ in itertools.groupby(outcomes)] == [0, 1]
 
 
+def test_a_switch_of_many_files_replaces_and_removes_each(tmp_path):
+    switch(tmp_path, {f"{n % 7}/{n // 3}/{n}.html": b"old" for n in range(300)})
+    new = {f"{n % 7}/{n // 3}/{n}.html": b"new" for n in range(150, 400) if n % 7}
+    switch(tmp_path, new)
+    assert {name: content for name, content in snapshot(tmp_path).items() if name != MANIFEST} == new
+    assert all(any(path.iterdir()) for path in tmp_path.rglob("*") if path.is_dir())
+
+
 def identities(folder):
     return {name: ((folder / name).stat().st_ino, (folder / name).stat().st_mtime_ns) for name in snapshot(folder)}
 
@@ -197,7 +205,8 @@ def test_a_file_can_be_kept_without_writing_it(tmp_path):
     (tmp_path / "c/index.html").unlink()
     before = identities(tmp_path)["a/index.html"]
     with new_site(tmp_path) as draft:
-        assert [draft.keep({name: state}) for name, state in states.items()] == [True, False, False]
+        assert [draft.is_as_written("", {name: state}) for name, state in states.items()] == [True, False, False]
+        draft.keep(["a/index.html"])
     assert snapshot(tmp_path) == {"a/index.html": b"1", MANIFEST: b"a/index.html\n"}
     assert identities(tmp_path)["a/index.html"] == before
 

@@ -48,10 +48,8 @@ def _face(project: "Project | None") -> "Face":
 
 
 def tell_site(result: "SiteResult") -> None:
-    from bibgraph.web.site.folder import site_size
-
     say_notices(result.notices)
-    size = f"{site_size(result.folder) / 10**6:,.1f} MB"
+    size = f"{result.size / 10**6:,.1f} MB"
     say(f"Wrote {counted(result.pages, 'page')} in {result.folder} ({size}), to be hosted at {result.base}")
 
 

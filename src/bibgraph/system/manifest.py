@@ -2,15 +2,14 @@
 
 import os
 import shutil
-import sqlite3
 import stat
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from bibgraph.errors import OutputError
-from bibgraph.system.scratch import scratch_database
 from bibgraph.system.switch import Staging, staged
 
 State = tuple[int, int]
@@ -37,7 +36,7 @@ class Draft:
     def write(self, name: str, content: bytes) -> State:
         """A file that already has this content is kept, and nothing is written."""
         if _holds(f"{self.folder}/{name}", content):
-            self._note_kept([name])
+            self.keep([name])
             return state_of(f"{self.folder}/{name}")
         path = f"{self.files}/{name}"
         if not os.path.isdir(parent := os.path.dirname(path)):
@@ -46,22 +45,20 @@ class Draft:
             out.write(content)
         return state_of(path)
 
-    def keep(self, files: Mapping[str, State], above: str = "") -> bool:
-        """Leave files as they are, unread. False means that one is not as `write` left it, and none is kept."""
-        are_there = all(state_of(f"{self.folder}/{above}{name}") == state for name, state in files.items())
-        if are_there:
-            self._note_kept(above + name for name in files)
-        return are_there
+    def is_as_written(self, above: str, files: Mapping[str, State]) -> bool:
+        """Whether these files of the folder are as `write` left them. None is read."""
+        return all(state_of(f"{self.folder}/{above}{name}") == state for name, state in files.items())
+
+    def keep(self, names: Iterable[str]) -> None:
+        """Leave files as they are."""
+        with open(f"{self.kept}/{os.getpid()}", "ab") as out:
+            out.write("".join(f"{name}\n" for name in names).encode())
 
     def clear(self) -> None:
         """Begin again."""
         for place in (self.files, self.kept):
             shutil.rmtree(place)
             os.mkdir(place)
-
-    def _note_kept(self, names: Iterable[str]) -> None:
-        with open(f"{self.kept}/{os.getpid()}", "ab") as out:
-            out.write("".join(f"{name}\n" for name in names).encode())
 
 
 @contextmanager
@@ -71,11 +68,7 @@ def drafted(folder: Path, manifest: str, yielding: Collection[str] = ()) -> Iter
         kept = staging.scratch / "kept"
         kept.mkdir()
         yield Draft(str(folder.absolute()), str(staging.files.absolute()), str(kept.absolute()))
-        try:
-            with closing(scratch_database(staging.scratch / "names")) as names:
-                obsolete = _prepare(staging, manifest, yielding, kept, names)
-        except sqlite3.OperationalError as error:
-            raise OSError(str(error)) from None
+        obsolete = _prepare(staging, manifest, yielding, kept)
         # Waiting for the disk would take minutes for so many files, all of which can be written again.
         staging.commit(obsolete, durable=False)
 
@@ -103,31 +96,28 @@ def files_below(folder: Path | str, above: str = "") -> Iterator[str]:
             yield above + name
 
 
-def _prepare(
-    staging: Staging, manifest: str, yielding: Collection[str], kept: Path, names: sqlite3.Connection
-) -> list[str]:
+def _prepare(staging: Staging, manifest: str, yielding: Collection[str], kept: Path) -> list[str]:
     """Write the new manifest, and give the names that only the old one has."""
-    names.executescript("CREATE TABLE old (name TEXT PRIMARY KEY) WITHOUT ROWID; CREATE TABLE new (name TEXT)")
-    names.executemany("INSERT OR IGNORE INTO old VALUES (?)", zip(listed(staging.folder / manifest)))
-    for found in (files_below(staging.files), *map(listed, kept.iterdir())):
-        names.executemany("INSERT INTO new VALUES (?)", zip(found))
-
-    def is_ours(name: str) -> bool:
-        return bool(names.execute("SELECT 1 FROM old WHERE name = ?", [name]).fetchone())
-
-    for name in yielding:
-        if not is_ours(name) and os.path.lexists(staging.folder / name):
-            (staging.files / name).unlink(missing_ok=True)
-            names.execute("DELETE FROM new WHERE name = ?", [name])
-    _check_places(staging, "", is_ours)
+    new = dict.fromkeys(chain(files_below(staging.files), *map(listed, kept.iterdir())))
+    users_own = {*_taken_places(staging, ""), *(name for name in yielding if os.path.lexists(staging.folder / name))}
+    obsolete = []
+    for name in listed(staging.folder / manifest):
+        users_own.discard(name)
+        if name not in new:
+            obsolete.append(name)
+    for name in sorted(users_own):
+        if name.rstrip("/") not in yielding:
+            raise InTheWay(staging.folder / name)
+        (staging.files / name).unlink(missing_ok=True)
+        new.pop(name, None)
     with (staging.files / manifest).open("w", encoding="utf-8") as out:
         # Folder by folder: the slash sorts before every character of a name.
-        in_order = names.execute("SELECT DISTINCT name FROM new ORDER BY replace(name, '/', char(1))")
-        out.writelines(f"{name}\n" for (name,) in in_order)
-    return [name for (name,) in names.execute("SELECT name FROM old EXCEPT SELECT name FROM new")]
+        out.writelines(f"{name}\n" for name in sorted(new, key=lambda name: name.replace("/", "\1")))
+    return obsolete
 
 
-def _check_places(staging: Staging, above: str, is_ours: Callable[[str], bool]) -> None:
+def _taken_places(staging: Staging, above: str) -> Iterator[str]:
+    """The names of new files and folders where the folder has something already. That of a folder ends in a slash."""
     for entry in os.listdir(f"{staging.files}/{above}"):
         name = above + entry
         try:
@@ -135,9 +125,9 @@ def _check_places(staging: Staging, above: str, is_ours: Callable[[str], bool]) 
         except FileNotFoundError:
             continue
         if is_folder and os.path.isdir(f"{staging.files}/{name}"):
-            _check_places(staging, name + "/", is_ours)
-        elif is_folder or not is_ours(name):
-            raise InTheWay(staging.folder / name)
+            yield from _taken_places(staging, name + "/")
+        else:
+            yield name + "/" if is_folder else name
 
 
 def _holds(path: str, content: bytes) -> bool:

@@ -9,7 +9,7 @@ from bibgraph.model.facets import NOT_STATED, facets_of
 from bibgraph.model.iso_codes import country_name
 from bibgraph.sparql.cross_tables import value_name
 from bibgraph.sparql.evaluate import Answer, evaluate
-from bibgraph.sparql.results import Value, formatted, shown, table_of
+from bibgraph.sparql.results import Value, as_csv, columns_and_rows, shown
 from bibgraph.web.pages.charts import MOST_BARS, Chart, bar_chart, timeline
 from bibgraph.web.pages.page import ROOT, PageLink, explore_link, in_words, inside, outside, web_link
 from bibgraph.web.pages.predictions import label_in_words, predictor_in_words, question_in_words
@@ -35,15 +35,18 @@ class AnswerTable(NamedTuple):
 
 
 def first_rows(answer: Answer) -> Table:
-    result = table_of(answer)
-    rows = [tuple(row.values()) for row in result.rows[:SHOWN_ROWS]]
-    return Table(result.columns, rows, len(result.rows), answer.is_graph, answer.notes)
+    return _start_of(answer, *columns_and_rows(answer))
 
 
 def table_and_csv(store: Path, text: str, limit: int, base: str) -> tuple[Table, bytes]:
     """This runs in a worker."""
     answer = evaluate(store, text, limit, base)
-    return first_rows(answer), formatted(answer, "csv")
+    columns, rows = columns_and_rows(answer)
+    return _start_of(answer, columns, rows), as_csv(columns, rows)
+
+
+def _start_of(answer: Answer, columns: tuple[str, ...], rows: list[tuple[Value, ...]]) -> Table:
+    return Table(columns, rows[:SHOWN_ROWS], len(rows), answer.is_graph, answer.notes)
 
 
 def show(table: Table, catalogue: Catalogue, base: str) -> AnswerTable:

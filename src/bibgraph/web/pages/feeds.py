@@ -1,13 +1,13 @@
 """The newest works of a staff member, a unit or the collection: as an Atom feed, and as a list for another site."""
 
+import html
 import json
 import re
 from contextlib import suppress
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.resources import files
 from typing import NamedTuple
-from xml.sax.saxutils import escape, quoteattr
 
 from bibgraph.catalogue.lookup import PER_PAGE, Catalogue, Listed
 from bibgraph.web.pages.charts import newest_year
@@ -19,6 +19,7 @@ FEED_LINK = Signpost("alternate", FEED, ATOM)
 
 _NEVER = "0001-01-01T00:00:00Z"  # Atom demands a date even of a feed that has no entries
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+escape = partial(html.escape, quote=False)  # an address, being an IRI, has no double quote
 
 
 class Newest(NamedTuple):
@@ -63,7 +64,7 @@ def _feed(newest: Newest, catalogue: Catalogue, edition: Edition) -> bytes:
         title = f"{work.standing}: {work.title}" if work.standing else work.title
         entries.append(
             f"<entry><id>{escape(edition.first_iris.get(iri, iri))}</id><title>{escape(title)}</title>"
-            f"<link href={quoteattr(edition.base + work.page)}/><updated>{time}</updated>"
+            f'<link href="{escape(edition.base + work.page)}"/><updated>{time}</updated>'
             + (f"<author><name>{escape(work.people)}</name></author>" if work.people else "")
             + f"<summary>{escape(work.source)}</summary></entry>\n"
         )
@@ -71,7 +72,7 @@ def _feed(newest: Newest, catalogue: Catalogue, edition: Edition) -> bytes:
     text = (
         '<?xml version="1.0" encoding="UTF-8"?>\n<feed xmlns="http://www.w3.org/2005/Atom">\n'
         f"<id>{escape(address + FEED)}</id><title>{escape(title)}</title><updated>{max(times)}</updated>\n"
-        f'<link href={quoteattr(address)}/><link rel="self" type="{ATOM}" href={quoteattr(address + FEED)}/>\n'
+        f'<link href="{escape(address)}"/><link rel="self" type="{ATOM}" href="{escape(address + FEED)}"/>\n'
         f"<author><name>{escape(newest.name)}</name></author>\n{''.join(entries)}</feed>\n"
     )
     return _NOT_IN_XML.sub("", text).encode()

@@ -5,10 +5,11 @@ missing or of a run that was killed, and that only costs time.
 """
 
 import os
-import sqlite3
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +21,6 @@ from bibgraph.publication.cache import memory_of, slot_of
 from bibgraph.publication.folder import Publication
 from bibgraph.sparql.stored import Query
 from bibgraph.system.manifest import Draft, InTheWay, State, drafted, listed, state_of
-from bibgraph.system.scratch import read_only_database, scratch_database
 from bibgraph.system.switch import is_switching
 from bibgraph.web.pages.page import Edition
 
@@ -44,12 +44,10 @@ def new_site(folder: Path) -> Iterator[Draft]:
         raise OutputError(f"{folder}: cannot write the site: {error.strerror or error}") from None
 
 
-def site_size(folder: Path) -> int:
-    """The bytes of the files that were written for the site. The user's own do not count."""
-    return sum(max(state_of(f"{folder}/{name}")[0], 0) for name in {MANIFEST, *listed(folder / MANIFEST)})
-
-
-Outcome = tuple[int, tuple[str, ...]]  # the number of pages, and the notices
+class Outcome(NamedTuple):
+    pages: int
+    notices: tuple[str, ...]
+    size: int  # in bytes. The user's own files do not count
 
 
 class Written(NamedTuple):
@@ -61,7 +59,7 @@ class Written(NamedTuple):
     files: dict[str, State]  # by what follows the path
 
 
-_decode_written = msgspec.msgpack.Decoder(Written).decode
+_decode_written = msgspec.json.Decoder(Written).decode
 
 
 class SiteMemory:
@@ -73,33 +71,26 @@ class SiteMemory:
         self._sources = _digest([code_stamp().encode(), publication.stamp().encode(), face, *texts, *small])
         # With other code, another mapping or another title, any page may differ.
         settings = (code_stamp().encode(), publication.tables().as_published(), repr(edition.for_any_page()).encode())
-        self._pages = f"pages-{_digest(settings)}.sqlite"
+        self._pages = f"pages-{_digest(settings)}.jsonl"
 
     @contextmanager
-    def pages(self) -> Iterator[tuple[Callable[[str], Written | None], Callable[[Written], None]]]:
+    def pages(self) -> Iterator[tuple[Callable[[str], Written | None], Callable[[Written], object]]]:
         """A function that recalls what the last run wrote for a path, and one that notes what the site has now."""
-        path = memory_of(self._folder) / self._pages
-        draft = path.with_suffix(".new")
+        file, last = memory_of(self._folder) / self._pages, {}
+        with suppress(OSError), file.open("rb") as lines:
+            last = {line[2 : line.find(b'",')]: line for line in lines}  # a line begins with ["PATH",
 
         def recall(path: str) -> Written | None:
-            with suppress(sqlite3.Error, msgspec.DecodeError, TypeError):
-                row = last and last.execute("SELECT files FROM written WHERE path = ?", [path]).fetchone()
-                return _decode_written(row[0]) if row else None
-            return None
+            try:
+                return _decode_written(last.pop(path.encode()))
+            except (KeyError, UnicodeDecodeError, msgspec.DecodeError):
+                return None
 
-        def note(written: Written) -> None:
-            database.execute("INSERT INTO written VALUES (?, ?)", (written.path, msgspec.msgpack.encode(written)))
-
+        draft = file.with_suffix(".new")
         try:
-            with ExitStack() as stack:
-                last = stack.enter_context(closing(read_only_database(path))) if path.exists() else None
-                database = stack.enter_context(closing(scratch_database(draft)))
-                database.execute("CREATE TABLE written (path TEXT PRIMARY KEY, files BLOB) WITHOUT ROWID")
-                yield recall, note
-                database.commit()
-            os.replace(draft, path)
-        except sqlite3.OperationalError as error:
-            raise OSError(f"{path.parent}: {error}") from None
+            with draft.open("wb") as out:
+                yield recall, lambda written: out.write(msgspec.json.encode(written) + b"\n")
+            os.replace(draft, file)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -107,21 +98,27 @@ class SiteMemory:
         """The last outcome, if the site is still the one that these sources give."""
         with suppress(OSError, msgspec.DecodeError):
             sources, files, outcome = msgspec.json.decode(self._whole.read_bytes(), type=tuple[str, str, Outcome])
-            if sources == self._sources and not is_switching(self._folder) and files == self._files():
+            if sources == self._sources and not is_switching(self._folder) and files == self._files()[0]:
                 return outcome
         return None
 
-    def remember(self, outcome: Outcome) -> None:
+    def remember(self, pages: int, notices: tuple[str, ...]) -> Outcome:
         """The site is written by now, so a failure here only costs time."""
+        files, size = self._files()
+        outcome = Outcome(pages, notices, size)
         with suppress(OSError):
             for other in self._whole.parent.glob("pages-*"):
                 if other.name != self._pages:
                     other.unlink()
-            self._whole.write_bytes(msgspec.json.encode((self._sources, self._files(), outcome)))
+            self._whole.write_bytes(msgspec.json.encode((self._sources, files, outcome)))
+        return outcome
 
-    def _files(self) -> str:
-        names = (MANIFEST, *listed(self._folder / MANIFEST))
-        return _digest(f"{name} {state_of(f'{self._folder}/{name}')}".encode() for name in names)
+    def _files(self) -> tuple[str, int]:
+        """A hash of the sizes and times of the site's files, and their bytes in all."""
+        folder, states = str(self._folder), array("q")
+        for name in chain([MANIFEST], listed(self._folder / MANIFEST)):
+            states.extend(state_of(f"{folder}/{name}"))
+        return _digest([states.tobytes()]), sum(states[::2])
 
 
 def _digest(parts: Iterable[bytes]) -> str:

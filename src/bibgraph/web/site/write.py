@@ -3,10 +3,11 @@
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
+from operator import call
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -22,7 +23,7 @@ from bibgraph.sparql.store import query_store
 from bibgraph.sparql.stored import Query, load_queries
 from bibgraph.system.manifest import Draft, State, state_of
 from bibgraph.system.progress import Progress, no_progress
-from bibgraph.system.workers import WorkerPool, batched, in_order
+from bibgraph.system.workers import WorkerPool, batched, core_spared, in_order
 from bibgraph.web.pages.answers import Table, show, table_and_csv
 from bibgraph.web.pages.appearance import PLAIN_FACE, Face
 from bibgraph.web.pages.contents import ANSWER, Contents, questions_of
@@ -48,6 +49,7 @@ class SiteResult:
     pages: int
     base: str
     notices: tuple[str, ...]
+    size: int  # in bytes
 
 
 def write_site(
@@ -69,10 +71,9 @@ def write_site(
         memory = SiteMemory(site_folder, publication, edition, stored)
         if not (outcome := memory.unchanged()):
             with new_site(site_folder) as draft:
-                outcome = _SiteJob(publication, edition, stored, draft, memory, jobs, progress).run()
-            memory.remember(outcome)
-    pages, notices = outcome
-    return SiteResult(site_folder, pages, edition.base, notices)
+                pages, notices = _SiteJob(publication, edition, stored, draft, memory, jobs, progress).run()
+            outcome = memory.remember(pages, notices)
+    return SiteResult(site_folder, outcome.pages, edition.base, outcome.notices, outcome.size)
 
 
 @dataclass(frozen=True)
@@ -95,12 +96,16 @@ class _SiteJob:
         while True:
             try:
                 # New workers each time, because a worker keeps its store open.
-                with WorkerPool(self.jobs) as workers, kept(store_folder := store()):
-                    # Much of cataloguing takes one core, so the queries run meanwhile.
-                    answer = partial(_answer, self.edition.base, store_folder, self.draft)
-                    answers = {path: workers.submit(answer, path, query) for path, query in questions.items()}
-                    with closing(Catalogue(catalogue())) as opened:
-                        return self._write(Contents(opened, self.edition, self.queries), answers, workers)
+                with WorkerPool(self.jobs) as workers, ExitStack() as held:
+                    for _ in range(self.jobs):
+                        workers.submit(_start_up)
+                    held.enter_context(kept(store_folder := store()))
+                    # Much of cataloguing takes one core, so the queries run meanwhile on the others.
+                    with core_spared(workers):
+                        answer = partial(_answer, self.edition.base, store_folder, self.draft)
+                        answers = {path: workers.submit(answer, path, query) for path, query in questions.items()}
+                        opened = held.enter_context(closing(Catalogue(catalogue())))
+                    return self._write(Contents(opened, self.edition, self.queries), answers, workers)
             except (DamagedCatalogue, DamagedStore) as error:
                 if type(error) not in mend:
                     raise
@@ -108,7 +113,16 @@ class _SiteJob:
                 self.draft.clear()
 
     def _write(self, contents: Contents, answers: _Answers, workers: Executor) -> tuple[int, tuple[str, ...]]:
+        catalogue, lost = contents.catalogue, lost_entries(self.publication, contents.catalogue)
+        write = partial(_write_fixed_pages, catalogue.folder, self.edition, self.queries, self.draft, lost)
+        fixed = [workers.submit(write, paths) for paths in (contents.fixed, list(LETTERS))]
+        self._write_files(contents)
         count, notices = self._write_answers(contents, answers)
+        count += self._write_batches(catalogue, workers)
+        return count + sum(task.result() for task in fixed), notices
+
+    def _write_files(self, contents: Contents) -> None:
+        """All that is no page, and the pages that only lead to others."""
         for path, content in contents.files():
             self.draft.write(path, content)
         for name in self.edition.downloads:
@@ -125,10 +139,6 @@ class _SiteJob:
             # Another site still has the line with the former address. The script's links need the same depth.
             if page.number == 1 and page.leads_to and page.leads_to.count("/") == page.path.count("/"):
                 _write_feeds(contents, self.draft, page.leads_to, page.path)
-        lost = lost_entries(self.publication, contents.catalogue)
-        for path in (*contents.fixed, *LETTERS):
-            count += _write_path(contents, self.draft, path, [], lost.get(path, 0)).pages
-        return count + self._write_batches(contents.catalogue, workers), notices
 
     def _write_batches(self, catalogue: Catalogue, workers: Executor) -> int:
         """Only the pages to which the catalogue has given a new version are written. Gives the number of all."""
@@ -143,12 +153,16 @@ class _SiteJob:
                     self.progress("Writing pages", "pages", done, len(paths) + total)
 
             def stale(wanted: Iterable[tuple[str, list[str]]]) -> Iterator[_Stale]:
-                for path, versions in wanted:
-                    last = recall(path)
-                    if last and last.versions == versions and self.draft.keep(last.files, path):
-                        have(last)
-                    else:
-                        yield path, versions, last
+                for batch in batched(wanted, lambda _: 1, _BATCH):
+                    unchanged: list[str] = []
+                    for path, versions in batch:
+                        last = recall(path)
+                        if last and last.versions == versions and self.draft.is_as_written(path, last.files):
+                            unchanged += (path + name for name in last.files)
+                            have(last)
+                        else:
+                            yield path, versions, last
+                    self.draft.keep(unchanged)
 
             entries = ((path, [" ".join(map(str, slot)) for slot in slots_in(path, catalogue)]) for path in paths)
             listed = (entry for start in range(0, total, _BATCH) for entry in catalogue.entries(start, _BATCH))
@@ -156,11 +170,14 @@ class _SiteJob:
             first = self.edition.first_iris
             moved = catalogue.ours.pages_with(first)
             pages = ((one.path, [one.version, *(first[iri] for iri in moved.get(one.path, ()))]) for one in listed)
-            for write, wanted, size in ((_write_entries, entries, _ENTRY_FILES), (_write_pages, pages, _BATCH)):
-                task = partial(write, catalogue.folder, self.edition.for_any_page(), self.draft)
-                for batch in in_order(workers, task, batched(stale(wanted), lambda _: 1, size), self.jobs):
-                    for written in batch:
-                        have(written)
+            shared = catalogue.folder, self.edition.for_any_page(), self.draft
+            tasks = (
+                partial(write, *shared, batch)
+                for write, wanted, size in ((_write_entries, entries, _ENTRY_FILES), (_write_pages, pages, _BATCH))
+                for batch in batched(stale(wanted), _likely_pages, size)
+            )
+            for written in chain.from_iterable(in_order(workers, call, tasks, self.jobs)):
+                have(written)
         return count
 
     def _write_answers(self, contents: Contents, answers: _Answers) -> tuple[int, tuple[str, ...]]:
@@ -179,6 +196,15 @@ class _SiteJob:
         return len(contents.questions) + 1, tuple(notices)
 
 
+def _start_up() -> None:
+    """A worker that is sent this imports the module, and does so while the store is brought up to date."""
+
+
+def _likely_pages(stale: _Stale) -> int:
+    _, _, last = stale
+    return max(last.pages, 1) if last else 1
+
+
 def _answer(base: str, store: Path, draft: Draft, path: str, query: Query) -> Table | None:
     try:
         table, csv = table_and_csv(store, query.bound({}), _ANSWER_BYTES, base)
@@ -190,6 +216,14 @@ def _answer(base: str, store: Path, draft: Draft, path: str, query: Query) -> Ta
         raise QueryError(f"the stored query {query.name}: {error}") from None
     draft.write(path + ANSWER, csv)
     return table
+
+
+def _write_fixed_pages(
+    folder: Path, edition: Edition, queries: Mapping[str, Query], draft: Draft, lost: dict[str, int], paths: list[str]
+) -> int:
+    with closing(Catalogue(folder)) as catalogue:
+        contents = Contents(catalogue, edition, queries)
+        return sum(_write_path(contents, draft, path, [], lost.get(path, 0)).pages for path in paths)
 
 
 def _write_pages(folder: Path, edition: Edition, draft: Draft, batch: Sequence[_Stale]) -> list[Written]:
