@@ -1,16 +1,20 @@
 """What changed between two versions, from the publications and from the cache's copies of their blocks."""
 
+import io
+import random
 import shutil
 
 import pytest
 
 import bibgraph
-from bibgraph.publication import block_copy, delta
+from bibgraph.publication import block_copy, delta, unequal_blocks
 from bibgraph.publication.cache import derived
 from bibgraph.publication.folder import Publication
+from bibgraph.publication.layout import shared_block_start, work_block_start
 from bibgraph.system.progress import no_progress
 from tests.support import crossref, write_lines
 
+SHARES = {"works": 0.9, "predictions": 0, "links": 0.4}  # of the pages that have a block in each data file
 JOURNAL = {"ISSN": ["0028-0836"], "container_title": ["Kites"]}
 BEFORE = [crossref("a"), crossref("b"), crossref("c")]
 AFTER = [crossref("a", title=["New"]), crossref("c"), crossref("d", **JOURNAL)]
@@ -57,3 +61,30 @@ def test_the_cache_gives_the_same_delta_and_holds_the_text_once(tmp_path, monkey
         (one, _), (other, found) = followed(new, "one"), followed(new, "other")
     assert found == (expected.changes, list(expected.pairs()))
     assert (one / block_copy.FILE).samefile(other / block_copy.FILE)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_passing_over_equal_text_finds_what_comparing_every_block_finds(seed, monkeypatch):
+    chance = random.Random(seed)
+    monkeypatch.setattr(unequal_blocks, "_STRETCH_BYTES", chance.choice([1, 60, 400, 10_000]))
+    share_changed = chance.choice([0, 0.05, 0.9])
+
+    def block(place):
+        start = shared_block_start(place[1]) if place[0] else work_block_start("b/", place[1])
+        return (start + "<a> <b> <c> .\n" * chance.choice([1, 2, 3, 40])).encode()
+
+    places = [(False, f"work/{n:02}/") for n in range(40)] + [(True, ""), *((True, f"t/{n}/") for n in range(9))]
+    old = {data: {p: block(p) for p in places if chance.random() < share} for data, share in SHARES.items()}
+    new = {data: dict(blocks) for data, blocks in old.items()}
+    for place in places:
+        for blocks in new.values() if chance.random() < share_changed else ():
+            blocks[place] = chance.choice([b"", block(place), blocks.get(place, b"")])
+
+    def opened(blocks):
+        return unequal_blocks.DataFile(io.BytesIO(b"@base <b/> .\n" + b"".join(map(blocks.get, sorted(blocks)))), "b/")
+
+    def at(place, files):
+        return {data: blocks[place] for data, blocks in files.items() if blocks.get(place)}
+
+    found = unequal_blocks.unequal_blocks({data: (opened(old[data]), opened(new[data])) for data in SHARES})
+    assert list(found) == [(p, at(p, old), at(p, new)) for p in places if at(p, old) != at(p, new)]

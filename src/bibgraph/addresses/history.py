@@ -49,6 +49,7 @@ def next_moved_file(
 ) -> Iterator[bytes]:
     """`staged` must be a publication already, with its report."""
     with closing(scratch_database(scratch / "comparison")) as database, Publication(staged) as new:
+        new.trust_report()
         yield from moved_file(_next_moves(past, new, HiddenAddresses(hiding), database, progress), new.base)
 
 

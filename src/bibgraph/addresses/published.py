@@ -97,12 +97,12 @@ class PublicationReader:
         wanted, offsets = (int(not is_work), page), range(0, os.fstat(self._file(data).fileno()).st_size, _STEP)
         after = bisect_left(offsets, wanted, key=lambda offset: self._place_at(data, offset))
         for block in self._blocks_from(data, max(after - 1, 0) * _STEP):
-            if _place_of(block) >= wanted:
-                return block.text if _place_of(block) == wanted else None
+            if block.place >= wanted:
+                return block.text if block.place == wanted else None
         return None
 
     def _first_place(self, data: str, offset: int) -> tuple[int, str]:
-        return next(map(_place_of, self._blocks_from(data, offset)), (2, ""))
+        return next((block.place for block in self._blocks_from(data, offset)), (2, ""))
 
     def _blocks_from(self, data: str, offset: int) -> Iterator[Block]:
         def chunks(offset: int, size: int) -> Iterator[bytes]:
@@ -131,11 +131,6 @@ class PublicationReader:
         except _MISREAD:
             if self.is_intact:
                 raise
-
-
-def _place_of(block: Block) -> tuple[int, str]:
-    """Works come first, and then the shared nodes."""
-    return not block.is_work, block.page
 
 
 def published_moves(publication: Publication) -> Iterator[Move]:

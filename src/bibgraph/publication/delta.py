@@ -7,8 +7,10 @@ get it from `block_copy.follow`, which uses the same value if this process has i
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from heapq import merge
+from io import BytesIO
 from itertools import groupby, starmap
 from typing import Literal, NamedTuple
 
@@ -17,6 +19,7 @@ import msgspec
 from bibgraph.errors import InputError
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATA_FILES, Block
+from bibgraph.publication.unequal_blocks import DataFile, unequal_blocks
 
 
 class Pair(NamedTuple):
@@ -86,9 +89,14 @@ def between(old: Publication, new: Publication) -> Delta:
     """It compares the text of blocks, and not the headers. Asking again for the same two versions costs nothing."""
     versions = old.version(), new.version()
     if not (delta := known(*versions)):
-        sides = enumerate((old, new))
-        pages = paired((side, data, publication.blocks(data)) for side, publication in sides for data in DATA_FILES)
-        delta = _spooled(pair for pair in pages if pair.old != pair.new)
+        with ExitStack() as stack:
+
+            def opened(one: Publication, data: str) -> DataFile:
+                stream = stack.enter_context(one.turtle(data)) if data in one.data_files() else BytesIO()
+                return DataFile(stream, one.base)
+
+            unequal = unequal_blocks({data: (opened(old, data), opened(new, data)) for data in DATA_FILES})
+            delta = _spooled(Pair(page, not is_shared, *blocks) for (is_shared, page), *blocks in unequal)
         _latest.clear()
         _latest[versions] = delta
     return delta

@@ -217,6 +217,11 @@ class Publication:
             known.update({name: self._checksum(name) for name in map(self.file_name, self.data_files())})
         return known
 
+    def trust_report(self) -> None:
+        """For the build that has just written and hashed these files, so that they need not be read again."""
+        names = map(self.file_name, self.data_files())
+        _checksums_at(self.stamp()).update({name: self.report["files"][name] for name in names})
+
     def _checksum(self, name: str) -> str:
         digest = hashlib.sha256()
         for chunk in self.chunks(name):

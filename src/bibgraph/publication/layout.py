@@ -32,10 +32,18 @@ _BLOCK_START = re.compile(rb"\n(?:@prefix w: <([^>]*)#> \.|# \./(\S*))\n")
 _EMPTY_LINE = re.compile(b"\n\n")  # three times as fast as bytes.find, among so many line ends
 
 
+BlockPlace = tuple[bool, str]
+"""Whether a block is a shared node's, and its page. Blocks stand in this order."""
+
+
 class Block(NamedTuple):
     page: str  # the path below the base; empty for the home page
     text: bytes
     is_work: bool
+
+    @property
+    def place(self) -> BlockPlace:
+        return not self.is_work, self.page
 
 
 def private_folder(output: Path) -> Path:
@@ -67,9 +75,15 @@ def shared_block_start(page: str) -> str:
 def split_blocks(chunks: Iterable[bytes], base: str) -> Iterator[Block]:
     """The blocks of a data file. Text that is in no block, as the header is, is passed over."""
     for text in _paragraphs(chunks):
-        if start := _BLOCK_START.match(text):
-            is_work = start[1] is not None
-            yield Block(start[1].decode().removeprefix(base) if is_work else start[2].decode(), text, is_work)
+        if place := place_at(text, 0, base):
+            yield Block(place[1], text, not place[0])
+
+
+def place_at(text: bytes, offset: int, base: str) -> BlockPlace | None:
+    """That of the block which begins there, if one does."""
+    if not (start := _BLOCK_START.match(text, offset)):
+        return None
+    return (True, start[2].decode()) if start[1] is None else (False, start[1].decode().removeprefix(base))
 
 
 def read_work_block(file: BinaryIO, start: bytes, length: int) -> bytes:
