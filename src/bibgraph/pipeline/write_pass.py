@@ -92,8 +92,7 @@ def write_data(
         done, total = 0, index.count()
         for batch in runner.map(partial(write_works, job), batched(index.groups(), lambda g: g.weight, _BATCH_WEIGHT)):
             take(batch)
-            database.executemany("INSERT INTO mention VALUES (?, ?, ?)", batch.mentions)
-            database.executemany("INSERT INTO likeness VALUES (?, ?, ?, ?, ?, ?)", batch.likenesses)
+            insert_rows(database, {"mention": batch.mentions, "likeness": batch.likenesses})
             insert_rows(linking.database, batch.facts)
             done += batch.pages
             progress("Writing and checking", "works", done, total)

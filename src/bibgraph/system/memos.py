@@ -4,7 +4,6 @@ A run reads the last run's folder and fills a new one with what it used or made,
 writes one file, and at the end an index says where each memo is. Whatever is missing or damaged is simply made again.
 """
 
-import os
 import shutil
 import sqlite3
 import zlib
@@ -17,12 +16,12 @@ from uuid import uuid4
 
 import msgspec
 
-from bibgraph.system.scratch import read_only_database, scratch_database
+from bibgraph.system.scratch import insert_rows, read_only_database, scratch_database
 
 _LAST, _NEXT, _INDEX = "last", "next", "index"
 _WITH_CRC = 31  # zlib's setting for gzip's frame, whose checksum shows damage
 
-_decode_contents = msgspec.msgpack.Decoder(list[tuple[bytes, int]]).decode
+_decode_file = msgspec.msgpack.Decoder(dict[bytes, bytes]).decode
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,6 @@ class Memos:
                 with suppress(sqlite3.Error):
                     index = stack.enter_context(closing(read_only_database(self.folder / _LAST / _INDEX)))
             recall = Recall(self, index, sha256(msgspec.msgpack.encode([self.context, context])).digest())
-            stack.callback(recall.close)
             yield recall
             if self.folder and recall.kept:
                 _write(self.folder / _NEXT / uuid4().hex, recall.kept)
@@ -52,23 +50,14 @@ class Recall:
     def __init__(self, memos: Memos, index: sqlite3.Connection | None, context: bytes) -> None:
         self._memos, self._index, self._context = memos, index, context
         self.kept: dict[bytes, bytes] = {}
-        self._name, self._descriptor, self._size = (
-            "",
-            -1,
-            0,
-        )  # the next memo is often in the same file
+        self._nearby: dict[bytes, bytes] = {}  # the memos of one file of the last run
 
-    def close(self) -> None:
-        if self._name:
-            self._name = ""
-            os.close(self._descriptor)
-
-    def _read(self, name: str, offset: int, size: int) -> bytes:
-        if name != self._name:
-            self.close()
-            self._descriptor = os.open(f"{self._memos.folder}/{_LAST}/{name}", os.O_RDONLY)
-            self._name, self._size = name, os.fstat(self._descriptor).st_size
-        return os.pread(self._descriptor, min(size, self._size), offset)
+    def _packed(self, key: bytes) -> bytes | None:
+        """The next memo is nearly always in the same file as the last."""
+        if key not in self._nearby and self._index:
+            for (name,) in self._index.execute("SELECT file FROM memo WHERE key = ? LIMIT 1", (key,)):
+                self._nearby = _decode_file(Path(f"{self._memos.folder}/{_LAST}/{name}").read_bytes())
+        return self._nearby.get(key)
 
     def key(self, *made_from: object) -> bytes:
         if not self._memos.folder:
@@ -77,15 +66,11 @@ class Recall:
 
     def get(self, key: bytes) -> memoryview | None:
         """The memo as MessagePack. It is kept for the next run too."""
-        if not self._index:
-            return None
         try:
-            row = self._index.execute("SELECT file, offset, size FROM memo WHERE key = ?", (key,)).fetchone()
-            if not row:
+            if not (packed := self._packed(key)):
                 return None
-            packed = self._read(*row)
             content = zlib.decompress(packed, _WITH_CRC)
-        except (sqlite3.Error, OSError, zlib.error, TypeError, ValueError):
+        except (sqlite3.Error, OSError, zlib.error, msgspec.DecodeError, ValueError):
             return None
         if not content.startswith(key):
             return None
@@ -124,10 +109,8 @@ def _emptied(folder: Path) -> bool:
 
 
 def _write(path: Path, memos: dict[bytes, bytes]) -> None:
-    """The size of the contents, the contents (each memo's key and size), and then the memos."""
-    contents = msgspec.msgpack.encode([(key, len(packed)) for key, packed in memos.items()])
     try:
-        path.write_bytes(b"".join([len(contents).to_bytes(4), contents, *memos.values()]))
+        path.write_bytes(msgspec.msgpack.encode(memos))
     except OSError:
         shutil.rmtree(path.parent, ignore_errors=True)  # on a full disk, the run needs the room more
 
@@ -135,15 +118,7 @@ def _write(path: Path, memos: dict[bytes, bytes]) -> None:
 def _write_index(folder: Path) -> None:
     files = list(folder.iterdir())
     with closing(scratch_database(folder / _INDEX)) as index, index:
-        index.execute("CREATE TABLE memo (key, file, offset, size)")
-        index.executemany("INSERT INTO memo VALUES (?, ?, ?, ?)", (row for path in files for row in _rows(path)))
+        index.execute("CREATE TABLE memo (key, file)")
+        for path in files:
+            insert_rows(index, {"memo": [(key, path.name) for key in _decode_file(path.read_bytes())]})
         index.execute("CREATE INDEX by_key ON memo (key)")
-
-
-def _rows(path: Path) -> Iterator[tuple[bytes, str, int, int]]:
-    with path.open("rb") as file:
-        contents = _decode_contents(file.read(int.from_bytes(file.read(4))))
-        name, offset = path.name, file.tell()
-    for key, size in contents:
-        yield key, name, offset, size
-        offset += size
