@@ -1,9 +1,8 @@
 """What the records of a work say towards its summary, as noted while it is written and before any link is known."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -45,15 +44,11 @@ OrganizationTerms = Mapping[tuple[str, Organization], str]
 """The Turtle term of each organisation in a work, by what it is to the work: affiliation, institution or funder."""
 
 
-class Authorship(NamedTuple):
+class Authorship(msgspec.Struct, array_like=True, gc=False):
     node: Address
     orcid: Address | None
     places: list[Address]
     is_corresponding: bool
-
-    @property
-    def is_author(self) -> bool:
-        return self.node.startswith("w:author-")
 
 
 class Stated(msgspec.Struct, array_like=True, gc=False):
@@ -62,12 +57,16 @@ class Stated(msgspec.Struct, array_like=True, gc=False):
     subject: str  # a Turtle term
     values: dict[str, list[str]]  # the part of the summary that no link can change
     lacks: list[str] = []
-    people: list[Authorship] = []
+    authors: list[Authorship] = []
+    others: list[Authorship] = []  # editors, supervisors and the like
     institutions: list[Address] = []  # those of the work itself, such as a thesis's university
     funders: list[Address] = []
     venues: list[Address] = []  # the venue first, then its series
     topics: list[Address] = []
     names: dict[Address, str] = {}  # the folded names of the organisations that have no id
+
+
+_encode = msgspec.msgpack.Encoder().encode
 
 
 class StatedRows:
@@ -80,8 +79,8 @@ class StatedRows:
             "orcid_name": [],
             "author_name": [],
         }
-        self._tables, self._vocabulary = tables, vocabulary_of(tables)
-        self._person = self._vocabulary.forms["person"].properties
+        self._tables, person = tables, vocabulary_of(tables).forms["person"].properties
+        self._people_have = [bool(person.get(field)) for field in ("same_as", "name", "affiliation", "corresponding")]
 
     def add(self, work: Work, page: str, iri: str, terms: OrganizationTerms) -> None:
         subject = "w:id" if iri.endswith("#id") else f"<{iri}>"
@@ -98,7 +97,7 @@ class StatedRows:
             }
             self._add_mentions(stated, work, published, terms)
             stated.lacks = _lacking(stated, work, published)
-        self.rows["stated"].append((page, msgspec.msgpack.encode(stated)))
+        self.rows["stated"].append((page, _encode(stated)))
 
     def _add_mentions(self, stated: Stated, work: Work, published: frozenset[str], terms: OrganizationTerms) -> None:
         def address(word: str, organization: Organization) -> Address:
@@ -110,22 +109,25 @@ class StatedRows:
                 self.rows["stated_name"].append((key, organization.name))
             return term
 
-        numbers, names = defaultdict[str, int](int), []
-        has_orcids, has_names, has_places = (self._person[field] for field in ("same_as", "name", "affiliation"))
+        names = []
+        numbers: dict[str, int] = {}
+        has_orcids, has_names, has_places, has_corresponding = self._people_have
         for person in work.contributors:
-            numbers[person.role] += 1
-            if person.role not in published:
+            if (role := person.role) not in published:
                 continue
+            numbers[role] = number = numbers.get(role, 0) + 1
             orcid = iris.ORCID + person.orcid if person.orcid and has_orcids else None
             if orcid:
                 self.rows["orcid_name"].append((orcid, person.name if has_names else None))
-            is_author = person.role == "author"
-            if is_author and person.name and has_names:
+            authorship = Authorship(f"w:{role}-{number}", orcid, [], person.is_corresponding and has_corresponding)
+            if role != "author":
+                stated.others.append(authorship)
+                continue
+            stated.authors.append(authorship)
+            if person.name and has_names:
                 names.append(person.name)
-            places = person.affiliations if is_author and has_places and not person.is_organization else ()
-            node = f"w:{person.role}-{numbers[person.role]}"
-            corresponds = person.is_corresponding and bool(self._person.get("corresponding"))
-            stated.people.append(Authorship(node, orcid, [address("affiliation", one) for one in places], corresponds))
+            if person.affiliations and has_places and not person.is_organization:
+                authorship.places = [address("affiliation", one) for one in person.affiliations]
         stated.values["author name"] = names = list(dict.fromkeys(names))
         self.rows["author_name"] += [(name.lower(), name) for name in names]
         stated.institutions = [address("institution", found) for found in work.institutions]
@@ -147,13 +149,12 @@ def _kind(tables: Tables, kind: str) -> tuple[str | None, frozenset[str], dict[s
 
 def _lacking(stated: Stated, work: Work, published: frozenset[str]) -> list[str]:
     """With the facts that only links can settle, which Summaries takes out again."""
-    authors = [person for person in stated.people if person.is_author]
     has = {
         "title": work.title,
         "doi": work.doi,
         "date": work.issued,
-        "authors": authors,
-        "affiliation": any(person.places for person in authors),
+        "authors": stated.authors,
+        "affiliation": any(person.places for person in stated.authors),
         "venue": work.venue,
         "publisher": work.publisher,
         "language": work.language,

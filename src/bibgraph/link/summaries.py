@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from heapq import merge
 from itertools import groupby
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import NamedTuple
 
 import msgspec
 
@@ -35,7 +36,7 @@ class NamedOrganization(NamedTuple):
     is_linked: bool
 
 
-class Author(NamedTuple):
+class Author(msgspec.Struct, gc=False):
     """An authorship, with its links followed."""
 
     person: Address | None
@@ -44,11 +45,18 @@ class Author(NamedTuple):
     is_corresponding: bool
 
 
+def _has_orcid(author: Author) -> bool:
+    return bool(author.person and iris.orcid_at(author.person))
+
+
 class WorkLinks(NamedTuple):
     """What links.ttl says of one work's mentions and references."""
 
     targets: dict[Address, Sequence[Address]]
     units: dict[Address, Sequence[Address]]
+
+
+_NO_LINKS = WorkLinks({}, {})
 
 
 class LinkBlock(NamedTuple):
@@ -64,7 +72,7 @@ class Summaries:
     """Takes the shared nodes and the links, and gives the blocks of links.ttl with a summary for each work."""
 
     def __init__(self, database: sqlite3.Connection, base: str, tables: Tables) -> None:
-        """The database has the tables of stated.SCHEMA."""
+        """The database has the tables of stated.SCHEMA, with the works in the order of their pages."""
         self._database, self._base = database, base
         self._vocabulary, self._form = vocabulary_of(tables), summary_form(tables)
         self._resolves_to: dict[Address, Address] = {}
@@ -78,7 +86,7 @@ class Summaries:
         self._versions: dict[str, dict[str, list[str]]] = {}  # that part of a summary, by page
         self._respelt: dict[str, str] = {}  # authors' names that are more often written in another case
         self._with_parents = lru_cache(50_000)(self._climb)
-        self._spelling = lru_cache(1024)(self._commonest_spelling)
+        self._spelling = lru_cache(10_000)(self._commonest_spelling)
 
     def add_shared(self, turtle: str) -> None:
         """Note what these shared nodes lead to, and what is above them. They are of works.ttl or links.ttl."""
@@ -139,17 +147,18 @@ class Summaries:
                 SELECT key, name FROM stated_name GROUP BY key, name ORDER BY key, count(*) DESC, name DESC;"""
         )
         self._respelt = dict(self._other_cases())
-        works = self._database.execute("SELECT page, 1, facts FROM stated ORDER BY page")
-        rows: Iterable[tuple[str, int, Any]] = merge(
-            ((page, 0, text) for _, page, text, _ in links), works, key=lambda row: row[:2]
-        )
-        for page, same in groupby(rows, key=lambda row: row[0]):
-            *linked, (_, _, facts) = same
-            # Two references can lead to one work, which is cited once.
-            text, stated = "".join(dict.fromkeys(row[2] for row in linked)), _decode(facts)
-            summary = self._turtle(page, stated, self._read_links(text))
+        # Two references can lead to one work, which is cited once.
+        texts = ((page, "".join(dict.fromkeys(row[2] for row in same))) for page, same in groupby(links, itemgetter(1)))
+        linked_page, linked = next(texts, (None, ""))
+        for page, facts in self._database.execute("SELECT page, facts FROM stated ORDER BY rowid"):
+            text = ""
+            if page == linked_page:
+                text, (linked_page, linked) = linked, next(texts, (None, ""))
+            summary = self._turtle(page, _decode(facts), self._read_links(text) if text else _NO_LINKS)
             if text or summary:
                 yield LinkBlock(work_block_start(self._base, page) + text + summary, [])
+        if linked_page is not None:
+            raise LookupError(f"{linked_page} has links, but is no work")
         for page, others in groupby(merge(self._people(), shared(), key=lambda row: row[1]), key=lambda row: row[1]):
             nodes = dict(row[2:] for row in others)
             yield LinkBlock(shared_block_start(page) + "".join(nodes), list(filter(None, nodes.values())))
@@ -157,10 +166,13 @@ class Summaries:
     def _turtle(self, page: str, stated: Stated, links: WorkLinks) -> str:
         if "type" not in stated.values:
             return self._form.write(stated.subject, stated.values)
-        authors = [self._author(person, stated, links) for person in stated.people if person.is_author]
+        authors = [self._author(person, stated, links) for person in stated.authors]
         summary = self._summary(stated, links, authors) | self._versions.get(page, {})
+        turtle = self._form.write(stated.subject, summary)
+        if not any(map(summary.get, facets.SHARED_OUT)):
+            return turtle
         shares = self._shares(summary, authors, self._places(stated.institutions, stated, links))
-        return self._form.write_shares(stated.subject, shares) + self._form.write(stated.subject, summary)
+        return self._form.write_shares(stated.subject, shares) + turtle
 
     def _summary(self, stated: Stated, links: WorkLinks, authors: Sequence[Author]) -> dict[str, list[str]]:
         places = {place for author in authors for place in author.places}
@@ -169,15 +181,15 @@ class Summaries:
         institutions = sorted(place.value for place in places if place.is_linked)
         countries = sorted({self._countries[found] for found in institutions if found in self._countries})
         funders = self._places(stated.funders, stated, links)
-        people = {links.targets.get(person.node, (person.orcid,))[0] or "" for person in stated.people} - {""}
+        everyone = (*authors, *[self._author(person, stated, links) for person in stated.others])
+        people = {one.person for one in everyone if one.person}
         venues = [self._resolves_to.get(venue, venue) for venue in stated.venues]
         venue_name = self._venue_names.get(venues[0]) if "venue" not in stated.lacks else None
         has_by_links = {
-            "orcid": any(iris.orcid_at(author.person or "") for author in authors)
-            or any(person.orcid for person in stated.people if person.is_author),
+            "orcid": people and (any(one.orcid for one in stated.authors) or any(map(_has_orcid, authors))),
             "linked-affiliation": affiliations,
-            "ror": any(address.startswith(iris.ROR) for address in affiliations),
-            "citation-link": any(node.startswith("w:ref-") for node in links.targets),
+            "ror": affiliations and any(address.startswith(iris.ROR) for address in affiliations),
+            "citation-link": links.targets and any(node.startswith("w:ref-") for node in links.targets),
         }
         summary = stated.values | {
             "institution": self._all_above(institutions),
@@ -212,8 +224,6 @@ class Summaries:
         Whatever the summary has gets a share, if only of nothing, so that one query can give both kinds of count.
         """
         shares = {(name, value): 0.0 for name in facets.SHARED_OUT for value in summary.get(name, ())}
-        if not shares:
-            return shares
         for author in authors:
             if author.person in self._staff:
                 shares["staff", author.person] += 1 / len(authors)
@@ -238,11 +248,13 @@ class Summaries:
 
     def _author(self, person: Authorship, stated: Stated, links: WorkLinks) -> Author:
         who = links.targets.get(person.node, (person.orcid,))[0]
-        places = self._places(person.places, stated, links) if person.places else ()
+        places = self._places(person.places, stated, links)
         return Author(who, places, links.units.get(person.node, ()), person.is_corresponding)
 
-    def _places(self, mentions: Iterable[Address], stated: Stated, links: WorkLinks) -> Sequence[NamedOrganization]:
+    def _places(self, mentions: Sequence[Address], stated: Stated, links: WorkLinks) -> Sequence[NamedOrganization]:
         """The organisations that these mentions stand for, each once."""
+        if not mentions:
+            return ()
         found = set()
         for mention in mentions:
             if mention in links.targets or not mention.startswith("w:"):
@@ -276,11 +288,11 @@ class Summaries:
                 links.units[node.subject] = units
         return links
 
-    def _units_above(self, addresses: Iterable[Address]) -> list[Address]:
+    def _units_above(self, addresses: Sequence[Address]) -> list[Address]:
         return [found for found in self._all_above(addresses) if found in self._units]
 
-    def _all_above(self, addresses: Iterable[Address]) -> list[Address]:
-        return sorted({found for address in addresses for found in self._with_parents(address)})
+    def _all_above(self, addresses: Sequence[Address]) -> list[Address]:
+        return sorted(set().union(*map(self._with_parents, addresses))) if addresses else []
 
     def _climb(self, address: Address) -> list[Address]:
         found = [address]

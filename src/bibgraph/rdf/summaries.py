@@ -1,7 +1,7 @@
 """A work's summary as Turtle, and back."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from bibgraph.config.tables import Tables
 from bibgraph.model.facets import BG, DETAILS, FACETS, SHARED_OUT, Summary
@@ -21,7 +21,7 @@ class SummaryForm:
     def __init__(self, tables: Tables) -> None:
         self._prefixes = tables.prefixes
         self._names = {self._term(facet.property): facet.parameter for facet in _WRITTEN}
-        writers: dict[str, Callable[[str], str]] = {"text": quoted, "node": "<{}>".format, "class": self._term}
+        writers: dict[str, Callable[[str], str]] = {"text": quoted, "node": "<{}>".format, "class": cache(self._term)}
         self._writers = [
             (facet.parameter, self._term(facet.property) + " ", writers.get(facet.kind, str)) for facet in _WRITTEN
         ]

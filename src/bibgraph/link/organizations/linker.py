@@ -59,13 +59,15 @@ def verdicts(stage: Stage, ids: OrganizationIds, registry: "Registry | None") ->
     database = stage.database
     database.executescript(
         """CREATE INDEX organizations.by_text ON organization_text (key);
-        CREATE TABLE organization_string AS SELECT key, role, text, works FROM (
+        CREATE TABLE organization_string AS SELECT key, role, text, works, key IN (SELECT key FROM organization_text)
+        FROM (
             SELECT key, role, text, sum(count(DISTINCT page)) OVER same AS works,
                 row_number() OVER (same ORDER BY count(DISTINCT page) DESC, text) AS place
             FROM named_organization GROUP BY key, role, text WINDOW same AS (PARTITION BY key, role)
         ) WHERE place = 1"""
     )
-    found = (_from_here(stage, ids, Verdict(*row)) for row in database.execute("SELECT * FROM organization_string"))
+    strings = database.execute("SELECT * FROM organization_string")
+    found = (_from_here(stage, ids, Verdict(*row), has_id_elsewhere) for *row, has_id_elsewhere in strings)
     if not registry:
         yield from found
         return
@@ -76,9 +78,11 @@ def verdicts(stage: Stage, ids: OrganizationIds, registry: "Registry | None") ->
         stage.progress("Matching organisations", "names", done, total)
 
 
-def _from_here(stage: Stage, ids: OrganizationIds, verdict: Verdict) -> Verdict:
+def _from_here(stage: Stage, ids: OrganizationIds, verdict: Verdict, has_id_elsewhere: bool) -> Verdict:
     if (targets := stage.authorities.targets(ORGANISATION, verdict.key)) is not None:
         return verdict._replace(targets=targets, method="authority")
+    if not has_id_elsewhere:
+        return verdict
     votes: Counter[tuple[str, ...]] = Counter()
     query = "SELECT addresses, works FROM organization_text WHERE key = ?"
     for addresses, works in stage.database.execute(query, (verdict.key,)):

@@ -21,7 +21,8 @@ _WIDE_BREAK = re.compile("[\u2018\u201c\u201d\u00ab\u00bb\u3002]| [\u2013\u2014]
 _WIDE_SIGN = re.compile(r"[^\x00-\x7f\w]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _NUMBER = re.compile(r"[1-9][0-9]*")
-_YEAR = re.compile(r"\b(?:1[6-9]|20)[0-9][0-9](?![0-9])")
+# The look-behind stands last, since a pattern that begins with a digit is found several times as fast.
+_YEAR = re.compile(r"(?:1[6-9]|20)[0-9][0-9](?![0-9])(?<!\w[0-9]{4})")
 _DOI = re.compile(r"\b10\.[0-9]{4,9}/[^\s\"]+")
 _is_filler = KEY_FILLERS.__contains__
 _start, _end = itemgetter(slice(20)), itemgetter(slice(-20, None))

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import msgspec
@@ -78,9 +78,14 @@ def _search(path: Path, tasks: int, task: int) -> bytes:
     """The citations in this task's share of the batches."""
     with reading(path) as database:
         pages_by_key = _pages_by_key(database)
+
+        @lru_cache(maxsize=2000)
+        def citable(page: str) -> Citable:
+            return _decode_citable(database.execute("SELECT work FROM citable WHERE page = ?", (page,)).fetchone()[0])
+
         batches = database.execute("SELECT works FROM citing WHERE rowid % ? = ?", (tasks, task))
         works = (work for (encoded,) in batches for work in _decode_citing(encoded))
-        return _encode([citation for work in works for citation in _citations(work, pages_by_key, database)])
+        return _encode([citation for work in works for citation in _citations(work, pages_by_key, citable)])
 
 
 def _pages_by_key(database: sqlite3.Connection) -> dict[str, tuple[str, ...]]:
@@ -95,14 +100,13 @@ def _pages_by_key(database: sqlite3.Connection) -> dict[str, tuple[str, ...]]:
 
 
 def _citations(
-    citing: _Citing, pages_by_key: dict[str, tuple[str, ...]], database: sqlite3.Connection
+    citing: _Citing, pages_by_key: dict[str, tuple[str, ...]], citable: Callable[[str], Citable]
 ) -> Iterator[ReferenceLink]:
     for position, reference in citing.references:
         if not (keys := reference_keys(reference, pages_by_key.keys())):
             continue
         pages = sorted({page for key in keys for page in pages_by_key[key]} - {citing.page})
-        rows = (database.execute("SELECT work FROM citable WHERE page = ?", (page,)).fetchone() for page in pages)
-        works = [work for row in rows if _can_cite(citing, work := _decode_citable(row[0]))]
+        works = [work for work in map(citable, pages) if _can_cite(citing, work)]
         if works and (found := cited_work(reference, works)):
             work, method = found
             yield ReferenceLink(citing.page, citing.iri, position, work.iri, method, work.doi not in citing.cited)
