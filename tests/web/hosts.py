@@ -125,7 +125,12 @@ def spoil_cache(folder):
     """Damage a publication's page catalogue and query store in a way that neither sizes nor times show."""
     with Publication(folder) as publication:
         catalogue, store = catalogue_folder(publication, no_progress), query_store(publication, no_progress)
-    for path in (*catalogue.glob("*.sqlite"), *store.glob("*.sst")):
+    spoil([*catalogue.glob("*.sqlite"), *store.glob("*.sst")])
+
+
+def spoil(files):
+    assert files
+    for path in files:
         state = path.stat()
         path.write_bytes(b"x" * state.st_size)
         os.utime(path, ns=(state.st_atime_ns, state.st_mtime_ns))

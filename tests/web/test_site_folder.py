@@ -8,12 +8,13 @@ import pytest
 
 import bibgraph
 from bibgraph.errors import OutputError
+from bibgraph.publication.cache import slot_of
 from bibgraph.system.manifest import state_of
 from bibgraph.system.switch import locked, settle
 from bibgraph.web.site.folder import MANIFEST, new_site
 from bibgraph.web.site.write import write_site
 from tests.support import EXAMPLES, crossref, run, snapshot, spawn, write_lines
-from tests.web.hosts import spoil_cache
+from tests.web.hosts import spoil, spoil_cache
 
 OWN = {"CNAME": b"data.example.edu", ".git/HEAD": b"ref", "work/10.5555/gone/notes.txt": b"mine", "work/a b\n.txt": b""}
 
@@ -220,6 +221,18 @@ def test_a_publication_edited_by_hand_is_refused(publish, tmp_path):
     for command in (["site", "-o", tmp_path / "site"], ["serve", "--port", 0]):
         done = run(*command, "-d", built.folder)
         assert done.returncode == 2 and "was changed after the build" in done.stderr
+
+
+@pytest.mark.lengthy
+@pytest.mark.parametrize("records", [["a"], ["a", "b"]], ids=["the same week", "the next week"])
+def test_explores_index_is_made_again_if_it_alone_is_damaged(tmp_path, records):
+    output = bibgraph.build(write_lines(tmp_path / "in.jsonl", [crossref("a")]), tmp_path / "output").output
+    write_site(output, tmp_path / "one")
+    spoil(list(slot_of(output).glob("explore*/*.sqlite")))
+    bibgraph.build(write_lines(tmp_path / "in.jsonl", map(crossref, records)), output)
+    write_site(output, tmp_path / "two")
+    write_site(shutil.copytree(output, tmp_path / "copy"), tmp_path / "fresh")
+    assert snapshot(tmp_path / "two") == snapshot(tmp_path / "fresh")
 
 
 @pytest.mark.lengthy

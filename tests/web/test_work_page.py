@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from bibgraph.catalogue.lookup import Catalogue
-from bibgraph.catalogue.making import catalogue_folder
+from bibgraph.catalogue.making import catalogue_folder, index_folder
 from bibgraph.publication.folder import Publication
 from bibgraph.system.progress import no_progress
 from bibgraph.web.pages.contents import Contents
@@ -25,7 +25,8 @@ from tests.web.hosts import html_of, links_of, statements, text_of
 def contents_of(built):
     with Publication(built.folder) as publication:
         edition = edition_of(publication, is_served=False)
-        with closing(Catalogue(catalogue_folder(publication, no_progress, 1))) as catalogue:
+        folder = catalogue_folder(publication, no_progress, 1)
+        with closing(Catalogue(folder, index_folder(publication, folder))) as catalogue:
             yield Contents(catalogue, edition, {})
 
 

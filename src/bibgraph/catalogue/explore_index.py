@@ -19,7 +19,7 @@ from positions in a list, so a changed work leaves most files as they were.
 import sqlite3
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from hashlib import sha256
@@ -29,17 +29,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from bibgraph.catalogue.findables import (
-    PAGE_FILTERS,
-    Findable,
-    add_alphabets,
-    told_apart,
-    update_findables,
-    whole_names,
-)
+from bibgraph.catalogue.findables import PAGE_FILTERS, Findable, all_findables, whole_names
 from bibgraph.catalogue.lookup import VOID
 from bibgraph.catalogue.words import PREFIX, SMALL_WORDS, SPELT_OUT, plain
-from bibgraph.config.tables import Tables
+from bibgraph.config.tables import decoded_tables
 from bibgraph.model.facets import FACTS, facets_of
 from bibgraph.model.text import PLAIN_LETTERS
 
@@ -70,7 +63,7 @@ INSERT INTO choice SELECT 'notice', lower(standing), standing, group_concat(numb
     FROM work JOIN slot ON work = id WHERE standing != '' GROUP BY standing;
 INSERT INTO choice SELECT 'versions', 'all', 'Every version', group_concat(number) FROM slot GROUP BY 'all';
 INSERT INTO choice SELECT 'versions', 'once', 'Each work once', group_concat(number)
-    FROM slot WHERE work NOT IN version GROUP BY 'once';
+    FROM slot WHERE work NOT IN (SELECT work FROM facet WHERE facet = 'version of') GROUP BY 'once';
 """
 _VALUE_CHOICES = """
 INSERT INTO choice SELECT facet, value, '', group_concat(number) FROM facet CROSS JOIN slot USING (work)
@@ -82,7 +75,6 @@ INSERT INTO choice SELECT ?, page, (SELECT name FROM page WHERE path = listed.pa
 """
 _NOTE = "UPDATE choice SET label = label || ' (' || ? || ')' WHERE value = ? AND label != ''"
 _decode_numbers = msgspec.json.Decoder(list[int]).decode
-_decode_findable = msgspec.json.Decoder(Findable).decode
 
 
 class _Vocabulary(NamedTuple):
@@ -118,12 +110,17 @@ def packed(content: object) -> bytes:
     return zlib.compress(msgspec.json.encode(content))
 
 
-def add_index(database: sqlite3.Connection, tables: Tables) -> None:
+def add_slots(database: sqlite3.Connection) -> None:
     works = dict(database.execute("SELECT page, id FROM work WHERE is_publication"))
-    shards = min(_slot_count(len(works)) // WORKS_PER_FILE, _MOST_SHARDS)
     database.executemany("INSERT INTO slot VALUES (?, ?)", ((n, works[page]) for page, n in slots_of(works).items()))
+
+
+def index_files(database: sqlite3.Connection, last: Callable[[str], bytes]) -> Iterator[tuple[str, bytes]]:
+    """By path. `database` has a catalogue's tables, and `last` gives the file of an earlier index."""
+    works, mapping = database.execute("SELECT (SELECT count(*) FROM slot), mapping FROM about").fetchone()
+    shards = min(_slot_count(works) // WORKS_PER_FILE, _MOST_SHARDS)
     database.create_function("crc32", 1, zlib.crc32, deterministic=True)
-    facets = facets_of(tables.own_fields.values())
+    facets = facets_of(decoded_tables(mapping).own_fields.values())
     filters: dict[str, tuple[str, str]]
     names = (name for name in (*_FIRST_FILTERS, *facets) if name not in _RESERVED)
     filters = {name: (facets[name].label, facets[name].kind) for name in names}
@@ -134,11 +131,7 @@ def add_index(database: sqlite3.Connection, tables: Tables) -> None:
             database.execute(_PAGE_CHOICES, (name, msgspec.json.encode(roles).decode()))
         elif name not in _RESERVED:
             database.execute(_VALUE_CHOICES, [name])
-    update_findables(database)
-    found = [_decode_findable(json) for (json,) in database.execute("SELECT json FROM findable ORDER BY page")]
-    add_alphabets(database, found)
-    notes = told_apart(database, found)
-    database.executemany("INSERT INTO namesake VALUES (?, ?)", notes.items())
+    found, notes = all_findables(database), dict(database.execute("SELECT page, note FROM namesake"))
     database.executemany(_NOTE, ((note, page) for page, note in notes.items()))
     found = [thing._replace(identifier=notes[thing.page]) if thing.page in notes else thing for thing in found]
     sizes, stamp, vocabulary = {}, sha256(), _Vocabulary(set(), set())
@@ -153,7 +146,9 @@ def add_index(database: sqlite3.Connection, tables: Tables) -> None:
         _names(database, vocabulary.senses),
     ):
         for name, content in files:
-            sizes[name] = len(data := _store(database, name, content))
+            path = f"{FOLDER}{name}.bin"
+            yield path, (data := _repacked(content, last(path)))
+            sizes[name] = len(data)
             stamp.update(data)
     about = {
         "stamp": stamp.hexdigest()[:12],
@@ -177,22 +172,16 @@ def add_index(database: sqlite3.Connection, tables: Tables) -> None:
         "wordSizes": [sizes[f"words-{shard}"] for shard in range(shards)],
         "thingSizes": [sizes[f"things-{shard}"] for shard in range(shards)],
     }
-    _store(database, "about", about)
-    paths = msgspec.json.encode([f"{FOLDER}{name}.bin" for name in (*sizes, "about")]).decode()
-    database.execute("DELETE FROM file WHERE path NOT IN (SELECT value FROM json_each(?))", [paths])
+    yield f"{FOLDER}about.bin", _repacked(about, b"")
 
 
-def _store(database: sqlite3.Connection, name: str, content: object) -> bytes:
-    """The last catalogue's file stays if it says the same, since unpacking is much quicker than packing."""
-    path, text = f"{FOLDER}{name}.bin", msgspec.json.encode(content)
-    for (last,) in database.execute("SELECT content FROM file WHERE path = ?", [path]).fetchall():
-        with suppress(zlib.error):
-            if zlib.decompress(last) == text:
-                return bytes(last)
-    data = zlib.compress(text, level=5)  # a fifth quicker than the default, for under 1% more bytes
-    sql = "INSERT INTO file VALUES (?, ?) ON CONFLICT (path) DO UPDATE SET content = excluded.content"
-    database.execute(sql, (path, data))
-    return data
+def _repacked(content: object, last: bytes) -> bytes:
+    """The last file stays if it says the same, since unpacking is much quicker than packing."""
+    text = msgspec.json.encode(content)
+    with suppress(zlib.error):
+        if zlib.decompress(last) == text:
+            return last
+    return zlib.compress(text, level=5)  # a fifth quicker than the default, for under 1% more bytes
 
 
 def _steps(numbers: str) -> list[int]:

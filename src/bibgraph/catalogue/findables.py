@@ -49,11 +49,25 @@ class Findable(NamedTuple):
     filter: str  # the one whose list is these very works; empty if only its page has that list
 
 
+_decode_findable = msgspec.json.Decoder(Findable).decode
+
+
 def letter_path(directory: str, initial: str) -> str:
     return f"explore/{directory}{initial}/"
 
 
-def update_findables(database: sqlite3.Connection) -> None:
+def add_findables(database: sqlite3.Connection) -> None:
+    _update_findables(database)
+    found = all_findables(database)
+    _add_alphabets(database, found)
+    database.executemany("INSERT INTO namesake VALUES (?, ?)", _told_apart(database, found).items())
+
+
+def all_findables(database: sqlite3.Connection) -> list[Findable]:
+    return [_decode_findable(json) for (json,) in database.execute("SELECT json FROM findable ORDER BY page")]
+
+
+def _update_findables(database: sqlite3.Connection) -> None:
     """For the pages that have no version yet. Explore lists no records of grants, so they are found here."""
     database.execute("DELETE FROM findable WHERE page NOT IN (SELECT path FROM page WHERE version != '')")
     pages = """SELECT path, kind, name, type, identifier, works FROM page WHERE path = canonical AND version = ''
@@ -99,7 +113,7 @@ def _names_of_person(database: sqlite3.Connection, path: str, name: str) -> list
     return [*names, *spellings.values()]
 
 
-def told_apart(database: sqlite3.Connection, found: Iterable[Findable]) -> dict[str, str]:
+def _told_apart(database: sqlite3.Connection, found: Iterable[Findable]) -> dict[str, str]:
     """By page, a note that tells a thing from the others of its name in its directory."""
     by_name: defaultdict[tuple[str, str], list[Findable]] = defaultdict(list)
     for thing in found:
@@ -132,7 +146,7 @@ def _own_id(page: str) -> str:
     return f"known only by name, no. {value[:6]}" if scheme == "name" else f"{scheme} {value}".strip()
 
 
-def add_alphabets(database: sqlite3.Connection, found: list[Findable]) -> None:
+def _add_alphabets(database: sqlite3.Connection, found: list[Findable]) -> None:
     """People stand under their family names."""
     lists: defaultdict[str, list[tuple[str, str, str, int]]] = defaultdict(list)
     funded = dict(database.execute("SELECT page, works FROM entry WHERE list = 'org/funder/'"))

@@ -21,9 +21,10 @@ from bibgraph.publication.block_copy import BlockCopy
 from bibgraph.rdf.read_nodes import Thing
 from bibgraph.rdf.read_work import PublishedWork, WorkReader
 from bibgraph.rdf.vocabulary import plain_name, vocabulary_of
-from bibgraph.system.scratch import read_only_database
+from bibgraph.system.scratch import attach_read_only, read_only_database
 
 FILE = "catalogue.sqlite"
+INDEX_FILE = "explore.sqlite"
 PER_PAGE = 50
 
 MOST_COMPANIONS = 8
@@ -35,6 +36,10 @@ decode_thing = msgspec.msgpack.Decoder(Thing).decode
 
 class DamagedCatalogue(BibgraphError):
     pass
+
+
+def damaged(folder: Path, cause: Exception) -> DamagedCatalogue:
+    return DamagedCatalogue(f"{folder}: the catalogue is damaged: {cause}; delete that folder and try again")
 
 
 class PageEntry(NamedTuple):
@@ -94,13 +99,16 @@ class Workplace(NamedTuple):
 class Catalogue:
     """Safe to share between threads. It stays readable after a rebuild has removed its file."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, index: Path | None = None) -> None:
+        """`index` is the folder of Explore's index, which `file` and `files` read."""
         self.folder = folder
         self._lock = threading.Lock()
         try:
             self._database, self._copy = read_only_database(folder / FILE), BlockCopy(folder)
+            if index:
+                attach_read_only(self._database, index / INDEX_FILE, "explore")
         except sqlite3.Error as error:
-            raise self._damaged(error) from None
+            raise damaged(self.folder, error) from None
         ((base, mapping),) = self._rows("SELECT base, mapping FROM about")
         self.base: str = base
         self.tables = decoded_tables(mapping)
@@ -115,9 +123,6 @@ class Catalogue:
         self._database.close()
         self._copy.close()
 
-    def _damaged(self, cause: Exception) -> DamagedCatalogue:
-        return DamagedCatalogue(f"{self.folder}: the catalogue is damaged: {cause}; delete that folder and try again")
-
     @cached_property
     def class_labels(self) -> dict[str, str]:
         """What the site calls each class of works, by its IRI."""
@@ -129,7 +134,7 @@ class Catalogue:
             with self._lock:
                 return self._database.execute(sql, values).fetchall()
         except sqlite3.DatabaseError as error:
-            raise self._damaged(error) from None
+            raise damaged(self.folder, error) from None
 
     def _count(self, sql: str, *values: object) -> int:
         return next((int(count or 0) for (count,) in self._rows(sql, *values)), 0)
@@ -161,7 +166,7 @@ class Catalogue:
             with self._lock:
                 return self._copy.blocks(path)
         except sqlite3.DatabaseError as error:
-            raise self._damaged(error) from None
+            raise damaged(self.folder, error) from None
 
     def work(self, path: str, blocks: Mapping[str, bytes] | None = None) -> PublishedWork:
         """The work that has this page. `blocks` are for a caller that has them already."""
@@ -192,7 +197,7 @@ class Catalogue:
         try:
             return [decode_thing(encoded) for (encoded,) in rows]
         except msgspec.DecodeError as error:
-            raise self._damaged(error) from None
+            raise damaged(self.folder, error) from None
 
     def gathered(self, path: str) -> str:
         """Triples of other blocks that belong on this page: a person's mentions and other ids, or an alias's link."""

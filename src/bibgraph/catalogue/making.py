@@ -6,14 +6,18 @@ lock, and a run that is killed leaves the old catalogue whole.
 
 import shutil
 import sqlite3
-from collections.abc import Iterable, Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+import msgspec
+
 from bibgraph.catalogue import tables
-from bibgraph.catalogue.explore_index import add_index
-from bibgraph.catalogue.lookup import FILE, DamagedCatalogue
+from bibgraph.catalogue.explore_index import add_slots, index_files
+from bibgraph.catalogue.findables import add_findables
+from bibgraph.catalogue.lookup import FILE, INDEX_FILE, DamagedCatalogue, damaged
 from bibgraph.catalogue.rows import Rows, node_rows, work_rows
 from bibgraph.config.built_in import code_stamp
 from bibgraph.config.tables import Tables
@@ -24,9 +28,9 @@ from bibgraph.publication.cache import derived, empty, last_made
 from bibgraph.publication.delta import Change, Delta
 from bibgraph.publication.folder import Publication
 from bibgraph.rdf.vocabulary import vocabulary_of
-from bibgraph.system.progress import Progress
-from bibgraph.system.scratch import read_only_database
-from bibgraph.system.workers import batched, core_count, in_order, local_executor
+from bibgraph.system.progress import Progress, no_progress
+from bibgraph.system.scratch import attach_read_only, read_only_database
+from bibgraph.system.workers import Inline, batched, core_count, in_order, local_executor
 
 _BATCH = 100
 
@@ -35,6 +39,15 @@ def catalogue_folder(publication: Publication, progress: Progress, jobs: int | N
     """The catalogue's folder in the cache. Only a publication that is as it was built has one."""
     kind = f"catalogue{int(code_stamp(), 16)}"
     return derived(summarised(publication), kind, partial(_make, jobs), progress)
+
+
+def index_folder(publication: Publication, catalogue: Path, executor: Executor | None = None) -> Path:
+    """The folder of Explore's index. It is apart from its catalogue, so that no page or export has to wait for it."""
+
+    def make(_: Publication, folder: Path, __: Progress) -> None:
+        (executor or Inline()).submit(_make_index, catalogue, folder, last_made(folder)).result()
+
+    return derived(summarised(publication), f"explore{int(code_stamp(), 16)}", make, no_progress)
 
 
 def useful_jobs(works: int, jobs: int | None) -> int:
@@ -77,9 +90,7 @@ def _fill(
     mapping = publication.tables()
     if last:
         shutil.copyfile(last / FILE, folder / FILE)
-    with closing(sqlite3.connect((folder / FILE).as_uri(), uri=True)) as database, closing(BlockCopy(folder)) as copy:
-        database.execute("ATTACH ? AS scratch", [str(folder / "scratch")])
-        database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;" + tables.SCRATCH)
+    with _writing(folder / FILE) as database, closing(BlockCopy(folder)) as copy:
         if not last:
             database.executescript(tables.TABLES)
             database.execute("INSERT INTO about VALUES (?, ?)", (publication.base, mapping.as_published()))
@@ -89,14 +100,44 @@ def _fill(
         _update_works(database, [change for change in changes if change.is_work], folder, jobs, progress)
         database.executescript(tables.JOINS)
         if last:
-            database.execute("ATTACH ? AS last", [(last / FILE).as_uri() + "?immutable=1&mode=ro"])
+            attach_read_only(database, last / FILE, "last")
             database.executescript(tables.STALE_PAGES + "DETACH last")
         progress("Listing works", "steps", 1, 2)
-        add_index(database, mapping)
+        add_slots(database)
+        add_findables(database)
         database.execute("UPDATE page SET version = ? WHERE version = ''", [publication.version()])
-        database.commit()
-    (folder / "scratch").unlink()
     progress("Listing works", "steps", 2, 2)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[sqlite3.Connection]:
+    scratch = path.with_name("scratch")
+    with closing(sqlite3.connect(path.as_uri(), uri=True)) as database:
+        database.execute("ATTACH ? AS scratch", [str(scratch)])
+        database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;" + tables.SCRATCH)
+        yield database
+        database.commit()
+    scratch.unlink()
+
+
+def _make_index(catalogue: Path, folder: Path, last: Path | None) -> None:
+    def last_file(path: str) -> bytes:
+        with suppress(sqlite3.DatabaseError):
+            for (content,) in old.execute("SELECT content FROM file WHERE path = ?", [path]) if old else ():
+                return bytes(content)
+        return b""
+
+    try:
+        with _writing(folder / INDEX_FILE) as database, ExitStack() as held:
+            old = held.enter_context(closing(read_only_database(last / INDEX_FILE))) if last else None
+            database.execute("CREATE TABLE file (path TEXT UNIQUE, content BLOB)")
+            attach_read_only(database, catalogue / FILE, "catalogue")
+            for file in index_files(database, last_file):
+                database.execute("INSERT INTO file VALUES (?, ?)", file)
+    except sqlite3.OperationalError as error:
+        raise OSError(str(error)) from None
+    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        raise damaged(catalogue, error) from None
 
 
 def _update_nodes(

@@ -70,7 +70,6 @@ CREATE INDEX workplace_place ON workplace (place, works);
 CREATE TABLE entry (list TEXT, position INT, page TEXT, works INT, PRIMARY KEY (list, position)) WITHOUT ROWID;
 CREATE TABLE excerpt (page TEXT, source TEXT, turtle TEXT, PRIMARY KEY (page, source, turtle)) WITHOUT ROWID;
 CREATE TABLE slot (number INT UNIQUE, work INTEGER PRIMARY KEY);
-CREATE TABLE file (path TEXT UNIQUE, content BLOB);
 """
 
 SCRATCH = """

@@ -20,7 +20,7 @@ from bibgraph.publication.delta import Change, Delta, Pair, change_of, known, pa
 from bibgraph.publication.folder import Publication
 from bibgraph.publication.layout import DATA_FILES
 from bibgraph.system.progress import Progress
-from bibgraph.system.scratch import read_only_database
+from bibgraph.system.scratch import attach_read_only, read_only_database
 
 FILE = "block-copy.sqlite"
 
@@ -85,7 +85,7 @@ def follow(publication: Publication, folder: Path, progress: Progress, *, anew: 
         elif delta := known(old.version, new.version):
             yield delta
         else:
-            new.database.execute("ATTACH ? AS last", [(last / FILE).as_uri() + "?immutable=1&mode=ro"])
+            attach_read_only(new.database, last / FILE, "last")
             rows = new.database.execute(_DIFFERENCES)
             changes = [change_of(page, bool(is_work), *hashes) for page, is_work, *hashes in rows]
             yield Delta(changes, lambda one: Pair(one.page, one.is_work, old.blocks(one.page), new.blocks(one.page)))

@@ -37,4 +37,13 @@ def temporary_database() -> Iterator[sqlite3.Connection]:
 
 def read_only_database(path: Path) -> sqlite3.Connection:
     """For a file that nothing writes to meanwhile. It takes no lock, so it also works on a network file system."""
-    return sqlite3.connect(path.absolute().as_uri() + "?immutable=1&mode=ro", uri=True, check_same_thread=False)
+    return sqlite3.connect(_read_only(path), uri=True, check_same_thread=False)
+
+
+def attach_read_only(database: sqlite3.Connection, path: Path, name: str) -> None:
+    """Likewise, for a database that was opened by its URI."""
+    database.execute("ATTACH ? AS ?", [_read_only(path), name])
+
+
+def _read_only(path: Path) -> str:
+    return path.absolute().as_uri() + "?immutable=1&mode=ro"

@@ -111,11 +111,10 @@ class Contents:
         return {**static_files(), **self.edition.face.files}
 
     def files(self) -> Iterator[tuple[str, bytes]]:
-        """All but the feeds, which go with their pages, and the entries for downloads, which are left to workers."""
+        """All but the feeds, which go with their pages, and Explore's index and entries, which are left to workers."""
         yield from ((path, self._sitemaps.file(path)) for path in self._sitemaps.paths)
         yield from self._static_files().items()
         yield VALUES, values_file(self.catalogue)
-        yield from self.catalogue.files()
 
 
 def questions_of(queries: Mapping[str, Query]) -> dict[str, Query]:

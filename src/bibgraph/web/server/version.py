@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from bibgraph.catalogue.lookup import Catalogue, DamagedCatalogue
-from bibgraph.catalogue.making import catalogue_folder
+from bibgraph.catalogue.making import catalogue_folder, index_folder
 from bibgraph.errors import BibgraphError
 from bibgraph.publication.cache import discard, kept
 from bibgraph.publication.folder import Publication
@@ -62,7 +62,8 @@ class ServedVersion:
         yield from self.publication.chunks(name)
 
     def _open_catalogue(self, held: ExitStack, progress: Progress) -> None:
-        self.catalogue = Catalogue(catalogue_folder(self.publication, progress))
+        folder = catalogue_folder(self.publication, progress)
+        self.catalogue = Catalogue(folder, index_folder(self.publication, folder))
         held.callback(self.catalogue.close)
         self.examples = examples_of(self.publication, self.catalogue)
 
@@ -133,5 +134,5 @@ class VersionWatcher:
 
 def _prepare(folder: Path) -> None:
     with Publication(folder) as publication:
-        catalogue_folder(publication, no_progress)
+        index_folder(publication, catalogue_folder(publication, no_progress))
         query_store(publication, no_progress)

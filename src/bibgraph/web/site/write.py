@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from bibgraph.catalogue.lookup import Catalogue, DamagedCatalogue
-from bibgraph.catalogue.making import catalogue_folder, refuse_if_edited, useful_jobs
+from bibgraph.catalogue.making import catalogue_folder, index_folder, refuse_if_edited, useful_jobs
 from bibgraph.errors import OutputError, QueryError
 from bibgraph.publication.cache import discard, kept
 from bibgraph.publication.folder import Publication
@@ -96,7 +96,7 @@ class _SiteJob:
         while True:
             try:
                 # New workers each time, because a worker keeps its store open.
-                with WorkerPool(self.jobs) as workers, ExitStack() as held:
+                with ThreadPoolExecutor(1) as thread, WorkerPool(self.jobs) as workers, ExitStack() as held:
                     for _ in range(self.jobs):
                         workers.submit(_start_up)
                     held.enter_context(kept(store_folder := store()))
@@ -105,18 +105,26 @@ class _SiteJob:
                         answer = partial(_answer, self.edition.base, store_folder, self.draft)
                         answers = {path: workers.submit(answer, path, query) for path, query in questions.items()}
                         opened = held.enter_context(closing(Catalogue(catalogue())))
-                    return self._write(Contents(opened, self.edition, self.queries), answers, workers)
+                    index = thread.submit(self._write_index, opened.folder, workers)
+                    outcome = self._write(Contents(opened, self.edition, self.queries), answers, workers)
+                    index.result()
+                    return outcome
             except (DamagedCatalogue, DamagedStore) as error:
                 if type(error) not in mend:
                     raise
                 discard(mend.pop(type(error))())
                 self.draft.clear()
 
+    def _write_index(self, catalogue: Path, workers: Executor) -> None:
+        """The work is a worker's, so this mostly waits."""
+        with kept(index := index_folder(self.publication, catalogue, workers)):
+            workers.submit(_write_index_files, catalogue, index, self.draft).result()
+
     def _write(self, contents: Contents, answers: _Answers, workers: Executor) -> tuple[int, tuple[str, ...]]:
+        self._write_files(contents)
         catalogue, lost = contents.catalogue, lost_entries(self.publication, contents.catalogue)
         write = partial(_write_fixed_pages, catalogue.folder, self.edition, self.queries, self.draft, lost)
         fixed = [workers.submit(write, paths) for paths in (contents.fixed, list(LETTERS))]
-        self._write_files(contents)
         count, notices = self._write_answers(contents, answers)
         count += self._write_batches(catalogue, workers)
         return count + sum(task.result() for task in fixed), notices
@@ -216,6 +224,12 @@ def _answer(base: str, store: Path, draft: Draft, path: str, query: Query) -> Ta
         raise QueryError(f"the stored query {query.name}: {error}") from None
     draft.write(path + ANSWER, csv)
     return table
+
+
+def _write_index_files(folder: Path, index: Path, draft: Draft) -> None:
+    with closing(Catalogue(folder, index)) as catalogue:
+        for path, content in catalogue.files():
+            draft.write(path, content)
 
 
 def _write_fixed_pages(
