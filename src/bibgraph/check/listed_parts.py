@@ -75,20 +75,19 @@ def _conforming_node(form: Form, graph: ShapeGraph, tables: Tables) -> re.Patter
                 return None
             for inner in graph.values(shape, "property"):
                 asked[graph.values(inner, "path")[0].value] |= _constraints(graph, inner)
+    unread = sorted(f"{name} " for iri, name in properties.items() if iri not in asked)
+    unread_lines = f"(?: ;{NEXT_TRIPLE}{any_of(unread)}{PLAIN_VALUES})*+" if unread else ""
     node = rf"\n({OWN_NODE}){re.escape(form.head)}"
-    for iri, name in properties.items():
-        constraints = asked.pop(iri, set())
-        if not constraints:
-            value = PLAIN_VALUES
-        elif constraints <= _MET_BY_ONE_VALUE | _MET_BY_IRI:
+    for iri in filter(asked.__contains__, properties):
+        if asked[iri] <= _MET_BY_ONE_VALUE | _MET_BY_IRI:
             value = f"(?:{PLAIN_IRI}|{any_of(sorted(prefix + ':' for prefix in tables.prefixes))}[A-Za-z]++)"
-        elif constraints <= _MET_BY_ONE_VALUE | _MET_BY_POSITION:
+        elif asked[iri] <= _MET_BY_ONE_VALUE | _MET_BY_POSITION:
             value = "[1-9][0-9]{0,8}"
         else:
             return None
-        line = f" ;{NEXT_TRIPLE}{re.escape(name)} {value}"
-        node += line if ("minCount", "1") in constraints else f"(?:{line}|)"
-    return None if asked else possessive(rf"{node} \.(?=\n)".encode())
+        lines = f" ;{NEXT_TRIPLE}{re.escape(properties[iri])} {value}{unread_lines}"
+        node += lines if ("minCount", "1") in asked[iri] else f"(?:{lines}|)"
+    return possessive(rf"{node} \.(?=\n)".encode()) if asked.keys() <= properties.keys() else None
 
 
 def _constraints(graph: ShapeGraph, shape: Node) -> _Constraints:

@@ -56,7 +56,7 @@ def timestamp(text: str) -> str | None:
 
 def earliest(*values: str | None) -> str | None:
     """The earlier of some dates. Of `2015` and `2015-04`, neither is earlier, and the more exact one is taken."""
-    return min((value for value in values if value), key=lambda value: value + "~", default=None)
+    return min(filter(None, values), key=lambda value: value + "~", default=None)
 
 
 # English, German, French, Spanish, Portuguese, Italian and Dutch, without accents.

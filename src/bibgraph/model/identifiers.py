@@ -10,8 +10,8 @@ FUNDER_PREFIX = "10.13039/"
 """Of the DOIs in the Open Funder Registry."""
 
 _DOI = re.compile(r"10\.[0-9]{3,9}(?:\.[0-9]{1,9}){0,8}/" + rf"\S{{1,{DOI_CHARACTERS}}}")
-# One that needs only lower case: ASCII, without the % or & of an escape.
-_USUAL_DOI = re.compile(rf"10\.[0-9]{{3,9}}/[!-$'-~]{{1,{DOI_CHARACTERS}}}")
+USUAL_DOI = re.compile(rf"10\.[0-9]{{3,9}}/[!-$'-~]{{1,{DOI_CHARACTERS}}}")
+"""One that needs only lower case: ASCII, without the % or & of an escape."""
 _DOI_START = re.compile(
     r"(?:(?:urn:|info:)?doi(?!\.org/) ?[:/]? *)?((?:https?://)?(?:dx\.|www\.)?doi\.org/)?(?:doi: *)?", re.I
 )
@@ -45,7 +45,7 @@ def visible(value: str) -> str:
 
 
 def doi(value: str) -> str | None:
-    if _USUAL_DOI.fullmatch(value):
+    if USUAL_DOI.fullmatch(value):
         return value.lower()
     if not value.startswith("10.") or value[-1] <= " " or not value.isascii():
         value = visible(value).strip()
@@ -118,7 +118,7 @@ def ror_checksum_holds(bare_id: str) -> bool:
     return int(bare_id[7:]) == 98 - number * 100 % 97
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def issn(value: str) -> str | None:
     digits = value.strip().upper().removeprefix("ISSN").lstrip(": ").translate(_HYPHENS)
     if not re.fullmatch("[0-9]{7}[0-9X]", digits) or digits == "00000000" or _modulo_11(digits):

@@ -105,8 +105,9 @@ def without_ids(text: str) -> tuple[str, dict[int, str]]:
 
 def is_nobody(text: str, words: NameWords) -> bool:
     folded = fold(text)
+    has_letters = text[:1].isalpha() or _LETTERS.search(text)
     # Na and Nan are names; NA and NaN are not.
-    return folded in words.nobody or folded in words.and_others or text in words.nobody or not _LETTERS.search(text)
+    return folded in words.nobody or folded in words.and_others or text in words.nobody or not has_letters
 
 
 def is_et_al(text: str | None, words: NameWords) -> bool:

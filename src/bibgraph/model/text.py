@@ -13,7 +13,8 @@ from bibgraph.model.markup import strip_markup
 # UTF-8 that was read in a Latin code page has such a pair or a C1 control. Only then is ftfy, which is slow, asked.
 # Not so ångströms, as in "20 Å²", or a Portuguese word in capitals before a closing mark, which ftfy would garble.
 _MAY_BE_MOJIBAKE = re.compile(
-    r"[\x80-\x9f]|[Â-ôĂĐĹŃ](?=[^\x00-\x7fÀ-ÿ])(?<![0-9]Å)(?<![0-9]\sÅ)(?<!\bÅ(?=[²³]\b))(?<![A-ZÇ]Ã(?=[’”»…–—]))"
+    r"[\x80-\x9fÂ-ôĂĐĹŃ](?:(?<=[\x80-\x9f])"
+    r"|(?=[^\x00-\x7fÀ-ÿ])(?<![0-9]Å)(?<![0-9]\sÅ)(?<!\bÅ(?=[²³]\b))(?<![A-ZÇ]Ã(?=[’”»…–—])))"
 )
 _INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 # Catalogues mark an article that sorting skips: with U+0098 and U+009C, which Windows-1252 shows as ˜ and œ, with
@@ -30,6 +31,7 @@ _ARTICLE_IN_ANGLES = re.compile(
 )
 _WORD = re.compile(r"[^\W_]+[+#]*")  # C, C++ and C# are three words
 _ONLY_LETTERS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 PLAIN_LETTERS = {"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ς": "σ"}
 """Letters that Unicode does not split into a base and an accent, and what people type for each."""
@@ -54,19 +56,20 @@ def plain_text(text: str | None) -> str | None:
         return None
     if len(text) > FIELD_CHARACTERS:
         raise RecordError(f"{FIELD_TOO_LONG}; shorten it")
-    if not text.isascii() and ("œ" in text or "\x9c" in text or "¬" in text or "‰" in text or "\x89" in text):
+    if text.isascii() and text.isprintable() and "  " not in text:
+        return text.strip() or None
+    if "œ" in text or "\x9c" in text or "¬" in text or "‰" in text or "\x89" in text:
         text = _SORTING_MARKS.sub(r"\1\2\3", text)
-    if not text.isascii() and _MAY_BE_MOJIBAKE.search(text):
+    if _MAY_BE_MOJIBAKE.search(text):
         from ftfy import fix_encoding
 
         text = fix_encoding(text)
-    if text.isprintable():
-        text = " ".join(text.split()) if "  " in text else text.strip()
-    else:
+    if not text.isprintable() or "  " in text:
         text = " ".join(_INVISIBLE.sub("", text).split())
-    return (text if text.isascii() else unicodedata.normalize("NFC", text)) or None
+    return unicodedata.normalize("NFC", text.strip()) or None
 
 
+@lru_cache(maxsize=512)  # the authors of a work repeat their affiliations
 def clean_name(text: str | None) -> str | None:
     """A name or an affiliation: clean text without e-mail addresses. Never for titles, which have `Fe3O4@ZIF-8`."""
     text = clean_text(text)
@@ -122,13 +125,11 @@ def abbreviates(acronym: str, name: str) -> bool:
 
 
 def _unaccented(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text).casefold().translate(_TO_PLAIN)
     # Only Latin, Greek and Cyrillic accents go. In other scripts a mark tells words apart, so it is spelt out.
-    return _NOT_ASCII.sub(_spelt_out, letters)
+    letters = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return letters if letters.isascii() else _NOT_ASCII.sub(_spelt_out, letters.translate(_TO_PLAIN))
 
 
 def _spelt_out(match: re.Match[str]) -> str:
     letter = match[0]
-    if unicodedata.category(letter)[0] != "M":
-        return letter
-    return "" if "\u0300" <= letter <= "\u036f" else f"m{ord(letter):x}"
+    return letter if unicodedata.category(letter)[0] != "M" else f"m{ord(letter):x}"

@@ -7,14 +7,16 @@ from urllib.parse import quote, unquote
 from bibgraph.limits import ADDRESS_CHARACTERS
 
 _START = re.compile(r"(https?|ftp)://([A-Za-z0-9_.-]{1,253}|\[[0-9a-fA-F:]{2,39}\])(:[0-9]{1,5})?(?=[/?#]|$)", re.I)
+_USUAL = re.compile(r"https?://[a-z0-9.-]{1,253}/[A-Za-z0-9_~!$&'()*+,;=:@/?.-]{0,1000}")
 _PLAIN = re.compile(r"[A-Za-z0-9_~!$&'()*+,;=:@/?.-]*")
 _STRAY_PERCENT = re.compile("%(?![0-9a-fA-F]{2})")
 _DOT_SEGMENT = re.compile(r"(?<=/)\.\.?(?=[/?#]|$)")
 
 
-@lru_cache(maxsize=128)
 def web_iri(value: str) -> str | None:
     """An http, https or ftp address with what an IRI forbids percent-encoded. Anything else gives None."""
+    if _USUAL.fullmatch(value) and "/." not in value:
+        return value
     value = value.strip()
     start = _START.match(value)
     if not start or len(value) > ADDRESS_CHARACTERS or not value.isprintable() or not _valid_host(start[2]):
@@ -59,7 +61,7 @@ _MOST_NESTED = 8
 
 def behind_proxy(url: str) -> str | None:
     """The address that a proxy stands before, or None if that cannot be told. Any other address is unchanged."""
-    address = _ADDRESS.fullmatch(url) if _SIGN.search(url[:270].lower()) else None
+    address = _ADDRESS.fullmatch(url) if _may_be_proxy(url[: url.find("/", 8) + 1 or None]) else None
     if not address:
         return url
     scheme, host, rest = address[1], address[2].lower(), address[3] or ""
@@ -77,6 +79,11 @@ def behind_proxy(url: str) -> str | None:
         before = host.rsplit(".", 2)[0]
     original = _original_host(before.removeprefix("0-"))
     return original and f"{scheme}://{original}{rest}"
+
+
+@lru_cache(maxsize=256)
+def _may_be_proxy(scheme_and_host: str) -> bool:
+    return bool(_SIGN.search(scheme_and_host.lower()))
 
 
 def _original_host(text: str) -> str | None:

@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from bibgraph.model import dates
+from bibgraph.model.identifiers import USUAL_DOI
 from bibgraph.model.names import full_name, is_et_al, is_nobody
 from bibgraph.model.text import clean_name, clean_text, once, plain_text
 from bibgraph.model.venue_names import is_preprint_server
@@ -245,7 +246,7 @@ def recognises(record: dict[str, Any]) -> bool:
     plain_titles = isinstance(record.get("title"), str) or isinstance(record.get("container-title"), str)
     if plain_titles:
         return False
-    if any(name in record for name in OWN_FIELDS):
+    if not record.keys().isdisjoint(OWN_FIELDS):
         return True
     return "id" not in record and "Title" not in record and ("title" in record or not has_foreign_fields(record))
 
@@ -253,10 +254,12 @@ def recognises(record: dict[str, Any]) -> bool:
 def read(content: dict[str, Any], reading: Reading) -> Work:
     record = typed(content, JsonRecord, "crossref", reading)
     doi, unusable_doi = reading.own_doi("DOI", record.doi)
+    unscored = content.copy()
+    unscored.pop("score", None)
     source = reading.record(
         "crossref",
         doi,
-        {name: value for name, value in content.items() if name != "score"},
+        unscored,
         type=plain_text(record.type),
         indexed=_timestamp(reading, "indexed", record.indexed),
         deposited=_timestamp(reading, "deposited", record.deposited),
@@ -456,7 +459,9 @@ def _links(items: Sequence[JsonLink], reading: Reading) -> Iterator[Link]:
 def _reference(item: JsonReference, number: int, reading: Reading) -> Reference:
     # Most of a build's reading time is spent here, so a field that is absent costs no call.
     text = once(found) if item.unstructured and (found := clean_text(item.unstructured)) else None
-    doi = reading.doi(f"reference {number}", item.doi) if item.doi else None
+    doi = item.doi or None
+    if doi:
+        doi = doi.lower() if USUAL_DOI.fullmatch(doi) else reading.doi(f"reference {number}", doi)
     others: tuple[str, ...] = ()
     if item.issn or item.isbn or (item.doi and not doi):
         unusable_doi = None if doi else plain_text(item.doi)
@@ -510,14 +515,14 @@ def _contained(work: Work, record: JsonRecord, reading: Reading) -> Work:
     titles = parts.texts(record.container_title)
     # A chapter has the titles of its book and its series, in either order. The last is taken as the book's.
     in_book = reading.tables.kinds[work.kind or "other"].container in BOOKLIKE or bool(record.isbn)
-    issns = [n for group in _print_first(record.issn_type, record.issn) for n in reading.issns("ISSN", group)]
+    issns = reading.issns("ISSN", [number for group in _print_first(record.issn_type, record.issn) for number in group])
     isbns = [n for group in _print_first(record.isbn_type, record.isbn) for n in sorted(reading.isbns("ISBN", group))]
     return parts.contained(
         work,
         reading,
         titles[::-1] if in_book else titles,
         short_titles=parts.texts(record.short_container_title),
-        issns=tuple(dict.fromkeys(issns)),
+        issns=issns,
         isbns=tuple(dict.fromkeys(isbns)),
     )
 
