@@ -35,7 +35,7 @@ from bibgraph.rdf.read_nodes import nodes_of, value_of
 from bibgraph.rdf.turtle import quoted
 from bibgraph.sources.files import json_entries
 from bibgraph.sources.interface import Entry
-from bibgraph.sources.known_formats import FILE_FORMATS
+from bibgraph.sources.known_formats import file_format
 from bibgraph.sources.records import read_entry
 from bibgraph.sparql import binding, details, rewriting
 from bibgraph.sparql.stored import read_query
@@ -60,8 +60,8 @@ def _read(entries: Iterable[Entry], format: str) -> list[str | None]:
 
 
 def file(format: str, data: bytes) -> object:
-    FILE_FORMATS[format].recognises(data, TABLES)
-    return _read(FILE_FORMATS[format].split(io.BytesIO(data), TABLES), format)
+    file_format(format).recognises(data, TABLES)
+    return _read(file_format(format).split(io.BytesIO(data), TABLES), format)
 
 
 def json_records(data: bytes) -> object:

@@ -48,7 +48,6 @@ class JsonFormat:
     `read` gives None for a record that must not be published.
     """
 
-    name: str
     recognises: Callable[[dict[str, Any]], bool]
     read: Callable[[dict[str, Any], Reading], Work | None]
 
@@ -63,7 +62,6 @@ class FileFormat:
     RecordError for one record, and gives None for one that stands for no work, such as a deletion.
     """
 
-    name: str
     recognises: Callable[[bytes, Tables], bool]
     split: Callable[[BinaryIO, Tables], Iterator[Entry]]
     read: Callable[[Any, Reading], Work | None]

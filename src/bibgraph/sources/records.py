@@ -17,7 +17,7 @@ from bibgraph.sources.declared import with_members
 from bibgraph.sources.files import json_entries
 from bibgraph.sources.formats.metacan_predictions import with_joined
 from bibgraph.sources.interface import JSON, Entry
-from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
+from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES, file_format, json_format
 from bibgraph.sources.parts import completed
 from bibgraph.sources.privacy import work_without_emails
 from bibgraph.sources.reading import Note, Reading
@@ -54,10 +54,10 @@ def read_entry(entry: Entry, format: str, forced: str | None, tables: Tables, ab
         reading.notes += notes
         name = known
         try:
-            name = name or _json_format(record, entry.format or forced)
+            name = name or _recognised(record, entry.format or forced)
             if known:
-                work = FILE_FORMATS[name].read(record, reading)
-            elif work := JSON_FORMATS[name].read(record, reading):
+                work = file_format(name).read(record, reading)
+            elif work := json_format(name).read(record, reading):
                 work = with_members(work, record, name, reading)
                 work = with_joined(work, entry.joined, reading) if entry.joined else work
             work = work and completed(work, reading)
@@ -129,8 +129,8 @@ def _is_envelope(value: Any) -> bool:
     return isinstance(value, dict) and json_entries.RECORD_KEYS.isdisjoint(value)
 
 
-def _json_format(record: Any, forced: str | None) -> str:
-    recognising = (name for name, format in JSON_FORMATS.items() if format.recognises(record))
+def _recognised(record: Any, forced: str | None) -> str:
+    recognising = (name for name in JSON_FORMATS if json_format(name).recognises(record))
     if isinstance(record, dict) and record and (name := forced or next(recognising, None)):
         return name
     shown = shortened(emails.removed_from(msgspec.json.encode(record).decode()[:400]), 60)

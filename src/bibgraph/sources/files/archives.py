@@ -13,9 +13,16 @@ from bibgraph.system.streams import check_expansion, chunks_of, stream_of
 
 Members = Iterator[tuple[str, Iterator[bytes] | None]]
 
+ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+"""How such files begin."""
 # An Office or OpenDocument file is a zip with one of these at its top.
 _DOCUMENT_PARTS = frozenset({"[Content_Types].xml", "mimetype", "META-INF/manifest.xml"})
 _ENCRYPTED = 1
+
+
+def is_office_file(head: bytes) -> bool:
+    """Such bytes are no text in any encoding."""
+    return head.startswith((ZIP, OLD_OFFICE))
 
 
 def is_tar(head: bytes) -> bool:
@@ -63,7 +70,7 @@ def _member_chunks(content: IO[bytes]) -> Iterator[bytes]:
 
 
 def is_zip(head: bytes) -> bool:
-    return head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+    return head.startswith((ZIP, b"PK\x05\x06"))
 
 
 def is_zipped_document(file: IO[bytes]) -> bool:

@@ -8,9 +8,8 @@ from pathlib import Path
 from bibgraph.errors import InputError, naming_errors
 from bibgraph.model.problem import Place
 from bibgraph.model.text import fold, plain_text
+from bibgraph.sources.files.archives import is_office_file
 from bibgraph.sources.files.lines import lines_of
-from bibgraph.sources.sheets import workbook
-from bibgraph.sources.sheets.delimited import SEPARATORS, rows_of
 from bibgraph.sources.sheets.rows import Row
 from bibgraph.system.decoding import guess_warning
 from bibgraph.system.spreadsheets import without_guard
@@ -52,21 +51,24 @@ def headed_rows(
 
 def _readings(path: Path, encoding: str | None) -> Iterator[Iterable[Row]]:
     """The rows of each sheet of a workbook, or of text as each separator would part it."""
+    # These bring the readers of records with them, which are slow to load.
+    from bibgraph.sources.sheets import delimited, workbook
+
     if _is_workbook(path):
         with naming_errors(path), path.open("rb") as file:
             sheets = workbook.whole_sheets(file)
         yield from sheets
         return
     lines = list(lines_of(io.BytesIO(_text(path, encoding).text.encode())))
-    for separator in SEPARATORS:
-        yield rows_of(iter(lines), separator)
+    for separator in delimited.SEPARATORS:
+        yield delimited.rows_of(iter(lines), separator)
 
 
 def _is_workbook(path: Path) -> bool:
     if not path.is_file():  # a pipe can be read only once
         return False
     with naming_errors(path), path.open("rb") as file:
-        return workbook.is_container(file.read(8))
+        return is_office_file(file.read(8))
 
 
 def heading_key(cell: str) -> str:

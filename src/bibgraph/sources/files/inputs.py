@@ -4,27 +4,21 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
 
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, naming_errors
-from bibgraph.sources.files import archives, json_entries, parquet, xml_entries
+from bibgraph.sources.files import archives, dspace_items, json_entries, parquet, xml_entries
 from bibgraph.sources.files.finding import BACKUP, File, FileFinder, is_copy_among, printable, why_passed_over
-from bibgraph.sources.formats import dspace, marc
 from bibgraph.sources.formats.metacan_predictions import PredictionRows, holds_predictions, model_in
-from bibgraph.sources.formats.xml.wrappers import unknown_root
 from bibgraph.sources.interface import JSON, Entry, FileWarning
-from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES
-from bibgraph.sources.sheets import workbook
+from bibgraph.sources.known_formats import FILE_FORMATS, JSON_FORMATS, NAMES, file_format
 from bibgraph.system import streams
 from bibgraph.system.decoding import guess_warning
 
-# A file with such a name is meant as data, so failing to recognise it is an error even inside a folder.
-_DATA_SUFFIXES = (
-    *(".json", ".jsonl", ".ndjson", ".parquet", ".gz", ".tgz", ".tar", ".zip", ".bz2", ".xz", ".zst"),
-    *(suffix for format in FILE_FORMATS.values() for suffix in format.suffixes),
-)
+_DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".parquet", ".gz", ".tgz", ".tar", ".zip", ".bz2", ".xz", ".zst")
 _SHEETS = {".csv": "csv", ".tsv": "csv", ".xlsx": "xlsx", ".xls": "xls", ".ods": "ods"}
 _Member = tuple[str, Iterator[bytes] | None]
 
@@ -95,24 +89,24 @@ class Inputs:
         """The further files of each item's record. They count among the files even if they were not named."""
         by_path: dict[PurePath, File] = {file.path: file for file in self.files if file.path}
         for name, path, in_folder in list(self.files):
-            if path and path.name == dspace.RECORD and not in_folder:
-                for part in sorted(filter(dspace.is_part, set(path.parent.iterdir()) - by_path.keys())):
+            if path and path.name == dspace_items.RECORD and not in_folder:
+                for part in sorted(filter(dspace_items.is_part, set(path.parent.iterdir()) - by_path.keys())):
                     by_path[part] = File(str(PurePosixPath(name).with_name(printable(part.name))), part, True)
                     self.files.append(by_path[part])
-        items = dspace.items_among(by_path)
-        self.skipped |= {by_path[path].name: dspace.DEPOSITED for path in sorted(items.deposited)}
+        items = dspace_items.items_among(by_path)
+        self.skipped |= {by_path[path].name: dspace_items.DEPOSITED for path in sorted(items.deposited)}
         self.files = [file for file in self.files if file.path not in items.deposited]
         return {by_path[path]: [by_path[part] for part in parts] for path, parts in items.parts.items()}
 
     def _dspace_item(self, parts: Sequence[tuple[File, Iterator[bytes]]], tables: Tables) -> Document:
         entries: list[Entry] = []
         for file, chunks in parts:
-            if PurePosixPath(file.name).name == dspace.HANDLE:
-                entries.append(dspace.handle_entry(streams.with_head(chunks)[0]))
+            if PurePosixPath(file.name).name == dspace_items.HANDLE:
+                entries.append(dspace_items.handle_entry(streams.with_head(chunks)[0]))
             else:
                 entries += (entry for found in self._document(file, chunks, tables, "xml") for entry in found.entries)
         name, path, _ = parts[0][0]
-        return Document(name, "xml", dspace.as_one_record(entries), path)
+        return Document(name, "xml", dspace_items.as_one_record(entries), path)
 
     def _chunks(self, file: File) -> Iterator[bytes]:
         assert file.path
@@ -144,8 +138,8 @@ class Inputs:
             for name, content in members
             if content and not _why_member_is_passed_over(name)
         }
-        items = dspace.items_among(files)
-        self.skipped |= {files[path][0].name: dspace.DEPOSITED for path in sorted(items.deposited)}
+        items = dspace_items.items_among(files)
+        self.skipped |= {files[path][0].name: dspace_items.DEPOSITED for path in sorted(items.deposited)}
         joined = [[path, *parts] for path, parts in sorted(items.parts.items()) if parts]
         yield from (self._dspace_item([files[path] for path in paths], tables) for paths in joined)
         taken = items.deposited.union(*joined)
@@ -184,7 +178,8 @@ class Inputs:
             return
         meant_as_data, guesses = _is_meant_as_data(file), list[str]()
         # MARC counts its fields in bytes, and each record says its own encoding.
-        if not (workbook.is_container(head) or marc.begins(head)):
+        is_marc = not json_entries.begins(head) and file_format("marc").recognises(head, tables)
+        if not (archives.is_office_file(head) or is_marc):
             try:
                 encoding = self._encoding or xml_entries.declared_code_page(head)
                 head, chunks = streams.with_head(streams.as_utf8(chunks, encoding, guesses))
@@ -203,12 +198,14 @@ class Inputs:
             entries = (
                 json_entries.split(chunks)
                 if found == JSON
-                else FILE_FORMATS[found].split(streams.stream_of(chunks), tables)
+                else file_format(found).split(streams.stream_of(chunks), tables)
             )
             yield Document(name, found, _named_entries(name, entries, guesses), path)
         elif meant_as_data and (archives.is_tar(head) or name.lower().endswith(".zip")):
             raise InputError("it is an archive inside an archive, or a damaged one; unpack it first")
         elif meant_as_data and (root := xml_entries.root_name(head)):
+            from bibgraph.sources.formats.xml.wrappers import unknown_root
+
             raise unknown_root(root)
         elif meant_as_data:
             raise InputError(
@@ -233,7 +230,7 @@ def _why_member_is_passed_over(name: str) -> str | None:
 def _without_dspace_items(members: Iterable[_Member]) -> Iterator[_Member]:
     """A tar file is read in one pass, so an item's deposited files may come before anything shows what they are."""
     for name, content in members:
-        if content and PurePosixPath(name).name == dspace.RECORD:
+        if content and PurePosixPath(name).name == dspace_items.RECORD:
             head, content = streams.with_head(content)
             if xml_entries.root_name(head) == "dublin_core":
                 raise InputError("it holds DSpace items, which are read from a folder or a zip file; unpack it first")
@@ -241,7 +238,9 @@ def _without_dspace_items(members: Iterable[_Member]) -> Iterator[_Member]:
 
 
 def _is_meant_as_data(file: File) -> bool:
-    return not file.in_folder or file.name.lower().endswith(_DATA_SUFFIXES)
+    """If so, failing to recognise it is an error."""
+    suffixes = chain(_DATA_SUFFIXES, (file_format(name).suffixes for name in FILE_FORMATS))
+    return not file.in_folder or any(map(file.name.lower().endswith, suffixes))
 
 
 def _holds_predictions(file: File) -> bool:
@@ -254,7 +253,7 @@ def _holds_predictions(file: File) -> bool:
 def _recognised(head: bytes, tables: Tables) -> str | None:
     if json_entries.begins(head):
         return JSON
-    found = next((name for name, format in FILE_FORMATS.items() if format.recognises(head, tables)), None)
+    found = next((name for name in FILE_FORMATS if file_format(name).recognises(head, tables)), None)
     return found or (JSON if json_entries.has_record_lines(head) else None)
 
 

@@ -413,4 +413,4 @@ def _add(flat: FlatRecord, target: FieldTarget, name: str, value: str, unknown: 
             flat.add(target, name, text)
 
 
-FORMAT = FileFormat("bibtex", recognises, split, read, (".bib",))
+FORMAT = FileFormat(recognises, split, read, (".bib",))

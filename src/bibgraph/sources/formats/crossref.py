@@ -540,4 +540,4 @@ def has_foreign_fields(record: dict[str, Any]) -> bool:
     return any(_FOREIGN.fullmatch(label_key(name)) for name in record)
 
 
-FORMAT = JsonFormat("crossref", recognises, read)
+FORMAT = JsonFormat(recognises, read)

@@ -183,4 +183,4 @@ def _contributor(flat: FlatRecord, role: str, field: str, item: dict[str, Any]) 
     )
 
 
-FORMAT = JsonFormat("csl", recognises, read)
+FORMAT = JsonFormat(recognises, read)

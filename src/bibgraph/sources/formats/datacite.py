@@ -560,4 +560,4 @@ def _funding_of(record: JsonRecord, reading: Reading) -> Iterator[Funding]:
             yield Funding(Organization(name))
 
 
-FORMAT = JsonFormat("datacite", recognises, _read_if_public)
+FORMAT = JsonFormat(recognises, _read_if_public)

@@ -1,17 +1,8 @@
-"""DSpace's exports.
-
-Its CSV has a column for each term and language, as `dc.title[en]`, and `||` between the values of a cell.
-
-Its Simple Archive Format has a folder for each item, with the record in several files, and the deposited files. One of
-those can be a sheet or a bibliography, and can be under embargo, so they must never be read as records.
-"""
+"""DSpace's CSV has a column for each term and language, as `dc.title[en]`, and `||` between the values of a cell."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from html import escape
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from pathlib import PurePath
-from typing import NamedTuple
 
 from bibgraph import limits
 from bibgraph.config.tables import Tables
@@ -24,15 +15,7 @@ from bibgraph.sources.sheets import reader as sheet_reader
 from bibgraph.sources.sheets.reader import labelled_cells
 from bibgraph.sources.sheets.rows import Row, columns_of
 
-NAME = "dspace"
-
 _TITLE = re.compile(r"(?:dc|dcterms)[.:]title ?(?:\[[^\[\]]{0,20}\])?", re.I)
-
-RECORD = "dublin_core.xml"
-HANDLE = "handle"
-DEPOSITED = "a file of a DSpace item"
-
-_PART = re.compile(rf"metadata_[\w-]+\.xml|{HANDLE}")
 
 
 def is_header(cells: Sequence[str], tables: Tables) -> bool:
@@ -52,7 +35,7 @@ def entries_of(rows: Iterator[Row], tables: Tables, counted: bool, sheet: int | 
 
     for _, part in groupby(rows, export):
         for entry in sheet_reader.entries_of(part, tables, counted=counted, sheet=sheet):
-            yield entry._replace(format=NAME)
+            yield entry._replace(format="dspace")
 
 
 def read(content: bytes, reading: Reading) -> Work:
@@ -64,40 +47,3 @@ def read(content: bytes, reading: Reading) -> Work:
         (label, value, label.partition("[")[2].rstrip("] ")) for label, text in cells for value in text.split("||")
     )
     return work_of_terms(values, reading, day_first)
-
-
-class Items(NamedTuple):
-    parts: dict[PurePath, list[PurePath]]  # for each item's dublin_core.xml: the files that hold the rest of its record
-    deposited: set[PurePath]
-
-
-def items_among(paths: Iterable[PurePath]) -> Items:
-    """The items among the files of a folder tree or an archive."""
-    known = set(paths)
-    parts: dict[PurePath, list[PurePath]] = {path: [] for path in known if path.name == RECORD}
-    # A folder of exports can have one file of that name among others. An item's folder lists its contents.
-    folders = {path.parent for path in parts if not known.isdisjoint(map(path.with_name, ("contents", HANDLE)))}
-    deposited = set()
-    for path in sorted(known - parts.keys()) if parts else ():
-        if is_part(path) and path.with_name(RECORD) in parts:
-            parts[path.with_name(RECORD)].append(path)
-        elif not folders.isdisjoint(path.parents):
-            deposited.add(path)
-    return Items(parts, deposited)
-
-
-def is_part(path: PurePath) -> bool:
-    return bool(_PART.fullmatch(path.name))
-
-
-def handle_entry(content: bytes) -> Entry:
-    handle = escape(content[:200].decode("utf-8-sig", "replace").strip())
-    return Entry(None, None, f'<dcvalue element="identifier">{handle and "hdl:" + handle}</dcvalue>'.encode())
-
-
-def as_one_record(entries: list[Entry]) -> Iterator[Entry]:
-    """From the XML reader's entries for an item's files, those of dublin_core.xml first."""
-    yield from (entry for entry in entries if entry.error or entry.warning)
-    if entries and not any(entry.error for entry in entries):
-        content = b"".join(entry.content for entry in entries)
-        yield Entry(entries[0].line, None, b"\n<dublin_core>%b</dublin_core>" % content)

@@ -124,7 +124,7 @@ def _read_binary(content: bytes, reading: Reading) -> Work | None:
     return _read_record(record, reading)
 
 
-FORMAT = FileFormat("marc", lambda head, tables: begins(head), _split, _read_binary, (".mrc",))
+FORMAT = FileFormat(lambda head, tables: begins(head), _split, _read_binary, (".mrc",))
 
 
 def _read_record(marc: Record, reading: Reading) -> Work | None:

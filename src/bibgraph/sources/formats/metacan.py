@@ -219,4 +219,4 @@ def _fault_of_row(row: Row, names: Sequence[str], record: dict[str, str], counte
     return None if record.get("id", "").strip() else "the row has no id; mend or remove it"
 
 
-FORMAT = JsonFormat("metacan", recognises, read)
+FORMAT = JsonFormat(recognises, read)

@@ -578,4 +578,4 @@ def _profile(found: JsonOrganization, texts: set[str], *, is_funder: bool) -> Or
     )
 
 
-FORMAT = JsonFormat("openalex", recognises, read)
+FORMAT = JsonFormat(recognises, read)

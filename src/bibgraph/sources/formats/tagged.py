@@ -57,8 +57,8 @@ class _Dialect:
     repeats: bool = True  # whether a tag is repeated for each keyword
     outside: tuple[str, ...] = ()  # tags of the file, not of a record
 
-    def format(self, name: str, *suffixes: str) -> FileFormat:
-        return FileFormat(name, self.recognises, self.split, self.read, suffixes)
+    def format(self, *suffixes: str) -> FileFormat:
+        return FileFormat(self.recognises, self.split, self.read, suffixes)
 
     def recognises(self, head: bytes, tables: Tables) -> bool:
         found = [match[1] for line in head_lines(head) if (match := self.line.fullmatch(line))]
@@ -198,7 +198,7 @@ _MEDLINE_LINE = re.compile(r"(?=.{4}[-–—])([A-Z]{2,4})\s{0,2}[-–—](?:\s(
 _WOS_LINE = re.compile(r"([A-Z][A-Z0-9])(?:[ \xa0](?! ?- )(.*))?")
 _ENDNOTE_LINE = re.compile(r"(%\S)(?:\s(.*))?")
 
-RIS = _Dialect("ris", _RIS_LINE, "TY", "ER", _WITH_KEYWORDS).format("ris", ".ris")
-MEDLINE = _Dialect("medline", _MEDLINE_LINE, "PMID", None, ()).format("medline", ".nbib")
-WOS = _Dialect("web-of-science", _WOS_LINE, "PT", "ER", _LISTS, repeats=False, outside=("FN", "VR", "EF")).format("wos")
-ENDNOTE = _Dialect("endnote", _ENDNOTE_LINE, "%0", None, _WITH_KEYWORDS).format("endnote", ".enw")
+RIS = _Dialect("ris", _RIS_LINE, "TY", "ER", _WITH_KEYWORDS).format(".ris")
+MEDLINE = _Dialect("medline", _MEDLINE_LINE, "PMID", None, ()).format(".nbib")
+WOS = _Dialect("web-of-science", _WOS_LINE, "PT", "ER", _LISTS, repeats=False, outside=("FN", "VR", "EF")).format()
+ENDNOTE = _Dialect("endnote", _ENDNOTE_LINE, "%0", None, _WITH_KEYWORDS).format(".enw")

@@ -114,6 +114,6 @@ def _end_of_quoted(text: str, start: int) -> int:
     return match.end() if match else start
 
 
-FORMAT = FileFormat("csv", recognises, split, read_row, (".csv", ".tsv"))
-TSV = FileFormat("tsv", lambda head, tables: False, split, read_row)
-DSPACE = FileFormat(dspace.NAME, lambda head, tables: False, split, dspace.read)
+FORMAT = FileFormat(recognises, split, read_row, (".csv", ".tsv"))
+TSV = FileFormat(lambda head, tables: False, split, read_row)
+DSPACE = FileFormat(lambda head, tables: False, split, dspace.read)

@@ -9,6 +9,7 @@ from typing import IO, BinaryIO
 from bibgraph import limits
 from bibgraph.config.tables import Tables
 from bibgraph.errors import InputError, counted, shortened
+from bibgraph.sources.files.archives import OLD_OFFICE, ZIP
 from bibgraph.sources.interface import Entry, FileFormat, FileWarning
 from bibgraph.sources.sheets import excel, layouts, ods
 from bibgraph.sources.sheets.reader import read_row
@@ -16,14 +17,8 @@ from bibgraph.sources.sheets.rows import Row, no_header
 from bibgraph.sources.sheets.workbook_cells import Hidden, InputSheet, check_sheet, damage_reported, opened_zip
 from bibgraph.system.streams import chunks_of, seekable
 
-_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # The record that begins a workbook of Excel 5 to 2003. An old Word file has the same container, but not this.
 _OLD_WORKBOOK = re.compile(rb"\x09\x08[\x08\x10]\x00\x00[\x05\x06]\x05\x00")
-
-
-def is_container(head: bytes) -> bool:
-    """Whether the bytes are those of an office file, and so no text in any encoding."""
-    return head.startswith((_ZIP, _OLD_OFFICE))
 
 
 def split(stream: BinaryIO, tables: Tables) -> Iterator[Entry]:
@@ -67,7 +62,7 @@ def whole_sheets(file: IO[bytes]) -> list[list[Row]]:
 
 def _sheets_of(file: IO[bytes]) -> AbstractContextManager[list[InputSheet]]:
     """By content, since a workbook is often saved under another kind's name."""
-    if file.read(4) == _OLD_OFFICE:
+    if file.read(4) == OLD_OFFICE:
         return excel.xls_sheets(file)
     with damage_reported():
         return ods.sheets_of(file) if "content.xml" in opened_zip(file).namelist() else excel.xlsx_sheets(file)
@@ -96,17 +91,17 @@ def _rows(sheet: InputSheet, left_out: Hidden, hidden: Hidden | None = None) -> 
 
 
 def _is_xlsx(head: bytes, tables: Tables) -> bool:
-    return head.startswith(_ZIP) and b"xl/" in head
+    return head.startswith(ZIP) and b"xl/" in head
 
 
 def _is_xls(head: bytes, tables: Tables) -> bool:
-    return head.startswith(_OLD_OFFICE) and bool(_OLD_WORKBOOK.search(head))
+    return head.startswith(OLD_OFFICE) and bool(_OLD_WORKBOOK.search(head))
 
 
 def _is_ods(head: bytes, tables: Tables) -> bool:
-    return head.startswith(_ZIP) and b"vnd.oasis.opendocument.spreadsheet" in head[:200]
+    return head.startswith(ZIP) and b"vnd.oasis.opendocument.spreadsheet" in head[:200]
 
 
-FORMAT = FileFormat("xlsx", _is_xlsx, split, read_row, (".xlsx",))
-XLS = FileFormat("xls", _is_xls, split, read_row, (".xls",))
-ODS = FileFormat("ods", _is_ods, split, read_row, (".ods",))
+FORMAT = FileFormat(_is_xlsx, split, read_row, (".xlsx",))
+XLS = FileFormat(_is_xls, split, read_row, (".xls",))
+ODS = FileFormat(_is_ods, split, read_row, (".ods",))

@@ -13,9 +13,9 @@ from typing import Generic, NamedTuple, TypeVar
 
 from bibgraph.errors import InputError, OutputError, naming_errors, shortened
 from bibgraph.model.text import fold, plain_text
+from bibgraph.sources.files.archives import is_office_file
 from bibgraph.sources.files.headed import heading_key
 from bibgraph.sources.files.lines import Line
-from bibgraph.sources.sheets import workbook
 from bibgraph.sources.sheets.delimited import SEPARATORS, rows_of
 from bibgraph.system.decoding import wide_encoding
 from bibgraph.system.spreadsheets import as_text, csv_lines, without_guard
@@ -113,7 +113,7 @@ class Sheet(Generic[T]):
     def _content(self) -> bytes:
         with naming_errors(self.path):
             content = self.path.read_bytes()
-            if workbook.is_container(content[:8]):
+            if is_office_file(content[:8]):
                 raise InputError(
                     "answers cannot be saved in a workbook without risk to its formatting; "
                     "save it as CSV, and name that file in bibgraph.toml"

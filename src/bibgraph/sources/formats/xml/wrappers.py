@@ -169,4 +169,4 @@ def _descriptions(element: Element) -> Iterator[Element]:
             yield from _descriptions(child)
 
 
-FORMAT = FileFormat("xml", _recognises, _split, _read, (".xml",))
+FORMAT = FileFormat(_recognises, _split, _read, (".xml",))
