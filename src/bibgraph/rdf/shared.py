@@ -6,17 +6,16 @@ A mention is what one work says about such a node. All mentions of a node are me
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from bibgraph.config.tables import Tables
-from bibgraph.model.work import BOOKLIKE, Organization, Term, Venue, Work
+from bibgraph.model.work import BOOKLIKE, Organization, Part, Term, Venue, Work
 from bibgraph.publication.layout import shared_block_start
 from bibgraph.rdf import iris
 from bibgraph.rdf.turtle import NEXT_OBJECT, NodeWriter, iri, literal, objects, quoted
 from bibgraph.rdf.vocabulary import Vocabulary
 
 
-class Mention(NamedTuple):
+class Mention(Part, frozen=True):
     file: str  # works, provenance or predictions
     page: str
     subject: str
@@ -47,32 +46,23 @@ class SharedMentions:
         return self._add(page, f"<{page}#id>", "organization", name)
 
     def venue(self, venue: Venue, year: int | None, series: str | None = None) -> str:
-        page = iris.venue_page(venue, year)
-        return self._add(
-            page,
-            f"<{page}#id>",
-            venue.kind,
-            venue.titles[0] if venue.titles else None,
-            *[("other_name", literal(title)) for title in (*venue.titles[1:], *venue.short_titles)],
-            *[("issn", f'"{issn}"') for issn in venue.issns],
-            *[("isbn", f'"{isbn}"') for isbn in venue.isbns],
-            ("container", series),
-        )
+        self.found.add(mention := _venue_mention(venue, iris.venue_page(venue, year), series))
+        return mention.subject
 
     def containers(self, work: Work) -> dict[str, str | None]:
         """The work's fields that say where it appeared. A volume or issue that gets no node stays on the work."""
-        volume, issue = work.volume, work.issue
+        volume, issue, year = work.volume, work.issue, work.year
         series = self.venue(work.series, None) if work.series else None
         in_book = work.venue is not None and work.venue.kind in BOOKLIKE
-        venue = parent = self.venue(work.venue, work.year, series if in_book else None) if work.venue else None
+        venue = parent = self.venue(work.venue, year, series if in_book else None) if work.venue else None
         if work.venue and work.venue.kind == "journal":
-            page = iris.venue_page(work.venue, work.year)
+            page = iris.venue_page(work.venue, year)
             # A volume or issue that is itself the work is not part of itself.
             if volume and work.kind != "journal-volume":
                 subject = f"<{page}#{iris.volume_fragment(volume)}>"
                 parent = self._add(page, subject, "volume", None, ("number", literal(volume)), ("container", parent))
                 volume = None
-            fragment = iris.issue_fragment(work.volume, work.year, issue) if issue else None
+            fragment = iris.issue_fragment(work.volume, year, issue) if issue else None
             if fragment and work.kind not in ("journal-volume", "journal-issue"):
                 parent = self._add(
                     page, f"<{page}#{fragment}>", "issue", None, ("number", literal(issue)), ("container", parent)
@@ -99,6 +89,17 @@ class SharedMentions:
     def _add(self, page: str, subject: str, form: str, name: str | None, *values: tuple[str, str | None]) -> str:
         self.found.add(Mention("works", page, subject, form, name, values))
         return subject
+
+
+@lru_cache(maxsize=256)
+def _venue_mention(venue: Venue, page: str, series: str | None) -> Mention:
+    values = (
+        *[("other_name", literal(title)) for title in (*venue.titles[1:], *venue.short_titles)],
+        *[("issn", f'"{issn}"') for issn in venue.issns],
+        *[("isbn", f'"{isbn}"') for isbn in venue.isbns],
+        ("container", series),
+    )
+    return Mention("works", page, f"<{page}#id>", venue.kind, venue.titles[0] if venue.titles else None, values)
 
 
 @lru_cache(maxsize=1024)

@@ -3,11 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from bibgraph.config.tables import Tables
 from bibgraph.model.fields import values_of
-from bibgraph.model.work import Organization, Prediction, Term, Work
+from bibgraph.model.work import Organization, Part, Prediction, Term, Work
 from bibgraph.publication.layout import work_block_start
 from bibgraph.rdf import iris
 from bibgraph.rdf.shared import Mention, SharedMentions
@@ -34,8 +33,7 @@ RETRACTED = '"Retracted"'
 _NOT_IN_FRAGMENT = re.compile("[^a-z0-9]+")
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class DescribedWork:
+class DescribedWork(Part, frozen=True):
     iri: str
     page: str
     blocks: dict[str, str]  # by data file
@@ -73,7 +71,7 @@ def describe(work: Work, identity: str, former: Sequence[str], base: str, tables
     return DescribedWork(
         work_iri,
         page,
-        {name: start + nodes.text() for name, nodes in written.items() if nodes.texts},
+        {name: "".join([start, *nodes.texts]) for name, nodes in written.items() if nodes.texts},
         facts.forms + provenance.forms + predictions.forms,
         mentions.found,
         [field for field in form.unfit if fields.get(field)],
