@@ -91,29 +91,25 @@ def idle_shapes(checked: Mapping[str, int]) -> list[str]:
     return [f"the shape {shape} matched no node, so it checked nothing; check its target" for shape in sorted(own)]
 
 
-def count_by_classes(shapes: Shapes, nodes: Mapping[frozenset[str], int]) -> Counter[str]:
-    """The quick way, for class targets: from how many nodes have each set of classes."""
+def count_by_targets(
+    shapes: Shapes, nodes: Mapping[tuple[str, ...], int], expanded: Callable[[str], str]
+) -> Counter[str]:
+    """The quick way: from how many nodes have each set of classes, or of properties. `expanded` undoes a prefix."""
+    iris = [(set(map(expanded, names)), count) for names, count in nodes.items()]
     counts: Counter[str] = Counter()
     for shape, targets in shapes.targets.items():
         wanted = {term[1:-1] for _, term in targets}
-        counts[shapes.name(shape)] += sum(count for classes, count in nodes.items() if classes & wanted)
+        counts[shapes.name(shape)] += sum(count for found, count in iris if found & wanted)
     return counts
 
 
-def count_by_properties(shapes: Shapes, blocks: Iterable[str], expanded: Callable[[str], str]) -> Counter[str]:
-    """The quick way, for sh:targetSubjectsOf: from blocks as the writer makes them. `expanded` undoes a prefix."""
-    subjects: defaultdict[str, set[tuple[int, str]]] = defaultdict(set)  # by property
+def nodes_by_properties(blocks: Iterable[str]) -> Counter[tuple[str, ...]]:
+    """How many nodes have each list of properties, in blocks as the writer makes them."""
+    properties: defaultdict[tuple[int, str], list[str]] = defaultdict(list)  # by block and subject
     for number, block in enumerate(blocks):
         for node in block.removeprefix("\n").partition("\n")[2].split(" .\n")[:-1]:
-            subject = number, node.split(None, 1)[0]
-            for name in _PROPERTY.findall(node):
-                subjects[name].add(subject)
-    targeted = {name if name[0] == "<" else f"<{expanded(name)}>": found for name, found in subjects.items()}
-    counts: Counter[str] = Counter()
-    for shape, targets in shapes.targets.items():
-        found = (targeted.get(term, ()) for kind, term in targets if kind == "targetSubjectsOf")
-        counts[shapes.name(shape)] += len(set().union(*found))
-    return counts
+            properties[number, node.split(None, 1)[0]] += _PROPERTY.findall(node)
+    return Counter(map(tuple, properties.values()))
 
 
 def count_in_triples(shapes: Shapes, triples: Iterable[Triple | Quad]) -> Counter[str]:

@@ -36,6 +36,7 @@ def licence_label(url: str) -> str | None:
     return f"{name} {found['version']}"
 
 
+@lru_cache(maxsize=128)
 def licence_family(stated: str) -> str:
     """As `cc-by-nc`, for every version and spelling. Any other licence is unchanged."""
     text = stated.lower()

@@ -1,7 +1,6 @@
 """Web addresses from records: made into IRIs that every parser accepts, and freed from a library's proxy."""
 
 import re
-from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from bibgraph.limits import ADDRESS_CHARACTERS
@@ -61,7 +60,8 @@ _MOST_NESTED = 8
 
 def behind_proxy(url: str) -> str | None:
     """The address that a proxy stands before, or None if that cannot be told. Any other address is unchanged."""
-    address = _ADDRESS.fullmatch(url) if _may_be_proxy(url[: url.find("/", 8) + 1 or None]) else None
+    scheme_and_host = url[: url.find("/", len("https://")) + 1 or 270]
+    address = _ADDRESS.fullmatch(url) if _SIGN.search(scheme_and_host.lower()) else None
     if not address:
         return url
     scheme, host, rest = address[1], address[2].lower(), address[3] or ""
@@ -79,11 +79,6 @@ def behind_proxy(url: str) -> str | None:
         before = host.rsplit(".", 2)[0]
     original = _original_host(before.removeprefix("0-"))
     return original and f"{scheme}://{original}{rest}"
-
-
-@lru_cache(maxsize=256)
-def _may_be_proxy(scheme_and_host: str) -> bool:
-    return bool(_SIGN.search(scheme_and_host.lower()))
 
 
 def _original_host(text: str) -> str | None:

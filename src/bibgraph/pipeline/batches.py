@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from bibgraph.check.findings import Finding, as_problem, count_by_classes, count_by_properties, plain, report_result
+from bibgraph.check.findings import Finding, as_problem, count_by_targets, nodes_by_properties, plain, report_result
 from bibgraph.link.linkers import facts_of
 from bibgraph.link.stage import AcceptedWork, Facts
 from bibgraph.link.stated import StatedRows
@@ -112,7 +112,7 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
         batch.data[name] = as_stored(job, b"".join([work.blocks.get(name, b"") for work in accepted]))
     nodes = _nodes(accepted)
     batch.counts.classes = _classes(nodes)
-    batch.counts.checked = _checked(job, nodes if len(accepted) == len(checked) else _nodes(checked))
+    batch.counts.checked = count_by_targets(job.shapes, _nodes(checked), job.tables.expanded)
     stated = StatedRows(job.tables)
     for found in to_link:
         stated.add(found.work, found.page, found.iri, found.organizations)
@@ -142,7 +142,8 @@ def write_links(job: Job, blocks: Sequence[LinkBlock]) -> Batch:
     batch, forms = Batch(len(blocks)), vocabulary_of(job.tables).forms
     text = "".join(block.text for block in blocks)
     _finish(job, batch, {LINKS: text}, [forms[kind] for block in blocks for kind in block.kinds])
-    batch.counts.checked.update(count_by_properties(job.shapes, (block.text for block in blocks), job.tables.expanded))
+    nodes = nodes_by_properties(block.text for block in blocks)
+    batch.counts.checked.update(count_by_targets(job.shapes, nodes, job.tables.expanded))
     return with_findings(job, batch, findings_in(job, [text.encode()]))
 
 
@@ -202,7 +203,7 @@ def _finish(job: Job, batch: Batch, texts: Mapping[str, str], forms: Iterable[Fo
     nodes = count_nodes(forms)
     batch.data = {name: as_stored(job, text.encode()) for name, text in texts.items()}
     batch.counts.triples = count_triples(texts.values(), nodes)
-    batch.counts.checked = _checked(job, nodes)
+    batch.counts.checked = count_by_targets(job.shapes, nodes, job.tables.expanded)
     batch.counts.classes = _classes(nodes)
 
 
@@ -219,11 +220,3 @@ def _classes(nodes: Mapping[tuple[str, ...], int]) -> Counter[str]:
     for classes, count in nodes.items():
         counts.update(dict.fromkeys(classes, count))
     return counts
-
-
-def _checked(job: Job, nodes: Mapping[tuple[str, ...], int]) -> Counter[str]:
-    """The built-in shapes that target no class are for links.ttl, which has its own count."""
-    expanded: Counter[frozenset[str]] = Counter()
-    for classes, count in nodes.items():
-        expanded[frozenset(map(vocabulary_of(job.tables).expanded, classes))] += count
-    return count_by_classes(job.shapes, expanded)

@@ -6,11 +6,10 @@ from bibgraph.model.work import Contributor
 from bibgraph.rdf import iris
 from bibgraph.rdf.read_nodes import Thing
 from bibgraph.rdf.read_work import PublishedWork
-from bibgraph.rdf.turtle import NEXT_TRIPLE, Form, iri, literal
+from bibgraph.rdf.turtle import NEXT_PROPERTY, Form, iri, literal
 from bibgraph.rdf.vocabulary import Vocabulary
 
 _Value = tuple[Form, str, str | None]  # a field of that form, and its term
-_NEXT_PROPERTY = " ;" + NEXT_TRIPLE
 
 
 def names(things: Iterable[Thing], vocabulary: Vocabulary, base: str) -> str:
@@ -50,4 +49,4 @@ def _match(target: str, method: str | None, vocabulary: Vocabulary) -> list[_Val
 def _node(subject: str, *values: _Value) -> str:
     """Each value stands under its field's first property. One with no term or no property is left out."""
     lines = [f"{name} {term}" for form, field, term in values if term for name in form.properties.get(field, ())[:1]]
-    return f"<{subject}> {_NEXT_PROPERTY.join(lines)} .\n" if lines else ""
+    return f"<{subject}> {NEXT_PROPERTY.join(lines)} .\n" if lines else ""

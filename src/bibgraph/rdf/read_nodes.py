@@ -9,10 +9,8 @@ import msgspec
 from pyoxigraph import RdfFormat, parse
 
 from bibgraph.publication.layout import Block
-from bibgraph.rdf.turtle import NEXT_OBJECT, NEXT_TRIPLE, Form
+from bibgraph.rdf.turtle import NEXT_OBJECT, NEXT_PROPERTY, Form
 from bibgraph.rdf.vocabulary import Vocabulary
-
-_NEXT_PROPERTY = " ;" + NEXT_TRIPLE
 
 
 class Node:
@@ -22,7 +20,7 @@ class Node:
 
     def __init__(self, text: str) -> None:
         self.subject, rest = text.split(None, 1)
-        lines = rest.split(_NEXT_PROPERTY)
+        lines = rest.split(NEXT_PROPERTY)
         self.head = " " + lines[0] if rest.startswith("a ") else ""
         """As Form.head: its classes. Empty for further triples about a node of another file."""
         self._terms: dict[str, str] = {}

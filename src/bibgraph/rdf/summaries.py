@@ -6,10 +6,9 @@ from functools import cache, lru_cache
 from bibgraph.config.tables import Tables
 from bibgraph.model.facets import BG, DETAILS, FACETS, SHARED_OUT, Summary
 from bibgraph.rdf.read_nodes import value_of
-from bibgraph.rdf.turtle import NEXT_OBJECT, NEXT_TRIPLE, decimal, quoted
+from bibgraph.rdf.turtle import NEXT_OBJECT, NEXT_PROPERTY, NEXT_TRIPLE, decimal, quoted
 
 _WRITTEN = (*DETAILS[:1], *(facet for facet in FACETS if facet.parameter != "year"), *DETAILS[1:])
-_NEXT_PROPERTY = " ;" + NEXT_TRIPLE
 
 Shares = Mapping[tuple[str, str], float]
 """The fraction of a work that goes to each value of a facet."""
@@ -38,8 +37,8 @@ class SummaryForm:
             holders.setdefault(f"{fraction:.9f}", []).append(lead + write(value))
         share_of, has_fraction = self._share_leads
         return "".join(
-            f"w:share-{number}{NEXT_TRIPLE}{share_of} {subject}{_NEXT_PROPERTY}{has_fraction} {_decimal(fraction)}"
-            f"{_NEXT_PROPERTY}{_NEXT_PROPERTY.join(holders[fraction])} .\n"
+            f"w:share-{number}{NEXT_TRIPLE}{share_of} {subject}{NEXT_PROPERTY}{has_fraction} {_decimal(fraction)}"
+            f"{NEXT_PROPERTY}{NEXT_PROPERTY.join(holders[fraction])} .\n"
             for number, fraction in enumerate(sorted(holders, reverse=True), 1)
         )
 
@@ -50,12 +49,12 @@ class SummaryForm:
             for name, lead, write in self._writers
             if (values := summary.get(name))
         ]
-        return f"{subject}{NEXT_TRIPLE}{_NEXT_PROPERTY.join(lines)} .\n" if lines else ""
+        return f"{subject}{NEXT_TRIPLE}{NEXT_PROPERTY.join(lines)} .\n" if lines else ""
 
     def read(self, block: bytes | None, base: str) -> Summary:
         """From a work's block in links.ttl."""
         last = (block or b"").decode().removesuffix(" .\n").rpartition(" .\n")[2]
-        lines = (line.partition(" ") for line in last.partition(NEXT_TRIPLE)[2].split(_NEXT_PROPERTY))
+        lines = (line.partition(" ") for line in last.partition(NEXT_TRIPLE)[2].split(NEXT_PROPERTY))
         return {
             self._names[name]: tuple(self._value(term, base) for term in terms.split(NEXT_OBJECT))
             for name, _, terms in lines

@@ -101,6 +101,7 @@ def header(base: str, prefixes: Mapping[str, str]) -> str:
 
 
 NEXT_TRIPLE = "\n    "
+NEXT_PROPERTY = " ;" + NEXT_TRIPLE
 
 Leads = tuple[str, ...]
 
