@@ -116,6 +116,9 @@ class Catalogue:
         self.thing = lru_cache(maxsize=8192)(self._find_thing)
         """The shared node that has an IRI, or a Thing with nothing but the IRI."""
         self.list_length = lru_cache(maxsize=256)(self._list_length)
+        # Each page of a long list asks for these again.
+        self.roles = lru_cache(maxsize=256)(self._roles)
+        self._positions = lru_cache(maxsize=8)(self._find_positions)
         self.ours = StaffAndUnits(self._rows)
         self._reader = WorkReader(base, self.tables, self.thing)
 
@@ -216,13 +219,16 @@ class Catalogue:
         start = (number - 1) * PER_PAGE
         if path is None:
             return self._listed("position >= ?1 AND position < ?1 + ?2 AND is_publication", start, PER_PAGE)
-        chosen = "SELECT position FROM member WHERE page = ? ORDER BY position LIMIT ? OFFSET ?"
-        return self._listed(f"position IN ({chosen})", path, PER_PAGE, start)
+        return self.works_as(path, "", start, PER_PAGE)
 
     def works_as(self, path: str, role: str, start: int, count: int) -> list[Listed]:
-        """Some of the works to which a page's subject is what `roles` names."""
-        chosen = "SELECT position FROM listed WHERE page = ? AND role = ? ORDER BY position LIMIT ? OFFSET ?"
-        return self._listed(f"position IN ({chosen})", path, role, count, start)
+        """Some of the works to which a page's subject is what `roles` names. With no role, of all that it counts."""
+        chosen = self._positions(path, role)[start : start + count]
+        return self._listed("position IN (SELECT value FROM json_each(?))", json.dumps(chosen))
+
+    def _find_positions(self, path: str, role: str) -> list[int]:
+        rows = "listed WHERE page = ?1 AND role = ?2" if role else "member WHERE page = ?1 AND ?2 = ''"
+        return [position for (position,) in self._rows(f"SELECT position FROM {rows} ORDER BY 1", path, role)]
 
     def newest_works(self, until: int, count: int) -> list[Listed]:
         chosen = "SELECT position FROM work WHERE year <= ? AND is_publication ORDER BY position LIMIT ?"
@@ -320,7 +326,7 @@ class Catalogue:
     def _list_length(self, name: str) -> int:
         return self._count("SELECT max(position) + 1 FROM entry WHERE list = ?", name)
 
-    def roles(self, path: str) -> dict[str, int]:
+    def _roles(self, path: str) -> Mapping[str, int]:
         """How many works a page lists under each facet's parameter, and in each other role."""
         return dict(self._rows("SELECT role, count(*) FROM listed WHERE page = ? GROUP BY 1 ORDER BY 2 DESC, 1", path))
 
@@ -343,8 +349,11 @@ class Catalogue:
         return self._rows(sql, iri)
 
     def slots(self, start: int, count: int) -> list[tuple[int, str, str]]:
-        """Some of the numbers that works have in Explore's index, each with the work's page and that page's version."""
-        sql = """SELECT number, path, version FROM slot CROSS JOIN work ON id = work CROSS JOIN page ON path = page
+        """Some of the numbers that works have in Explore's index, each with the work's page and a version.
+
+        The version changes whenever the work's entry in a bibliography can.
+        """
+        sql = """SELECT number, page, read_in || standing FROM slot CROSS JOIN work ON id = work
             WHERE number >= ? AND number < ? ORDER BY number"""
         return self._rows(sql, start, start + count)
 

@@ -6,7 +6,7 @@ lock, and a run that is killed leaves the old catalogue whole.
 
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
@@ -33,6 +33,8 @@ from bibgraph.system.scratch import attach_read_only, read_only_database
 from bibgraph.system.workers import Inline, batched, core_count, in_order, local_executor
 
 _BATCH = 100
+
+_Read = Callable[[Sequence[tuple[str, int]]], Rows]
 
 
 def catalogue_folder(publication: Publication, progress: Progress, jobs: int | None = None) -> Path:
@@ -97,7 +99,8 @@ def _fill(
         changes = (delta or copy.everything()).changes
         database.executemany("INSERT OR IGNORE INTO stale_page VALUES (?)", ([change.page] for change in changes))
         _update_nodes(database, [change.page for change in changes if not change.is_work], copy, publication)
-        _update_works(database, [change for change in changes if change.is_work], folder, jobs, progress)
+        read = partial(work_rows, folder, publication.version())
+        _update_works(database, [change for change in changes if change.is_work], read, jobs, progress)
         database.executescript(tables.JOINS)
         if last:
             attach_read_only(database, last / FILE, "last")
@@ -158,7 +161,7 @@ def _update_nodes(
 
 
 def _update_works(
-    database: sqlite3.Connection, changes: Iterable[Change], folder: Path, jobs: int | None, progress: Progress
+    database: sqlite3.Connection, changes: Iterable[Change], read: _Read, jobs: int | None, progress: Progress
 ) -> None:
     """Read the works of the delta again, and those that were read with a shared node that has changed."""
     database.executescript(
@@ -180,7 +183,7 @@ def _update_works(
     jobs = useful_jobs(len(ids), jobs)
     with local_executor(jobs) as executor:
         batches = batched(ids.items(), lambda _: 1, _BATCH)
-        for done, rows in enumerate(in_order(executor, partial(work_rows, folder), batches, jobs), 1):
+        for done, rows in enumerate(in_order(executor, read, batches, jobs), 1):
             _insert(database, rows, "new_")
             progress("Cataloguing works", "works", min(done * _BATCH, len(ids)), len(ids))
     for table in ("work", *tables.WORK_TABLES):

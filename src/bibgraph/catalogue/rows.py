@@ -31,7 +31,7 @@ _DETAILS = ("named institution", "unlinked funder", "version of", "other version
 _TEXT, _GIVEN_NAME = "", "*"
 
 
-def work_rows(folder: Path, works: Sequence[tuple[str, int]]) -> Rows:
+def work_rows(folder: Path, version: str, works: Sequence[tuple[str, int]]) -> Rows:
     """For works by their page and id. This runs in workers, once the shared nodes are in the catalogue."""
     rows: Rows = defaultdict(list)
     read: dict[str, Thing] = {}
@@ -44,7 +44,7 @@ def work_rows(folder: Path, works: Sequence[tuple[str, int]]) -> Rows:
             for table, found in own.items():
                 rows[table] += [(id, *row) for row in found]
             digest = sha256(msgspec.msgpack.encode(own)).digest()[:12]
-            rows["work"].append((id, *_line_of(published, catalogue), digest, "", "", 0))
+            rows["work"].append((id, *_line_of(published, catalogue), digest, version, "", "", 0))
     return rows
 
 

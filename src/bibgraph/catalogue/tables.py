@@ -26,8 +26,9 @@ CREATE TABLE other_id (page TEXT, iri TEXT, resolves_to TEXT, turtle TEXT);
 CREATE TABLE roster (page TEXT, kind TEXT, sort_name TEXT, unit_iri TEXT);
 
 -- A work keeps its id for as long as it has its page. The last three columns are filled by JOINS.
+-- `read_in` is the version of the publication with which its blocks, or the nodes that it is read with, last changed.
 CREATE TABLE work (id INTEGER PRIMARY KEY, page TEXT UNIQUE, iri TEXT, label TEXT, title, people, year, date, type,
-    is_publication, venue_iri TEXT, rows_hash BLOB, venue, standing, position INT);
+    is_publication, venue_iri TEXT, rows_hash BLOB, read_in TEXT, venue, standing, position INT);
 CREATE INDEX work_label ON work (label);
 -- The summaries.
 CREATE TABLE facet (work INT, facet TEXT, value TEXT, PRIMARY KEY (facet, value, work)) WITHOUT ROWID;

@@ -1,6 +1,6 @@
 """The page of a person, organisation, venue or topic: what it is, who it works with, and its works."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from bibgraph.catalogue.findables import PAGE_FILTERS
@@ -64,7 +64,7 @@ class Subject(NamedTuple):
     """What a page is about."""
 
     entry: PageEntry
-    roles: dict[str, int]  # how many works it has in each
+    roles: Mapping[str, int]  # how many works it has in each
     own_kind: Kind | None  # if it is one of the library's staff or units
 
     def filters(self, role: str) -> Filters:
@@ -165,12 +165,10 @@ def _lists(
     first, path = (number - 1) * PER_PAGE, subject.entry.path
     for section in sections:
         start, end = max(first - section.start, 0), min(first + PER_PAGE - section.start, section.total)
-        if start < end and section.role:
+        if start < end:
             filters = subject.filters(section.role)
             works = catalogue.works_as(path, section.role, start, end - start)
             yield section, works, explore_link(**filters) if filters else ""
-        elif start < end:
-            yield section, catalogue.works(path, number), ""
 
 
 def _charts(subject: Subject, catalogue: Catalogue) -> Iterator[tuple[str, Chart | None]]:
@@ -185,7 +183,7 @@ def _charts(subject: Subject, catalogue: Catalogue) -> Iterator[tuple[str, Chart
         yield "Works by year", timeline(catalogue.years(entry.path), subject.whole_filters() or None)
 
 
-def _stands_out(role: str, roles: dict[str, int]) -> bool:
+def _stands_out(role: str, roles: Mapping[str, int]) -> bool:
     """A university that funded three works needs no chart of them."""
     return roles.get(role, 0) >= min(_MANY_WORKS, max(roles.values(), default=1))
 
