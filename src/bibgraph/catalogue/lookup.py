@@ -152,6 +152,10 @@ class Catalogue:
         rows = self._rows("SELECT * FROM page WHERE rowid > ? AND rowid <= ? ORDER BY rowid", start, start + count)
         return list(map(PageEntry._make, rows))
 
+    def all_entries(self) -> Iterator[PageEntry]:
+        for start in range(0, self.page_count(), 1000):
+            yield from self.entries(start, 1000)
+
     def redirect_count(self, directory: str) -> int:
         """How many pages below a directory only lead to another."""
         return self._count(

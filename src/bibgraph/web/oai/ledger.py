@@ -12,7 +12,7 @@ import shutil
 import sqlite3
 import threading
 import weakref
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
@@ -160,7 +160,7 @@ def _compare(database: sqlite3.Connection, catalogue: Catalogue, former_pages: C
         return start + page.removesuffix("/")
 
     settings = key_hash(code_stamp(), catalogue.base, catalogue.tables.as_published().hex())
-    versions = dict(_work_pages(catalogue))
+    versions = {entry.path: entry.version for entry in catalogue.all_entries() if entry.kind in ("work", "alias")}
     made_from = {page: f"{versions[page]} {settings}" for page in catalogue.publication_pages()}
     known = dict(database.execute("SELECT identifier, made_from FROM record"))
     outdated = sorted(page for page, source in made_from.items() if known.get(identifier(page)) != source)
@@ -181,13 +181,6 @@ def _compare(database: sqlite3.Connection, catalogue: Catalogue, former_pages: C
         (began,) = database.execute("SELECT began FROM about").fetchone()
         for other in sorted(set(map(identifier, versions)) - live - ever):
             _put(database, other, "", None, [], began)
-
-
-def _work_pages(catalogue: Catalogue) -> Iterator[tuple[str, str]]:
-    """Each with the version of the publication in which anything that the page shows last changed."""
-    for start in range(0, catalogue.page_count(), 10_000):
-        entries = catalogue.entries(start, 10_000)
-        yield from ((entry.path, entry.version) for entry in entries if entry.kind in ("work", "alias"))
 
 
 def _digests(catalogue_folder: Path, pages: Sequence[str]) -> list[tuple[str, bytes, list[str]]]:

@@ -8,7 +8,7 @@ from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.model.facets import NOT_STATED, facets_of
 from bibgraph.model.iso_codes import country_name
 from bibgraph.sparql.cross_tables import value_name
-from bibgraph.sparql.evaluate import Answer, evaluate
+from bibgraph.sparql.evaluate import evaluate
 from bibgraph.sparql.results import Value, as_csv, columns_and_rows, shown
 from bibgraph.web.pages.charts import MOST_BARS, Chart, bar_chart, timeline
 from bibgraph.web.pages.page import ROOT, PageLink, explore_link, in_words, inside, outside, web_link
@@ -34,19 +34,11 @@ class AnswerTable(NamedTuple):
     chart: Chart | None
 
 
-def first_rows(answer: Answer) -> Table:
-    return _start_of(answer, *columns_and_rows(answer))
-
-
 def table_and_csv(store: Path, text: str, limit: int, base: str) -> tuple[Table, bytes]:
     """This runs in a worker."""
     answer = evaluate(store, text, limit, base)
     columns, rows = columns_and_rows(answer)
-    return _start_of(answer, columns, rows), as_csv(columns, rows)
-
-
-def _start_of(answer: Answer, columns: tuple[str, ...], rows: list[tuple[Value, ...]]) -> Table:
-    return Table(columns, rows[:SHOWN_ROWS], len(rows), answer.is_graph, answer.notes)
+    return Table(columns, rows[:SHOWN_ROWS], len(rows), answer.is_graph, answer.notes), as_csv(columns, rows)
 
 
 def show(table: Table, catalogue: Catalogue, base: str) -> AnswerTable:

@@ -12,7 +12,7 @@ from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.publication.layout import media_type_of
 from bibgraph.rdf import iris
 from bibgraph.rdf.moves import HIDDEN_PEOPLE
-from bibgraph.web.pages.answers import AnswerTable, Table, show, table_and_csv
+from bibgraph.web.pages.answers import Table, show, table_and_csv
 from bibgraph.web.pages.appearance import IMAGE_TYPES
 from bibgraph.web.pages.contents import ANSWER, QUALITY
 from bibgraph.web.pages.feeds import ATOM
@@ -48,7 +48,9 @@ async def resource(exchange: Exchange) -> Response:
     if (path in contents.questions or path == QUALITY) and name in ("", "index.html"):
         if not name:
             negotiated(exchange.accept, [HTML])
-        return await (_quality(exchange) if path == QUALITY else _question(exchange, path))
+        if path == QUALITY:
+            return await exchange.html(quality_page(exchange.version.edition, exchange.version.examples))
+        return await _question(exchange, path)
     return await asyncio.to_thread(_page_or_file, exchange, path, name)
 
 
@@ -132,21 +134,14 @@ async def _answered(exchange: Exchange, path: str) -> tuple[Table, bytes]:
         raise
 
 
-async def _shown(exchange: Exchange, path: str) -> tuple[AnswerTable | str, int]:
+async def _question(exchange: Exchange, path: str) -> Response:
+    version = exchange.version
     try:
         table, _ = await _answered(exchange, path)
     except Refusal as refusal:
-        return sentence(refusal), refusal.status
-    return await asyncio.to_thread(show, table, exchange.version.catalogue, exchange.version.edition.base), 200
-
-
-async def _question(exchange: Exchange, path: str) -> Response:
-    answer, status = await _shown(exchange, path)
-    return await exchange.html(exchange.version.contents.question_page(path, answer), status)
-
-
-async def _quality(exchange: Exchange) -> Response:
-    return await exchange.html(quality_page(exchange.version.edition, exchange.version.examples), 200)
+        return await exchange.html(version.contents.question_page(path, sentence(refusal)), refusal.status)
+    answer = await asyncio.to_thread(show, table, version.catalogue, version.edition.base)
+    return await exchange.html(version.contents.question_page(path, answer))
 
 
 def download(exchange: Exchange) -> Response:

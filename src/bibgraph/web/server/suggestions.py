@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from bibgraph.catalogue.lookup import Catalogue, PageEntry
+from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.config.tables import Tables
 from bibgraph.errors import counted
 from bibgraph.model.facets import FACETS, NEED_HOME, Facet
@@ -71,9 +71,10 @@ class Suggestions:
 
     def _gathered(self, parameter: str) -> Iterable[Suggestion]:
         if parameter == "doi":
+            works = (entry for entry in self._catalogue.all_entries() if entry.kind == "work")
             return [
                 Suggestion(work.iri.removeprefix("https://doi.org/"), f"{work.name} · cited by {work.works:,}")
-                for work in sorted(self._pages("work"), key=lambda entry: (-entry.works, entry.name))
+                for work in sorted(works, key=lambda entry: (-entry.works, entry.name))
             ]
         if parameter == "rows":
             return [Suggestion(name, facet.label) for name, facet in self.facets.items()]
@@ -106,9 +107,6 @@ class Suggestions:
             yield from (_offer(value, value_name(facet, value), counts[value]) for value in usable)
         if facet.parameter == "open":
             yield from self._of_facet(_ACCESS)
-
-    def _pages(self, kind: str) -> list[PageEntry]:
-        return [entry for entry in self._catalogue.entries(0, self._catalogue.page_count()) if entry.kind == kind]
 
     def _things(self, kind: ThingKind, counts: dict[str, int]) -> Iterator[Suggestion]:
         """By name, or by id where the name could be taken for something else."""

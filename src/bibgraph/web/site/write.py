@@ -173,7 +173,7 @@ class _SiteJob:
                     self.draft.keep(unchanged)
 
             entries = ((path, [" ".join(map(str, slot)) for slot in slots_in(path, catalogue)]) for path in paths)
-            listed = (entry for start in range(0, total, _BATCH) for entry in catalogue.entries(start, _BATCH))
+            listed = catalogue.all_entries()
             # Some ids in a feed come from moved.ttl, which the catalogue's versions do not cover.
             first = self.edition.first_iris
             moved = catalogue.ours.pages_with(first)
