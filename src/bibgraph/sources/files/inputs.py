@@ -239,7 +239,7 @@ def _without_dspace_items(members: Iterable[_Member]) -> Iterator[_Member]:
 
 def _is_meant_as_data(file: File) -> bool:
     """If so, failing to recognise it is an error."""
-    suffixes = chain(_DATA_SUFFIXES, (file_format(name).suffixes for name in FILE_FORMATS))
+    suffixes = chain(_DATA_SUFFIXES, (suffix for name in FILE_FORMATS for suffix in file_format(name).suffixes))
     return not file.in_folder or any(map(file.name.lower().endswith, suffixes))
 
 
