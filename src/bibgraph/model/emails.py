@@ -33,16 +33,17 @@ _IN_PROSE = (
 
 # Each of these begins with fixed letters, which makes it many times as quick as a search for the address itself.
 _SPELT_AT = re.compile(rb"at(?: ?[)\]}>]|(?<=[ _-]at)[ _-][\w-]{1,63}(?:\.[a-z]| ?[(\[{<] ?[d.p]|[ _-]dot[ _-]))")
-_FOREIGN_AT = [re.compile(rf"\{bracket} ?(?:ät|arroba|arobase|chez)".encode()) for bracket in "(["]
+_FOREIGN_AT = re.compile(r"\( ?(?:ät|arroba|arobase|chez)".encode())
+_LOWER_WITH_ROUND_BRACKETS = bytes(range(256)).lower().replace(b"[", b"(")
 _FULL_WIDTH_AT = "＠".encode()
 
 
 def may_be_in(text: str | bytes) -> bool:
     """A quick test that nearly every text fails."""
-    lowered = (text.encode(errors="replace") if isinstance(text, str) else text).lower()
+    lowered = (text.encode(errors="replace") if isinstance(text, str) else text).translate(_LOWER_WITH_ROUND_BRACKETS)
     if b"@" in lowered or (b"%" in lowered and b"%40" in lowered) or (b"\xef" in lowered and _FULL_WIDTH_AT in lowered):
         return True
-    return bool(_SPELT_AT.search(lowered) or any(word.search(lowered) for word in _FOREIGN_AT))
+    return bool(_SPELT_AT.search(lowered) or _FOREIGN_AT.search(lowered))
 
 
 def is_in(text: str) -> bool:

@@ -69,7 +69,6 @@ def plain_text(text: str | None) -> str | None:
     return unicodedata.normalize("NFC", text.strip()) or None
 
 
-@lru_cache(maxsize=512)  # the authors of a work repeat their affiliations
 def clean_name(text: str | None) -> str | None:
     """A name or an affiliation: clean text without e-mail addresses. Never for titles, which have `Fe3O4@ZIF-8`."""
     text = clean_text(text)
