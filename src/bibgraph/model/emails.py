@@ -2,6 +2,8 @@
 
 import re
 
+from bibgraph.system.patterns import lazy
+
 _START = r"(?<![\w.%+'-])"
 _MAILBOX = rf"{_START}[\w.%+'-]{{1,64}}+"
 _LABEL = r"[\w-]{1,63}"
@@ -32,8 +34,8 @@ _IN_PROSE = (
 """Stricter, since prose has Fe3O4@SiO2.The and the like."""
 
 # Each of these begins with fixed letters, which makes it many times as quick as a search for the address itself.
-_SPELT_AT = re.compile(rb"at(?: ?[)\]}>]|(?<=[ _-]at)[ _-][\w-]{1,63}(?:\.[a-z]| ?[(\[{<] ?[d.p]|[ _-]dot[ _-]))")
-_FOREIGN_AT = re.compile(r"\( ?(?:ät|arroba|arobase|chez)".encode())
+_SPELT_AT = lazy(rb"at(?: ?[)\]}>]|(?<=[ _-]at)[ _-][\w-]{1,63}(?:\.[a-z]| ?[(\[{<] ?[d.p]|[ _-]dot[ _-]))")
+_FOREIGN_AT = lazy(r"\( ?(?:ät|arroba|arobase|chez)".encode())
 _LOWER_WITH_ROUND_BRACKETS = bytes(range(256)).lower().replace(b"[", b"(")
 _FULL_WIDTH_AT = "＠".encode()
 

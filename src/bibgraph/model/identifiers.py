@@ -5,39 +5,40 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from bibgraph.limits import DOI_CHARACTERS
+from bibgraph.system.patterns import lazy
 
 FUNDER_PREFIX = "10.13039/"
 """Of the DOIs in the Open Funder Registry."""
 
-_DOI = re.compile(r"10\.[0-9]{3,9}(?:\.[0-9]{1,9}){0,8}/" + rf"\S{{1,{DOI_CHARACTERS}}}")
-USUAL_DOI = re.compile(rf"10\.[0-9]{{3,9}}/[!-$'-~]{{1,{DOI_CHARACTERS}}}")
+_DOI = lazy(r"10\.[0-9]{3,9}(?:\.[0-9]{1,9}){0,8}/" + rf"\S{{1,{DOI_CHARACTERS}}}")
+USUAL_DOI = lazy(rf"10\.[0-9]{{3,9}}/[!-$'-~]{{1,{DOI_CHARACTERS}}}")
 """One that needs only lower case: ASCII, without the % or & of an escape."""
-_DOI_START = re.compile(
+_DOI_START = lazy(
     r"(?:(?:urn:|info:)?doi(?!\.org/) ?[:/]? *)?((?:https?://)?(?:dx\.|www\.)?doi\.org/)?(?:doi: *)?", re.I
 )
-_DOI_BRACKET = re.compile("&lt;|%3c|(&gt;|%3e)", re.I)
+_DOI_BRACKET = lazy("&lt;|%3c|(&gt;|%3e)", re.I)
 _DOI_SPELLING = {**{code: code + 32 for code in range(65, 91)}, **dict.fromkeys(range(0x2010, 0x2016), 45)}
 # A link's parameters. A DOI itself can hold a question mark, but hardly in this form.
-_PARAMETERS = re.compile(r"\?[A-Za-z][\w.-]{0,40}=.*")
-_NEXT_DOI = re.compile(r"[;,|；，\s]{1,8}(?=(?:doi: ?|(?:https?://)?(?:dx\.)?doi\.org/)?10\.[0-9]{4,9}/)", re.I)
-_NO_GAP = re.compile(r"\bdoi ?[:：]?\s+|\bdoi：", re.I)
+_PARAMETERS = lazy(r"\?[A-Za-z][\w.-]{0,40}=.*")
+_NEXT_DOI = lazy(r"[;,|；，\s]{1,8}(?=(?:doi: ?|(?:https?://)?(?:dx\.)?doi\.org/)?10\.[0-9]{4,9}/)", re.I)
+_NO_GAP = lazy(r"\bdoi ?[:：]?\s+|\bdoi：", re.I)
 _CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 # Direction marks, zero-width characters and the soft hyphen, which come along with copied text.
-_INVISIBLE = re.compile("[\xad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_INVISIBLE = lazy("[\xad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 _HYPHENS = str.maketrans("", "", "- \u2010\u2011\u2012\u2013\u2014\u2015\u2212")
-_ORCID = re.compile(r"(?:orcid:? *)?(?:(?:https?://)?(?:www\.)?orcid\.org/)?([^/]{16,19})/?", re.I)
-_ROR = re.compile(r"(?:ror: *)?(?:(?:https?://)?(?:www\.)?ror\.org/)?(0[0-9a-hjkmnp-tv-z]{6}[0-9]{2})/?", re.I)
-_OPENALEX = re.compile(r"(?:openalex:|(?:https?://)?(?:api\.)?openalex\.org/(?:[a-z]+/)?)?([a-z][0-9]{1,20})", re.I)
+_ORCID = lazy(r"(?:orcid:? *)?(?:(?:https?://)?(?:www\.)?orcid\.org/)?([^/]{16,19})/?", re.I)
+_ROR = lazy(r"(?:ror: *)?(?:(?:https?://)?(?:www\.)?ror\.org/)?(0[0-9a-hjkmnp-tv-z]{6}[0-9]{2})/?", re.I)
+_OPENALEX = lazy(r"(?:openalex:|(?:https?://)?(?:api\.)?openalex\.org/(?:[a-z]+/)?)?([a-z][0-9]{1,20})", re.I)
 _NCBI = r"(?:https?://)?(?:www\.|pubmed\.|pmc\.)?ncbi\.nlm\.nih\.gov/(?:pubmed/|pmc/)?(?:articles/)?"
-_PMID = re.compile(rf"(?:(?:pmid|pubmed|medline):? *|{_NCBI})?0*([1-9][0-9]{{0,9}})(?:\.0|/)?", re.I)
-_PMCID = re.compile(rf"(?:pmcid:? *|{_NCBI})?(?:pmc)?([0-9]{{1,10}})/?", re.I)
-_ARXIV = re.compile(
+_PMID = lazy(rf"(?:(?:pmid|pubmed|medline):? *|{_NCBI})?0*([1-9][0-9]{{0,9}})(?:\.0|/)?", re.I)
+_PMCID = lazy(rf"(?:pmcid:? *|{_NCBI})?(?:pmc)?([0-9]{{1,10}})/?", re.I)
+_ARXIV = lazy(
     r"(?:arxiv: *|(?:https?://)?(?:www\.)?arxiv\.org/(?:abs|pdf)/)?"
     r"(?:([0-9]{4}\.[0-9]{4,5})|([a-z-]{2,20})(?:\.[a-z]{2})?(/[0-9]{7}))"
     r"(?:v[0-9]{1,3})?(?:\.pdf)?(?: ?\[[\w.-]{1,30}\])?",
     re.I,
 )
-_HANDLE = re.compile(r"(?:hdl: *|(?:https?://)?hdl\.handle\.net/)?([0-9][0-9.]{0,30}/\S{1,500})", re.I)
+_HANDLE = lazy(r"(?:hdl: *|(?:https?://)?hdl\.handle\.net/)?([0-9][0-9.]{0,30}/\S{1,500})", re.I)
 
 
 def visible(value: str) -> str:
@@ -180,10 +181,10 @@ WORK_SCHEMES = {"doi": doi, "openalex": openalex_work, "pmid": pmid, "pmcid": pm
 SCOPUS = "https://www.scopus.com/authid/detail.uri?authorId="
 RESEARCHER_ID = "https://www.webofscience.com/wos/author/record/"
 
-_SCOPUS = re.compile(
+_SCOPUS = lazy(
     r"(?:scopus: ?|(?:https?://)?(?:www\.)?scopus\.com/authid/detail\.ur[il]\?authorId=)([1-9][0-9]{5,12})", re.I
 )
-_RESEARCHER_ID = re.compile(
+_RESEARCHER_ID = lazy(
     r"(?:researcherid: ?|(?:https?://)?(?:www\.)?(?:webofscience\.com/wos/author/(?:record|rid)|researcherid\.com/rid)/)?"
     r"([A-Z]{1,3}-[0-9]{4}-(?:19|20)[0-9]{2})",
     re.I,

@@ -3,17 +3,19 @@
 import re
 from functools import lru_cache
 
+from bibgraph.system.patterns import lazy
+
 _FOLDERS = r"creativecommons\.org/(?P<path>(?:licenses|publicdomain)/(?P<code>[a-z+-]+)/"
-_ANY_SPELLING = re.compile(
+_ANY_SPELLING = lazy(
     rf"https?://(?:www\.)?{_FOLDERS}[0-9]\.[0-9](?:/(?!legalcode|deed)[a-z]{{2,8}})?)"
     r"(?:/(?:(?:legalcode|deed)[\w.-]*/?)?)?",
     re.I,
 )
-_UNPORTED = re.compile(rf"https?://{_FOLDERS}(?P<version>[0-9.]+))/?")
-CREATIVE_COMMONS = re.compile("creative ?commons|^cc[ -]?(by|0|zero)", re.IGNORECASE)
-ACCESS_RIGHT = re.compile("/access[_-]?rights?/|eu-repo/semantics/[a-z]+Access", re.IGNORECASE)
-CC0 = re.compile("creativecommons.org/.*publicdomain/zero|^cc[ -]?(0|zero)|^creative commons zero")
-CC_BY = re.compile("creativecommons.org/licenses/by|^cc[ -]?by|^creative commons attribution")
+_UNPORTED = lazy(rf"https?://{_FOLDERS}(?P<version>[0-9.]+))/?")
+CREATIVE_COMMONS = lazy("creative ?commons|^cc[ -]?(by|0|zero)", re.IGNORECASE)
+ACCESS_RIGHT = lazy("/access[_-]?rights?/|eu-repo/semantics/[a-z]+Access", re.IGNORECASE)
+CC0 = lazy("creativecommons.org/.*publicdomain/zero|^cc[ -]?(0|zero)|^creative commons zero")
+CC_BY = lazy("creativecommons.org/licenses/by|^cc[ -]?by|^creative commons attribution")
 CC_CONDITIONS = {
     "-nc": re.compile("[ -]nc([^a-z]|$)|non[ -]?commercial"),
     "-nd": re.compile("[ -]nd([^a-z]|$)|no[ -]?deriv"),

@@ -9,35 +9,36 @@ from bibgraph.errors import RecordError
 from bibgraph.limits import FIELD_CHARACTERS, FIELD_TOO_LONG
 from bibgraph.model import emails
 from bibgraph.model.markup import strip_markup
+from bibgraph.system.patterns import lazy
 
 # UTF-8 that was read in a Latin code page has such a pair or a C1 control. Only then is ftfy, which is slow, asked.
 # Not so ångströms, as in "20 Å²", or a Portuguese word in capitals before a closing mark, which ftfy would garble.
-_MAY_BE_MOJIBAKE = re.compile(
+_MAY_BE_MOJIBAKE = lazy(
     r"[\x80-\x9fÂ-ôĂĐĹŃ](?:(?<=[\x80-\x9f])"
     r"|(?=[^\x00-\x7fÀ-ÿ])(?<![0-9]Å)(?<![0-9]\sÅ)(?<!\bÅ(?=[²³]\b))(?<![A-ZÇ]Ã(?=[’”»…–—])))"
 )
-_INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+_INVISIBLE = lazy("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 # Catalogues mark an article that sorting skips: with U+0098 and U+009C, which Windows-1252 shows as ˜ and œ, with
 # U+0088 and U+0089, or with ¬. The same characters inside a word are mojibake.
-_SORTING_MARKS = re.compile(
+_SORTING_MARKS = lazy(
     r"(?<![^\s(\[\"'])(?:[\x98\x88]([^\x80-\x9f]{1,40})[\x9c\x89]"
     r"|[˜ˆ]([^\W\d_]{1,10}?['’ʼ -]?)[œ‰]|¬([^\W\d_]{1,10}['’ʼ-]?)¬)"
 )
 # Aleph's marks are also typed for quotation marks, so they go only from round an article.
-_ARTICLE_IN_ANGLES = re.compile(
+_ARTICLE_IN_ANGLES = lazy(
     r"<<((?:the|an?|d(?:e[mnrst]?|ie|as)|eine?[mnrs]?|l[aeo]s?|l|un[aeo]?|el|il?|gli|[ao]s|o|uma?|het|een|e[nt]t?|az"
     r"|al|ha)['’ʼ -]?)>>",
     re.I,
 )
-_WORD = re.compile(r"[^\W_]+[+#]*")  # C, C++ and C# are three words
+_WORD = lazy(r"[^\W_]+[+#]*")  # C, C++ and C# are three words
 _ONLY_LETTERS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_ACCENTS = lazy("[\u0300-\u036f]")
+_NOT_ASCII = lazy(r"[^\x00-\x7f]")
 PLAIN_LETTERS = {"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ς": "σ"}
 """Letters that Unicode does not split into a base and an accent, and what people type for each."""
 _TO_PLAIN = str.maketrans(PLAIN_LETTERS)
-_EMPTY_BRACKETS = re.compile(r"[(\[<][ ,;]{0,20}[)\]>]")
-_DOUBLED_SEPARATOR = re.compile(r" ?([,;])(?: ?[,;])+")
+_EMPTY_BRACKETS = lazy(r"[(\[<][ ,;]{0,20}[)\]>]")
+_DOUBLED_SEPARATOR = lazy(r" ?([,;])(?: ?[,;])+")
 
 
 def clean_text(text: str | None) -> str | None:

@@ -4,12 +4,13 @@ import re
 from urllib.parse import quote, unquote
 
 from bibgraph.limits import ADDRESS_CHARACTERS
+from bibgraph.system.patterns import lazy
 
-_START = re.compile(r"(https?|ftp)://([A-Za-z0-9_.-]{1,253}|\[[0-9a-fA-F:]{2,39}\])(:[0-9]{1,5})?(?=[/?#]|$)", re.I)
-_USUAL = re.compile(r"https?://[a-z0-9.-]{1,253}/[A-Za-z0-9_~!$&'()*+,;=:@/?.-]{0,1000}")
-_PLAIN = re.compile(r"[A-Za-z0-9_~!$&'()*+,;=:@/?.-]*")
-_STRAY_PERCENT = re.compile("%(?![0-9a-fA-F]{2})")
-_DOT_SEGMENT = re.compile(r"(?<=/)\.\.?(?=[/?#]|$)")
+_START = lazy(r"(https?|ftp)://([A-Za-z0-9_.-]{1,253}|\[[0-9a-fA-F:]{2,39}\])(:[0-9]{1,5})?(?=[/?#]|$)", re.I)
+_USUAL = lazy(r"https?://[a-z0-9.-]{1,253}/[A-Za-z0-9_~!$&'()*+,;=:@/?.-]{0,1000}")
+_PLAIN = lazy(r"[A-Za-z0-9_~!$&'()*+,;=:@/?.-]*")
+_STRAY_PERCENT = lazy("%(?![0-9a-fA-F]{2})")
+_DOT_SEGMENT = lazy(r"(?<=/)\.\.?(?=[/?#]|$)")
 
 
 def web_iri(value: str) -> str | None:
@@ -42,19 +43,19 @@ def _valid_host(host: str) -> bool:
     return True
 
 
-_ADDRESS = re.compile(r"(https?)://([\w.-]{1,253})(?::[0-9]{1,5})?([/?#].*)?", re.I)
-_SIGN = re.compile(r"prox|ez|oclc|athens|remotexs|//(?:0-|www-|dx-|doi[.-]org\.|doi-)")
+_ADDRESS = lazy(r"(https?)://([\w.-]{1,253})(?::[0-9]{1,5})?([/?#].*)?", re.I)
+_SIGN = lazy(r"prox|ez|oclc|athens|remotexs|//(?:0-|www-|dx-|doi[.-]org\.|doi-)")
 # The part of a host name at which the proxy's own name begins. Its domain follows.
-_PROXY = re.compile(
+_PROXY = lazy(
     r"(?:^|\.)(?:(?:ez|e|lib|library|bib|[a-z]+-(?:ez)?)?proxy[\w-]*|(?:lib)?ezp(?:rox|rod)?[0-9-]*|ezp-[\w-]+|ezaccess)"
     r"(?=\.[\w-]+\.[\w.-]+$)|(?:^|\.)[\w-]+\.(?:idm\.oclc\.org|remotexs\.[a-z]+)$|^go\.openathens\.net$"
 )
-_TARGET = re.compile(r"/(?:login|redirector/[\w.-]+)?\?(?:[^&]*&)*?q?url=(https?(?::|%3A).+)", re.I)
+_TARGET = lazy(r"/(?:login|redirector/[\w.-]+)?\?(?:[^&]*&)*?q?url=(https?(?::|%3A).+)", re.I)
 _TOP = "(?:com|org|net|gov|edu|info|int|[a-z]{2})"
-_DOTTED = re.compile(r"(?:[\w-]+\.)+?(?:com|org|net|gov|edu|info|int)(?:\.[a-z]{2}$)?(?=\.|$)|(?:[\w-]+\.)+[a-z]{2}$")
+_DOTTED = lazy(r"(?:[\w-]+\.)+?(?:com|org|net|gov|edu|info|int)(?:\.[a-z]{2}$)?(?=\.|$)|(?:[\w-]+\.)+[a-z]{2}$")
 # EZproxy writes a host's dots as hyphens. In a longer name, some hyphens may be the host's own.
-_HYPHENATED = re.compile(rf"(?:\w+-){{1,2}}(?:ncbi-nlm-nih-gov|(?:ac|co|com|org|gov|edu)-[a-z]{{2}}|{_TOP})")
-_ONLY_A_PROXY_WRITES = re.compile(rf"0-(?=\w+[.-]\w+[.-].*\.)|www-[\w-]+-{_TOP}\.[\w-]+\.|(?:dx[.-])?doi[.-]org\.\w+\.")
+_HYPHENATED = lazy(rf"(?:\w+-){{1,2}}(?:ncbi-nlm-nih-gov|(?:ac|co|com|org|gov|edu)-[a-z]{{2}}|{_TOP})")
+_ONLY_A_PROXY_WRITES = lazy(rf"0-(?=\w+[.-]\w+[.-].*\.)|www-[\w-]+-{_TOP}\.[\w-]+\.|(?:dx[.-])?doi[.-]org\.\w+\.")
 _MOST_NESTED = 8
 
 

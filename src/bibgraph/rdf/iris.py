@@ -12,6 +12,7 @@ from bibgraph.model.identity import key_hash
 from bibgraph.model.text import fold
 from bibgraph.model.urls import web_iri
 from bibgraph.model.work import BOOKLIKE, Organization, Term, Venue
+from bibgraph.system.patterns import lazy
 
 DEFAULT_BASE = "https://example.org/"
 DOI = "https://doi.org/"
@@ -20,16 +21,16 @@ ORCID = "https://orcid.org/"
 ROR = "https://ror.org/"
 PUBMED = "https://pubmed.ncbi.nlm.nih.gov/"
 
-_PLAIN_DOI = re.compile(r"[a-z0-9._~/:;()@!$&'*,=-]+")
-_DOT_SEGMENTS = re.compile(r"(?:/\.\.?(?=/|$))+/?")
-_UNSAFE_IN_SEGMENT = re.compile(rb"[^a-z0-9._-]|\A\.|\.\Z")
-_UNSAFE_IN_KEY = re.compile(rb"[^a-z0-9._]|\A\.|\.\Z")
+_PLAIN_DOI = lazy(r"[a-z0-9._~/:;()@!$&'*,=-]+")
+_DOT_SEGMENTS = lazy(r"(?:/\.\.?(?=/|$))+/?")
+_UNSAFE_IN_SEGMENT = lazy(rb"[^a-z0-9._-]|\A\.|\.\Z")
+_UNSAFE_IN_KEY = lazy(rb"[^a-z0-9._]|\A\.|\.\Z")
 # Windows has devices of these names, with any extension, and a page's own files are named index.*
-_RESERVED = re.compile(r"(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:\.|$)|index\.")
+_RESERVED = lazy(r"(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:\.|$)|index\.")
 _LONGEST_SEGMENT = 120
-_SAFE_SEGMENT = re.compile(rf"(?!\.)[a-z0-9._-]{{1,{_LONGEST_SEGMENT}}}(?<!\.)")
-_KEYED_WORK = re.compile(r"work/key/([0-9a-f]+)/#id")
-_PAGE = re.compile(r"(?:work|venue|org|person|term)/(?:[a-z0-9_~-][a-z0-9._~-]{0,150}/){1,2}")
+_SAFE_SEGMENT = lazy(rf"(?!\.)[a-z0-9._-]{{1,{_LONGEST_SEGMENT}}}(?<!\.)")
+_KEYED_WORK = lazy(r"work/key/([0-9a-f]+)/#id")
+_PAGE = lazy(r"(?:work|venue|org|person|term)/(?:[a-z0-9_~-][a-z0-9._~-]{0,150}/){1,2}")
 
 
 def checked_base(base: str) -> str:

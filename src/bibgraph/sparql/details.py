@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from bibgraph.rdf.namespaces import RDF
 from bibgraph.rdf.sparql_tokens import Token, tokens
+from bibgraph.system.patterns import lazy
 
 PROPERTIES = """
     bg:key bg:assertedBy bg:citedAuthor bg:citedContainer bg:citedYear bg:citedVolume bg:citedIssue bg:citedPage
@@ -24,8 +25,8 @@ CLASSES = """
 """.split()  # noqa: SIM905
 
 _LOCAL_NAMES = "|".join(name.partition(":")[2] for name in (*PROPERTIES, *CLASSES))
-_IRI_OF_DETAIL = re.compile(rf"\b(?:{_LOCAL_NAMES})$|\\")
-_START_OF_VALUE = re.compile(r"[\[_0-9+-]|true|false", re.IGNORECASE)  # a blank node, a number or a boolean
+_IRI_OF_DETAIL = lazy(rf"\b(?:{_LOCAL_NAMES})$|\\")
+_START_OF_VALUE = lazy(r"[\[_0-9+-]|true|false", re.IGNORECASE)  # a blank node, a number or a boolean
 _NOTHING = Token("space", "")
 
 

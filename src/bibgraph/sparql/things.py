@@ -9,6 +9,7 @@ from bibgraph.model.facets import FACETS
 from bibgraph.rdf import iris
 from bibgraph.sparql.binding import full_iri
 from bibgraph.sparql.collection import Collection, among_iris, among_texts
+from bibgraph.system.patterns import lazy
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ LINKED_AND_ORCID = f"""OPTIONAL {{ ?node bg:resolvesTo ?linked }}
 """The pattern that gives `iri_in` its row."""
 
 _PROPERTIES = {facet.parameter: facet.property for facet in FACETS}
-_MENTION = re.compile(r"#[a-z]+-[0-9]+$")
+_MENTION = lazy(r"#[a-z]+-[0-9]+$")
 
 
 @dataclass(frozen=True)
@@ -104,9 +105,9 @@ def _with_same_issn(collection: Collection, venue: str) -> list[str]:
     return sorted({venue, *(twin for twin in twins if "/venue/issn/" in twin)})
 
 
-_LIKE_AN_ID = re.compile(r"(?i)https?:|(doi|orcid|ror|issn|isbn)(:|\.org/)|10\.[0-9]{3,}/|[0-9][0-9 -]{6,}[0-9x]$")
-_FUNDER_NUMBER = re.compile("[1-9][0-9]{8,11}")
-_PAGE_OF_AN_ID = re.compile(r"/(?:org/ror|person/orcid|person/openalex)/([^/]+)/?$")
+_LIKE_AN_ID = lazy(r"(?i)https?:|(doi|orcid|ror|issn|isbn)(:|\.org/)|10\.[0-9]{3,}/|[0-9][0-9 -]{6,}[0-9x]$")
+_FUNDER_NUMBER = lazy("[1-9][0-9]{8,11}")
+_PAGE_OF_AN_ID = lazy(r"/(?:org/ror|person/orcid|person/openalex)/([^/]+)/?$")
 
 
 def is_id(kind: ThingKind, value: str) -> bool:

@@ -1,10 +1,24 @@
-"""Regular expressions that repeat a group possessively, which is what keeps the readers linear."""
+"""Regular expressions that are compiled late, and those that repeat a group possessively to keep the readers linear."""
 
 import re
-from typing import AnyStr
+from typing import Any, AnyStr, cast
 
 _POSSESSIVE_GROUP_END = r"(?<!\\)\)(?=[*+?]\+)"
 _KEEPS_FAILED_ROUNDS = bool(re.fullmatch("(?:ab?c)*+", "aca"))
+
+
+class _Lazy:
+    def __init__(self, pattern: Any, flags: int) -> None:
+        self._given = pattern, flags
+
+    def __getattr__(self, name: str) -> object:
+        setattr(self, name, found := getattr(re.compile(*self._given), name))
+        return found
+
+
+def lazy(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
+    """Compiled when one of its methods is first used. For modules that every command imports and few have need of."""
+    return cast("re.Pattern[AnyStr]", _Lazy(pattern, flags))
 
 
 def possessive(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:

@@ -11,7 +11,6 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -104,6 +103,8 @@ def _for_each(step: Callable[[str], None], names: list[str]) -> None:
         for name in names:
             step(name)
         return
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and a query has no need of it
+
     parts = (names[start : start + _FILES_PER_TASK] for start in range(0, len(names), _FILES_PER_TASK))
     with ThreadPoolExecutor(_THREADS) as threads:
         list(threads.map(partial(_for_each, step), parts))
