@@ -6,7 +6,8 @@ import random
 import pytest
 from pyoxigraph import QueryResultsFormat, RdfFormat, Store
 
-from bibgraph.sparql.evaluate import evaluate
+from bibgraph.sparql import splitting
+from bibgraph.sparql.evaluate import ResultTooLarge, evaluate
 from bibgraph.sparql.ordering import last_order, with_top_rows
 
 WORDS = [
@@ -80,3 +81,36 @@ def test_the_top_counts(store, outer, limit):
 )
 def test_any_other_order_is_left_to_the_engine(store, query):
     assert_as_the_engine(store, query)
+
+
+SCAN = "{ SELECT * WHERE { ?s <x:n> ?n } }"
+
+
+@pytest.mark.parametrize(
+    ("select", "parts"),
+    [
+        (f"SELECT ?s ?text {{ {SCAN} OPTIONAL {{ ?s <x:text> ?text }} }}", 2),
+        (f"SELECT ?n {{ {{ SELECT ?s ?n {{ {SCAN} FILTER(?n > 0) }} }} ?s <x:is> 1 }}", 2),
+        ("SELECT ?s ?n { { SELECT ?s (COUNT(*) AS ?n) { ?s <x:n>|<x:text> ?o } GROUP BY ?s } }", 2),
+        ("SELECT ?s ?n { { ?s <x:n> ?n } UNION { ?s <x:is> ?n } UNION { ?s <x:is> ?o } BIND(1 AS ?x) }", 3),
+        (f"SELECT ?s ?n {{ {{ ?s <x:n> ?n }} UNION {{ ?s <x:is> ?n }} {SCAN} }}", 0),
+        (f"SELECT ?s {{ ?s <x:is> 1 OPTIONAL {SCAN} }}", 0),
+        (f"SELECT ?s {{ ?s <x:is> 1 MINUS {SCAN} }}", 0),
+        (f"SELECT * {{ {SCAN} }}", 0),
+        (f"SELECT DISTINCT ?s {{ {SCAN} ?s ?p ?o }}", 0),
+        (f"SELECT (COUNT(*) AS ?s) {{ {SCAN} }}", 0),
+        (f"SELECT ?s {{ {{ SELECT ?s {{ {SCAN} ?s <x:is> 1 }} ORDER BY ?s LIMIT 5 }} }}", 0),
+        (f"SELECT ?s {{ {SCAN} FILTER(RAND() < 2) }}", 0),
+    ],
+)
+def test_a_query_is_split_only_where_its_parts_give_its_rows(store, monkeypatch, select, parts):
+    monkeypatch.setattr(splitting, "_LEAST_ROWS", 2)
+    query = f"{select}\nORDER BY STR(?s) ?n"
+    assert len(splitting.parts_of(last_order(query, None).query, lambda _: 100)) == parts
+    assert_as_the_engine(store, query)
+
+
+def test_the_size_limit_is_for_all_parts_together(store):
+    query = "SELECT ?s { { ?s <x:is> 1 } UNION { ?s <x:is> 1 } }\nORDER BY STR(?s)"
+    with pytest.raises(ResultTooLarge):
+        evaluate(store, query, limit=len(evaluate(store, query).content) * 3 // 4)

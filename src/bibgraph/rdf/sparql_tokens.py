@@ -34,6 +34,27 @@ def tokens(query: str) -> Iterator[Token]:
     return (Token(match.lastgroup or "other", match[0]) for match in _TOKEN.finditer(query))
 
 
+Group = list["Token | Group"]
+"""What stands between a pair of braces, or a whole query."""
+
+
+def nested(query: str) -> Group:
+    groups: list[Group] = [[]]
+    for token in tokens(query):
+        if token.text == "{":
+            groups[-1].append(inner := Group())
+            groups.append(inner)
+        elif token.text == "}" and len(groups) > 1:
+            groups.pop()
+        else:
+            groups[-1].append(token)
+    return groups[0]
+
+
+def as_text(group: Group) -> str:
+    return "".join(f"{{{as_text(item)}}}" if isinstance(item, list) else item.text for item in group)
+
+
 def query_form(query: str) -> str:
     """SELECT, CONSTRUCT, DESCRIBE or ASK; empty if it is none of them."""
     return next((word for word in _words(query) if word in ("SELECT", "ASK", *GRAPH_FORMS)), "")

@@ -4,17 +4,19 @@ import io
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pyoxigraph import QueryResultsFormat, QueryTriples, RdfFormat, Store
+from pyoxigraph import QueryResultsFormat, QuerySolutions, QueryTriples, RdfFormat, Store
 
 from bibgraph.errors import QueryError, shortened
 from bibgraph.rdf.sparql_tokens import refuse_remote
 from bibgraph.sparql.mistakes import InvalidQuery, mistake_in
 from bibgraph.sparql.ordering import CannotSort, in_order, last_order, with_top_rows
+from bibgraph.sparql.splitting import parts_of
 
+_MOST_THREADS = 4
 _FETCHING_WORD = re.compile("(servic|fro)(?:(?<=c)e|(?<=o)m)", re.IGNORECASE)
 
 
@@ -43,10 +45,14 @@ class _Bounded(io.BytesIO):
         self._limit = limit
 
     def write(self, content: Any, /) -> int:
-        if self._limit is not None and self.tell() + len(content) > self._limit:
-            advice = "ask for less, with LIMIT or a parameter such as year, or run it with `bibgraph query`"
-            raise ResultTooLarge(f"the result is larger than {self._limit / (1 << 20):g} MB; {advice}")
+        _refuse_over(self._limit, self.tell() + len(content))
         return super().write(content)
+
+
+def _refuse_over(limit: int | None, size: int) -> None:
+    if limit is not None and size > limit:
+        advice = "ask for less, with LIMIT or a parameter such as year, or run it with `bibgraph query`"
+        raise ResultTooLarge(f"the result is larger than {limit / (1 << 20):g} MB; {advice}")
 
 
 def evaluate(
@@ -62,11 +68,7 @@ def evaluate(
         if _FETCHING_WORD.search(text):
             misspelt = _FETCHING_WORD.sub(lambda word: word[1] + ("ǫ" if word[0][-1].islower() else "Ǫ"), text)
             Store().query(misspelt, base_iri=base)
-        to_run = with_top_rows(_opened(store), text, base)
-        if order := last_order(to_run, base):
-            with suppress(CannotSort):
-                return Answer(False, in_order(_run(store, order[0], limit, base).content, order[1]))
-        return _run(store, to_run, limit, base)
+        return _answer(store, with_top_rows(_opened(store), text, base), limit, base)
     except SyntaxError as error:
         raise InvalidQuery(mistake_in(text, error.msg, base, prefixes or {})) from None
     except (OSError, RuntimeError) as error:
@@ -74,6 +76,29 @@ def evaluate(
             _opened.cache_clear()
             raise DamagedStore(f"the query store is damaged: {shortened(str(error))}") from None
         raise QueryError(f"the query failed: {shortened(str(error))}") from None
+
+
+def _answer(store: Path, text: str, limit: int | None, base: str | None) -> Answer:
+    run = partial(_run, store, limit=limit, base=base)
+    if order := last_order(text, base):
+        parts = parts_of(order.query, partial(_count, store, order.prologue, base))
+        with suppress(CannotSort):
+            if parts:
+                from concurrent.futures import ThreadPoolExecutor  # slow to import
+
+                with ThreadPoolExecutor(_MOST_THREADS) as threads:
+                    contents = [part.content for part in threads.map(run, parts)]
+                _refuse_over(limit, sum(map(len, contents)))
+                return Answer(False, in_order(contents, order))
+            if not order.hidden:
+                return Answer(False, in_order([run(order.query).content], order))
+    return run(text)
+
+
+def _count(store: Path, prologue: str, base: str | None, pattern: str) -> int:
+    counted = _opened(store).query(f"{prologue} SELECT (COUNT(*) AS ?count_) WHERE {pattern}", base_iri=base)
+    assert isinstance(counted, QuerySolutions)
+    return sum(int(row[0].value) for row in counted)
 
 
 def _run(store: Path, text: str, limit: int | None, base: str | None) -> Answer:

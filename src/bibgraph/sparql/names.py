@@ -254,7 +254,7 @@ def not_here(what: str, near: Iterable[str]) -> QueryError:
 
 
 def near_authors(collection: Collection, name: str) -> list[str]:
-    return nearest(name, _all_names(collection, PERSON), least_score=75)
+    return nearest(name, collection.values("name", "?work bg:authorName ?name"), least_score=75)
 
 
 def _near_names(collection: Collection, kind: ThingKind, value: str) -> Iterator[str]:

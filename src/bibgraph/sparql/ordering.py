@@ -5,18 +5,20 @@ rest of a query. The results are those that Oxigraph would give.
 """
 
 import re
+from itertools import takewhile
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import msgspec
 from pyoxigraph import BlankNode, Literal, NamedNode, QuerySolutions, Store, Triple
 
 from bibgraph.rdf.namespaces import XSD
-from bibgraph.rdf.sparql_tokens import tokens
-from bibgraph.sparql.json_results import Results, Term
+from bibgraph.rdf.sparql_tokens import Token, tokens
+from bibgraph.sparql.json_results import Results, Term, columns_of
 
 _KEY = re.compile(r" (DESC\()?(?:STR\(\?(\w+)\)|COALESCE\(\?(\w+), ([0-9]+)\)|\?(\w+))(?(1)\))")
 # At the start of a line it is in no comment, and at the end of the text in no string or subquery.
-_LAST_ORDER = re.compile(r"\nORDER BY( .*STR\(.*)\s*\Z")
+_LAST_ORDER = re.compile(r"\nORDER BY( .*)\s*\Z")
 _TOP_COUNTS = re.compile(r"ORDER BY DESC\(\?(\w+)\)((?: (?:STR|LCASE)\(\?\w+\))+)\s+LIMIT ([0-9]+)(?=\s*(?:}|\Z))")
 _NUMBERS = {XSD + "integer": int, XSD + "decimal": float}
 
@@ -32,34 +34,56 @@ class CannotSort(Exception):
     """A key has values whose order only the engine knows, such as dates."""
 
 
-def last_order(text: str, base: str | None) -> tuple[str, list[Key]] | None:
-    """The query without its last ORDER BY, and that clause's keys, if it sorts by text and only by its columns."""
-    if not (found := _LAST_ORDER.search(text)) or _KEY.sub("", found[1]):
+class Order(NamedTuple):
+    keys: list[Key]
+    columns: list[str]
+    hidden: list[str]  # the keys' variables that are not among the columns
+    prologue: str
+    select: str  # without ORDER BY, and with the hidden variables as further columns
+
+    @property
+    def query(self) -> str:
+        return self.prologue + self.select
+
+
+def last_order(text: str, base: str | None) -> Order | None:
+    """For a SELECT query that ends with an ORDER BY of plain keys, of which one is text or is no column."""
+    if not (found := _LAST_ORDER.search(text)) or _KEY.sub("", found[1]) or not (columns := _columns(text, base)):
         return None
     keys = [
         Key(as_text or with_default or plain, bool(descending), bool(as_text), int(default) if default else None)
         for descending, as_text, with_default, default, plain in _KEY.findall(found[1])
     ]
-    return (text[: found.start()], keys) if {key.variable for key in keys} <= set(_columns(text, base)) else None
+    hidden = sorted({key.variable for key in keys}.difference(columns))
+    if not hidden and not any(key.is_text for key in keys):
+        return None
+    prologue = "".join(token.text for token in takewhile(_is_before_select, tokens(text)))
+    select = " ?".join(["SELECT", *hidden]) + text[len(prologue + "SELECT") : found.start()]
+    return Order(keys, columns, hidden, prologue, select)
 
 
-def in_order(content: bytes, keys: list[Key]) -> bytes:
+def _is_before_select(token: Token) -> bool:
+    return token.kind != "word" or not token.text.upper().startswith("SELECT")
+
+
+def in_order(contents: list[bytes], order: Order) -> bytes:
     """Takes and gives SPARQL's JSON results."""
-    document = msgspec.json.decode(content, type=Results[msgspec.Raw])
-    rows, places = document.results.bindings, list(range(len(document.results.bindings)))
-    field_of = {key.variable: f"key{number}" for number, key in enumerate(keys)}
-    fields: list[Any] = [(field, Term | None, msgspec.field(default=None, name=n)) for n, field in field_of.items()]
-    terms = list(map(msgspec.json.Decoder(msgspec.defstruct("Row", fields, gc=False)).decode, rows))
-    for key in reversed(keys):
-        values = _sortable([getattr(row, field_of[key.variable]) for row in terms], key)
-        places.sort(key=values.__getitem__, reverse=key.is_descending)
-    document.results.bindings = [rows[place] for place in places]
-    return msgspec.json.encode(document)
+    decode = msgspec.json.Decoder(Results[msgspec.Raw]).decode
+    rows = [row for content in contents for row in decode(content).results.bindings]
+    places, names = list(range(len(rows))), [key.variable for key in order.keys]
+    terms = columns_of(contents, names)
+    for key in reversed(order.keys):
+        places.sort(key=_sortable(terms[key.variable], key).__getitem__, reverse=key.is_descending)
+    ordered: list[Any] = [rows[place] for place in places]
+    if order.hidden:
+        whole = map(msgspec.json.Decoder(dict[str, msgspec.Raw]).decode, ordered)
+        ordered = [{name: term for name, term in row.items() if name not in order.hidden} for row in whole]
+    return msgspec.json.encode({"head": {"vars": order.columns}, "results": {"bindings": ordered}})
 
 
 def _sortable(terms: list[Term | None], key: Key) -> list[Any]:
     """Values that Python puts in SPARQL's order, in which an unbound one comes first."""
-    kinds = {(term.type, term.datatype, term.language) for term in terms if term}
+    kinds = set(map(attrgetter("type", "datatype", "language"), filter(None, terms)))
     if key.is_text:
         is_text = all(type in ("uri", "literal") for type, _, _ in kinds)
     else:

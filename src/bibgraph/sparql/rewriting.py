@@ -121,14 +121,13 @@ def _is_lone_triple(statement: Sequence[Token]) -> bool:
     if any(token.text == "schema:name" for token in statement):  # nearly every node has one, so a scan is long
         return False
     kinds = [token.kind for token in statement]
-    is_class = len(statement) == 3 and statement[1].text == "a"
-    return kinds in (["variable", "name", "variable"], ["variable", "iri", "variable"]) or (
-        is_class and kinds[0] == "variable"
-    )
+    if len(kinds) != 3 or kinds[0] != "variable":
+        return False
+    return statement[1].text == "a" or (kinds[1] in ("name", "iri") and kinds[2] in ("variable", "string"))
 
 
 def _asks_for_many(statements: Sequence[Sequence[Token]]) -> bool:
-    """Whether a group has a marker, and nothing in it begins at a given value or at the rows of a subquery."""
+    """Whether a group has a marker, and nothing in it begins at a given node or at the rows of a subquery."""
     marker = [n for n, statement in enumerate(statements) if _marker(statement[0])]
     patterns = (s for s in statements if s[0].kind in ("variable", "iri", "name") and "a" not in (t.text for t in s))
-    return marker[:1] == [0] and all(s[0].kind == s[-1].kind == "variable" for s in patterns)
+    return marker[:1] == [0] and all(s[0].kind == "variable" and s[-1].kind in ("variable", "string") for s in patterns)
