@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from operator import attrgetter
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import msgspec
 
@@ -10,7 +10,7 @@ Row = TypeVar("Row")
 
 
 class Term(msgspec.Struct, gc=False):
-    type: str
+    type: Literal["uri", "literal", "bnode", "triple"]
     value: Any  # text, or for a triple its parts
     datatype: str | None = None
     language: str | None = msgspec.field(default=None, name="xml:lang")
@@ -34,7 +34,7 @@ decode_results = msgspec.json.Decoder(Results[dict[str, Term]]).decode
 
 
 def columns_of(contents: Iterable[bytes], variables: Iterable[str]) -> dict[str, list[Term | None]]:
-    """Each variable's terms, row by row. This is twice as quick as a dict for each row."""
+    """Each variable's terms, row by row."""
     field_of = {variable: f"column{number}" for number, variable in enumerate(variables)}
     fields: list[Any] = [(field, Term | None, msgspec.field(default=None, name=n)) for n, field in field_of.items()]
     row: Any = msgspec.defstruct("Row", fields, gc=False)

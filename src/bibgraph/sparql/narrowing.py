@@ -24,7 +24,8 @@ NONE_STATED = "none stated"
 _YEARS = {"year": "=", "from": ">=", "until": "<="}
 YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _FABIO = "http://purl.org/spar/fabio/"
-_IN_SUMMARY = re.compile(rf"\?work (bg:workType|bg:access|<{BG}\w+>) ")
+_IN_SUMMARY = re.compile(rf"\?work (bg:workType|bg:access|<{BG}(?!year>)\w+>) ")
+_ONE_VALUE = re.compile(r"\{ \?work (a|bg:\w+|<[^>]+>) [^?{}]+ }")
 _MOST_CHOICES = 12
 # Virtuoso takes only a few thousand values in a query. Oxigraph scans faster than it looks up more works than these.
 _MOST_LISTED_ELSEWHERE = 1500
@@ -38,7 +39,9 @@ class Condition(NamedTuple):
     @property
     def pattern(self) -> str:
         union = " UNION ".join(f"{{ {branch} }}" for branch in self.branches)
-        return f"{'MINUS ' if self.is_negated else ''}{{ SELECT DISTINCT ?work WHERE {{ {union} }} }}"
+        # DISTINCT takes longer than the scan, and a work has a given value only once.
+        distinct = "" if _ONE_VALUE.fullmatch(union) else "DISTINCT "
+        return f"{'MINUS ' if self.is_negated else ''}{{ SELECT {distinct}?work WHERE {{ {union} }} }}"
 
 
 _IS_PUBLICATION = Condition(("?work a bg:Publication",))
@@ -63,7 +66,7 @@ class Narrowing:
         if not wanted or (self.may_meet_grants and not any(_IN_SUMMARY.search(one.branches[0]) for one in wanted)):
             conditions.append(_IS_PUBLICATION)
         patterns = (condition.pattern for condition in sorted(conditions, key=lambda found: found.is_negated))
-        return f"{{ SELECT DISTINCT ?work WHERE {{ {' '.join(patterns)} }} }}"
+        return f"{{ SELECT ?work WHERE {{ {' '.join(patterns)} }} }}"
 
     def works(self, collection: Collection) -> list[str]:
         """The IRIs of the works that fit, in order."""

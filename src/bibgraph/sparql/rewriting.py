@@ -12,6 +12,8 @@ from bibgraph.rdf.sparql_tokens import Token, tokens
 
 # A triple pattern may follow, to lead from the work to a variable that the group has.
 _MARKER = re.compile(r"#[ \t]*narrow[ \t]+[?$](\w+)((?:[ \t]+\S+[ \t]+[?$]\w+)?)[ \t.]*")
+# Narrowing gives only publications, so a narrowed group need not look for them again.
+_SCAN_OF_ALL_WORKS = re.compile(r"(# narrow \?work\n) *\{ SELECT \* WHERE \{ \?work a bg:Publication } }")
 
 
 @dataclass
@@ -65,7 +67,7 @@ def _refuse_idle(query: str, group: _Braces) -> None:
 def narrowed(text: str, works: Callable[[str], str], scan: bool) -> str:
     """`works` gives the pattern that limits a variable to the wanted works. For `scan`, see with_scans."""
     out = []
-    for token in tokens(text):
+    for token in tokens(_SCAN_OF_ALL_WORKS.sub(r"\1", text)):
         if marker := _marker(token):
             variable, pattern = marker.groups()
             path = f" ?{variable}{pattern} ." if pattern else ""
@@ -99,13 +101,16 @@ def with_scans(text: str) -> str:
             is_optional = bool(groups[-1][-1]) and found[groups[-1][-1][-1]].text.upper() == "OPTIONAL"
             if is_optional:
                 groups[-1][-1].pop()
-            groups[-1] += [*inner, []] if is_optional and len(inner) == 1 else [[]]
+            is_one_pattern = sum(found[statement[0]].text != "FILTER" for statement in inner) == 1
+            groups[-1] += [*inner, []] if is_optional and is_one_pattern else [[]]
             if _asks_for_many([[found[n] for n in statement] for statement in inner]):
                 lone = [statement for statement in inner if _is_lone_triple([found[n] for n in statement])]
                 starts.update(statement[0] for statement in lone)
                 ends.update(statement[-1] for statement in lone)
         elif token.text == "." or _marker(token):
             groups[-1] += [[place], []] if _marker(token) else [[]]
+        elif token.text == "FILTER":
+            groups[-1].append([place])
         else:
             groups[-1][-1].append(place)
     out, place = [], 0
