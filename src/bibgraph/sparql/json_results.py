@@ -1,7 +1,5 @@
 """The parts of SPARQL's JSON results, as structs to decode them into."""
 
-from collections.abc import Iterable
-from operator import attrgetter
 from typing import Any, Generic, Literal, TypeVar
 
 import msgspec
@@ -31,12 +29,3 @@ class Results(msgspec.Struct, Generic[Row], omit_defaults=True):
 
 
 decode_results = msgspec.json.Decoder(Results[dict[str, Term]]).decode
-
-
-def columns_of(contents: Iterable[bytes], variables: Iterable[str]) -> dict[str, list[Term | None]]:
-    """Each variable's terms, row by row."""
-    field_of = {variable: f"column{number}" for number, variable in enumerate(variables)}
-    fields: list[Any] = [(field, Term | None, msgspec.field(default=None, name=n)) for n, field in field_of.items()]
-    row: Any = msgspec.defstruct("Row", fields, gc=False)
-    rows = [found for content in contents for found in msgspec.json.decode(content, type=Results[row]).results.bindings]
-    return {variable: list(map(attrgetter(field), rows)) for variable, field in field_of.items()}

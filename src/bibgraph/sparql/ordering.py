@@ -14,7 +14,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, QuerySolutions, Store, Tri
 
 from bibgraph.rdf.namespaces import XSD
 from bibgraph.rdf.sparql_tokens import Token, tokens
-from bibgraph.sparql.json_results import Results, Term, columns_of
+from bibgraph.sparql.json_results import Results, Term
 
 _KEY = re.compile(r" (DESC\()?(?:STR\(\?(\w+)\)|COALESCE\(\?(\w+), ([0-9]+)\)|\?(\w+))(?(1)\))")
 # At the start of a line it is in no comment, and at the end of the text in no string or subquery.
@@ -39,11 +39,7 @@ class Order(NamedTuple):
     columns: list[str]
     hidden: list[str]  # the keys' variables that are not among the columns
     prologue: str
-    select: str  # without ORDER BY, and with the hidden variables as further columns
-
-    @property
-    def query(self) -> str:
-        return self.prologue + self.select
+    query: str  # without ORDER BY, and with the hidden variables as further columns
 
 
 def last_order(text: str, base: str | None) -> Order | None:
@@ -59,7 +55,7 @@ def last_order(text: str, base: str | None) -> Order | None:
         return None
     prologue = "".join(token.text for token in takewhile(_is_before_select, tokens(text)))
     select = " ?".join(["SELECT", *hidden]) + text[len(prologue + "SELECT") : found.start()]
-    return Order(keys, columns, hidden, prologue, select)
+    return Order(keys, columns, hidden, prologue, prologue + select)
 
 
 def _is_before_select(token: Token) -> bool:
@@ -68,12 +64,14 @@ def _is_before_select(token: Token) -> bool:
 
 def in_order(contents: list[bytes], order: Order) -> bytes:
     """Takes and gives SPARQL's JSON results."""
-    decode = msgspec.json.Decoder(Results[msgspec.Raw]).decode
-    rows = [row for content in contents for row in decode(content).results.bindings]
-    places, names = list(range(len(rows))), [key.variable for key in order.keys]
-    terms = columns_of(contents, names)
+    rows = [row for part in contents for row in msgspec.json.decode(part, type=Results[msgspec.Raw]).results.bindings]
+    field_of = {key.variable: f"key{number}" for number, key in enumerate(order.keys)}
+    fields: list[Any] = [(field, Term | None, msgspec.field(default=None, name=n)) for n, field in field_of.items()]
+    terms = list(map(msgspec.json.Decoder(msgspec.defstruct("Row", fields, gc=False)).decode, rows))
+    places = list(range(len(rows)))
     for key in reversed(order.keys):
-        places.sort(key=_sortable(terms[key.variable], key).__getitem__, reverse=key.is_descending)
+        values = _sortable(list(map(attrgetter(field_of[key.variable]), terms)), key)
+        places.sort(key=values.__getitem__, reverse=key.is_descending)
     ordered: list[Any] = [rows[place] for place in places]
     if order.hidden:
         whole = map(msgspec.json.Decoder(dict[str, msgspec.Raw]).decode, ordered)

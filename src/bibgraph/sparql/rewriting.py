@@ -5,25 +5,14 @@ A query is narrowed at each comment such as `# narrow ?work`, which any other pr
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 
 from bibgraph.errors import QueryError
-from bibgraph.rdf.sparql_tokens import Token, tokens
+from bibgraph.rdf.sparql_tokens import Group, Token, nested, tokens
 
 # A triple pattern may follow, to lead from the work to a variable that the group has.
 _MARKER = re.compile(r"#[ \t]*narrow[ \t]+[?$](\w+)((?:[ \t]+\S+[ \t]+[?$]\w+)?)[ \t.]*")
 # Narrowing gives only publications, so a narrowed group need not look for them again.
 _SCAN_OF_ALL_WORKS = re.compile(r"(# narrow \?work\n) *\{ SELECT \* WHERE \{ \?work a bg:Publication } }")
-
-
-@dataclass
-class _Braces:
-    """What stands between a pair of braces."""
-
-    markers: list[re.Match[str]] = field(default_factory=list)
-    variables: set[str] = field(default_factory=set)
-    is_select: bool = False  # a subquery, which shows only the variables that it lists
-    last: str = ""  # the latest token
 
 
 def has_marker(text: str) -> bool:
@@ -32,36 +21,30 @@ def has_marker(text: str) -> bool:
 
 def refuse_idle_marker(query: str, text: str) -> None:
     """A marker whose variable is not in its group would narrow nothing."""
-    groups = [_Braces()]
-    for token in tokens(text):
-        group = groups[-1]
-        if marker := _marker(token):
-            group.markers.append(marker)
-        elif token.kind == "variable":
-            group.variables.add(token.text[1:])
-        elif token.text.upper() == "SELECT":
-            group.is_select = True
-        elif token.text == "*" and group.last in ("SELECT", "DISTINCT", "REDUCED"):
-            group.is_select = False  # it hides no variable
-        elif token.text == "{":
-            groups.append(_Braces())
-        elif token.text == "}" and len(groups) > 1:
-            _refuse_idle(query, groups.pop())
-            if not groups[-1].is_select:
-                groups[-1].variables |= group.variables
-        if token.kind != "space":
-            group.last = token.text.upper()
-    if len(groups) == 1 and groups[0].markers:
-        raise QueryError(f"{query}: `{groups[0].markers[0][0].strip()}` must stand inside the braces that find works")
+    whole = nested(text)
+    for marker in _markers(whole):
+        raise QueryError(f"{query}: `{marker[0].strip()}` must stand inside the braces that find works")
+    _variables_shown(query, whole)
 
 
-def _refuse_idle(query: str, group: _Braces) -> None:
-    for marker in group.markers:
-        if group.variables.isdisjoint(re.findall(r"[?$](\w+)", marker[0])):
+def _variables_shown(query: str, group: Group) -> set[str]:
+    """A subquery shows only the variables that it lists. This raises for an idle marker at any depth."""
+    own = [item for item in group if isinstance(item, Token) and item.kind != "space"]
+    variables = {token.text[1:] for token in own if token.kind == "variable"}
+    inner = [_variables_shown(query, item) for item in group if isinstance(item, list)]
+    if not re.match(r"(?i)SELECT (?!(DISTINCT |REDUCED )?\*)", " ".join(token.text for token in own[:3])):
+        variables.update(*inner)
+    for marker in _markers(group):
+        if variables.isdisjoint(re.findall(r"[?$](\w+)", marker[0])):
             raise QueryError(
                 f"{query}: `{marker[0].strip()}` would narrow nothing, since its group has no ?{marker[1]}; "
                 "give your variable for the work, or the way from it, as in `# narrow ?work schema:author ?person`"
             )
+    return variables
+
+
+def _markers(group: Group) -> list[re.Match[str]]:
+    return [marker for item in group if isinstance(item, Token) and (marker := _marker(item))]
 
 
 def narrowed(text: str, works: Callable[[str], str], scan: bool) -> str:

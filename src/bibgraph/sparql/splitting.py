@@ -33,10 +33,8 @@ def _parts(group: Group, count: Callable[[str], int]) -> list[Group]:
     else:
         leading = places[: len(list(takewhile(("{}", "UNION").__contains__, words)))]
     if "UNION" in words:
-        branches = len(leading) // 2
-        is_one_union = (
-            words[: len(leading)] == ["{}", "UNION"] * branches + ["{}"] and words.count("{}") == branches + 1
-        )
+        # Only a group that begins with one UNION of all its braces.
+        is_one_union = len(leading) == 2 * words.count("UNION") + 1 == 2 * words.count("{}") - 1
         return [[group[n], *group[leading[-1] + 1 :]] for n in leading[::2]] if is_one_union else []
     for place in leading:
         inner = group[place]
@@ -68,6 +66,6 @@ def _word(item: Token | Group) -> str:
     """A keyword or sign in capitals, {} for a group and ? for a term. Empty for a space or a full stop."""
     if isinstance(item, list):
         return "{}"
-    return (
-        "" if item.kind == "space" or item.text == "." else item.text.upper() if item.kind in ("word", "other") else "?"
-    )
+    if item.kind == "space" or item.text == ".":
+        return ""
+    return item.text.upper() if item.kind in ("word", "other") else "?"
