@@ -65,8 +65,8 @@ class Narrowing:
         wanted = [found for found in conditions if not found.is_negated]
         if not wanted or (self.may_meet_grants and not any(_IN_SUMMARY.search(one.branches[0]) for one in wanted)):
             conditions.append(_IS_PUBLICATION)
-        patterns = (condition.pattern for condition in sorted(conditions, key=lambda found: found.is_negated))
-        return f"{{ SELECT ?work WHERE {{ {' '.join(patterns)} }} }}"
+        patterns = " ".join(condition.pattern for condition in sorted(conditions, key=lambda found: found.is_negated))
+        return f"{{ SELECT ?work WHERE {{ {patterns} }} }}" if len(conditions) > 1 else patterns
 
     def works(self, collection: Collection) -> list[str]:
         """The IRIs of the works that fit, in order."""
