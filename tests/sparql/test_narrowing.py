@@ -27,6 +27,13 @@ def test_listing_few_works_gives_what_scanning_gives(linked):
     assert [numbers(large, **values) for values, _ in NARROWED] == [works for _, works in NARROWED]
 
 
+@pytest.mark.parametrize("values", [{"type": "journal-article"}, {"open": "no"}, {"funder": "none stated"}])
+def test_leaving_the_other_works_out_gives_what_listing_the_works_gives(linked, values):
+    assert narrowing_of(linked, values).left_out(linked)
+    for name in ("by-type", "by-author", "coverage"):
+        assert rows(linked, name, **values) == rows(replace(linked, size=1000), name, **values) != rows(linked, name)
+
+
 def test_only_the_queries_about_one_work_cannot_be_narrowed():
     assert {name for name, query in load_queries().items() if not query.narrows} == {
         "work",

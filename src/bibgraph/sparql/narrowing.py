@@ -15,7 +15,7 @@ from bibgraph.model.iso_codes import country_code
 from bibgraph.model.licences import licence_family
 from bibgraph.model.text import fold
 from bibgraph.sparql.binding import Parameter, chosen, full_iri, refuse_unknown
-from bibgraph.sparql.collection import Collection, among_texts
+from bibgraph.sparql.collection import Collection, among_texts, in_full
 from bibgraph.sparql.names import find, nearest, not_here
 from bibgraph.sparql.things import FUNDER, KINDS, AskedThing
 
@@ -26,6 +26,7 @@ YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, 
 _FABIO = "http://purl.org/spar/fabio/"
 _IN_SUMMARY = re.compile(rf"\?work (bg:workType|bg:access|<{BG}(?!year>)\w+>) ")
 _ONE_VALUE = re.compile(r"\{ \?work (a|bg:\w+|<[^>]+>) [^?{}]+ }")
+_ONE_FOR_EACH_WORK = re.compile(rf"\?work (bg:workType|bg:access|<{BG}isOpen>) ([^?]+) \. ?")
 _MOST_CHOICES = 12
 # Virtuoso takes only a few thousand values in a query. Oxigraph scans faster than it looks up more works than these.
 _MOST_LISTED_ELSEWHERE = 1500
@@ -76,6 +77,15 @@ class Narrowing:
         """The works, unless they are so many that a query should not list them."""
         most = _MOST_LISTED_ELSEWHERE if collection.is_remote else int(collection.size * _SHARE_LOOKED_UP)
         return collection.few_values("work", self.pattern, most)
+
+    def left_out(self, collection: Collection) -> str | None:
+        """A MINUS that takes the other works from the summaries, if that is quicker than a join with those that fit."""
+        if self.things or len(self.conditions) > 1 or len((only := self.conditions[0]).branches) > 1:
+            return None
+        found = _ONE_FOR_EACH_WORK.fullmatch(only.branches[0])
+        if found and collection.count(found[0]) > collection.size / 2:
+            only = Condition((f"?work {found[1]} ?other FILTER(!sameTerm(?other, {found[2]}))",), is_negated=True)
+        return in_full(only.pattern) if only.is_negated else None
 
     def funded_by_units(self, collection: Collection, funder: AskedThing) -> Iterator[str]:
         """A note on the works that would fit too if a funder took in its units, as an institution does."""

@@ -29,7 +29,7 @@ from bibgraph.sparql.narrowing import (
     narrowing_parameters,
     require_home,
 )
-from bibgraph.sparql.rewriting import narrowed, refuse_idle_marker, with_scans
+from bibgraph.sparql.rewriting import narrowed, refuse_idle_marker, with_minus, with_scans
 from bibgraph.sparql.stored import Query
 from bibgraph.sparql.things import FUNDER, INSTITUTION, KINDS, PERSON, AskedThing, ThingKind, is_id, thing_of
 
@@ -66,7 +66,11 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str], only
     if query.narrows and not collection.is_remote:
         is_about_one = any(name not in ("rows", "columns", "field") for name in subjects)
         text = with_scans(text) if works is None and not is_about_one else text
-    found = collection.ask(narrowed(text, among, works is None and not collection.is_remote) if narrowing else text)
+    to_run = text
+    if narrowing:
+        to_run = with_minus(text, partial(narrowing.left_out, collection))
+        to_run = narrowed(to_run, among, works is None and not collection.is_remote)
+    found = collection.ask(to_run)
     if query.name == "name-works" and is_empty(found) and (cited := cited_name(own.get("name", ""))):
         # The query takes initials only after a comma.
         inverted = {**values, "name": f"{cited.family}, {cited.initials.upper()}"}

@@ -7,12 +7,16 @@ import re
 from collections.abc import Callable, Sequence
 
 from bibgraph.errors import QueryError
+from bibgraph.model.facets import BG, FACETS
 from bibgraph.rdf.sparql_tokens import Group, Token, nested, tokens
+from bibgraph.system.patterns import lazy
 
 # A triple pattern may follow, to lead from the work to a variable that the group has.
 _MARKER = re.compile(r"#[ \t]*narrow[ \t]+[?$](\w+)((?:[ \t]+\S+[ \t]+[?$]\w+)?)[ \t.]*")
 # Narrowing gives only publications, so a narrowed group need not look for them again.
 _SCAN_OF_ALL_WORKS = re.compile(r"(# narrow \?work\n) *\{ SELECT \* WHERE \{ \?work a bg:Publication } }")
+_IN_SUMMARY = "|".join(facet.property.removeprefix(BG) for facet in FACETS if facet.parameter != "year")
+_SCAN_OF_SUMMARIES = lazy(rf"# narrow \?work\n( *\{{ SELECT \* WHERE \{{ \?work bg:(?:{_IN_SUMMARY}) \?\w+ }} }})")
 
 
 def has_marker(text: str) -> bool:
@@ -45,6 +49,11 @@ def _variables_shown(query: str, group: Group) -> set[str]:
 
 def _markers(group: Group) -> list[re.Match[str]]:
     return [marker for item in group if isinstance(item, Token) and (marker := _marker(item))]
+
+
+def with_minus(text: str, minus: Callable[[], str | None]) -> str:
+    """Narrows each group that begins by scanning the summaries, if there is a MINUS that does so."""
+    return _SCAN_OF_SUMMARIES.sub(lambda scan: f"{scan[1]} {others}" if (others := minus()) else scan[0], text)
 
 
 def narrowed(text: str, works: Callable[[str], str], scan: bool) -> str:
