@@ -93,6 +93,11 @@ SCAN = "{ SELECT * WHERE { ?s <x:n> ?n } }"
         (f"SELECT ?n {{ {{ SELECT ?s ?n {{ {SCAN} FILTER(?n > 0) }} }} ?s <x:is> 1 }}", 2),
         ("SELECT ?s ?n { { SELECT ?s (COUNT(*) AS ?n) { ?s <x:n>|<x:text> ?o } GROUP BY ?s } }", 2),
         ("SELECT ?s ?n { { ?s <x:n> ?n } UNION { ?s <x:is> ?n } UNION { ?s <x:is> ?o } BIND(1 AS ?x) }", 3),
+        ("SELECT ?s ?n { { { ?s <x:n> ?n } UNION { ?s <x:is> ?n } } MINUS { ?s <x:text> ?o } }", 2),
+        # Split, each of these would be several times as slow.
+        (f"SELECT ?s {{ {{ {{ ?s <x:n> 1 }} UNION {{ ?s <x:n> 2 }} UNION {{ ?s <x:n> 3 }} }} OPTIONAL {SCAN} }}", 0),
+        ("SELECT ?s ?n { { ?s <x:n> ?n } ?s <x:is> 1 }", 0),
+        ("SELECT ?s ?n { { SELECT * { ?s <x:n>+ ?n } } }", 0),
         (f"SELECT ?s ?n {{ {{ ?s <x:n> ?n }} UNION {{ ?s <x:is> ?n }} {SCAN} }}", 0),
         (f"SELECT ?s {{ ?s <x:is> 1 OPTIONAL {SCAN} }}", 0),
         (f"SELECT ?s {{ ?s <x:is> 1 MINUS {SCAN} }}", 0),
