@@ -8,7 +8,7 @@ from bibgraph.check.listed_parts import without_conforming_parts
 from bibgraph.check.shapes import load_shapes
 from bibgraph.config.tables import load_tables
 from bibgraph.model.work import Contributor, Reference, SourceRecord, Work
-from bibgraph.rdf.namespaces import SH
+from bibgraph.rdf.namespaces import RDF_TYPE, SH
 from bibgraph.rdf.turtle import header
 from bibgraph.rdf.write_work import describe
 
@@ -86,6 +86,8 @@ def test_a_part_that_breaks_a_shape_is_still_found(right, wrong):
         "sh:targetClass schema:Person ; sh:path [ sh:inversePath pro:isHeldBy ] ; sh:maxCount 0",
         "sh:targetSubjectsOf bg:key ; sh:nodeKind sh:Literal",
         "sh:targetObjectsOf frbr:part ; sh:nodeKind sh:Literal",
+        f"sh:targetSubjectsOf <{RDF_TYPE}> ; sh:path bg:key ; sh:maxLength 1",
+        f"sh:targetObjectsOf <{RDF_TYPE}> ; sh:not [ sh:hasValue biro:BibliographicReference ]",
     ],
 )
 def test_a_shape_that_asks_for_more_gets_the_parts(shape):

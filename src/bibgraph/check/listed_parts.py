@@ -68,7 +68,8 @@ def _conforming_node(form: Form, graph: ShapeGraph, tables: Tables) -> re.Patter
     properties = {tables.expanded(name): name for names in form.properties.values() for name in names}
     asked: defaultdict[str, _Constraints] = defaultdict(set)  # by property
     for shape in graph.nodes:
-        if any(value.value in properties for value in graph.values(shape, "targetSubjectsOf", "targetObjectsOf")):
+        targeted = {value.value for value in graph.values(shape, "targetSubjectsOf", "targetObjectsOf")}
+        if targeted & {RDF_TYPE, *properties}:
             return None
         if any(value.value in classes for value in graph.values(shape, "targetClass")):
             if graph.values(shape, "path") or any(name != "property" for name, _ in _constraints(graph, shape)):
