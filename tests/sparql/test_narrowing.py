@@ -5,6 +5,7 @@ import pytest
 
 import bibgraph
 from bibgraph.config.tables import load_tables
+from bibgraph.model.facets import BG
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.narrowing import narrowing_of
@@ -32,6 +33,17 @@ def test_leaving_the_other_works_out_gives_what_listing_the_works_gives(linked, 
     assert narrowing_of(linked, values).left_out(linked)
     for name in ("by-type", "by-author", "coverage"):
         assert rows(linked, name, **values) == rows(replace(linked, size=1000), name, **values) != rows(linked, name)
+
+
+def test_a_users_own_scan_gives_no_row_when_no_work_fits(linked):
+    query = f"PREFIX bg: <{BG}> SELECT ?work {{\n# narrow ?work\n{{ SELECT * WHERE {{ ?work a bg:Publication }} }} }}"
+    assert rows(linked, query, year=1999) == []
+
+
+def test_a_marker_that_is_commented_out_stays_a_comment(linked):
+    scan = "{ SELECT * WHERE { ?work bg:byPerson ?person } }"
+    query = f"PREFIX bg: <{BG}> SELECT ?person {{\n%s\n{scan}\n# narrow ?work\n}} ORDER BY ?person"
+    assert rows(linked, query % "## narrow ?work", open="no") == rows(linked, query % "", open="no") != []
 
 
 def test_only_the_queries_about_one_work_cannot_be_narrowed():

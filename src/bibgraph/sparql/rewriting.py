@@ -13,10 +13,12 @@ from bibgraph.system.patterns import lazy
 
 # A triple pattern may follow, to lead from the work to a variable that the group has.
 _MARKER = re.compile(r"#[ \t]*narrow[ \t]+[?$](\w+)((?:[ \t]+\S+[ \t]+[?$]\w+)?)[ \t.]*")
-# Narrowing gives only publications, so a narrowed group need not look for them again.
-_SCAN_OF_ALL_WORKS = re.compile(r"(# narrow \?work\n) *\{ SELECT \* WHERE \{ \?work a bg:Publication } }")
+# The narrowing's pattern finds only publications, so a group that has it need not look for them again.
+_SCAN_OF_ALL_WORKS = re.compile(r"(?m)^( *# narrow \?work\n) *\{ SELECT \* WHERE \{ \?work a bg:Publication } }")
 _IN_SUMMARY = "|".join(facet.property.removeprefix(BG) for facet in FACETS if facet.parameter != "year")
-_SCAN_OF_SUMMARIES = lazy(rf"# narrow \?work\n( *\{{ SELECT \* WHERE \{{ \?work bg:(?:{_IN_SUMMARY}) \?\w+ }} }})")
+_SCAN_OF_SUMMARIES = lazy(
+    rf"(?m)^ *# narrow \?work\n( *\{{ SELECT \* WHERE \{{ \?work bg:(?:{_IN_SUMMARY}) \?\w+ }} }})"
+)
 
 
 def has_marker(text: str) -> bool:
@@ -52,14 +54,14 @@ def _markers(group: Group) -> list[re.Match[str]]:
 
 
 def with_minus(text: str, minus: Callable[[], str | None]) -> str:
-    """Narrows each group that begins by scanning the summaries, if there is a MINUS that does so."""
+    """Where a marker stands before a scan of a facet, put the MINUS after the scan instead, if there is one."""
     return _SCAN_OF_SUMMARIES.sub(lambda scan: f"{scan[1]} {others}" if (others := minus()) else scan[0], text)
 
 
 def narrowed(text: str, works: Callable[[str], str], scan: bool) -> str:
     """`works` gives the pattern that limits a variable to the wanted works. For `scan`, see with_scans."""
     out = []
-    for token in tokens(_SCAN_OF_ALL_WORKS.sub(r"\1", text)):
+    for token in tokens(_SCAN_OF_ALL_WORKS.sub(r"\1", text) if scan else text):
         if marker := _marker(token):
             variable, pattern = marker.groups()
             path = f" ?{variable}{pattern} ." if pattern else ""
