@@ -45,19 +45,22 @@ def without_conforming_parts(work: bytes, shapes: str, tables: Tables) -> bytes:
 
 @lru_cache(maxsize=4)
 def _patterns(shapes: str, tables: Tables) -> tuple[list[tuple[bytes, re.Pattern[bytes]]], re.Pattern[bytes]]:
-    """For each kind of part, the start of the work's list and the pattern of a member. Then that of lists of IRIs."""
+    """Gives two things: for references and for roles, the text that begins the work's list of them and the pattern
+    of one that conforms; and the pattern of a conforming list of cited works or authors.
+    """
     graph, vocabulary = ShapeGraph(quad.triple for quad in parse(shapes, RdfFormat.N_TRIPLES)), vocabulary_of(tables)
-    uses: defaultdict[str, _Constraints] = defaultdict(set)  # by each term that the shapes name
+    asked_of: defaultdict[str, _Constraints] = defaultdict(set)  # what the shapes ask of each term that they name
     for shape, name, value in graph.triples():
-        uses[value.value] |= _constraints(graph, shape) if name == SH + "path" else {(name, "")}
+        asked_of[value.value] |= _constraints(graph, shape) if name == SH + "path" else {(name, "")}
     of_work, parts = vocabulary.works["other"].properties, []
     for field in ("reference", "role"):
         form = vocabulary.forms[field]
-        met = _MET_BY_IRI | {("class", tables.expanded(name)) for name in form.classes}
+        always_met = _MET_BY_IRI | {("class", tables.expanded(name)) for name in form.classes}
         for name in of_work[field][:1]:
-            if uses[tables.expanded(name)] <= met and (part := _conforming_node(form, graph, tables)):
+            if asked_of[tables.expanded(name)] <= always_met and (part := _conforming_node(form, graph, tables)):
                 parts.append((f";{NEXT_TRIPLE}{name} ".encode(), part))
-    names = {f"{name} " for name in of_work["cites"] + of_work["author"] if uses[tables.expanded(name)] <= _MET_BY_IRI}
+    listing = of_work["cites"] + of_work["author"]
+    names = {f"{name} " for name in listing if asked_of[tables.expanded(name)] <= _MET_BY_IRI}
     iri_list = rf";{NEXT_TRIPLE}{any_of(sorted(names))}{PLAIN_IRI}(?:{NEXT_OBJECT}{PLAIN_IRI})*+ (?=[;.]\n)"
     return parts, possessive(iri_list.encode())
 

@@ -80,7 +80,8 @@ class StatedRows:
             "author_name": [],
         }
         self._tables, person = tables, vocabulary_of(tables).forms["person"].properties
-        self._people_have = [bool(person.get(field)) for field in ("same_as", "name", "affiliation", "corresponding")]
+        fields = ("same_as", "name", "affiliation", "corresponding")
+        self._is_published = [bool(person.get(field)) for field in fields]  # a mapping can leave any of them out
 
     def add(self, work: Work, page: str, iri: str, terms: OrganizationTerms) -> None:
         subject = "w:id" if iri.endswith("#id") else f"<{iri}>"
@@ -111,7 +112,7 @@ class StatedRows:
 
         names = []
         numbers: dict[str, int] = {}
-        has_orcids, has_names, has_places, has_corresponding = self._people_have
+        has_orcids, has_names, has_places, has_corresponding = self._is_published
         for person in work.contributors:
             if (role := person.role) not in published:
                 continue

@@ -80,7 +80,7 @@ def split_blocks(chunks: Iterable[bytes], base: str) -> Iterator[Block]:
 
 
 def place_at(text: bytes, offset: int, base: str) -> BlockPlace | None:
-    """That of the block which begins there, if one does."""
+    """The place of the block that begins at this offset, or None if none does."""
     if not (start := _BLOCK_START.match(text, offset)):
         return None
     return (True, start[2].decode()) if start[1] is None else (False, start[1].decode().removeprefix(base))

@@ -12,7 +12,7 @@ _AFTER_ALL: BlockPlace = (True, "\U0010ffff")
 
 
 class DataFile:
-    """Read from its start to its end."""
+    """One version of a data file, which is read once, from its start to its end."""
 
     def __init__(self, stream: BinaryIO, base: str) -> None:
         self._stream, self.base, self._unread = stream, base, b""
@@ -34,7 +34,7 @@ class DataFile:
 
 
 class _Stretch:
-    """The next pages of one data file, up to but without `end`, in the old version and the new."""
+    """The next blocks of one data file in the old version and the new. They are those whose place is before `end`."""
 
     def __init__(self, files: tuple[DataFile, DataFile]) -> None:
         (old, old_end), (new, new_end) = (file.next_blocks() for file in files)
@@ -48,8 +48,9 @@ class _Stretch:
 
     @cached_property
     def blocks(self) -> list[dict[BlockPlace, bytes]]:
-        sides = zip(self._files, self._texts, strict=True)
-        return [{block.place: block.text for block in split_blocks([text], file.base)} for file, text in sides]
+        """Those of the old version, and those of the new."""
+        versions = zip(self._files, self._texts, strict=True)
+        return [{block.place: block.text for block in split_blocks([text], file.base)} for file, text in versions]
 
 
 def unequal_blocks(
@@ -58,8 +59,8 @@ def unequal_blocks(
     """Each page that differs in any data file, with all its old and all its new blocks by data file."""
     stretches = {data: _Stretch(versions) for data, versions in files.items()}
 
-    def blocks_at(place: BlockPlace, side: int) -> dict[str, bytes]:
-        return {data: text for data, stretch in stretches.items() if (text := stretch.blocks[side].get(place))}
+    def blocks_at(place: BlockPlace, version: int) -> dict[str, bytes]:
+        return {data: text for data, stretch in stretches.items() if (text := stretch.blocks[version].get(place))}
 
     start = _BEFORE_ALL
     while start != _AFTER_ALL:

@@ -25,6 +25,7 @@ _YEARS = {"year": "=", "from": ">=", "until": "<="}
 YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _FABIO = "http://purl.org/spar/fabio/"
 _IN_SUMMARY = re.compile(rf"\?work (bg:workType|bg:access|<{BG}(?!year>)\w+>) ")
+# A pattern with one given value, and one for a facet of which every work has exactly one value.
 _ONE_VALUE = re.compile(r"\{ \?work (a|bg:\w+|<[^>]+>) [^?{}]+ }")
 _ONE_FOR_EACH_WORK = re.compile(rf"\?work (bg:workType|bg:access|<{BG}isOpen>) ([^?]+) \. ?")
 _MOST_CHOICES = 12
@@ -79,7 +80,7 @@ class Narrowing:
         return collection.few_values("work", self.pattern, most)
 
     def left_out(self, collection: Collection) -> str | None:
-        """A MINUS that takes the other works from the summaries, if that is quicker than a join with those that fit."""
+        """A MINUS of the works that do not fit, where that is quicker than a join with those that do. Else None."""
         if self.things or len(self.conditions) > 1 or len((only := self.conditions[0]).branches) > 1:
             return None
         found = _ONE_FOR_EACH_WORK.fullmatch(only.branches[0])

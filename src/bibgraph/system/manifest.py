@@ -101,6 +101,7 @@ def _prepare(staging: Staging, manifest: str, yielding: Collection[str], kept: P
     new = dict.fromkeys(chain(files_below(staging.files), *map(listed, kept.iterdir())))
     users_own = {*_taken_places(staging, ""), *(name for name in yielding if os.path.lexists(staging.folder / name))}
     obsolete = []
+    # What is in a new file's place is the user's own, unless the old manifest lists it.
     for name in listed(staging.folder / manifest):
         users_own.discard(name)
         if name not in new:

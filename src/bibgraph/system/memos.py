@@ -50,14 +50,14 @@ class Recall:
     def __init__(self, memos: Memos, index: sqlite3.Connection | None, context: bytes) -> None:
         self._memos, self._index, self._context = memos, index, context
         self.kept: dict[bytes, bytes] = {}
-        self._nearby: dict[bytes, bytes] = {}  # the memos of one file of the last run
+        self._loaded: dict[bytes, bytes] = {}  # the memos of one file of the last run
 
     def _packed(self, key: bytes) -> bytes | None:
-        """The next memo is nearly always in the same file as the last."""
-        if key not in self._nearby and self._index:
+        """A whole file is loaded, since the next memo that is asked for is nearly always in it too."""
+        if key not in self._loaded and self._index:
             for (name,) in self._index.execute("SELECT file FROM memo WHERE key = ? LIMIT 1", (key,)):
-                self._nearby = _decode_file(Path(f"{self._memos.folder}/{_LAST}/{name}").read_bytes())
-        return self._nearby.get(key)
+                self._loaded = _decode_file(Path(f"{self._memos.folder}/{_LAST}/{name}").read_bytes())
+        return self._loaded.get(key)
 
     def key(self, *made_from: object) -> bytes:
         if not self._memos.folder:

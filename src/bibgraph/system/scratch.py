@@ -41,7 +41,7 @@ def read_only_database(path: Path) -> sqlite3.Connection:
 
 
 def attach_read_only(database: sqlite3.Connection, path: Path, name: str) -> None:
-    """Likewise, for a database that was opened by its URI."""
+    """Attach a file as `read_only_database` opens one. `database` must have been opened with uri=True."""
     database.execute("ATTACH ? AS ?", [_read_only(path), name])
 
 
