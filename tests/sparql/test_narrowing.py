@@ -173,6 +173,13 @@ def test_a_year_finds_no_record_of_a_grant(tmp_path, types):
         assert narrowing_of(here, {"year": "2020"}).works(here) == ["https://doi.org/10.5555/journal-article"]
 
 
+def test_an_own_field_in_our_namespace_finds_no_record_of_a_grant(tmp_path):
+    (tmp_path / "fields.toml").write_text('[shelf]\nlabel = "Shelf"\nproperty = "bg:shelf"\n')
+    (tmp_path / "in.csv").write_text("doi,title,type,shelf\n10.5555/a,Tides,book,A\n10.5555/b,Waves,grant,A\n")
+    with opened(bibgraph.build(tmp_path / "in.csv", tmp_path / "output", mapping=tmp_path).output) as here:
+        assert narrowing_of(here, {"shelf": "A"}).works(here) == ["https://doi.org/10.5555/a"]
+
+
 def test_a_server_without_summaries_is_refused():
     store = pyoxigraph.Store()
     store.load(b"<x:work> a <https://w3id.org/bibgraph/terms#Publication> .", pyoxigraph.RdfFormat.TURTLE)
