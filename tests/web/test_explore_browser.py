@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import bibgraph
 from bibgraph.web.site.write import write_site
-from tests.support import run
+from tests.support import openalex, run
 from tests.web.hosts import ORCID, SUB_BASE, static_host
 from tests.web.tabs import tab
 from tests.web.test_cite import CITATION
@@ -186,3 +186,22 @@ def test_an_index_that_cannot_be_fetched_is_reported(page, site):
     page.route("**/order-*", lambda route: route.fulfill(status=404))
     page.goto(site + "explore/")
     expect(page.get_by_role("status")).to_contain_text("could not be loaded")
+
+
+def test_a_kind_that_shares_its_type_gives_the_works_that_a_query_gives(page, publish, tmp_path):
+    kinds = ["review", "book-review", "peer-review", "erratum", "other", "image", "book-section", "book", "series"]
+    folder = publish(*(openalex(n + 1, type=kind, title=kind) for n, kind in enumerate(kinds))).folder
+    write_site(folder, tmp_path / "site")
+    with static_host(tmp_path / "site") as (site, _):
+        for words, titles in {
+            **{kind: [kind] for kind in kinds},
+            "Peer Review,book": ["book", "peer-review"],
+            "Comment": ["erratum", "peer-review"],
+            "Expression": ["image", "other"],
+            "proceedings-series": ["series"],
+            "video": [],
+        }.items():
+            page.goto(f"{site}explore/?{urlencode({'type': words})}")
+            asked = bibgraph.query("works", folder, parameters={"type": words})
+            assert sorted(listed(page)) == sorted(row["title"] for row in asked.rows) == titles, words
+        expect(page.locator("#notes")).to_contain_text("“video” is not in this collection")

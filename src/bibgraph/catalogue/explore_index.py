@@ -30,7 +30,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from bibgraph.catalogue.findables import PAGE_FILTERS, Findable, all_findables, whole_names
-from bibgraph.catalogue.lookup import VOID
+from bibgraph.catalogue.lookup import TYPE_PART, VOID
 from bibgraph.catalogue.words import PREFIX, SMALL_WORDS, SPELT_OUT, plain
 from bibgraph.config.tables import decoded_tables
 from bibgraph.model.facets import FACTS, facets_of
@@ -126,6 +126,7 @@ def index_files(database: sqlite3.Connection, last: Callable[[str], bytes]) -> I
     filters = {name: (facets[name].label, facets[name].kind) for name in names}
     filters |= _OTHER_FILTERS
     database.executescript(_CHOICES)
+    database.execute(_VALUE_CHOICES, [TYPE_PART])
     for name in filters:
         if roles := [role for role, parameter in PAGE_FILTERS.items() if parameter == name]:
             database.execute(_PAGE_CHOICES, (name, msgspec.json.encode(roles).decode()))

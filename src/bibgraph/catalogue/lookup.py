@@ -14,7 +14,7 @@ import msgspec
 from bibgraph.catalogue.staff import StaffAndUnits
 from bibgraph.catalogue.tables import NODE_FACETS
 from bibgraph.catalogue.words import plain
-from bibgraph.config.tables import decoded_tables
+from bibgraph.config.tables import decoded_tables, type_word
 from bibgraph.errors import BibgraphError
 from bibgraph.model.facets import FACTS
 from bibgraph.publication.block_copy import BlockCopy
@@ -28,6 +28,7 @@ INDEX_FILE = "explore.sqlite"
 PER_PAGE = 50
 
 MOST_COMPANIONS = 8
+TYPE_PART = "type part"  # the name under which works are listed by the words of `Catalogue.type_parts`
 
 _LISTED = "SELECT page, title, people, year, type, venue, standing FROM work"
 
@@ -131,6 +132,26 @@ class Catalogue:
         """What the site calls each class of works, by its IRI."""
         classes = (name for form in self.vocabulary.works.values() for name in form.classes)
         return {self.vocabulary.expanded(name): plain_name((name,)) for name in classes}
+
+    @cached_property
+    def type_parts(self) -> dict[str, list[str]]:
+        """By kind of work, each word for `type` that finds it in a stored query and means only a part of its label.
+
+        Such are `erratum`, which shares its class with `peer-review`, and each class that is labelled Other.
+        """
+        tables = self.tables
+        kinds = {name: set(kind.classes) for name, kind in tables.kinds.items() if kind.node == "work"}
+        types = {name: tables.type_of(name) for name in kinds}
+        parts = {}
+        for name, classes in kinds.items():
+            class_word = type_word(types[name])
+            sharing = [other for other in kinds if types[other] == types[name]]
+            words = {type_word(other) for other in sharing if kinds[other] <= classes and len(sharing) > 1}
+            if self.class_labels.get(types[name], "Other") == "Other":
+                parts[name] = sorted({*words, type_word(name), class_word})
+            else:
+                parts[name] = sorted(words - {class_word})  # a query takes the class's name as the whole type
+        return parts
 
     def _rows(self, sql: str, *values: object) -> list[Any]:
         try:

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from bibgraph.catalogue.lookup import STANDINGS, Catalogue, standing_of
+from bibgraph.catalogue.lookup import STANDINGS, TYPE_PART, Catalogue, standing_of
 from bibgraph.catalogue.words import SHORT_TITLE, name_of, name_spellings, plain, plain_address, spellings_of, words_of
 from bibgraph.model import bylines
 from bibgraph.model.facets import facets_of
@@ -105,6 +105,7 @@ def _facet_values(published: PublishedWork, catalogue: Catalogue) -> Iterator[tu
                 yield name, catalogue.class_labels.get(value, "Other")
             else:
                 yield name, (published.things[value].name or "") if facet.kind == "term" else value
+    yield from ((TYPE_PART, word) for word in catalogue.type_parts.get(published.work.kind or "other", ()))
     yield from ((name, value) for name in _DETAILS for value in published.summary.get(name, ()))
 
 

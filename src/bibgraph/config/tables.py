@@ -11,6 +11,7 @@ import msgspec
 from bibgraph.config.built_in import data_folder
 from bibgraph.errors import InputError, suggestion
 from bibgraph.model.fields import Field
+from bibgraph.model.text import fold
 
 if TYPE_CHECKING:
     from bibgraph.model.names import NameWords
@@ -174,6 +175,11 @@ def load_tables(overrides: Path | None = None) -> Tables:
 def _built_in() -> bytes:
     """As JSON, so that each caller gets a copy of its own."""
     return msgspec.json.encode({path.stem: read_toml(path) for path in sorted(data_folder("mapping").glob("*.toml"))})
+
+
+def type_word(name: str) -> str:
+    """A kind of work or a FaBiO class, in the form in which what a user typed is compared with it."""
+    return fold(name.strip().removeprefix(_FABIO).removeprefix("fabio:")).replace(" ", "")
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import msgspec
 from bibgraph.bibliography.export import entry_of, frame_of
 from bibgraph.bibliography.item import item_of
 from bibgraph.catalogue.explore_index import FOLDER, WORKS_PER_FILE, packed
-from bibgraph.catalogue.lookup import Catalogue
+from bibgraph.catalogue.lookup import TYPE_PART, Catalogue
 from bibgraph.config.tables import built_in_tables
 from bibgraph.model.facets import facets_of
 from bibgraph.sparql.cross_tables import value_name
@@ -35,8 +35,11 @@ def explore_page(request: PageRequest) -> Page:
 
 
 def values_file(catalogue: Catalogue) -> bytes:
-    """By facet and then by value: its label, followed by the other words that a stored query takes for it."""
-    values = {}
+    """By facet and then by value: its label, followed by the other words that a stored query takes for it.
+
+    Beside the facets are the words for a part of a type, which have lists of their own in the index.
+    """
+    values: dict[str, object] = {TYPE_PART: sorted({word for part in catalogue.type_parts.values() for word in part})}
     for name, facet in facets_of(catalogue.tables.own_fields.values()).items():
         if name == "unit":
             entries = filter(None, map(catalogue.entry, catalogue.counts(name)))
@@ -51,7 +54,7 @@ def values_file(catalogue: Catalogue) -> bytes:
 
 
 def _type_words(catalogue: Catalogue) -> dict[str, list[str]]:
-    """By a type's label: its class, and its kind of work. A kind that is only a part of the type is left out."""
+    """By a type's label: its class, and its kind of work. Kinds that share a type are in `Catalogue.type_parts`."""
     kinds, present = defaultdict(list), catalogue.counts("type")
     for name in catalogue.tables.kinds:
         kinds[catalogue.tables.type_of(name)].append(name)

@@ -6,6 +6,8 @@ import { plain } from "./words.js";
 const NAMES = { "author-name": "Under the name", "affiliation-name": "Affiliation as written", "funder-name": "Funder as written" };
 const YES_OR_NO = new Map(Object.entries({ yes: true, true: true, 1: true, no: false, false: false, 0: false }));
 const [NONE_STATED, MOST_OFFERED] = ["none stated", 5];
+// The index has a list of its own for each word that means only a part of a type, as `erratum` is of Comment.
+const TYPE_PART = "type part";
 // Lists are shared by their addresses, so every spelling that the manual has given leads to its list.
 const OTHER_NAMES = new Map(Object.entries({ licence: "license", "affiliation-country": "country" }));
 const OTHER_FACTS = new Map(Object.entries({ year: "date", "ror id": "ror", "citation link": "citation-link" }));
@@ -90,8 +92,11 @@ async function valuesMeant(name, value) {
   const folded = { class: (text) => plain(text).replaceAll(" ", ""), integer: Number }[kindOf(name)] ?? plain;
   const fits = ([key, label], text) => [key, label, ...wordsFor(name, key)].some((word) => word && folded(word) && folded(word) === folded(text));
   const fitting = (text) => choices.filter((choice) => (kindOf(name) === "date" ? choice[0].startsWith(text) : fits(choice, text)));
-  const parts = (name === "type" ? value.split(",") : [value]).map(fitting);
-  if (parts.some((part) => part.length)) return { keys: parts.flat().map(([key]) => key) };
+  const words = name === "type" ? value.split(",") : [value];
+  const isPart = (word) => name === "type" && about.values[TYPE_PART].includes(folded(word));
+  const keys = words.flatMap((word) => (isPart(word) ? [] : fitting(word))).map(([key]) => key);
+  const parts = (await Promise.all(words.filter(isPart).map((word) => lookUp(TYPE_PART, folded(word))))).filter(Boolean);
+  if (keys.length || parts.length) return { keys, choices: parts };
   const largest = [...choices].sort((a, b) => b[2].length - a[2].length).slice(0, MOST_OFFERED);
   return { offers: largest.map(([key, label]) => [key, valueLabel(name, key, label)]) };
 }
@@ -118,7 +123,7 @@ async function filterOf([name, value]) {
   if (own && !own.offers) return { ...own, parameter: name };
   const lists = (await Promise.all(keys.map((key) => lookUp(name === "has" ? "lacks" : name, key)))).filter(Boolean);
   const isAmong = setOf([...lists, ...choices].flatMap((list) => worksOf(list.at(-1))));
-  const labels = facetOf(name) ? lists.map(([known], n) => valueLabel(name, keys[n], known)) : [];
+  const labels = facetOf(name) && !choices.length ? lists.map(([known], n) => valueLabel(name, keys[n], known)) : [];
   const label = labels.length && labels.length <= MOST_OFFERED ? labels.join(", ") : valueLabel(name, value);
   return { name, parameter: name, value, label, keys, ...unclear, fits: (work) => Boolean(isAmong[work]) !== isNegated };
 }
