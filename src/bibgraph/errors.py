@@ -70,6 +70,11 @@ def shortened(value: str, length: int = 200) -> str:
     return text + "…" if len(value) > length else text
 
 
+def percent_of(part: float, whole: int) -> int:
+    """Rounded as the stored queries round: to the nearest whole number, with a half going up."""
+    return int(200 * part + whole) // (2 * whole)
+
+
 def counted(number: int, noun: str) -> str:
     """As "1 work" or "1,200 works"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -46,7 +46,10 @@ def test_without_a_corresponding_author_of_ours_it_names_all_of_ours(university)
 
 @pytest.mark.parametrize(
     ("parameter", "works"),
-    [("unit=CHE", "13"), ("until=2021", "5"), ("access=closed", "15"), ("ours=all", "1345"), ("year=2000", "")],
+    [
+        *[("unit=CHE", "13"), ("until=2021", "5"), ("access=closed", "15"), ("ours=all", "1345"), ("year=2000", "")],
+        *[("year=none stated", ""), ("institution=none stated", ""), ("license=none stated", "13")],
+    ],
 )
 def test_it_is_narrowed_as_a_query_is(university, parameter, works):
     assert "".join(listed(university, parameter)[0]) == works
@@ -69,6 +72,7 @@ def test_it_is_written_as_a_workbook_and_as_json(university):
     [
         ([], TRUST),
         (["funder=Zzz"], TRUST),
+        (["funder=none stated"], "give a funder by its name or id"),
         (["funder=10.13039/100000001"], TRUST),
         ([f"funder={TRUST}", "unit=Law"], "PHY (Physics)"),
         ([f"funder={TRUST}", "qqq=1"], "year"),

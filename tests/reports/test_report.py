@@ -130,3 +130,13 @@ def test_the_figures_are_those_of_the_raw_records(publish, tmp_path):
     assert {row[2]: row[1] for row in sheets["Partners"]} == Counter(p for r in own for p in places(r) if p != ror)
     in_us = sum(any(p["country_code"] == "US" for other, p in places(r).items() if other != ror) for r in own)
     assert dict(row[:2] for row in sheets["Partner countries"])["United States"] == in_us
+
+
+def test_a_report_on_the_works_with_no_year_or_no_institution(publish, tmp_path):
+    folder = publish(crossref("dated"), crossref("undated", issued=None)).folder
+    for parameter, words in {
+        "year=None Stated": "Research output, no year stated .* 1 work each",
+        "institution=none stated": "Institution: none stated .* 2 works each",
+    }.items():
+        assert run("report", "-d", folder, "-o", tmp_path / "r.html", "-p", parameter).returncode == 0
+        assert re.search(words, " ".join(re.sub("<[^>]*>", " ", (tmp_path / "r.html").read_text()).split()))

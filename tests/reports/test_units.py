@@ -10,10 +10,11 @@ import pytest
 
 from bibgraph.catalogue.lookup import Catalogue
 from bibgraph.catalogue.making import catalogue_folder
+from bibgraph.model.facets import FACETS
 from bibgraph.publication.folder import Publication
 from bibgraph.reports.page import scale
 from bibgraph.system.progress import no_progress
-from tests.support import run
+from tests.support import crossref, ror, run
 
 pytestmark = pytest.mark.process
 
@@ -141,3 +142,19 @@ def test_the_list_of_works_can_be_left_out(report):
 )
 def test_a_scale_has_round_steps_and_holds_the_longest_bar(most, marks):
     assert list(scale(most)) == marks
+
+
+@pytest.mark.parametrize("facet", [facet.parameter for facet in FACETS])
+def test_none_stated_gives_the_works_that_a_query_gives(report, university, facet):
+    parameters = ["ours=yes", "versions=once", f"{facet}=none stated"][facet == "ours" :]
+    totals = run("query", "totals", "-d", university, "-f", "csv", *(f"-p{p}" for p in parameters)).stdout
+    sheets = sheets_of(report("r.xlsx", f"{facet}=none stated"))
+    assert f"works,{sheets['Totals']['Works'][0]}" in totals.splitlines()
+    assert ("Units" in sheets) == (facet != "unit")
+
+
+def test_a_unit_that_is_asked_for_as_an_institution_gets_a_note_on_unit(publish, tmp_path):
+    (tmp_path / "units.csv").write_text(f"id,name,parent,ror\nKU,Kite University,,{ror(1)}\nPHY,Wind Physics,KU,\n")
+    record = crossref("a", author=[{"family": "Tester", "affiliation": [{"name": "Wind Physics"}]}])
+    folder = publish(record, units=tmp_path / "units.csv").folder
+    assert "give unit=PHY or ours=yes" in run("query", "totals", "-d", folder, "-pinstitution=Wind Physics").stderr

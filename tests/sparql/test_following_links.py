@@ -10,7 +10,7 @@ from bibgraph.sparql.run import opened
 from bibgraph.sparql.stored import find_query
 from tests.sparql.collection import ANN, BO, FUND, JOURNAL
 from tests.sparql.linked import ABROAD, COUNCIL, FORMER, HOSPITAL, NAMESAKE, UNIVERSITY, WARD, ask, numbers, rows
-from tests.support import ROOT, crossref, openalex, write_lines
+from tests.support import ROOT, crossref, openalex, run, write_lines
 
 
 @pytest.mark.parametrize("funder", [FUND, COUNCIL, "Example Council", "the council"])
@@ -165,3 +165,25 @@ def test_names_that_differ_only_in_case_are_counted_under_the_commonest(tmp_path
     with opened(output) as collection:
         assert rows(collection, "by-author-name") == [("A McDonald", 5)]
         assert [row[2] for row in rows(collection, "name-works", name="mcdonald")] == [f"A {one}" for one in families]
+
+
+def test_asking_for_ones_own_institution_points_to_unit_and_ours(linked):
+    def points_on(name, **values):
+        return any("give unit=KUT or ours=yes" in note for note in ask(linked, name, **values).notes)
+
+    assert points_on("totals", institution=UNIVERSITY) and points_on("institution-works", ror=UNIVERSITY)
+    assert not points_on("totals", unit="KUT") and not points_on("totals", institution=UNIVERSITY, unit="AIR")
+    assert not points_on("totals", institution="Université Étrangère")
+
+
+def test_the_overview_says_why_cited_ids_are_not_among_its_references(publish):
+    as_ids = publish(openalex(1, referenced_works=["https://openalex.org/W9"])).folder
+    done = run("query", "overview", "-d", as_ids, "-f", "csv")
+    assert {"references,0", "citation links,1"} <= set(done.stdout.splitlines()) and "only the ids" in done.stderr
+
+
+def test_a_build_prints_the_shares_that_the_query_gives(tmp_path):
+    authors = [{"family": "Tester", "ORCID": ANN}, {"family": "Sample", "ORCID": BO}, {"family": "Other"}]
+    records = write_lines(tmp_path / "in.jsonl", [crossref("a", author=authors)])
+    assert "2 of 3 authors (67%)" in run("build", records, "-o", tmp_path / "output").stderr
+    assert "authors,3,2,67" in run("query", "linked", "-d", tmp_path / "output", "-f", "csv").stdout

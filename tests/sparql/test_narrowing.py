@@ -138,7 +138,11 @@ def test_namesakes_are_listed_with_their_counts(linked):
 @pytest.mark.parametrize(
     ("name", "values", "note"),
     [
-        ("by-year", {"institution": "Kite"}, f"is taken as Kite University of Technology ({UNIVERSITY})"),
+        (
+            "by-year",
+            {"institution": "Kite", "unit": "KUT"},
+            f"is taken as Kite University of Technology ({UNIVERSITY})",
+        ),
         ("by-year", {"funder": "Local Trust"}, "has no id here"),
         ("works", {"funder": FUND, "until": 1999}, "is in this collection, but nothing matches"),
         ("funder-works", {"funder": "10.13039/9"}, "https://doi.org/10.13039/9 is not in this collection"),

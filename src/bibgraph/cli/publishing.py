@@ -12,7 +12,7 @@ from bibgraph.cli import options
 from bibgraph.cli.harvest import tell_harvested
 from bibgraph.cli.hosting import tell_site
 from bibgraph.cli.terminal import printable, problem_line, progress_bars, say, say_notices
-from bibgraph.errors import InputError, OutputError, counted
+from bibgraph.errors import InputError, OutputError, counted, percent_of
 
 if TYPE_CHECKING:
     from bibgraph.config.project import Project
@@ -142,7 +142,7 @@ def tell_built(result: "BuildResult", base: str | None) -> None:
 
 def _tell_links(result: "BuildResult") -> None:
     shares = [
-        f"{share['linked']:,} of {share['total']:,} {kind} ({100 * share['linked'] // share['total']}%)"
+        f"{share['linked']:,} of {share['total']:,} {kind} ({percent_of(share['linked'], share['total'])}%)"
         for kind, share in result.links.items()
         if share["total"]
     ]

@@ -89,7 +89,7 @@ FACTS = {
     "licence": "A licence",
     "funder": "A funder",
     "award": "An award",
-    "references": "References",
+    "references": "A reference list, or ids of cited works",
     "citation-link": "A link to a work that they cite",
     "topic": "A topic",
 }

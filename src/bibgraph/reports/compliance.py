@@ -12,7 +12,7 @@ from bibgraph.reports.scope import Answers, Question, Row, Values, about_ours, u
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.names import find
-from bibgraph.sparql.narrowing import Narrowing, narrowing_of
+from bibgraph.sparql.narrowing import Narrowing, is_none_stated, narrowing_of
 from bibgraph.sparql.stored import Query
 from bibgraph.sparql.things import FUNDER
 
@@ -61,7 +61,7 @@ def not_open(collection: Collection, queries: Mapping[str, Query], given: Values
 
 def _require_funder(answers: Answers, values: Values) -> None:
     try:
-        if "funder" in values:
+        if "funder" in values and not is_none_stated(values["funder"]):
             find(answers.collection, FUNDER, " ".join(values["funder"].split()))
             return
         cause = "give a funder by its name or id, as in -p funder=NAME"

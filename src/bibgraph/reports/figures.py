@@ -24,7 +24,7 @@ from bibgraph.reports.scope import (
 )
 from bibgraph.sparql.collection import Collection
 from bibgraph.sparql.cross_tables import value_name
-from bibgraph.sparql.narrowing import NONE_STATED, YES_OR_NO, Narrowing, narrowing_facets, narrowing_of
+from bibgraph.sparql.narrowing import NONE_STATED, YES_OR_NO, Narrowing, is_none_stated, narrowing_facets, narrowing_of
 from bibgraph.sparql.things import UNIT
 
 _FACETS = {facet.parameter: facet for facet in FACETS}
@@ -120,7 +120,8 @@ def gather(answers: Answers, given: Values) -> Report:
     periods = list(dict.fromkeys((period, *compared)))
 
     totals, for_totals = headlines(answers, values, periods, unit or home)
-    beside = _beside(unit, units) if len(units) > 1 and is_built_in(collection, "unit") else []
+    has_units = len(units) > 1 and is_built_in(collection, "unit") and not is_none_stated(values.get("unit", ""))
+    beside = _beside(unit, units) if has_units else []
     rows_of_units, for_units = unit_rows(answers, values, periods, trend, beside) if beside else ([], [])
     # `linked` is narrowed by years only. An institution's works are found by their links, so there it would flatter.
     linked = Question("linked", period.applied_to({}))
@@ -201,8 +202,10 @@ def _compared(period: Period, years: Sequence[Year]) -> tuple[Period, ...]:
 
 
 def _figures(answers: Answers, values: Values, home: Unit | None) -> Iterator[Figure]:
+    names_institution = "institution" in values and not is_none_stated(values["institution"])
+
     def figure(title: str, query: str, label: str, facet: str, iri: str = "", note: str = "") -> Figure:
-        about_home = {"ror": home.iri} if home and "partner" in query and "institution" not in values else {}
+        about_home = {"ror": home.iri} if home and "partner" in query and not names_institution else {}
         question = Question(query, {**about_home, **values})
         return _figure(answers, title, question, label, _FACETS[facet], iri)._replace(note=note)
 
@@ -210,7 +213,7 @@ def _figures(answers: Answers, values: Values, home: Unit | None) -> Iterator[Fi
     yield figure("Open access", "open-access", "status", "access")._replace(is_ranking=False)
     yield figure("Venues", "by-venue", "name", "venue", "venue")
     yield figure("Funders", "funders", "name", "funder", "funder")
-    if home or "institution" in values:
+    if home or names_institution:
         yield figure("Partners", "institution-partners", "name", "institution", "partner", _ONLY_LINKED)
         yield figure("Partner countries", "partner-countries", "country", "country", note=_ONLY_LINKED)
     else:

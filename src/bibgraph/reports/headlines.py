@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from bibgraph.errors import percent_of
 from bibgraph.reports.scope import Answers, Period, Question, Unit, Values, is_built_in, whole_number, without
 from bibgraph.sparql.narrowing import NONE_STATED
 
@@ -17,8 +18,7 @@ class Amount(NamedTuple):
 
     @property
     def percent(self) -> int | None:
-        """Rounded as the stored queries round."""
-        return int(200 * self.works + self.of) // (2 * self.of) if self.of else None
+        return percent_of(self.works, self.of) if self.of else None
 
 
 class Headline(NamedTuple):

@@ -21,6 +21,7 @@ from bibgraph.reports.page import write_page
 from bibgraph.reports.scope import Answers, is_built_in, name_is_taken, units_of
 from bibgraph.reports.sheets import sheets
 from bibgraph.reports.wording import heading_of
+from bibgraph.sparql.narrowing import is_none_stated
 from bibgraph.sparql.run import LocalData
 from bibgraph.sparql.stored import load_queries
 from bibgraph.system.progress import Progress
@@ -71,6 +72,8 @@ def _of_each_unit(answers: Answers, values: Mapping[str, str], whole: Report, ou
     top = whole.unit or whole.home
     if not top:
         raise QueryError("--each-unit needs to know your units; build with --units or --staff")
+    if is_none_stated(values.get("unit", "")):
+        raise QueryError("--each-unit writes a report on each unit, so it cannot take unit=none stated")
     if not is_built_in(answers.collection, "unit"):
         raise QueryError(f"--each-unit cannot choose a unit, because {name_is_taken('unit')}")
     return {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bibgraph.model.facets import FACETS
 from bibgraph.model.text import fold
 from bibgraph.sparql.collection import Collection
-from bibgraph.sparql.narrowing import narrowing_facets
+from bibgraph.sparql.narrowing import NONE_STATED, is_none_stated, narrowing_facets
 from bibgraph.sparql.questions import answer
 from bibgraph.sparql.results import Value, table_of
 from bibgraph.sparql.stored import Query
@@ -22,14 +22,19 @@ _YEARS = ("year", "from", "until")
 class Period(NamedTuple):
     first: int | None
     last: int | None
+    is_undated: bool = False  # the works that have no year
 
     def __str__(self) -> str:
+        if self.is_undated:
+            return "no year stated"
         if self.first and self.last:
             return str(self.first) if self.first == self.last else f"{self.first}–{self.last}"
         return f"from {self.first}" if self.first else f"until {self.last}" if self.last else "all years"
 
     @classmethod
     def of(cls, values: Values) -> "Period":
+        if is_none_stated(values.get("year", "")):
+            return cls(None, None, is_undated=True)
         first, last = (values.get("year") or values.get(name) for name in ("from", "until"))
         return cls(int(first) if first else None, int(last) if last else None)
 
@@ -41,6 +46,8 @@ class Period(NamedTuple):
 
     def applied_to(self, values: Values) -> dict[str, str]:
         """The parameters, with this period in the place of their own."""
+        if self.is_undated:
+            return {**values, "year": NONE_STATED}
         years = {"year": self.first} if self.first == self.last else {"from": self.first, "until": self.last}
         return {name: f"{year:04}" for name, year in years.items() if year} | without(values, *_YEARS)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pyoxigraph import Literal
 
-from bibgraph.config.tables import Tables, built_in_tables
+from bibgraph.config.tables import Tables, built_in_tables, type_word
 from bibgraph.errors import QueryError, choices_for, shortened, suggestion
 from bibgraph.model.facets import ACCESS_STATUSES, BG, FACETS, FACTS, NEED_HOME, VERSIONS, Facet, facets_of
 from bibgraph.model.iso_codes import country_code
@@ -17,13 +17,12 @@ from bibgraph.model.text import fold
 from bibgraph.sparql.binding import Parameter, chosen, full_iri, refuse_unknown
 from bibgraph.sparql.collection import Collection, among_texts, in_full
 from bibgraph.sparql.names import find, nearest, not_here
-from bibgraph.sparql.things import FUNDER, KINDS, AskedThing
+from bibgraph.sparql.things import FUNDER, INSTITUTION, KINDS, AskedThing
 
 NONE_STATED = "none stated"
 
 _YEARS = {"year": "=", "from": ">=", "until": "<="}
 YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
-_FABIO = "http://purl.org/spar/fabio/"
 _SUMMARY_IRIS = "|".join(re.escape(facet.property) for facet in FACETS if facet.parameter != "year")
 _IN_SUMMARY = re.compile(rf"\?work (bg:workType|bg:access|<(?:{_SUMMARY_IRIS})>) ")
 # A pattern with one given value, and one for a facet of which every work has exactly one value.
@@ -101,6 +100,10 @@ class Narrowing:
             yield f"left out: {works} funded by units of {funder}; the query funders lists them"
 
 
+def is_none_stated(value: str) -> bool:
+    return fold(value) == NONE_STATED
+
+
 def narrowing_facets(tables: Tables) -> dict[str, Facet]:
     """By the parameter that narrows. A library's own field keeps its name where a later release added that facet."""
     facets = facets_of(tables.own_fields.values())
@@ -137,13 +140,14 @@ def narrowing_of(collection: Collection, values: Mapping[str, str]) -> Narrowing
     for name, value in list(given.items()):
         if name in facets:
             require_home(collection, facets[name])
-        if name in facets and fold(value) == NONE_STATED:
+        if name in facets and is_none_stated(value):
             conditions.append(Condition((f"?work <{facets[name].property}> ?value",), is_negated=True))
             del given[name]
         elif name in facets and facets[name].kind == "node":
             thing, said = find(collection, KINDS[name], value)
             things.append(thing)
             notes += said
+            notes += () if "unit" in given else note_on_own_unit(collection, thing)
         elif name == "type":
             conditions.append(Condition(tuple(_type_pattern(collection.tables, word) for word in value.split(","))))
             notes += _related_types(collection, value)
@@ -160,6 +164,15 @@ def narrowing_of(collection: Collection, values: Mapping[str, str]) -> Narrowing
     for thing in things:
         notes += narrowing.funded_by_units(collection, thing) if thing.kind is FUNDER else ()
     return replace(narrowing, notes=tuple(notes))
+
+
+def note_on_own_unit(collection: Collection, thing: AskedThing) -> Iterator[str]:
+    """Asked for as an institution, the library's own or one of its units has other works than it has as a unit."""
+    if thing.kind is not INSTITUTION:
+        return
+    unit = f"<{thing.iri}>" if thing.iri else f"?unit bg:unitName {Literal(thing.name)} ;"
+    if ids := collection.values("id", f"{unit} bg:unitId ?id"):
+        yield f"institution goes by affiliations alone; for the works counted as yours, give unit={ids[0]} or ours=yes"
 
 
 def _years(given: Mapping[str, str]) -> str:
@@ -236,7 +249,7 @@ def _related_types(collection: Collection, value: str) -> Iterator[str]:
     """A note on the types here that a word seems to cover and does not, as `article` and `journal-article`."""
     tables, words = collection.tables, value.split(",")
     asked = [set(_type_classes(tables, word)) for word in words]
-    for word in map(_type_key, words):
+    for word in map(type_word, words):
         related = [
             name
             for name, classes in _kinds(tables).items()
@@ -248,17 +261,13 @@ def _related_types(collection: Collection, value: str) -> Iterator[str]:
 
 def _type_classes(tables: Tables, word: str) -> Sequence[str]:
     """The word is tried as a FaBiO class, then as a kind, then as a source's word. The FaBiO class comes first."""
-    kinds, key = _kinds(tables), _type_key(word)
-    known = {_type_key(kind): classes for kind, classes in kinds.items()}
-    known |= {_type_key(classes[0]): classes[:1] for classes in kinds.values()}
+    kinds, key = _kinds(tables), type_word(word)
+    known = {type_word(kind): classes for kind, classes in kinds.items()}
+    known |= {type_word(classes[0]): classes[:1] for classes in kinds.values()}
     if classes := known.get(key) or kinds.get(_source_words().get(key, "")):
         return classes
     advice = choices_for(word.strip().lower(), sorted(kinds))
     raise QueryError(f"type must be a type of work, not {shortened(word.strip())}{advice}")
-
-
-def _type_key(word: str) -> str:
-    return fold(word.strip().removeprefix(_FABIO).removeprefix("fabio:")).replace(" ", "")
 
 
 def _kinds(tables: Tables) -> dict[str, list[str]]:
@@ -276,7 +285,7 @@ def _source_words() -> dict[str, str]:
     tables = built_in_tables()
     sources = sorted(set(tables.names("types")) - {"kinds"}, key=lambda source: (source == "spreadsheet", source))
     return {
-        _type_key(word): kind
+        type_word(word): kind
         for source in sources
         for word, kind in tables.table("types", source, dict[str, str]).items()
         if kind in tables.kinds and "/" not in word and source != "datacite-relations"

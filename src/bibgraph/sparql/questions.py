@@ -21,14 +21,16 @@ from bibgraph.sparql.evaluate import Answer
 from bibgraph.sparql.mistakes import hints
 from bibgraph.sparql.names import checked_iri, cited_name, find, near_authors
 from bibgraph.sparql.narrowing import (
-    NONE_STATED,
     Condition,
     Narrowing,
     facet_named,
+    is_none_stated,
     narrowing_of,
     narrowing_parameters,
+    note_on_own_unit,
     require_home,
 )
+from bibgraph.sparql.results import table_of
 from bibgraph.sparql.rewriting import narrowed, refuse_idle_marker, with_minus, with_scans
 from bibgraph.sparql.stored import Query
 from bibgraph.sparql.things import FUNDER, INSTITUTION, KINDS, PERSON, AskedThing, ThingKind, is_id, thing_of
@@ -82,6 +84,10 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str], only
         notes += narrowing.funded_by_units(collection, about)
     if about and query.name in ("institution-partners", "partner-countries"):
         notes += own_family(collection, about)
+    if about and query.name == "institution-works":
+        notes += note_on_own_unit(collection, about)
+    if query.name == "overview":
+        notes += _note_on_references(found)
     if query.name in ("by-unit", "by-staff", "unit-collaboration") and not collection.has("?unit bg:unitId ?id"):
         notes.append("this publication was built without --staff, --units or --home")
     elif works == [] or ((own or narrowing) and is_empty(found)):
@@ -90,6 +96,16 @@ def answer(collection: Collection, query: Query, values: Mapping[str, str], only
     # The list of works may be too long for an editor, so this has the pattern that finds them.
     sparql = narrowed(text, partial(_among, collection, narrowing, None), scan=False) if narrowing else text
     return found._replace(notes=(*hints(query.text, collection.tables.prefixes), *notes), sparql=sparql)
+
+
+def _note_on_references(overview: Answer) -> Iterator[str]:
+    counts = {row.get("measure"): row.get("count") for row in table_of(overview).rows}
+    entries, links = counts.get("references"), counts.get("citation links")
+    if isinstance(entries, int) and isinstance(links, int) and entries < links:
+        yield (
+            "references counts the entries of reference lists; "
+            "a source that gives only the ids of cited works, as OpenAlex does, adds to citation links alone"
+        )
 
 
 def _require_summaries(collection: Collection) -> None:
@@ -111,7 +127,7 @@ def _own_and_narrowing(
         if parameter.required and other and other in given and other not in names and not given.get(parameter.name):
             given[parameter.name] = given.pop(other)
     refuse_unknown(f"{query.name} has", given, [parameter.name for parameter in parameters_taken(query, tables)])
-    if query.name == "works" and fold(given.get("year", "")) == NONE_STATED:
+    if query.name == "works" and is_none_stated(given.get("year", "")):
         names.discard("year")  # its own parameter takes only a number
     own = {name: value for name, value in given.items() if name in names and value}
     return own, {name: value for name, value in given.items() if name not in names}

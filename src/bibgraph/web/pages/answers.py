@@ -141,8 +141,12 @@ _NAME_FILTERS = {"institution": "affiliation-name", "funder": "funder-name"}
 _STATUSES = {"open": {"open": "yes"}, "closed": {"access": "closed"}, "not_stated": {"access": NOT_STATED}}
 # The query `coverage` has words of its own for some facts.
 _FACT_CODES = {"DOI": "doi", "an ORCID": "orcid", "a ROR id": "ror", "a citation link": "citation-link"}
-# The home page has other counts of venues and grants, so these say what they count.
-_MEASURES = {"venues": "venues in which works appeared, without their series", "grants": "awards that records name"}
+# Other pages have other counts under these names, so these say what they count.
+_MEASURES = {
+    "venues": "venues in which works appeared, without their series",
+    "grants": "awards that records name",
+    "references": "entries in reference lists, without cited works that a source gives only as ids",
+}
 _MEASURED = {
     "works": explore_link(),
     "open access": explore_link(open="yes"),
