@@ -68,6 +68,12 @@ def test_the_entry_in_pubmed_is_an_identifier_and_no_full_text():
     assert Identifier("pmid", "123456") in found.identifiers
 
 
+def test_an_entry_in_doaj_is_no_full_text():
+    urls = "https://journal.example.org/1", "https://doaj.org/article/0a1b", "https://repository.example.edu/1"
+    found = work(openalex(locations=[{"landing_page_url": url} for url in urls], open_access={"oa_url": urls[1]}))
+    assert [link.url for link in found.links] == [urls[0], urls[2]]
+
+
 def test_openaire_gives_the_journals_issn_as_what_the_work_is_part_of():
     found = work(
         """<resource xmlns="http://namespace.openaire.eu/schema/oaire/" xmlns:d="http://datacite.org/schema/kernel-4">

@@ -423,7 +423,7 @@ def _links(
 ) -> tuple[Link, ...]:
     """Every PDF, and the pages of copies besides the primary one.
 
-    OpenAlex lists the work's entry in PubMed among the copies, although that has only the abstract.
+    OpenAlex lists the work's entries in PubMed and DOAJ among the copies, although they have only the abstract.
     """
     links = []
     for copy in copies:
@@ -435,6 +435,9 @@ def _links(
             links.append(Link(url, _version(copy)))
     if (url := reading.url("open_access", open_url)) and all(link.url != url for link in links):
         links.append(Link(url))
+    if at_doaj := [link for link in links if link.url.partition("://")[2].startswith("doaj.org/article/")]:
+        reading.unmapped.add("locations that are entries in DOAJ")
+        links = [link for link in links if link not in at_doaj]
     return tuple(dict.fromkeys(link for link in links if not doi or identifiers.doi(link.url) != doi))
 
 
