@@ -44,7 +44,7 @@ def _valid_host(host: str) -> bool:
 
 
 _ADDRESS = lazy(r"(https?)://([\w.-]{1,253})(?::[0-9]{1,5})?([/?#].*)?", re.I)
-_SIGN = lazy(r"prox|ez|oclc|athens|remotexs|//(?:0-|www-|dx-|doi[.-]org\.|doi-)")
+_SIGN = lazy(r"prox|ez|oclc|athens|remotexs|//(?:0-|www-|dx-|(?:dx\.)?doi[.-]org\.|doi-)")
 # The part of a host name at which the proxy's own name begins. Its domain follows.
 _PROXY = lazy(
     r"(?:^|\.)(?:(?:ez|e|lib|library|bib|[a-z]+-(?:ez)?)?proxy[\w-]*|(?:lib)?ezp(?:rox|rod)?[0-9-]*|ezp-[\w-]+|ezaccess)"

@@ -195,6 +195,7 @@ def test_a_proxy_is_undone_in_each_format():
         ("https://uni.idm.oclc.org/login?url=https://example.org/a?b=1&c=2", "https://example.org/a?b=1&c=2"),
         ("https://go.openathens.net/redirector/example.edu?url=https%3A%2F%2Fexample.org", "https://example.org"),
         ("http://proxy.example.edu/login?url=https://a-example-com.proxy.example.edu/", "https://a.example.com/"),
+        ("https://dx.doi.org.lib.example.edu/10.5555/a", "https://dx.doi.org/10.5555/a"),
         ("https://www-two-words-com.ezproxy.example.edu/a", None),
         ("https://ezproxy.example.edu:2443/doi/a", None),
     ],
