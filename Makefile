@@ -30,7 +30,7 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/python -m benchmarks $(if $(RECORDS),--records $(RECORDS)) $(BENCH)
 
 soak: $(VENV)/.installed-dev
-	BIBGRAPH_SOAK=1 $(BIN)/pytest -q tests/faults tests/web/test_weeks.py tests/web/test_oai.py
+	BIBGRAPH_SOAK=1 $(BIN)/pytest -q tests/faults tests/web/test_weeks.py tests/web/test_oai.py tests/web/test_crawl.py
 
 # Writes the manual's generated tables and output/ again.
 docs: $(VENV)/.installed-dev

@@ -1,4 +1,5 @@
 import gc
+import gzip
 import os
 from contextlib import closing
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ settings.load_profile("seeded")
 # With thousands of tests in memory, the default has the collector take a tenth of the time.
 gc.set_threshold(100_000)
 
-MARK_OF_FIXTURE = {"corpus": "corpus", "server": "process", "browser": "browser"}
+MARK_OF_FIXTURE = {"corpus": "corpus", "corpus_sample": "corpus", "server": "process", "browser": "browser"}
 
 
 def pytest_itemcollected(item):
@@ -111,6 +112,18 @@ def corpus(tmp_path_factory):
     """The real Crossref and OpenAlex records. Too large to load into rdflib."""
     inputs = [support.shared("corpus", name) for name in ("crossref", "openalex")]
     result = bibgraph.build(inputs, tmp_path_factory.mktemp("corpus") / "output")
+    return Built(result, result.output)
+
+
+@pytest.fixture(scope="session")
+def corpus_sample(tmp_path_factory):
+    """Every sixth real record, for tests that go over each work many times. `make soak` takes them all."""
+    folders = [support.shared("corpus", name) for name in ("crossref", "openalex")]
+    files = sorted(path for folder in folders for path in folder.glob("*.jsonl.gz"))
+    lines = [line for path in files for line in gzip.decompress(path.read_bytes()).splitlines()]
+    folder = tmp_path_factory.mktemp("sample")
+    (folder / "records.jsonl").write_bytes(b"\n".join(lines[:: 1 if os.environ.get("BIBGRAPH_SOAK") else 6]))
+    result = bibgraph.build(folder / "records.jsonl", folder / "output")
     return Built(result, result.output)
 
 

@@ -14,13 +14,13 @@ def pages_of(site):
     return {str(path.relative_to(site)) for path in site.rglob("index*.html")}
 
 
-def test_nothing_is_dead_on_the_site_of_the_real_corpus(corpus, tmp_path):
+def test_nothing_is_dead_on_the_site_of_the_real_corpus(corpus_sample, tmp_path):
     site = tmp_path / "site"
     try:
-        result = write_site(corpus.folder, site)
-        reached, pages = crawl(corpus.folder, site), pages_of(site)
+        result = write_site(corpus_sample.folder, site)
+        reached, pages = crawl(corpus_sample.folder, site), pages_of(site)
         past_the_end = {name for name in pages - reached if not name.endswith("/index.html")}
-        assert len(pages) >= result.pages >= len(pages - past_the_end) > corpus.report["works"]
+        assert len(pages) >= result.pages >= len(pages - past_the_end) > corpus_sample.report["works"]
         # Only the pages of merged records, and the first release's search page, have no link to them.
         reached.add("search/index.html")
         assert all('http-equiv="refresh"' in (site / name).read_text() for name in pages - reached)

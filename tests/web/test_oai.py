@@ -1,9 +1,6 @@
 """The verbs, errors and formats of the OAI-PMH provider, and the real server with real harvesters."""
 
-import gzip
-import os
 from functools import cache
-from types import SimpleNamespace
 
 import pytest
 from lxml import etree
@@ -247,27 +244,19 @@ def test_an_author_whom_a_record_lists_twice_is_given_once(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def corpus(tmp_path_factory):
-    """Every sixth real record, since each is harvested four times. `make soak` takes them all."""
-    files = sorted(path for name in ("crossref", "openalex") for path in shared("corpus", name).glob("*.jsonl.gz"))
-    lines = [line for path in files for line in gzip.decompress(path.read_bytes()).splitlines()]
-    folder = tmp_path_factory.mktemp("sample")
-    (folder / "records.jsonl").write_bytes(b"\n".join(lines[:: 1 if os.environ.get("BIBGRAPH_SOAK") else 6]))
-    return SimpleNamespace(folder=bibgraph.build(folder / "records.jsonl", folder / "output").output)
-
-
-@pytest.fixture(scope="module")
-def real_server(corpus):
-    with Publication(corpus.folder) as publication:  # on a busy machine this takes longer than a server may to start
+def real_server(corpus_sample):
+    with Publication(
+        corpus_sample.folder
+    ) as publication:  # this can take longer than a server may to start
         catalogue_folder(publication, no_progress)
         query_store(publication, no_progress)
-    with serving(corpus.folder, "--admin-email", "metadata@example.edu") as running:
+    with serving(corpus_sample.folder, "--admin-email", "metadata@example.edu") as running:
         yield running
 
 
 @pytest.mark.parametrize(("prefix", "method"), [("oai_dc", "GET"), ("oai_openaire", "POST")])
 def test_sickle_harvests_the_real_records_whole_and_each_reply_is_valid(
-    corpus, real_server, monkeypatch, prefix, method
+    corpus_sample, real_server, monkeypatch, prefix, method
 ):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     schema, sickle = schema_of(prefix), Sickle(real_server.url + "oai", method, max_retries=2)
@@ -282,10 +271,10 @@ def test_sickle_harvests_the_real_records_whole_and_each_reply_is_valid(
             for path in ("titles/{*}title", "creators/{*}creator/{*}creatorName", "dates/{*}date[@dateType='Issued']"):
                 assert resource.findtext("{*}" + path)
             assert [len(resource.findall("{*}" + name)) for name in ("identifier", "rights", "resourceType")] == [1] * 3
-    assert identifiers == {"oai:example.org:" + page[:-1] for page in works_in(corpus.folder)}
+    assert identifiers == {"oai:example.org:" + page[:-1] for page in works_in(corpus_sample.folder)}
 
 
 @pytest.mark.parametrize("prefix", FORMATS)
-def test_the_real_records_come_back_as_the_same_works(corpus, real_server, tmp_path, monkeypatch, prefix):
+def test_the_real_records_come_back_as_the_same_works(corpus_sample, real_server, tmp_path, monkeypatch, prefix):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    assert harvested_back(real_server, prefix, tmp_path / "back") == works_in(corpus.folder)
+    assert harvested_back(real_server, prefix, tmp_path / "back") == works_in(corpus_sample.folder)
