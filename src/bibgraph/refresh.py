@@ -12,6 +12,7 @@ from bibgraph.harvest.run import Harvested, harvest, unclaimed
 from bibgraph.link.staff.sheets import ids_to_harvest
 from bibgraph.pipeline.report import BuildResult
 from bibgraph.pipeline.settings import Settings
+from bibgraph.publication.folder import Publication
 from bibgraph.system.progress import Progress
 from bibgraph.system.switch import locked
 from bibgraph.web.pages.appearance import PLAIN_FACE, Face, face_of
@@ -89,6 +90,8 @@ def _harvest(project: Project, force: bool, progress: Progress) -> HarvestStep:
 
 def _write_site(folder: Path, face: Face, settings: Settings, progress: Progress) -> SiteStep:
     try:
+        with Publication(settings.output) as just_built:
+            just_built.trust_report()
         written = write_site(
             settings.output, folder, queries=settings.queries, face=face, jobs=settings.jobs, progress=progress
         )

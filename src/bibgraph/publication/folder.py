@@ -218,7 +218,7 @@ class Publication:
         return known
 
     def trust_report(self) -> None:
-        """For the build that has just written and hashed these files, so that they need not be read again."""
+        """For the process that has just built it and hashed its files, so that they need not be read again."""
         names = map(self.file_name, self.data_files())
         _checksums_at(self.stamp()).update({name: self.report["files"][name] for name in names})
 
