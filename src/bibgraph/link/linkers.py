@@ -7,7 +7,7 @@ from bibgraph.link.organizations import linker as organizations
 from bibgraph.link.people import linker as people
 from bibgraph.link.references import linker as references
 from bibgraph.link.staff import bylines
-from bibgraph.link.stage import AcceptedWork, Facts, Linker
+from bibgraph.link.stage import Linker
 
 LINKERS = (organizations.LINKER, venues.LINKER, people.LINKER, references.LINKER, versions.LINKER)
 # The linker of people uses these facts. Only a build that has a home institution gathers them.
@@ -16,7 +16,3 @@ _STAFF = Linker("staff", bylines.SCHEMA, bylines.facts, lambda _: None)
 
 def linkers(has_home: bool) -> Sequence[Linker]:
     return (*LINKERS, _STAFF) if has_home else LINKERS
-
-
-def facts_of(works: Sequence[AcceptedWork], has_home: bool = False) -> Facts:
-    return {table: rows for linker in linkers(has_home) for table, rows in linker.facts(works).items() if rows}

@@ -11,15 +11,14 @@ import msgspec
 from msgspec.structs import replace
 
 from bibgraph.check.findings import Finding, as_problem, count_by_targets, nodes_by_properties, plain, report_result
-from bibgraph.link.linkers import facts_of
 from bibgraph.link.stage import AcceptedWork, Facts
-from bibgraph.link.stated import StatedRows
 from bibgraph.link.summaries import LinkBlock
-from bibgraph.model.identity import likeness, short_name
+from bibgraph.model.identity import short_name
 from bibgraph.model.problem import Place, Problem, problem_at
 from bibgraph.model.work import Funding
 from bibgraph.pipeline.assemble import Assembled, assemble, with_likely_cause
 from bibgraph.pipeline.checked_works import CheckedWork, checked_works, findings_in, late_findings, mentions_by_page
+from bibgraph.pipeline.facts import facts_of
 from bibgraph.pipeline.index import Group, dois_of_works
 from bibgraph.pipeline.settings import Job
 from bibgraph.publication.layout import LINKS, data_files
@@ -113,10 +112,7 @@ def write_works(job: Job, groups: Sequence[Group]) -> Batch:
     nodes = _nodes(accepted)
     batch.counts.classes = _classes(nodes)
     batch.counts.checked = count_by_targets(job.shapes, _nodes(checked), job.tables.expanded)
-    stated = StatedRows(job.tables)
-    for found in to_link:
-        stated.add(found.work, found.page, found.iri, found.organizations)
-    batch.facts = {**stated.rows, **(facts_of(to_link, bool(job.units)) if job.settings.link else {})}
+    batch.facts = facts_of(job, to_link, [work.key for work in accepted])
     pages = mentions_by_page(accepted)
     batch.mentions = [(*key, msgspec.msgpack.encode(list(mentions.items()))) for key, mentions in pages.items()]
     return batch
@@ -195,8 +191,8 @@ def _count_accepted(batch: Batch, item: Assembled, checked: CheckedWork) -> None
         counts.sources[record.source] += 1
     for name in checked.unwritten:
         counts.unwritten[f"{item.work.kind or 'other'}: {name}"] += 1
-    if key := likeness(item.work):
-        batch.likenesses.append(Likeness(key, short_name(item.identity), item.label, *item.place))
+    if checked.likeness:
+        batch.likenesses.append(Likeness(checked.likeness, short_name(item.identity), item.label, *item.place))
 
 
 def _finish(job: Job, batch: Batch, texts: Mapping[str, str], forms: Iterable[Form]) -> None:

@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -137,6 +138,7 @@ def build(
             runner(settings.jobs, inputs.size, settings.scheduler) as running,
             closing(Index(job.scratch)) as index,
             closing(Listing(job.scratch)) as listing,
+            ThreadPoolExecutor(1) as on_the_side,
         ):
             read = read_records(inputs, job, running, index, read_log, progress)
             deleted = index.drop_deleted()
@@ -158,6 +160,8 @@ def build(
                 job = replace(job, hidden=index.hidden.saved(job.scratch))
             for name in Safeguards.files(corrections):
                 files.write(name, [safeguards.encoded()])
+            # Hashing leaves the interpreter free, so the last publication's files are checked on the side.
+            on_the_side.submit(lambda: past.is_intact)
             write = partial(
                 write_data,
                 runner=running,

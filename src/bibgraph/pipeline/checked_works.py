@@ -23,6 +23,7 @@ from bibgraph.check.listed_parts import without_conforming_parts
 from bibgraph.check.unread_text import without_unread_text
 from bibgraph.check.validate_blocks import PlacedFinding
 from bibgraph.config.tables import Tables
+from bibgraph.model.identity import likeness
 from bibgraph.model.work import Organization, Part
 from bibgraph.pipeline.assemble import Assembled, assemble
 from bibgraph.pipeline.index import Group
@@ -45,6 +46,8 @@ class CheckedWork(Part, frozen=True):
     unwritten: list[str]
     organizations: list[tuple[tuple[str, Organization], str]]
     findings: list[Finding]
+    likeness: str | None
+    key: bytes = b""  # of its memo, if memos are kept
 
 
 _decode_work = msgspec.msgpack.Decoder(CheckedWork).decode
@@ -74,7 +77,7 @@ def checked_works(job: Job, works: Sequence[Assembled]) -> list[CheckedWork]:
             found = {number: work for number, work in found.items() if last.restore_blocks(work)}
         if new := [n for n in range(len(works)) if n not in found]:
             for number, checked in zip(new, _checked_anew(job, [works[n] for n in new]), strict=True):
-                found[number] = checked
+                found[number] = checked = replace(checked, key=keys[number])
                 if job.memos.folder:
                     recall.put(keys[number], checked if keeps_text else _with_fingerprints(checked))
     return [found[number] for number in range(len(works))]
@@ -164,6 +167,7 @@ def _written(job: Job, item: Assembled) -> CheckedWork:
         unwritten=work.unwritten,
         organizations=list(work.organizations.items()),
         findings=[],
+        likeness=likeness(item.work),
     )
 
 
