@@ -5,12 +5,13 @@ rest of a query. The results are those that Oxigraph would give.
 """
 
 import re
-from itertools import takewhile
-from operator import attrgetter
+from functools import partial
+from itertools import groupby, takewhile
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import msgspec
-from pyoxigraph import BlankNode, Literal, NamedNode, QuerySolutions, Store, Triple
+from pyoxigraph import BlankNode, Literal, NamedNode, QuerySolution, QuerySolutions, Store, Triple
 
 from bibgraph.rdf.namespaces import XSD
 from bibgraph.rdf.sparql_tokens import Token, tokens
@@ -112,25 +113,28 @@ def with_top_rows(store: Store, text: str, base: str | None) -> str:
         return text
     solutions, rows = store.query(f"{prologue}{select} ORDER BY DESC(?{count})", base_iri=base), list[Any]()
     assert isinstance(solutions, QuerySolutions)
-    for row in solutions:
-        if len(rows) >= most and (not rows or row[count] != rows[-1][count]):
-            break
-        is_counted = isinstance(row[count], Literal) and row[count].datatype.value == XSD + "integer"
-        if not is_counted or any(isinstance(term, BlankNode | Triple) for term in row):
-            return text
-        rows.append(row)
     try:
-        rows.sort(key=lambda row: (-int(row[count].value), *(_as_text(how, row[name]) for how, name in ties)))
-    except (CannotSort, ValueError):
+        for number, same_count in groupby(solutions, itemgetter(count)):
+            if not isinstance(number, Literal) or number.datatype.value != XSD + "integer":
+                return text
+            tied = list(same_count)
+            for how, name in reversed(ties):
+                tied.sort(key=partial(_as_text, how, name))
+            rows += tied
+            if len(rows) >= most:
+                break
+    except CannotSort:
+        return text
+    if any(isinstance(term, BlankNode | Triple) for row in rows[:most] for term in row):
         return text
     names = " ".join(f"?{name}" for name in columns)
     listed = "".join(f"({' '.join(str(term or 'UNDEF') for term in row)})" for row in rows[:most])
     rest = text[order.start() : order.end(2)] + text[order.end() :]
-    return f"{text[: span[1]]}SELECT {names} WHERE {{ VALUES ({names}) {{ {listed} }} }}\n{rest}" if rows else text
+    return f"{text[: span[1]]}SELECT {names} WHERE {{ VALUES ({names}) {{ {listed} }} }}\n{rest}" if listed else text
 
 
-def _as_text(function: str, term: object) -> str:
-    if term is None:
+def _as_text(function: str, variable: str, row: QuerySolution) -> str:
+    if (term := row[variable]) is None:
         return ""
     if function == "STR" and isinstance(term, Literal | NamedNode):
         return " " + term.value
