@@ -119,3 +119,9 @@ def test_the_size_limit_is_for_all_parts_together(store):
     query = "SELECT ?s { { ?s <x:is> 1 } UNION { ?s <x:is> 1 } }\nORDER BY STR(?s)"
     with pytest.raises(ResultTooLarge):
         evaluate(store, query, limit=len(evaluate(store, query).content) * 3 // 4)
+
+
+def test_a_column_that_only_sorts_does_not_count_towards_the_size_limit(store):
+    query = "SELECT ?n { { ?s <x:is> ?n } UNION { ?s <x:is> ?n } }\nORDER BY STR(?s)"
+    whole = evaluate(store, query).content
+    assert evaluate(store, query, limit=len(whole)).content == whole

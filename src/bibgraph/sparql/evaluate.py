@@ -37,22 +37,29 @@ class ResultTooLarge(QueryError):
     pass
 
 
+class _Room:
+    """The bytes that an answer may still take, in all its parts together."""
+
+    def __init__(self, limit: int | None) -> None:
+        self._limit, self._used = limit, 0
+
+    def take(self, size: int) -> None:
+        self._used += size
+        if self._limit is not None and self._used > self._limit:
+            advice = "ask for less, with LIMIT or a parameter such as year, or run it with `bibgraph query`"
+            raise ResultTooLarge(f"the result is larger than {self._limit / (1 << 20):g} MB; {advice}")
+
+
 class _Bounded(io.BytesIO):
     """Results are made as they are written, so refusing a write also stops the query."""
 
-    def __init__(self, limit: int | None) -> None:
+    def __init__(self, room: _Room) -> None:
         super().__init__()
-        self._limit = limit
+        self._room = room
 
     def write(self, content: Any, /) -> int:
-        _refuse_over(self._limit, self.tell() + len(content))
+        self._room.take(len(content))
         return super().write(content)
-
-
-def _refuse_over(limit: int | None, size: int) -> None:
-    if limit is not None and size > limit:
-        advice = "ask for less, with LIMIT or a parameter such as year, or run it with `bibgraph query`"
-        raise ResultTooLarge(f"the result is larger than {limit / (1 << 20):g} MB; {advice}")
 
 
 def evaluate(
@@ -79,20 +86,20 @@ def evaluate(
 
 
 def _answer(store: Path, text: str, limit: int | None, base: str | None) -> Answer:
-    run = partial(_run, store, limit=limit, base=base)
+    run = partial(_run, store, room=_Room(limit), base=base)
     if order := last_order(text, base):
         parts = parts_of(order.query, partial(_count, store, order.prologue, base))
-        with suppress(CannotSort):
+        # Without the columns that are there only for sorting, the answer may fit.
+        with suppress(CannotSort, *([ResultTooLarge] if order.sort_only else [])):
             if parts:
                 from concurrent.futures import ThreadPoolExecutor  # slow to import
 
                 with ThreadPoolExecutor(_MOST_THREADS) as threads:
                     contents = [part.content for part in threads.map(run, parts)]
-                _refuse_over(limit, sum(map(len, contents)))
                 return Answer(False, in_order(contents, order))
-            if not order.hidden:
+            if not order.sort_only:
                 return Answer(False, in_order([run(order.query).content], order))
-    return run(text)
+    return _run(store, text, _Room(limit), base)
 
 
 def _count(store: Path, prologue: str, base: str | None, pattern: str) -> int:
@@ -101,13 +108,16 @@ def _count(store: Path, prologue: str, base: str | None, pattern: str) -> int:
     return sum(int(row[0].value) for row in counted)
 
 
-def _run(store: Path, text: str, limit: int | None, base: str | None) -> Answer:
-    result, out = _opened(store).query(text, base_iri=base), _Bounded(limit)
-    if isinstance(result, QueryTriples):
-        result.serialize(out, RdfFormat.N_TRIPLES)
-    else:
-        result.serialize(out, QueryResultsFormat.JSON)
-    return Answer(isinstance(result, QueryTriples), out.getvalue())
+def _run(store: Path, text: str, room: _Room, base: str | None) -> Answer:
+    result, out = _opened(store).query(text, base_iri=base), _Bounded(room)
+    try:
+        if isinstance(result, QueryTriples):
+            result.serialize(out, RdfFormat.N_TRIPLES)
+        else:
+            result.serialize(out, QueryResultsFormat.JSON)
+        return Answer(isinstance(result, QueryTriples), out.getvalue())
+    finally:
+        del result  # it must end in this thread, and an error's traceback would carry it to another
 
 
 @lru_cache(maxsize=1)

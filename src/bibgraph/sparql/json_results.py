@@ -1,5 +1,7 @@
 """The parts of SPARQL's JSON results, as structs to decode them into."""
 
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any, Generic, Literal, TypeVar
 
 import msgspec
@@ -29,3 +31,11 @@ class Results(msgspec.Struct, Generic[Row], omit_defaults=True):
 
 
 decode_results = msgspec.json.Decoder(Results[dict[str, Term]]).decode
+
+
+def columns_of(rows: Sequence[msgspec.Raw], variables: Sequence[str]) -> dict[str, list[Term | None]]:
+    """The terms of these variables. A struct made for them is quicker to decode than a dict for each row."""
+    field_of = {name: f"term{number}" for number, name in enumerate(variables)}
+    fields: list[Any] = [(field, Term | None, msgspec.field(default=None, name=n)) for n, field in field_of.items()]
+    decoded = list(map(msgspec.json.Decoder(msgspec.defstruct("Row", fields, gc=False)).decode, rows))
+    return {name: list(map(attrgetter(field), decoded)) for name, field in field_of.items()}

@@ -15,7 +15,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, QuerySolution, QuerySoluti
 
 from bibgraph.rdf.namespaces import XSD
 from bibgraph.rdf.sparql_tokens import Token, tokens
-from bibgraph.sparql.json_results import Results, Term
+from bibgraph.sparql.json_results import Results, Term, columns_of
 
 _KEY = re.compile(r" (DESC\()?(?:STR\(\?(\w+)\)|COALESCE\(\?(\w+), ([0-9]+)\)|\?(\w+))(?(1)\))")
 # At the start of a line it is in no comment, and at the end of the text in no string or subquery.
@@ -38,9 +38,9 @@ class CannotSort(Exception):
 class Order(NamedTuple):
     keys: list[Key]
     columns: list[str]
-    hidden: list[str]  # the keys' variables that are not among the columns
+    sort_only: list[str]  # the keys' variables that are not among the columns
     prologue: str
-    query: str  # without ORDER BY, and with the hidden variables as further columns
+    query: str  # without ORDER BY, and with the `sort_only` variables as further columns
 
 
 def last_order(text: str, base: str | None) -> Order | None:
@@ -51,12 +51,12 @@ def last_order(text: str, base: str | None) -> Order | None:
         Key(as_text or with_default or plain, bool(descending), bool(as_text), int(default) if default else None)
         for descending, as_text, with_default, default, plain in _KEY.findall(found[1])
     ]
-    hidden = sorted({key.variable for key in keys}.difference(columns))
-    if not hidden and not any(key.is_text for key in keys):
+    sort_only = sorted({key.variable for key in keys}.difference(columns))
+    if not sort_only and not any(key.is_text for key in keys):
         return None
     prologue = "".join(token.text for token in takewhile(_is_before_select, tokens(text)))
-    select = " ?".join(["SELECT", *hidden]) + text[len(prologue + "SELECT") : found.start()]
-    return Order(keys, columns, hidden, prologue, prologue + select)
+    select = " ?".join(["SELECT", *sort_only]) + text[len(prologue + "SELECT") : found.start()]
+    return Order(keys, columns, sort_only, prologue, prologue + select)
 
 
 def _is_before_select(token: Token) -> bool:
@@ -66,17 +66,15 @@ def _is_before_select(token: Token) -> bool:
 def in_order(contents: list[bytes], order: Order) -> bytes:
     """Takes and gives SPARQL's JSON results."""
     rows = [row for part in contents for row in msgspec.json.decode(part, type=Results[msgspec.Raw]).results.bindings]
-    field_of = {key.variable: f"key{number}" for number, key in enumerate(order.keys)}
-    fields: list[Any] = [(field, Term | None, msgspec.field(default=None, name=n)) for n, field in field_of.items()]
-    terms = list(map(msgspec.json.Decoder(msgspec.defstruct("Row", fields, gc=False)).decode, rows))
+    terms = columns_of(rows, [key.variable for key in order.keys])
     places = list(range(len(rows)))
     for key in reversed(order.keys):
-        values = _sortable(list(map(attrgetter(field_of[key.variable]), terms)), key)
+        values = _sortable(terms[key.variable], key)
         places.sort(key=values.__getitem__, reverse=key.is_descending)
     ordered: list[Any] = [rows[place] for place in places]
-    if order.hidden:
+    if order.sort_only:
         whole = map(msgspec.json.Decoder(dict[str, msgspec.Raw]).decode, ordered)
-        ordered = [{name: term for name, term in row.items() if name not in order.hidden} for row in whole]
+        ordered = [{name: term for name, term in row.items() if name not in order.sort_only} for row in whole]
     return msgspec.json.encode({"head": {"vars": order.columns}, "results": {"bindings": ordered}})
 
 

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
+import msgspec
 from pyoxigraph import QueryResultsFormat, RdfFormat, parse, parse_query_results, serialize
 
 from bibgraph.errors import QueryError
 from bibgraph.rdf.namespaces import XSD
 from bibgraph.sparql.evaluate import Answer
-from bibgraph.sparql.json_results import Term, decode_results
+from bibgraph.sparql.json_results import Results, Term, columns_of
 from bibgraph.system.spreadsheets import FORMULA_STARTS, csv_lines
 
 if TYPE_CHECKING:
@@ -51,21 +53,26 @@ def table_of(answer: Answer) -> QueryResult:
 def columns_and_rows(answer: Answer) -> tuple[tuple[str, ...], list[tuple[Value, ...]]]:
     if answer.is_graph:
         triples = ((q.subject, q.predicate, q.object) for q in parse(_sorted_lines(answer), RdfFormat.N_TRIPLES))
-        rows = [tuple(getattr(term, "value", str(term)) for term in triple) for triple in triples]
-        return ("subject", "predicate", "object"), rows
-    document = decode_results(answer.content)
+        texts = [tuple(getattr(term, "value", str(term)) for term in triple) for triple in triples]
+        return ("subject", "predicate", "object"), texts
+    document = msgspec.json.decode(answer.content, type=Results[msgspec.Raw])
     if document.boolean is not None:
         return ("answer",), [(document.boolean,)]
-    names = document.head.vars
-    return names, [tuple(map(_value, map(row.get, names))) for row in document.results.bindings]
+    names, rows = document.head.vars, document.results.bindings
+    values = [list(map(_value, terms)) for terms in columns_of(rows, names).values()]
+    return names, list(zip(*values, strict=True)) if names else [()] * len(rows)
 
 
 def _value(term: Term | None) -> Value:
     if term is None:
         return None
-    text, datatype = str(term.value), term.datatype
-    if datatype is None:
-        return "_:" + text if term.type == "bnode" else text
+    if term.datatype is None:
+        return "_:" + term.value if term.type == "bnode" else str(term.value)
+    return _typed_value(term.value, term.datatype)
+
+
+@lru_cache(maxsize=1024)
+def _typed_value(text: str, datatype: str) -> Value:
     if datatype == _BOOLEAN:
         return text in ("true", "1")
     if datatype in _CONVERSIONS and (number := _NUMBER.fullmatch(text)):
