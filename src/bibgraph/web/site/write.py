@@ -116,7 +116,7 @@ class _SiteJob:
                 self.draft.clear()
 
     def _write_index(self, catalogue: Path, workers: Executor) -> None:
-        """The work is a worker's, so this mostly waits."""
+        """Explore's index. This thread only holds its folder and waits, while workers make it and copy it out."""
         with kept(index := index_folder(self.publication, catalogue, workers)):
             workers.submit(_write_index_files, catalogue, index, self.draft).result()
 
@@ -205,10 +205,11 @@ class _SiteJob:
 
 
 def _start_up() -> None:
-    """A worker that is sent this imports the module, and does so while the store is brought up to date."""
+    """An empty first task, so that each worker does its imports while the store is brought up to date."""
 
 
 def _likely_pages(stale: _Stale) -> int:
+    """A list is written with all its pages, so one that was long last time fills more of a batch."""
     _, _, last = stale
     return max(last.pages, 1) if last else 1
 
@@ -247,6 +248,7 @@ def _write_pages(folder: Path, edition: Edition, draft: Draft, batch: Sequence[_
 
 
 def _write_path(contents: Contents, draft: Draft, path: str, versions: list[str], lost: int = 0) -> Written:
+    """`lost` is the number of entries that a directory may once have had besides, whose pages must still lead to it."""
     if not (first := contents.page(path)):
         return Written(path, versions, 0, {})
     later = filter(None, (contents.page(path, number) for number in range(2, first.last + 1)))
