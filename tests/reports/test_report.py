@@ -140,3 +140,8 @@ def test_a_report_on_the_works_with_no_year_or_no_institution(publish, tmp_path)
     }.items():
         assert run("report", "-d", folder, "-o", tmp_path / "r.html", "-p", parameter).returncode == 0
         assert re.search(words, " ".join(re.sub("<[^>]*>", " ", (tmp_path / "r.html").read_text()).split()))
+
+
+def test_a_year_outside_the_period_is_refused(examples, tmp_path):
+    done = run("report", "-d", examples.folder, "-o", tmp_path / "r.html", "-p", "year=2020", "-p", "from=2022")
+    assert done.returncode == 2 and "year (2020) is outside from and until" in done.stderr

@@ -245,9 +245,7 @@ def test_an_author_whom_a_record_lists_twice_is_given_once(tmp_path):
 
 @pytest.fixture(scope="module")
 def real_server(corpus_sample):
-    with Publication(
-        corpus_sample.folder
-    ) as publication:  # this can take longer than a server may to start
+    with Publication(corpus_sample.folder) as publication:  # this can take longer than a server may to start
         catalogue_folder(publication, no_progress)
         query_store(publication, no_progress)
     with serving(corpus_sample.folder, "--admin-email", "metadata@example.edu") as running:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from bibgraph.errors import QueryError
 from bibgraph.model.facets import FACETS
 from bibgraph.model.text import fold
 from bibgraph.sparql.collection import Collection
@@ -35,8 +36,10 @@ class Period(NamedTuple):
     def of(cls, values: Values) -> "Period":
         if is_none_stated(values.get("year", "")):
             return cls(None, None, is_undated=True)
-        first, last = (values.get("year") or values.get(name) for name in ("from", "until"))
-        return cls(int(first) if first else None, int(last) if last else None)
+        year, first, last = (int(values[name]) if values.get(name) else None for name in _YEARS)
+        if year and not (first or year) <= year <= (last or year):
+            raise QueryError(f"year ({year}) is outside from and until; give either a year or a period")
+        return cls(year or first, year or last)
 
     def before(self) -> "Period | None":
         """The equally long period that ends where this one begins."""
