@@ -62,19 +62,6 @@ class Inline(Executor):
         return future
 
 
-@contextmanager
-def core_spared(executor: Executor) -> Iterator[None]:
-    """One of several workers takes no task meanwhile, which leaves its core to this process."""
-    if not isinstance(executor, WorkerPool) or len(executor._workers) == 1:
-        yield
-        return
-    worker = executor._idle.get()
-    try:
-        yield
-    finally:
-        executor._idle.put(worker)
-
-
 def local_executor(jobs: int, fork: bool = False) -> Executor:
     return WorkerPool(jobs, fork) if jobs > 1 else Inline()
 

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import chain
 from operator import call
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 import msgspec
@@ -23,7 +24,7 @@ from bibgraph.sparql.store import query_store
 from bibgraph.sparql.stored import Query, load_queries
 from bibgraph.system.manifest import Draft, State, state_of
 from bibgraph.system.progress import Progress, no_progress
-from bibgraph.system.workers import WorkerPool, batched, core_spared, in_order
+from bibgraph.system.workers import WorkerPool, batched, in_order
 from bibgraph.web.pages.answers import Table, show, table_and_csv
 from bibgraph.web.pages.appearance import PLAIN_FACE, Face
 from bibgraph.web.pages.contents import ANSWER, Contents, questions_of
@@ -34,6 +35,8 @@ from bibgraph.web.pages.overview import description_notices, examples_of, qualit
 from bibgraph.web.pages.page import Edition, Page, edition_of, numbered
 from bibgraph.web.pages.render import as_html
 from bibgraph.web.site.folder import SiteMemory, Written, new_site
+
+R = TypeVar("R")
 
 _BATCH = 100
 _ENTRY_FILES = 4
@@ -96,15 +99,19 @@ class _SiteJob:
         while True:
             try:
                 # New workers each time, because a worker keeps its store open.
-                with ThreadPoolExecutor(1) as thread, WorkerPool(self.jobs) as workers, ExitStack() as held:
+                with (
+                    ThreadPoolExecutor(1) as thread,
+                    ThreadPoolExecutor(max(1, self.jobs - 1)) as asking,
+                    WorkerPool(self.jobs) as workers,
+                    ExitStack() as held,
+                ):
                     for _ in range(self.jobs):
                         workers.submit(_start_up)
                     held.enter_context(kept(store_folder := store()))
-                    # Much of cataloguing takes one core, so the queries run meanwhile on the others.
-                    with core_spared(workers):
-                        answer = partial(_answer, self.edition.base, store_folder, self.draft)
-                        answers = {path: workers.submit(answer, path, query) for path, query in questions.items()}
-                        opened = held.enter_context(closing(Catalogue(catalogue())))
+                    # The queries leave one core free: for cataloguing, and then for the index, which takes longest.
+                    answer = partial(_by_worker, workers, _answer, self.edition.base, store_folder, self.draft)
+                    answers = {path: asking.submit(answer, path, query) for path, query in questions.items()}
+                    opened = held.enter_context(closing(Catalogue(catalogue())))
                     index = thread.submit(self._write_index, opened.folder, workers)
                     outcome = self._write(Contents(opened, self.edition, self.queries), answers, workers)
                     index.result()
@@ -118,7 +125,7 @@ class _SiteJob:
     def _write_index(self, catalogue: Path, workers: Executor) -> None:
         """Explore's index. This thread only holds its folder and waits, while workers make it and copy it out."""
         with kept(index := index_folder(self.publication, catalogue, workers)):
-            workers.submit(_write_index_files, catalogue, index, self.draft).result()
+            _by_worker(workers, _write_index_files, catalogue, index, self.draft)
 
     def _write(self, contents: Contents, answers: _Answers, workers: Executor) -> tuple[int, tuple[str, ...]]:
         self._write_files(contents)
@@ -206,6 +213,10 @@ class _SiteJob:
 
 def _start_up() -> None:
     """An empty first task, so that each worker does its imports while the store is brought up to date."""
+
+
+def _by_worker(workers: Executor, task: Callable[..., R], *arguments: object) -> R:
+    return workers.submit(task, *arguments).result()
 
 
 def _likely_pages(stale: _Stale) -> int:
