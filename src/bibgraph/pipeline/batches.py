@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from bibgraph.check.findings import Finding, as_problem, count_by_targets, nodes_by_properties, plain, report_result
-from bibgraph.link.stage import AcceptedWork, Facts
+from bibgraph.link.stage import AcceptedWork
 from bibgraph.link.summaries import LinkBlock
 from bibgraph.model.identity import short_name
 from bibgraph.model.problem import Place, Problem, problem_at
@@ -78,7 +78,7 @@ class Batch:
     results: str = ""  # for validation.ttl
     mentions: list[tuple[str, str, bytes]] = field(default_factory=list)  # file, page, encoded mentions
     likenesses: list[Likeness] = field(default_factory=list)
-    facts: Facts = field(default_factory=dict)  # for the linkers and the summaries
+    facts: list[bytes] = field(default_factory=list)  # for the linkers and the summaries
     shared: str = ""  # the shared nodes of works.ttl, for the summaries
 
 

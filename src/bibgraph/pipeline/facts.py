@@ -15,19 +15,26 @@ from bibgraph.pipeline.settings import Job
 _WORKS_PER_MEMO = 6
 
 
-def facts_of(job: Job, works: Sequence[AcceptedWork], hashes: Sequence[bytes]) -> Facts:
-    """`hashes` are those of all that each work was made from."""
+def facts_of(job: Job, works: Sequence[AcceptedWork], hashes: Sequence[bytes]) -> list[bytes]:
+    """As MessagePack, for `decoded`. `hashes` are those of all that each work was made from."""
     if not job.memos.folder:
-        return _facts_anew(job, works)
-    tables: defaultdict[str, list[Sequence[Any]]] = defaultdict(list)
+        return [_facts_anew(job, works)]
+    parts = []
     with job.memos.opened("facts", job.settings.link, bool(job.units)) as recall:
         for run in _runs(hashes):
             if memo := recall.get(key := recall.key(hashes[run])):
-                facts = msgspec.msgpack.decode(memo)
+                parts.append(bytes(memo))
             else:
-                recall.put(key, facts := _facts_anew(job, works[run]))
-            for table, rows in facts.items():
-                tables[table] += rows
+                parts.append(_facts_anew(job, works[run]))
+                recall.put(key, msgspec.Raw(parts[-1]))
+    return parts
+
+
+def decoded(parts: Sequence[bytes]) -> Facts:
+    tables: defaultdict[str, list[Sequence[Any]]] = defaultdict(list)
+    for part in parts:
+        for table, rows in msgspec.msgpack.decode(part).items():
+            tables[table] += rows
     return tables
 
 
@@ -40,9 +47,9 @@ def _runs(hashes: Sequence[bytes]) -> Iterator[slice]:
             start = end
 
 
-def _facts_anew(job: Job, works: Sequence[AcceptedWork]) -> Facts:
+def _facts_anew(job: Job, works: Sequence[AcceptedWork]) -> bytes:
     stated = StatedRows(job.tables)
     for work in works:
         stated.add(*work)
     gathered = [stated.rows, *(linker.facts(works) for linker in linkers(bool(job.units)) if job.settings.link)]
-    return {table: rows for facts in gathered for table, rows in facts.items() if rows}
+    return msgspec.msgpack.encode({table: rows for facts in gathered for table, rows in facts.items() if rows})

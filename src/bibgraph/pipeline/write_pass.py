@@ -20,6 +20,7 @@ from bibgraph.link.summaries import Summaries
 from bibgraph.link.versions import work_in_words
 from bibgraph.model.identity import identity_named
 from bibgraph.model.problem import Place, Problem, problem_at
+from bibgraph.pipeline import facts
 from bibgraph.pipeline.batches import (
     Batch,
     Counts,
@@ -93,7 +94,7 @@ def write_data(
         for batch in runner.map(partial(write_works, job), batched(index.groups(), lambda g: g.weight, _BATCH_WEIGHT)):
             take(batch)
             insert_rows(database, {"mention": batch.mentions, "likeness": batch.likenesses})
-            insert_rows(linking.database, batch.facts)
+            insert_rows(linking.database, facts.decoded(batch.facts))
             done += batch.pages
             progress("Writing and checking", "works", done, total)
         database.execute("CREATE INDEX by_page ON mention (file, page)")
