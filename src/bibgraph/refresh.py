@@ -1,27 +1,31 @@
 """Bringing a project up to date: harvest, build, compare with the last publication, and write the site."""
 
 from collections.abc import Callable, Generator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bibgraph.changes.guard import guarded_build
-from bibgraph.config.project import Project, build_settings
+from bibgraph.config.project import JSON_SUFFIX, RECORDS_FOLDER, XML_SUFFIX, Project, build_settings
 from bibgraph.errors import BibgraphError
-from bibgraph.harvest.run import Harvested, harvest, unclaimed
 from bibgraph.link.staff.sheets import ids_to_harvest
 from bibgraph.pipeline.report import BuildResult
 from bibgraph.pipeline.settings import Settings
 from bibgraph.publication.folder import Publication
 from bibgraph.system.progress import Progress
 from bibgraph.system.switch import locked
+from bibgraph.system.workers import WorkerPool
 from bibgraph.web.pages.appearance import PLAIN_FACE, Face, face_of
-from bibgraph.web.site.write import SiteResult, write_site
+from bibgraph.web.site.write import SiteResult, early_workers, write_site
+
+if TYPE_CHECKING:
+    from bibgraph.harvest.run import Harvested
 
 
 @dataclass(frozen=True)
 class HarvestStep:
-    sources: Sequence[Harvested] = ()
+    sources: Sequence["Harvested"] = ()
     unclaimed: Sequence[Path] = ()
     error: BibgraphError | None = None
 
@@ -66,34 +70,53 @@ def refresh(
             harvested = _harvest(project, force, progress)
         yield harvested
         settings = Settings(jobs=jobs, runs="often", **build_settings(project))
-        with showing() as progress:
-            built, changes = guarded_build(project, settings, progress, force=force, lists_changes=True)
-        yield BuildStep(built, changes)
-        if project.site:
+        with early_workers(settings.output, jobs) if project.site else nullcontext() as workers:
             with showing() as progress:
-                written = _write_site(Path(project.site), face, settings, progress)
-            yield written
+                built, changes = guarded_build(project, settings, progress, force=force, lists_changes=True)
+            yield BuildStep(built, changes)
+            if project.site:
+                with showing() as progress:
+                    written = _write_site(Path(project.site), face, settings, workers, progress)
+                yield written
 
 
 def _harvest(project: Project, force: bool, progress: Progress) -> HarvestStep:
+    if not project.sources:
+        return HarvestStep((), _unclaimed(()))
+    from bibgraph.harvest.run import harvest  # slow to import
+
     staff_ids = ids_to_harvest(project, project.sources)
     try:
-        sources = harvest(project.sources, project.services, progress, staff_ids) if project.sources else []
+        sources = harvest(project.sources, project.services, progress, staff_ids)
     except BibgraphError as error:
         if force:
             return HarvestStep(error=error)
         raise BibgraphError(
             f"{error}. The old publication stays; `bibgraph refresh --force` builds from the last complete harvest"
         ) from None
-    return HarvestStep(sources, unclaimed(sources))
+    return HarvestStep(sources, _unclaimed(sources))
 
 
-def _write_site(folder: Path, face: Face, settings: Settings, progress: Progress) -> SiteStep:
+def _unclaimed(results: Sequence["Harvested"]) -> list[Path]:
+    """Harvested files besides these, which a build still reads."""
+    found = {path for suffix in (JSON_SUFFIX, XML_SUFFIX) for path in Path(RECORDS_FOLDER).glob("*" + suffix)}
+    return sorted(found - {result.path for result in results})
+
+
+def _write_site(
+    folder: Path, face: Face, settings: Settings, workers: WorkerPool | None, progress: Progress
+) -> SiteStep:
     try:
         with Publication(settings.output) as just_built:
             just_built.trust_report()
         written = write_site(
-            settings.output, folder, queries=settings.queries, face=face, jobs=settings.jobs, progress=progress
+            settings.output,
+            folder,
+            queries=settings.queries,
+            face=face,
+            jobs=settings.jobs,
+            workers=workers,
+            progress=progress,
         )
     except BibgraphError as error:
         return SiteStep(error=error)

@@ -100,7 +100,7 @@ def test_what_is_harvested_is_built_and_a_dropped_sources_file_is_named(services
 def test_the_sites_notices_are_passed_on(tmp_path, monkeypatch):
     write_lines(tmp_path / "records" / "in.jsonl", [crossref()])
     (tmp_path / "bibgraph.toml").write_text('site = "site"')
-    written = SiteResult(Path("site"), 1, "https://example.org/", ("an answer is too large",))
+    written = SiteResult(Path("site"), 1, "https://example.org/", ("an answer is too large",), 100)
     monkeypatch.setattr("bibgraph.refresh.write_site", lambda *_, **__: written)
     assert "Note: an answer is too large." in run("refresh", cwd=tmp_path).stderr
 

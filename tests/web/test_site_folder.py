@@ -207,7 +207,7 @@ def test_a_file_can_be_kept_without_writing_it(tmp_path):
     before = identities(tmp_path)["a/index.html"]
     with new_site(tmp_path) as draft:
         assert [draft.is_as_written("", {name: state}) for name, state in states.items()] == [True, False, False]
-        draft.keep(["a/index.html"])
+        draft.keep([("a/index.html", states["a/index.html"])])
     assert snapshot(tmp_path) == {"a/index.html": b"1", MANIFEST: b"a/index.html\n"}
     assert identities(tmp_path)["a/index.html"] == before
 

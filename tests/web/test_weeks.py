@@ -6,10 +6,12 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import nullcontext
 from unittest.mock import patch
 
 import pytest
 
+from bibgraph import refresh
 from bibgraph.system.workers import Inline
 from bibgraph.web.site import write
 from tests.faults.test_interruptions import AT_A_RENAME
@@ -53,6 +55,7 @@ def without_answers(monkeypatch):
     monkeypatch.setattr(write, "load_queries", lambda _: {})
     monkeypatch.setattr(write, "query_store", lambda publication, *_: publication.folder / "no-store")
     monkeypatch.setattr(write, "WorkerPool", lambda _: Inline())
+    monkeypatch.setattr(refresh, "early_workers", lambda *_: nullcontext())
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -18,6 +18,8 @@ AUTHORITIES_FILE = "authorities.csv"
 STAFF_FILE = "staff.csv"
 UNITS_FILE = "units.csv"
 RECORDS_FOLDER = "records"
+JSON_SUFFIX, XML_SUFFIX = ".harvest.jsonl.gz", ".harvest.xml.gz"
+"""Of the files that a harvest writes there."""
 _SHEETS = {"corrections": CORRECTIONS_FILE, "authorities": AUTHORITIES_FILE, "staff": STAFF_FILE, "units": UNITS_FILE}
 
 Year = Annotated[int, msgspec.Meta(ge=1, le=9999)]

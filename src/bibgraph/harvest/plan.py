@@ -7,14 +7,11 @@ from pathlib import Path
 import httpx
 import msgspec
 
-from bibgraph.config.project import Source
+from bibgraph.config.project import JSON_SUFFIX, XML_SUFFIX, Source
 from bibgraph.errors import InputError, naming_errors, shortened
 from bibgraph.model import identifiers
 from bibgraph.model.identity import key_hash
 from bibgraph.system.streams import text_of
-
-JSON_SUFFIX = ".harvest.jsonl.gz"
-XML_SUFFIX = ".harvest.xml.gz"
 
 _FILTERS = {
     "crossref": {

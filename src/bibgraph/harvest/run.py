@@ -13,7 +13,7 @@ from bibgraph.errors import InputError, OutputError
 from bibgraph.harvest.client import Client, ServiceError
 from bibgraph.harvest.downloads import UNDER_WAY, Download, LastHarvest
 from bibgraph.harvest.fetching import HarvestJob, fetch
-from bibgraph.harvest.plan import JSON_SUFFIX, XML_SUFFIX, Plan, plan_of
+from bibgraph.harvest.plan import Plan, plan_of
 from bibgraph.harvest.repositories import harvest_repository
 from bibgraph.system.progress import Progress
 from bibgraph.system.switch import Staging, staged
@@ -69,12 +69,6 @@ def harvest(
     except (OSError, sqlite3.OperationalError) as error:
         raise OutputError(f"{folder}: cannot save the records: {getattr(error, 'strerror', '') or error}") from None
     return results
-
-
-def unclaimed(results: Sequence[Harvested]) -> list[Path]:
-    """Harvested files besides these, which a build still reads."""
-    found = {path for suffix in (JSON_SUFFIX, XML_SUFFIX) for path in Path(RECORDS_FOLDER).glob("*" + suffix)}
-    return sorted(found - {result.path for result in results})
 
 
 def _harvest_service(

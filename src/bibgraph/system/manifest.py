@@ -24,20 +24,22 @@ class InTheWay(OutputError):
         self.path = path
 
 
-@dataclass(frozen=True)
+@dataclass
 class Draft:
     """The folder's next state: the files that are written or kept, and no others. Workers can use it at once."""
 
     folder: str
     files: str
     """Where new files go. One that is too large for `write` can be put here directly."""
-    kept: str  # a folder with a list of names from each process
+    kept: str  # a folder with a list of files and their states from each process
+    total: State = (0, 0)
+    """After the switch, the `sum_of` the states of all its files."""
 
     def write(self, name: str, content: bytes) -> State:
         """A file that already has this content is kept, and nothing is written."""
         if _holds(f"{self.folder}/{name}", content):
-            self.keep([name])
-            return state_of(f"{self.folder}/{name}")
+            self.keep([(name, state := state_of(f"{self.folder}/{name}"))])
+            return state
         path = f"{self.files}/{name}"
         if not os.path.isdir(parent := os.path.dirname(path)):
             os.makedirs(parent, exist_ok=True)
@@ -49,10 +51,10 @@ class Draft:
         """Whether these files of the folder are as `write` left them. None is read."""
         return all(state_of(f"{self.folder}/{above}{name}") == state for name, state in files.items())
 
-    def keep(self, names: Iterable[str]) -> None:
+    def keep(self, files: Iterable[tuple[str, State]]) -> None:
         """Leave files as they are."""
         with open(f"{self.kept}/{os.getpid()}", "ab") as out:
-            out.write("".join(f"{name}\n" for name in names).encode())
+            out.write("".join(f"{size} {time} {name}\n" for name, (size, time) in files).encode())
 
     def clear(self) -> None:
         """Begin again."""
@@ -67,10 +69,27 @@ def drafted(folder: Path, manifest: str, yielding: Collection[str] = ()) -> Iter
     with staged(folder) as staging:
         kept = staging.scratch / "kept"
         kept.mkdir()
-        yield Draft(str(folder.absolute()), str(staging.files.absolute()), str(kept.absolute()))
-        obsolete = _prepare(staging, manifest, yielding, kept)
+        yield (draft := Draft(str(folder.absolute()), str(staging.files.absolute()), str(kept.absolute())))
+        states = dict(_kept_states(kept))
+        new = dict.fromkeys(chain(files_below(staging.files), states))
+        obsolete = _prepare(staging, manifest, yielding, new)
         # Waiting for the disk would take minutes for so many files, all of which can be written again.
         staging.commit(obsolete, durable=False)
+        draft.total = sum_of(states.get(name) or state_of(f"{folder}/{name}") for name in chain([manifest], new))
+
+
+def _kept_states(kept: Path) -> Iterator[tuple[str, State]]:
+    for line in chain.from_iterable(map(listed, kept.iterdir())):
+        size, time, name = line.split(" ", 2)
+        yield name, (int(size), int(time))
+
+
+def sum_of(states: Iterable[State]) -> State:
+    """The bytes in all, and a sum of the times, which changes with any of them."""
+    sizes = times = 0
+    for size, time in states:
+        sizes, times = sizes + size, times + time
+    return sizes, times % 2**63
 
 
 def state_of(path: str) -> State:
@@ -96,9 +115,8 @@ def files_below(folder: Path | str, above: str = "") -> Iterator[str]:
             yield above + name
 
 
-def _prepare(staging: Staging, manifest: str, yielding: Collection[str], kept: Path) -> list[str]:
-    """Write the new manifest, and give the names that only the old one has."""
-    new = dict.fromkeys(chain(files_below(staging.files), *map(listed, kept.iterdir())))
+def _prepare(staging: Staging, manifest: str, yielding: Collection[str], new: dict[str, None]) -> list[str]:
+    """Write the new manifest, and give the names that only the old one has. The user's own files leave `new`."""
     users_own = {*_taken_places(staging, ""), *(name for name in yielding if os.path.lexists(staging.folder / name))}
     obsolete = []
     # What is in a new file's place is the user's own, unless the old manifest lists it.

@@ -25,6 +25,7 @@ def core_count() -> int:
 
 class WorkerPool(Executor):
     def __init__(self, size: int, fork: bool = False) -> None:
+        self.size = size
         self._workers = [Worker(fork) for _ in range(size)]
         self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
         for worker in self._workers:

@@ -5,7 +5,6 @@ missing or of a run that was killed, and that only costs time.
 """
 
 import os
-from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from hashlib import sha256
@@ -20,7 +19,7 @@ from bibgraph.errors import OutputError
 from bibgraph.publication.cache import memory_of, slot_of
 from bibgraph.publication.folder import Publication
 from bibgraph.sparql.stored import Query
-from bibgraph.system.manifest import Draft, InTheWay, State, drafted, listed, state_of
+from bibgraph.system.manifest import Draft, InTheWay, State, drafted, listed, state_of, sum_of
 from bibgraph.system.switch import is_switching
 from bibgraph.web.pages.page import Edition
 
@@ -97,15 +96,14 @@ class SiteMemory:
     def unchanged(self) -> Outcome | None:
         """The last outcome, if the site is still the one that these sources give."""
         with suppress(OSError, msgspec.DecodeError):
-            sources, files, outcome = msgspec.json.decode(self._whole.read_bytes(), type=tuple[str, str, Outcome])
-            if sources == self._sources and not is_switching(self._folder) and files == self._files()[0]:
+            sources, files, outcome = msgspec.json.decode(self._whole.read_bytes(), type=tuple[str, State, Outcome])
+            if sources == self._sources and not is_switching(self._folder) and files == self._total():
                 return outcome
         return None
 
-    def remember(self, pages: int, notices: tuple[str, ...]) -> Outcome:
+    def remember(self, pages: int, notices: tuple[str, ...], files: State) -> Outcome:
         """The site is written by now, so a failure here only costs time."""
-        files, size = self._files()
-        outcome = Outcome(pages, notices, size)
+        outcome = Outcome(pages, notices, size=files[0])
         with suppress(OSError):
             for other in self._whole.parent.glob("pages-*"):
                 if other.name != self._pages:
@@ -113,12 +111,9 @@ class SiteMemory:
             self._whole.write_bytes(msgspec.json.encode((self._sources, files, outcome)))
         return outcome
 
-    def _files(self) -> tuple[str, int]:
-        """A hash of the sizes and times of the site's files, and their bytes in all."""
-        folder, states = str(self._folder), array("q")
-        for name in chain([MANIFEST], listed(self._folder / MANIFEST)):
-            states.extend(state_of(f"{folder}/{name}"))
-        return _digest([states.tobytes()]), sum(states[::2])
+    def _total(self) -> State:
+        names = chain([MANIFEST], listed(self._folder / MANIFEST))
+        return sum_of(state_of(f"{self._folder}/{name}") for name in names)
 
 
 def _digest(parts: Iterable[bytes]) -> str:

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -18,7 +18,7 @@ from bibgraph.catalogue.lookup import Catalogue, DamagedCatalogue
 from bibgraph.catalogue.making import catalogue_folder, index_folder, refuse_if_edited, useful_jobs
 from bibgraph.errors import OutputError, QueryError
 from bibgraph.publication.cache import discard, kept
-from bibgraph.publication.folder import Publication
+from bibgraph.publication.folder import Publication, read_report
 from bibgraph.sparql.evaluate import DamagedStore, ResultTooLarge
 from bibgraph.sparql.store import query_store
 from bibgraph.sparql.stored import Query, load_queries
@@ -33,7 +33,7 @@ from bibgraph.web.pages.feeds import FEED_LINK, feed_files
 from bibgraph.web.pages.lists import LETTERS, lost_entries, moved_pages, spare_pages
 from bibgraph.web.pages.overview import description_notices, examples_of, quality_page
 from bibgraph.web.pages.page import Edition, Page, edition_of, numbered
-from bibgraph.web.pages.render import as_html
+from bibgraph.web.pages.render import as_html, site_templates
 from bibgraph.web.site.folder import SiteMemory, Written, new_site
 
 R = TypeVar("R")
@@ -62,9 +62,13 @@ def write_site(
     queries: Sequence[Path] = (),
     face: Face = PLAIN_FACE,
     jobs: int | None = None,
+    workers: WorkerPool | None = None,
     progress: Progress = no_progress,
 ) -> SiteResult:
-    """Write a publication's site. If this fails, the folder keeps the site that it had."""
+    """Write a publication's site. If this fails, the folder keeps the site that it had.
+
+    `workers` are from `early_workers`.
+    """
     stored = load_queries(queries)
     with Publication(publication_folder) as publication:
         if site_folder.resolve() == publication_folder.resolve():
@@ -74,9 +78,16 @@ def write_site(
         memory = SiteMemory(site_folder, publication, edition, stored)
         if not (outcome := memory.unchanged()):
             with new_site(site_folder) as draft:
-                pages, notices = _SiteJob(publication, edition, stored, draft, memory, jobs, progress).run()
-            outcome = memory.remember(pages, notices)
+                job = _SiteJob(publication, edition, stored, draft, memory, jobs, progress)
+                pages, notices = job.run(workers if workers and workers.size == jobs else None)
+            outcome = memory.remember(pages, notices, draft.total)
     return SiteResult(site_folder, outcome.pages, edition.base, outcome.notices, outcome.size)
+
+
+def early_workers(publication_folder: Path, jobs: int | None) -> AbstractContextManager[WorkerPool | None]:
+    """For a process that builds again before it writes the site. Copied while it is small, they need import nothing."""
+    last = read_report(publication_folder)
+    return WorkerPool(useful_jobs(last.get("works", 0), jobs), fork=True) if last else nullcontext()
 
 
 @dataclass(frozen=True)
@@ -89,7 +100,7 @@ class _SiteJob:
     jobs: int
     progress: Progress
 
-    def run(self) -> tuple[int, tuple[str, ...]]:
+    def run(self, unused_workers: WorkerPool | None) -> tuple[int, tuple[str, ...]]:
         """If the catalogue or the store turns out to be damaged, it is made again, once, and the job starts over."""
         catalogue = partial(catalogue_folder, self.publication, self.progress, self.jobs)
         questions = questions_of(self.queries)
@@ -102,9 +113,10 @@ class _SiteJob:
                 with (
                     ThreadPoolExecutor(1) as thread,
                     ThreadPoolExecutor(max(1, self.jobs - 1)) as asking,
-                    WorkerPool(self.jobs) as workers,
+                    unused_workers or WorkerPool(self.jobs) as workers,
                     ExitStack() as held,
                 ):
+                    unused_workers = None
                     for _ in range(self.jobs):
                         workers.submit(_start_up)
                     held.enter_context(kept(store_folder := store()))
@@ -169,11 +181,11 @@ class _SiteJob:
 
             def stale(wanted: Iterable[tuple[str, list[str]]]) -> Iterator[_Stale]:
                 for batch in batched(wanted, lambda _: 1, _BATCH):
-                    unchanged: list[str] = []
+                    unchanged: list[tuple[str, State]] = []
                     for path, versions in batch:
                         last = recall(path)
                         if last and last.versions == versions and self.draft.is_as_written(path, last.files):
-                            unchanged += (path + name for name in last.files)
+                            unchanged += ((path + name, state) for name, state in last.files.items())
                             have(last)
                         else:
                             yield path, versions, last
@@ -212,7 +224,9 @@ class _SiteJob:
 
 
 def _start_up() -> None:
-    """An empty first task, so that each worker does its imports while the store is brought up to date."""
+    """A first task, so that each worker gets ready while the store is brought up to date."""
+    for name in ("base", "parts", "profile", "work"):
+        site_templates().get_template(f"{name}.html")
 
 
 def _by_worker(workers: Executor, task: Callable[..., R], *arguments: object) -> R:
