@@ -310,3 +310,9 @@ def test_a_tag_that_was_pasted_from_a_web_page_is_still_a_tag(vendor, typed, pas
     changed = [line if line[:1] == " " else line[:6].replace(typed, pasted) + line[6:] for line in lines]
     found, plain = work("\n".join(changed)), work(EXPORTS[vendor])
     assert (found.title, found.doi, people(found)) == (plain.title, plain.doi, people(plain))
+
+
+def test_a_list_of_authors_with_no_break_spaces_shows_that_a_ris_file_has_lists():
+    lines = "Ada Tester, Bo Sample, Cy Probe".replace(" ", "\xa0"), "Ada Tester, Bo Sample"
+    found = outcomes("".join(f"TY  - JOUR\nAU  - {line}\nTI  - Kites\nER  - \n" for line in lines))
+    assert [len(outcome.work.contributors) for outcome in found] == [3, 2]

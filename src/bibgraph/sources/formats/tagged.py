@@ -87,7 +87,7 @@ class _Dialect:
         lines = [line for tag, lines in record.fields if tag in _AUTHOR_TAGS for line in lines]
         if len(lines) != 1 or lines[0].count(",") < 2 or ";" in lines[0] or len(lines[0]) > limits.FIELD_CHARACTERS:
             return False
-        found = names_in_line(lines[0].strip(), tables.name_words).names
+        found = names_in_line(" ".join(lines[0].split()), tables.name_words).names
         return len(found) > 2 and not any("," in name for name in found)
 
     def _records(self, lines: Iterator[Line], tables: Tables) -> Iterator[_Record]:
