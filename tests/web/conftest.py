@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
@@ -105,7 +106,10 @@ def small_sites_in_process():
         evaluate._opened.cache_clear()  # a new worker has no store open
         return local_executor(jobs)
 
-    with patch("bibgraph.web.site.write.WorkerPool", executor):
+    with (
+        patch("bibgraph.web.site.write.WorkerPool", executor),
+        patch("bibgraph.refresh.early_workers", lambda *_: nullcontext()),
+    ):
         yield
 
 
