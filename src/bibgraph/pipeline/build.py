@@ -115,6 +115,7 @@ def build(
         staged(settings.output) as staging,
         cache.memos() as memos,
         past_of(settings.output, staging.scratch, base, tables) as past,
+        ThreadPoolExecutor(1) as on_the_side,  # for hashing and waiting, which leave the interpreter free
     ):
         replaceable(settings.output, names)
         if not settings.corrections:
@@ -138,7 +139,6 @@ def build(
             runner(settings.jobs, inputs.size, settings.scheduler) as running,
             closing(Index(job.scratch)) as index,
             closing(Listing(job.scratch)) as listing,
-            ThreadPoolExecutor(1) as on_the_side,
         ):
             read = read_records(inputs, job, running, index, read_log, progress)
             deleted = index.drop_deleted()
@@ -160,7 +160,6 @@ def build(
                 job = replace(job, hidden=index.hidden.saved(job.scratch))
             for name in Safeguards.files(corrections):
                 files.write(name, [safeguards.encoded()])
-            # Hashing leaves the interpreter free, so the last publication's files are checked on the side.
             on_the_side.submit(lambda: past.is_intact)
             write = partial(
                 write_data,
@@ -175,6 +174,7 @@ def build(
             describe = partial(dataset_text, job, files, dataset)
             written = apply_house_rules(job, house_rules, running, files, written, write, describe, progress)
             notices += write_listing(job, index, listing, files)
+        flushed = on_the_side.submit(staging.flush)
         logs, engine = [read_log, written.log], PYSHACL if shapes.needs_pyshacl else job.engine
         skipped = _without_hidden_file_names(index.hidden, inputs, logs)
         report = make_report(
@@ -190,6 +190,7 @@ def build(
         hiding = [*corrections, *index.hidden.rows]
         files.write(layout.MOVED, next_moved_file(past, files.folder, hiding, job.scratch, progress))
         if queries:
+            on_the_side.shutdown()  # the queries' worker can be forked only from a process without threads
             write_answers(files, queries, settings.output, progress)
         write_report(files, report)
         if approve:
@@ -203,6 +204,7 @@ def build(
             )
         result = replace(result, notices=(*result.notices, *past.notices))
         is_final = _would_be_repeated(past, files, bool(corrections))
+        flushed.result()
         staging.commit(obsolete=replaceable(settings.output, names) - set(names))
         if is_final:
             cache.keep_result(result)

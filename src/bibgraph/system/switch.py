@@ -33,17 +33,22 @@ class Staging:
         self.scratch = folder / _STAGING / "scratch"
         """For working files. It is on the same disk as the result, and never outlives the job."""
 
+    def flush(self) -> None:
+        """Wait until the files so far are on the disk."""
+        for path in [*self.files.rglob("*"), self.files]:
+            _sync(path)
+
     def commit(self, obsolete: Iterable[str], *, durable: bool = True) -> None:
         """Switch to the new files, and remove the named old ones. `durable` waits for the disk first."""
         _drop_unchanged(str(self.files), str(self.folder))
         (self.files / _OBSOLETE).write_text(json.dumps(sorted(obsolete)))
         if durable:
-            for path in [*self.files.rglob("*"), self.files]:
-                _sync(path)
+            self.flush()
         self.files.rename(self.folder / _PENDING)
         try:
-            _sync(self.folder)
-            _finish(self.folder)
+            if durable:
+                _sync(self.folder)
+            _finish(self.folder, durable)
         except KeyboardInterrupt:
             _finish(self.folder)  # past the switch there is no way back
 
@@ -84,7 +89,7 @@ def is_inside(name: object) -> bool:
     return isinstance(name, str) and bool(name) and not name.startswith("/") and ".." not in PurePosixPath(name).parts
 
 
-def _finish(folder: Path) -> None:
+def _finish(folder: Path, durable: bool = True) -> None:
     pending = folder / _PENDING
     if not pending.exists():
         return
@@ -93,7 +98,8 @@ def _finish(folder: Path) -> None:
     _for_each(partial(_remove, folder), list(filter(is_inside, obsolete)))
     listed.unlink(missing_ok=True)
     _for_each(partial(_move, pending, folder), list(_names_to_move(pending, folder)))
-    _sync(folder)
+    if durable:
+        _sync(folder)
     shutil.rmtree(pending)
 
 
