@@ -27,7 +27,8 @@ class WorkerPool(Executor):
     def __init__(self, size: int, fork: bool = False) -> None:
         self.size = size
         self._workers = [Worker(fork) for _ in range(size)]
-        self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
+        # Tasks that come one at a time go to one worker, so that only it fills its caches and holds their memory.
+        self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
         for worker in self._workers:
             self._idle.put(worker)
         self._threads = ThreadPoolExecutor(size)
