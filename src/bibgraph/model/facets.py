@@ -44,7 +44,8 @@ FACETS = (
     Facet("staff", "Staff member", BG + "byStaff", "node"),
     Facet("corresponding", "Our corresponding author", BG + "ourCorrespondingAuthor", "boolean"),
 )
-"""The year is in works.ttl. All others are in the work's summary, in links.ttl."""
+SUMMARY_FACETS = tuple(facet for facet in FACETS if facet.parameter != "year")
+"""Those that links.ttl has. A work's year is in works.ttl."""
 
 DETAILS = (
     Facet("label", "Title", LABEL, "text"),

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 
 from bibgraph.config.tables import Tables
-from bibgraph.model.facets import BG, DETAILS, FACETS, SHARED_OUT, Summary
+from bibgraph.model.facets import BG, DETAILS, SHARED_OUT, SUMMARY_FACETS, Summary
 from bibgraph.rdf.read_nodes import value_of
 from bibgraph.rdf.turtle import NEXT_OBJECT, NEXT_PROPERTY, NEXT_TRIPLE, decimal, quoted
 
-_WRITTEN = (*DETAILS[:1], *(facet for facet in FACETS if facet.parameter != "year"), *DETAILS[1:])
+_WRITTEN = (*DETAILS[:1], *SUMMARY_FACETS, *DETAILS[1:])
 
 Shares = Mapping[tuple[str, str], float]
 """The fraction of a work that goes to each value of a facet."""

@@ -10,7 +10,7 @@ from pyoxigraph import Literal
 
 from bibgraph.config.tables import Tables, built_in_tables, type_word
 from bibgraph.errors import QueryError, choices_for, shortened, suggestion
-from bibgraph.model.facets import ACCESS_STATUSES, BG, FACETS, FACTS, NEED_HOME, VERSIONS, Facet, facets_of
+from bibgraph.model.facets import ACCESS_STATUSES, BG, FACTS, NEED_HOME, SUMMARY_FACETS, VERSIONS, Facet, facets_of
 from bibgraph.model.iso_codes import country_code
 from bibgraph.model.licences import licence_family
 from bibgraph.model.text import fold
@@ -23,7 +23,7 @@ NONE_STATED = "none stated"
 
 _YEARS = {"year": "=", "from": ">=", "until": "<="}
 YES_OR_NO = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
-_SUMMARY_IRIS = "|".join(re.escape(facet.property) for facet in FACETS if facet.parameter != "year")
+_SUMMARY_IRIS = "|".join(re.escape(facet.property) for facet in SUMMARY_FACETS)
 _IN_SUMMARY = re.compile(rf"\?work (bg:workType|bg:access|<(?:{_SUMMARY_IRIS})>) ")
 # A pattern with one given value, and one for a facet of which every work has exactly one value.
 _ONE_VALUE = re.compile(r"\{ \?work (a|bg:\w+|<[^>]+>) [^?{}]+ }")

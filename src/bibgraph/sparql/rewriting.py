@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from bibgraph.errors import QueryError
-from bibgraph.model.facets import BG, FACETS
+from bibgraph.model.facets import BG, SUMMARY_FACETS
 from bibgraph.rdf.sparql_tokens import Group, Token, nested, tokens
 from bibgraph.system.patterns import lazy
 
@@ -15,7 +15,7 @@ from bibgraph.system.patterns import lazy
 _MARKER = re.compile(r"#[ \t]*narrow[ \t]+[?$](\w+)((?:[ \t]+\S+[ \t]+[?$]\w+)?)[ \t.]*")
 # The narrowing's pattern finds only publications, so a group that has it need not look for them again.
 _SCAN_OF_ALL_WORKS = re.compile(r"(?m)^( *# narrow \?work\n) *\{ SELECT \* WHERE \{ \?work a bg:Publication } }")
-_IN_SUMMARY = "|".join(facet.property.removeprefix(BG) for facet in FACETS if facet.parameter != "year")
+_IN_SUMMARY = "|".join(facet.property.removeprefix(BG) for facet in SUMMARY_FACETS)
 _SCAN_OF_SUMMARIES = lazy(
     rf"(?m)^ *# narrow \?work\n( *\{{ SELECT \* WHERE \{{ \?work bg:(?:{_IN_SUMMARY}) \?\w+ }} }})"
 )
